@@ -1,15 +1,32 @@
 """The options that mean the same in every command."""
 
 import logging
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
+
+from xindaya.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from xindaya.corpus.reading import CorpusSource
+
+_CORPUS_HELP = (
+    "A TMX, XLIFF, PO, TSV, CSV, XLSX, JSON Lines or `a ||| b` file, a folder of them, - for standard input, "
+    "or a prefix: data/test is data/test.zh with data/test.en."
+)
 
 
 def _set_quiet(quiet: bool) -> None:
     logging.getLogger("xindaya").setLevel(logging.WARNING if quiet else logging.INFO)
 
 
+Corpus = Annotated[Path | None, Argument(metavar="[CORPUS]", help=_CORPUS_HELP)]
+Corpora = Annotated[list[Path] | None, Argument(metavar="[CORPUS]...", help=_CORPUS_HELP)]
+Pair = Annotated[
+    tuple[Path, Path] | None,
+    Option("--pair", metavar="SOURCE TARGET", help="Two files of any name, line for line, as the corpus."),
+]
 Source = Annotated[str | None, Option("--from", metavar="LANG", help="Source language: a code or a name.")]
 Target = Annotated[str | None, Option("--to", metavar="LANG", help="Target language: a code or a name.")]
 Beam = Annotated[
@@ -29,3 +46,11 @@ Seed = Annotated[int, Option(metavar="N", min=0, help="Seed for anything random.
 Quiet = Annotated[
     bool, Option("--quiet", "-q", callback=_set_quiet, help="No progress or notices; only warnings.")
 ]
+
+
+def corpus_of(corpus: Path | list[Path] | None, pair: tuple[Path, Path] | None) -> "CorpusSource":
+    """What CORPUS and --pair name together, in that order."""
+    paths = [corpus] if isinstance(corpus, Path) else corpus or []
+    if not paths and not pair:
+        raise UsageError("Give a CORPUS, or two files with --pair SOURCE TARGET.")
+    return [*paths, pair] if pair else [*paths]

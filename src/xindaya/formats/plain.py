@@ -1,12 +1,14 @@
 """Plain text, read as a stream of lines. This is the one place where bytes become text."""
 
 import codecs
+import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO, BinaryIO, NamedTuple
+from typing import IO, Any, BinaryIO, NamedTuple
 
 from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError, UsageError
@@ -17,6 +19,7 @@ File = str | os.PathLike[str] | BinaryIO
 MAX_LINE_LENGTH = 1_000_000
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _BLOCK_BYTES = 1 << 16
+_LINES_AT_ONCE = 500
 _ENCODINGS = [
     "ascii",
     "utf-8",
@@ -42,6 +45,14 @@ _ENCODINGS = [
 ]
 
 
+class UnwritableError(InputError):
+    """A format has no way to hold a text. That is the last one that its writer took, unless it is `late`."""
+
+    def __init__(self, what: str, *, late: bool = False) -> None:
+        super().__init__(f"This format cannot hold {what}. Write JSON Lines (.jsonl), which holds any text.")
+        self.what, self.late = what, late
+
+
 class Block(NamedTuple):
     lines: list[str]
     size: int
@@ -56,6 +67,12 @@ def is_compressed(file: File) -> bool:
     return isinstance(file, str | os.PathLike) and Path(file).suffix.lower() in COMPRESSIONS
 
 
+def suffix_of(file: File) -> str:
+    """The suffix that tells the format: `.tsv` for `a.TSV.gz`."""
+    path = Path(name_of(file))
+    return Path(path.stem if is_compressed(file) else path).suffix.lower()
+
+
 def status_of(file: File) -> os.stat_result | None:
     try:
         return Path(file).stat() if isinstance(file, str | os.PathLike) else os.fstat(file.fileno())
@@ -63,19 +80,21 @@ def status_of(file: File) -> os.stat_result | None:
         return None
 
 
-def read_lines(file: File, encoding: str | None = None) -> Iterator[str]:
-    return (line for block in read_blocks(file, encoding) for line in block.lines)
+def read_lines(file: File, encoding: str | None = None, *, keep_cr: bool = False) -> Iterator[str]:
+    return chain.from_iterable(block.lines for block in read_blocks(file, encoding, keep_cr=keep_cr))
 
 
-def read_blocks(file: File, encoding: str | None = None) -> Iterator[Block]:
+def read_blocks(file: File, encoding: str | None = None, *, keep_cr: bool = False) -> Iterator[Block]:
     """Lines without their ends, as soon as they arrive: many at once from a file, one from a live pipe.
 
     Only LF and CRLF end a line, so that the two sides of a corpus cannot drift apart.
+    `keep_cr` is for formats in which a CRLF may be part of the text.
     """
+    line_end = "" if keep_cr else "\r"
     name = name_of(file)
     decoder = None
     pending, lines_read, size = "", 0, 0
-    for chunk in _chunks(file):
+    for chunk in read_chunks(file):
         decoder = decoder or _decoder(chunk, encoding, name)
         size += len(chunk)
         try:
@@ -102,18 +121,20 @@ def read_blocks(file: File, encoding: str | None = None) -> Iterator[Block]:
             lines.append(pending)
         if lines:
             # Joined files keep a byte order mark at each seam.
-            yield Block([line.removesuffix("\r").removeprefix("\ufeff") for line in lines], size)
+            yield Block([line.removesuffix(line_end).removeprefix("\ufeff") for line in lines], size)
             lines_read, size = lines_read + len(lines), 0
 
 
-def _chunks(file: File) -> Iterator[bytes]:
-    """Ends with an empty chunk."""
+def read_chunks(file: File) -> Iterator[bytes]:
+    """The bytes, decompressed. Ends with an empty chunk."""
     try:
         with ExitStack() as stack:
             stream = stack.enter_context(_open(Path(file))) if isinstance(file, str | os.PathLike) else file
             read = getattr(stream, "read1", stream.read)
             while chunk := read(_BLOCK_BYTES):
                 yield chunk
+    except InputError:
+        raise
     # Each decompressor has errors of its own, with no common base.
     except Exception as error:
         cause = getattr(error, "strerror", None) or error
@@ -121,6 +142,40 @@ def _chunks(file: File) -> Iterator[bytes]:
             f"Cannot read {name_of(file)}: {cause}. Check that it exists and is whole."
         ) from error
     yield b""
+
+
+def peek(file: File) -> tuple[bytes, File]:
+    """The first bytes, and what to read in place of `file` to get all of them, even from a pipe."""
+    if isinstance(file, str | os.PathLike) and Path(file).is_file():
+        return next(read_chunks(file)), file
+    chunks, head = read_chunks(file), b""
+    while len(head) < _BLOCK_BYTES and (chunk := next(chunks)):
+        head += chunk
+    return head, io.BufferedReader(_Replay(name_of(file), chain([head], chunks)), _BLOCK_BYTES)
+
+
+def decode_head(head: bytes, encoding: str | None, name: str) -> str:
+    """Enough text to tell the format by. Whoever reads the whole file reports its faults."""
+    decoder = _decoder(head, encoding, name)
+    decoder.errors = "replace"
+    try:
+        return decoder.decode(head).removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise InputError(f"{name}, line 1: this is not {encoding} text. Check --encoding.") from error
+
+
+class _Replay(io.RawIOBase):
+    def __init__(self, name: str, chunks: Iterator[bytes]) -> None:
+        self.name, self._chunks, self._rest = name, chunks, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or next(self._chunks, b"")
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -166,3 +221,21 @@ def open_output(file: File) -> Iterator[IO[bytes]]:
                 yield compressed
         else:
             yield stream
+
+
+def write_lines(stream: IO[bytes], lines: Iterable[str]) -> None:
+    """UTF-8, with LF after each."""
+    lines = iter(lines)
+    while batch := list(islice(lines, _LINES_AT_ONCE)):
+        stream.write(("\n".join(batch) + "\n").encode())
+
+
+def check_line(text: str) -> str:
+    """The text, if `read_lines` would give it back as one line."""
+    if "\n" in text or text.endswith("\r"):
+        raise UnwritableError("a line break")
+    if "\0" in text or text.startswith("\ufeff"):
+        raise UnwritableError("a NUL or a byte order mark")
+    if len(text) > MAX_LINE_LENGTH:
+        raise UnwritableError(f"more than {MAX_LINE_LENGTH:,} characters in a line")
+    return text

@@ -1,0 +1,71 @@
+"""CSV, with whichever of the usual delimiters the file has."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import IO
+
+from xindaya.core.errors import InputError
+from xindaya.formats.plain import File, UnwritableError, check_line, name_of, read_lines
+from xindaya.formats.rows import HEAD_ROWS, Cells, Row
+
+# In a tie the earlier wins, since a sentence is less likely to hold it.
+_DELIMITERS = "\t;,|"
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
+_AFTER_A_LONE_CR = re.compile(r"(?<=\r)(?!\n)")
+
+
+def read_csv(file: File, encoding: str | None = None) -> Iterator[Row]:
+    lines = (
+        piece
+        for line in read_lines(file, encoding, keep_cr=True)
+        for piece in _AFTER_A_LONE_CR.split(f"{line}\n")
+    )
+    head = list(islice(lines, HEAD_ROWS))
+    if head and (hint := _EXCEL_HINT.fullmatch(head[0])) and hint[1] in _DELIMITERS:
+        delimiter, head[0] = hint[1], "\n"
+    else:
+        delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(head, delimiter))
+    # A file typed by hand has a space after every delimiter, which is no part of the text.
+    is_spaced = any(delimiter in line for line in head) and not re.search(rf"[{delimiter}]\S", "".join(head))
+    reader = csv.reader(chain(head, lines), delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{name_of(file)}, line {start}: this is not valid CSV ({error}). "
+            'Put the whole cell in quotes, and write each quote inside it twice: "He said ""no""."'
+        ) from error
+
+
+def _fit(head: list[str], delimiter: str) -> tuple[int, int]:
+    """How many rows agree on a width, then how few cells begin with a space, as those cut from prose do."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(csv.reader(head, delimiter=delimiter, strict=True, skipinitialspace=True))
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    text = "".join(head)
+    return max(widths.values(), default=0), -(text.count(delimiter) == text.count(f"{delimiter} "))
+
+
+def write_csv(stream: IO[bytes], rows: Iterable[Cells]) -> None:
+    # Without the byte order mark, Excel reads the file in the system's legacy encoding.
+    stream.write("\ufeff".encode())
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for row in rows:
+        if any(len(str(cell)) > csv.field_size_limit() for cell in row):
+            raise UnwritableError(f"more than {csv.field_size_limit():,} characters in a cell")
+        writer.writerow(row)
+        for line in text.getvalue().split("\n"):
+            check_line(line.rstrip("\r"))
+        stream.write(text.getvalue().encode())
+        text.seek(0)
+        text.truncate()

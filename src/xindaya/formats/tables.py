@@ -1,0 +1,32 @@
+"""Write a table in the format that its file's name asks for."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import IO
+
+from xindaya.formats.csv import write_csv
+from xindaya.formats.jsonl import write_jsonl
+from xindaya.formats.plain import File, open_output, suffix_of
+from xindaya.formats.rows import Cells
+from xindaya.formats.tsv import write_tsv
+
+
+def write_table(file: File, rows: Iterable[Cells], header: Sequence[str] | None = None) -> None:
+    """CSV, XLSX or JSON Lines by the suffix, and otherwise TSV. A path is written atomically."""
+    with open_output(file) as stream:
+        write_rows(stream, suffix_of(file).removeprefix("."), rows, header)
+
+
+def write_rows(stream: IO[bytes], format: str, rows: Iterable[Cells], header: Sequence[str] | None) -> None:
+    if format == "jsonl":
+        write_jsonl(stream, (dict(zip(header, row, strict=True)) for row in rows) if header else rows)
+        return
+    rows = chain([header], rows) if header else rows
+    if format == "xlsx":
+        from xindaya.formats.xlsx import write_xlsx
+
+        write_xlsx(stream, rows)
+    elif format == "csv":
+        write_csv(stream, rows)
+    else:
+        write_tsv(stream, rows)

@@ -27,7 +27,7 @@ _CORNER_QUOTES = str.maketrans("“”‘’", "「」『』")
 
 
 @cache
-def _converter(configuration: str) -> Callable[[str], str]:
+def converter(configuration: str) -> Callable[[str], str]:
     import opencc
 
     convert: Callable[[str], str] = opencc.OpenCC(configuration).convert
@@ -38,7 +38,7 @@ def is_traditional(text: str) -> bool:
     """Whether more of the text is peculiar to Traditional than to Simplified Chinese."""
 
     def changed(configuration: str) -> int:
-        convert = _converter(configuration)
+        convert = converter(configuration)
         return sum(convert(character) != character for character in set(_HAN.findall(text)))
 
     traditional = changed("t2s")
@@ -57,7 +57,7 @@ def script_edits(text: str, written_in: str, wanted: str, skip: Sequence[Span] =
     for run in _HAN_RUN.finditer(blanked(text, skip)):
         converted = run.group()
         for configuration in steps:
-            converted = _converter(configuration)(converted)
+            converted = converter(configuration)(converted)
         edits += differences(run.group(), converted, run.start())
     return edits
 

@@ -79,6 +79,11 @@ _PROTECTED = regex.compile("|".join(f"(?:{pattern})" for pattern in _KINDS.value
 _UNIT = regex.compile(rf"(?V1){SPACED_LETTER}+|\X")
 
 
+def pattern_for(*kinds: str) -> str:
+    """A regular expression for only some kinds of protected text."""
+    return "|".join(f"(?:{_KINDS[kind]})" for kind in kinds)
+
+
 def find_protected(text: str) -> list[Span]:
     """Placeholders, markup, addresses, paths, code and emoji, in order."""
     return [Span(*match.span()) for match in _PROTECTED.finditer(text)]

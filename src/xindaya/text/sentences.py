@@ -28,7 +28,7 @@ _NO_END = regex.compile(
     r"""|(?<=[?!]["”’)]|\p{Lu}\p{Ll}*[?!]) (?:s?he|I|we|they) (?:said|asked)"""
 )
 _ORDINAL = regex.compile(r"(?<=\p{Ll} \d{1,2}\.)")
-_DOTTED_ORDINALS = frozenset(
+DOTTED_ORDINALS = frozenset(
     ["cs", "da", "de", "et", "fi", "hr", "hu", "is", "lv", "nb", "nn", "no", "pl", "sk", "sl", "sr", "tr"]
 )
 _STRAY_CLOSING = regex.compile(r"""[”’」』）)]+|["“']+(?=\s|$)""")
@@ -82,7 +82,7 @@ def _mended(text: str, ends: Iterable[int], language: str) -> Iterator[int]:
         stop = len(text[max(0, end - 20) : end].rstrip()) + max(0, end - 20)
         if closing := _STRAY_CLOSING.match(text, end if stop == end else len(text)):
             end = closing.end()
-        is_ordinal = language in _DOTTED_ORDINALS and _ORDINAL.match(text, stop)
+        is_ordinal = language in DOTTED_ORDINALS and _ORDINAL.match(text, stop)
         if not is_ordinal and not _NO_END.match(text, stop) and not _GOES_ON.match(text, end):
             yield end
 

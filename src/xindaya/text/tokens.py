@@ -1,0 +1,99 @@
+"""Text to tokens that keep their character offsets, and back."""
+
+from collections.abc import Iterable, Iterator
+
+import regex
+
+from xindaya.core.errors import UsageError
+from xindaya.core.languages import base, parse_language
+from xindaya.core.types import Span
+from xindaya.text.chinese_words import chinese_words
+from xindaya.text.detokenizing import Detokenizer
+from xindaya.text.normalization import Normalizer
+from xindaya.text.token_patterns import token_pattern
+
+_HAN = regex.compile(r"\p{Han}")
+_HAN_RUN = regex.compile(r"\p{Han}{2,}")
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_CHINESE = frozenset(["zh", "yue", "wuu"])
+# A dictionary of modern Chinese would find the wrong words in Japanese and in Classical Chinese.
+_HAN_BY_CHARACTER = frozenset(["ja", "lzh"])
+# Only a text with one of these has a grapheme cluster of several characters.
+_JOINING = regex.compile(
+    r"[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}\p{GCB=Prepend}\p{GCB=Regional_Indicator}"
+    r"\p{GCB=L}\p{GCB=V}\p{GCB=T}]"
+)
+# \X counts back through a run of flags at each one, which takes quadratic time.
+_GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")
+
+
+class Tokenizer:
+    """Splits text into normalised words and marks, and joins them again. It is safe across threads.
+
+    With no language, the script decides: Han characters are Chinese unless the text also has kana.
+    """
+
+    def __init__(self, language: str | None = None) -> None:
+        self.language = None if language is None else parse_language(language)
+        self._base = base(self.language or "")
+        self._normalizer = Normalizer(self.language)
+        self._detokenizer = Detokenizer(self.language)
+
+    def __repr__(self) -> str:
+        return f"Tokenizer({self.language!r})"
+
+    def words(self, text: str) -> list[str]:
+        """The normalised tokens. None is empty or holds white space."""
+        return self._split(self._normalizer.text(text))
+
+    def spans(self, text: str) -> list[Span]:
+        """Where in `text` each of `words(text)` came from."""
+        normalized = self._normalizer.with_offsets(text)
+        spans = _located(self._split(normalized.text), normalized.text)
+        return list(spans if normalized.text == text else map(normalized.original, spans))
+
+    def detokenize(self, words: Iterable[str]) -> str:
+        """The words as running text."""
+        return self.detokenize_with_spans(words)[0]
+
+    def detokenize_with_spans(self, words: Iterable[str]) -> tuple[str, list[Span]]:
+        """The words as running text, and the span of each in it."""
+        if isinstance(words, str):
+            raise UsageError("Give a list of words, not one string. Split it first.")
+        return self._detokenizer.join(list(words))
+
+    def _split(self, text: str) -> list[str]:
+        is_chinese = self._has_chinese(text)
+        words: list[str] = token_pattern(self.language, han_runs=is_chinese).findall(text)
+        if is_chinese:
+            words = [
+                word for run in words for word in (chinese_words(run) if _HAN_RUN.fullmatch(run) else [run])
+            ]
+        if not text.isascii() and _JOINING.search(text):
+            words = _with_whole_graphemes(words, text)
+        return words
+
+    def _has_chinese(self, text: str) -> bool:
+        if text.isascii() or self._base in _HAN_BY_CHARACTER or not _HAN.search(text):
+            return False
+        return self._base in _CHINESE or not _KANA.search(text)
+
+
+def _located(words: Iterable[str], text: str) -> Iterator[Span]:
+    """The spans of words that make up a text, but for its white space."""
+    end = 0
+    for word in words:
+        start = text.index(word, end)
+        end = start + len(word)
+        yield Span(start, end)
+
+
+def _with_whole_graphemes(words: list[str], text: str) -> list[str]:
+    """Join neighbours that share a grapheme cluster, such as the parts of an emoji."""
+    boundaries = {grapheme.start() for grapheme in _GRAPHEME.finditer(text)}
+    spans: list[Span] = []
+    for start, end in _located(words, text):
+        if start not in boundaries and spans and spans[-1].end == start:
+            start = spans.pop().start
+        spans.append(Span(start, end))
+    return [span.of(text) for span in spans]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -21,6 +22,16 @@ _WIDE_MARK = regex.compile(r"[\u3001-\u3003\u3008-\u301f・\uff01-\uff5e]")
 _SPACED_END = frozenset("།។៕။၊ๆฯ")
 # Where » opens a quotation and « closes it.
 _INWARD_GUILLEMETS = frozenset(["cs", "da", "de", "hr", "hu", "sk", "sl"])
+
+
+@lru_cache(maxsize=8192)
+def _is_wide_mark(character: str) -> bool:
+    return bool(_WIDE_MARK.match(character))
+
+
+@lru_cache(maxsize=8192)
+def _is_unspaced_script(character: str) -> bool:
+    return bool(_UNSPACED.match(character))
 
 
 class _Piece(NamedTuple):
@@ -65,10 +76,10 @@ class Detokenizer:
         last, first = left.text[-1], right.text[0]
         if (last.isascii() and first.isascii()) or last in _SPACED_END:
             return True
-        if _WIDE_MARK.match(last) or _WIDE_MARK.match(first):
+        if _is_wide_mark(last) or _is_wide_mark(first):
             return False
         # A word may end in a combining mark, so its first character tells its script.
-        unspaced = [bool(_UNSPACED.match(piece.text)) for piece in (left, right)]
+        unspaced = _is_unspaced_script(left.text[0]), _is_unspaced_script(first)
         if self._is_unspaced:
             return not any(unspaced) and last not in "”’…" and first not in "“‘"
         return not all(unspaced)
@@ -95,6 +106,8 @@ class Detokenizer:
             return _Piece(word, joins_right=True)
         if word in ("«", "»") and self._inward_guillemets:
             return _Piece(word, joins_left=word == "«", joins_right=word == "»")
+        if word == "(" and after in (")", "s") and before[-1:].isalnum():
+            return _Piece(word, joins_left=True, joins_right=True)  # print(), file(s)
         if _OPENING.fullmatch(word):
             return _Piece(word, joins_right=not (word == "«" and "»" in self._rules.spaced_marks))
         if _CLOSING.fullmatch(word):

@@ -46,7 +46,9 @@ _IN_CONTEXT = {
 # The standard library's engine scans for a plain set of characters several times as fast.
 _ODD = re.compile(f"[{re.escape(''.join([*_PLAIN, *_STRAIGHT_QUOTES, *_IN_CONTEXT]))}]")
 # Sorting accents takes quadratic time, so take no more than Unicode's stream-safe format allows.
-_COMPOSABLE = regex.compile(r"(?s).[\p{M}\u1160-\u11ff]{1,30}|[^\x00-\x7f]")
+_COMPOSABLE = regex.compile(
+    r"(?:\p{Hangul}[\u1160-\u11ff]{0,30}|[^\s\p{GCB=Control}])[\p{GCB=Extend}\p{GCB=SpacingMark}]{0,30}"
+)
 
 
 class Normalized:

@@ -1,6 +1,7 @@
-"""The regular expression that finds the tokens of normalised text.
+"""The regular expression that finds the tokens in a chunk of normalised text: what lies between two spaces.
 
 A repeat is bounded, or else what it reads becomes the token, so the search takes linear time.
+A chunk that ends in a stop is followed by a space and one more character, unless it ends the text.
 """
 
 from collections.abc import Iterable
@@ -23,7 +24,7 @@ _WORD_PART = rf"[{_WORD_START}\p{{M}}\u200c\u200d]"
 _WORD_END = rf"(?!{_WORD_PART})"
 
 # Most tokens are these, and need none of the slower rules.
-_PLAIN = r"[A-Za-z0-9]++(?= |[,;?!)] |\Z)|[,、。，]"
+_PLAIN = r"""[A-Za-z0-9À-ÖØ-öø-ÿ]++(?=[ ;?!)"]|,\D|\Z)|[,;:?!()"、。，]|\.\Z"""
 # Hiragana are endings and particles, and を is never anything but a particle. Katakana spell loanwords.
 _KANA = r"を|[\p{Hiragana}--を][[\p{Hiragana}ー]--を]*+|[\p{Katakana}ー]++"
 _HAN_CHARACTER = r"\p{Han}々?"
@@ -36,9 +37,10 @@ _KHMER = r"[\u1780-\u17b3](?:\u17d2[\u1780-\u17b3]|[\u1780-\u17a2][\u17cb\u17cd]
 _BURMESE = r"[\p{Myanmar}&&\p{L}](?:\u1039\p{Myanmar}|[\u1000-\u1021](?=\u1037?[\u1039\u103a])|\p{M})*+"
 _TIBETAN = r"[\p{Tibetan}&&[\p{L}\p{M}]]++[\u0f0b\u0f0c]?"
 
-_ADDRESS = rf"(?:{pattern_for('url', 'email')})(?![A-Za-z])"
+# Neither may end between two letters, which might have been one ligature in the original.
+_ADDRESS = rf"(?:{pattern_for('url', 'email')})(?!\p{{Latin}})"
 _PLACEHOLDER = (
-    rf"(?:{pattern_for('environment', 'variable', 'printf', 'entity', 'handle')})(?![A-Za-z])"
+    rf"(?:{pattern_for('environment', 'variable', 'printf', 'entity', 'handle')})(?!\p{{Latin}})"
     r"|\$?\{[A-Za-z0-9_]{0,60}\}"
 )
 _INITIALS = r"(?:[\p{Lu}\p{Ll}]\.){2,8}+(?![\p{Lu}\p{Ll}])|(?!I\.)\p{Lu}\.(?= +\S)"
@@ -50,23 +52,23 @@ _JOINER = (
     rf"|(?<!\d)['·](?={_LETTER})|(?<=\p{{Lu}})&(?=\p{{Lu}})"
 )
 # The hyphen of "pre- and post-war", and the signs of C++ and C#.
-_SUFFIX = r"(?<=\p{L})-(?=,? )|(?<=\b[A-Z])(?:\+\+|#)"
+_SUFFIX = r"(?<=\p{L})-(?=,?\Z)|(?<=\b[A-Z])(?:\+\+|#)"
 _MARK_RUN = r"\.{2,}|-{2,}|—+|…+"
 
 
 @cache
 def token_pattern(language: str | None, *, han_runs: bool) -> regex.Pattern[str]:
-    """Group 1 is a token. Han characters come one by one, or in runs that are still to be cut into words."""
+    """Each match is a token. Han characters come one by one, or in runs that are still to be cut into words."""
     rules = conventions(language)
     has_ordinals = language is not None and base(language) in DOTTED_ORDINALS
     han = _HAN_RUN if han_runs else _HAN_CHARACTER
     kinds = [
-        _PLAIN,
         han,
+        _PLAIN,
         _KANA,
         rf"(?=[{SYLLABIC}])(?:{_THAI}|{_LAO}|{_KHMER}|{_BURMESE}|{_TIBETAN})",
-        _ADDRESS,
-        _PLACEHOLDER,
+        rf"(?=[A-Za-z0-9_.+-]{{1,100}}+[:@]|www\.){_ADDRESS}",
+        rf"(?=[%$&@{{])(?:{_PLACEHOLDER})",
         _abbreviation(rules),
         _INITIALS,
         *([_DOTTED_ORDINAL] if has_ordinals else []),
@@ -74,7 +76,7 @@ def token_pattern(language: str | None, *, han_runs: bool) -> regex.Pattern[str]
         _MARK_RUN,
         r"\S",
     ]
-    return regex.compile(rf"(?V1)({'|'.join(kinds)})\s*+")
+    return regex.compile("(?V1)" + "|".join(kinds))
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -97,7 +99,7 @@ def _abbreviation(rules: Conventions) -> str:
 
 
 def _words(rules: Conventions) -> list[str]:
-    enclitic = rf"(?<={_WORD_PART}|\p{{L}}\.){_in_any_case(rules.enclitics)}{_WORD_END}"
+    enclitic = rf"(?<={_WORD_PART}|\p{{L}}\.){_in_any_case(rules.enclitics)}{_WORD_END}(?!-\p{{L}})"
     # The one common noun that ends like a question.
     enclitic += "(?<![Rr]endez-vous)"
     proclitic = rf"(?!\p{{L}}{enclitic}){_in_any_case(rules.proclitics)}(?={_WORD_START}|[\"«])"

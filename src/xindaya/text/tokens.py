@@ -1,6 +1,9 @@
 """Text to tokens that keep their character offsets, and back."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise, starmap
 
 import regex
 
@@ -13,7 +16,6 @@ from xindaya.text.normalization import Normalizer
 from xindaya.text.token_patterns import token_pattern
 
 _HAN = regex.compile(r"\p{Han}")
-_HAN_RUN = regex.compile(r"\p{Han}{2,}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _CHINESE = frozenset(["zh", "yue", "wuu"])
 # A dictionary of modern Chinese would find the wrong words in Japanese and in Classical Chinese.
@@ -23,8 +25,14 @@ _JOINING = regex.compile(
     r"[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}\p{GCB=Prepend}\p{GCB=Regional_Indicator}"
     r"\p{GCB=L}\p{GCB=V}\p{GCB=T}]"
 )
+# A quicker first test: Latin, Chinese and Japanese are mostly written without any.
+_UNCOMMON = re.compile("[^\0-\u02ff\u2010-\u2027\u3001-\u3029\u30a0-\u30ffぁ-ゖ\u4e00-\u9fff！-～]")
 # \X counts back through a run of flags at each one, which takes quadratic time.
 _GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")
+_INNER_STOP = re.compile(r"\.\s+\S")
+_MOST_CHUNKS_REMEMBERED = 100_000
+_LONGEST_CHUNK_REMEMBERED = 40
+_MOST_TOKENS_REMEMBERED = 4
 
 
 class Tokenizer:
@@ -63,20 +71,55 @@ class Tokenizer:
         return self._detokenizer.join(list(words))
 
     def _split(self, text: str) -> list[str]:
-        is_chinese = self._has_chinese(text)
-        words: list[str] = token_pattern(self.language, han_runs=is_chinese).findall(text)
-        if is_chinese:
-            words = [
-                word for run in words for word in (chinese_words(run) if _HAN_RUN.fullmatch(run) else [run])
-            ]
-        if not text.isascii() and _JOINING.search(text):
-            words = _with_whole_graphemes(words, text)
-        return words
+        tokens_of = _chunk_tokens(self.language, self._has_chinese(text))
+        chunks = text.split()
+        if _INNER_STOP.search(text):
+            chunks[:-1] = starmap(_with_context, pairwise(chunks))
+        return list(chain.from_iterable(map(tokens_of.__getitem__, chunks)))
 
     def _has_chinese(self, text: str) -> bool:
         if text.isascii() or self._base in _HAN_BY_CHARACTER or not _HAN.search(text):
             return False
         return self._base in _CHINESE or not _KANA.search(text)
+
+
+def _with_context(chunk: str, following: str) -> str:
+    """Whether a stop belongs to an abbreviation depends on whether a digit, a letter or a mark comes next."""
+    if chunk[-1] != ".":
+        return chunk
+    return f"{chunk} {'0' if following[0].isdecimal() else 'a' if following[0].isalpha() else '('}"
+
+
+class _ChunkTokens(dict[str, Sequence[str]]):
+    """The tokens of what lies between two spaces. Most chunks recur, so short ones are remembered."""
+
+    def __init__(self, language: str | None, is_chinese: bool) -> None:
+        self._pattern = token_pattern(language, han_runs=is_chinese)
+        self._is_chinese = is_chinese
+
+    def __missing__(self, chunk: str) -> Sequence[str]:
+        # Releasing the interpreter's lock for each token would take longer than finding it.
+        words: list[str] = self._pattern.findall(chunk, concurrent=False)
+        if " " in chunk:
+            words.pop()  # The context.
+        if self._is_chinese:
+            words = list(chain.from_iterable(map(_cut_if_han, words)))
+        if len(words) > 1 and _UNCOMMON.search(chunk) and _JOINING.search(chunk):
+            words = _with_whole_graphemes(words, chunk)
+        if len(words) <= _MOST_TOKENS_REMEMBERED and len(chunk) <= _LONGEST_CHUNK_REMEMBERED:
+            if len(self) >= _MOST_CHUNKS_REMEMBERED:
+                self.clear()
+            self[chunk] = tuple(words)
+        return words
+
+
+@lru_cache(maxsize=8)
+def _chunk_tokens(language: str | None, is_chinese: bool) -> _ChunkTokens:
+    return _ChunkTokens(language, is_chinese)
+
+
+def _cut_if_han(token: str) -> list[str]:
+    return chinese_words(token) if len(token) > 1 and _HAN.match(token) else [token]
 
 
 def _located(words: Iterable[str], text: str) -> Iterator[Span]:

@@ -1,0 +1,167 @@
+"""Give a sentence's first word its usual case, so that a model learns `The` and `the` as one word."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from typing import Any
+
+import regex
+
+from xindaya.core.errors import ModelError, UsageError
+from xindaya.core.languages import base, parse_language
+
+_FORMAT = 1
+_ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
+# An address or a file's name is not given a capital.
+_ORDINARY_WORD = regex.compile(r"\p{Ll}[\p{Ll}\p{M}]*+(?:['-][\p{L}\p{M}\d'-]*+|\.(?:\p{L}\.)*+)?")
+_STOPS = frozenset(".!?")
+_CLOSING = frozenset("\"'”’»)]")
+_MAY_INTRODUCE = frozenset([*":\"'“‘«»([-–—•*…", "...", "--"])
+_DOTTED_I = frozenset(["tr", "az"])
+_SHORTEST_HEADLINE = 4
+
+
+class _Place(Enum):
+    FIRST = auto()
+    """The word starts a sentence."""
+    UNSURE = auto()
+    """It may start one, as after a colon or a quote."""
+    INSIDE = auto()
+
+
+class Truecaser:
+    """Knows each word's usual case. Make one with `train` or `from_dict`; it is safe across threads."""
+
+    def __init__(self, forms: Iterable[str], names: Iterable[tuple[str, str]], language: str | None) -> None:
+        self.language = language
+        self._base = base(language or "")
+        # A word's usual form comes before its others.
+        self._forms = dict.fromkeys(forms)
+        self._usual = {self._lower(form): form for form in reversed(self._forms)}
+        self._names = frozenset(names)
+
+    @classmethod
+    def train(cls, sentences: Iterable[Sequence[str]], language: str | None = None) -> Truecaser:
+        """Learn from sentences, each a list of tokens, in one pass."""
+        language = None if language is None else parse_language(language)
+        forms: Counter[str] = Counter()
+        pairs: Counter[tuple[str, str]] = Counter()
+        for words in sentences:
+            if _is_headline(_checked(words)):
+                continue
+            for word, following, place in zip(words, [*words[1:], ""], _places(words), strict=False):
+                if place is _Place.INSIDE or word.islower():
+                    forms[word] += 1
+                    if following[:1].isupper():
+                        pairs[word, following] += 1
+        cased = (form for form in forms if form.lower() != form.upper())
+        ranked = sorted(cased, key=lambda form: (-forms[form], not form.islower(), form))
+        by_word = cls(ranked, (), language)
+        # "New" is usually "new", but not before "York".
+        names = (
+            (word, following)
+            for (word, following), count in pairs.items()
+            if word[:1].isupper() and count > pairs[by_word._usual_form(word), following]
+        )
+        return cls(ranked, names, language)
+
+    def apply(self, words: Sequence[str]) -> list[str]:
+        """The words, with the usual case for each that starts a sentence or is in a case never seen."""
+        cased = list(_checked(words))
+        is_shouted = len(words) >= _SHORTEST_HEADLINE and " ".join(words).isupper()
+        for index, (word, place) in enumerate(zip(words, _places(words), strict=True)):
+            if place is _Place.FIRST and not is_shouted:
+                cased[index] = self._first_word(word, words[index + 1] if index + 1 < len(words) else "")
+            elif is_shouted or (place is _Place.INSIDE and word not in self._forms):
+                cased[index] = self._usual_form(word)
+        return cased
+
+    def restore(self, words: Sequence[str]) -> list[str]:
+        """The words, with a capital at the start of each sentence. One such as `iPhone` stays as it is."""
+        return [
+            self._capitalized(word) if place is _Place.FIRST and _ORDINARY_WORD.fullmatch(word) else word
+            for word, place in zip(_checked(words), _places(words), strict=True)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for JSON. The same sentences, in any order, give the same data."""
+        return {
+            "format": _FORMAT,
+            "language": self.language,
+            "forms": list(self._forms),
+            "names": sorted(map(list, self._names)),
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Truecaser:
+        """The truecaser whose `to_dict` gave this."""
+        match data:
+            case {"format": int(version)} if version > _FORMAT:
+                raise ModelError("This truecaser was saved by a later release. Upgrade Xindaya to use it.")
+            case {
+                "format": int(),
+                "language": str() | None as language,
+                "forms": forms,
+                "names": list(names),
+            }:
+                if _is_words(forms) and all(_is_words(name) and len(name) == 2 for name in names):
+                    return cls(forms, map(tuple, names), language)
+        raise ModelError("This is not a saved truecaser, or it is damaged. Train it again.")
+
+    def _first_word(self, word: str, following: str) -> str:
+        # Starting a sentence explains one capital, and not those of "US".
+        has_own_case = word in self._forms and any(map(str.isupper, word[1:]))
+        return word if has_own_case or (word, following) in self._names else self._usual_form(word)
+
+    def _usual_form(self, word: str) -> str:
+        return self._usual.get(self._lower(word), word)
+
+    def _lower(self, word: str) -> str:
+        return (word.replace("I", "ı").replace("İ", "i") if self._base in _DOTTED_I else word).lower()
+
+    def _capitalized(self, word: str) -> str:
+        if self._base in _DOTTED_I and word.startswith("i"):
+            return f"İ{word[1:]}"
+        if self._base == "nl" and word.startswith("ij"):
+            return f"IJ{word[2:]}"
+        return word[0].title() + word[1:]
+
+
+def _places(words: Sequence[str]) -> Iterator[_Place]:
+    """The place of each word. A mark is always inside."""
+    place = _Place.FIRST
+    previous = ""
+    for word in words:
+        if word.isalnum() or _ALPHANUMERIC.search(word):
+            yield place
+            place = _Place.INSIDE
+        else:
+            yield _Place.INSIDE
+            if word in _STOPS:
+                place = _Place.FIRST
+            elif word in _CLOSING and previous in ("?", "!"):
+                place = _Place.UNSURE  # "Why?" he asked.
+            elif word in (",", ";"):
+                place = _Place.INSIDE
+            elif word in _MAY_INTRODUCE and place is _Place.INSIDE:
+                place = _Place.UNSURE
+        previous = word
+
+
+def _is_headline(words: Sequence[str]) -> bool:
+    """Whether every word has a capital, which then says nothing about any of them."""
+    if any(word[:1].islower() for word in words):
+        return False
+    return sum(word[:1].isupper() for word in words) >= _SHORTEST_HEADLINE
+
+
+def _is_words(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(word, str) for word in value)
+
+
+def _checked(words: Sequence[str]) -> Sequence[str]:
+    if isinstance(words, str):
+        raise UsageError("Give each sentence as a list of words, not as one string. Tokenise it first.")
+    return words

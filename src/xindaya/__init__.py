@@ -21,6 +21,11 @@ _MODULES = {
         "Step",
         "Translation",
     ),
+    "corpus.cleaning": ("CleaningReport", "clean_corpus"),
+    "corpus.reading": ("Corpus", "Pair", "read_corpus"),
+    "corpus.splitting": ("split_corpus",),
+    "corpus.statistics": ("CorpusStats", "SideStats", "corpus_stats"),
+    "corpus.writing": ("write_corpus",),
     "evaluation.report": ("LengthBand", "Report", "Score", "SystemReport"),
     "evaluation.running": ("evaluate",),
     "evaluation.scoring": ("evaluate_files", "evaluate_texts"),
@@ -33,7 +38,10 @@ _MODULES = {
 
 __all__ = [
     "AttentionMap",
+    "CleaningReport",
     "Constraint",
+    "Corpus",
+    "CorpusStats",
     "Engine",
     "EngineInfo",
     "Fault",
@@ -44,9 +52,11 @@ __all__ = [
     "ModelError",
     "ModelInfo",
     "Options",
+    "Pair",
     "Report",
     "Score",
     "Segment",
+    "SideStats",
     "Span",
     "Step",
     "Summary",
@@ -55,6 +65,8 @@ __all__ = [
     "Translator",
     "UsageError",
     "XindayaError",
+    "clean_corpus",
+    "corpus_stats",
     "detect_language",
     "evaluate",
     "evaluate_files",
@@ -64,7 +76,10 @@ __all__ = [
     "list_models",
     "load",
     "parse_language",
+    "read_corpus",
     "remove_model",
+    "split_corpus",
+    "write_corpus",
 ]
 
 if TYPE_CHECKING:
@@ -82,6 +97,11 @@ if TYPE_CHECKING:
         Step,
         Translation,
     )
+    from xindaya.corpus.cleaning import CleaningReport, clean_corpus
+    from xindaya.corpus.reading import Corpus, Pair, read_corpus
+    from xindaya.corpus.splitting import split_corpus
+    from xindaya.corpus.statistics import CorpusStats, SideStats, corpus_stats
+    from xindaya.corpus.writing import write_corpus
     from xindaya.evaluation.report import LengthBand, Report, Score, SystemReport
     from xindaya.evaluation.running import evaluate
     from xindaya.evaluation.scoring import evaluate_files, evaluate_texts

@@ -4,7 +4,7 @@ from json import dumps
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import xindaya
 from xindaya.cli import options
@@ -13,14 +13,8 @@ from xindaya.core.engine import DEFAULT_SEED
 
 
 def evaluate(
-    corpus: Annotated[
-        Path | None,
-        Argument(metavar="[CORPUS]", help="A prefix: data/test is data/test.zh with data/test.en."),
-    ] = None,
-    pair: Annotated[
-        tuple[Path, Path] | None,
-        Option(metavar="SOURCE TARGET", help="Two files of any name, in place of CORPUS."),
-    ] = None,
+    corpus: options.Corpus = None,
+    pair: options.Pair = None,
     source: options.Source = None,
     target: options.Target = None,
     model: Annotated[

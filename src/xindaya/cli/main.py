@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import xindaya
-from xindaya.cli import evaluate, models, translate
+from xindaya.cli import corpus, evaluate, models, translate
 from xindaya.core.progress import bars_hidden, log
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(translate.translate)
 app.command()(evaluate.evaluate)
+app.add_typer(corpus.app, name="corpus")
 app.add_typer(models.app, name="models")
 
 

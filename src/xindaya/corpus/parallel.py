@@ -1,70 +1,134 @@
-"""A corpus kept as two files, line for line."""
+"""A corpus kept line for line: in two files, or in one with `|||` between the sides."""
 
 import glob
 import os
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import closest, describe, find_language
-from xindaya.formats.plain import COMPRESSIONS, read_lines
+from xindaya.core.errors import InputError
+from xindaya.core.languages import closest, find_language
+from xindaya.corpus.direction import Located, Reading, Request, choose, match, missing, oriented
+from xindaya.corpus.labels import languages_of_suffix, read_label
+from xindaya.formats.bars import BARS, split_bars
+from xindaya.formats.plain import COMPRESSIONS, File, name_of, read_lines, suffix_of
+from xindaya.formats.rows import HEAD_ROWS
 
 FilePath = str | os.PathLike[str]
-Corpus = FilePath | tuple[FilePath, FilePath]
-"""A prefix (`data/test` for `data/test.zh` and `data/test.en`), or the source file and the target file."""
+
+# Each of these also spells a language, such as Sardinian or Bashkir.
+_OTHER_SUFFIXES = frozenset(
+    "bak bin bpe csv dev doc ids log new old pot raw sgm src srt tgt tmp trg tsv txt".split()
+)
+_MAX_WARNINGS = 5
 
 
-def read_pairs(
-    corpus: Corpus, source: str | None, target: str | None, encoding: str | None
-) -> Iterator[tuple[str, ...]]:
-    files = corpus if isinstance(corpus, tuple) else _files_of_prefix(Path(corpus), source, target)
-    return read_side_by_side(files, encoding)
-
-
-def read_side_by_side(files: Sequence[FilePath], encoding: str | None) -> Iterator[tuple[str, ...]]:
+def read_side_by_side(files: Sequence[File], encoding: str | None) -> Iterator[tuple[str, ...]]:
     """One tuple for each line. Files may differ in length only by blank lines at the end."""
-    counts, last_with_text = [0] * len(files), 0
-    for number, lines in enumerate(zip_longest(*(read_lines(file, encoding) for file in files)), 1):
+    rows = zip_longest(*(read_lines(file, encoding) for file in files))
+    for matched, lines in enumerate(rows):
+        if None in lines:
+            _check_blank(chain([lines], rows), files, matched)
+            return
+        yield lines
+
+
+def _check_blank(rest: Iterator[tuple[str | None, ...]], files: Sequence[File], matched: int) -> None:
+    counts, has_text = [matched] * len(files), False
+    for lines in rest:
         counts = [count + (line is not None) for count, line in zip(counts, lines, strict=True)]
-        if any(line and line.strip() for line in lines):
-            last_with_text = number
-        if None not in lines:
-            yield lines
-    if last_with_text > min(counts):
+        has_text = has_text or any(line and line.strip() for line in lines)
+    if has_text:
         lengths = ", ".join(
-            f"{os.fspath(file)} has {count:,}" for file, count in zip(files, counts, strict=True)
+            f"{name_of(file)} has {count:,}" for file, count in zip(files, counts, strict=True)
         )
         raise InputError(
             f"The files must match line for line, but their lines differ in number: {lengths}. "
+            f"Line {matched + 1:,} has no partner: look for a lost or broken line at or above it. "
             "Only LF or CRLF ends a line."
         )
 
 
-def _files_of_prefix(prefix: Path, source: str | None, target: str | None) -> tuple[Path, Path]:
-    files: dict[str, Path] = {}
+def read_two_files(source: File, target: File, request: Request) -> Reading:
+    """The order is the user's. The suffixes only fill in languages that were not given."""
+    name, lines = name_of(source), read_side_by_side([source, target], request.encoding)
+    first, second = (language_of_file(file, request) for file in (source, target))
+    if first and _agrees(request, second, first) and not _agrees(request, first, second):
+        request.tell(f"{name} is read as the source, though its suffix says {first}.", warning=True)
+    if not _agrees(request, first, second):
+        first = second = None
+    return Reading(first, second, ((one, other, name, line) for line, (one, other) in enumerate(lines, 1)))
+
+
+def _agrees(request: Request, source: str | None, target: str | None) -> bool:
+    sides = ((request.source, source), (request.target, target))
+    return all(closest(wanted, [found]) for wanted, found in sides if wanted and found)
+
+
+def language_of_file(file: File, request: Request) -> str | None:
+    suffix = suffix_of(file)[1:]
+    if suffix in _OTHER_SUFFIXES:
+        return closest(suffix, request.languages)
+    return read_label(suffix, request.languages).language
+
+
+def sides_of_prefix(prefix: Path, request: Request) -> dict[str, Path]:
+    """The files by their languages, or, as for `train.src` with `train.tgt`, by their sides."""
+    languages: dict[str, Path] = {}
+    sides: dict[str, Path] = {}
     for path in sorted(prefix.parent.glob(f"{glob.escape(prefix.name)}.*")):
         suffix, _, compression = path.name[len(prefix.name) + 1 :].partition(".")
-        if (not compression or f".{compression.lower()}" in COMPRESSIONS) and (
-            language := find_language(suffix)
-        ):
-            files.setdefault(language, path)
+        if compression and f".{compression.lower()}" not in COMPRESSIONS:
+            continue
+        language = find_language(suffix)
+        if language and (suffix.lower() not in _OTHER_SUFFIXES or language in request.languages):
+            languages.setdefault(language, path)
+        elif side := read_label(suffix).side:
+            sides.setdefault(side, path)
+    return sides if len(sides) == 2 and len(languages) < 2 else languages
+
+
+def files_of_prefix(prefix: Path, request: Request) -> tuple[Path, Path]:
+    files = sides_of_prefix(prefix, request)
     if not files:
         raise InputError(
-            f"No files such as {prefix}.{source or 'zh'} and {prefix}.{target or 'en'} were found. "
-            "Give their shared prefix, or two files of any name with --pair SOURCE TARGET."
+            f"{prefix} does not exist. No files such as {prefix}.{request.source or 'zh'} and "
+            f"{prefix}.{request.target or 'en'} were found either. Check the name, or give two files of any "
+            "name with --pair SOURCE TARGET."
+        )
+    if "source" in files:
+        return files["source"], files["target"]
+    found = match(list(files), request.source, request.target)
+    for flag, wanted, served in zip(("--from", "--to"), (request.source, request.target), found, strict=True):
+        if wanted and not served:
+            raise missing(str(prefix), wanted, list(files), flag, "file")
+    source, target = choose(list(files), request, str(prefix))
+    return files[source], files[target]
+
+
+def read_bars(file: File, request: Request) -> Reading:
+    name, lines = name_of(file), read_lines(file, request.encoding)
+    head = list(islice(lines, HEAD_ROWS))
+    widths = {number: len(split_bars(line)) for number, line in enumerate(head, 1) if line.strip()}
+    if min(widths.values(), default=0) > 2:
+        raise InputError(
+            f"{name}, line {min(widths)}: there are {widths[min(widths)]} fields, "
+            f"which cannot be told apart. Keep only source {BARS} target."
         )
 
-    def side(flag: str, language: str | None, other: str | None) -> Path:
-        if language is None:
-            choices = [tag for tag in files if other is None or tag != closest(other, files)]
-            if len(choices) != 1:
-                raise UsageError(f"{prefix} has {', '.join(files)}. Choose a language with {flag}.")
-            language = choices[0]
-        if (found := closest(language, files)) is None:
-            raise InputError(
-                f"{prefix} has no {describe(language)} file, only {', '.join(files)}. Check {flag}."
-            )
-        return files[found]
+    def pairs() -> Iterator[Located]:
+        odd = 0
+        for number, line in enumerate(chain(head, lines), 1):
+            fields = split_bars(line)
+            if len(fields) != 2 and line.strip() and (odd := odd + 1) <= _MAX_WARNINGS:
+                fault = (
+                    f"no {BARS}, so its target is empty" if len(fields) < 2 else "cut at its first separator"
+                )
+                more = " More such lines are not listed." * (odd == _MAX_WARNINGS)
+                request.tell(f"{name}, line {number}: {fault}.{more}", warning=True)
+            yield fields[0], fields[1] if len(fields) == 2 else f" {BARS} ".join(fields[1:]), name, number
 
-    return side("--from", source, target), side("--to", target, source)
+    reading = Reading(None, None, pairs())
+    if languages := languages_of_suffix(suffix_of(file)):
+        return oriented(Reading(*languages, reading.pairs), request, f"{name}, by its name,")
+    return reading

@@ -2,14 +2,23 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from xindaya.core.languages import parse_language
-from xindaya.corpus.parallel import FilePath, _files_of_prefix, read_side_by_side
-from xindaya.formats.plain import read_lines
+from xindaya.core.errors import InputError, UsageError
+from xindaya.core.languages import is_unspaced, parse_language
+from xindaya.corpus.direction import Located, MissingLanguageError, Reading, Request
+from xindaya.corpus.folders import members
+from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX, NotACorpusError, read_file
+from xindaya.corpus.parallel import FilePath, files_of_prefix, read_two_files, sides_of_prefix
+from xindaya.formats.plain import File, name_of, standard_input, suffix_of
 
 CorpusSource = FilePath | tuple[FilePath, FilePath] | list[FilePath | tuple[FilePath, FilePath]]
+"""A file, a folder, a prefix or `-`; the source file and the target file; or a list of any of those."""
+
+_Files = tuple[File] | tuple[File, File]
+_PAIRS_CHECKED = 20
 
 
 class Pair(NamedTuple):
@@ -18,31 +27,156 @@ class Pair(NamedTuple):
 
 
 class Corpus:
-    def __init__(self, corpus: CorpusSource, source: str | None, target: str | None, encoding: str | None):
-        self.source, self.target, self._encoding = source, target, encoding
-        self._parts = [
-            one
-            if isinstance(one, tuple) or Path(one).is_file()
-            else _files_of_prefix(Path(one), source, target)
-            for one in (corpus if isinstance(corpus, list) else [corpus])
-        ]
+    """Pairs that are read from their files anew on each iteration. A pipe gives them only once."""
+
+    def __init__(self, corpus: CorpusSource, request: Request) -> None:
+        self._given = self._request = request
+        self._parts: list[_Files] = []
+        self._opened: dict[int, Reading] = {}
+        items = corpus if isinstance(corpus, list) else [corpus]
+        names = [name for item in items for name in (item if isinstance(item, tuple) else [item])]
+        if not items or not all(isinstance(name, str | os.PathLike) for name in names):
+            raise UsageError("A corpus is a path, a tuple of two paths, or a list of those.")
+        if [str(name) for name in names].count("-") > 1:
+            raise UsageError("Standard input can be read only once. Give - for one file at most.")
+        for item in items:
+            self._add(item)
+
+    @property
+    def source(self) -> str | None:
+        """The language as it was given, or else as the files name it."""
+        return self._request.source
+
+    @property
+    def target(self) -> str | None:
+        return self._request.target
+
+    @property
+    def files(self) -> list[File]:
+        """All that it reads."""
+        return [file for part in self._parts for file in part]
+
+    @property
+    def is_line_for_line(self) -> bool:
+        """Whether all of it is kept as two files."""
+        return all(len(part) == 2 for part in self._parts)
 
     def __iter__(self) -> Iterator[Pair]:
-        return (Pair(source, target) for source, target, _, _ in self.located())
+        # Pair's own constructor takes twice as long.
+        return (tuple.__new__(Pair, located[:2]) for located in self.located())
 
-    def located(self) -> Iterator[tuple[str, str, str, int]]:
-        for part in self._parts:
-            if isinstance(part, tuple):
-                for number, (source, target) in enumerate(read_side_by_side(part, self._encoding), 1):
-                    yield source, target, os.fspath(part[0]), number
-            else:
-                for number, line in enumerate(read_lines(part, self._encoding), 1):
-                    source, _, target = line.partition("|||")
-                    yield source.removesuffix(" "), target.removeprefix(" "), os.fspath(part), number
+    def located(self) -> Iterator[Located]:
+        """Source, target, the file's name, and the line or row from 1."""
+        return chain.from_iterable(map(self._pairs, range(len(self._parts))))
+
+    def _pairs(self, index: int) -> Iterator[Located]:
+        files = self._parts[index]
+        if index not in self._opened and (pipes := [file for file in files if _is_pipe(file)]):
+            raise InputError(f"{name_of(pipes[0])} can be read only once. Save the corpus to a file.")
+        reading = self._opened.pop(index, None) or _open(files, self._request)
+        if len(files) == 2 or reading.source or reading.target:
+            return reading.pairs
+        head = list(islice(reading.pairs, _PAIRS_CHECKED))
+        _warn_if_reversed(head, self._request)
+        return chain(head, reading.pairs)
+
+    def _add(self, item: FilePath | tuple[FilePath, FilePath]) -> None:
+        if isinstance(item, tuple):
+            if len(item) != 2:
+                raise UsageError(f"A tuple is a source file and a target file, not {len(item)} files.")
+            self._add_files((_file(item[0]), _file(item[1])))
+        elif (path := Path(item)).is_dir() and len(sides_of_prefix(path, self._request)) < 2:
+            self._add_folder(path)
+        else:
+            self._add_files(_files_of(item, self._request))
+
+    def _add_files(self, files: _Files) -> None:
+        reading = _open(files, self._request)
+        self._request = self._request.completed(reading.source, reading.target)
+        # Only the first stays open, apart from pipes: a folder may hold more files than a process can.
+        if not self._parts or any(map(_is_pipe, files)):
+            self._opened[len(self._parts)] = reading
+        self._parts.append(files)
+
+    def _add_folder(self, folder: Path) -> None:
+        before, faults = len(self._parts), list[InputError]()
+        for path in members(folder, self._request):
+            try:
+                self._add_files(_files_of(path, self._request))
+            except (NotACorpusError, MissingLanguageError) as fault:
+                if self._request.languages != self._given.languages and _can_read(path, self._given):
+                    raise UsageError(
+                        f"{folder} holds several pairs of languages: {path} is not {self.source} and "
+                        f"{self.target}, as the files before it are. Choose with --from and --to."
+                    ) from fault
+                faults.append(fault)
+        faults.sort(key=lambda fault: isinstance(fault, NotACorpusError))
+        if len(self._parts) == before:
+            cause = f" {faults[0]}" if faults else " Check the name, and the suffixes of its files."
+            raise InputError(f"{folder} holds no corpus that can be read.{cause}")
+        if faults:
+            self._request.tell(
+                f"Files left out of {folder}: {len(faults)}. The first: {faults[0]}", warning=True
+            )
 
 
 def read_corpus(
     corpus: CorpusSource, *, source: str | None = None, target: str | None = None, encoding: str | None = None
 ) -> Corpus:
+    """Open a corpus in the direction from `source` to `target`. Give them if it leaves a choice."""
     source, target = (parse_language(language) if language else None for language in (source, target))
-    return Corpus(corpus, source, target, encoding)
+    return Corpus(corpus, Request(source, target, encoding))
+
+
+def _file(path: FilePath) -> File:
+    return standard_input() if os.fspath(path) == "-" else path
+
+
+def _files_of(name: FilePath, request: Request) -> _Files:
+    path = Path(name)
+    if os.fspath(name) == "-" or (path.exists() and not path.is_dir()):
+        return (_file(name),)
+    if suffix_of(path) in {*FORMS_BY_SUFFIX, *FOREIGN_SUFFIXES} and not sides_of_prefix(path, request):
+        raise InputError(f"{path} does not exist. Check the name.")
+    return files_of_prefix(path, request)
+
+
+def _open(files: _Files, request: Request) -> Reading:
+    return read_file(files[0], request) if len(files) == 1 else read_two_files(*files, request)
+
+
+def _can_read(path: Path, request: Request) -> bool:
+    try:
+        _open(_files_of(path, request), request)
+    except InputError:
+        return False
+    return True
+
+
+def _is_pipe(file: File) -> bool:
+    return not isinstance(file, str | os.PathLike) or (Path(file).exists() and not Path(file).is_file())
+
+
+def _warn_if_reversed(head: list[Located], request: Request) -> None:
+    """A file that names no language is read source first, which the script can show to be wrong."""
+    if not (head and request.source and request.target) or is_unspaced(request.source) == is_unspaced(
+        request.target
+    ):
+        return
+    from xindaya.text.words import CJK_CHARACTER
+
+    in_source, in_target = (
+        sum(bool(CJK_CHARACTER.search(str(pair[side]))) for pair in head) for side in (0, 1)
+    )
+    expected, other = (in_source, in_target) if is_unspaced(request.source) else (in_target, in_source)
+    if other > len(head) / 2 > expected:
+        request.tell(
+            f"{head[0][2]} names no languages, so its first column is read as {request.source}, but it looks "
+            f"like {request.target}. Swap --from and --to, or add a header.",
+            warning=True,
+        )
+
+
+def require_corpus(corpus: object) -> None:
+    if not isinstance(corpus, Corpus):
+        raise UsageError(f"Give a Corpus, as read_corpus returns, not a {type(corpus).__name__}.")

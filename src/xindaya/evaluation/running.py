@@ -3,13 +3,14 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Unpack
 
 from xindaya.core.engine import DEFAULT_SEED
-from xindaya.core.errors import InputError
+from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
-from xindaya.corpus.parallel import Corpus, read_pairs
+from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
 from xindaya.engines.neural.settings import Device
 from xindaya.evaluation.report import Report
 from xindaya.evaluation.scoring import check_lengths, distinct_names, evaluate_texts
@@ -20,7 +21,7 @@ Model = str | os.PathLike[str] | Translator
 
 
 def evaluate(
-    corpus: Corpus,
+    corpus: CorpusSource | Corpus,
     models: Model | Sequence[Model] = (),
     *,
     source: str | None = None,
@@ -39,16 +40,23 @@ def evaluate(
             return model
         return load(model, source=source, target=target, device=device, threads=threads)
 
-    # The corpus is read before a model is fetched, unless only the model can say which files to read.
-    pairs = list(read_pairs(corpus, source, target, encoding)) if source and target else None
-    translators = list(map(opened, chosen or [None]))
-    source, target = source or translators[0].source, target or translators[0].target
-    pairs = list(read_pairs(corpus, source, target, encoding)) if pairs is None else pairs
+    translators: list[Translator] = []
+    if not isinstance(corpus, Corpus):
+        # The corpus is read before a model is fetched, unless the model may be what gives the direction.
+        if chosen and not (source and target):
+            # A model of several pairs asks for a language, which the corpus may name.
+            with suppress(UsageError):
+                translators = list(map(opened, chosen))
+                source, target = source or translators[0].source, target or translators[0].target
+        corpus = read_corpus(corpus, source=source, target=target, encoding=encoding)
+    source, target = source or corpus.source, target or corpus.target
+    pairs = list(corpus)
     if not pairs:
         raise InputError("The test set is empty, so there is nothing to score.")
     sources, references = zip(*pairs, strict=True)
     check_lengths("The reference", references)
 
+    translators = translators or list(map(opened, chosen or [None]))
     outputs, warnings = [], []
     for translator in translators:
         texts, counts = [], Counter[str]()
@@ -61,7 +69,7 @@ def evaluate(
     report = evaluate_texts(
         dict(zip(names, outputs, strict=True)),
         [references],
-        target=target,
+        target=target or translators[0].target,
         sources=sources,
         tokenized=options.get("tokenized", False),
         seed=options.get("seed", DEFAULT_SEED),

@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
@@ -20,6 +21,7 @@ MAX_LINE_LENGTH = 1_000_000
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _BLOCK_BYTES = 1 << 16
 _LINES_AT_ONCE = 500
+_COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
 _ENCODINGS = [
     "ascii",
     "utf-8",
@@ -142,6 +144,19 @@ def read_chunks(file: File) -> Iterator[bytes]:
             f"Cannot read {name_of(file)}: {cause}. Check that it exists and is whole."
         ) from error
     yield b""
+
+
+def standard_input() -> BinaryIO:
+    """Decompressed, if its first bytes say so."""
+    if sys.stdin is None:
+        raise InputError("Standard input is closed. Name a file.")
+    stream = sys.stdin.buffer
+    if not isinstance(stream, io.BufferedReader) or not _COMPRESSED.match(stream.peek()):
+        return stream
+    from xopen import xopen
+
+    decompressed = xopen(stream, "rb", threads=0)
+    return io.BufferedReader(_Replay(name_of(stream), iter(lambda: decompressed.read(_BLOCK_BYTES), b"")))
 
 
 def peek(file: File) -> tuple[bytes, File]:

@@ -89,7 +89,7 @@ def _unquote(record: list[str], tabs: int, all_quoted: bool) -> list[str] | None
 
 
 def write_tsv(stream: IO[bytes], rows: Iterable[Cells]) -> None:
-    """Raw wherever that is safe. Each row is read back, since a few mixes of tabs and quotes are ambiguous."""
+    """Raw wherever that is safe. Each row is read back, since some mixes of tabs and quotes mislead."""
     unchecked = deque[list[str]]()
 
     def written() -> Iterator[str]:

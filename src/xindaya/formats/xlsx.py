@@ -62,7 +62,8 @@ def _faults_reported(name: str) -> Iterator[None]:
     except Exception as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
-            f"{name} is not a whole XLSX workbook ({cause}). Save it again as .xlsx, with no password, or as CSV."
+            f"{name} is not a whole XLSX workbook ({cause}). "
+            "Save it again as .xlsx, with no password, or as CSV."
         ) from error
 
 

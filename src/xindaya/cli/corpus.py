@@ -1,0 +1,205 @@
+"""`xindaya corpus`."""
+
+import sys
+from json import dumps
+from pathlib import Path
+from typing import Annotated, BinaryIO, Literal
+
+from typer import Option, Typer
+
+import xindaya
+from xindaya.cli import options
+from xindaya.cli.tables import print_table
+from xindaya.core.engine import DEFAULT_SEED
+from xindaya.core.progress import log
+
+app = Typer(
+    help="Count, clean, split and convert bilingual corpora.", no_args_is_help=True, rich_markup_mode=None
+)
+
+Output = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Its suffix picks the form: .tsv, .csv, .xlsx, .jsonl, .tmx, .xlf, .po, .txt for `a ||| b`, "
+        "or none for a prefix. Default: TSV on standard output.",
+    ),
+]
+OutputPair = Annotated[
+    tuple[Path, Path] | None, Option(metavar="SOURCE TARGET", help="Two files to write, in place of -o.")
+]
+Format = Annotated[
+    Literal["tsv", "csv", "xlsx", "jsonl", "tmx", "xliff", "po", "bars", "prefix"] | None,
+    Option("--format", help="The form to write, whatever the output's name."),
+]
+JoinLines = Annotated[
+    bool, Option("--join-lines", help="Write a space in place of line breaks and tabs inside a text.")
+]
+Size = Annotated[
+    float | None, Option(metavar="N", help="Pairs, or a share such as 0.1. Default: 5%, up to 2,000 pairs.")
+]
+
+
+@app.command()
+def stats(
+    corpora: options.Corpora = None,
+    pair: options.Pair = None,
+    source: options.Source = None,
+    target: options.Target = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Save the JSON too.")
+    ] = None,
+    json: options.Json = False,
+    encoding: options.Encoding = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Count pairs, duplicates, words and characters."""
+    from xindaya.corpus.outputs import check_apart
+    from xindaya.formats.jsonl import write_jsonl
+    from xindaya.formats.plain import open_output
+
+    corpus = xindaya.read_corpus(
+        options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
+    )
+    check_apart([output] if output else [], corpus.files)
+    counts = xindaya.corpus_stats(corpus)
+    if output and str(output) != "-":
+        with open_output(output) as stream:
+            write_jsonl(stream, [counts.to_dict()])
+    if json:
+        print(dumps(counts.to_dict()))
+    else:
+        _print_stats(counts)
+
+
+@app.command()
+def clean(
+    corpora: options.Corpora = None,
+    pair: options.Pair = None,
+    source: options.Source = None,
+    target: options.Target = None,
+    output: Output = None,
+    output_pair: OutputPair = None,
+    rejected: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of the rejected pairs, with reason, file and line.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(
+            metavar="REASON", help="Do not reject for: empty, duplicate, copy, ratio or language. Repeatable."
+        ),
+    ] = None,
+    max_ratio: Annotated[float, Option(metavar="X", help="How many times longer one side may be.")] = 3.0,
+    format: Format = None,
+    join_lines: JoinLines = False,
+    json: options.Json = False,
+    encoding: options.Encoding = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Remove empty sides, duplicates, copies, wild length ratios and the wrong language."""
+    destination = _destination(output, output_pair)
+    if json and destination is sys.stdout.buffer:
+        raise xindaya.UsageError("--json prints the counts, so the pairs need a file. Give -o FILE.")
+    report = xindaya.clean_corpus(
+        xindaya.read_corpus(
+            options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
+        ),
+        destination,
+        rejected=rejected,
+        keep=keep or (),
+        max_ratio=max_ratio,
+        format=format,
+        join_lines=join_lines,
+    )
+    reasons = ", ".join(f"{reason} {count:,}" for reason, count in report.rejected.items())
+    summary = f"Kept {report.kept:,} of {report.pairs:,} pairs. Rejected: {reasons}."
+    if destination is sys.stdout.buffer:
+        log.info("%s", summary)
+    else:
+        print(dumps(report.to_dict()) if json else summary)
+
+
+@app.command()
+def split(
+    output: Annotated[
+        Path,
+        Option(
+            "--output", "-o", metavar="PATH", help="A folder, or a name: a.tsv gives a.train.tsv and so on."
+        ),
+    ],
+    corpora: options.Corpora = None,
+    pair: options.Pair = None,
+    source: options.Source = None,
+    target: options.Target = None,
+    dev: Size = None,
+    test: Size = None,
+    seed: options.Seed = DEFAULT_SEED,
+    format: Format = None,
+    join_lines: JoinLines = False,
+    json: options.Json = False,
+    encoding: options.Encoding = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Split into train, dev and test, with no sentence in two of them."""
+    if str(output) == "-":
+        raise xindaya.UsageError("Three parts cannot share standard output. Give -o a folder.")
+    corpus = xindaya.read_corpus(
+        options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
+    )
+    sizes = xindaya.split_corpus(
+        corpus, output, dev=dev, test=test, seed=seed, format=format, join_lines=join_lines
+    )
+    print(
+        dumps(sizes) if json else f"Pairs: {', '.join(f'{part} {size:,}' for part, size in sizes.items())}."
+    )
+
+
+@app.command()
+def convert(
+    corpora: options.Corpora = None,
+    pair: options.Pair = None,
+    source: options.Source = None,
+    target: options.Target = None,
+    output: Output = None,
+    output_pair: OutputPair = None,
+    format: Format = None,
+    join_lines: JoinLines = False,
+    encoding: options.Encoding = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Write a corpus in another form or direction, with its text unchanged."""
+    destination = _destination(output, output_pair)
+    corpus = xindaya.read_corpus(
+        options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
+    )
+    count = xindaya.write_corpus(corpus, destination, format=format, join_lines=join_lines)
+    if not count:
+        log.warning("The corpus has no pairs.")
+    elif destination is not sys.stdout.buffer:
+        log.info("Pairs written: %s.", f"{count:,}")
+
+
+def _destination(output: Path | None, pair: tuple[Path, Path] | None) -> Path | tuple[Path, Path] | BinaryIO:
+    if output and pair:
+        raise xindaya.UsageError("Give -o or --output-pair, not both.")
+    return pair or (output if output and str(output) != "-" else sys.stdout.buffer)
+
+
+def _print_stats(counts: "xindaya.CorpusStats") -> None:
+    def column(side: "xindaya.SideStats") -> list[str]:
+        totals = (f"{count:,}" for count in (side.characters, side.words, side.distinct_words))
+        return [
+            side.language or "?",
+            *totals,
+            f"{side.mean_words:.1f}",
+            f"{side.most_words:,}",
+            f"{side.empty:,}",
+        ]
+
+    print(f"Pairs: {counts.pairs:,}. Duplicates: {counts.duplicates:,}.\n")
+    names = ["Language", "Characters", "Words", "Distinct words", "Mean words", "Most words", "Empty"]
+    print_table(
+        [("", "Source", "Target"), *zip(names, column(counts.source), column(counts.target), strict=True)]
+    )

@@ -1,0 +1,118 @@
+"""Which two columns of a table, or keys of a record, hold the pair."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from xindaya.core.errors import InputError
+from xindaya.core.languages import base, closest
+from xindaya.corpus.direction import Reading, Request, choose, match, oriented
+from xindaya.corpus.labels import Label, read_label
+
+_IDENTIFIER = re.compile(r"[!-~]*\d[!-~]*|[-+\d.,:/% ]+")
+# "ID" and "No." head a column of keys more often than one of Indonesian or Norwegian.
+_KEY_HEADINGS = ("id", "no")
+_ROWS_DETECTED = 30
+
+
+class Columns(NamedTuple):
+    source: int
+    target: int
+    source_language: str | None = None
+    target_language: str | None = None
+
+
+class Header:
+    """A row, read as the headings of the rows below it."""
+
+    def __init__(self, cells: Sequence[str], body: Sequence[Sequence[str]], request: Request) -> None:
+        self._body, self._request = body, request
+        labels = {index: read_label(cell, request.languages) for index, cell in enumerate(cells)}
+        self.labels = {index: label for index, label in labels.items() if label.language or label.side}
+        for index, label in list(self.labels.items()):
+            if label.language and not label.is_certain and self._is_key(index, cells[index], label.language):
+                del self.labels[index]
+        self._languages = {index: label.language for index, label in self.labels.items() if label.language}
+
+    def _is_key(self, index: int, heading: str, language: str) -> bool:
+        if holds_identifiers(column(self._body, index)):
+            return True
+        is_spare = len(self.labels) > 2 and not closest(language, self._request.languages)
+        return is_spare and heading.strip(" .").lower() in _KEY_HEADINGS
+
+    @property
+    def names_columns(self) -> bool:
+        """`English` beside `Englisch` is a word and its translation, as is `source` beside `原文`."""
+        labels = self.labels.values()
+        return len({label.language or label.side for label in labels}) > 1 or (
+            {"source", "target"} <= {label.side for label in labels}
+        )
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it is a header on its face, or names just the languages asked for."""
+        return self.names_columns and (
+            sum(label.is_certain for label in self.labels.values()) > 1
+            or all(match(list(self._languages.values()), self._request.source, self._request.target))
+        )
+
+    def agrees_with_the_text(self) -> bool:
+        from xindaya.text.detection import detect_language
+
+        def agrees(index: int, language: str) -> bool:
+            detected = detect_language(" ".join(column(self._body[:_ROWS_DETECTED], index)), [base(language)])
+            return detected is not None and closest(language, [detected]) is not None
+
+        return all(agrees(index, language) for index, language in self._languages.items())
+
+    def columns(self, place: str) -> Columns:
+        languages = list(dict.fromkeys(self._languages.values()))
+        sources, targets = (self._where(side=side) for side in ("source", "target"))
+        if len(languages) > 1:
+            # With three languages and no sides, the first is no more the source than the others.
+            usual = self._languages.get(sources[0]) if sources else None
+            usual = usual or (languages[0] if len(languages) == 2 and not self._request.languages else None)
+            source, target = choose(languages, self._request, place, usual_source=usual)
+            first, second = (_only(self._where(language=one), one, place) for one in (source, target))
+            return Columns(first, second, source, target)
+        others = [index for index in self.labels if index not in sources + targets]
+        first, second = (
+            _only(sources or others, "the source", place),
+            _only(targets or others, "the target", place),
+        )
+        named = Reading(self._languages.get(first), self._languages.get(second), iter(()))
+        if oriented(named, self._request, place) is named:
+            return Columns(first, second, named.source, named.target)
+        return Columns(second, first, named.target, named.source)
+
+    def _where(self, *, language: str | None = None, side: str | None = None) -> list[int]:
+        def fits(label: Label) -> bool:
+            return label.language == language if language else label.side == side
+
+        return [index for index, label in self.labels.items() if fits(label)]
+
+
+def _only(indexes: list[int], what: str, place: str) -> int:
+    if len(indexes) != 1:
+        numbers = " and ".join(str(index + 1) for index in indexes)
+        raise InputError(
+            f"{place} names {what} in columns {numbers}, which cannot be told apart. "
+            "Rename or remove all but one."
+        )
+    return indexes[0]
+
+
+def column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
+    """Its cells that are not blank."""
+    return [cell for cells in rows if index < len(cells) and (cell := cells[index].strip())]
+
+
+def holds_identifiers(cells: Sequence[str]) -> bool:
+    """Numbers, dates and keys such as `msg_12`, rather than text."""
+    return bool(cells) and all(len(cell) < 100 and _IDENTIFIER.fullmatch(cell) for cell in cells)
+
+
+def text_columns(rows: Sequence[Sequence[str]]) -> list[int]:
+    """Where more than two columns are in use, those of identifiers do not count."""
+    used = sorted({index for cells in rows for index, cell in enumerate(cells) if cell.strip()})
+    return used if len(used) <= 2 else [index for index in used if not holds_identifiers(column(rows, index))]

@@ -1,0 +1,83 @@
+"""Tell which form a file has, and open it."""
+
+import re
+from collections.abc import Callable
+
+from xindaya.core.errors import InputError
+from xindaya.corpus.direction import Reading, Request
+from xindaya.corpus.memories import read_po_pairs, read_tmx_pairs, read_xliff_pairs
+from xindaya.corpus.parallel import read_bars
+from xindaya.corpus.records import read_records
+from xindaya.corpus.tables import find_header, read_table, read_workbook
+from xindaya.formats.bars import BARS
+from xindaya.formats.csv import read_csv
+from xindaya.formats.plain import File, decode_head, name_of, peek, suffix_of
+from xindaya.formats.tsv import read_tsv
+
+_SUFFIXES = {
+    "tsv": ".tsv .tab",
+    "csv": ".csv",
+    "xlsx": ".xlsx .xlsm",
+    "jsonl": ".jsonl .ndjson .json",
+    "tmx": ".tmx",
+    "xliff": ".xlf .xliff .sdlxliff .mqxliff .mxliff",
+    "po": ".po .pot",
+}
+FORMS_BY_SUFFIX = {suffix: form for form, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+FOREIGN_SUFFIXES = frozenset(
+    ".xls .ods .numbers .parquet .arrow .docx .pdf .zip .tar .tgz .mo .tbx .sdltm".split()
+)
+_FORMS = "TMX, XLIFF, PO, TSV, CSV, XLSX, JSON Lines or `a ||| b`"
+_ZIP = b"PK\x03\x04"
+
+_READERS: dict[str, Callable[[File, Request], Reading]] = {
+    "tsv": lambda file, request: read_table(read_tsv(file, request.encoding), name_of(file), request),
+    "csv": lambda file, request: read_table(read_csv(file, request.encoding), name_of(file), request),
+    "xlsx": read_workbook,
+    "jsonl": read_records,
+    "tmx": read_tmx_pairs,
+    "xliff": read_xliff_pairs,
+    "po": read_po_pairs,
+    "bars": read_bars,
+}
+
+
+class NotACorpusError(InputError):
+    """Neither a file's name nor its start is that of a corpus."""
+
+
+def read_file(file: File, request: Request) -> Reading:
+    """The suffix tells the form. If it is none of the known ones, the start of the file does."""
+    suffix = suffix_of(file)
+    if suffix in FOREIGN_SUFFIXES:
+        raise NotACorpusError(f"{name_of(file)}: {suffix} files are not read. Save or unpack it as {_FORMS}.")
+    form = FORMS_BY_SUFFIX.get(suffix)
+    if form is None:
+        head, file = peek(file)
+        form = (
+            "xlsx" if head.startswith(_ZIP) else _form_of(decode_head(head, request.encoding, name_of(file)))
+        )
+    if form is None:
+        raise NotACorpusError(
+            f"{name_of(file)}, line 1: this is not {_FORMS}. For one side of a corpus, give the prefix that "
+            "the two files share, or both with --pair SOURCE TARGET. "
+            "A CSV file needs a header or the suffix .csv."
+        )
+    return _READERS[form](file, request)
+
+
+def _form_of(text: str) -> str | None:
+    lines = [line for line in text.split("\n") if line.strip()]
+    if re.match(r"\s*<(?:[?!]|[\w:]*(?:tmx|xliff))", text):
+        return root[1] if (root := re.search(r"<(?:\w+:)?(tmx|xliff)[\s>]", text)) else None
+    if re.match(r'(?:\s*+#.*+)*+\s*+msg(?:id|ctxt)\s+"', text):
+        return "po"
+    if re.match(r'\s*(?:\{\s*"(?:[^"\\]|\\.)*"\s*:|\[\s*".*"\s*,\s*".*"\s*\]\s*?(?:\n|$))', text):
+        return "jsonl"
+    with_bars, with_tabs = (sum(separator in line for line in lines) for separator in (BARS, "\t"))
+    if 2 * max(with_bars, with_tabs) >= len(lines):
+        return "bars" if with_bars >= with_tabs else "tsv"
+    rows = [(0, re.split("[,;\t]", line.replace('"', ""))) for line in lines[:20]]
+    if (found := find_header(rows, Request())) and found[1].is_certain:
+        return "tsv" if "\t" in lines[found[0]] else "csv"
+    return None

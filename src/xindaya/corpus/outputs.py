@@ -1,0 +1,82 @@
+"""Where a corpus is to be written, and in which form."""
+
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+from xindaya.core.errors import InputError, UsageError
+from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX
+from xindaya.corpus.labels import languages_of_suffix
+from xindaya.corpus.parallel import FilePath
+from xindaya.formats.plain import File, is_compressed, name_of, status_of, suffix_of
+
+Format = Literal["tsv", "csv", "xlsx", "jsonl", "tmx", "xliff", "po", "bars", "prefix"]
+Destination = File | tuple[FilePath, FilePath]
+"""A file, a prefix, a binary stream, or the source file and the target file."""
+
+
+class Output(NamedTuple):
+    format: str
+    files: tuple[File, ...]
+    source: str | None
+    target: str | None
+
+
+def plan_output(
+    destination: Destination, format: str | None, source: str | None, target: str | None
+) -> Output:
+    if format not in (None, *get_args(Format)):
+        raise UsageError(f"Unknown format {format!r}. Choose among {', '.join(get_args(Format))}.")
+    if isinstance(destination, tuple):
+        if format not in (None, "prefix") or len(destination) != 2:
+            raise UsageError("Two output files are plain text, line for line, and take no format.")
+        return Output("prefix", destination, source, target)
+    format = format or format_of(destination)
+    if format in ("tmx", "xliff", "prefix") and not (source and target and source != target):
+        what = (
+            f"{name_of(destination)} has no known suffix, so it is a prefix, which"
+            if format == "prefix"
+            else format.upper()
+        )
+        raise UsageError(f"{what} must name two languages. Give them with --from and --to.")
+    if format != "prefix":
+        return Output(format, (destination,), source, target)
+    if not isinstance(destination, str | os.PathLike) or Path(destination).is_dir():
+        raise UsageError(f"{name_of(destination)} cannot be a prefix. Name one with -o, such as data/train.")
+    assert source and target
+    path = Path(destination)
+    stem, compression = (path.with_suffix(""), path.suffix) if is_compressed(path) else (path, "")
+    files = tuple(Path(f"{stem}.{language}{compression}") for language in (source, target))
+    return Output(format, files, source, target)
+
+
+def format_of(file: File) -> str:
+    if not isinstance(file, str | os.PathLike) or _is_device(Path(file)):
+        return "tsv"
+    suffix = suffix_of(file)
+    if suffix in FOREIGN_SUFFIXES or suffix in (".xml", ".html", ".xlsm"):
+        raise UsageError(
+            f"{name_of(file)}: {suffix} files are not written. "
+            "Use .tsv, .csv, .xlsx, .jsonl, .tmx, .xlf, .po or .txt, or give --format."
+        )
+    if suffix == ".txt" or languages_of_suffix(suffix):
+        return "bars"
+    return FORMS_BY_SUFFIX.get(suffix, "prefix")
+
+
+def _is_device(path: Path) -> bool:
+    return path.is_char_device() or path.is_fifo() or path == Path("/dev/stdout")
+
+
+def check_apart(outputs: Sequence[File], inputs: Iterable[File]) -> None:
+    """An input may hold more than is written back: rejected pairs, notes, other languages."""
+    statuses = [status for status in map(status_of, inputs) if status and stat.S_ISREG(status.st_mode)]
+    for output in outputs:
+        if (status := status_of(output)) and any(os.path.samestat(status, other) for other in statuses):
+            raise InputError(f"{name_of(output)} is the input too, and would be lost. Write to another file.")
+    paths = [Path(file).resolve() for file in outputs if isinstance(file, str | os.PathLike)]
+    for path in paths:
+        if paths.count(path) > 1 and not _is_device(path):
+            raise UsageError(f"{path} is named for two outputs. Give each its own file.")

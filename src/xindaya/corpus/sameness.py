@@ -1,0 +1,33 @@
+"""When two texts count as the same."""
+
+import hashlib
+import unicodedata
+
+import regex
+
+_NOT_IN_A_WORD = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_ASCII_NOT_IN_A_WORD = bytes(code for code in range(128) if not chr(code).isalnum())
+_INVISIBLE = regex.compile(r"[\s\p{Cf}\p{Cc}]*")
+
+
+def is_blank(text: str) -> bool:
+    return not text[:1].isalnum() and bool(_INVISIBLE.fullmatch(text))
+
+
+def skeleton(text: str) -> str:
+    """The text without case, spacing or punctuation. One that is only punctuation keeps it."""
+    if text.isascii():
+        bare = text.encode().lower().translate(None, _ASCII_NOT_IN_A_WORD).decode()
+    else:
+        bare = _NOT_IN_A_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return bare or "".join(text.split())
+
+
+def digest(text: str, seed: int = 0) -> int:
+    """64 bits: among ten million texts, two share one by chance about once in 400,000 corpora."""
+    return int.from_bytes(hashlib.blake2b(f"{seed} {text}".encode(), digest_size=8).digest())
+
+
+def pair_digest(source: str, target: str) -> int:
+    """The same for pairs that differ only in white space or in how accents are encoded."""
+    return digest(unicodedata.normalize("NFC", f"{' '.join(source.split())}\t{' '.join(target.split())}"))

@@ -1,0 +1,26 @@
+"""Records set aside on disk, to be read again without filling the memory."""
+
+import marshal
+from collections.abc import Iterator
+from typing import IO, Any
+
+_RECORDS_AT_ONCE = 500
+
+
+class Spool:
+    def __init__(self, temporary: IO[bytes]) -> None:
+        self._file = temporary
+        self._batch: list[Any] = []
+        self._sizes: list[int] = []
+
+    def append(self, record: tuple[str | int, ...]) -> None:
+        self._batch.append(record)
+        if len(self._batch) == _RECORDS_AT_ONCE:
+            self._sizes.append(self._file.write(marshal.dumps(self._batch)))
+            self._batch = []
+
+    def __iter__(self) -> Iterator[Any]:
+        self._file.seek(0)
+        for size in self._sizes:
+            yield from marshal.loads(self._file.read(size))
+        yield from self._batch

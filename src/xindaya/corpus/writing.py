@@ -1,0 +1,165 @@
+"""Write pairs in any form that can be read, with their text unchanged or not at all."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import islice
+from typing import IO
+
+from xindaya.core.errors import InputError, UsageError
+from xindaya.core.languages import parse_language
+from xindaya.core.progress import log, track
+from xindaya.corpus.direction import Located, Reading, Request, oriented
+from xindaya.corpus.labels import languages_of_suffix
+from xindaya.corpus.outputs import Destination, Format, Output, check_apart, plan_output
+from xindaya.corpus.reading import Corpus
+from xindaya.corpus.tables import find_header
+from xindaya.formats.bars import join_bars
+from xindaya.formats.plain import UnwritableError, check_line, name_of, open_output, suffix_of, write_lines
+from xindaya.formats.rows import HEAD_ROWS
+from xindaya.formats.tables import write_rows
+
+_Pairs = Iterator[tuple[str, str]]
+_LINE_BREAKS = re.compile(r"[\t\n\r]+")
+
+
+def write_corpus(
+    pairs: Corpus | Iterable[tuple[str, str]],
+    output: Destination,
+    *,
+    source: str | None = None,
+    target: str | None = None,
+    format: Format | None = None,
+    join_lines: bool = False,
+) -> int:
+    """Write the pairs in the form that the output's name asks for, and give their number.
+
+    `source` and `target` name the languages, which a Corpus may know already.
+    """
+    source, target = (parse_language(language) if language else None for language in (source, target))
+    if isinstance(pairs, Corpus):
+        plan = plan_output(output, format, source or pairs.source, target or pairs.target)
+        check_apart(plan.files, pairs.files)
+        located = tracked(pairs.located(), "Converting")
+    else:
+        plan = plan_output(output, format, source, target)
+        check_apart(plan.files, ())
+        located = _numbered(pairs)
+    with ExitStack() as files:
+        return Writer(plan, files, join_lines=join_lines).write(located)
+
+
+def _numbered(pairs: Iterable[tuple[str, str]]) -> Iterator[Located]:
+    for number, pair in enumerate(pairs, 1):
+        match pair:
+            case (str(source), str(target)):
+                yield source, target, "The corpus", number
+            case _:
+                raise UsageError(f"Pair {number} is not two strings, but {repr(pair)[:60]}.")
+
+
+def tracked(pairs: Iterator[Located], task: str) -> Iterator[Located]:
+    with track(task, None, "pairs") as advance:
+        for count, pair in enumerate(pairs, 1):
+            yield pair
+            if not count % 100:
+                advance(100)
+
+
+class Writer:
+    """Its files appear when `files` closes, so that several outputs appear together or not at all."""
+
+    def __init__(self, output: Output, files: ExitStack, *, join_lines: bool) -> None:
+        self._output, self._join_lines = output, join_lines
+        self._name = name_of(output.files[0])
+        self._streams = [files.enter_context(open_output(file)) for file in output.files]
+        self._latest: Located = ("", "", "", 0)
+        self._count = self._unreadable = 0
+
+    def write(self, pairs: Iterable[Located]) -> int:
+        try:
+            self._write(self._texts(pairs), self._streams[0])
+        except UnicodeEncodeError as error:
+            raise InputError(
+                "A text holds half of a surrogate pair, which no file can. Remove it."
+            ) from error
+        except UnwritableError as error:
+            _, _, name, line = self._latest
+            place = "" if error.late else f"{name}, line {line}: "
+            joining = ", or give --join-lines to put spaces in their place" * ("line break" in error.what)
+            other = "Remove it" if self._output.format == "jsonl" else "Write JSON Lines (.jsonl) instead"
+            raise InputError(f"{place}{self._name} cannot hold {error.what}. {other}{joining}.") from error
+        if self._unreadable:
+            log.warning(
+                "Pairs with an empty side that %s will not give back: %d. JSON Lines would keep them.",
+                self._name,
+                self._unreadable,
+            )
+        return self._count
+
+    def _texts(self, pairs: Iterable[Located]) -> _Pairs:
+        format = self._output.format
+        for self._latest in pairs:
+            source, target, _, _ = self._latest
+            if self._join_lines:
+                source, target = _LINE_BREAKS.sub(" ", source), _LINE_BREAKS.sub(" ", target)
+            if format in ("po", "xliff"):
+                self._unreadable += not (source.strip() and target.strip())
+            elif format not in ("prefix", "bars", "jsonl") and not (source.strip() or target.strip()):
+                self._unreadable += 1
+                continue
+            self._count += 1
+            yield source, target
+
+    def _write(self, pairs: _Pairs, stream: IO[bytes]) -> None:
+        format, files, source, target = self._output
+        if format == "prefix":
+            for pair in pairs:
+                for side, text in zip(self._streams, pair, strict=True):
+                    side.write(f"{check_line(text)}\n".encode())
+        elif format == "bars":
+            if _is_named_backwards(suffix_of(files[0]), source, target, self._name):
+                pairs = (pair[::-1] for pair in pairs)
+            write_lines(stream, (join_bars(*pair) for pair in pairs))
+        elif format == "po":
+            from xindaya.formats.po import write_po
+
+            write_po(stream, pairs, source, target)
+        elif format in ("tmx", "xliff"):
+            from xindaya.formats.tmx import write_tmx
+            from xindaya.formats.xliff import write_xliff
+
+            assert source and target
+            (write_tmx if format == "tmx" else write_xliff)(stream, pairs, source, target)
+        elif format == "tsv":
+            write_rows(stream, format, _without_false_header(pairs, Request(source, target)), None)
+        else:
+            write_rows(stream, format, pairs, headings(source, target))
+
+
+def headings(source: str | None, target: str | None) -> list[str]:
+    """The languages alone, where nobody could take them for words."""
+    if source and target and source != target:
+        found = find_header([(1, [source, target])], Request())
+        if found and found[1].is_certain:
+            return [source, target]
+    return [f"{side} ({tag})" if tag else side for side, tag in (("source", source), ("target", target))]
+
+
+def _is_named_backwards(suffix: str, source: str | None, target: str | None, name: str) -> bool:
+    if (languages := languages_of_suffix(suffix)) is None:
+        return False
+    named = Reading(*languages, iter(()))
+    return oriented(named, Request(source, target), f"{name}, by its name,") is not named
+
+
+def _without_false_header(pairs: _Pairs, request: Request) -> _Pairs:
+    head: list[tuple[str, str]] = []
+    for pair in islice(pairs, HEAD_ROWS):
+        head.append(pair)
+        yield pair
+    if found := find_header([(0, list(pair)) for pair in head], request):
+        raise UnwritableError(
+            f"{head[found[0]]} as its first pair, which would be read as a header", late=True
+        )
+    yield from pairs

@@ -1,0 +1,103 @@
+"""Whether a side of a pair is plainly not in its language. Doubt keeps the pair."""
+
+from functools import cache
+
+import py3langid
+import regex
+
+from xindaya.core.languages import base, script
+from xindaya.text.edits import blanked
+from xindaya.text.protected import find_protected
+from xindaya.text.words import CJK, width
+
+_SAMPLE_LENGTH = 1000
+_RUN = regex.compile(rf"(?V1)[{CJK}]+|[[\p{{L}}\p{{M}}]--[{CJK}]]+")
+_HAN = regex.compile(r"\p{Han}")
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_HIRAGANA = regex.compile(r"\p{Hiragana}")
+# The scripts of the writing systems that ISO 15924 has one code for, and Unicode has not.
+_SCRIPTS = {"Hans": "Han", "Hant": "Han", "Jpan": "Han Hiragana Katakana", "Kore": "Hangul Han"}
+# The classifier cannot tell these apart in one sentence.
+_KIN = [
+    set(kin.split())
+    for kin in ("bs hr sr", "da nb nn no", "id ms", "gl pt", "en pcm", "ar ary arz", "es ext an", "fil tl")
+]
+
+# Lengths are as `width` counts them, in Latin letters.
+_SHORTEST_IN_ANOTHER_SCRIPT = 15
+_SHORTEST_CLASSIFIED = 25
+_FEWEST_WORDS_CLASSIFIED = 4
+_LEAD = 20.0
+"""By how much, in nats, another language must be likelier."""
+
+
+class LanguageCheck:
+    def __init__(self, language: str) -> None:
+        self._language = base(language)
+        self._own_letters = _letters_of(script(language))
+        self._is_east_asian = script(language) in _SCRIPTS
+        self._kin = next((kin for kin in _KIN if self._language in kin), {self._language})
+
+    def is_wrong(self, text: str, other_side: str) -> bool:
+        text = text[:_SAMPLE_LENGTH]
+        # Nearly every text passes as it is, so the slower look at its own words comes second.
+        return self._looks_wrong(text) and self._looks_wrong(_own_words(text, other_side))
+
+    def _looks_wrong(self, text: str) -> bool:
+        if self._own_letters is None:
+            return False
+        own = "".join(self._own_letters.findall(text))
+        if 2 * len(own) < len(text):
+            letters = width("".join(_RUN.findall(text)))
+            # Latin words are at home in every script, but not the other way round.
+            is_latin = bool(self._own_letters.match("a"))
+            if not own or (is_latin and 3 * len(own) < letters):
+                return letters >= _SHORTEST_IN_ANOTHER_SCRIPT and (is_latin or _is_prose(text))
+        if self._is_east_asian:
+            return self._is_a_neighbour(text)
+        return self._is_outscored(text)
+
+    def _is_a_neighbour(self, text: str) -> bool:
+        han = _HAN.findall(text)
+        if self._language == "ja":
+            # A title may be all kanji, but not in forms that Japanese lacks.
+            lacking = 0 if _KANA.search(text) else sum(not one.encode("cp932", "ignore") for one in han)
+            return lacking >= max(2, len(han) / 10)
+        if self._language == "ko":
+            return len(han) >= 10 and not regex.search(r"\p{Hangul}", text)
+        return len(_HIRAGANA.findall(text)) >= 3 and len(_KANA.findall(text)) > len(han) / 3
+
+    def _is_outscored(self, text: str) -> bool:
+        if len(text) < _SHORTEST_CLASSIFIED or len(text.split()) < _FEWEST_WORDS_CLASSIFIED:
+            return False
+        if not self._kin & _classified() or py3langid.classify(text)[0] in self._kin:
+            return False
+        scores = dict(py3langid.rank(text))
+        own = max(score for code, score in scores.items() if code in self._kin)
+        return bool(max(score for code, score in scores.items() if code != "zxx") - own > _LEAD)
+
+
+def _own_words(text: str, other_side: str) -> str:
+    """Without code, addresses, and the names and terms that the other side has too."""
+    shared = set(_RUN.findall(other_side[: 2 * _SAMPLE_LENGTH].casefold()))
+    runs = _RUN.findall(blanked(text, find_protected(text)))
+    return " ".join(run for run in runs if run.casefold() not in shared)
+
+
+def _is_prose(text: str) -> bool:
+    """A name that is left in Latin letters, such as Microsoft Office Excel, is no sentence."""
+    words = _RUN.findall(text)
+    return sum(word.islower() for word in words) >= 3 or not any(map(str.isascii, words))
+
+
+def _letters_of(code: str | None) -> "regex.Pattern[str] | None":
+    names = _SCRIPTS.get(code or "", code or "").split()
+    try:
+        return regex.compile("[" + "".join(rf"\p{{Script={name}}}" for name in names) + "]+")
+    except regex.error:
+        return None
+
+
+@cache
+def _classified() -> frozenset[str]:
+    return frozenset(code for code, _ in py3langid.rank(""))

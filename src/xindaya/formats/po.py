@@ -1,0 +1,138 @@
+"""Gettext PO catalogues. polib parses them, a batch of entries at a time, so that memory stays flat."""
+
+import gettext
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import IO, NamedTuple, Self
+
+import polib
+
+from xindaya.core.errors import InputError
+from xindaya.formats.plain import File, check_line, name_of, read_lines, write_lines
+
+_LINES_AT_ONCE = 2000
+# polib drops the last character of a line without looking whether it is the closing quote.
+_STRING_LINE = re.compile(r'(?:msg\w+(?:\[\d\])?\s*)?"(?:[^"\\]++|\\.)*+"')
+_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|(a)|.)")
+# A count that takes the general plural in languages that also have a dual or a paucal.
+_MANY = 5
+
+
+class Catalogue(NamedTuple):
+    header: Mapping[str, str]
+    entries: Iterator[tuple[int, polib.POEntry]]
+    """Each with its line. Obsolete ones are left out."""
+
+
+class _Lines(str):
+    """polib calls `splitlines`, which would also break a string at U+2028 or a form feed."""
+
+    def splitlines(self, keepends: bool = False) -> list[str]:
+        return self.split("\n")
+
+    @classmethod
+    def of(cls, lines: list[str]) -> Self:
+        # The closing newline also keeps polib from taking the text for the name of a file.
+        return cls("\n".join(lines) + "\n")
+
+
+def read_po(file: File, encoding: str | None = None) -> Catalogue:
+    batches = (_parse(batch, name_of(file)) for batch in _batches(read_lines(file, encoding), name_of(file)))
+    first = next(batches, Catalogue({}, iter(())))
+    return Catalogue(first.header, chain(first.entries, (entry for one in batches for entry in one.entries)))
+
+
+def _batches(lines: Iterable[str], name: str) -> Iterator[list[tuple[int, str]]]:
+    """Whole entries, without comments other than flags: polib refuses some that gettext allows."""
+    batch: list[tuple[int, str]] = []
+    flags: list[tuple[int, str]] = []
+    is_complete = True
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if line.startswith("#~"):
+            flags.clear()
+        elif line.startswith("#,"):
+            flags.append((number, f"#, {line[2:]}"))
+        elif line and not line.startswith("#"):
+            if not _STRING_LINE.fullmatch(line):
+                raise _malformed(name, number)
+            if line.startswith("msg"):
+                if is_complete and len(batch) > _LINES_AT_ONCE and not line.startswith("msgstr"):
+                    yield batch
+                    batch = []
+                is_complete = line.startswith("msgstr")
+            batch += [*flags, (number, _ESCAPE.sub(_resolve_ascii, line))]
+            flags.clear()
+    if not is_complete:
+        raise _malformed(name, batch[-1][0])
+    if batch:
+        yield batch
+
+
+def _resolve_ascii(escape: re.Match[str]) -> str:
+    """The escapes of C that polib leaves as they are."""
+    octal, hexadecimal, bell = escape.groups()
+    code = int(octal, 8) if octal else int(hexadecimal, 16) if hexadecimal else 7 if bell else 0
+    return polib.escape(chr(code)) if 0 < code < 128 else escape[0]
+
+
+def _parse(batch: list[tuple[int, str]], name: str) -> Catalogue:
+    # polib takes an entry with an empty msgid for the header, unless it finds a better one.
+    has_header = batch[0][0] < _LINES_AT_ONCE
+    numbers, lines = zip(*([] if has_header else [(0, 'msgid ""'), (0, 'msgstr ""')]), *batch, strict=True)
+    try:
+        parsed = polib.pofile(_Lines.of(list(lines)), encoding="utf-8")
+    except OSError as error:
+        place = re.search(r"\(line (\d+)\)", str(error))
+        raise _malformed(name, numbers[int(place[1]) - 1 if place else 0]) from error
+    return Catalogue(parsed.metadata, ((numbers[max(entry.linenum or 1, 1) - 1], entry) for entry in parsed))
+
+
+def _malformed(name: str, line: int) -> InputError:
+    return InputError(
+        f"{name}, line {line}: this is not valid PO. Each msgid needs a msgstr, "
+        'each string its closing quote, and a quote inside one a backslash (\\").'
+    )
+
+
+def singular_and_plural_forms(header: Mapping[str, str]) -> tuple[int, int]:
+    """Which msgstr translates msgid, and which msgid_plural. In Arabic, the first is the form for zero."""
+    if formula := re.search(r"plural\s*=\s*([^;]+)", header.get("Plural-Forms", "")):
+        try:
+            form = gettext.c2py(formula[1])
+            return form(1), form(_MANY)
+        except (ValueError, ArithmeticError):
+            pass
+    return 0, 1
+
+
+def write_po(
+    stream: IO[bytes], pairs: Iterable[tuple[str, str]], source: str | None, target: str | None
+) -> None:
+    header = {
+        "MIME-Version": "1.0",
+        "Content-Type": "text/plain; charset=UTF-8",
+        "Content-Transfer-Encoding": "8bit",
+        "Language": target and target.replace("-", "_"),
+        "X-Source-Language": source and source.replace("-", "_"),
+    }
+
+    def lines() -> Iterator[str]:
+        yield 'msgid ""\nmsgstr ""'
+        yield from (f'"{key}: {value}\\n"' for key, value in header.items() if value)
+        seen = {_digest("")}
+        for number, (source_text, target_text) in enumerate(pairs, 1):
+            yield ""
+            # Gettext refuses a repeated msgid, unless its context differs.
+            if (digest := _digest(source_text)) in seen:
+                yield f'msgctxt "{number}"'
+            seen.add(digest)
+            yield check_line(f'msgid "{polib.escape(source_text)}"')
+            yield check_line(f'msgstr "{polib.escape(target_text)}"')
+
+    write_lines(stream, lines())
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=8).digest()

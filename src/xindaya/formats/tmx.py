@@ -1,0 +1,73 @@
+"""TMX 1.1 to 1.4 translation memories."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+import xindaya
+from xindaya.formats.plain import File, write_lines
+from xindaya.formats.xml import (
+    BREAK,
+    XML_LANG,
+    Element,
+    Unit,
+    Variant,
+    close_breaks,
+    escape,
+    line_of,
+    local_name,
+    read_elements,
+)
+
+# These hold the original's own markup. A <sub> in one, such as an image's ALT, is no part of the sentence.
+_NATIVE_CODES = frozenset({"bpt", "ept", "it", "ph", "ut"})
+_BREAKS = frozenset({"lb", "pb", "cb", "x-lb", "x-br", "x-tab", "tab"})
+
+
+def read_tmx(file: File, encoding: str | None = None) -> Iterator[Unit]:
+    source = ""
+    for element in read_elements(file, "tmx", ("header", "tu"), encoding):
+        if local_name(element) == "header":
+            source = element.get("srclang", "").lower()
+            continue
+        variants = [
+            # Up to TMX 1.2 the attribute was `lang`.
+            Variant(variant.get(XML_LANG) or variant.get("lang"), plain_text(segment))
+            for variant in element.iterchildren("{*}tuv")
+            for segment in variant.iterchildren("{*}seg")
+        ]
+        yield Unit(line_of(element), _source_first(variants, source or element.get("srclang", "").lower()))
+
+
+def _source_first(variants: list[Variant], source: str) -> list[Variant]:
+    def distance(variant: Variant) -> tuple[bool, bool]:
+        language = (variant.language or "").lower()
+        return language != source, language.partition("-")[0] != source.partition("-")[0]
+
+    return sorted(variants, key=distance)
+
+
+def plain_text(segment: Element) -> str:
+    return close_breaks(_text(segment))
+
+
+def _text(element: Element) -> str:
+    if local_name(element) in _NATIVE_CODES:
+        return BREAK * (element.get("type") in _BREAKS)
+    return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
+
+
+def write_tmx(stream: IO[bytes], pairs: Iterable[tuple[str, str]], source: str, target: str) -> None:
+    def lines() -> Iterator[str]:
+        yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">'
+        yield (
+            f'<header creationtool="Xindaya" creationtoolversion="{xindaya.__version__}" segtype="sentence" '
+            f'o-tmf="Xindaya" adminlang="en" srclang="{source}" datatype="plaintext"/>\n<body>'
+        )
+        for pair in pairs:
+            yield "<tu>"
+            for language, text in zip((source, target), pair, strict=True):
+                yield f'  <tuv xml:lang="{language}"><seg>{escape(text)}</seg></tuv>'
+            yield "</tu>"
+        yield "</body>\n</tmx>"
+
+    write_lines(stream, lines())

@@ -1,0 +1,113 @@
+"""XML as a stream of elements, for TMX and XLIFF. No entity reads a file or grows without bound."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from lxml import etree
+
+from xindaya.core.errors import InputError, UsageError
+from xindaya.formats.plain import MAX_LINE_LENGTH, File, UnwritableError, name_of, read_chunks
+
+Element = etree._Element
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+ILLEGAL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+BREAK = "\0"
+"""Stands for an inline code that parts two words, until `close_breaks`."""
+
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
+
+
+class Variant(NamedTuple):
+    language: str | None
+    """As the file spells it."""
+    text: str
+
+
+class Unit(NamedTuple):
+    """One text in several languages. The source comes first, where the file says which that is."""
+
+    line: int
+    variants: list[Variant]
+
+
+def read_elements(file: File, root: str, tags: Collection[str], encoding: str | None) -> Iterator[Element]:
+    """Each element with one of the tags, in any namespace. Only its ancestors outlive the next one."""
+    name = name_of(file)
+    try:
+        parser = etree.XMLPullParser(
+            events=["end"],
+            encoding=encoding,
+            resolve_entities="internal",  # type: ignore[arg-type]
+            load_dtd=False,
+            no_network=True,
+            huge_tree=False,
+            remove_comments=True,
+            remove_pis=True,
+            collect_ids=False,
+            tag=[f"{{*}}{tag}" for tag in tags],
+        )
+    except LookupError as error:
+        raise UsageError(f"Unknown encoding {encoding!r} for XML. Try utf-8, utf-16 or gb18030.") from error
+    try:
+        for chunk in read_chunks(file):
+            if chunk:
+                parser.feed(chunk)
+            elif (found := local_name(parser.close())) != root:
+                raise InputError(
+                    f"{name}, line 1: this is <{found}>, not <{root}>. Correct the file's suffix."
+                )
+            # With a DOCTYPE, an undefined entity is not fatal, and would leave a silent hole in the text.
+            for fault in parser.feed_error_log.filter_from_errors():
+                raise _malformed(name, fault.line, fault.message)
+            for _, element in parser.read_events():
+                assert isinstance(element, etree._Element)
+                yield element
+                _forget(element)
+    except etree.XMLSyntaxError as error:
+        raise _malformed(name, error.lineno, re.sub(r",? line \d+, column \d+$", "", error.msg)) from error
+
+
+def _malformed(name: str, line: int | None, cause: str) -> InputError:
+    if "amplification" in cause or "loop" in cause:
+        cause, remedy = "its entities expand too far", "Write their text in their place."
+    elif "not defined" in cause:
+        remedy = "Entities in other files are never read: write the text itself, and &amp; for an ampersand."
+    elif "ncoding" in cause:
+        remedy = "Correct its encoding declaration, or give --encoding."
+    else:
+        remedy = "Repair it there, or export it again."
+    return InputError(f"{name}, line {line or 1}: malformed XML ({' '.join(cause.split())}). {remedy}")
+
+
+def _forget(element: Element) -> None:
+    element.clear()
+    while (parent := element.getparent()) is not None:
+        while element.getprevious() is not None:
+            del parent[0]
+        element = parent
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def line_of(element: Element) -> int:
+    return element.sourceline or 1  # type: ignore[return-value]
+
+
+def close_breaks(text: str) -> str:
+    """A code for a line break or a tab leaves a space, unless the words are apart already."""
+    return (
+        re.sub(rf"(?<=[^\s{BREAK}]){BREAK}+(?=[^\s{BREAK}])", " ", text).replace(BREAK, "")
+        if BREAK in text
+        else text
+    )
+
+
+def escape(text: str) -> str:
+    if illegal := ILLEGAL_CHARACTER.search(text):
+        raise UnwritableError(f"the control character U+{ord(illegal[0]):04X}")
+    if len(text) > MAX_LINE_LENGTH:
+        raise UnwritableError(f"more than {MAX_LINE_LENGTH:,} characters in a text")
+    return text.translate(_ESCAPES)

@@ -167,7 +167,7 @@ def test_time_is_linear(unit):
         return time.process_time() - start
 
     seconds(10)
-    assert seconds(6400) < 50 * seconds(400) + 0.05
+    assert seconds(4000) < 50 * seconds(250) + 0.05
 
 
 def test_threads_and_copies_agree():

@@ -58,7 +58,7 @@ _MARK_RUN = r"\.{2,}|-{2,}|—+|…+"
 
 @cache
 def token_pattern(language: str | None, *, han_runs: bool) -> regex.Pattern[str]:
-    """Each match is a token. Han characters come one by one, or in runs that are still to be cut into words."""
+    """Each match is a token. Han characters come one by one, or in runs still to be cut into words."""
     rules = conventions(language)
     has_ordinals = language is not None and base(language) in DOTTED_ORDINALS
     han = _HAN_RUN if han_runs else _HAN_CHARACTER

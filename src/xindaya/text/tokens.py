@@ -30,7 +30,7 @@ _UNCOMMON = re.compile("[^\0-\u02ff\u2010-\u2027\u3001-\u3029\u30a0-\u30ffã-ã‚
 # \X counts back through a run of flags at each one, which takes quadratic time.
 _GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")
 _INNER_STOP = re.compile(r"\.\s+\S")
-_MOST_CHUNKS_REMEMBERED = 100_000
+_MOST_CHUNKS_REMEMBERED = 250_000
 _LONGEST_CHUNK_REMEMBERED = 40
 _MOST_TOKENS_REMEMBERED = 4
 
@@ -98,6 +98,14 @@ class _ChunkTokens(dict[str, Sequence[str]]):
         self._is_chinese = is_chinese
 
     def __missing__(self, chunk: str) -> Sequence[str]:
+        words = [chunk] if chunk.isascii() and chunk.isalnum() else self._find(chunk)
+        if len(words) <= _MOST_TOKENS_REMEMBERED and len(chunk) <= _LONGEST_CHUNK_REMEMBERED:
+            if len(self) >= _MOST_CHUNKS_REMEMBERED:
+                self.clear()
+            self[chunk] = tuple(words)
+        return words
+
+    def _find(self, chunk: str) -> list[str]:
         # Releasing the interpreter's lock for each token would take longer than finding it.
         words: list[str] = self._pattern.findall(chunk, concurrent=False)
         if " " in chunk:
@@ -106,10 +114,6 @@ class _ChunkTokens(dict[str, Sequence[str]]):
             words = list(chain.from_iterable(map(_cut_if_han, words)))
         if len(words) > 1 and _UNCOMMON.search(chunk) and _JOINING.search(chunk):
             words = _with_whole_graphemes(words, chunk)
-        if len(words) <= _MOST_TOKENS_REMEMBERED and len(chunk) <= _LONGEST_CHUNK_REMEMBERED:
-            if len(self) >= _MOST_CHUNKS_REMEMBERED:
-                self.clear()
-            self[chunk] = tuple(words)
         return words
 
 

@@ -125,3 +125,10 @@ def test_bad_commands(arguments, status, message, prefix):
     result = run("evaluate", *arguments.format(prefix).split())
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
+
+
+def test_any_corpus_is_read_in_the_models_direction(tmp_path):
+    (path := tmp_path / "test.csv").write_text("de,en\nTHE CAT SAT ON THE MAT,the cat sat on the mat\n")
+    assert xindaya.evaluate(path, translator()[0]).systems[0].scores["BLEU"].value == pytest.approx(100)
+    report = xindaya.evaluate(xindaya.read_corpus(path, source="en"), TINY_MODEL)
+    assert (report.target, report.sentences) == ("de", 1)

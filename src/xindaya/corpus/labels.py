@@ -44,6 +44,8 @@ def read_label(text: str, wanted: Collection[str] = ()) -> Label:
     rest = _NOT_THE_LANGUAGE.sub("", text).strip(_EDGES)
     if rest.startswith(("(", "[")):
         rest = rest[1:-1]
+        if side and (code := find_code(rest.replace("_", "-"))):
+            return Label(code, side, True)
     if not rest:
         return Label(None, side, side is not None)
     language = find_language(rest)

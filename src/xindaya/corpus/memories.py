@@ -9,6 +9,7 @@ from xindaya.core.errors import InputError
 from xindaya.core.languages import base, closest, find_language, script
 from xindaya.corpus.direction import Located, Reading, Request, choose, match, oriented
 from xindaya.formats.plain import File, name_of
+from xindaya.formats.rows import HEAD_ROWS
 
 if TYPE_CHECKING:
     from xindaya.formats.xml import Unit
@@ -66,10 +67,12 @@ def read_po_pairs(file: File, request: Request) -> Reading:
             yield from ((source, target, name, line) for source, target in texts)
         _tell_skipped(skipped, "fuzzy or untranslated entries", name, request)
 
-    head = list(islice(rest := pairs(), _HEAD_UNITS))
+    head = list(islice(rest := pairs(), HEAD_ROWS))
     source, target = (find_language(header.get(key, "")) for key in ("X-Source-Language", "Language"))
     # PO has no standard field for the source. By custom it is English, unless the user or the text disagrees.
     is_english = 2 * sum(pair[0].isascii() for pair in head) > len(head) and base(target or "en") != "en"
+    if is_english and "en" in map(base, request.languages):
+        source = source or "en"
     reading = Reading(source, target, chain(head, rest))
     turned = oriented(reading, request, f"{name}, line 1: the catalogue")
     if source or not is_english:
@@ -94,8 +97,9 @@ def _pick(units: Iterable["Unit"], name: str, request: Request) -> Reading:
         # No earlier unit can hold a pair, so none is kept.
         skipped, head = skipped + len(head), [later]
         found.update(dict.fromkeys(later[1]))
-    usual = next((language for _, unit in head for language in unit), None)
-    source, target = choose(_distinct(list(found), head, request), request, place, usual_source=usual)
+    languages = _distinct(list(found), head, request)
+    usual = closest(next(iter(found)), languages) if found else None
+    source, target = choose(languages, request, place, usual_source=usual)
 
     @lru_cache(maxsize=256)
     def sides(languages: tuple[str, ...]) -> tuple[str | None, str | None]:

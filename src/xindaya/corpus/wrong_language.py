@@ -17,6 +17,8 @@ _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HIRAGANA = regex.compile(r"\p{Hiragana}")
 # The scripts of the writing systems that ISO 15924 has one code for, and Unicode has not.
 _SCRIPTS = {"Hans": "Han", "Hant": "Han", "Jpan": "Han Hiragana Katakana", "Kore": "Hangul Han"}
+# A tag that names no script leaves the script of these open.
+_OF_SEVERAL_SCRIPTS = frozenset("az bs kk ks ku mn pa sd sr tt ug uz".split())
 # The classifier cannot tell these apart in one sentence.
 _KIN = [
     set(kin.split())
@@ -24,7 +26,7 @@ _KIN = [
 ]
 
 # Lengths are as `width` counts them, in Latin letters.
-_SHORTEST_IN_ANOTHER_SCRIPT = 15
+_SHORTEST_IN_ANOTHER_SCRIPT = 12
 _SHORTEST_CLASSIFIED = 25
 _FEWEST_WORDS_CLASSIFIED = 4
 _LEAD = 20.0
@@ -34,7 +36,7 @@ _LEAD = 20.0
 class LanguageCheck:
     def __init__(self, language: str) -> None:
         self._language = base(language)
-        self._own_letters = _letters_of(script(language))
+        self._own_letters = None if language in _OF_SEVERAL_SCRIPTS else _letters_of(script(language))
         self._is_east_asian = script(language) in _SCRIPTS
         self._kin = next((kin for kin in _KIN if self._language in kin), {self._language})
 
@@ -45,7 +47,7 @@ class LanguageCheck:
 
     def _looks_wrong(self, text: str) -> bool:
         if self._own_letters is None:
-            return False
+            return self._is_outscored(text)
         own = "".join(self._own_letters.findall(text))
         if 2 * len(own) < len(text):
             letters = width("".join(_RUN.findall(text)))
@@ -81,11 +83,13 @@ def _own_words(text: str, other_side: str) -> str:
     """Without code, addresses, and the names and terms that the other side has too."""
     shared = set(_RUN.findall(other_side[: 2 * _SAMPLE_LENGTH].casefold()))
     runs = _RUN.findall(blanked(text, find_protected(text)))
-    return " ".join(run for run in runs if run.casefold() not in shared)
+    own = [run for run in runs if run.casefold() not in shared]
+    # Transliterated names are not shared, but have capitals. A sentence's other words tell its language.
+    return " ".join(run for index, run in enumerate(own) if not index or not run.istitle())
 
 
 def _is_prose(text: str) -> bool:
-    """A name that is left in Latin letters, such as Microsoft Office Excel, is no sentence."""
+    """A term or two that are left in Latin letters are no sentence."""
     words = _RUN.findall(text)
     return sum(word.islower() for word in words) >= 3 or not any(map(str.isascii, words))
 

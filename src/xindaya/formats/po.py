@@ -5,14 +5,14 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import IO, NamedTuple, Self
+from typing import IO, NamedTuple
 
 import polib
 
 from xindaya.core.errors import InputError
 from xindaya.formats.plain import File, check_line, name_of, read_lines, write_lines
 
-_LINES_AT_ONCE = 2000
+_LINES_AT_ONCE = 200
 # polib drops the last character of a line without looking whether it is the closing quote.
 _STRING_LINE = re.compile(r'(?:msg\w+(?:\[\d\])?\s*)?"(?:[^"\\]++|\\.)*+"')
 _ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|(a)|.)")
@@ -31,11 +31,6 @@ class _Lines(str):
 
     def splitlines(self, keepends: bool = False) -> list[str]:
         return self.split("\n")
-
-    @classmethod
-    def of(cls, lines: list[str]) -> Self:
-        # The closing newline also keeps polib from taking the text for the name of a file.
-        return cls("\n".join(lines) + "\n")
 
 
 def read_po(file: File, encoding: str | None = None) -> Catalogue:
@@ -78,11 +73,10 @@ def _resolve_ascii(escape: re.Match[str]) -> str:
 
 
 def _parse(batch: list[tuple[int, str]], name: str) -> Catalogue:
-    # polib takes an entry with an empty msgid for the header, unless it finds a better one.
-    has_header = batch[0][0] < _LINES_AT_ONCE
-    numbers, lines = zip(*([] if has_header else [(0, 'msgid ""'), (0, 'msgstr ""')]), *batch, strict=True)
+    numbers, lines = zip(*batch, strict=True)
     try:
-        parsed = polib.pofile(_Lines.of(list(lines)), encoding="utf-8")
+        # The closing newline keeps polib from taking the text for the name of a file.
+        parsed = polib.pofile(_Lines("\n".join(lines) + "\n"), encoding="utf-8")
     except OSError as error:
         place = re.search(r"\(line (\d+)\)", str(error))
         raise _malformed(name, numbers[int(place[1]) - 1 if place else 0]) from error

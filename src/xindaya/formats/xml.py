@@ -35,6 +35,7 @@ def read_elements(file: File, root: str, tags: Collection[str], encoding: str | 
     """Each element with one of the tags, in any namespace. Only its ancestors outlive the next one."""
     name = name_of(file)
     try:
+        # Leave collect_ids alone: with it off, libxml2 loads the external DTD after all.
         parser = etree.XMLPullParser(
             events=["end"],
             encoding=encoding,
@@ -44,7 +45,6 @@ def read_elements(file: File, root: str, tags: Collection[str], encoding: str | 
             huge_tree=False,
             remove_comments=True,
             remove_pis=True,
-            collect_ids=False,
             tag=[f"{{*}}{tag}" for tag in tags],
         )
     except LookupError as error:

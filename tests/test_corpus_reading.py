@@ -90,6 +90,8 @@ def test_a_suffix_of_two_languages_gives_the_direction(write):
         ("a.csv", f"语料;\n;\n中文;英文\n{SEMICOLONS}", "gb18030"),
         ("a.csv", f"Exported;2024-01-05\n\nzh_CN;en-US\n{SEMICOLONS}", "utf-8-sig"),
         ("a.csv", f"Corpus;\n;\n{SEMICOLONS}", "utf-8"),
+        ("a.tsv", f"zh\ten\n{TSV}".replace("\n", "\r"), "utf-8"),
+        ("a.tsv", f"zh;en\n{SEMICOLONS}", "utf-8"),
         ("a.csv", f"sep=;\n{SEMICOLONS}", "utf-8"),
         ("a.csv", SEMICOLONS.replace("\n", "\r"), "utf-8"),
         ("a.csv", "".join(f'{zh}, "{en}"\n' for zh, en in PAIRS), "utf-8"),
@@ -110,7 +112,7 @@ def test_untidy_files_give_the_same_pairs(name, content, encoding, write):
 def test_a_header_picks_the_columns(write):
     path = write("a.tsv", "No.\tid\tEnglish\tnotes\tde\tzh\n1\tfirst\ttea\thot\tTee\t茶\n2\tnext\t\t\t\t梨\n")
     assert pairs(path, "zh", "en") == [("茶", "tea"), ("梨", "")]
-    with pytest.raises(UsageError, match="line 1: the header has en, de, zh. Choose a language with --to"):
+    with pytest.raises(UsageError, match=r"line 1: the header has en, de, zh\. Choose a language with --to"):
         pairs(path, "en")
     with pytest.raises(InputError, match=r"line 1: the header has no French \(fr\) text, only en, de, zh"):
         pairs(path, "en", "fr")
@@ -178,6 +180,7 @@ def test_a_folder(write, tmp_path, caplog):
     write("all/a.csv", "zh,en\n一,one\n")
     write("all/b/c.en", "two"), write("all/b/c.zh", "二")
     write("all/d.jsonl", '{"en": "three", "zh": "三"}')
+    write("all/info.json", '{\n "rows": 3\n}'), write("all/tool", bytes(range(256)))
     write("all/e.txt", "Only a note."), write("all/README.md", "a\tb"), write("all/.old/f.tsv", "x\ty")
     assert pairs(tmp_path / "all") == [("一", "one"), ("二", "two"), ("三", "three")]
     assert "e.txt" in caplog.text
@@ -211,6 +214,7 @@ def test_standard_input(content):
         ("a.csv", "en,zh,zh\na,b,c\n", "line 1: the header names zh in columns 2 and 3"),
         ("a.csv", 'en,de\na,b\n"open,c\nd,e\n', "line 3: this is not valid CSV"),
         ("a.tsv", "one\ntwo\n", "line 1: there is only one column"),
+        ("a.tsv", "id\tzh\n1\t茶\n", "line 1: the header names only one column"),
         ("a.txt", "one\ntwo\n", "line 1: this is not TMX"),
         ("a.txt", "a ||| b ||| 0-0\n", "line 1: there are 3 fields"),
         ("a.jsonl", '{"en": "a", "de": "b"}\n{"en": "a"}', "line 2: there is no text under 'de'"),

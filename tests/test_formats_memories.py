@@ -30,7 +30,7 @@ def test_tmx_matches_languages_loosely(encoding, read):
     content = tmx({"zh-CN": "茶", "en-US": "tea"}, {"EN": "pear", "zh": "梨"}, {"en": "lone"}, prolog=prolog)
     assert read("a.tmx", content, encoding=encoding) == [("tea", "茶"), ("pear", "梨")]
     assert read("a.xml", content, None, "en", encoding) == [("茶", "tea"), ("梨", "pear")]
-    with pytest.raises(InputError, match=r"a.tmx, line 2: .* no French \(fr\) text, only en-US, zh\."):
+    with pytest.raises(InputError, match=r"a.tmx, line 2: .* no French \(fr\) text, only zh, en\."):
         read("a.tmx", content, "en", "fr", encoding)
 
 
@@ -106,7 +106,8 @@ def test_xliff_1(read):
       <group translate="no"><trans-unit><source>Fixed</source><target>Fest</target></trans-unit></group>
       <trans-unit><source>One. Two.</source>
         <seg-source><mrk mtype="seg" mid="1">One.</mrk> <mrk mtype="seg" mid="2">Two.</mrk></seg-source>
-        <target><mrk mtype="seg" mid="2">Zwei.</mrk> <mrk mtype="seg" mid="1">Eins.</mrk></target></trans-unit>
+        <target><mrk mtype="seg" mid="2">Zwei.</mrk> <mrk mtype="seg" mid="1">Eins.</mrk></target>
+      </trans-unit>
     </body></file><file source-language="en" target-language="fr"><body>
       <trans-unit><source>Yes</source><target>Oui</target></trans-unit>
     </body></file></xliff>"""
@@ -163,8 +164,14 @@ def test_po(read, tmp_path):
     assert read("a.po", PO, "ar") == read("a.po", PO, None, "en") == [pair[::-1] for pair in pairs]
     corpus = read_corpus(tmp_path / "a.po")
     assert (corpus.source, corpus.target, [one[3] for one in corpus.located()]) == ("en", "ar", [15, 22, 22])
-    with pytest.raises(InputError, match=r"no French \(fr\) text, only ar"):
+    with pytest.raises(InputError, match=r"no French \(fr\) text, only en, ar"):
         read("a.po", PO, "en", "fr")
+
+
+def test_english_msgids_are_not_taken_for_another_language(read):
+    content = 'msgid ""\nmsgstr "Language: de"\n' + 'msgid "The file could not be saved."\nmsgstr "x"\n' * 10
+    with pytest.raises(InputError, match=r"no French \(fr\) text, only en, de"):
+        read("a.po", content, "de", "fr")
 
 
 @pytest.mark.parametrize("fault", ['msgid "open', 'msgstr "twice"', "words", 'msgid "no translation"'])
@@ -185,7 +192,7 @@ def test_bad_po(fault, read):
         ("xliff12-symfony-zh.xlf", "zh", 116, ("This value should be blank.", "该变量值应为空。")),
         ("xliff20-everything-core.xlf", "fr", 2, ("Segment's content.", "Contenu du segment.")),
         ("xliff20-omegat.xlf", "fr", 1, ("High Altitude Birds", "Oiseaux de haute altitude")),
-        ("django-humanize-de.po", "de", 107, ("%(count)s\xa0hours ago", "vor %(count)s\xa0Stunden")),
+        ("django-humanize-de.po", "de", 107, ("an hour ago", "vor einer Stunde")),
         ("django-zh_Hans.po", "zh", 354, ("Arabic", "阿拉伯语")),
     ],
 )

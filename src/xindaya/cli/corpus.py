@@ -3,7 +3,7 @@
 import sys
 from json import dumps
 from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, BinaryIO
 
 from typer import Option, Typer
 
@@ -12,6 +12,7 @@ from xindaya.cli import options
 from xindaya.cli.tables import print_table
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.progress import log
+from xindaya.corpus import settings
 
 app = Typer(
     help="Count, clean, split and convert bilingual corpora.", no_args_is_help=True, rich_markup_mode=None
@@ -31,7 +32,7 @@ OutputPair = Annotated[
     tuple[Path, Path] | None, Option(metavar="SOURCE TARGET", help="Two files to write, in place of -o.")
 ]
 Format = Annotated[
-    Literal["tsv", "csv", "xlsx", "jsonl", "tmx", "xliff", "po", "bars", "prefix"] | None,
+    settings.Format | None,
     Option("--format", help="The form to write, whatever the output's name."),
 ]
 JoinLines = Annotated[
@@ -87,11 +88,11 @@ def clean(
     ] = None,
     keep: Annotated[
         list[str] | None,
-        Option(
-            metavar="REASON", help="Do not reject for: empty, duplicate, copy, ratio or language. Repeatable."
-        ),
+        Option(metavar="REASON", help=f"Do not reject for: {', '.join(settings.REASONS)}. Repeatable."),
     ] = None,
-    max_ratio: Annotated[float, Option(metavar="X", help="How many times longer one side may be.")] = 3.0,
+    max_ratio: Annotated[
+        float, Option(metavar="X", help="How many times longer one side may be.")
+    ] = settings.MAX_RATIO,
     format: Format = None,
     join_lines: JoinLines = False,
     json: options.Json = False,
@@ -177,8 +178,6 @@ def convert(
     count = xindaya.write_corpus(corpus, destination, format=format, join_lines=join_lines)
     if not count:
         log.warning("The corpus has no pairs.")
-    elif destination is not sys.stdout.buffer:
-        log.info("Pairs written: %s.", f"{count:,}")
 
 
 def _destination(output: Path | None, pair: tuple[Path, Path] | None) -> Path | tuple[Path, Path] | BinaryIO:

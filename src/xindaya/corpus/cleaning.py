@@ -13,9 +13,10 @@ from xindaya.core.languages import base, describe
 from xindaya.core.progress import log
 from xindaya.corpus.direction import Located
 from xindaya.corpus.forms import FORMS_BY_SUFFIX
-from xindaya.corpus.outputs import Destination, Format, check_apart, plan_output
+from xindaya.corpus.outputs import Destination, check_apart, plan_output
 from xindaya.corpus.reading import Corpus, require_corpus
 from xindaya.corpus.sameness import is_blank, pair_digest, skeleton
+from xindaya.corpus.settings import MAX_RATIO, REASONS, Format
 from xindaya.corpus.spool import Spool
 from xindaya.corpus.writing import Writer, headings, tracked
 from xindaya.corpus.wrong_language import LanguageCheck
@@ -24,8 +25,6 @@ from xindaya.formats.tables import write_rows
 from xindaya.text.detection import detect_language
 from xindaya.text.words import width
 
-REASONS = ("empty", "duplicate", "copy", "ratio", "language")
-MAX_RATIO = 3.0
 # Added to both lengths, since the ratio of short texts says little: "OK", "Einverstanden".
 _SLACK = 10
 _PAIRS_DETECTED = 200

@@ -11,7 +11,7 @@ from xindaya.corpus.labels import Label, read_label
 
 _IDENTIFIER = re.compile(r"[!-~]*\d[!-~]*|[-+\d.,:/% ]+")
 # "ID" and "No." head a column of keys more often than one of Indonesian or Norwegian.
-_KEY_HEADINGS = ("id", "no")
+_KEY_HEADINGS = ("id", "no", "key", "index", "#")
 _ROWS_DETECTED = 30
 
 
@@ -38,7 +38,7 @@ class Header:
         if holds_identifiers(column(self._body, index)):
             return True
         is_spare = len(self.labels) > 2 and not closest(language, self._request.languages)
-        return is_spare and heading.strip(" .").lower() in _KEY_HEADINGS
+        return is_spare and heads_keys(heading)
 
     @property
     def names_columns(self) -> bool:
@@ -105,6 +105,10 @@ def _only(indexes: list[int], what: str, place: str) -> int:
 def column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
     """Its cells that are not blank."""
     return [cell for cells in rows if index < len(cells) and (cell := cells[index].strip())]
+
+
+def heads_keys(heading: str) -> bool:
+    return heading.strip(" .").lower() in _KEY_HEADINGS
 
 
 def holds_identifiers(cells: Sequence[str]) -> bool:

@@ -1,25 +1,40 @@
 """The corpora in a folder."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from xindaya.corpus.direction import Request
 from xindaya.corpus.forms import FORMS_BY_SUFFIX
 from xindaya.corpus.labels import languages_of_suffix, read_label
-from xindaya.corpus.parallel import language_of_file
+from xindaya.corpus.parallel import files_of_prefix, language_of_file, sides_of_prefix
 from xindaya.formats.plain import is_compressed, suffix_of
 
 _MAY_HOLD_A_CORPUS = ("", ".txt", ".xml")
 
 
-def members(folder: Path, request: Request) -> list[Path]:
+class Member(NamedTuple):
+    path: Path
+    sides: dict[str, Path]
+    """The files of a prefix. Empty for a file."""
+
+    def files(self, request: Request) -> tuple[Path] | tuple[Path, Path]:
+        return files_of_prefix(self.path, self.sides, request) if self.sides else (self.path,)
+
+
+def members(folder: Path, request: Request) -> list[Member]:
     """Files and prefixes at any depth, in the order of their names. Hidden and lock files are passed over."""
-    found: set[Path] = set()
+    found: list[Member] = []
+    prefixes: dict[Path, list[Path]] = {}
     for path in folder.rglob("*"):
         if not path.is_file() or any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts):
             continue
         suffix = suffix_of(path)
         if suffix in FORMS_BY_SUFFIX or suffix in _MAY_HOLD_A_CORPUS or languages_of_suffix(suffix):
-            found.add(path)
-        elif suffix != ".md" and (language_of_file(path, request) or read_label(suffix).side):
-            found.add((path.with_suffix("") if is_compressed(path) else path).with_suffix(""))
-    return sorted(found)
+            found.append(Member(path, {}))
+        elif language_of_file(path, request) or read_label(suffix).side:
+            prefix = (path.with_suffix("") if is_compressed(path) else path).with_suffix("")
+            prefixes.setdefault(prefix, []).append(path)
+    for prefix, paths in prefixes.items():
+        if sides := sides_of_prefix(prefix, request, paths):
+            found.append(Member(prefix, sides))
+    return sorted(found, key=lambda member: member.path)

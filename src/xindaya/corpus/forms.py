@@ -51,12 +51,12 @@ def read_file(file: File, request: Request) -> Reading:
     suffix = suffix_of(file)
     if suffix in FOREIGN_SUFFIXES:
         raise NotACorpusError(f"{name_of(file)}: {suffix} files are not read. Save or unpack it as {_FORMS}.")
-    form = FORMS_BY_SUFFIX.get(suffix)
-    if form is None:
+    # Many a .json file holds something else, and a .tsv file with no tab may too.
+    form = None if suffix == ".json" else FORMS_BY_SUFFIX.get(suffix)
+    if form in (None, "tsv"):
         head, file = peek(file)
-        form = (
-            "xlsx" if head.startswith(_ZIP) else _form_of(decode_head(head, request.encoding, name_of(file)))
-        )
+        if not form or b"\t" not in head:
+            form = _form_of_bytes(head, name_of(file), request) or form
     if form is None:
         raise NotACorpusError(
             f"{name_of(file)}, line 1: this is not {_FORMS}. For one side of a corpus, give the prefix that "
@@ -66,13 +66,20 @@ def read_file(file: File, request: Request) -> Reading:
     return _READERS[form](file, request)
 
 
+def _form_of_bytes(head: bytes, name: str, request: Request) -> str | None:
+    try:
+        return "xlsx" if head.startswith(_ZIP) else _form_of(decode_head(head, request.encoding, name))
+    except InputError as error:
+        raise NotACorpusError(str(error)) from error
+
+
 def _form_of(text: str) -> str | None:
     lines = [line for line in text.split("\n") if line.strip()]
     if re.match(r"\s*<(?:[?!]|[\w:]*(?:tmx|xliff))", text):
         return root[1] if (root := re.search(r"<(?:\w+:)?(tmx|xliff)[\s>]", text)) else None
     if re.match(r'(?:\s*+#.*+)*+\s*+msg(?:id|ctxt)\s+"', text):
         return "po"
-    if re.match(r'\s*(?:\{\s*"(?:[^"\\]|\\.)*"\s*:|\[\s*".*"\s*,\s*".*"\s*\]\s*?(?:\n|$))', text):
+    if re.match(r'\s*(?:\{ *"(?:[^"\\]|\\.)*"\s*:|\[ *"(?:[^"\\]|\\.)*" *, *".*\]\s*?(?:\n|$))', text):
         return "jsonl"
     with_bars, with_tabs = (sum(separator in line for line in lines) for separator in (BARS, "\t"))
     if 2 * max(with_bars, with_tabs) >= len(lines):

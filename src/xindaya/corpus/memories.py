@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from xindaya.formats.xml import Unit
 
 _HEAD_UNITS = 1000
+_SHORTEST_DETECTED = 200
 _Texts = tuple[int, dict[str, str]]
 
 
@@ -70,14 +71,26 @@ def read_po_pairs(file: File, request: Request) -> Reading:
     head = list(islice(rest := pairs(), HEAD_ROWS))
     source, target = (find_language(header.get(key, "")) for key in ("X-Source-Language", "Language"))
     # PO has no standard field for the source. By custom it is English, unless the user or the text disagrees.
-    is_english = 2 * sum(pair[0].isascii() for pair in head) > len(head) and base(target or "en") != "en"
-    if is_english and "en" in map(base, request.languages):
-        source = source or "en"
+    is_plain = 2 * sum(pair[0].isascii() for pair in head) > len(head)
+    is_english = is_plain and base(target or "en") != "en"
+    claimed = [language for language in request.languages if not (target and closest(language, [target]))]
+    if not source and is_plain and target and claimed and _confirms_english(claimed, head):
+        source = "en"
     reading = Reading(source, target, chain(head, rest))
     turned = oriented(reading, request, f"{name}, line 1: the catalogue")
     if source or not is_english:
         return turned
     return turned._replace(source="en") if turned is reading else turned._replace(target="en")
+
+
+def _confirms_english(claimed: list[str], head: list[Located]) -> bool:
+    """The user says that the msgids are English, or says otherwise of a text that plainly is."""
+    if "en" in map(base, claimed):
+        return True
+    from xindaya.text.detection import detect_language
+
+    sample = " ".join(pair[0] for pair in head)
+    return len(sample) > _SHORTEST_DETECTED and detect_language(sample, claimed) == "en"
 
 
 def _tell_skipped(count: int, what: str, name: str, request: Request) -> None:

@@ -4,15 +4,15 @@ import os
 import stat
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from xindaya.core.errors import InputError, UsageError
 from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX
 from xindaya.corpus.labels import languages_of_suffix
 from xindaya.corpus.parallel import FilePath
+from xindaya.corpus.settings import Format
 from xindaya.formats.plain import File, is_compressed, name_of, status_of, suffix_of
 
-Format = Literal["tsv", "csv", "xlsx", "jsonl", "tmx", "xliff", "po", "bars", "prefix"]
 Destination = File | tuple[FilePath, FilePath]
 """A file, a prefix, a binary stream, or the source file and the target file."""
 

@@ -72,11 +72,11 @@ def language_of_file(file: File, request: Request) -> str | None:
     return read_label(suffix, request.languages).language
 
 
-def sides_of_prefix(prefix: Path, request: Request) -> dict[str, Path]:
+def sides_of_prefix(prefix: Path, request: Request, among: Sequence[Path] = ()) -> dict[str, Path]:
     """The files by their languages, or, as for `train.src` with `train.tgt`, by their sides."""
     languages: dict[str, Path] = {}
     sides: dict[str, Path] = {}
-    for path in sorted(prefix.parent.glob(f"{glob.escape(prefix.name)}.*")):
+    for path in sorted(among or prefix.parent.glob(f"{glob.escape(prefix.name)}.*")):
         suffix, _, compression = path.name[len(prefix.name) + 1 :].partition(".")
         if compression and f".{compression.lower()}" not in COMPRESSIONS:
             continue
@@ -88,8 +88,7 @@ def sides_of_prefix(prefix: Path, request: Request) -> dict[str, Path]:
     return sides if len(sides) == 2 and len(languages) < 2 else languages
 
 
-def files_of_prefix(prefix: Path, request: Request) -> tuple[Path, Path]:
-    files = sides_of_prefix(prefix, request)
+def files_of_prefix(prefix: Path, files: dict[str, Path], request: Request) -> tuple[Path, Path]:
     if not files:
         raise InputError(
             f"{prefix} does not exist. No files such as {prefix}.{request.source or 'zh'} and "

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import is_unspaced, parse_language
 from xindaya.corpus.direction import Located, MissingLanguageError, Reading, Request
-from xindaya.corpus.folders import members
+from xindaya.corpus.folders import Member, members
 from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX, NotACorpusError, read_file
 from xindaya.corpus.parallel import FilePath, files_of_prefix, read_two_files, sides_of_prefix
 from xindaya.formats.plain import File, name_of, standard_input, suffix_of
@@ -100,13 +100,13 @@ class Corpus:
 
     def _add_folder(self, folder: Path) -> None:
         before, faults = len(self._parts), list[InputError]()
-        for path in members(folder, self._request):
+        for member in members(folder, self._request):
             try:
-                self._add_files(_files_of(path, self._request))
+                self._add_files(member.files(self._request))
             except (NotACorpusError, MissingLanguageError) as fault:
-                if self._request.languages != self._given.languages and _can_read(path, self._given):
+                if self._request.languages != self._given.languages and _can_read(member, self._given):
                     raise UsageError(
-                        f"{folder} holds several pairs of languages: {path} is not {self.source} and "
+                        f"{folder} holds several pairs of languages: {member.path} is not {self.source} and "
                         f"{self.target}, as the files before it are. Choose with --from and --to."
                     ) from fault
                 faults.append(fault)
@@ -136,18 +136,19 @@ def _files_of(name: FilePath, request: Request) -> _Files:
     path = Path(name)
     if os.fspath(name) == "-" or (path.exists() and not path.is_dir()):
         return (_file(name),)
-    if suffix_of(path) in {*FORMS_BY_SUFFIX, *FOREIGN_SUFFIXES} and not sides_of_prefix(path, request):
+    sides = sides_of_prefix(path, request)
+    if not sides and suffix_of(path) in {*FORMS_BY_SUFFIX, *FOREIGN_SUFFIXES}:
         raise InputError(f"{path} does not exist. Check the name.")
-    return files_of_prefix(path, request)
+    return files_of_prefix(path, sides, request)
 
 
 def _open(files: _Files, request: Request) -> Reading:
     return read_file(files[0], request) if len(files) == 1 else read_two_files(*files, request)
 
 
-def _can_read(path: Path, request: Request) -> bool:
+def _can_read(member: Member, request: Request) -> bool:
     try:
-        _open(_files_of(path, request), request)
+        _open(member.files(request), request)
     except InputError:
         return False
     return True

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.progress import log
-from xindaya.corpus.outputs import Format, Output, check_apart, format_of, plan_output
+from xindaya.corpus.outputs import Output, check_apart, format_of, plan_output
 from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus, require_corpus
 from xindaya.corpus.sameness import digest, is_blank, skeleton
+from xindaya.corpus.settings import Format
 from xindaya.corpus.spool import Spool
 from xindaya.corpus.writing import Writer, tracked
 from xindaya.formats.plain import is_compressed
@@ -62,7 +63,6 @@ def split_corpus(
         sizes = dict.fromkeys(PARTS, 0)
         for part, writer in writers.items():
             sizes[part] = writer.write(tracked(compress(pairs, (parts == PARTS.index(part)).tobytes()), part))
-    log.info("Wrote %s.", ", ".join(str(file) for plan in plans.values() for file in plan.files))
     return sizes
 
 

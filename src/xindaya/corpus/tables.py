@@ -5,7 +5,7 @@ from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError
-from xindaya.corpus.columns import Columns, Header, text_columns
+from xindaya.corpus.columns import Columns, Header, column, heads_keys, holds_identifiers, text_columns
 from xindaya.corpus.direction import Located, MissingLanguageError, Reading, Request
 from xindaya.formats.plain import File, name_of
 from xindaya.formats.rows import HEAD_ROWS, Row
@@ -111,8 +111,8 @@ def _layout(head: list[Row], name: str, request: Request) -> Layout:
     rows = [cells for _, cells in head[start:]]
     if head and max(map(len, rows), default=0) < 2:
         raise InputError(
-            f"{name}, line {head[0][0]}: there is only one column. Put the two texts side by side, "
-            "or give two files with --pair SOURCE TARGET."
+            f"{name}, line {head[0][0]}: there is only one column. Put the two texts side by side "
+            "(in TSV, with a tab between them), or give two files with --pair SOURCE TARGET."
         )
     used = text_columns(rows)
     if len(used) != 2 and any(map(_filled, (cells[2:] for cells in rows))):
@@ -123,7 +123,14 @@ def _layout(head: list[Row], name: str, request: Request) -> Layout:
         )
     if start:
         request.tell(f"{name}, line {head[0][0]}: left out as a title.", warning=True)
-    if rows and _is_half_a_header(Header(rows[0], rows[1:], request), request):
+    if rows and _is_half_a_header(Header(rows[0], rows[1:], request)):
+        if any(
+            heads_keys(cell) and holds_identifiers(column(rows[1:], at)) for at, cell in enumerate(rows[0])
+        ):
+            raise MissingLanguageError(
+                f"{name}, line {head[start][0]}: the header names only one column of text "
+                f"({_show(rows[0])}). Add the column of the other language."
+            )
         request.tell(
             f"{name}, line {head[start][0]}: {_show(rows[0])} is read as a pair. If it is a header, "
             "name both columns by their languages, and give those as --from and --to.",
@@ -134,7 +141,7 @@ def _layout(head: list[Row], name: str, request: Request) -> Layout:
     return Layout(Columns(source, target), start, max(width, 2), False)
 
 
-def _is_half_a_header(header: Header, request: Request) -> bool:
+def _is_half_a_header(header: Header) -> bool:
     labels = list(header.labels.values())
     return header.names_columns or (
         len(labels) == 1 and labels[0].is_certain and labels[0].language is not None

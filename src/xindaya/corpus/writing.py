@@ -1,5 +1,6 @@
 """Write pairs in any form that can be read, with their text unchanged or not at all."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -11,8 +12,9 @@ from xindaya.core.languages import parse_language
 from xindaya.core.progress import log, track
 from xindaya.corpus.direction import Located, Reading, Request, oriented
 from xindaya.corpus.labels import languages_of_suffix
-from xindaya.corpus.outputs import Destination, Format, Output, check_apart, plan_output
+from xindaya.corpus.outputs import Destination, Output, check_apart, plan_output
 from xindaya.corpus.reading import Corpus
+from xindaya.corpus.settings import Format
 from xindaya.corpus.tables import find_header
 from xindaya.formats.bars import join_bars
 from xindaya.formats.plain import UnwritableError, check_line, name_of, open_output, suffix_of, write_lines
@@ -95,6 +97,8 @@ class Writer:
                 self._name,
                 self._unreadable,
             )
+        if isinstance(self._output.files[0], str | os.PathLike):
+            log.info("Pairs for %s: %s.", " and ".join(map(name_of, self._output.files)), f"{self._count:,}")
         return self._count
 
     def _texts(self, pairs: Iterable[Located]) -> _Pairs:

@@ -32,6 +32,9 @@ def read_tsv(file: File, encoding: str | None = None) -> Iterator[Row]:
 
 def _parse(lines: Iterator[str]) -> Iterator[Row]:
     head = list(islice(lines, HEAD_ROWS))
+    if len(head) == 1 and all("\t" in line for line in head[0].split("\r") if line):
+        # Old Mac programs end their rows with CR alone.
+        head = head[0].split("\r") if "\r" in head[0].strip() else head
     tabs = _tabs_in_a_row(head)
     all_quoted = all(_ALL_QUOTED.fullmatch(line) for line in head if "\t" in line and not line.count('"') % 2)
     ahead, number = deque(head), 0

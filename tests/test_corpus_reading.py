@@ -92,6 +92,7 @@ def test_a_suffix_of_two_languages_gives_the_direction(write):
         ("a.csv", f"Corpus;\n;\n{SEMICOLONS}", "utf-8"),
         ("a.tsv", f"zh\ten\n{TSV}".replace("\n", "\r"), "utf-8"),
         ("a.tsv", f"zh;en\n{SEMICOLONS}", "utf-8"),
+        ("a.tsv", f"Text\tTranslation\n{TSV}", "utf-8"),
         ("a.csv", f"sep=;\n{SEMICOLONS}", "utf-8"),
         ("a.csv", SEMICOLONS.replace("\n", "\r"), "utf-8"),
         ("a.csv", "".join(f'{zh}, "{en}"\n' for zh, en in PAIRS), "utf-8"),

@@ -22,7 +22,7 @@ def _set_quiet(quiet: bool) -> None:
 
 
 Corpus = Annotated[Path | None, Argument(metavar="[CORPUS]", help=_CORPUS_HELP)]
-Corpora = Annotated[list[Path] | None, Argument(metavar="[CORPUS]...", help=_CORPUS_HELP)]
+Corpora = Annotated[list[Path] | None, Argument(metavar="CORPUS", help=_CORPUS_HELP)]
 Pair = Annotated[
     tuple[Path, Path] | None,
     Option("--pair", metavar="SOURCE TARGET", help="Two files of any name, line for line, as the corpus."),

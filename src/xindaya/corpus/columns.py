@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError
 from xindaya.core.languages import base, closest
 from xindaya.corpus.direction import Reading, Request, choose, match, oriented
-from xindaya.corpus.labels import Label, read_label
+from xindaya.corpus.labels import FILLERS, Label, read_label
 
 _IDENTIFIER = re.compile(r"[!-~]*\d[!-~]*|[-+\d.,:/% ]+")
 # "ID" and "No." head a column of keys more often than one of Indonesian or Norwegian.
@@ -32,6 +32,10 @@ class Header:
         for index, label in list(self.labels.items()):
             if label.language and not label.is_certain and self._is_key(index, cells[index], label.language):
                 del self.labels[index]
+        if list(self.labels.values()) == [Label(None, "target", True)]:
+            # Beside "Translation", "Text" or "Term" is the source.
+            plain = [index for index, cell in enumerate(cells) if cell.strip().lower() in FILLERS]
+            self.labels.update(dict.fromkeys(plain, Label(None, "source", True)))
         self._languages = {index: label.language for index, label in self.labels.items() if label.language}
 
     def _is_key(self, index: int, heading: str, language: str) -> bool:

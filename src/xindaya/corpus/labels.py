@@ -15,9 +15,9 @@ _SIDE_WORDS: dict[Side, str] = {
     "译文 譯文 翻译 翻譯 目标语言 目標語言",
 }
 _SIDES = {word: side for side, words in _SIDE_WORDS.items() for word in words.split()}
-_FILLERS = "text sentence sentences segment string term phrase 文本 句子 术语".split()
+FILLERS = "text sentence sentences segment string term phrase 文本 句子 术语".split()
 _NOT_THE_LANGUAGE = re.compile(
-    rf"(?<![a-z])(?:{'|'.join(sorted([*_SIDES, *_FILLERS], key=len, reverse=True))})(?![a-z])"
+    rf"(?<![a-z])(?:{'|'.join(sorted([*_SIDES, *FILLERS], key=len, reverse=True))})(?![a-z])"
 )
 _EDGES = " _-:.\"'*"
 # Most other codes are everyday words somewhere, or abbreviations: it, no, to, id, cat, key.

@@ -63,11 +63,10 @@ class LanguageCheck:
         han = _HAN.findall(text)
         if self._language == "ja":
             # A title may be all kanji, but not in forms that Japanese lacks.
-            lacking = 0 if _KANA.search(text) else sum(not one.encode("cp932", "ignore") for one in han)
-            return lacking >= max(2, len(han) / 10)
+            return not _KANA.search(text) and sum(map(_is_simplified_only, han)) >= max(1, len(han) / 20)
         if self._language == "ko":
             return len(han) >= 10 and not regex.search(r"\p{Hangul}", text)
-        return len(_HIRAGANA.findall(text)) >= 3 and len(_KANA.findall(text)) > len(han) / 3
+        return len(_HIRAGANA.findall(text)) >= 2 and len(_KANA.findall(text)) > len(han) / 5
 
     def _is_outscored(self, text: str) -> bool:
         if len(text) < _SHORTEST_CLASSIFIED or len(text.split()) < _FEWEST_WORDS_CLASSIFIED:
@@ -79,11 +78,18 @@ class LanguageCheck:
         return bool(max(score for code, score in scores.items() if code != "zxx") - own > _LEAD)
 
 
+def _is_simplified_only(character: str) -> bool:
+    """It is in China's basic character set, and not in Japan's."""
+    return bool(character.encode("gb2312", "ignore")) and not character.encode("cp932", "ignore")
+
+
 def _own_words(text: str, other_side: str) -> str:
     """Without code, addresses, and the names and terms that the other side has too."""
-    shared = set(_RUN.findall(other_side[: 2 * _SAMPLE_LENGTH].casefold()))
+    other_side = other_side[: 2 * _SAMPLE_LENGTH].casefold()
+    shared = set(_RUN.findall(other_side))
     runs = _RUN.findall(blanked(text, find_protected(text)))
-    own = [run for run in runs if run.casefold() not in shared]
+    # No spaces set off a Chinese or Japanese term, so it may be anywhere in the other side.
+    own = [run for run in runs if run.casefold() not in (other_side if _HAN.search(run) else shared)]
     # Transliterated names are not shared, but have capitals. A sentence's other words tell its language.
     return " ".join(run for index, run in enumerate(own) if not index or not run.istitle())
 

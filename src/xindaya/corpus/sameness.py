@@ -5,8 +5,14 @@ import unicodedata
 
 import regex
 
+from xindaya.text.words import width
+
 _NOT_IN_A_WORD = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _ASCII_NOT_IN_A_WORD = bytes(code for code in range(128) if not chr(code).isalnum())
+# A cut at an abbreviation does no harm, since the same sentence is cut there wherever it stands.
+_SENTENCE_END = regex.compile(r"""[.!?؟।]["'”’»)]*\s+(?=\S)|[。！？]""")
+# In Latin letters. "Thank you." recurs in any text, and gives nothing away.
+_SHORTEST_SENTENCE = 20
 _INVISIBLE = regex.compile(r"[\s\p{Cf}\p{Cc}]*")
 
 
@@ -21,6 +27,14 @@ def skeleton(text: str) -> str:
     else:
         bare = _NOT_IN_A_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())
     return bare or "".join(text.split())
+
+
+def inner_skeletons(text: str) -> list[str]:
+    """Those of a paragraph's sentences, apart from short ones. A single sentence has none."""
+    sentences = _SENTENCE_END.split(text.rstrip().rstrip("。！？"))
+    if len(sentences) < 2:
+        return []
+    return [bare for bare in map(skeleton, sentences) if width(bare) >= _SHORTEST_SENTENCE]
 
 
 def digest(text: str, seed: int = 0) -> int:

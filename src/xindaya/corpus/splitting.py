@@ -16,11 +16,11 @@ from xindaya.core.progress import log
 from xindaya.corpus.outputs import Output, check_apart, format_of, plan_output
 from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus, require_corpus
-from xindaya.corpus.sameness import digest, is_blank, skeleton
+from xindaya.corpus.sameness import digest, inner_skeletons, is_blank, skeleton
 from xindaya.corpus.settings import Format
 from xindaya.corpus.spool import Spool
 from xindaya.corpus.writing import Writer, tracked
-from xindaya.formats.plain import is_compressed
+from xindaya.formats.plain import is_compressed, name_of, status_of
 
 PARTS = ("train", "dev", "test")
 _DEFAULT_SHARE, _DEFAULT_MOST = 0.05, 2000
@@ -47,23 +47,34 @@ def split_corpus(
     for name, size in (("dev", dev), ("test", test)):
         if size is not None and not (0 <= size < 1 or (size >= 1 and float(size).is_integer())):
             raise UsageError(f"The size of {name} must be a number of pairs or a share below 1, not {size}.")
-    folder, plans = _plan(corpus, Path(output), format)
-    plans = {part: plans[part] for part, size in zip(PARTS, (None, dev, test), strict=True) if size != 0}
+    folder, all_plans = _plan(corpus, Path(output), format)
+    plans = {part: all_plans[part] for part, size in zip(PARTS, (None, dev, test), strict=True) if size != 0}
     check_apart([file for plan in plans.values() for file in plan.files], corpus.files)
     with ExitStack() as files:
-        if folder and not folder.exists():
-            folder.mkdir(parents=True)
-            files.callback(_remove_if_empty, folder)
+        for level in reversed([folder, *folder.parents] if folder else []):
+            if not level.exists():
+                level.mkdir()
+                files.callback(_remove_if_empty, level)
         writers = {part: Writer(plan, files, join_lines=join_lines) for part, plan in plans.items()}
-        pairs, keys = Spool(files.enter_context(tempfile.TemporaryFile())), array("Q")
+        pairs, keys, links = Spool(files.enter_context(tempfile.TemporaryFile())), array("Q"), array("Q")
         for pair in tracked(corpus.located(), "Reading"):
             pairs.append(pair)
-            keys.extend(0 if is_blank(text) else digest(skeleton(text), seed) for text in pair[:2])
-        parts = _assign(np.frombuffer(keys, np.uint64).reshape(-1, 2), dev, test)
+            for text in pair[:2]:
+                keys.append(key := 0 if is_blank(text) else digest(skeleton(text), seed))
+                for sentence in inner_skeletons(text) if key else ():
+                    links.extend((key, digest(sentence, seed)))
+        parts = _assign(_in_twos(keys), _in_twos(links), dev, test)
         sizes = dict.fromkeys(PARTS, 0)
         for part, writer in writers.items():
             sizes[part] = writer.write(tracked(compress(pairs, (parts == PARTS.index(part)).tobytes()), part))
+    for file in (file for part in PARTS if part not in plans for file in all_plans[part].files):
+        if status_of(file):
+            log.warning("%s is not of this split, and may share sentences with it. Remove it.", name_of(file))
     return sizes
+
+
+def _in_twos(keys: "array[int]") -> NDArray[np.uint64]:
+    return np.frombuffer(keys, np.uint64).reshape(-1, 2)
 
 
 def _plan(corpus: Corpus, output: Path, format: str | None) -> tuple[Path | None, dict[str, Output]]:
@@ -88,7 +99,9 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
-def _assign(keys: NDArray[np.uint64], dev: float | None, test: float | None) -> NDArray[np.uint8]:
+def _assign(
+    keys: NDArray[np.uint64], links: NDArray[np.uint64], dev: float | None, test: float | None
+) -> NDArray[np.uint8]:
     """Each pair's part. Whole groups are drawn by their seeded keys, so the corpus's order has no say."""
     wanted = {name: _count(size, len(keys)) for name, size in (("test", test), ("dev", dev))}
     if sum(wanted.values()) >= len(keys):
@@ -97,7 +110,7 @@ def _assign(keys: NDArray[np.uint64], dev: float | None, test: float | None) -> 
             f"{wanted['test']:,} in test "
             "and some to train on. Lower --dev and --test."
         )
-    groups = _groups(keys)
+    groups = _groups(keys, links)
     sizes = np.bincount(groups)
     # A pair with an empty side is no use for testing.
     sizes[groups[(keys == 0).any(axis=1)]] = 0
@@ -128,15 +141,18 @@ def _count(size: float | None, total: int) -> int:
     return max(1, round(size * total)) if 0 < size < 1 else int(size)
 
 
-def _groups(keys: NDArray[np.uint64]) -> NDArray[np.intp]:
-    """Pairs joined by a chain of shared sentences get one number: connected components, by hooking roots."""
+def _groups(keys: NDArray[np.uint64], links: NDArray[np.uint64]) -> NDArray[np.intp]:
+    """Pairs joined by a chain of shared sentences get one number: connected components, by hooking roots.
+
+    `keys` joins each pair's two sides, and `links` a side to each sentence in it.
+    """
     # An empty side joins nothing: it takes the key of the other.
     keys = np.where(keys == 0, keys[:, ::-1], keys)
-    distinct, ends = np.unique(keys.ravel(), return_inverse=True)
+    distinct, ends = np.unique(np.concatenate([keys, links]).ravel(), return_inverse=True)
     ends, roots = ends.reshape(-1, 2), np.arange(len(distinct))
     while len(apart := (edges := roots[ends])[edges[:, 0] != edges[:, 1]]):
         np.minimum.at(roots, apart.max(axis=1), apart.min(axis=1))
         while not np.array_equal(higher := roots[roots], roots):
             roots = higher
-    groups: NDArray[np.intp] = roots[ends[:, 0]]
+    groups: NDArray[np.intp] = roots[ends[: len(keys), 0]]
     return groups

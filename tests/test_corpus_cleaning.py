@@ -169,3 +169,43 @@ def test_the_commands(tmp_path):
     assert result.stdout == "Pairs: train 38, dev 0, test 2.\n"
     table = run("corpus", "stats", tmp_path / "b.test.csv.gz", "--pair", tmp_path / "a.en", tmp_path / "a.zh")
     assert table.stdout.startswith("Pairs: 42. Duplicates: 2.")
+
+
+def test_a_paragraph_goes_where_its_sentences_go(corpus_of, tmp_path):
+    pairs = []
+    for n in range(60):
+        english, chinese = f"The meeting was moved to room {n}.", f"会议改在第{n}号房间举行。"
+        pairs += [
+            (english, f"甲{n}"),
+            (f"Yes. {english} Do come.", f"乙{n}"),
+            (f"Note {n}", f"好。{chinese}"),
+        ]
+        pairs += [(f"Memo {n}", chinese)]
+    split_corpus(corpus_of(pairs), tmp_path / "out", dev=40, test=40)
+    for part in parts_of(tmp_path / "out"):
+        assert len(part) >= 40
+        assert {pairs.index(pair) ^ 1 for pair in part} == set(map(pairs.index, part))
+
+
+def test_a_part_left_from_another_split_is_pointed_out(corpus_of, tmp_path, caplog):
+    split_corpus(corpus_of(tangled(0)), tmp_path / "out")
+    assert "not of this split" not in caplog.text
+    split_corpus(corpus_of(tangled(0)), tmp_path / "out", dev=0)
+    assert "dev.tsv is not of this split" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("japanese", "english", "kept"),
+    [
+        ("他们已经到了。", "They have already arrived.", 0),
+        ("京都府立医科大学附属病院", "Kyoto Prefectural University Hospital", 1),
+        ("戒名は法性院機山信玄。", "His Kaimyo is 法性院機山信玄.", 1),
+    ],
+)
+def test_han_text_is_judged_by_its_characters(japanese, english, kept, corpus_of):
+    assert clean_corpus(corpus_of([(japanese, english)], "ja", "en"), io.BytesIO()).kept == kept
+
+
+def test_a_rejected_formula_stays_text(corpus_of, tmp_path):
+    clean_corpus(corpus_of([("=1+1", "=1+1")]), io.BytesIO(), rejected=tmp_path / "bad.csv")
+    assert (tmp_path / "bad.csv").read_text("utf-8").splitlines()[1].startswith("'=1+1,'=1+1,copy,")

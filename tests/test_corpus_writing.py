@@ -126,3 +126,21 @@ def test_convert_turns_a_corpus_round_and_spares_its_input(tmp_path):
     result = run("corpus", "convert", path, "-o", tmp_path / "link.csv")
     assert (result.returncode, "is the input too" in result.stderr) == (1, True)
     assert "hot" in path.read_text("utf-8")
+
+
+def test_a_csv_report_holds_no_formula(tmp_path):
+    write_table(tmp_path / "a.csv", [["=1+1", "-t-il", "@x", "-", "-5", -0.5, "a=b"]])
+    assert (tmp_path / "a.csv").read_text("utf-8-sig") == "'=1+1,'-t-il,'@x,-,-5,-0.5,a=b\n"
+
+
+def test_a_csv_corpus_keeps_its_formulas_and_warns(tmp_path, caplog):
+    write_corpus(PAIRS, tmp_path / "a.xlsx")
+    assert "formulas" not in caplog.text
+    write_corpus(read_corpus(tmp_path / "a.xlsx"), tmp_path / "a.csv")
+    assert read_back(tmp_path / "a.csv") == PAIRS
+    assert "a.xlsx, line 2. For a spreadsheet, write .xlsx" in caplog.text
+
+
+def test_json_keys_are_plain_codes(tmp_path):
+    write_corpus([("tea", "te")], tmp_path / "a.jsonl", source="en", target="ca")
+    assert (tmp_path / "a.jsonl").read_text() == '{"en": "tea", "ca": "te"}\n'

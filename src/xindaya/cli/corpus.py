@@ -101,6 +101,8 @@ def clean(
 ) -> None:
     """Remove empty sides, duplicates, copies, wild length ratios and the wrong language."""
     destination = _destination(output, output_pair)
+    if str(rejected) == "-":
+        raise xindaya.UsageError("The rejected pairs need a file of their own. Give --rejected FILE.")
     if json and destination is sys.stdout.buffer:
         raise xindaya.UsageError("--json prints the counts, so the pairs need a file. Give -o FILE.")
     report = xindaya.clean_corpus(

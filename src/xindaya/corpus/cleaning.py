@@ -12,7 +12,7 @@ from xindaya.core.errors import UsageError
 from xindaya.core.languages import base, describe
 from xindaya.core.progress import log
 from xindaya.corpus.direction import Located
-from xindaya.corpus.forms import FORMS_BY_SUFFIX
+from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX
 from xindaya.corpus.outputs import Destination, check_apart, plan_output
 from xindaya.corpus.reading import Corpus, require_corpus
 from xindaya.corpus.sameness import is_blank, pair_digest, skeleton
@@ -21,7 +21,7 @@ from xindaya.corpus.spool import Spool
 from xindaya.corpus.writing import Writer, headings, tracked
 from xindaya.corpus.wrong_language import LanguageCheck
 from xindaya.formats.plain import File, name_of, open_output, suffix_of
-from xindaya.formats.tables import write_rows
+from xindaya.formats.tables import write_report
 from xindaya.text.detection import detect_language
 from xindaya.text.words import width
 
@@ -88,7 +88,7 @@ def clean_corpus(
         kept = writer.write(sound())
         if rejected_stream:
             header = [*headings(corpus.source, corpus.target), "reason", "file", "line"]
-            write_rows(rejected_stream, rejected_format, set_aside, header)
+            write_report(rejected_stream, rejected_format, set_aside, header)
     if counts["language"] > kept:
         log.warning("Most pairs seem to be in another language. Check --from and --to, and their order.")
     return CleaningReport(pairs=kept + sum(counts.values()), kept=kept, rejected=counts)
@@ -96,8 +96,10 @@ def clean_corpus(
 
 def _table_format(file: File) -> str:
     format = FORMS_BY_SUFFIX.get(suffix_of(file), "tsv")
-    if format in ("tmx", "xliff", "po"):
-        raise UsageError(f"{name_of(file)} has no place for the reasons. Use .tsv, .csv, .xlsx or .jsonl.")
+    if format in ("tmx", "xliff", "po") or suffix_of(file) in FOREIGN_SUFFIXES:
+        raise UsageError(
+            f"{name_of(file)} cannot be the table of rejected pairs. Use .tsv, .csv, .xlsx or .jsonl."
+        )
     return format
 
 

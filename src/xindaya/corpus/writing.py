@@ -10,6 +10,7 @@ from typing import IO
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.core.progress import log, track
+from xindaya.corpus.columns import Header
 from xindaya.corpus.direction import Located, Reading, Request, oriented
 from xindaya.corpus.labels import languages_of_suffix
 from xindaya.corpus.outputs import Destination, Output, check_apart, plan_output
@@ -17,6 +18,7 @@ from xindaya.corpus.reading import Corpus
 from xindaya.corpus.settings import Format
 from xindaya.corpus.tables import find_header
 from xindaya.formats.bars import join_bars
+from xindaya.formats.csv import is_formula
 from xindaya.formats.plain import UnwritableError, check_line, name_of, open_output, suffix_of, write_lines
 from xindaya.formats.rows import HEAD_ROWS
 from xindaya.formats.tables import write_rows
@@ -76,7 +78,8 @@ class Writer:
         self._name = name_of(output.files[0])
         self._streams = [files.enter_context(open_output(file)) for file in output.files]
         self._latest: Located = ("", "", "", 0)
-        self._count = self._unreadable = 0
+        self._count = self._unreadable = self._formulas = 0
+        self._first_formula = ""
 
     def write(self, pairs: Iterable[Located]) -> int:
         try:
@@ -97,6 +100,15 @@ class Writer:
                 self._name,
                 self._unreadable,
             )
+        if self._formulas:
+            # An apostrophe would protect them, but a corpus's text is never changed.
+            log.warning(
+                "Pairs that a spreadsheet would run as formulas if it opened %s: %d, the first from %s. "
+                "For a spreadsheet, write .xlsx, which keeps them as text.",
+                self._name,
+                self._formulas,
+                self._first_formula,
+            )
         if isinstance(self._output.files[0], str | os.PathLike):
             log.info("Pairs for %s: %s.", " and ".join(map(name_of, self._output.files)), f"{self._count:,}")
         return self._count
@@ -104,7 +116,7 @@ class Writer:
     def _texts(self, pairs: Iterable[Located]) -> _Pairs:
         format = self._output.format
         for self._latest in pairs:
-            source, target, _, _ = self._latest
+            source, target, name, line = self._latest
             if self._join_lines:
                 source, target = _LINE_BREAKS.sub(" ", source), _LINE_BREAKS.sub(" ", target)
             if format in ("po", "xliff"):
@@ -112,6 +124,9 @@ class Writer:
             elif format not in ("prefix", "bars", "jsonl") and not (source.strip() or target.strip()):
                 self._unreadable += 1
                 continue
+            if format == "csv" and (is_formula(source) or is_formula(target)):
+                self._formulas += 1
+                self._first_formula = self._first_formula or f"{name}, line {line}"
             self._count += 1
             yield source, target
 
@@ -138,7 +153,14 @@ class Writer:
         elif format == "tsv":
             write_rows(stream, format, _without_false_header(pairs, Request(source, target)), None)
         else:
-            write_rows(stream, format, pairs, headings(source, target))
+            write_rows(stream, format, pairs, (_keys if format == "jsonl" else headings)(source, target))
+
+
+def _keys(source: str | None, target: str | None) -> list[str]:
+    """A key is never taken for text, so any known code will do, and other programs expect just that."""
+    if source and target and Header([source, target], [], Request()).names_columns:
+        return [source, target]
+    return headings(source, target)
 
 
 def headings(source: str | None, target: str | None) -> list[str]:

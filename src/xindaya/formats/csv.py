@@ -17,6 +17,7 @@ from xindaya.formats.rows import HEAD_ROWS, Cells, Row
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 _AFTER_A_LONE_CR = re.compile(r"(?<=\r)(?!\n)")
+_FORMULA = re.compile(r"\s*(?:=|[-+@](?![\d.,]*\Z))")
 
 
 def read_csv(file: File, encoding: str | None = None) -> Iterator[Row]:
@@ -53,6 +54,11 @@ def _fit(head: list[str], delimiter: str) -> tuple[int, int]:
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     text = "".join(head)
     return max(widths.values(), default=0), -(text.count(delimiter) == text.count(f"{delimiter} "))
+
+
+def is_formula(cell: object) -> bool:
+    """Whether a spreadsheet would compute a text on opening a CSV file, in quotes or not. `-5` is safe."""
+    return isinstance(cell, str) and bool(_FORMULA.match(cell))
 
 
 def write_csv(stream: IO[bytes], rows: Iterable[Cells]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import IO
 
-from xindaya.formats.csv import write_csv
+from xindaya.formats.csv import is_formula, write_csv
 from xindaya.formats.jsonl import write_jsonl
 from xindaya.formats.plain import File, open_output, suffix_of
 from xindaya.formats.rows import Cells
@@ -12,12 +12,20 @@ from xindaya.formats.tsv import write_tsv
 
 
 def write_table(file: File, rows: Iterable[Cells], header: Sequence[str] | None = None) -> None:
-    """CSV, XLSX or JSON Lines by the suffix, and otherwise TSV. A path is written atomically."""
+    """A report: CSV, XLSX or JSON Lines by the suffix, and otherwise TSV. A path is written atomically."""
     with open_output(file) as stream:
-        write_rows(stream, suffix_of(file).removeprefix("."), rows, header)
+        write_report(stream, suffix_of(file).removeprefix("."), rows, header)
+
+
+def write_report(stream: IO[bytes], format: str, rows: Iterable[Cells], header: Sequence[str] | None) -> None:
+    """A table for people to open. CSV has no types, so only an apostrophe keeps `=1+1` from being run."""
+    if format == "csv":
+        rows = ([f"'{cell}" if is_formula(cell) else cell for cell in row] for row in rows)
+    write_rows(stream, format, rows, header)
 
 
 def write_rows(stream: IO[bytes], format: str, rows: Iterable[Cells], header: Sequence[str] | None) -> None:
+    """With every text unchanged."""
     if format == "jsonl":
         write_jsonl(stream, (dict(zip(header, row, strict=True)) for row in rows) if header else rows)
         return

@@ -250,3 +250,16 @@ def test_memory_does_not_grow_with_the_file(name, pair, write):
     tracemalloc.stop()
     assert count == 8000
     assert peak < path.stat().st_size / 2
+
+
+def test_a_broken_row_is_pointed_out(write, caplog):
+    corpus = read_corpus(write("a.tsv", "tea\t茶\nrice\t\ngreen\ntea\t绿茶\nend\n"))
+    assert len(list(corpus)) == 5
+    assert [message.partition("a.tsv, ")[2][:30] for message in caplog.messages] == [
+        "line 3: there is only one cell"
+    ]
+
+
+def test_a_json_array_gets_its_remedy(write):
+    with pytest.raises(InputError, match="line 1: this is one JSON array"):
+        read_corpus(write("a.json", '[\n  {"en": "tea", "zh": "茶"}\n]\n'))

@@ -67,10 +67,18 @@ def read_file(file: File, request: Request) -> Reading:
 
 
 def _form_of_bytes(head: bytes, name: str, request: Request) -> str | None:
+    if head.startswith(_ZIP):
+        return "xlsx"
     try:
-        return "xlsx" if head.startswith(_ZIP) else _form_of(decode_head(head, request.encoding, name))
+        text = decode_head(head, request.encoding, name)
     except InputError as error:
         raise NotACorpusError(str(error)) from error
+    if re.match(r'\s*\[\s*\{\s*"', text):
+        raise NotACorpusError(
+            f"{name}, line 1: this is one JSON array, not JSON Lines. "
+            "Put each record on a line of its own, as `jq -c '.[]'` does."
+        )
+    return _form_of(text)
 
 
 def _form_of(text: str) -> str | None:

@@ -26,7 +26,23 @@ def read_table(rows: Iterator[Row], name: str, request: Request) -> Reading:
     head = _head(rows)
     layout = _layout(head, name, request)
     _, _, source, target = layout.columns
-    return Reading(source, target, _pairs(chain(head[layout.start :], rows), layout, name))
+    body = _with_lone_cells_told(chain(head[layout.start :], rows), name, request)
+    return Reading(source, target, _pairs(body, layout, name))
+
+
+def _with_lone_cells_told(rows: Iterator[Row], name: str, request: Request) -> Iterator[Row]:
+    """A line with no delimiter is more often a broken row or a footer than a text with no translation."""
+    for row in rows:
+        yield row
+        number, cells = row
+        if len(cells) == 1 and cells[0].strip():
+            request.tell(
+                f"{name}, line {number}: there is only one cell, so the rest of the row is read as empty. "
+                "Look for a lost delimiter or a broken line. More such lines are not listed.",
+                warning=True,
+            )
+            break
+    yield from rows
 
 
 def read_workbook(file: File, request: Request) -> Reading:
@@ -165,7 +181,7 @@ def _pairs(rows: Iterator[Row], layout: Layout, name: str) -> Iterator[Located]:
     width, needed = layout.width, max(first, second) + 1
     for number, cells in rows:
         if len(cells) < needed:
-            cells += [""] * needed
+            cells = cells + [""] * needed
         elif len(cells) > width and _filled(cells[width:]):
             raise InputError(
                 f"{name}, line {number}: there are {len(cells)} columns, but {width} above, so they cannot "

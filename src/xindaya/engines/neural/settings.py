@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from xindaya.core.errors import UsageError
+from xindaya.core.threads import check_threads, core_count
 
 KIND = "ctranslate2"
 Device = Literal["auto", "cpu", "cuda"]
@@ -59,11 +59,9 @@ class Hardware:
     def __post_init__(self) -> None:
         if self.device not in get_args(Device):
             raise UsageError(f"The device must be auto, cpu or cuda, not {self.device!r}.")
-        if self.threads is not None and not 1 <= self.threads <= 1024:
-            raise UsageError(f"The number of threads must be from 1 to 1024, not {self.threads}.")
+        check_threads(self.threads)
 
     @property
     def workers(self) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         # Each worker holds a batch in memory, so a large machine is not filled unasked.
-        return self.threads or min(cores or 1, _MOST_DEFAULT_THREADS)
+        return self.threads or min(core_count(), _MOST_DEFAULT_THREADS)

@@ -1,0 +1,5 @@
+"""Word alignment.
+
+Names follow Brown et al. (1993). A model generates the words f_1..f_m of one side from the words e_1..e_l of
+the given side, and a_j = i links f_j to e_i. Position 0 and word 0 are NULL, on both sides.
+"""

@@ -1,0 +1,1 @@
+"""The default method: two HMMs that are trained to agree (Liang et al. 2006)."""

@@ -1,0 +1,154 @@
+"""From counts of links to a score for any pair of words, seen or not.
+
+Each word is seen in several ways: whole, and by parts that it shares with other words. Each way gives the
+ratio t(f | e) / p(f), and the score is their power mean of order 1/4, so that all of them have a say.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xindaya.align.words.best.affinity import CERTAIN, HAN
+from xindaya.align.words.best.settings import Settings
+from xindaya.align.words.bitext import Vocabulary
+from xindaya.align.words.shards import Index
+from xindaya.align.words.sparse import Pairs, Table, row_slots
+from xindaya.compute.arrays import Bytes, Doubles, Floats, Ints, Longs, starts_of
+from xindaya.compute.chunks import split_evenly
+from xindaya.compute.jit import inlined, kernel
+
+WAYS = 4
+
+
+def _parts(word: str, views: int) -> tuple[str, str, str, str]:
+    if not word.isascii() and HAN.match(word):
+        return word, word[:2], word[0], word[-1]
+    small = word.lower()
+    if views == 1: return word, small[:5], small[:4], small[:3]
+    if views == 2: return word, small[:5], small[:3], small[-3:]
+    if views == 3: return word, small[:6], small[:4], small[:3]
+    if views == 4: return word, small[:5], small[:3], small[:2]
+    return word, small[:6], small[:4], small[:2]
+
+
+class _Groups:
+    """One side's words, grouped in each way. Matrices are indexed [way, word]."""
+
+    def __init__(self, known: Vocabulary, asked: Vocabulary, views: int) -> None:
+        self.known = np.empty((WAYS, len(known)), np.int32)
+        self.asked = self.known if asked is known else np.empty((WAYS, len(asked)), np.int32)
+        self.sizes = []
+        known_parts = list(zip(*(_parts(w, views) for w in known.words), strict=True))
+        asked_parts = [] if asked is known else list(zip(*(_parts(w, views) for w in asked.words), strict=True))
+        for way, parts in enumerate(known_parts):
+            numbers = {part: number for number, part in enumerate(dict.fromkeys(parts))}
+            self.sizes.append(len(numbers))
+            self.known[way] = list(map(numbers.__getitem__, parts))
+            if asked_parts:
+                self.asked[way] = [numbers.get(part, len(numbers)) for part in asked_parts[way]]
+        self.word_counts = known.counts
+        self.rarities = np.stack([self._rarity(way) for way in range(WAYS)], axis=1)
+
+    def _rarity(self, way: int) -> Floats:
+        """The fourth root of 1 / p(f)."""
+        counts = np.bincount(self.known[way], self.word_counts, self.sizes[way] + 1)
+        return ((max(counts[1:].sum(), 1) / np.maximum(counts, 1)) ** 0.25).astype(np.float32)[self.asked[way]]
+
+    def shares(self, way: int, totals: Doubles, added: float, tdisc: float) -> Floats:
+        """The fourth root of what turns a count into t(f | e)."""
+        sums = np.bincount(self.known[way], totals, self.sizes[way] + 1)
+        sums = sums - tdisc * np.minimum(sums, 1)
+        return ((sums + added) ** -0.25).astype(np.float32)[self.asked[way]]
+
+
+class _Words(NamedTuple):
+    """[word, way]."""
+
+    groups: Ints
+    rarities: Floats
+    shares: Floats
+
+
+class Scorer:
+    """Scores the pairs of words of an index, from counts over some known words."""
+
+    def __init__(self, index: Index, known: Sequence[Vocabulary], affinities: Bytes, settings: Settings) -> None:
+        self._index, self._affinities, self._settings = index, affinities, settings
+        self._source, self._target = (
+            _Groups(vocabulary, side.vocabulary, settings.views) for vocabulary, side in zip(known, index.bitext, strict=True)
+        )
+        # Words that share a group come together, so that its row is laid out once.
+        order = np.lexsort(self._source.asked)
+        work = starts_of(np.diff(index.pairs.starts)[order])
+        self._runs = [order[first:end] for first, end in split_evenly(work, 1 << 14, 1 << 22, count=8)]
+        self._scores = np.empty((len(index.pairs.columns), 2), np.float32)
+
+    def scores(self, counts: Table) -> Floats:
+        """[slot, direction], forward first. The next call writes over them."""
+        source, target, settings, runner = self._source, self._target, self._settings, self._index.runner
+        source_totals, target_totals = counts.totals()
+
+        def see(way: int) -> tuple[Table, Floats, Floats]:
+            table = counts.grouped(source.known[way], target.known[way]) if way else counts
+            discounted = table.values - np.float32(settings.discount) * np.minimum(table.values, 1)
+            return (
+                Table(table.pairs, np.sqrt(np.sqrt(discounted + np.float32(settings.pseudo_count)))),
+                source.shares(way, source_totals, settings.pseudo_count * target.sizes[way], settings.tdisc),
+                target.shares(way, target_totals, settings.pseudo_count * source.sizes[way], settings.tdisc),
+            )
+
+        roots, source_shares, target_shares = zip(*runner.map(see, range(WAYS)), strict=True)
+        sides = [
+            _Words(side.asked.T.copy(), side.rarities, np.stack(shares, axis=1))
+            for side, shares in ((source, source_shares), (target, target_shares))
+        ]
+        pairs = self._index.pairs
+        runner.run(lambda rows: _score(pairs, rows, roots, *sides, self._affinities, settings, self._scores), self._runs)
+        return self._scores
+
+
+@kernel
+def _score(
+    pairs: Pairs,
+    rows: Longs,
+    roots: tuple[Table, ...],
+    source: _Words,
+    target: _Words,
+    affinities: Bytes,
+    settings: Settings,
+    scores: Floats,
+) -> None:
+    unseen = np.float32(settings.pseudo_count**0.25)
+    dense = np.full((WAYS, roots[0].pairs.width + 1), unseen, np.float32)
+    laid_out = np.zeros(WAYS, np.int32)
+    for row in rows:
+        for way in range(WAYS):
+            if row == rows[0] or laid_out[way] != source.groups[row, way]:
+                _lay_out(roots[way], laid_out[way], source.groups[row, way], unseen, dense[way])
+                laid_out[way] = source.groups[row, way]
+        for slot in row_slots(pairs, row):
+            column = np.uint32(pairs.columns[slot])
+            affinity = np.float32(affinities[slot]) * np.float32(1 / CERTAIN)
+            forward = reverse = np.float32(0)
+            for way in range(WAYS):
+                root = dense[way, np.uint32(target.groups[column, way])]
+                if affinity:
+                    root = np.sqrt(np.sqrt(root**4 + affinity * np.float32(settings.affinity_count)))
+                forward += root * source.shares[row, way] * target.rarities[column, way]
+                reverse += root * target.shares[column, way] * source.rarities[row, way]
+            boost = (np.float32(1) + affinity * np.float32(settings.affinity_boost)) * np.float32(WAYS**-4.0)
+            if row == 0 or column == 0:
+                boost *= np.float32(settings.nullscale)
+            scores[slot, 0], scores[slot, 1] = forward**4 * boost, reverse**4 * boost
+            if settings.temp != 1:
+                scores[slot, 0] **= np.float32(settings.temp)
+                scores[slot, 1] **= np.float32(settings.temp)
+
+
+@inlined
+def _lay_out(table: Table, old: int, new: int, unseen: np.float32, dense: Floats) -> None:
+    for slot in row_slots(table.pairs, old):
+        dense[table.pairs.columns[slot]] = unseen
+    for slot in row_slots(table.pairs, new):
+        dense[table.pairs.columns[slot]] = table.values[slot]

@@ -1,0 +1,100 @@
+"""A corpus as numbered words."""
+
+from __future__ import annotations
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from xindaya.compute.arrays import Ints, Longs, ranges, starts_of
+
+NULL = 0
+NULL_SPELLING = ""
+
+
+class Sentences(NamedTuple):
+    """Sentences end to end, each led by NULL, so that positions count from 1 as in the papers."""
+
+    words: Ints
+    starts: Longs
+
+    def lengths(self) -> Longs:
+        return np.diff(self.starts) - 1
+
+    def places(self, chosen: Longs) -> Longs:
+        """Where the chosen sentences lie in `words`."""
+        return ranges(self.starts[chosen], self.starts[chosen + 1] - self.starts[chosen])
+
+    def take(self, chosen: Longs) -> Sentences:
+        sizes = self.starts[chosen + 1] - self.starts[chosen]
+        return Sentences(self.words[self.places(chosen)], starts_of(sizes))
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str], counts: Longs) -> None:
+        self.words, self.counts = words, counts
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
+
+    def find(self, words: Sequence[str]) -> Ints:
+        """Each word's number. An unknown word gets `len(self)`, for which tables keep a place."""
+        if words is self.words:
+            return np.arange(len(self), dtype=np.int32)
+        numbers, unknown = self.numbers, len(self)
+        return np.array([numbers.get(word, unknown) for word in words], np.int32)
+
+
+class Vocabularies(NamedTuple):
+    source: Vocabulary
+    target: Vocabulary
+
+    def find(self, bitext: Bitext) -> tuple[Ints, Ints]:
+        """The number here of each of a bitext's words."""
+        return self.source.find(bitext.source.vocabulary.words), self.target.find(bitext.target.vocabulary.words)
+
+
+class Side(NamedTuple):
+    vocabulary: Vocabulary
+    sentences: Sentences
+
+
+class Bitext(NamedTuple):
+    source: Side
+    target: Side
+
+    @property
+    def vocabularies(self) -> Vocabularies:
+        return Vocabularies(self.source.vocabulary, self.target.vocabulary)
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Bitext:
+        source, target = _Numbering(), _Numbering()
+        for source_words, target_words in pairs:
+            source.add(source_words)
+            target.add(target_words)
+        return cls(source.finish(), target.finish())
+
+
+class _Numbering:
+    def __init__(self) -> None:
+        self._numbers = defaultdict(count(1).__next__, {NULL_SPELLING: NULL})
+        self._words = array("i")
+
+    def add(self, words: Sequence[str]) -> None:
+        self._words.fromlist([NULL, *map(self._numbers.__getitem__, words)])
+
+    def finish(self) -> Side:
+        words = np.array(self._words, np.int32)
+        starts = np.append(np.flatnonzero(words == NULL), len(words))
+        counts = np.bincount(words, minlength=1)
+        return Side(Vocabulary(list(self._numbers), counts), Sentences(words, starts))

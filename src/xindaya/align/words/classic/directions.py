@@ -1,0 +1,168 @@
+"""EM for each direction, in which every stage starts from the one before."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from xindaya.align.words.arrays import Arrays, Stored, table_arrays, under
+from xindaya.align.words.bitext import Vocabularies
+from xindaya.align.words.classic.classes import induce_classes
+from xindaya.align.words.classic.fertile import Fertile, Model3, Model4, Model5
+from xindaya.align.words.classic.hmm import Hmm
+from xindaya.align.words.classic.independent import Diagonal, Model1, Model2
+from xindaya.align.words.classic.model import SMALLEST_PROBABILITY, Counts, Languages, Model, add_counts
+from xindaya.align.words.shards import Index, Shard, View
+from xindaya.align.words.sparse import Table, add_at, row_slots
+from xindaya.align.words.symmetrize import symmetrize
+from xindaya.align.words.training import Decoded, History, Request
+from xindaya.compute.arrays import Doubles, Floats, Ints
+from xindaya.compute.jit import inlined, kernel
+
+_MODELS: dict[str, type[Model]] = {
+    model.name: model for model in (Model1, Model2, Diagonal, Hmm, Model3, Model4, Model5)
+}
+
+
+class OneWay(NamedTuple):
+    """A model of one direction. The rows of t are source words, whichever side it generates."""
+
+    is_forward: bool
+    vocabularies: Vocabularies
+    t: Table
+    model: Model
+
+    @property
+    def languages(self) -> Languages:
+        return _languages(self.vocabularies, self.is_forward)
+
+    def reader(self, index: Index) -> Callable[[Shard], tuple[View, Floats]]:
+        """Gives a shard of any corpus in this model's terms."""
+        source, target = self.vocabularies.find(index.bitext)
+        t = self.t.read(index.pairs, source, target, SMALLEST_PROBABILITY, index.runner)
+        words = (target, source) if self.is_forward else (source, target)
+        return lambda shard: (shard.view(self.is_forward).renamed(*words), t.take(shard.slots))
+
+
+class Directions:
+    def __init__(self, models: Mapping[str, OneWay]) -> None:
+        self.models = models
+
+    @classmethod
+    def train(cls, index: Index, schedule: Mapping[str, int], directions: list[str], history: History) -> Directions:
+        classes = cache(lambda: list(index.runner.map(induce_classes, index.bitext)))
+        return cls({name: _Training(index, name, classes).run(schedule, history) for name in directions})
+
+    def decoder(self, index: Index, request: Request) -> Callable[[Shard], Decoded]:
+        names = [name for name in self.models if request.direction in ("both", name)]
+        readers = {name: self.models[name].reader(index) for name in names}
+
+        def decode(shard: Shard) -> Decoded:
+            found, scores = {}, None
+            for name, read in readers.items():
+                model, (view, t) = self.models[name].model, read(shard)
+                found[name] = model.viterbi(view, t)
+                if request.direction == name:
+                    scores = model.log_probabilities(view, t, found[name])
+            return Decoded(symmetrize(shard, found.get("forward"), found.get("reverse"), request.symmetrization), scores)
+
+        return decode
+
+    def arrays(self) -> Arrays:
+        arrays: Arrays = {}
+        for name, one in self.models.items():
+            arrays |= under(name, one.model.arrays() | under("t", table_arrays(one.t)))
+        return arrays
+
+    @classmethod
+    def from_stored(cls, stored: Stored, method: str, directions: list[str], vocabularies: Vocabularies) -> Directions:
+        models = {}
+        for name in directions:
+            t = stored.under(name).under("t").table(*map(len, vocabularies))
+            model = _MODELS[method].from_stored(stored.under(name), _languages(vocabularies, name == "forward"))
+            models[name] = OneWay(name == "forward", vocabularies, t, model)
+        return cls(models)
+
+
+def _languages(vocabularies: Vocabularies, is_forward: bool) -> Languages:
+    return Languages(*(reversed(vocabularies) if is_forward else vocabularies))
+
+
+class _Training:
+    def __init__(self, index: Index, direction: str, classes: Callable[[], list[Ints]]) -> None:
+        self._index, self._direction, self._classes = index, direction, classes
+        self._is_forward = direction == "forward"
+        self._languages = _languages(index.bitext.vocabularies, self._is_forward)
+        self._t = np.full(len(index.pairs.columns), 1 / (len(self._languages.generated) - 1), np.float32)
+
+    def run(self, schedule: Mapping[str, int], history: History) -> OneWay:
+        model: Model = Model1()
+        for stage, iterations in schedule.items():
+            model = self._start(_MODELS[stage], model)
+            for number in range(1, iterations + 1):
+                history.add(self._index, self._direction, stage, number, self._iterate(model))
+        rows, columns = (np.full(len(side), np.float32(SMALLEST_PROBABILITY), float) for side in self._index.bitext.vocabularies)
+        t = Table(self._index.pairs, self._t).above(rows, columns, self._index.runner)
+        return OneWay(self._is_forward, self._index.bitext.vocabularies, t, model)
+
+    def _read(self, shard: Shard) -> tuple[View, Floats]:
+        return shard.view(self._is_forward), self._t.take(shard.slots)
+
+    def _start(self, kind: type[Model], before: Model) -> Model:
+        if not issubclass(kind, Fertile):
+            return kind()
+        hmm = before.hmm if isinstance(before, Fertile) else before
+        assert isinstance(hmm, Hmm)
+        model = kind(hmm, self._languages)
+        if kind is not Model3:
+            source, target = self._classes()
+            model.generated_classes, model.given_classes = (target, source) if self._is_forward else (source, target)
+
+        def count(shard: Shard) -> Counts:
+            view, t = self._read(shard)
+            return model.count(view, t, before.viterbi(view, t))
+
+        totals: Counts = {}
+        for _, counts in self._index.map(f"Starting {model.name}", count):
+            add_counts(totals, counts)
+        model.maximise(totals)
+        return model
+
+    def _iterate(self, model: Model) -> float:
+        index, links, log_likelihood = self._index, np.zeros_like(self._t), 0.0
+        totals: Counts = {}
+        for shard, expected in index.map(f"Training {model.name}", lambda shard: model.expect(*self._read(shard))):
+            add_at(links, shard.slots, expected.links)
+            add_counts(totals, expected.counts)
+            log_likelihood += expected.log_likelihood
+        model.maximise(totals)
+        table, prior = Table(index.pairs, links), model.dirichlet_prior
+        sums = (Table(index.pairs, links + np.float32(prior)) if prior else table).totals()[0 if self._is_forward else 1]
+        index.runner.run(lambda rows: _normalise(table, sums, self._is_forward, prior, *rows), index.pairs.row_ranges())
+        self._t = links
+        return log_likelihood
+
+
+@kernel
+def _normalise(counts: Table, sums: Doubles, is_forward: bool, prior: float, first: int, end: int) -> None:
+    """Turn counts into t(f | e), in place."""
+    for row in range(first, end):
+        for slot in row_slots(counts.pairs, row):
+            count, total = counts.values[slot] + prior, sums[row if is_forward else counts.pairs.columns[slot]]
+            t = _exp_digamma(count) / _exp_digamma(total) if prior else count / total
+            is_generated = counts.pairs.columns[slot] > 0 if is_forward else row > 0
+            counts.values[slot] = t if is_generated and t > SMALLEST_PROBABILITY else SMALLEST_PROBABILITY
+
+
+@inlined
+def _exp_digamma(x: float) -> float:
+    """What variational Bayes puts for a count. It is about x - 1/2, so rare words collect less."""
+    steps = 0.0
+    while x < 4:
+        steps, x = steps + 1 / x, x + 1
+    x -= 0.5
+    asymptote = x + 1 / (24 * x) - 37 / (5760 * x**3)
+    return asymptote * np.exp(-steps) if steps else asymptote  # type: ignore[no-any-return]

@@ -1,0 +1,50 @@
+"""The choices that word alignment offers. Nothing heavy is imported, so that `--help` can list them."""
+
+from typing import Literal, get_args
+
+from xindaya.core.errors import UsageError
+
+Method = Literal["ibm1", "ibm2", "diagonal", "hmm", "ibm3", "ibm4", "ibm5", "best"]
+Direction = Literal["both", "forward", "reverse"]
+Symmetrization = Literal[
+    "intersection", "intersect", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and", "posterior"
+]
+Format = Literal["pharaoh", "giza", "words", "json"]
+
+SCHEDULES: dict[str, dict[str, int]] = {
+    "ibm1": {"ibm1": 5},
+    "ibm2": {"ibm1": 5, "ibm2": 5},
+    "diagonal": {"ibm1": 1, "diagonal": 5},
+    "hmm": {"ibm1": 5, "hmm": 5},
+    "ibm3": {"ibm1": 5, "hmm": 5, "ibm3": 3},
+    "ibm4": {"ibm1": 5, "hmm": 5, "ibm3": 3, "ibm4": 3},
+    "ibm5": {"ibm1": 5, "hmm": 5, "ibm3": 3, "ibm4": 3, "ibm5": 3},
+    "best": {"ibm1": 4, "hmm": 4},
+}
+"""Each method's stages, and their iterations."""
+MOST_ITERATIONS = 1000
+MOST_WORDS = 1024
+MOST_WORDS_WITH_FERTILITY = 256
+"""Hill climbing takes time in the cube of a sentence's length."""
+
+
+def most_words(method: str) -> int:
+    return MOST_WORDS_WITH_FERTILITY if "ibm3" in SCHEDULES[method] else MOST_WORDS
+
+
+def check_choice(what: str, value: object, choices: object) -> None:
+    if value not in get_args(choices):
+        raise UsageError(f"Unknown {what} {value!r}. Choose among {', '.join(get_args(choices))}.")
+
+
+def schedule_of(method: str, iterations: int | dict[str, int] | None) -> dict[str, int]:
+    """A number is for every stage, and a mapping for the stages that it names."""
+    check_choice("method", method, Method)
+    usual = SCHEDULES[method]
+    given = dict.fromkeys(usual, iterations) if isinstance(iterations, int) else dict(iterations or {})
+    for stage, count in given.items():
+        if stage not in usual:
+            raise UsageError(f"The method {method} has no stage {stage!r}. Its stages are {', '.join(usual)}.")
+        if not isinstance(count, int) or not 0 <= count <= MOST_ITERATIONS:
+            raise UsageError(f"A stage takes from 0 to {MOST_ITERATIONS} iterations, not {count!r}.")
+    return usual | given

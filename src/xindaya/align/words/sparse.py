@@ -1,0 +1,143 @@
+"""Tables with a value for some pairs of words. Rows are source words, and columns target words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from xindaya.compute.arrays import Doubles, Floats, Ints, Longs, starts_of
+from xindaya.compute.chunks import Runner, split_evenly
+from xindaya.compute.jit import inlined, kernel
+
+
+class Pairs(NamedTuple):
+    """Compressed rows. A pair's index in `columns` is its slot."""
+
+    starts: Longs
+    columns: Ints
+    width: int
+
+    def row_ranges(self) -> list[tuple[int, int]]:
+        return split_evenly(self.starts, 1 << 14, 1 << 20, count=8)
+
+    def rows(self) -> Longs:
+        """Each slot's row."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+
+class Table(NamedTuple):
+    pairs: Pairs
+    values: Floats
+
+    @classmethod
+    def of(cls, lengths: list[int], columns: list[int], values: list[float], width: int) -> Table:
+        return cls(Pairs(starts_of(lengths), np.array(columns, np.int32), width), np.array(values, np.float32))
+
+    def totals(self) -> tuple[Doubles, Doubles]:
+        """The sum for each source word and for each target word, leaving out where it generates NULL."""
+        rows, columns = np.zeros(len(self.pairs.starts) - 1), np.zeros(self.pairs.width)
+        _add_totals(self, rows, columns)
+        return rows, columns
+
+    def above(self, row_floors: Doubles, column_floors: Doubles, runner: Runner) -> Table:
+        """Only the values that pass the floor of their row or of their column."""
+        ranges = self.pairs.row_ranges()
+        parts = runner.map(lambda rows: _keep_above(self, row_floors, column_floors, *rows), ranges)
+        return _stacked(parts, self.pairs.width)
+
+    def grouped(self, row_groups: Ints, column_groups: Ints) -> Table:
+        """The sums over groups of rows and of columns."""
+        width = int(column_groups.max()) + 1
+        order = np.argsort(row_groups, kind="stable")
+        part = _sum_groups(self, order, starts_of(np.bincount(row_groups)), column_groups, width)
+        return _stacked([part], width)
+
+    def read(self, pairs: Pairs, rows: Ints, columns: Ints, default: float, runner: Runner) -> Floats:
+        """A value for each of some other pairs, whose words have the given rows and columns here."""
+        values = np.empty(len(pairs.columns), np.float32)
+        runner.run(lambda part: _read(self, pairs, rows, columns, default, values, *part), pairs.row_ranges())
+        return values
+
+
+def _stacked(parts: Iterable[tuple[Longs, Ints, Floats]], width: int) -> Table:
+    lengths, columns, values = map(np.concatenate, zip(*parts, strict=True))
+    return Table(Pairs(starts_of(lengths), columns, width), values)
+
+
+@inlined
+def row_slots(pairs: Pairs, row: int) -> range:
+    """The row past the last one stands for an unknown word, and is empty."""
+    return range(pairs.starts[row], pairs.starts[min(row + 1, len(pairs.starts) - 1)])
+
+
+@kernel
+def add_at(totals: Floats, slots: Ints, values: Doubles) -> None:
+    for index in range(len(slots)):
+        totals[slots[index]] += values[index]
+
+
+@kernel
+def _add_totals(table: Table, rows: Doubles, columns: Doubles) -> None:
+    for row in range(len(rows)):
+        total = 0.0
+        for slot in row_slots(table.pairs, row):
+            column = table.pairs.columns[slot]
+            if column:
+                total += table.values[slot]
+            if row:
+                columns[column] += table.values[slot]
+        rows[row] = total
+
+
+@kernel
+def _keep_above(
+    table: Table, row_floors: Doubles, column_floors: Doubles, first: int, end: int
+) -> tuple[Longs, Ints, Floats]:
+    room = table.pairs.starts[end] - table.pairs.starts[first]
+    lengths, columns, values = np.empty(end - first, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+    kept = 0
+    for row in range(first, end):
+        before = kept
+        for slot in row_slots(table.pairs, row):
+            columns[kept], values[kept] = table.pairs.columns[slot], table.values[slot]
+            kept += values[kept] > min(row_floors[row], column_floors[columns[kept]])
+        lengths[row - first] = kept - before
+    return lengths, columns[:kept].copy(), values[:kept].copy()
+
+
+@kernel
+def _sum_groups(
+    table: Table, order: Longs, group_starts: Longs, column_groups: Ints, width: int
+) -> tuple[Longs, Ints, Floats]:
+    room = len(table.values)
+    lengths = np.empty(len(group_starts) - 1, np.int64)
+    columns, values = np.empty(room, np.int32), np.empty(room, np.float32)
+    place = np.full(width, -1, np.int64)
+    size = 0
+    for group in range(len(lengths)):
+        before = size
+        for row in order[group_starts[group] : group_starts[group + 1]]:
+            for slot in row_slots(table.pairs, row):
+                column = column_groups[table.pairs.columns[slot]]
+                if place[column] < before:
+                    place[column], columns[size], values[size] = size, column, 0
+                    size += 1
+                values[place[column]] += table.values[slot]
+        lengths[group] = size - before
+    return lengths, columns[:size], values[:size]
+
+
+@kernel
+def _read(
+    table: Table, pairs: Pairs, rows: Ints, columns: Ints, default: float, values: Floats, first: int, end: int
+) -> None:
+    dense = np.full(table.pairs.width + 1, default, np.float32)
+    for row in range(first, end):
+        for slot in row_slots(table.pairs, rows[row]):
+            dense[table.pairs.columns[slot]] = table.values[slot]
+        for slot in row_slots(pairs, row):
+            values[slot] = dense[columns[pairs.columns[slot]]]
+        for slot in row_slots(table.pairs, rows[row]):
+            dense[table.pairs.columns[slot]] = default

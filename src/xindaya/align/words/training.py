@@ -1,0 +1,52 @@
+"""What every method's training has in common: what it gives, and how it reports."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from xindaya.align.words.arrays import Arrays
+from xindaya.align.words.links import Links
+from xindaya.align.words.shards import Index, Shard
+from xindaya.compute.arrays import Doubles
+from xindaya.core.progress import log
+
+
+@dataclass(frozen=True)
+class Iteration:
+    """One pass of training, with the likelihood under the parameters that it began with."""
+
+    direction: str
+    stage: str
+    number: int
+    log_likelihood: float
+    perplexity: float
+
+
+class History(list[Iteration]):
+    def add(self, index: Index, direction: str, stage: str, number: int, log_likelihood: float) -> None:
+        words = index.generated_words(is_forward=direction == "forward")
+        self.append(Iteration(direction, stage, number, log_likelihood, math.exp(-log_likelihood / words)))
+        log.info(
+            "%s, %s, iteration %d: log likelihood %.2f, perplexity %.2f",
+            *(stage, direction, number, log_likelihood, self[-1].perplexity),
+        )
+
+
+class Request(NamedTuple):
+    direction: str
+    symmetrization: str
+
+
+class Decoded(NamedTuple):
+    links: Links
+    log_probabilities: Doubles | None
+    """For one direction only."""
+
+
+class Trained(Protocol):
+    """A method's parameters."""
+
+    def decoder(self, index: Index, request: Request) -> Callable[[Shard], Decoded]: ...
+
+    def arrays(self) -> Arrays: ...

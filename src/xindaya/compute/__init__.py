@@ -1,0 +1,1 @@
+"""Compiled kernels, and running them on chunks."""

@@ -1,0 +1,23 @@
+"""The types of array that kernels take."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+
+
+def starts_of(lengths: Ints | Longs | list[int]) -> Longs:
+    """Where each of some runs starts when they are laid end to end, and where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def ranges(starts: Longs, lengths: Longs) -> Longs:
+    """The indices in each run, end to end."""
+    placed = starts_of(lengths)
+    return np.repeat(starts - placed[:-1], lengths) + np.arange(placed[-1])

@@ -1,0 +1,70 @@
+"""Numba, set up once: serial kernels that release the GIL, and are compiled once for each installation."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import config, event
+from platformdirs import user_cache_path
+
+from xindaya.core.progress import log
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Division follows IEEE 754 in place of testing for zero. Sums are not reordered, so results repeat.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_njit: Any = numba.njit
+_config: Any = config
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls. It checks no bounds."""
+    compiled = _njit(**_OPTIONS)(function)
+    if not _config.DISABLE_JIT:
+        usual, _config.CACHE_DIR = _config.CACHE_DIR, _cache_folder()
+        # With nowhere to write, each process compiles for itself.
+        with suppress(RuntimeError):
+            compiled.enable_caching()
+        _config.CACHE_DIR = usual
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call. It counts no references, so it may not make or return an array."""
+    return cast(Function, _njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper that is too small to be worth a call."""
+    options = {**_OPTIONS, "forceinline": True}
+    return cast(Function, _njit(**options, _nrt=False, no_cpython_wrapper=True)(function))
+
+
+@cache
+def _cache_folder() -> str:
+    """Named for all kernel sources, since Numba does not notice a changed callee in another file."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        if b"xindaya.compute" in (source := path.read_bytes()):
+            digest.update(source)
+    root = Path(_config.CACHE_DIR or user_cache_path("xindaya", appauthor=False))
+    return str(root / f"kernels-{digest.hexdigest()[:16]}")
+
+
+class _Notice(event.Listener):
+    is_given = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.is_given and event.data["dispatcher"].py_func.__module__.startswith("xindaya."):
+            self.is_given = True
+            log.info("Compiling for this machine. That happens once, and takes up to a minute.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+cast(Any, event).register("numba:compile", _Notice())

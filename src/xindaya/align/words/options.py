@@ -14,12 +14,12 @@ Format = Literal["pharaoh", "giza", "words", "json"]
 SCHEDULES: dict[str, dict[str, int]] = {
     "ibm1": {"ibm1": 5},
     "ibm2": {"ibm1": 5, "ibm2": 5},
-    "diagonal": {"ibm1": 1, "diagonal": 5},
+    "diagonal": {"ibm1": 2, "diagonal": 4},
     "hmm": {"ibm1": 5, "hmm": 5},
     "ibm3": {"ibm1": 5, "hmm": 5, "ibm3": 3},
     "ibm4": {"ibm1": 5, "hmm": 5, "ibm3": 3, "ibm4": 3},
     "ibm5": {"ibm1": 5, "hmm": 5, "ibm3": 3, "ibm4": 3, "ibm5": 3},
-    "best": {"ibm1": 4, "hmm": 4},
+    "best": {"ibm1": 4, "hmm": 3},
 }
 """Each method's stages, and their iterations."""
 MOST_ITERATIONS = 1000

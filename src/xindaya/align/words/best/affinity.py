@@ -1,13 +1,12 @@
 """What is known of a pair of words before training: a like spelling, or a dictionary entry."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from anyascii import anyascii
 
-from xindaya.align.words.best.settings import Settings
 from xindaya.align.words.bitext import Bitext, Vocabulary
 from xindaya.align.words.shards import Index
 from xindaya.align.words.sparse import Pairs, Table, row_slots
@@ -18,6 +17,9 @@ from xindaya.text.cedict import senses_of
 CERTAIN = 255
 HAN = re.compile("[\u3400-\u9fff]")
 _MOST_LETTERS, _FEWEST_LETTERS = 30, 4
+_LEAST_SHARE = 0.5
+_STEM_LETTERS = 5
+_WEIGHT_OF_A_PART = 0.3
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
 _NO_SENSE = re.compile(r"CL:|see |used in |surname |Taiwan pr|also pr|(?:\w+ )?variant of")
 _ENGLISH_WORD = re.compile(r"[a-z0-9]+")
@@ -25,12 +27,12 @@ _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|ly|s|e|y)$")
 _FILLERS = frozenset("a an the to be of sb sth one s etc or and in on at for with up as by".split())
 
 
-def affinities(index: Index, use_dictionary: bool, settings: Settings) -> Bytes:
+def affinities(index: Index, use_dictionary: bool) -> Bytes:
     """For each of the index's pairs of words, from 0 to CERTAIN."""
     source, target = (_Spellings.of(side.vocabulary.words) for side in index.bitext)
     found = np.zeros(len(index.pairs.columns), np.uint8)
-    index.runner.run(lambda rows: _compare(index.pairs, source, target, found, settings.cog, settings.pin, *rows), index.pairs.row_ranges())
-    if use_dictionary and (entries := _dictionary(index.bitext, settings)):
+    index.runner.run(lambda rows: _compare(index.pairs, source, target, found, *rows), index.pairs.row_ranges())
+    if use_dictionary and (entries := _dictionary(index.bitext)):
         rows, columns = (side.vocabulary.find(side.vocabulary.words) for side in index.bitext)
         listed = entries.read(index.pairs, rows, columns, 0, index.runner)
         np.maximum(found, listed.astype(np.uint8), out=found)
@@ -42,18 +44,21 @@ class _Spellings(NamedTuple):
 
     letters: Bytes
     starts: Longs
-    is_han: Bytes
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "_Spellings":
-        plain = [(word if word.isascii() else anyascii(word))[:_MOST_LETTERS].lower() for word in words]
+        plain = [_plain(word)[:_MOST_LETTERS].lower() for word in words]
         letters = np.frombuffer("".join(plain).encode(), np.uint8).copy()
-        is_han = np.array([not word.isascii() and bool(HAN.match(word)) for word in words], np.uint8)
-        return cls(letters, starts_of(list(map(len, plain))), is_han)
+        return cls(letters, starts_of(list(map(len, plain))))
+
+
+def _plain(word: str) -> str:
+    """Pinyin is like too many English words by chance, so a Chinese word keeps only its digits and letters."""
+    return word if word.isascii() else anyascii(HAN.sub("", word))
 
 
 @kernel
-def _compare(pairs: Pairs, source: _Spellings, target: _Spellings, found: Bytes, cog: float, pin: float, first: int, end: int) -> None:
+def _compare(pairs: Pairs, source: _Spellings, target: _Spellings, found: Bytes, first: int, end: int) -> None:
     places = np.zeros(128, np.int64)
     for row in range(first, end):
         word = source.letters[source.starts[row] : source.starts[row + 1]]
@@ -63,13 +68,11 @@ def _compare(pairs: Pairs, source: _Spellings, target: _Spellings, found: Bytes,
             column = pairs.columns[slot]
             size = target.starts[column + 1] - target.starts[column]
             shorter, longer = min(size, len(word)), max(size, len(word))
-            is_pinyin = source.is_han[row] != target.is_han[column]
-            least = pin if is_pinyin else cog
-            if shorter <= least * longer or (shorter < _FEWEST_LETTERS and (is_pinyin or shorter < longer)):
+            if shorter <= _LEAST_SHARE * longer or shorter < min(_FEWEST_LETTERS, longer):
                 continue
             share = _common_letters(places, len(word), target, column) / longer
-            if share == 1 or (share > least and shorter >= _FEWEST_LETTERS):
-                found[slot] = CERTAIN * (share - least) / (1 - least)
+            if share == 1 or (share > _LEAST_SHARE and shorter >= _FEWEST_LETTERS):
+                found[slot] = CERTAIN * (share - _LEAST_SHARE) / (1 - _LEAST_SHARE)
         for letter in word:
             places[letter] = 0
 
@@ -87,10 +90,10 @@ def _common_letters(places: Longs, size: int, other: _Spellings, word: int) -> i
     return common
 
 
-def _dictionary(bitext: Bitext, settings) -> Table | None:
+def _dictionary(bitext: Bitext) -> Table | None:
     source, target = bitext.source.vocabulary, bitext.target.vocabulary
-    entries = _translations(source, target, settings)
-    entries.update({(row, column): value for (column, row), value in _translations(target, source, settings).items()})
+    entries = _translations(source, target)
+    entries.update({(row, column): value for (column, row), value in _translations(target, source).items()})
     if not entries:
         return None
     keys = sorted(entries)
@@ -98,32 +101,41 @@ def _dictionary(bitext: Bitext, settings) -> Table | None:
     return Table.of(lengths, [column for _, column in keys], [entries[key] for key in keys], len(target))
 
 
-def _translations(chinese: Vocabulary, english: Vocabulary, settings) -> dict[tuple[int, int], float]:
-    headwords = {word: number for number, word in enumerate(chinese.words) if HAN.search(word)}
+def _translations(chinese: Vocabulary, english: Vocabulary) -> dict[tuple[int, int], float]:
+    """The pairs of words that CC-CEDICT relates. A word of a long gloss counts for less."""
+    headwords = _headwords(chinese)
     if not headwords:
         return {}
     forms: dict[str, list[int]] = {}
-    def _stem(word): return _ENDING.sub("", word)[:settings.stem]
     for number, word in enumerate(english.words):
         forms.setdefault(_stem(word.lower()), []).append(number)
-    wanted = {word: [(number, 1.0)] for word, number in headwords.items()}
-    if settings.dicpart:
-        known = {h for h, _ in senses_of(headwords)}
-        for word, number in headwords.items():
-            if word not in known or settings.dicpart < 0:
-                for size in (1, 2, 3):
-                    for start in range(len(word) - size + 1):
-                        if size < len(word): wanted.setdefault(word[start:start + size], []).append((number, abs(settings.dicpart)))
     found: dict[tuple[int, int], float] = {}
-    for headword, senses in senses_of(wanted):
-        for sense in senses:
-            if _NO_SENSE.match(sense):
-                continue
-            for gloss in _ASIDE.sub("", sense).lower().split(";"):
-                words = _ENGLISH_WORD.findall(gloss)
-                words = [word for word in words if word not in _FILLERS] or words[-1:]
-                for word in words:
-                    for column in forms.get(_stem(word), ()):
-                        for row, weight in wanted[headword]:
-                            found[row, column] = max(found.get((row, column), 0), min(1, weight * settings.dicw / len(words) ** 0.5) * CERTAIN)
+    for headword, senses in senses_of(headwords):
+        for gloss in _glosses(senses):
+            for column in (column for word in gloss for column in forms.get(_stem(word), ())):
+                for row, weight in headwords[headword]:
+                    found[row, column] = max(found.get((row, column), 0), CERTAIN * weight / len(gloss) ** 0.5)
     return found
+
+
+def _headwords(chinese: Vocabulary) -> dict[str, list[tuple[int, float]]]:
+    """What to look up, for which words and with what weight. A word that is not listed goes by its parts."""
+    words = {word: number for number, word in enumerate(chinese.words) if HAN.search(word)}
+    listed = {headword for headword, _ in senses_of(words)} if words else set()
+    headwords = {word: [(number, 1.0)] for word, number in words.items()}
+    for word, number in words.items():
+        for size in range(1, 1 if word in listed else min(len(word), 4)):
+            for start in range(min(len(word), _MOST_LETTERS) - size + 1):
+                headwords.setdefault(word[start : start + size], []).append((number, _WEIGHT_OF_A_PART))
+    return headwords
+
+
+def _glosses(senses: Sequence[str]) -> Iterator[list[str]]:
+    for sense in senses:
+        for gloss in () if _NO_SENSE.match(sense) else _ASIDE.sub("", sense).lower().split(";"):
+            words = _ENGLISH_WORD.findall(gloss)
+            yield [word for word in words if word not in _FILLERS] or words[-1:]
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)[:_STEM_LETTERS]

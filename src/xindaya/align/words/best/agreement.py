@@ -1,4 +1,4 @@
-"""Both directions' posteriors for each sentence pair, and the counts and links on which they agree."""
+"""Both directions' posteriors for each sentence pair, and the counts on which they agree."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.align.words.best.settings import Settings
 from xindaya.align.words.shards import View, cell, length, word_at
 from xindaya.align.words.trellis import JumpCounts, Jumps, Trellis, backward, forward, set_jumps
 from xindaya.compute.arrays import Doubles, Floats
@@ -15,7 +14,9 @@ from xindaya.compute.jit import helper, inlined, kernel
 FERTILITIES = 5
 MODEL_1, HMM, FERTILE_HMM = range(3)
 _ZERO, _ONE = np.float32(0), np.float32(1)
-_LEAST_JUMP_COUNTED = 0.01
+_LEAST_JUMP_COUNTED, _LEAST_LINK_COUNTED = 0.01, 1e-5
+NO_COUNTING = 2.0
+"""No posterior passes this."""
 
 
 class Half(NamedTuple):
@@ -36,111 +37,79 @@ class Half(NamedTuple):
 
 
 @kernel
-def expect(ahead: Half, back: Half, scores: Floats, stage: int, settings: Settings, counts: Doubles, out: Floats) -> Doubles:
+def expect(ahead: Half, back: Half, scores: Floats, stage: int, counts: Doubles) -> Doubles:
     """Add to the counts of links and of each half. Returns each direction's log likelihood ratio."""
     likelihoods = np.zeros(2)
-    view = ahead.text
-    P, Q = ahead.trellis.posterior, back.trellis.posterior
-    for pair in range(len(view.cell_starts) - 1):
-        m, l = length(view.generated, pair), length(view.given, pair)
-        place = view.cell_starts[pair]
-        for i in range(l + 1):
-            for j in range(m + 1):
-                number = np.uint32(view.cells[place])
-                ahead.trellis.emission[j, i], back.trellis.emission[i, j] = scores[number, 0], scores[number, 1]
-                place += 1
-        for d in range(2):
-            half = back if d else ahead
-            mm, ll = (l, m) if d else (m, l)
-            if stage == MODEL_1:
-                likelihoods[d] += _model_1(half.trellis, mm, ll, settings.m1null)
-            else:
-                likelihoods[d] += _hmm(half, pair, mm, ll, 2.0 if stage == FERTILE_HMM else _LEAST_JUMP_COUNTED)
-        if stage == FERTILE_HMM:
-            for d in range(2):
-                half = back if d else ahead
-                mm, ll = (l, m) if d else (m, l)
-                if settings.fert:
-                    _weigh_fertility(half, mm, ll)
-                if settings.cross:
-                    O = P if d else Q
-                    for j in range(1, mm + 1):
-                        s = 0.0
-                        for i in range(1, ll + 1):
-                            half.trellis.emission[j, i] *= O[i, j] + settings.cross
-                            s += O[i, j]
-                        half.trellis.emission[j, 0] *= max(1 - s, 0) * settings.cross0 + settings.cross
-            for d in range(2):
-                half = back if d else ahead
-                mm, ll = (l, m) if d else (m, l)
-                forward(half.trellis, half.jumps, mm, ll)
-                backward(half.trellis, half.jumps, mm, ll, half.jump_counts, _LEAST_JUMP_COUNTED)
+    for pair in range(len(ahead.text.cell_starts) - 1):
+        m, l = length(ahead.text.generated, pair), length(ahead.text.given, pair)
+        load_scores(ahead, back, scores, pair)
+        likelihoods[0] += infer(ahead, pair, stage, _LEAST_JUMP_COUNTED)
+        likelihoods[1] += infer(back, pair, stage, _LEAST_JUMP_COUNTED)
         if stage != MODEL_1:
             _count_fertility(ahead, m, l)
             _count_fertility(back, l, m)
-        if len(out):
-            place = view.cell_starts[pair]
-            for i in range(l + 1):
-                for j in range(m + 1):
-                    out[place, 0], out[place, 1] = P[j, i], Q[i, j]
-                    place += 1
-            continue
         for i in range(1, l + 1):
             for j in range(1, m + 1):
-                both = P[j, i] * Q[i, j]
-                if both > 1e-5:
-                    c = both ** settings.power
-                    if settings.nbw and stage == MODEL_1:
-                        s = 0.0
-                        if i > 1 and j > 1: s += np.sqrt(P[j - 1, i - 1] * Q[i - 1, j - 1])
-                        if i < l and j < m: s += np.sqrt(P[j + 1, i + 1] * Q[i + 1, j + 1])
-                        c *= (1 + settings.nbw * s)
-                    counts[cell(view, pair, j, i)] += c
-        for d in range(2):
-            half = back if d else ahead
-            mm, ll = (l, m) if d else (m, l)
-            S, O = (Q, P) if d else (P, Q)
-            for j in range(1, mm + 1):
-                c = S[j, 0]
-                if settings.nullmode == 1:
-                    for i in range(1, ll + 1):
-                        c *= 1 - O[i, j]
-                elif settings.nullmode == 2:
-                    c = _ONE
-                    for i in range(1, ll + 1):
-                        c -= np.sqrt(O[i, j] * S[j, i])
-                elif settings.nullmode == 3:
-                    c = _ONE
-                    for i in range(1, ll + 1):
-                        c *= 1 - O[i, j]
-                counts[cell(half.text, pair, j, 0)] += max(c, 0)
+                both = ahead.trellis.posterior[j, i] * back.trellis.posterior[i, j]
+                if both > _LEAST_LINK_COUNTED:
+                    # The power 3/4: the plain product starves links of which the models are unsure.
+                    counts[cell(ahead.text, pair, j, i)] += np.sqrt(both * np.sqrt(both))
+        _count_nulls(ahead, back.trellis.posterior, pair, counts)
+        _count_nulls(back, ahead.trellis.posterior, pair, counts)
     return likelihoods
 
 
 @helper
-def _model_1(trellis: Trellis, m: int, l: int, null: float) -> float:
-    log_likelihood = 0.0
-    for j in range(1, m + 1):
-        total = _ZERO
-        trellis.emission[j, 0] *= null
-        for i in range(l + 1):
-            total += trellis.emission[j, i]
-        rescale = _ONE / total
-        for i in range(l + 1):
-            trellis.posterior[j, i] = trellis.emission[j, i] * rescale
-        log_likelihood += np.log(total / np.float32(l + 1))
-    return log_likelihood
+def load_scores(ahead: Half, back: Half, scores: Floats, pair: int) -> None:
+    place = ahead.text.cell_starts[pair]
+    for i in range(length(ahead.text.given, pair) + 1):
+        for j in range(length(ahead.text.generated, pair) + 1):
+            number = np.uint32(ahead.text.cells[place])
+            ahead.trellis.emission[j, i], back.trellis.emission[i, j] = scores[number, 0], scores[number, 1]
+            place += 1
 
 
 @helper
-def _hmm(half: Half, pair: int, m: int, l: int, floor: float) -> float:
+def infer(half: Half, pair: int, stage: int, least_counted: float) -> float:
+    """Fill the half's posteriors. Returns the log likelihood ratio, before fertility is weighed."""
+    m, l = length(half.text.generated, pair), length(half.text.given, pair)
+    if stage == MODEL_1:
+        return _model_1(half.trellis, m, l)
     for j in range(m + 1):
         half.trellis.generated_classes[j] = word_at(half.text.generated, pair, j)
     for i in range(l + 1):
         half.trellis.given_classes[i] = word_at(half.text.given, pair, i)
     set_jumps(half.trellis, half.jumps, m, l)
     log_likelihood = forward(half.trellis, half.jumps, m, l)
-    backward(half.trellis, half.jumps, m, l, half.jump_counts, floor)
+    if stage == FERTILE_HMM:
+        backward(half.trellis, half.jumps, m, l, half.jump_counts, NO_COUNTING)
+        _weigh_fertility(half, m, l)
+        forward(half.trellis, half.jumps, m, l)
+    backward(half.trellis, half.jumps, m, l, half.jump_counts, least_counted)
+    return log_likelihood
+
+
+@helper
+def _count_nulls(half: Half, other_posterior: Floats, pair: int, counts: Doubles) -> None:
+    """A word goes to NULL as far as its own model sends it there and the other links nothing to it."""
+    for j in range(1, length(half.text.generated, pair) + 1):
+        count = half.trellis.posterior[j, 0]
+        for i in range(1, length(half.text.given, pair) + 1):
+            count *= _ONE - other_posterior[i, j]
+        counts[cell(half.text, pair, j, 0)] += max(count, _ZERO)
+
+
+@helper
+def _model_1(trellis: Trellis, m: int, l: int) -> float:
+    log_likelihood = 0.0
+    for j in range(1, m + 1):
+        total = _ZERO
+        for i in range(l + 1):
+            total += trellis.emission[j, i]
+        rescale = _ONE / total
+        for i in range(l + 1):
+            trellis.posterior[j, i] = trellis.emission[j, i] * rescale
+        log_likelihood += np.log(total / np.float32(l + 1))
     return log_likelihood
 
 

@@ -21,26 +21,22 @@ from xindaya.compute.jit import inlined, kernel
 WAYS = 4
 
 
-def _parts(word: str, views: int) -> tuple[str, str, str, str]:
+def _parts(word: str) -> tuple[str, str, str, str]:
     if not word.isascii() and HAN.match(word):
         return word, word[:2], word[0], word[-1]
     small = word.lower()
-    if views == 1: return word, small[:5], small[:4], small[:3]
-    if views == 2: return word, small[:5], small[:3], small[-3:]
-    if views == 3: return word, small[:6], small[:4], small[:3]
-    if views == 4: return word, small[:5], small[:3], small[:2]
     return word, small[:6], small[:4], small[:2]
 
 
 class _Groups:
     """One side's words, grouped in each way. Matrices are indexed [way, word]."""
 
-    def __init__(self, known: Vocabulary, asked: Vocabulary, views: int) -> None:
+    def __init__(self, known: Vocabulary, asked: Vocabulary) -> None:
         self.known = np.empty((WAYS, len(known)), np.int32)
         self.asked = self.known if asked is known else np.empty((WAYS, len(asked)), np.int32)
         self.sizes = []
-        known_parts = list(zip(*(_parts(w, views) for w in known.words), strict=True))
-        asked_parts = [] if asked is known else list(zip(*(_parts(w, views) for w in asked.words), strict=True))
+        known_parts = list(zip(*(map(_parts, known.words)), strict=True))
+        asked_parts = [] if asked is known else list(zip(*(map(_parts, asked.words)), strict=True))
         for way, parts in enumerate(known_parts):
             numbers = {part: number for number, part in enumerate(dict.fromkeys(parts))}
             self.sizes.append(len(numbers))
@@ -55,10 +51,9 @@ class _Groups:
         counts = np.bincount(self.known[way], self.word_counts, self.sizes[way] + 1)
         return ((max(counts[1:].sum(), 1) / np.maximum(counts, 1)) ** 0.25).astype(np.float32)[self.asked[way]]
 
-    def shares(self, way: int, totals: Doubles, added: float, tdisc: float) -> Floats:
+    def shares(self, way: int, totals: Doubles, added: float) -> Floats:
         """The fourth root of what turns a count into t(f | e)."""
         sums = np.bincount(self.known[way], totals, self.sizes[way] + 1)
-        sums = sums - tdisc * np.minimum(sums, 1)
         return ((sums + added) ** -0.25).astype(np.float32)[self.asked[way]]
 
 
@@ -76,13 +71,18 @@ class Scorer:
     def __init__(self, index: Index, known: Sequence[Vocabulary], affinities: Bytes, settings: Settings) -> None:
         self._index, self._affinities, self._settings = index, affinities, settings
         self._source, self._target = (
-            _Groups(vocabulary, side.vocabulary, settings.views) for vocabulary, side in zip(known, index.bitext, strict=True)
+            _Groups(vocabulary, side.vocabulary) for vocabulary, side in zip(known, index.bitext, strict=True)
         )
         # Words that share a group come together, so that its row is laid out once.
         order = np.lexsort(self._source.asked)
         work = starts_of(np.diff(index.pairs.starts)[order])
         self._runs = [order[first:end] for first, end in split_evenly(work, 1 << 14, 1 << 22, count=8)]
         self._scores = np.empty((len(index.pairs.columns), 2), np.float32)
+
+    def first_scores(self) -> Floats:
+        """Before any counts, only affinity tells one pair of words from another."""
+        self._scores[:] = (1 + self._affinities * np.float32(3 * self._settings.affinity_boost / CERTAIN))[:, None]
+        return self._scores
 
     def scores(self, counts: Table) -> Floats:
         """[slot, direction], forward first. The next call writes over them."""
@@ -94,8 +94,8 @@ class Scorer:
             discounted = table.values - np.float32(settings.discount) * np.minimum(table.values, 1)
             return (
                 Table(table.pairs, np.sqrt(np.sqrt(discounted + np.float32(settings.pseudo_count)))),
-                source.shares(way, source_totals, settings.pseudo_count * target.sizes[way], settings.tdisc),
-                target.shares(way, target_totals, settings.pseudo_count * source.sizes[way], settings.tdisc),
+                source.shares(way, source_totals, settings.pseudo_count * target.sizes[way]),
+                target.shares(way, target_totals, settings.pseudo_count * source.sizes[way]),
             )
 
         roots, source_shares, target_shares = zip(*runner.map(see, range(WAYS)), strict=True)
@@ -138,12 +138,7 @@ def _score(
                 forward += root * source.shares[row, way] * target.rarities[column, way]
                 reverse += root * target.shares[column, way] * source.rarities[row, way]
             boost = (np.float32(1) + affinity * np.float32(settings.affinity_boost)) * np.float32(WAYS**-4.0)
-            if row == 0 or column == 0:
-                boost *= np.float32(settings.nullscale)
             scores[slot, 0], scores[slot, 1] = forward**4 * boost, reverse**4 * boost
-            if settings.temp != 1:
-                scores[slot, 0] **= np.float32(settings.temp)
-                scores[slot, 1] **= np.float32(settings.temp)
 
 
 @inlined

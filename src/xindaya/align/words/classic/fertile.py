@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from abc import abstractmethod
 from typing import ClassVar, Self
 
@@ -20,8 +19,7 @@ from xindaya.align.words.shards import View
 from xindaya.compute.arrays import Doubles, Floats, Ints
 from xindaya.compute.jit import kernel
 
-X = lambda k, d: float(os.environ.get(k, d))
-_FERTILITY_PRIOR = X("FP", 16.0)
+_FERTILITY_PRIOR = 64.0
 _NO_OFFSETS = np.zeros(0, np.int64)
 
 
@@ -29,13 +27,13 @@ class Fertile(Model):
     """A table that is indexed by word has one more row, for unknown words."""
 
     number: ClassVar[int]
-    least_promise, least_counted = X("LP", 1e-4), X("LC", 1e-3)
+    least_promise, least_counted = 1e-2, 1e-3
 
     def __init__(self, hmm: Hmm, languages: Languages) -> None:
         self.hmm = hmm
         """Gives the alignment from which to climb."""
         self.n = np.full((len(languages.given) + 1, FERTILITIES), 1 / FERTILITIES)
-        self.p1 = X("P1", 0.02)
+        self.p1 = 0.02
         self.generated_classes, self.given_classes = (np.zeros(len(side) + 1, np.int32) for side in languages)
 
     @abstractmethod
@@ -70,8 +68,7 @@ class Fertile(Model):
     def maximise(self, counts: Counts) -> None:
         overall = normalised(counts["n"].sum(0) + 0.5 ** np.arange(FERTILITIES))
         self.n = normalised(counts["n"] + _FERTILITY_PRIOR * overall)
-        if X("LEARN", 1):
-            self.p1 = float(normalised(counts["null"] + 1)[1])
+        self.p1 = float(normalised(counts["null"] + 1)[1])
         self._maximise_distortion(counts)
 
     def viterbi(self, view: View, t: Floats) -> Ints:
@@ -121,7 +118,7 @@ class Model3(Fertile):
 
     def __init__(self, hmm: Hmm, languages: Languages) -> None:
         super().__init__(hmm, languages)
-        self.d = PositionTable(axis=0, inertia=X("I3", 8.0))
+        self.d = PositionTable(axis=0, inertia=8.0)
 
     def _distortion(self, view: View) -> Distortion:
         blocks = Blocks.of(view, self.d.block)
@@ -152,7 +149,7 @@ class Model3(Fertile):
 
 class Model4(Fertile):
     name, number, table_names = "ibm4", 4, ("n", "d1", "d>1")
-    _PRIOR = X("D4", 20.0)
+    _PRIOR = 20.0
     _WIDE_OFFSETS = NO_VACANCIES - WIDEST_OFFSET + 1
 
     def __init__(self, hmm: Hmm, languages: Languages) -> None:
@@ -194,7 +191,7 @@ class Model4(Fertile):
 
 class Model5(Fertile):
     name, number, table_names = "ibm5", 5, ("n", "d1", "d>1")
-    _PRIOR = X("D5", 20.0)
+    _PRIOR = 20.0
     _SMALLEST_WEIGHT = 1e-9
 
     def __init__(self, hmm: Hmm, languages: Languages) -> None:

@@ -39,7 +39,7 @@ class Hmm(Model):
     name = "hmm"
     table_names = ("jump",)
 
-    def __init__(self, weights: Doubles | None = None, null: float = float(__import__("os").environ.get("P0", 0.2))) -> None:
+    def __init__(self, weights: Doubles | None = None, null: float = 0.4) -> None:
         self.weights = normalised(first_jump_weights()) if weights is None else weights
         self.null = null
 

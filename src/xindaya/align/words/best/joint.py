@@ -1,0 +1,140 @@
+"""Train both directions together, and keep what they learn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from xindaya.align.words.arrays import Arrays, Stored, table_arrays, under
+from xindaya.align.words.best.affinity import affinities
+from xindaya.align.words.best.agreement import FERTILE_HMM, HMM, MODEL_1, Half, expect
+from xindaya.align.words.best.decoding import decode
+from xindaya.align.words.best.evidence import Scorer
+from xindaya.align.words.best.habits import HabitCounts, Habits, classes_of
+from xindaya.align.words.best.settings import Settings
+from xindaya.align.words.bitext import Vocabularies, Vocabulary
+from xindaya.align.words.shards import Index, Shard
+from xindaya.align.words.sparse import Table, add_at
+from xindaya.align.words.symmetrize import symmetrize
+from xindaya.align.words.training import Decoded, History, Request
+from xindaya.compute.arrays import Doubles, Floats
+
+_LEAST_SHARE_KEPT, _COUNT_ALWAYS_KEPT = 1e-3, 0.02
+
+
+@dataclass
+class Joint:
+    vocabularies: Vocabularies
+    use_dictionary: bool
+    counts: Table
+    """The expected links between each two words."""
+    settings: Settings = field(default_factory=Settings)
+    forward: Habits = field(default_factory=Habits.first)
+    reverse: Habits = field(default_factory=Habits.first)
+    stage: int = MODEL_1
+    _reader: _Reader | None = None
+    """Training leaves its own, for the links of the same corpus."""
+
+    @classmethod
+    def train(cls, index: Index, schedule: Mapping[str, int], use_dictionary: bool, history: History) -> Joint:
+        source, target = vocabularies = index.bitext.vocabularies
+        joint = cls(vocabularies, use_dictionary, Table.of([0] * len(source), [], [], len(target)))
+        joint._reader = reader = _Reader(joint, index)
+        for name, iterations in schedule.items():
+            for number in range(1, iterations + 1):
+                # Fertility is first counted under the plain HMM, and weighed from then on.
+                joint.stage = MODEL_1 if name == "ibm1" else HMM if number == 1 else FERTILE_HMM
+                ratios = joint._iterate(reader, f"Training {name}")
+                history.add(index, "forward", name, number, ratios[0] + _unigram_log_likelihood(target))
+                history.add(index, "reverse", name, number, ratios[1] + _unigram_log_likelihood(source))
+        return joint
+
+    def _iterate(self, reader: _Reader, task: str) -> list[float]:
+        index, scores = reader.index, reader.scores()
+
+        def count(shard: Shard) -> tuple[Doubles, Doubles, list[HabitCounts]]:
+            halves, links = reader.halves(shard), np.zeros(len(shard.slots))
+            ratios = expect(*halves, _of_shard(scores, shard), self.stage, links)
+            return links, ratios, list(map(HabitCounts.of, halves))
+
+        all_links, all_ratios = np.zeros(len(scores), np.float32), np.zeros(2)
+        totals: list[HabitCounts] = []
+        for shard, (links, ratios, habits) in index.map(task, count):
+            add_at(all_links, shard.slots, links)
+            all_ratios += ratios
+            totals = list(map(HabitCounts.plus, totals, habits)) or habits
+        if self.stage != MODEL_1:
+            self.forward, self.reverse = self.forward.learn(totals[0]), self.reverse.learn(totals[1])
+        rows, columns = (np.minimum(side.counts * _LEAST_SHARE_KEPT, _COUNT_ALWAYS_KEPT) for side in self.vocabularies)
+        self.counts = Table(index.pairs, all_links).above(rows, columns, index.runner)
+        return list(all_ratios.tolist())
+
+    def decoder(self, index: Index, request: Request) -> Callable[[Shard], Decoded]:
+        reader = self._reader if self._reader and self._reader.index is index else _Reader(self, index)
+        self._reader, scores = None, reader.scores()
+
+        def decode_shard(shard: Shard) -> Decoded:
+            links, forward, reverse = decode(*reader.halves(shard), _of_shard(scores, shard), self.stage, self.settings)
+            rule = request.symmetrization
+            if request.direction == "forward":
+                return Decoded(symmetrize(shard, forward.positions, None, rule), forward.log_probabilities)
+            if request.direction == "reverse":
+                return Decoded(symmetrize(shard, None, reverse.positions, rule), reverse.log_probabilities)
+            if rule != "posterior":
+                links = symmetrize(shard, forward.positions, reverse.positions, rule)
+            return Decoded(links, None)
+
+        return decode_shard
+
+    def arrays(self) -> Arrays:
+        numbers = self.settings._asdict() | {"stage": self.stage, "use_dictionary": self.use_dictionary}
+        return (
+            {name: np.array([number], np.float64) for name, number in numbers.items()}
+            | under("counts", table_arrays(self.counts))
+            | under("forward", self.forward.arrays())
+            | under("reverse", self.reverse.arrays())
+        )
+
+    @classmethod
+    def from_stored(cls, stored: Stored, vocabularies: Vocabularies) -> Joint:
+        return cls(
+            vocabularies,
+            bool(stored.number("use_dictionary", below=2)),
+            stored.under("counts").table(*map(len, vocabularies)),
+            Settings(*(stored.number(name, below=np.inf) for name in Settings._fields)),
+            Habits.from_stored(stored.under("forward")),
+            Habits.from_stored(stored.under("reverse")),
+            int(stored.number("stage", below=FERTILE_HMM + 1)),
+        )
+
+
+class _Reader:
+    """Any corpus in a model's terms."""
+
+    def __init__(self, joint: Joint, index: Index) -> None:
+        self._joint, self.index = joint, index
+        self._scorer = Scorer(index, joint.vocabularies, affinities(index, joint.use_dictionary), joint.settings)
+        self._classes = list(map(classes_of, index.bitext.vocabularies, joint.vocabularies))
+
+    def scores(self) -> Floats:
+        counts = self._joint.counts
+        return self._scorer.scores(counts) if len(counts.values) else self._scorer.first_scores()
+
+    def halves(self, shard: Shard) -> tuple[Half, Half]:
+        (source, target), joint = self._classes, self._joint
+        return (
+            joint.forward.half(shard.view(is_forward=True).renamed(target, source), joint.settings.null),
+            joint.reverse.half(shard.view(is_forward=False).renamed(source, target), joint.settings.null),
+        )
+
+
+def _of_shard(scores: Floats, shard: Shard) -> Floats:
+    # Both directions' scores move as one 8-byte item, which is several times faster than taking rows.
+    return scores.view(np.int64).take(shard.slots).view(np.float32).reshape(-1, 2)
+
+
+def _unigram_log_likelihood(vocabulary: Vocabulary) -> float:
+    counts = vocabulary.counts[1:]
+    return float((counts * np.log(counts / counts.sum())).sum())

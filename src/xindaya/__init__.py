@@ -7,6 +7,13 @@ __version__ = "0.1.0"
 
 # Each name is imported when it is first used, so that `import xindaya` and `--help` stay quick.
 _MODULES = {
+    "align.words.aligner": ("Aligner", "align_words", "load_aligner", "train_aligner"),
+    "align.words.alignment": ("Alignment",),
+    "align.words.alignments": ("Alignments",),
+    "align.words.gold": ("AlignmentScore",),
+    "align.words.inspection": ("AlignmentModel",),
+    "align.words.lexicon": ("LexiconEntry",),
+    "align.words.training": ("Iteration",),
     "core.engine": ("Engine", "EngineInfo", "Options"),
     "core.errors": ("InputError", "ModelError", "UsageError", "XindayaError"),
     "core.languages": ("parse_language",),
@@ -34,9 +41,17 @@ _MODULES = {
     "models.manage": ("get_model", "import_model", "remove_model"),
     "pipeline.translator": ("Summary", "Translator"),
     "text.detection": ("detect_language",),
+    "text.normalization": ("normalize",),
+    "text.tokens": ("Tokenizer",),
+    "text.truecasing": ("Truecaser",),
 }
 
 __all__ = [
+    "Aligner",
+    "Alignment",
+    "AlignmentModel",
+    "AlignmentScore",
+    "Alignments",
     "AttentionMap",
     "CleaningReport",
     "Constraint",
@@ -46,7 +61,9 @@ __all__ = [
     "EngineInfo",
     "Fault",
     "InputError",
+    "Iteration",
     "LengthBand",
+    "LexiconEntry",
     "Link",
     "Mark",
     "ModelError",
@@ -61,10 +78,13 @@ __all__ = [
     "Step",
     "Summary",
     "SystemReport",
+    "Tokenizer",
     "Translation",
     "Translator",
+    "Truecaser",
     "UsageError",
     "XindayaError",
+    "align_words",
     "clean_corpus",
     "corpus_stats",
     "detect_language",
@@ -75,14 +95,24 @@ __all__ = [
     "import_model",
     "list_models",
     "load",
+    "load_aligner",
+    "normalize",
     "parse_language",
     "read_corpus",
     "remove_model",
     "split_corpus",
+    "train_aligner",
     "write_corpus",
 ]
 
 if TYPE_CHECKING:
+    from xindaya.align.words.aligner import Aligner, align_words, load_aligner, train_aligner
+    from xindaya.align.words.alignment import Alignment
+    from xindaya.align.words.alignments import Alignments
+    from xindaya.align.words.gold import AlignmentScore
+    from xindaya.align.words.inspection import AlignmentModel
+    from xindaya.align.words.lexicon import LexiconEntry
+    from xindaya.align.words.training import Iteration
     from xindaya.core.engine import Engine, EngineInfo, Options
     from xindaya.core.errors import InputError, ModelError, UsageError, XindayaError
     from xindaya.core.languages import parse_language
@@ -110,6 +140,9 @@ if TYPE_CHECKING:
     from xindaya.models.manage import get_model, import_model, remove_model
     from xindaya.pipeline.translator import Summary, Translator
     from xindaya.text.detection import detect_language
+    from xindaya.text.normalization import normalize
+    from xindaya.text.tokens import Tokenizer
+    from xindaya.text.truecasing import Truecaser
 else:
 
     def __getattr__(name: str) -> object:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import xindaya
-from xindaya.cli import corpus, evaluate, models, translate
+from xindaya.cli import align, corpus, evaluate, models, translate
 from xindaya.core.progress import bars_hidden, log
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(translate.translate)
 app.command()(evaluate.evaluate)
+app.add_typer(align.app, name="align")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(models.app, name="models")
 
@@ -73,5 +74,5 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         sys.exit(1)
     except MemoryError:
-        log.error("Error: out of memory. Try fewer --threads, a smaller --beam or a smaller model.")
+        log.error("Error: out of memory. Try fewer --threads, or a smaller --beam, model or corpus.")
         sys.exit(1)

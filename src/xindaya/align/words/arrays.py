@@ -33,7 +33,9 @@ class Stored:
     def take(self, name: str, dtype: type, *shape: int | None, below: float = np.inf) -> NDArray[Any]:
         """Its values are from 0 to under `below`. None in the shape is any size."""
         array = self._arrays[self._prefix + name]
-        fits = array.ndim == len(shape) and all(size in (None, n) for size, n in zip(shape, array.shape, strict=True))
+        fits = array.ndim == len(shape) and all(
+            size in (None, n) for size, n in zip(shape, array.shape, strict=True)
+        )
         if array.dtype != dtype or not fits or (array.size and not 0 <= array.min() <= array.max() < below):
             raise ValueError(f"{self._prefix}{name} has the wrong type, shape or values")
         return np.require(array, requirements=["C", "A", "W"])

@@ -60,7 +60,9 @@ class Vocabularies(NamedTuple):
 
     def find(self, bitext: Bitext) -> tuple[Ints, Ints]:
         """The number here of each of a bitext's words."""
-        return self.source.find(bitext.source.vocabulary.words), self.target.find(bitext.target.vocabulary.words)
+        return self.source.find(bitext.source.vocabulary.words), self.target.find(
+            bitext.target.vocabulary.words
+        )
 
 
 class Side(NamedTuple):

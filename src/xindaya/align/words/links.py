@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from xindaya.compute.arrays import Bytes, Longs, ranges, starts_of
 from xindaya.compute.jit import inlined, kernel
 
 Positions = NDArray[np.int16]
+_LINES_AT_ONCE = 10_000
 _DASH, _SPACE, _LINE_END, _DIGIT_0 = b"- \n0"
 
 
@@ -31,7 +32,9 @@ class Links(NamedTuple):
         starts = starts_of(lengths)
         positions = np.empty((starts[-1], 2), np.int16)
         for numbers, part in kept:
-            positions.view(np.int32)[ranges(starts[numbers], lengths[numbers]), 0] = part.positions.view(np.int32)[:, 0]
+            positions.view(np.int32)[ranges(starts[numbers], lengths[numbers]), 0] = part.positions.view(
+                np.int32
+            )[:, 0]
         return cls(starts, positions)
 
     def of_pair(self, pair: int) -> list[tuple[int, int]]:
@@ -41,14 +44,15 @@ class Links(NamedTuple):
         """Each link's sentence pair."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
-    def pharaoh(self) -> bytes:
-        """A line of `i-j` for each pair."""
-        return _pharaoh(self).tobytes()
+    def pharaoh(self) -> Iterator[bytes]:
+        """A line of `i-j` for each pair, many lines at a time."""
+        for first in range(0, len(self.starts) - 1, _LINES_AT_ONCE):
+            yield _pharaoh(Links(self.starts[first : first + _LINES_AT_ONCE + 1], self.positions)).tobytes()
 
 
 @kernel
 def _pharaoh(links: Links) -> Bytes:
-    text = np.empty(len(links.positions) * len("1023-1023 ") + len(links.starts), np.uint8)
+    text = np.empty((links.starts[-1] - links.starts[0]) * len("1023-1023 ") + len(links.starts), np.uint8)
     size = 0
     for pair in range(len(links.starts) - 1):
         for link in range(links.starts[pair], links.starts[pair + 1]):

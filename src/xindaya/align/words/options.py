@@ -1,6 +1,7 @@
 """The choices that word alignment offers. Nothing heavy is imported, so that `--help` can list them."""
 
-from typing import Literal, get_args
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, get_args
 
 from xindaya.core.errors import UsageError
 
@@ -28,6 +29,35 @@ MOST_WORDS_WITH_FERTILITY = 256
 """Hill climbing takes time in the cube of a sentence's length."""
 
 
+class Request(NamedTuple):
+    direction: str
+    symmetrization: str
+
+
+def request_of(method: str, direction: str, symmetrization: str | None) -> Request:
+    check_choice("direction", direction, Direction)
+    if symmetrization is None:
+        return Request(direction, "posterior" if method == "best" else "grow-diag-final-and")
+    check_choice("symmetrisation", symmetrization, Symmetrization)
+    if direction != "both":
+        raise UsageError(
+            f"Symmetrising needs both directions, and this is {direction}. Leave out --symmetrize."
+        )
+    if symmetrization == "posterior" and method != "best":
+        raise UsageError("Only the method best links by posterior. Choose another --symmetrize.")
+    return Request(direction, symmetrization)
+
+
+def directions_of(direction: str) -> list[str]:
+    return ["forward", "reverse"] if direction == "both" else [direction]
+
+
+def check_format(format: str, direction: str) -> None:
+    check_choice("format", format, Format)
+    if format == "giza" and direction == "both":
+        raise UsageError("GIZA's A3 holds one direction. Ask for forward or for reverse.")
+
+
 def most_words(method: str) -> int:
     return MOST_WORDS_WITH_FERTILITY if "ibm3" in SCHEDULES[method] else MOST_WORDS
 
@@ -37,14 +67,16 @@ def check_choice(what: str, value: object, choices: object) -> None:
         raise UsageError(f"Unknown {what} {value!r}. Choose among {', '.join(get_args(choices))}.")
 
 
-def schedule_of(method: str, iterations: int | dict[str, int] | None) -> dict[str, int]:
+def schedule_of(method: str, iterations: int | Mapping[str, int] | None) -> dict[str, int]:
     """A number is for every stage, and a mapping for the stages that it names."""
     check_choice("method", method, Method)
     usual = SCHEDULES[method]
     given = dict.fromkeys(usual, iterations) if isinstance(iterations, int) else dict(iterations or {})
     for stage, count in given.items():
         if stage not in usual:
-            raise UsageError(f"The method {method} has no stage {stage!r}. Its stages are {', '.join(usual)}.")
+            raise UsageError(
+                f"The method {method} has no stage {stage!r}. Its stages are {', '.join(usual)}."
+            )
         if not isinstance(count, int) or not 0 <= count <= MOST_ITERATIONS:
             raise UsageError(f"A stage takes from 0 to {MOST_ITERATIONS} iterations, not {count!r}.")
     return usual | given

@@ -194,7 +194,9 @@ def _fill_occurrences(text: Sentences, found: _Occurrences) -> None:
 
 
 @kernel
-def _partners(found: _Occurrences, target: Sentences, width: int, first: int, end: int) -> tuple[Longs, Longs]:
+def _partners(
+    found: _Occurrences, target: Sentences, width: int, first: int, end: int
+) -> tuple[Longs, Longs]:
     """How many target words each source word meets, and those pairs, with the row in the upper 32 bits."""
     room = 1
     for sentence in found.sentences[found.starts[first] : found.starts[end]]:

@@ -33,7 +33,9 @@ class Table(NamedTuple):
 
     @classmethod
     def of(cls, lengths: list[int], columns: list[int], values: list[float], width: int) -> Table:
-        return cls(Pairs(starts_of(lengths), np.array(columns, np.int32), width), np.array(values, np.float32))
+        return cls(
+            Pairs(starts_of(lengths), np.array(columns, np.int32), width), np.array(values, np.float32)
+        )
 
     def totals(self) -> tuple[Doubles, Doubles]:
         """The sum for each source word and for each target word, leaving out where it generates NULL."""
@@ -96,7 +98,11 @@ def _keep_above(
     table: Table, row_floors: Doubles, column_floors: Doubles, first: int, end: int
 ) -> tuple[Longs, Ints, Floats]:
     room = table.pairs.starts[end] - table.pairs.starts[first]
-    lengths, columns, values = np.empty(end - first, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+    lengths, columns, values = (
+        np.empty(end - first, np.int64),
+        np.empty(room, np.int32),
+        np.empty(room, np.float32),
+    )
     kept = 0
     for row in range(first, end):
         before = kept
@@ -131,7 +137,14 @@ def _sum_groups(
 
 @kernel
 def _read(
-    table: Table, pairs: Pairs, rows: Ints, columns: Ints, default: float, values: Floats, first: int, end: int
+    table: Table,
+    pairs: Pairs,
+    rows: Ints,
+    columns: Ints,
+    default: float,
+    values: Floats,
+    first: int,
+    end: int,
 ) -> None:
     dense = np.full(table.pairs.width + 1, default, np.float32)
     for row in range(first, end):

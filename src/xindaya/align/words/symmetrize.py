@@ -47,7 +47,9 @@ def symmetrize(shard: Shard, forward: Ints | None, reverse: Ints | None, name: s
 
 
 @kernel
-def _symmetrize(source: Sentences, target: Sentences, forward: Ints, reverse: Ints, rule: _Rule, grid: _Grid) -> Links:
+def _symmetrize(
+    source: Sentences, target: Sentences, forward: Ints, reverse: Ints, rule: _Rule, grid: _Grid
+) -> Links:
     starts = np.zeros(len(source.starts), np.int64)
     positions = np.empty((len(forward) + len(reverse), 2), np.int16)
     union = np.empty((2 * len(grid.linked), 2), np.int64)

@@ -1,13 +1,11 @@
 """What every method's training has in common: what it gives, and how it reports."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from xindaya.align.words.arrays import Arrays
 from xindaya.align.words.links import Links
-from xindaya.align.words.shards import Index, Shard
+from xindaya.align.words.shards import Index
 from xindaya.compute.arrays import Doubles
 from xindaya.core.progress import log
 
@@ -33,20 +31,7 @@ class History(list[Iteration]):
         )
 
 
-class Request(NamedTuple):
-    direction: str
-    symmetrization: str
-
-
 class Decoded(NamedTuple):
     links: Links
     log_probabilities: Doubles | None
     """For one direction only."""
-
-
-class Trained(Protocol):
-    """A method's parameters."""
-
-    def decoder(self, index: Index, request: Request) -> Callable[[Shard], Decoded]: ...
-
-    def arrays(self) -> Arrays: ...

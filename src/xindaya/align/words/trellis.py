@@ -228,7 +228,9 @@ def backward(trellis: Trellis, jumps: Jumps, m: int, l: int, counts: JumpCounts,
         for origin in range(l + 1):
             far_back += onward[max(origin - 1, 0)]
             back, ahead = far_back * leaving[origin, FAR_BACK], far_ahead[origin] * leaving[origin, FAR_AHEAD]
-            moving = (dot(onward[origin:], leaving[origin], arriving) + back + ahead) * trellis.scale[j, origin]
+            moving = (dot(onward[origin:], leaving[origin], arriving) + back + ahead) * trellis.scale[
+                j, origin
+            ]
             beta[origin] = moving + beta[origin] * to_null
             if at[j - 1, origin] * moving > floor:
                 last = l + 1 if jumps.has_end else l

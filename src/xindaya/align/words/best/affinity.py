@@ -31,7 +31,9 @@ def affinities(index: Index, use_dictionary: bool) -> Bytes:
     """For each of the index's pairs of words, from 0 to CERTAIN."""
     source, target = (_Spellings.of(side.vocabulary.words) for side in index.bitext)
     found = np.zeros(len(index.pairs.columns), np.uint8)
-    index.runner.run(lambda rows: _compare(index.pairs, source, target, found, *rows), index.pairs.row_ranges())
+    index.runner.run(
+        lambda rows: _compare(index.pairs, source, target, found, *rows), index.pairs.row_ranges()
+    )
     if use_dictionary and (entries := _dictionary(index.bitext)):
         rows, columns = (side.vocabulary.find(side.vocabulary.words) for side in index.bitext)
         listed = entries.read(index.pairs, rows, columns, 0, index.runner)
@@ -58,7 +60,9 @@ def _plain(word: str) -> str:
 
 
 @kernel
-def _compare(pairs: Pairs, source: _Spellings, target: _Spellings, found: Bytes, first: int, end: int) -> None:
+def _compare(
+    pairs: Pairs, source: _Spellings, target: _Spellings, found: Bytes, first: int, end: int
+) -> None:
     places = np.zeros(128, np.int64)
     for row in range(first, end):
         word = source.letters[source.starts[row] : source.starts[row + 1]]
@@ -114,7 +118,9 @@ def _translations(chinese: Vocabulary, english: Vocabulary) -> dict[tuple[int, i
         for gloss in _glosses(senses):
             for column in (column for word in gloss for column in forms.get(_stem(word), ())):
                 for row, weight in headwords[headword]:
-                    found[row, column] = max(found.get((row, column), 0), CERTAIN * weight / len(gloss) ** 0.5)
+                    found[row, column] = max(
+                        found.get((row, column), 0), CERTAIN * weight / len(gloss) ** 0.5
+                    )
     return found
 
 

@@ -33,7 +33,9 @@ class Half(NamedTuple):
     @classmethod
     def of(cls, view: View, jumps: Jumps, fertility: Doubles) -> Half:
         sums = np.zeros((view.longest + 1, FERTILITIES))
-        return cls(view, jumps, fertility, Trellis.of(view), sums, JumpCounts.of(jumps), np.zeros_like(fertility))
+        return cls(
+            view, jumps, fertility, Trellis.of(view), sums, JumpCounts.of(jumps), np.zeros_like(fertility)
+        )
 
 
 @kernel

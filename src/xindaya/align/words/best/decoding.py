@@ -20,7 +20,9 @@ class Choices(NamedTuple):
 
 
 @kernel
-def decode(ahead: Half, back: Half, scores: Floats, stage: int, settings: Settings) -> tuple[Links, Choices, Choices]:
+def decode(
+    ahead: Half, back: Half, scores: Floats, stage: int, settings: Settings
+) -> tuple[Links, Choices, Choices]:
     """The links that pass the threshold, then the forward and the reverse choices."""
     size = len(ahead.text.cell_starts) - 1
     forward = Choices(np.zeros_like(ahead.text.generated.words), np.zeros(size))

@@ -49,7 +49,9 @@ class _Groups:
     def _rarity(self, way: int) -> Floats:
         """The fourth root of 1 / p(f)."""
         counts = np.bincount(self.known[way], self.word_counts, self.sizes[way] + 1)
-        return ((max(counts[1:].sum(), 1) / np.maximum(counts, 1)) ** 0.25).astype(np.float32)[self.asked[way]]
+        return ((max(counts[1:].sum(), 1) / np.maximum(counts, 1)) ** 0.25).astype(np.float32)[
+            self.asked[way]
+        ]
 
     def shares(self, way: int, totals: Doubles, added: float) -> Floats:
         """The fourth root of what turns a count into t(f | e)."""
@@ -68,7 +70,9 @@ class _Words(NamedTuple):
 class Scorer:
     """Scores the pairs of words of an index, from counts over some known words."""
 
-    def __init__(self, index: Index, known: Sequence[Vocabulary], affinities: Bytes, settings: Settings) -> None:
+    def __init__(
+        self, index: Index, known: Sequence[Vocabulary], affinities: Bytes, settings: Settings
+    ) -> None:
         self._index, self._affinities, self._settings = index, affinities, settings
         self._source, self._target = (
             _Groups(vocabulary, side.vocabulary) for vocabulary, side in zip(known, index.bitext, strict=True)
@@ -81,7 +85,9 @@ class Scorer:
 
     def first_scores(self) -> Floats:
         """Before any counts, only affinity tells one pair of words from another."""
-        self._scores[:] = (1 + self._affinities * np.float32(3 * self._settings.affinity_boost / CERTAIN))[:, None]
+        self._scores[:] = (1 + self._affinities * np.float32(3 * self._settings.affinity_boost / CERTAIN))[
+            :, None
+        ]
         return self._scores
 
     def scores(self, counts: Table) -> Floats:
@@ -104,7 +110,10 @@ class Scorer:
             for side, shares in ((source, source_shares), (target, target_shares))
         ]
         pairs = self._index.pairs
-        runner.run(lambda rows: _score(pairs, rows, roots, *sides, self._affinities, settings, self._scores), self._runs)
+        runner.run(
+            lambda rows: _score(pairs, rows, roots, *sides, self._affinities, settings, self._scores),
+            self._runs,
+        )
         return self._scores
 
 

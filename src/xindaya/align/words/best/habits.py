@@ -75,7 +75,10 @@ class Habits(NamedTuple):
         fertility = (counts.fertility + _FERTILITY_PRIOR * usual / usual.sum()) * _ORDERINGS
         jumps = self.jumps * step
         return Habits(
-            jumps / jumps.max(), factors(self.leaving, counts.leaving), factors(self.arriving, counts.arriving), fertility
+            jumps / jumps.max(),
+            factors(self.leaving, counts.leaving),
+            factors(self.arriving, counts.arriving),
+            fertility,
         )
 
     def arrays(self) -> Arrays:
@@ -83,4 +86,6 @@ class Habits(NamedTuple):
 
     @classmethod
     def from_stored(cls, stored: Stored) -> Habits:
-        return cls(*(stored.take(name, np.float64, *like.shape) for name, like in cls.first().arrays().items()))
+        return cls(
+            *(stored.take(name, np.float64, *like.shape) for name, like in cls.first().arrays().items())
+        )

@@ -15,10 +15,11 @@ from xindaya.align.words.best.evidence import Scorer
 from xindaya.align.words.best.habits import HabitCounts, Habits, classes_of
 from xindaya.align.words.best.settings import Settings
 from xindaya.align.words.bitext import Vocabularies, Vocabulary
+from xindaya.align.words.options import Request
 from xindaya.align.words.shards import Index, Shard
 from xindaya.align.words.sparse import Table, add_at
 from xindaya.align.words.symmetrize import symmetrize
-from xindaya.align.words.training import Decoded, History, Request
+from xindaya.align.words.training import Decoded, History
 from xindaya.compute.arrays import Doubles, Floats
 
 _LEAST_SHARE_KEPT, _COUNT_ALWAYS_KEPT = 1e-3, 0.02
@@ -38,7 +39,9 @@ class Joint:
     """Training leaves its own, for the links of the same corpus."""
 
     @classmethod
-    def train(cls, index: Index, schedule: Mapping[str, int], use_dictionary: bool, history: History) -> Joint:
+    def train(
+        cls, index: Index, schedule: Mapping[str, int], use_dictionary: bool, history: History
+    ) -> Joint:
         source, target = vocabularies = index.bitext.vocabularies
         joint = cls(vocabularies, use_dictionary, Table.of([0] * len(source), [], [], len(target)))
         joint._reader = reader = _Reader(joint, index)
@@ -67,16 +70,24 @@ class Joint:
             totals = list(map(HabitCounts.plus, totals, habits)) or habits
         if self.stage != MODEL_1:
             self.forward, self.reverse = self.forward.learn(totals[0]), self.reverse.learn(totals[1])
-        rows, columns = (np.minimum(side.counts * _LEAST_SHARE_KEPT, _COUNT_ALWAYS_KEPT) for side in self.vocabularies)
+        rows, columns = (
+            np.minimum(side.counts * _LEAST_SHARE_KEPT, _COUNT_ALWAYS_KEPT) for side in self.vocabularies
+        )
         self.counts = Table(index.pairs, all_links).above(rows, columns, index.runner)
         return list(all_ratios.tolist())
 
+    def forget_corpus(self) -> None:
+        self._reader = None
+
     def decoder(self, index: Index, request: Request) -> Callable[[Shard], Decoded]:
         reader = self._reader if self._reader and self._reader.index is index else _Reader(self, index)
-        self._reader, scores = None, reader.scores()
+        self.forget_corpus()
+        scores = reader.scores()
 
         def decode_shard(shard: Shard) -> Decoded:
-            links, forward, reverse = decode(*reader.halves(shard), _of_shard(scores, shard), self.stage, self.settings)
+            links, forward, reverse = decode(
+                *reader.halves(shard), _of_shard(scores, shard), self.stage, self.settings
+            )
             rule = request.symmetrization
             if request.direction == "forward":
                 return Decoded(symmetrize(shard, forward.positions, None, rule), forward.log_probabilities)
@@ -115,7 +126,9 @@ class _Reader:
 
     def __init__(self, joint: Joint, index: Index) -> None:
         self._joint, self.index = joint, index
-        self._scorer = Scorer(index, joint.vocabularies, affinities(index, joint.use_dictionary), joint.settings)
+        self._scorer = Scorer(
+            index, joint.vocabularies, affinities(index, joint.use_dictionary), joint.settings
+        )
         self._classes = list(map(classes_of, index.bitext.vocabularies, joint.vocabularies))
 
     def scores(self) -> Floats:

@@ -34,12 +34,17 @@ def induce_classes(side: Side) -> Ints:
     """Each word's class, and a last one for unknown words."""
     size, counts = len(side.vocabulary), side.vocabulary.counts
     text = np.append(side.sentences.words, NULL)
-    following, preceding = _Neighbours.of(text[:-1], text[1:], size), _Neighbours.of(text[1:], text[:-1], size)
+    following, preceding = (
+        _Neighbours.of(text[:-1], text[1:], size),
+        _Neighbours.of(text[1:], text[:-1], size),
+    )
     order = np.argsort(-counts[1:], kind="stable") + 1
     classes = np.zeros(size + 1, np.int32)
     classes[order] = np.minimum(np.arange(1, size), CLASSES)
     width = CLASSES + 1
-    bigrams = np.bincount(classes[text[:-1]] * width + classes[text[1:]], minlength=width**2).reshape(width, width)
+    bigrams = np.bincount(classes[text[:-1]] * width + classes[text[1:]], minlength=width**2).reshape(
+        width, width
+    )
     for _ in range(_ROUNDS):
         for first in range(0, len(order), _WORDS_AT_ONCE):
             _exchange(order[first : first + _WORDS_AT_ONCE], following, preceding, classes, bigrams)
@@ -56,7 +61,9 @@ class _Context(NamedTuple):
 
 
 @kernel
-def _exchange(words: Longs, following: _Neighbours, preceding: _Neighbours, classes: Ints, bigrams: Longs) -> None:
+def _exchange(
+    words: Longs, following: _Neighbours, preceding: _Neighbours, classes: Ints, bigrams: Longs
+) -> None:
     after, before, sizes = np.zeros(CLASSES + 1, np.int64), np.zeros(CLASSES + 1, np.int64), bigrams.sum(1)
     for word in words:
         repeats, total = _by_class(following, word, classes, after)

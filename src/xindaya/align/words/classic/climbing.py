@@ -60,7 +60,9 @@ class Climber(NamedTuple):
 
 
 @kernel
-def visit(view: View, t: Floats, model: Parameters, climber: Climber, a: Ints, task: int, tally: Tally) -> Doubles:
+def visit(
+    view: View, t: Floats, model: Parameters, climber: Climber, a: Ints, task: int, tally: Tally
+) -> Doubles:
     """Do the task for each pair, starting from `a` and leaving the result there.
 
     Returns the log probability of each alignment, or of all those that were counted.
@@ -91,12 +93,17 @@ def _set_up(view: View, pair: int, model: Parameters, climber: Climber, a: Ints)
     for i in range(l + 1):
         alignment.phi[i], alignment.given_classes[i] = 0, model.given_classes[word_at(view.given, pair, i)]
     for j in range(1, m + 1):
-        alignment.a[j], alignment.generated_classes[j] = a[j], model.generated_classes[word_at(view.generated, pair, j)]
+        alignment.a[j], alignment.generated_classes[j] = (
+            a[j],
+            model.generated_classes[word_at(view.generated, pair, j)],
+        )
         alignment.phi[a[j]] += 1
     odds = model.p1 / (1 - model.p1) ** 2
     for phi in range(m):
         # From C(m - phi, phi) p0^(m - 2 phi) p1^phi, which is equation 31 of Brown et al. (1993).
-        climber.fertility[0, phi] = max(m - 2 * phi, 0) * max(m - 2 * phi - 1, 0) * odds / ((phi + 1) * (m - phi))
+        climber.fertility[0, phi] = (
+            max(m - 2 * phi, 0) * max(m - 2 * phi - 1, 0) * odds / ((phi + 1) * (m - phi))
+        )
     for i in range(1, l + 1):
         n = model.n[word_at(view.given, pair, i)]
         for phi in range(m):
@@ -224,7 +231,9 @@ def _count_neighbourhood(view: View, pair: int, model: Parameters, climber: Clim
 
 
 @helper
-def _count(view: View, pair: int, model: Parameters, alignment: Alignment, weight: float, tally: Tally) -> None:
+def _count(
+    view: View, pair: int, model: Parameters, alignment: Alignment, weight: float, tally: Tally
+) -> None:
     m, l = length(view.generated, pair), length(view.given, pair)
     for j in range(1, m + 1):
         tally.links[cell(view, pair, j, alignment.a[j])] += weight

@@ -15,10 +15,11 @@ from xindaya.align.words.classic.fertile import Fertile, Model3, Model4, Model5
 from xindaya.align.words.classic.hmm import Hmm
 from xindaya.align.words.classic.independent import Diagonal, Model1, Model2
 from xindaya.align.words.classic.model import SMALLEST_PROBABILITY, Counts, Languages, Model, add_counts
+from xindaya.align.words.options import Request
 from xindaya.align.words.shards import Index, Shard, View
 from xindaya.align.words.sparse import Table, add_at, row_slots
 from xindaya.align.words.symmetrize import symmetrize
-from xindaya.align.words.training import Decoded, History, Request
+from xindaya.align.words.training import Decoded, History
 from xindaya.compute.arrays import Doubles, Floats, Ints
 from xindaya.compute.jit import inlined, kernel
 
@@ -50,9 +51,12 @@ class OneWay(NamedTuple):
 class Directions:
     def __init__(self, models: Mapping[str, OneWay]) -> None:
         self.models = models
+        self.vocabularies = next(iter(models.values())).vocabularies
 
     @classmethod
-    def train(cls, index: Index, schedule: Mapping[str, int], directions: list[str], history: History) -> Directions:
+    def train(
+        cls, index: Index, schedule: Mapping[str, int], directions: list[str], history: History
+    ) -> Directions:
         classes = cache(lambda: list(index.runner.map(induce_classes, index.bitext)))
         return cls({name: _Training(index, name, classes).run(schedule, history) for name in directions})
 
@@ -67,7 +71,9 @@ class Directions:
                 found[name] = model.viterbi(view, t)
                 if request.direction == name:
                     scores = model.log_probabilities(view, t, found[name])
-            return Decoded(symmetrize(shard, found.get("forward"), found.get("reverse"), request.symmetrization), scores)
+            return Decoded(
+                symmetrize(shard, found.get("forward"), found.get("reverse"), request.symmetrization), scores
+            )
 
         return decode
 
@@ -78,11 +84,15 @@ class Directions:
         return arrays
 
     @classmethod
-    def from_stored(cls, stored: Stored, method: str, directions: list[str], vocabularies: Vocabularies) -> Directions:
+    def from_stored(
+        cls, stored: Stored, method: str, directions: list[str], vocabularies: Vocabularies
+    ) -> Directions:
         models = {}
         for name in directions:
             t = stored.under(name).under("t").table(*map(len, vocabularies))
-            model = _MODELS[method].from_stored(stored.under(name), _languages(vocabularies, name == "forward"))
+            model = _MODELS[method].from_stored(
+                stored.under(name), _languages(vocabularies, name == "forward")
+            )
             models[name] = OneWay(name == "forward", vocabularies, t, model)
         return cls(models)
 
@@ -104,7 +114,10 @@ class _Training:
             model = self._start(_MODELS[stage], model)
             for number in range(1, iterations + 1):
                 history.add(self._index, self._direction, stage, number, self._iterate(model))
-        rows, columns = (np.full(len(side), np.float32(SMALLEST_PROBABILITY), float) for side in self._index.bitext.vocabularies)
+        rows, columns = (
+            np.full(len(side), np.float32(SMALLEST_PROBABILITY), float)
+            for side in self._index.bitext.vocabularies
+        )
         t = Table(self._index.pairs, self._t).above(rows, columns, self._index.runner)
         return OneWay(self._is_forward, self._index.bitext.vocabularies, t, model)
 
@@ -119,7 +132,9 @@ class _Training:
         model = kind(hmm, self._languages)
         if kind is not Model3:
             source, target = self._classes()
-            model.generated_classes, model.given_classes = (target, source) if self._is_forward else (source, target)
+            model.generated_classes, model.given_classes = (
+                (target, source) if self._is_forward else (source, target)
+            )
 
         def count(shard: Shard) -> Counts:
             view, t = self._read(shard)
@@ -134,14 +149,20 @@ class _Training:
     def _iterate(self, model: Model) -> float:
         index, links, log_likelihood = self._index, np.zeros_like(self._t), 0.0
         totals: Counts = {}
-        for shard, expected in index.map(f"Training {model.name}", lambda shard: model.expect(*self._read(shard))):
+        for shard, expected in index.map(
+            f"Training {model.name}", lambda shard: model.expect(*self._read(shard))
+        ):
             add_at(links, shard.slots, expected.links)
             add_counts(totals, expected.counts)
             log_likelihood += expected.log_likelihood
         model.maximise(totals)
         table, prior = Table(index.pairs, links), model.dirichlet_prior
-        sums = (Table(index.pairs, links + np.float32(prior)) if prior else table).totals()[0 if self._is_forward else 1]
-        index.runner.run(lambda rows: _normalise(table, sums, self._is_forward, prior, *rows), index.pairs.row_ranges())
+        sums = (Table(index.pairs, links + np.float32(prior)) if prior else table).totals()[
+            0 if self._is_forward else 1
+        ]
+        index.runner.run(
+            lambda rows: _normalise(table, sums, self._is_forward, prior, *rows), index.pairs.row_ranges()
+        )
         self._t = links
         return log_likelihood
 
@@ -151,7 +172,10 @@ def _normalise(counts: Table, sums: Doubles, is_forward: bool, prior: float, fir
     """Turn counts into t(f | e), in place."""
     for row in range(first, end):
         for slot in row_slots(counts.pairs, row):
-            count, total = counts.values[slot] + prior, sums[row if is_forward else counts.pairs.columns[slot]]
+            count, total = (
+                counts.values[slot] + prior,
+                sums[row if is_forward else counts.pairs.columns[slot]],
+            )
             t = _exp_digamma(count) / _exp_digamma(total) if prior else count / total
             is_generated = counts.pairs.columns[slot] > 0 if is_forward else row > 0
             counts.values[slot] = t if is_generated and t > SMALLEST_PROBABILITY else SMALLEST_PROBABILITY

@@ -13,7 +13,13 @@ from xindaya.align.words.classic.classes import CLASSES
 from xindaya.align.words.classic.climbing import FERTILITIES, Climber, Parameters, Tally, visit
 from xindaya.align.words.classic.hmm import Hmm
 from xindaya.align.words.classic.model import Counts, Distributions, Expectation, Languages, Model, normalised
-from xindaya.align.words.classic.placing import NO_VACANCIES, OFFSETS, VACANCY_OFFSETS, WIDEST_OFFSET, Distortion
+from xindaya.align.words.classic.placing import (
+    NO_VACANCIES,
+    OFFSETS,
+    VACANCY_OFFSETS,
+    WIDEST_OFFSET,
+    Distortion,
+)
 from xindaya.align.words.classic.positions import Blocks, PositionTable
 from xindaya.align.words.shards import View
 from xindaya.compute.arrays import Doubles, Floats, Ints
@@ -48,7 +54,13 @@ class Fertile(Model):
     def _visit(self, view: View, t: Floats, a: Ints, task: int) -> tuple[Doubles, Tally, Doubles]:
         distortion = self._distortion(view)
         model = Parameters(
-            self.n, self.p1, self.generated_classes, self.given_classes, distortion, self.least_promise, self.least_counted
+            self.n,
+            self.p1,
+            self.generated_classes,
+            self.given_classes,
+            distortion,
+            self.least_promise,
+            self.least_counted,
         )
         tally = Tally(np.zeros(len(t)), np.zeros((len(view.given.words), FERTILITIES)), np.zeros(2))
         return visit(view, t, model, Climber.of(view), a, task, tally), tally, distortion.counts
@@ -56,7 +68,9 @@ class Fertile(Model):
     def _expectation(self, view: View, t: Floats, a: Ints, task: int) -> Expectation:
         scores, tally, distortion = self._visit(view, t, a, task)
         counts: Counts = {"n": _by_word(view.given.words, tally.fertilities, len(self.n)), "null": tally.null}
-        return Expectation(float(scores.sum()), tally.links, counts | self._distortion_counts(view, distortion))
+        return Expectation(
+            float(scores.sum()), tally.links, counts | self._distortion_counts(view, distortion)
+        )
 
     def expect(self, view: View, t: Floats) -> Expectation:
         return self._expectation(view, t, self.hmm.viterbi(view, t), climbing.CLIMB_AND_COUNT)
@@ -177,7 +191,11 @@ class Model4(Fertile):
     def table(self, name: str, languages: Languages) -> Distributions:
         offsets, classes = range(-WIDEST_OFFSET, WIDEST_OFFSET + 1), range(CLASSES + 1)
         if name == "d1":
-            return {(a, b): dict(zip(offsets, self.d[a, b].tolist(), strict=True)) for a in classes for b in classes}
+            return {
+                (a, b): dict(zip(offsets, self.d[a, b].tolist(), strict=True))
+                for a in classes
+                for b in classes
+            }
         if name == "d>1":
             return {b: dict(enumerate(self.d[-1, b, WIDEST_OFFSET + 1 :].tolist(), 1)) for b in classes}
         return super().table(name, languages)

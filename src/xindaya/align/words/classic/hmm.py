@@ -82,7 +82,9 @@ class Hmm(Model):
 
 
 @kernel
-def _expect(view: View, t: Floats, jumps: Jumps, trellis: Trellis, links: Doubles, counts: JumpCounts) -> float:
+def _expect(
+    view: View, t: Floats, jumps: Jumps, trellis: Trellis, links: Doubles, counts: JumpCounts
+) -> float:
     log_likelihood, lengths = 0.0, (0, 0)
     for pair in range(len(view.cell_starts) - 1):
         m, l = length(view.generated, pair), length(view.given, pair)
@@ -131,7 +133,7 @@ def _best_jumps(trellis: Trellis, j: int, l: int, origins: Ints) -> None:
                 highest, chosen = path, origin
         best[i], origins[i] = highest, chosen
     for side, far_origins, width in (
-        (FAR_AHEAD, range(0, l - AHEAD, 1), AHEAD + 1),  # noqa: PIE808
+        (FAR_AHEAD, range(0, l - AHEAD, 1), AHEAD + 1),
         (FAR_BACK, range(l, BACK + 1, -1), -BACK - 1),
     ):
         highest, chosen = np.float32(0), 0

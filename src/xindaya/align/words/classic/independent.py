@@ -140,7 +140,9 @@ class Diagonal(_Independent):
 
 
 @kernel
-def _expect(view: View, t: Floats, blocks: Doubles, offsets: Longs, links: Doubles, positions: Doubles) -> float:
+def _expect(
+    view: View, t: Floats, blocks: Doubles, offsets: Longs, links: Doubles, positions: Doubles
+) -> float:
     joint = np.empty(view.longest + 1)
     log_likelihood, product = 0.0, 1.0
     for pair in range(len(offsets)):

@@ -69,7 +69,9 @@ def place(distortion: Distortion, alignment: Alignment, pair: int, m: int, l: in
 
 
 @inlined
-def _absolute(distortion: Distortion, alignment: Alignment, pair: int, m: int, l: int, weight: float) -> float:
+def _absolute(
+    distortion: Distortion, alignment: Alignment, pair: int, m: int, l: int, weight: float
+) -> float:
     """Brown et al. (1993), equation 32."""
     total = 0.0
     for j in range(1, m + 1):

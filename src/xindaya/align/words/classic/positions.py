@@ -70,4 +70,6 @@ class PositionTable:
         lengths = stored.take("lengths", np.int64, None, 2, below=LONGEST_LEARNT + 1)
         starts = starts_of(lengths[:, 0] * (lengths[:, 1] + 1))
         parts = np.split(stored.take("positions", np.float32, int(starts[-1])), starts[1:])
-        self.blocks = {(m, l): part.reshape(m, l + 1) for (m, l), part in zip(lengths.tolist(), parts, strict=False)}
+        self.blocks = {
+            (m, l): part.reshape(m, l + 1) for (m, l), part in zip(lengths.tolist(), parts, strict=False)
+        }

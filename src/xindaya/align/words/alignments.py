@@ -1,0 +1,113 @@
+"""A corpus with its links: to read, write, score and turn into a lexicon."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, overload
+
+from xindaya.align.words import gold as scoring
+from xindaya.align.words.alignment import Alignment, giza_lines, words_line
+from xindaya.align.words.lexicon import LexiconEntry, entries
+from xindaya.align.words.options import Format, check_format
+from xindaya.align.words.text import Splitter, Text
+from xindaya.align.words.training import Decoded
+from xindaya.core.errors import InputError
+from xindaya.core.progress import log, track
+from xindaya.formats.jsonl import json_line
+from xindaya.formats.plain import File, open_output, write_lines
+from xindaya.formats.tables import write_table
+
+if TYPE_CHECKING:
+    from xindaya.align.words.aligner import Aligner
+
+NOTHING_TO_LEARN = (
+    "No pair has words on both sides, within the limit, so nothing was learnt. Check the corpus."
+)
+
+
+class Alignments(Sequence[Alignment]):
+    """One Alignment for each pair that was given, in order."""
+
+    def __init__(self, text: Text, decoded: Decoded, direction: str, aligner: Aligner | None) -> None:
+        self._text, self._direction, self._aligner = text, direction, aligner
+        self._links, self._log_probabilities = decoded
+
+    @property
+    def aligner(self) -> Aligner:
+        """What found these links."""
+        if self._aligner is None:
+            raise InputError(NOTHING_TO_LEARN)
+        return self._aligner
+
+    def __len__(self) -> int:
+        return len(self._text)
+
+    def __repr__(self) -> str:
+        return f"<Alignments of {len(self):,} pairs>"
+
+    @overload
+    def __getitem__(self, index: int) -> Alignment: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Alignment]: ...
+
+    def __getitem__(self, index: int | slice) -> Alignment | list[Alignment]:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        number = range(len(self))[index]
+        source, target = self._text.pair(number)
+        score = math.nan if self._log_probabilities is None else float(self._log_probabilities[number])
+        return Alignment(
+            source=source,
+            target=target,
+            source_spans=tuple(self._text.source.spans(source)),
+            target_spans=tuple(self._text.target.spans(target)),
+            links=tuple(self._links.of_pair(number)),
+            log_probability=None if math.isnan(score) else score,
+        )
+
+    def write(self, file: File, *, format: Format = "pharaoh") -> None:
+        """To a path, atomically, or to a binary stream."""
+        check_format(format, self._direction)
+        with open_output(file) as stream:
+            if format == "pharaoh":
+                stream.writelines(self._links.pharaoh())
+            else:
+                write_lines(stream, self._lines(format))
+
+    def _lines(self, format: Format) -> Iterator[str]:
+        with track("Writing", len(self), "pairs") as advance:
+            for number, alignment in enumerate(self, 1):
+                if format == "giza":
+                    yield giza_lines(alignment, number, self._direction == "forward")
+                else:
+                    yield words_line(alignment) if format == "words" else json_line(alignment.to_dict())
+                advance(1)
+
+    def score(self, gold: File, *, encoding: str | None = None) -> scoring.AlignmentScore:
+        """Against a file of reference links for the first pairs."""
+        return score_against(self, scoring.read_gold(gold, encoding))
+
+    def lexicon(self, *, min_links: int = 1) -> list[LexiconEntry]:
+        return list(entries(self._text.bitext, self._links, min_links))
+
+    def write_lexicon(self, file: File, *, min_links: int = 1) -> None:
+        """CSV, XLSX or JSON Lines by the suffix, and otherwise TSV."""
+        rows = (
+            (*entry[:3], *(float(f"{share:.4g}") for share in entry[3:]))
+            for entry in entries(self._text.bitext, self._links, min_links)
+        )
+        write_table(file, rows, LexiconEntry._fields)
+
+
+def score_against(alignments: Alignments, gold: scoring.Gold) -> scoring.AlignmentScore:
+    first = alignments[: len(gold.pairs)]
+    lengths = [(len(pair.source_spans), len(pair.target_spans)) for pair in first]
+    scoring.check_fit(gold, len(alignments), lengths)
+    by_spaces = Splitter(None, tokenized=True, lowercase=False).words
+    if lengths != [(len(by_spaces(pair.source)), len(by_spaces(pair.target))) for pair in first]:
+        log.warning(
+            "The text was tokenised anew. If %s counts words between spaces, give --tokenized.", gold.name
+        )
+    return scoring.score(gold, (pair.links for pair in first))

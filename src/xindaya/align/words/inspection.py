@@ -1,0 +1,108 @@
+"""One direction's model, as a student reads it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from math import exp
+from typing import Any
+
+import numpy as np
+
+from xindaya.align.words.bitext import Bitext
+from xindaya.align.words.classic.directions import OneWay
+from xindaya.align.words.classic.fertile import Model4, Model5
+from xindaya.align.words.options import most_words
+from xindaya.align.words.shards import Index
+from xindaya.align.words.text import Splitter
+from xindaya.compute.arrays import starts_of
+from xindaya.compute.chunks import Runner
+from xindaya.core.errors import UsageError
+
+
+class AlignmentModel:
+    """A forward model generates the target from the source, and a reverse model the source from the target."""
+
+    def __init__(self, one_way: OneWay, source: Splitter, target: Splitter) -> None:
+        self._one_way, self._source, self._target = one_way, source, target
+
+    def __repr__(self) -> str:
+        return f"<AlignmentModel {self._one_way.model.name} with tables {', '.join(self.table_names)}>"
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return "t", *self._one_way.model.table_names
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The single numbers that are not in a table."""
+        return self._one_way.model.parameters()
+
+    def table(self, name: str) -> Mapping[Any, Mapping[Any, float]]:
+        """`table(name)[condition][outcome]` is a probability. The word NULL is None."""
+        if name not in self.table_names:
+            raise UsageError(
+                f"This model has no table {name!r}. Its tables are {', '.join(self.table_names)}."
+            )
+        if name == "t":
+            return _TranslationTable(self._one_way)
+        return self._one_way.model.table(name, self._one_way.languages)
+
+    def word_classes(self, side: str) -> dict[str, int]:
+        """The class that Model 4 or 5 induced for each word of the "source" or of the "target"."""
+        model = self._one_way.model
+        if not isinstance(model, Model4 | Model5) or side not in ("source", "target"):
+            raise UsageError('Only ibm4 and ibm5 have word classes, for the "source" and for the "target".')
+        classes = (
+            model.generated_classes if (side == "target") == self._one_way.is_forward else model.given_classes
+        )
+        words = getattr(self._one_way.vocabularies, side).words
+        return dict(zip(words[1:], classes[1:-1].tolist(), strict=True))
+
+    def probability(self, source: str, target: str, links: Iterable[tuple[int, int]]) -> float:
+        """P(generated side, links | given side). A generated word with no link comes from NULL."""
+        return exp(self.log_probability(source, target, links))
+
+    def log_probability(self, source: str, target: str, links: Iterable[tuple[int, int]]) -> float:
+        words, model = (self._source.words(source), self._target.words(target)), self._one_way.model
+        if not all(0 < len(side) <= most_words(model.name) for side in words):
+            raise UsageError(f"Each side needs from 1 to {most_words(model.name):,} words.")
+        a = np.zeros(len(words[self._one_way.is_forward]) + 1, np.int32)
+        for i, j in set(map(tuple, links)):
+            if not (0 <= i < len(words[0]) and 0 <= j < len(words[1])):
+                raise UsageError(f"The link {i}-{j} is outside the pair. Links count from 0, source first.")
+            generated, given = (j, i) if self._one_way.is_forward else (i, j)
+            if a[generated + 1]:
+                side = "target" if self._one_way.is_forward else "source"
+                raise UsageError(
+                    f"In this direction a {side} word has one link at most, and word {generated} has more."
+                )
+            a[generated + 1] = given + 1
+        index = Index(Bitext.of([words]), Runner(1))
+        read = self._one_way.reader(index)
+        [(_, scores)] = index.map("Scoring", lambda shard: model.log_probabilities(*read(shard), a))
+        return float(scores[0])
+
+
+class _TranslationTable(Mapping[str | None, Mapping[str, float]]):
+    """t(f | e), which may have millions of entries, so each row is made when it is asked for."""
+
+    def __init__(self, one_way: OneWay) -> None:
+        self._generated, self._given = one_way.languages
+        rows, columns, values = one_way.t.pairs.rows(), one_way.t.pairs.columns, one_way.t.values
+        given, generated = (rows, columns) if one_way.is_forward else (columns, rows)
+        order = np.lexsort((-values, given))
+        self._words, self._values = generated[order], values[order]
+        self._starts = starts_of(np.bincount(given, minlength=len(self._given)))
+
+    def __len__(self) -> int:
+        return len(self._given)
+
+    def __iter__(self) -> Iterator[str | None]:
+        return (word or None for word in self._given.words)
+
+    def __getitem__(self, word: str | None) -> dict[str, float]:
+        number = self._given.numbers[word] if word is not None else 0
+        row = slice(self._starts[number], self._starts[number + 1])
+        words = map(self._generated.words.__getitem__, self._words[row].tolist())
+        return dict(zip(words, self._values[row].tolist(), strict=True))
+
+    def __repr__(self) -> str:
+        return f"<t(f | e) for {len(self):,} words e>"

@@ -1,0 +1,157 @@
+"""`xindaya align`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option, Typer
+
+import xindaya
+from xindaya.align.words.options import Direction, Format, Method, Symmetrization, check_format
+from xindaya.cli import options
+from xindaya.core.engine import DEFAULT_SEED
+from xindaya.core.progress import log
+
+app = Typer(help="Link the words of translated sentences.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def words(
+    corpora: options.Corpora = None,
+    pair: options.Pair = None,
+    source: options.Source = None,
+    target: options.Target = None,
+    tokenized: options.Tokenized = False,
+    lowercase: Annotated[
+        bool | None, Option("--lowercase/--keep-case", help="Default: lower case, unless --tokenized.")
+    ] = None,
+    method: Annotated[Method | None, Option(help="Default: best.")] = None,
+    iterations: Annotated[
+        str | None,
+        Option(metavar="N", help="For every stage, or for some: ibm1=5,hmm=3. Default: the method's."),
+    ] = None,
+    dictionary: Annotated[
+        bool | None,
+        Option("--dictionary/--no-dictionary", help="Whether best uses CC-CEDICT. Default: it does."),
+    ] = None,
+    direction: Annotated[
+        Direction | None,
+        Option(
+            help="Forward gives each target word one link at most, and reverse each source word. Default: both."
+        ),
+    ] = None,
+    symmetrize: Annotated[
+        Symmetrization | None,
+        Option(help="How to join the directions. Default: posterior for best, else grow-diag-final-and."),
+    ] = None,
+    format: Annotated[
+        Format,
+        Option("--format", help="0-0 1-2; GIZA++'s A3, forward by default; word pairs; or JSON Lines."),
+    ] = "pharaoh",
+    json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="For the links. Default: standard output.")
+    ] = None,
+    gold: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Reference links for the first pairs: report precision, recall and AER."),
+    ] = None,
+    lexicon: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write a table of linked words: .tsv, .csv, .xlsx or .jsonl."),
+    ] = None,
+    min_links: Annotated[
+        int, Option(metavar="N", min=1, help="The fewest links for an entry of the lexicon.")
+    ] = 1,
+    save: Annotated[Path | None, Option(metavar="DIR", help="Keep the aligner in a new folder.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Let --save replace an aligner.")] = False,
+    load: Annotated[Path | None, Option(metavar="DIR", help="Use a saved aligner, and do not train.")] = None,
+    encoding: options.Encoding = None,
+    threads: Annotated[
+        int | None, Option(metavar="N", help="CPU threads. Default: one for each core.")
+    ] = None,
+    seed: Annotated[
+        int, Option(metavar="N", min=0, help="No method is random, so any seed gives the same links.")
+    ] = DEFAULT_SEED,
+    quiet: options.Quiet = False,
+) -> None:
+    """Learn which words translate which, and print one line of links for each pair."""
+    from xindaya.align.words.alignments import score_against
+    from xindaya.align.words.gold import read_gold
+    from xindaya.align.words.storage import check_free
+
+    files, format = options.corpus_of(corpora, pair), "json" if json else format
+    output = None if str(output) == "-" else output
+    training: dict[str, Any] = {
+        "iterations": _iterations(iterations),
+        "lowercase": lowercase,
+        "dictionary": dictionary,
+    }
+    training = {name: value for name, value in training.items() if value is not None}
+    if load and (save or training):
+        raise xindaya.UsageError(f"--load does not train, so it takes no --{next(iter(training), 'save')}.")
+    aligner = xindaya.load_aligner(load) if load else None
+    if aligner and method not in (None, aligner.method):
+        raise xindaya.UsageError(
+            f"{load} holds the method {aligner.method}, not {method}. Leave out --method."
+        )
+    if aligner and not (source or target):
+        source, target = aligner.source, aligner.target
+    if format == "giza" and (not aligner or aligner.direction == "both"):
+        check_format(format, direction := direction or "forward")
+    if save:
+        check_free(save, overwrite)
+    corpus = xindaya.read_corpus(files, source=source, target=target, encoding=encoding)
+    _check_outputs(
+        [path for path in (output, lexicon) if path], [*corpus.files, *filter(None, [gold])], save or load
+    )
+    reference = read_gold(gold, encoding) if gold else None
+
+    asked: dict[str, Any] = {"symmetrize": symmetrize, "threads": threads}
+    if aligner:
+        alignments = aligner.align(corpus, direction=direction, tokenized=tokenized or None, **asked)
+    else:
+        asked |= training | {"method": method or "best", "direction": direction or "both"}
+        alignments = xindaya.align_words(corpus, tokenized=tokenized, **asked)
+    # Before the links, which a reader such as `head` may cut off.
+    if save:
+        alignments.aligner.save(save, overwrite=overwrite)
+        log.info("Saved the aligner. Use it with --load %s.", save)
+    if lexicon:
+        alignments.write_lexicon(lexicon, min_links=min_links)
+    alignments.write(output or sys.stdout.buffer, format=format)
+    sys.stdout.flush()
+    if format == "pharaoh" and not (tokenized or (aligner and aligner.tokenized)):
+        log.info(
+            "The links count Xindaya's tokens. See them with --format words or --json, or give --tokenized."
+        )
+    if reference:
+        print(score_against(alignments, reference), file=sys.stdout if output else sys.stderr)
+
+
+def _iterations(text: str | None) -> int | dict[str, int] | None:
+    if text is None:
+        return None
+    if re.fullmatch(r"\d{1,9}", text):
+        return int(text)
+    stages = [re.fullmatch(r"\s*(\w+)\s*=\s*(\d{1,9})\s*", part) for part in text.lower().split(",")]
+    if not all(stages):
+        raise xindaya.UsageError(
+            f"--iterations takes a number, or stages such as ibm1=5,hmm=3, not {text!r}."
+        )
+    return {stage[1]: int(stage[2]) for stage in stages if stage}
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Any], aligner: Path | None) -> None:
+    """Before training, so that a mistyped name does not cost the run."""
+    from xindaya.corpus.outputs import check_apart
+
+    check_apart(outputs, inputs)
+    for path in outputs:
+        if str(path) == "-":
+            raise xindaya.UsageError("The lexicon needs a file of its own. Give --lexicon FILE.")
+        if aligner and path.resolve().is_relative_to(aligner.resolve()):
+            raise xindaya.UsageError(f"{aligner} is for the aligner alone. Write {path.name} somewhere else.")
+        if path.is_dir() or not path.parent.is_dir():
+            raise xindaya.InputError(f"Cannot write {path}. Name a file, in a folder that exists.")

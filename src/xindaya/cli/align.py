@@ -37,9 +37,7 @@ def words(
     ] = None,
     direction: Annotated[
         Direction | None,
-        Option(
-            help="Forward gives each target word one link at most, and reverse each source word. Default: both."
-        ),
+        Option(help="Forward links each target word once at most, reverse each source word. Default: both."),
     ] = None,
     symmetrize: Annotated[
         Symmetrization | None,

@@ -1,5 +1,6 @@
 """The `xindaya` command, and how it ends."""
 
+import gc
 import io
 import logging
 import os
@@ -60,6 +61,8 @@ def main() -> None:
         try:
             app(prog_name="xindaya")
         finally:
+            # Python's last collection, as it exits, would spend a third of a second on Numba's objects.
+            gc.freeze()
             sys.stdout.flush()
     except xindaya.XindayaError as error:
         log.error("Error: %s", error)

@@ -9,6 +9,7 @@ from numba.extending import intrinsic, overload
 from xindaya.compute.arrays import Floats
 
 LANES = 16
+_OPTIONS: Any = {"_nrt": False, "forceinline": True}
 
 
 def dot(*factors: Floats) -> float:
@@ -19,7 +20,7 @@ def dot(*factors: Floats) -> float:
     return float(product.sum())
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _vector_dot(typing_context: Any, factors: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.FloatType(), LANES)
@@ -44,7 +45,7 @@ def _members(builder: Any, values: Any, count: int) -> list[Any]:
     return [builder.extract_value(values, index) for index in range(count)]
 
 
-@overload(dot, jit_options={"_nrt": False, "forceinline": True})  # type: ignore[untyped-decorator]
+@overload(dot, jit_options=_OPTIONS)
 def _compiled_dot(*factors):  # type: ignore[no-untyped-def]
     # Numba wants the two signatures to be the same, annotations included.
-    return lambda *factors: _vector_dot(factors)
+    return lambda *factors: _vector_dot(factors)  # type: ignore[call-arg]

@@ -87,7 +87,7 @@ class Aligner:
         description = (
             self._description if tokenized is None else replace(self._description, tokenized=tokenized)
         )
-        text = Text(pairs, *_splitters(description), most_words(self.method))
+        text = Text(pairs, *_splitters(description), most_words(self.method), runner)
         return _alignments(text, Index(text.bitext, runner), request, self)
 
     def model(self, direction: str | None = None) -> AlignmentModel:
@@ -209,7 +209,7 @@ def _splitters(description: Description) -> tuple[Splitter, Splitter]:
 def _train(
     pairs: TextPairs, description: Description, schedule: Mapping[str, int], dictionary: bool, runner: Runner
 ) -> tuple[Text, Index, Aligner | None]:
-    text = Text(pairs, *_splitters(description), most_words(description.method))
+    text = Text(pairs, *_splitters(description), most_words(description.method), runner)
     index, history = Index(text.bitext, runner), History()
     if not index.size:
         return text, index, None

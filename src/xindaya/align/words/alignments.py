@@ -95,8 +95,8 @@ class Alignments(Sequence[Alignment]):
     def write_lexicon(self, file: File, *, min_links: int = 1) -> None:
         """CSV, XLSX or JSON Lines by the suffix, and otherwise TSV."""
         rows = (
-            (*entry[:3], *(float(f"{share:.4g}") for share in entry[3:]))
-            for entry in entries(self._text.bitext, self._links, min_links)
+            (source, target, links, float(f"{forward:.4g}"), float(f"{reverse:.4g}"))
+            for source, target, links, forward, reverse in entries(self._text.bitext, self._links, min_links)
         )
         write_table(file, rows, LexiconEntry._fields)
 
@@ -105,7 +105,7 @@ def score_against(alignments: Alignments, gold: scoring.Gold) -> scoring.Alignme
     first = alignments[: len(gold.pairs)]
     lengths = [(len(pair.source_spans), len(pair.target_spans)) for pair in first]
     scoring.check_fit(gold, len(alignments), lengths)
-    by_spaces = Splitter(None, tokenized=True, lowercase=False).words
+    by_spaces = Splitter(None, tokenized=True, lowercase=False).spans
     if lengths != [(len(by_spaces(pair.source)), len(by_spaces(pair.target))) for pair in first]:
         log.warning(
             "The text was tokenised anew. If %s counts words between spaces, give --tokenized.", gold.name

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -77,26 +74,3 @@ class Bitext(NamedTuple):
     @property
     def vocabularies(self) -> Vocabularies:
         return Vocabularies(self.source.vocabulary, self.target.vocabulary)
-
-    @classmethod
-    def of(cls, pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Bitext:
-        source, target = _Numbering(), _Numbering()
-        for source_words, target_words in pairs:
-            source.add(source_words)
-            target.add(target_words)
-        return cls(source.finish(), target.finish())
-
-
-class _Numbering:
-    def __init__(self) -> None:
-        self._numbers = defaultdict(count(1).__next__, {NULL_SPELLING: NULL})
-        self._words = array("i")
-
-    def add(self, words: Sequence[str]) -> None:
-        self._words.fromlist([NULL, *map(self._numbers.__getitem__, words)])
-
-    def finish(self) -> Side:
-        words = np.array(self._words, np.int32)
-        starts = np.append(np.flatnonzero(words == NULL), len(words))
-        counts = np.bincount(words, minlength=1)
-        return Side(Vocabulary(list(self._numbers), counts), Sentences(words, starts))

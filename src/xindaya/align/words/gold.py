@@ -36,7 +36,7 @@ class AlignmentScore:
         return asdict(self)
 
     def __str__(self) -> str:
-        return f"precision {self.precision:.2f}  recall {self.recall:.2f}  AER {self.aer:.2f}  pairs {self.pairs}"
+        return f"Precision {self.precision:.2f}, recall {self.recall:.2f}, AER {self.aer:.2f}"
 
 
 def read_gold(file: File, encoding: str | None = None) -> Gold:
@@ -47,8 +47,8 @@ def read_gold(file: File, encoding: str | None = None) -> Gold:
         for item in filter(None, _BETWEEN_LINKS.split(line)):
             if not (link := _LINK.fullmatch(item)):
                 raise InputError(
-                    f"{name}, line {number}: {item[:40]!r} is not a link. Give each pair one line and nothing "
-                    "else, with 0-1 for a sure link and 0?1 for a possible one."
+                    f"{name}, line {number}: {item[:40]!r} is not a link. Give each pair one line and "
+                    "nothing else, with 0-1 for a sure link and 0?1 for a possible one."
                 )
             for links in pair if link[2] == "-" else [pair.possible]:
                 links.add((int(link[1]), int(link[3])))

@@ -6,19 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from xindaya.align.words.bitext import Bitext
 from xindaya.align.words.classic.directions import OneWay
 from xindaya.align.words.classic.fertile import Model4, Model5
 from xindaya.align.words.options import most_words
 from xindaya.align.words.shards import Index
-from xindaya.align.words.text import Splitter
+from xindaya.align.words.text import Splitter, Text
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.chunks import Runner
 from xindaya.core.errors import UsageError
 
 
 class AlignmentModel:
-    """A forward model generates the target from the source, and a reverse model the source from the target."""
+    """A forward model generates the target from the source, and a reverse model does the opposite."""
 
     def __init__(self, one_way: OneWay, source: Splitter, target: Splitter) -> None:
         self._one_way, self._source, self._target = one_way, source, target
@@ -61,7 +60,7 @@ class AlignmentModel:
         return exp(self.log_probability(source, target, links))
 
     def log_probability(self, source: str, target: str, links: Iterable[tuple[int, int]]) -> float:
-        words, model = (self._source.words(source), self._target.words(target)), self._one_way.model
+        words, model = (self._source.spans(source), self._target.spans(target)), self._one_way.model
         if not all(0 < len(side) <= most_words(model.name) for side in words):
             raise UsageError(f"Each side needs from 1 to {most_words(model.name):,} words.")
         a = np.zeros(len(words[self._one_way.is_forward]) + 1, np.int32)
@@ -75,7 +74,9 @@ class AlignmentModel:
                     f"In this direction a {side} word has one link at most, and word {generated} has more."
                 )
             a[generated + 1] = given + 1
-        index = Index(Bitext.of([words]), Runner(1))
+        runner = Runner(1)
+        text = Text([(source, target)], self._source, self._target, most_words(model.name), runner)
+        index = Index(text.bitext, runner)
         read = self._one_way.reader(index)
         [(_, scores)] = index.map("Scoring", lambda shard: model.log_probabilities(*read(shard), a))
         return float(scores[0])

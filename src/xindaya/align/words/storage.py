@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def load(folder: Path) -> tuple[Description, Joint | Directions]:
             f"{folder} is not an aligner: it has no {DESCRIPTION_FILE}. Name a folder made by --save."
         )
     try:
-        fields = dict(json.loads((folder / DESCRIPTION_FILE).read_bytes()))
+        fields: dict[str, Any] = dict(json.loads((folder / DESCRIPTION_FILE).read_bytes()))
         if (version := fields.pop("format_version")) > FORMAT_VERSION:
             raise ModelError(
                 f"{folder} has format version {version}, and this Xindaya reads up to {FORMAT_VERSION}. "
@@ -79,9 +80,8 @@ def load(folder: Path) -> tuple[Description, Joint | Directions]:
             )
         if FileRecord(**fields.pop("arrays")) != FileRecord.of(folder / ARRAYS_FILE):
             raise ValueError(f"{ARRAYS_FILE} was cut short or changed")
-        description = _checked(
-            Description(**fields | {"history": tuple(Iteration(**i) for i in fields["history"])})
-        )
+        fields["history"] = tuple(Iteration(**iteration) for iteration in fields["history"])
+        description = _checked(Description(**fields))
         stored = Stored(load_file(folder / ARRAYS_FILE))
         words = Vocabularies(*(_vocabulary(stored.under(side)) for side in Vocabularies._fields))
         if description.method == "best":

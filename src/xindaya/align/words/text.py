@@ -7,9 +7,15 @@ from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from xindaya.align.words.bitext import Bitext
+from xindaya.align.words.numbering import BLANKS, Lines
+from xindaya.compute.arrays import Longs
+from xindaya.compute.chunks import Runner
 from xindaya.core.errors import UsageError
 from xindaya.core.progress import log, track
 from xindaya.core.types import Span
@@ -20,10 +26,9 @@ if TYPE_CHECKING:
     from xindaya.text.tokens import Tokenizer
 
 TextPairs = Corpus | Iterable[tuple[str, str]]
-# A no-break space is part of a word, as it is for the tools that made the tokens and their gold links.
-_WORD = re.compile(r"[^ \t\r\n]+")
+_WORD = re.compile(f"[^{BLANKS}]+")
 _MOST_WARNINGS = 10
-_PAIRS_BETWEEN_REPORTS = 1000
+_PAIRS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -40,13 +45,14 @@ class Splitter:
 
         return Tokenizer(self.language)
 
-    def words(self, text: str) -> list[str]:
-        """As the model knows them."""
-        if self.tokenized:
-            text = text.lower() if self.lowercase else text
-            return text.split() if text.isprintable() else _WORD.findall(text)
-        words = self._tokenizer.words(text)
-        return " ".join(words).lower().split() if self.lowercase else words
+    @property
+    def changes_text(self) -> bool:
+        return self.lowercase or not self.tokenized
+
+    def spaced(self, text: str) -> str:
+        """The words as the model knows them, with blanks between."""
+        text = text if self.tokenized else " ".join(self._tokenizer.words(text))
+        return text.lower() if self.lowercase else text
 
     def spans(self, text: str) -> list[Span]:
         if self.tokenized:
@@ -55,49 +61,59 @@ class Splitter:
 
 
 class Text:
-    """A corpus that has been read. It keeps the texts as bytes, in half the memory of strings."""
+    """A corpus that has been read. A pair that cannot be aligned keeps its place, with no words."""
 
-    def __init__(self, pairs: TextPairs, source: Splitter, target: Splitter, most_words: int) -> None:
+    def __init__(
+        self, pairs: TextPairs, source: Splitter, target: Splitter, most_words: int, runner: Runner
+    ) -> None:
         self.source, self.target = source, target
-        self._bytes, self._starts = bytearray(), array("q", [0])
-        self.bitext = Bitext.of(self._read(_located(pairs), most_words))
+        self._texts = Lines(), Lines()
+        self._files: list[str] = []
+        self._line_numbers = array("q")
+        spaced = self._read(_located(pairs))
+        lengths = np.stack(list(runner.map(Lines.lengths, spaced)))
+        is_kept = ((lengths > 0) & (lengths <= most_words)).all(axis=0)
+        self._warn(np.flatnonzero(~is_kept), lengths, most_words)
+        self.bitext = Bitext(*runner.map(lambda side: spaced[side].numbered(lengths[side] * is_kept), (0, 1)))
 
     def __len__(self) -> int:
-        return len(self._starts) // 2
+        return len(self._line_numbers)
 
     def pair(self, number: int) -> tuple[str, str]:
-        start, middle, end = self._starts[2 * number : 2 * number + 3]
-        source, target = self._bytes[start:middle], self._bytes[middle:end]
-        return source.decode(errors="surrogatepass"), target.decode(errors="surrogatepass")
+        return self._texts[0][number], self._texts[1][number]
 
-    def _read(self, pairs: Iterable[Located], most_words: int) -> Iterator[tuple[list[str], list[str]]]:
-        """A pair that cannot be aligned keeps its place, with no words."""
-        left_out = 0
+    def _read(self, pairs: Iterator[Located]) -> tuple[Lines, Lines]:
+        spaced = (Lines(), Lines()) if self.source.changes_text else self._texts
         with track("Reading", None, "pairs") as advance:
-            for number, (source, target, name, line) in enumerate(pairs, 1):
-                for text in (source, target):
-                    self._bytes += text.encode("utf-8", "surrogatepass")
-                    self._starts.append(len(self._bytes))
-                words = self.source.words(source), self.target.words(target)
-                if not (0 < len(words[0]) <= most_words and 0 < len(words[1]) <= most_words):
-                    left_out += 1
-                    if left_out <= _MOST_WARNINGS:
-                        place = f"{name}, line {line}" if name else f"Pair {line}"
-                        log.warning("%s: %s", place, _why_left_out(*words, most_words))
-                    words = [], []
-                yield words
-                if number % _PAIRS_BETWEEN_REPORTS == 0:
-                    advance(_PAIRS_BETWEEN_REPORTS)
-        if left_out > _MOST_WARNINGS:
-            log.warning("In all, %s pairs have an empty or too long side, and get no links.", f"{left_out:,}")
+            while batch := list(islice(pairs, _PAIRS_AT_ONCE)):
+                *sides, files, line_numbers = zip(*batch, strict=True)
+                for side, splitter in enumerate((self.source, self.target)):
+                    self._texts[side].extend(sides[side])
+                    if spaced is not self._texts:
+                        spaced[side].extend(map(splitter.spaced, sides[side]))
+                self._files += files
+                self._line_numbers.extend(line_numbers)
+                advance(len(batch))
+        return spaced
+
+    def _warn(self, left_out: Longs, lengths: Longs, most_words: int) -> None:
+        for pair in left_out[:_MOST_WARNINGS]:
+            file, line = self._files[pair], self._line_numbers[pair]
+            source, target = lengths[:, pair]
+            place = f"{file}, line {line}" if file else f"Pair {line}"
+            log.warning("%s: %s", place, _why_left_out(source, target, most_words))
+        if len(left_out) > _MOST_WARNINGS:
+            log.warning(
+                "In all, %s pairs have an empty or too long side, and get no links.", f"{len(left_out):,}"
+            )
 
 
-def _why_left_out(source: list[str], target: list[str], most_words: int) -> str:
+def _why_left_out(source: int, target: int, most_words: int) -> str:
     if not source or not target:
         empty = "the target is" if source else "the source is" if target else "both sides are"
         return f"{empty} empty, so the pair gets no links."
     return (
-        f"a side has {max(len(source), len(target)):,} words, and this method takes {most_words:,}, so the pair "
+        f"a side has {max(source, target):,} words, and this method takes {most_words:,}, so the pair "
         "gets no links. Break it between sentences."
     )
 

@@ -52,7 +52,7 @@ class JumpCounts(NamedTuple):
 def first_jump_weights() -> Doubles:
     """Where training starts: a mild preference for the next word."""
     distances = np.append(np.abs(np.arange(LANES) - BACK - 1), [LANES, LANES])
-    return 1 / (1.0 + distances)
+    return np.asarray(1 / (1.0 + distances))
 
 
 class Trellis(NamedTuple):
@@ -256,8 +256,8 @@ def _count_jumps(
     origin: int,
     last: int,
     moving: float,
-    back: float,
-    ahead: float,
+    back: np.float32,
+    ahead: np.float32,
     counts: JumpCounts,
 ) -> None:
     share = trellis.at[j - 1, origin] * trellis.scale[j, origin]

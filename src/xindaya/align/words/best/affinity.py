@@ -55,7 +55,7 @@ class _Spellings(NamedTuple):
 
 
 def _plain(word: str) -> str:
-    """Pinyin is like too many English words by chance, so a Chinese word keeps only its digits and letters."""
+    """Pinyin is like too many English words by chance, so Chinese characters are left out."""
     return word if word.isascii() else anyascii(HAN.sub("", word))
 
 

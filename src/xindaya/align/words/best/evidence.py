@@ -49,14 +49,15 @@ class _Groups:
     def _rarity(self, way: int) -> Floats:
         """The fourth root of 1 / p(f)."""
         counts = np.bincount(self.known[way], self.word_counts, self.sizes[way] + 1)
-        return ((max(counts[1:].sum(), 1) / np.maximum(counts, 1)) ** 0.25).astype(np.float32)[
-            self.asked[way]
-        ]
+        return self._fourth_roots(way, max(counts[1:].sum(), 1) / np.maximum(counts, 1))
 
     def shares(self, way: int, totals: Doubles, added: float) -> Floats:
         """The fourth root of what turns a count into t(f | e)."""
         sums = np.bincount(self.known[way], totals, self.sizes[way] + 1)
-        return ((sums + added) ** -0.25).astype(np.float32)[self.asked[way]]
+        return self._fourth_roots(way, 1 / (sums + added))
+
+    def _fourth_roots(self, way: int, by_group: Doubles) -> Floats:
+        return np.asarray(np.sqrt(np.sqrt(by_group))[self.asked[way]], np.float32)
 
 
 class _Words(NamedTuple):
@@ -105,13 +106,15 @@ class Scorer:
             )
 
         roots, source_shares, target_shares = zip(*runner.map(see, range(WAYS)), strict=True)
-        sides = [
+        source_words, target_words = [
             _Words(side.asked.T.copy(), side.rarities, np.stack(shares, axis=1))
             for side, shares in ((source, source_shares), (target, target_shares))
         ]
         pairs = self._index.pairs
         runner.run(
-            lambda rows: _score(pairs, rows, roots, *sides, self._affinities, settings, self._scores),
+            lambda rows: _score(
+                pairs, rows, roots, source_words, target_words, self._affinities, settings, self._scores
+            ),
             self._runs,
         )
         return self._scores

@@ -68,7 +68,7 @@ class Habits(NamedTuple):
         step = (pooled[:, TAKEN] + 1) / (pooled[:, EXPECTED] + 1)
 
         def factors(old: Doubles, seen: Doubles) -> Doubles:
-            expected = seen[..., EXPECTED] * step[: old.shape[1]] / old
+            expected: Doubles = seen[..., EXPECTED] * step[: old.shape[1]] / old
             return (seen[..., TAKEN] + _JUMP_PRIOR) / (expected + _JUMP_PRIOR)
 
         usual = counts.fertility.sum(axis=0) + 1

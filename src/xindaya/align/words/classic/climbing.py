@@ -32,7 +32,7 @@ class Parameters(NamedTuple):
     given_classes: Ints
     distortion: Distortion
     least_promise: float
-    """A neighbour is passed over if its words and fertilities alone make it this many times as likely, or less."""
+    """A neighbour is passed over unless its words and fertilities alone give it more than these odds."""
     least_counted: float
 
 

@@ -189,4 +189,4 @@ def _exp_digamma(x: float) -> float:
         steps, x = steps + 1 / x, x + 1
     x -= 0.5
     asymptote = x + 1 / (24 * x) - 37 / (5760 * x**3)
-    return asymptote * np.exp(-steps) if steps else asymptote  # type: ignore[no-any-return]
+    return asymptote * np.exp(-steps) if steps else asymptote

@@ -61,7 +61,7 @@ def place(distortion: Distortion, alignment: Alignment, pair: int, m: int, l: in
     for i in range(l + 1):
         alignment.first[i] = 0
     for j in range(m, 0, -1):
-        i = np.uint32(alignment.a[j])
+        i = np.uint32(alignment.a[j])  # type: ignore[assignment]
         alignment.following[j], alignment.first[i] = alignment.first[i], j
     if distortion.model == 4:
         return _relative(distortion, alignment, l, weight)
@@ -85,7 +85,7 @@ def _absolute(
 
 @inlined
 def _relative(distortion: Distortion, alignment: Alignment, l: int, weight: float) -> float:
-    """Equations 45 and 46: a head goes relative to the centre of the cept before, a later word to the last."""
+    """Equations 45 and 46: a head goes by the centre of the cept before, and a later word by the last."""
     total, centre, class_before = 0.0, 0, 0
     for i in range(1, l + 1):
         j = int(alignment.first[i])

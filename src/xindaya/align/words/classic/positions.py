@@ -56,7 +56,7 @@ class PositionTable:
         return np.full((m, l + 1), 1 / (m, l + 1)[self._axis], np.float32) if known is None else known
 
     def maximise(self, counts: Counts) -> None:
-        """The old values count too. That smooths rare lengths and, unlike a prior, never lowers the likelihood."""
+        """The old values count too, which smooths rare lengths and never lowers the likelihood."""
         for key, block in counts.items():
             if isinstance(key, tuple):
                 new = normalised(block + self._inertia * self.block(*key), self._axis)

@@ -46,8 +46,9 @@ def align(system: str, corpus: Path, *options: str) -> Cost:
     """Leaves the links in CORPUS.links, and a peer's two directions beside them."""
     name = shlex.quote(str(corpus))
     join = f"atools -c grow-diag-final-and -i {name}.forward -j {name}.reverse >{name}.links"
+    fast_align = f"fast_align -d -o -v -i {name}"
     peers = {
-        "fast_align": f"fast_align -dov -i {name} >{name}.forward && fast_align -dovr -i {name} >{name}.reverse",
+        "fast_align": f"{fast_align} >{name}.forward && {fast_align} -r >{name}.reverse",
         "eflomal": f"eflomal-align --overwrite -i {name} -f {name}.forward -r {name}.reverse",
     }
     if system in peers:
@@ -110,7 +111,12 @@ def scale(data: Path, work: Path) -> None:
         write(path, islice(corpus, 0, None, step))
         pairs = sum(1 for _ in islice(corpus, 0, None, step))
         wall, cpu, megabytes = measure([*XINDAYA, "align", "words", str(path), "--from=ja", "--to=en", "-q"])
-        print(pairs, *(f"{value:.0f}" for value in (wall, cpu, megabytes, cpu / pairs * 1e5)), sep="\t", flush=True)
+        print(
+            pairs,
+            *(f"{value:.0f}" for value in (wall, cpu, megabytes, cpu / pairs * 1e5)),
+            sep="\t",
+            flush=True,
+        )
 
 
 def main() -> None:

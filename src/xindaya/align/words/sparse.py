@@ -53,8 +53,10 @@ class Table(NamedTuple):
         """The sums over groups of rows and of columns."""
         width = int(column_groups.max()) + 1
         order = np.argsort(row_groups, kind="stable")
-        part = _sum_groups(self, order, starts_of(np.bincount(row_groups)), column_groups, width)
-        return _stacked([part], width)
+        lengths, columns, values = _sum_groups(
+            self, order, starts_of(np.bincount(row_groups)), column_groups, width
+        )
+        return Table(Pairs(starts_of(lengths), columns, width), values)
 
     def read(self, pairs: Pairs, rows: Ints, columns: Ints, default: float, runner: Runner) -> Floats:
         """A value for each of some other pairs, whose words have the given rows and columns here."""

@@ -23,6 +23,7 @@ class Iteration:
 
 class History(list[Iteration]):
     def add(self, index: Index, direction: str, stage: str, number: int, log_likelihood: float) -> None:
+        log_likelihood = float(log_likelihood)
         words = index.generated_words(is_forward=direction == "forward")
         self.append(Iteration(direction, stage, number, log_likelihood, math.exp(-log_likelihood / words)))
         log.info(

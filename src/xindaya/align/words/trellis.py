@@ -188,7 +188,7 @@ def forward(trellis: Trellis, jumps: Jumps, m: int, l: int) -> float:
         for i in range(l + 1):
             linked[j, i] *= rescale
             at[j, i] = max(linked[j, i] + at[j - 1, i] * (to_null * rescale), _NEGLIGIBLE)
-        product *= total
+        product *= np.float64(total)
         if product < 1e-200:
             log_likelihood, product = log_likelihood + np.log(product), 1.0
     ending = _ZERO

@@ -39,15 +39,19 @@ class Half(NamedTuple):
 
 
 @kernel
-def expect(ahead: Half, back: Half, scores: Floats, stage: int, counts: Doubles) -> Doubles:
-    """Add to the counts of links and of each half. Returns each direction's log likelihood ratio."""
+def expect(ahead: Half, back: Half, scores: Floats, stage: int, stride: int, counts: Doubles) -> Doubles:
+    """Add to the counts of links and, for one pair in `stride`, to those of each half.
+
+    Returns each direction's log likelihood ratio.
+    """
     likelihoods = np.zeros(2)
     for pair in range(len(ahead.text.cell_starts) - 1):
         m, l = length(ahead.text.generated, pair), length(ahead.text.given, pair)
         load_scores(ahead, back, scores, pair)
-        likelihoods[0] += infer(ahead, pair, stage, _LEAST_JUMP_COUNTED)
-        likelihoods[1] += infer(back, pair, stage, _LEAST_JUMP_COUNTED)
-        if stage != MODEL_1:
+        is_sampled = stage != MODEL_1 and pair % stride == 0
+        likelihoods[0] += infer(ahead, pair, stage, _LEAST_JUMP_COUNTED if is_sampled else NO_COUNTING)
+        likelihoods[1] += infer(back, pair, stage, _LEAST_JUMP_COUNTED if is_sampled else NO_COUNTING)
+        if is_sampled:
             _count_fertility(ahead, m, l)
             _count_fertility(back, l, m)
         for i in range(1, l + 1):

@@ -82,25 +82,21 @@ class Scorer:
         order = np.lexsort(self._source.asked)
         work = starts_of(np.diff(index.pairs.starts)[order])
         self._runs = [order[first:end] for first, end in split_evenly(work, 1 << 14, 1 << 22, count=8)]
-        self._scores = np.empty((len(index.pairs.columns), 2), np.float32)
 
     def first_scores(self) -> Floats:
         """Before any counts, only affinity tells one pair of words from another."""
-        self._scores[:] = (1 + self._affinities * np.float32(3 * self._settings.affinity_boost / CERTAIN))[
-            :, None
-        ]
-        return self._scores
+        by_affinity = 1 + np.linspace(0, 3 * self._settings.affinity_boost, CERTAIN + 1, dtype=np.float32)
+        return by_affinity[self._affinities].repeat(2).reshape(-1, 2)
 
     def scores(self, counts: Table) -> Floats:
-        """[slot, direction], forward first. The next call writes over them."""
+        """[slot, direction], forward first."""
         source, target, settings, runner = self._source, self._target, self._settings, self._index.runner
         source_totals, target_totals = counts.totals()
 
         def see(way: int) -> tuple[Table, Floats, Floats]:
             table = counts.grouped(source.known[way], target.known[way]) if way else counts
-            discounted = table.values - np.float32(settings.discount) * np.minimum(table.values, 1)
             return (
-                Table(table.pairs, np.sqrt(np.sqrt(discounted + np.float32(settings.pseudo_count)))),
+                Table(table.pairs, _discounted_roots(table.values, settings)),
                 source.shares(way, source_totals, settings.pseudo_count * target.sizes[way]),
                 target.shares(way, target_totals, settings.pseudo_count * source.sizes[way]),
             )
@@ -111,13 +107,23 @@ class Scorer:
             for side, shares in ((source, source_shares), (target, target_shares))
         ]
         pairs = self._index.pairs
+        scores = np.empty((len(pairs.columns), 2), np.float32)
         runner.run(
             lambda rows: _score(
-                pairs, rows, roots, source_words, target_words, self._affinities, settings, self._scores
+                pairs, rows, roots, source_words, target_words, self._affinities, settings, scores
             ),
             self._runs,
         )
-        return self._scores
+        return scores
+
+
+@kernel
+def _discounted_roots(counts: Floats, settings: Settings) -> Floats:
+    roots = np.empty_like(counts)
+    for slot in range(len(counts)):
+        discounted = counts[slot] - np.float32(settings.discount) * min(counts[slot], np.float32(1))
+        roots[slot] = np.sqrt(np.sqrt(discounted + np.float32(settings.pseudo_count)))
+    return roots
 
 
 @kernel

@@ -23,6 +23,8 @@ from xindaya.align.words.training import Decoded, History
 from xindaya.compute.arrays import Doubles, Floats
 
 _LEAST_SHARE_KEPT, _COUNT_ALWAYS_KEPT = 1e-3, 0.02
+_CELLS_FOR_HABITS = 3_000_000
+"""Jumps and fertilities have few parameters, so a sample of a large corpus is enough."""
 
 
 @dataclass
@@ -49,17 +51,28 @@ class Joint:
             for number in range(1, iterations + 1):
                 # Fertility is first counted under the plain HMM, and weighed from then on.
                 joint.stage = MODEL_1 if name == "ibm1" else HMM if number == 1 else FERTILE_HMM
-                ratios = joint._iterate(reader, f"Training {name}")
+                ratios = joint._iterate(reader, f"Training {name}").tolist()
                 history.add(index, "forward", name, number, ratios[0] + _unigram_log_likelihood(target))
                 history.add(index, "reverse", name, number, ratios[1] + _unigram_log_likelihood(source))
         return joint
 
-    def _iterate(self, reader: _Reader, task: str) -> list[float]:
+    def _iterate(self, reader: _Reader, task: str) -> Doubles:
+        links, ratios, habits = self._expect(reader, task)
+        if self.stage != MODEL_1:
+            self.forward, self.reverse = self.forward.learn(habits[0]), self.reverse.learn(habits[1])
+        rows, columns = (
+            np.minimum(side.counts * _LEAST_SHARE_KEPT, _COUNT_ALWAYS_KEPT) for side in self.vocabularies
+        )
+        self.counts = Table(reader.index.pairs, links).above(rows, columns, reader.index.runner)
+        return ratios
+
+    def _expect(self, reader: _Reader, task: str) -> tuple[Floats, Doubles, list[HabitCounts]]:
         index, scores = reader.index, reader.scores()
+        stride = max(index.size // _CELLS_FOR_HABITS, 1)
 
         def count(shard: Shard) -> tuple[Doubles, Doubles, list[HabitCounts]]:
             halves, links = reader.halves(shard), np.zeros(len(shard.slots))
-            ratios = expect(*halves, _of_shard(scores, shard), self.stage, links)
+            ratios = expect(*halves, _of_shard(scores, shard), self.stage, stride, links)
             return links, ratios, list(map(HabitCounts.of, halves))
 
         all_links, all_ratios = np.zeros(len(scores), np.float32), np.zeros(2)
@@ -68,13 +81,7 @@ class Joint:
             add_at(all_links, shard.slots, links)
             all_ratios += ratios
             totals = list(map(HabitCounts.plus, totals, habits)) or habits
-        if self.stage != MODEL_1:
-            self.forward, self.reverse = self.forward.learn(totals[0]), self.reverse.learn(totals[1])
-        rows, columns = (
-            np.minimum(side.counts * _LEAST_SHARE_KEPT, _COUNT_ALWAYS_KEPT) for side in self.vocabularies
-        )
-        self.counts = Table(index.pairs, all_links).above(rows, columns, index.runner)
-        return list(all_ratios.tolist())
+        return all_links, all_ratios, totals
 
     def forget_corpus(self) -> None:
         self._reader = None

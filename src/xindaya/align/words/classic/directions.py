@@ -176,7 +176,7 @@ def _normalise(counts: Table, sums: Doubles, is_forward: bool, prior: float, fir
                 counts.values[slot] + prior,
                 sums[row if is_forward else counts.pairs.columns[slot]],
             )
-            t = _exp_digamma(count) / _exp_digamma(total) if prior else count / total
+            t = _exp_digamma(count) / _exp_digamma(total) if prior else count / max(total, 1e-300)
             is_generated = counts.pairs.columns[slot] > 0 if is_forward else row > 0
             counts.values[slot] = t if is_generated and t > SMALLEST_PROBABILITY else SMALLEST_PROBABILITY
 

@@ -177,6 +177,30 @@ def test_case_counts_only_in_tokenised_text():
     assert words(tokenized=True) == words(lowercase=False) == {None, "tea", "Tea"}
 
 
+def test_turkish_has_its_own_small_letters():
+    aligner = xindaya.train_aligner([("İyi IRMAK", "I İzmir")], method="ibm1", source="tr", target="en")
+    assert {word: set(row) for word, row in aligner.model().table("t").items()} == dict.fromkeys(
+        [None, "iyi", "ırmak"], frozenset(["i", "izmir"])
+    )
+
+
+def test_a_long_pair_neither_overflows_nor_underflows():
+    words = [str(number) for number in range(400)]
+    found = xindaya.align_words([(words, words)], tokenized=True, direction="forward")
+    assert all(np.isfinite(step.log_likelihood) for step in found.aligner.history)
+    assert found.aligner.align(TEA).direction == "forward"
+    found = xindaya.align_words([(words, words)], method="ibm1", tokenized=True, direction="forward")
+    assert written(found, "giza").splitlines()[0].endswith("e-2083")
+
+
+def test_text_that_the_aligner_does_not_know_gets_a_warning(caplog):
+    aligner = xindaya.train_aligner(TEA, method="ibm1", tokenized=True)
+    with caplog.at_level(logging.WARNING, "xindaya"):
+        aligner.align([("绿 茶", "green tea"), ("绿草", "grass")])
+        aligner.align([("绿茶。", "green tea")])
+    assert len(caplog.messages) == 1 and "Most source words" in caplog.text
+
+
 def test_the_written_forms():
     aligner = xindaya.train_aligner(TEA, tokenized=True)
     pairs = [("绿 茶", "green tea !"), ("", "orphan")]
@@ -233,6 +257,9 @@ def test_gold_that_does_not_fit_is_refused(gold, message):
     [
         lambda: xindaya.align_words("corpus.tsv"),
         lambda: xindaya.align_words(["ab"]),
+        lambda: xindaya.align_words([(["a b"], ["c"])], tokenized=True),
+        lambda: xindaya.align_words(PAIRS[:2]).write(io.StringIO()),
+        lambda: xindaya.align_words(PAIRS[:2]).write_lexicon("words.xls"),
         lambda: xindaya.align_words(TEA, method="ibm6"),
         lambda: xindaya.align_words(TEA, iterations={"ibm3": 1}),
         lambda: xindaya.align_words(TEA, method="hmm", symmetrize="posterior"),

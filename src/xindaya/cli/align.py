@@ -22,7 +22,13 @@ def words(
     pair: options.Pair = None,
     source: options.Source = None,
     target: options.Target = None,
-    tokenized: options.Tokenized = False,
+    tokenized: Annotated[
+        bool | None,
+        Option(
+            "--tokenized/--no-tokenized",
+            help="Words are already separated by spaces. Default: no, or as saved.",
+        ),
+    ] = None,
     lowercase: Annotated[
         bool | None, Option("--lowercase/--keep-case", help="Default: lower case, unless --tokenized.")
     ] = None,
@@ -44,9 +50,9 @@ def words(
         Option(help="How to join the directions. Default: posterior for best, else grow-diag-final-and."),
     ] = None,
     format: Annotated[
-        Format,
-        Option("--format", help="0-0 1-2; GIZA++'s A3, forward by default; word pairs; or JSON Lines."),
-    ] = "pharaoh",
+        Format | None,
+        Option("--format", help="0-0 1-2 (the default); GIZA++'s A3; word pairs; or JSON Lines."),
+    ] = None,
     json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="For the links. Default: standard output.")
@@ -77,9 +83,10 @@ def words(
     """Learn which words translate which, and print one line of links for each pair."""
     from xindaya.align.words.alignments import score_against
     from xindaya.align.words.gold import read_gold
+    from xindaya.align.words.lexicon import check_table_name
     from xindaya.align.words.storage import check_free
 
-    files, format = options.corpus_of(corpora, pair), "json" if json else format
+    files, format = options.corpus_of(corpora, pair), _format(format, json, output)
     output = None if str(output) == "-" else output
     training: dict[str, Any] = {
         "iterations": _iterations(iterations),
@@ -98,6 +105,8 @@ def words(
         source, target = aligner.source, aligner.target
     if format == "giza" and (not aligner or aligner.direction == "both"):
         check_format(format, direction := direction or "forward")
+    if lexicon:
+        check_table_name(lexicon)
     if save:
         check_free(save, overwrite)
     corpus = xindaya.read_corpus(files, source=source, target=target, encoding=encoding)
@@ -108,10 +117,10 @@ def words(
 
     asked: dict[str, Any] = {"symmetrize": symmetrize, "threads": threads}
     if aligner:
-        alignments = aligner.align(corpus, direction=direction, tokenized=tokenized or None, **asked)
+        alignments = aligner.align(corpus, direction=direction, tokenized=tokenized, **asked)
     else:
         asked |= training | {"method": method or "best", "direction": direction or "both"}
-        alignments = xindaya.align_words(corpus, tokenized=tokenized, **asked)
+        alignments = xindaya.align_words(corpus, tokenized=bool(tokenized), **asked)
     # Before the links, which a reader such as `head` may cut off.
     if save:
         alignments.aligner.save(save, overwrite=overwrite)
@@ -120,12 +129,19 @@ def words(
         alignments.write_lexicon(lexicon, min_links=min_links)
     alignments.write(output or sys.stdout.buffer, format=format)
     sys.stdout.flush()
-    if format == "pharaoh" and not (tokenized or (aligner and aligner.tokenized)):
+    if format == "pharaoh" and not (aligner.tokenized if aligner and tokenized is None else tokenized):
         log.info(
             "The links count Xindaya's tokens. See them with --format words or --json, or give --tokenized."
         )
     if reference:
         print(score_against(alignments, reference), file=sys.stdout if output else sys.stderr)
+
+
+def _format(format: Format | None, json: bool, output: Path | None) -> Format:
+    if json and format not in (None, "json"):
+        raise xindaya.UsageError(f"--json and --format {format} ask for different things. Give one.")
+    is_json = json or (output is not None and output.suffix.lower() in (".json", ".jsonl"))
+    return format or ("json" if is_json else "pharaoh")
 
 
 def _iterations(text: str | None) -> int | dict[str, int] | None:

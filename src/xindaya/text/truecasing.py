@@ -11,6 +11,7 @@ import regex
 
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.languages import base, parse_language
+from xindaya.text.case import DOTTED_I, lower
 
 _FORMAT = 1
 _ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
@@ -19,7 +20,6 @@ _ORDINARY_WORD = regex.compile(r"\p{Ll}[\p{Ll}\p{M}]*+(?:['-][\p{L}\p{M}\d'-]*+|
 _STOPS = frozenset(".!?")
 _CLOSING = frozenset("\"'”’»)]")
 _MAY_INTRODUCE = frozenset([*":\"'“‘«»([-–—•*…", "...", "--"])
-_DOTTED_I = frozenset(["tr", "az"])
 _SHORTEST_HEADLINE = 4
 
 
@@ -119,10 +119,10 @@ class Truecaser:
         return self._usual.get(self._lower(word), word)
 
     def _lower(self, word: str) -> str:
-        return (word.replace("I", "ı").replace("İ", "i") if self._base in _DOTTED_I else word).lower()
+        return lower(word, self._base)
 
     def _capitalized(self, word: str) -> str:
-        if self._base in _DOTTED_I and word.startswith("i"):
+        if self._base in DOTTED_I and word.startswith("i"):
             return f"İ{word[1:]}"
         if self._base == "nl" and word.startswith("ij"):
             return f"IJ{word[2:]}"

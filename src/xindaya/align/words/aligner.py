@@ -33,6 +33,7 @@ from xindaya.align.words.training import Decoded, History, Iteration
 from xindaya.compute.chunks import Runner
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import base, parse_language
+from xindaya.core.progress import log
 from xindaya.corpus.reading import Corpus
 
 
@@ -51,7 +52,7 @@ class Aligner:
 
     @property
     def direction(self) -> str:
-        """What it was trained for. `best` always has both."""
+        """What it was trained for. `best` can give any."""
         return self._description.direction
 
     @property
@@ -65,6 +66,10 @@ class Aligner:
     @property
     def tokenized(self) -> bool:
         return self._description.tokenized
+
+    @property
+    def lowercase(self) -> bool:
+        return self._description.lowercase
 
     @property
     def history(self) -> tuple[Iteration, ...]:
@@ -88,6 +93,7 @@ class Aligner:
             self._description if tokenized is None else replace(self._description, tokenized=tokenized)
         )
         text = Text(pairs, *_splitters(description), most_words(self.method), runner)
+        self._warn_if_unknown(text)
         return _alignments(text, Index(text.bitext, runner), request, self)
 
     def model(self, direction: str | None = None) -> AlignmentModel:
@@ -106,10 +112,22 @@ class Aligner:
         storage.save(Path(folder), self._description, self._trained, overwrite)
 
     def _require(self, direction: str) -> None:
-        if self.direction not in ("both", direction):
+        if self.method != "best" and self.direction not in ("both", direction):
             raise UsageError(
                 f"This aligner has only the {self.direction} direction. Ask for that, or train both."
             )
+
+    def _warn_if_unknown(self, text: Text) -> None:
+        known = self._trained.vocabularies
+        for name, own, side, numbers in zip(
+            known._fields, known, text.bitext, known.find(text.bitext), strict=True
+        ):
+            counts = side.vocabulary.counts
+            if counts[numbers == len(own)].sum() > counts[1:].sum() / 2:
+                hint = ", and give --no-tokenized if it is not tokenised" if text.source.tokenized else ""
+                log.warning(
+                    "Most %s words are new to this aligner. Check the text's direction%s.", name, hint
+                )
 
     def _check_languages(self, corpus: Corpus) -> None:
         for side, own, given in (
@@ -193,7 +211,7 @@ def _describe(
         source, target = source or pairs.source, target or pairs.target
     return Description(
         method=method,
-        direction="both" if method == "best" else direction,
+        direction=direction,
         source=source,
         target=target,
         tokenized=bool(tokenized),

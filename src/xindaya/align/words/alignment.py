@@ -1,7 +1,7 @@
 """One pair's links, and the lines in which they are written."""
 
-import math
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from typing import Any
 
 from xindaya.core.types import Span
@@ -37,7 +37,7 @@ class Alignment:
 
     def to_dict(self) -> dict[str, Any]:
         names = ("source", "target", "source_words", "target_words", "source_spans", "target_spans", "links")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in (*names, "log_probability")}
 
 
 def words_line(alignment: Alignment) -> str:
@@ -53,7 +53,9 @@ def giza_lines(alignment: Alignment, number: int, is_forward: bool) -> str:
     children = [""] * (len(given) + 1)
     for position in range(len(generated)):
         children[origins.get(position, -1) + 1] += f"{position + 1} "
-    probability = 0.0 if alignment.log_probability is None else math.exp(alignment.log_probability)
+    # A long pair's probability is too small for a float.
+    score = alignment.log_probability
+    probability = 0 if score is None else Decimal(score).exp(Context(prec=6))
     return (
         f"# Sentence pair ({number}) source length {len(given)} target length {len(generated)} "
         f"alignment score : {probability:g}\n{' '.join(generated)}\n"

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import io
 import math
+import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, overload
 
 from xindaya.align.words import gold as scoring
 from xindaya.align.words.alignment import Alignment, giza_lines, words_line
-from xindaya.align.words.lexicon import LexiconEntry, entries
+from xindaya.align.words.lexicon import LexiconEntry, check_table_name, entries
 from xindaya.align.words.options import Format, check_format
 from xindaya.align.words.text import Splitter, Text
 from xindaya.align.words.training import Decoded
-from xindaya.core.errors import InputError
+from xindaya.core.errors import InputError, UsageError
 from xindaya.core.progress import log, track
 from xindaya.formats.jsonl import json_line
 from xindaya.formats.plain import File, open_output, write_lines
@@ -39,6 +41,10 @@ class Alignments(Sequence[Alignment]):
         if self._aligner is None:
             raise InputError(NOTHING_TO_LEARN)
         return self._aligner
+
+    @property
+    def direction(self) -> str:
+        return self._direction
 
     def __len__(self) -> int:
         return len(self._text)
@@ -70,6 +76,7 @@ class Alignments(Sequence[Alignment]):
     def write(self, file: File, *, format: Format = "pharaoh") -> None:
         """To a path, atomically, or to a binary stream."""
         check_format(format, self._direction)
+        _require_file(file)
         with open_output(file) as stream:
             if format == "pharaoh":
                 stream.writelines(self._links.pharaoh())
@@ -87,6 +94,7 @@ class Alignments(Sequence[Alignment]):
 
     def score(self, gold: File, *, encoding: str | None = None) -> scoring.AlignmentScore:
         """Against a file of reference links for the first pairs."""
+        _require_file(gold)
         return score_against(self, scoring.read_gold(gold, encoding))
 
     def lexicon(self, *, min_links: int = 1) -> list[LexiconEntry]:
@@ -94,11 +102,20 @@ class Alignments(Sequence[Alignment]):
 
     def write_lexicon(self, file: File, *, min_links: int = 1) -> None:
         """CSV, XLSX or JSON Lines by the suffix, and otherwise TSV."""
+        _require_file(file)
+        check_table_name(file)
         rows = (
             (source, target, links, float(f"{forward:.4g}"), float(f"{reverse:.4g}"))
             for source, target, links, forward, reverse in entries(self._text.bitext, self._links, min_links)
         )
         write_table(file, rows, LexiconEntry._fields)
+
+
+def _require_file(file: object) -> None:
+    if isinstance(file, io.TextIOBase) or not (
+        isinstance(file, str | os.PathLike) or hasattr(file, "closed")
+    ):
+        raise UsageError("Give a path, or a binary stream such as sys.stdout.buffer.")
 
 
 def score_against(alignments: Alignments, gold: scoring.Gold) -> scoring.AlignmentScore:

@@ -10,7 +10,7 @@ from xindaya.align.words.classic.directions import OneWay
 from xindaya.align.words.classic.fertile import Model4, Model5
 from xindaya.align.words.options import most_words
 from xindaya.align.words.shards import Index
-from xindaya.align.words.text import Splitter, Text
+from xindaya.align.words.text import Sentence, Splitter, Text, texts_of
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.chunks import Runner
 from xindaya.core.errors import UsageError
@@ -24,6 +24,10 @@ class AlignmentModel:
 
     def __repr__(self) -> str:
         return f"<AlignmentModel {self._one_way.model.name} with tables {', '.join(self.table_names)}>"
+
+    @property
+    def direction(self) -> str:
+        return "forward" if self._one_way.is_forward else "reverse"
 
     @property
     def table_names(self) -> tuple[str, ...]:
@@ -55,11 +59,14 @@ class AlignmentModel:
         words = getattr(self._one_way.vocabularies, side).words
         return dict(zip(words[1:], classes[1:-1].tolist(), strict=True))
 
-    def probability(self, source: str, target: str, links: Iterable[tuple[int, int]]) -> float:
+    def probability(self, source: Sentence, target: Sentence, links: Iterable[tuple[int, int]]) -> float:
         """P(generated side, links | given side). A generated word with no link comes from NULL."""
         return exp(self.log_probability(source, target, links))
 
-    def log_probability(self, source: str, target: str, links: Iterable[tuple[int, int]]) -> float:
+    def log_probability(self, source: Sentence, target: Sentence, links: Iterable[tuple[int, int]]) -> float:
+        source, target = texts_of((source, target), 1, self._source.tokenized)
+        if isinstance(links, str):
+            raise UsageError("Give the links as pairs of numbers, such as [(0, 0), (1, 2)].")
         words, model = (self._source.spans(source), self._target.spans(target)), self._one_way.model
         if not all(0 < len(side) <= most_words(model.name) for side in words):
             raise UsageError(f"Each side needs from 1 to {most_words(model.name):,} words.")

@@ -7,6 +7,8 @@ import numpy as np
 
 from xindaya.align.words.bitext import Bitext
 from xindaya.align.words.links import Links
+from xindaya.core.errors import UsageError
+from xindaya.formats.plain import File, name_of, suffix_of
 
 
 class LexiconEntry(NamedTuple):
@@ -16,6 +18,13 @@ class LexiconEntry(NamedTuple):
     target_given_source: float
     """This entry's share of the source word's links."""
     source_given_target: float
+
+
+def check_table_name(file: File) -> None:
+    if suffix_of(file) in (".json", ".xls", ".ods", ".tmx", ".tbx", ".xml", ".html"):
+        raise UsageError(
+            f"{name_of(file)}: a lexicon is written as .tsv, .csv, .xlsx or .jsonl. Use one of those."
+        )
 
 
 def entries(bitext: Bitext, links: Links, min_links: int) -> Iterator[LexiconEntry]:

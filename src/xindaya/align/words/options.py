@@ -1,6 +1,7 @@
 """The choices that word alignment offers. Nothing heavy is imported, so that `--help` can list them."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Literal, NamedTuple, get_args
 
 from xindaya.core.errors import UsageError
@@ -71,12 +72,14 @@ def schedule_of(method: str, iterations: int | Mapping[str, int] | None) -> dict
     """A number is for every stage, and a mapping for the stages that it names."""
     check_choice("method", method, Method)
     usual = SCHEDULES[method]
-    given = dict.fromkeys(usual, iterations) if isinstance(iterations, int) else dict(iterations or {})
+    if iterations is None:
+        return usual
+    given = dict(iterations) if isinstance(iterations, Mapping) else dict.fromkeys(usual, iterations)
     for stage, count in given.items():
         if stage not in usual:
             raise UsageError(
                 f"The method {method} has no stage {stage!r}. Its stages are {', '.join(usual)}."
             )
-        if not isinstance(count, int) or not 0 <= count <= MOST_ITERATIONS:
+        if not isinstance(count, Integral) or not 0 <= count <= MOST_ITERATIONS:
             raise UsageError(f"A stage takes from 0 to {MOST_ITERATIONS} iterations, not {count!r}.")
     return usual | given

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -45,9 +44,18 @@ class Table(NamedTuple):
 
     def above(self, row_floors: Doubles, column_floors: Doubles, runner: Runner) -> Table:
         """Only the values that pass the floor of their row or of their column."""
-        ranges = self.pairs.row_ranges()
-        parts = runner.map(lambda rows: _keep_above(self, row_floors, column_floors, *rows), ranges)
-        return _stacked(parts, self.pairs.width)
+        floors, ranges, lengths = (
+            (row_floors, column_floors),
+            self.pairs.row_ranges(),
+            np.zeros(len(row_floors), np.int64),
+        )
+        runner.run(lambda rows: _count_above(self, *floors, lengths, *rows), ranges)
+        starts = starts_of(lengths)
+        kept = Table(
+            Pairs(starts, np.empty(starts[-1], np.int32), self.pairs.width), np.empty(starts[-1], np.float32)
+        )
+        runner.run(lambda rows: _keep_above(self, *floors, kept, *rows), ranges)
+        return kept
 
     def grouped(self, row_groups: Ints, column_groups: Ints) -> Table:
         """The sums over groups of rows and of columns."""
@@ -63,11 +71,6 @@ class Table(NamedTuple):
         values = np.empty(len(pairs.columns), np.float32)
         runner.run(lambda part: _read(self, pairs, rows, columns, default, values, *part), pairs.row_ranges())
         return values
-
-
-def _stacked(parts: Iterable[tuple[Longs, Ints, Floats]], width: int) -> Table:
-    lengths, columns, values = map(np.concatenate, zip(*parts, strict=True))
-    return Table(Pairs(starts_of(lengths), columns, width), values)
 
 
 @inlined
@@ -96,23 +99,20 @@ def _add_totals(table: Table, rows: Doubles, columns: Doubles) -> None:
 
 
 @kernel
-def _keep_above(
-    table: Table, row_floors: Doubles, column_floors: Doubles, first: int, end: int
-) -> tuple[Longs, Ints, Floats]:
-    room = table.pairs.starts[end] - table.pairs.starts[first]
-    lengths, columns, values = (
-        np.empty(end - first, np.int64),
-        np.empty(room, np.int32),
-        np.empty(room, np.float32),
-    )
-    kept = 0
+def _count_above(table: Table, rows: Doubles, columns: Doubles, lengths: Longs, first: int, end: int) -> None:
     for row in range(first, end):
-        before = kept
         for slot in row_slots(table.pairs, row):
-            columns[kept], values[kept] = table.pairs.columns[slot], table.values[slot]
-            kept += values[kept] > min(row_floors[row], column_floors[columns[kept]])
-        lengths[row - first] = kept - before
-    return lengths, columns[:kept].copy(), values[:kept].copy()
+            lengths[row] += table.values[slot] > min(rows[row], columns[table.pairs.columns[slot]])
+
+
+@kernel
+def _keep_above(table: Table, rows: Doubles, columns: Doubles, kept: Table, first: int, end: int) -> None:
+    for row in range(first, end):
+        place, slot = kept.pairs.starts[row], table.pairs.starts[row]
+        while place < kept.pairs.starts[row + 1]:
+            column, value = table.pairs.columns[slot], table.values[slot]
+            kept.pairs.columns[place], kept.values[place] = column, value
+            place, slot = place + (value > min(rows[row], columns[column])), slot + 1
 
 
 @kernel

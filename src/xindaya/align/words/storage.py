@@ -21,6 +21,7 @@ from xindaya.core.manifest import FileRecord
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE, ARRAYS_FILE = "aligner.json", "aligner.safetensors"
+_REPLACEABLE = {DESCRIPTION_FILE, ARRAYS_FILE, ".DS_Store", "Thumbs.db"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +42,7 @@ def check_free(folder: Path, overwrite: bool) -> None:
         if not parent.is_dir() or not os.access(parent, os.W_OK):
             raise InputError(f"Cannot make {folder}: {parent} is not a folder that you can write in.")
         return
-    if not folder.is_dir() or {path.name for path in folder.iterdir()} - {DESCRIPTION_FILE, ARRAYS_FILE}:
+    if not folder.is_dir() or {path.name for path in folder.iterdir()} - _REPLACEABLE:
         raise InputError(f"{folder} exists, and holds something other than an aligner. Name a new folder.")
     if any(folder.iterdir()) and not overwrite:
         raise InputError(f"{folder} holds an aligner already. Give --overwrite, or name a new folder.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -21,11 +21,13 @@ from xindaya.core.progress import log, track
 from xindaya.core.types import Span
 from xindaya.corpus.direction import Located
 from xindaya.corpus.reading import Corpus
+from xindaya.text.case import lower
 
 if TYPE_CHECKING:
     from xindaya.text.tokens import Tokenizer
 
-TextPairs = Corpus | Iterable[tuple[str, str]]
+Sentence = str | Sequence[str]
+TextPairs = Corpus | Iterable[tuple[Sentence, Sentence]]
 _WORD = re.compile(f"[^{BLANKS}]+")
 _MOST_WARNINGS = 10
 _PAIRS_AT_ONCE = 500
@@ -52,7 +54,7 @@ class Splitter:
     def spaced(self, text: str) -> str:
         """The words as the model knows them, with blanks between."""
         text = text if self.tokenized else " ".join(self._tokenizer.words(text))
-        return text.lower() if self.lowercase else text
+        return lower(text, self.language) if self.lowercase else text
 
     def spans(self, text: str) -> list[Span]:
         if self.tokenized:
@@ -70,7 +72,7 @@ class Text:
         self._texts = Lines(), Lines()
         self._files: list[str] = []
         self._line_numbers = array("q")
-        spaced = self._read(_located(pairs))
+        spaced = self._read(_located(pairs, source.tokenized))
         lengths = np.stack(list(runner.map(Lines.lengths, spaced)))
         is_kept = ((lengths > 0) & (lengths <= most_words)).all(axis=0)
         self._warn(np.flatnonzero(~is_kept), lengths, most_words)
@@ -97,6 +99,8 @@ class Text:
         return spaced
 
     def _warn(self, left_out: Longs, lengths: Longs, most_words: int) -> None:
+        if not len(self):
+            log.warning("The corpus holds no pairs.")
         for pair in left_out[:_MOST_WARNINGS]:
             file, line = self._files[pair], self._line_numbers[pair]
             source, target = lengths[:, pair]
@@ -118,16 +122,23 @@ def _why_left_out(source: int, target: int, most_words: int) -> str:
     )
 
 
-def _located(pairs: TextPairs) -> Iterator[Located]:
+def _located(pairs: TextPairs, tokenized: bool) -> Iterator[Located]:
     if isinstance(pairs, Corpus):
         return pairs.located()
     if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
         raise UsageError("Give pairs of texts, or a Corpus. To open a file, use read_corpus.")
-    return (_checked(pair, number) for number, pair in enumerate(pairs, 1))
+    return ((*texts_of(pair, number, tokenized), "", number) for number, pair in enumerate(pairs, 1))
 
 
-def _checked(pair: object, number: int) -> Located:
+def texts_of(pair: object, number: int, tokenized: bool) -> tuple[str, str]:
     match pair:
         case (str(source), str(target)):
-            return source, target, "", number
-    raise UsageError(f"Pair {number} is not a source text and a target text. Give two strings for each.")
+            return source, target
+        case ([*source_words], [*target_words]) if tokenized and all(
+            isinstance(word, str) and _WORD.fullmatch(word) for word in (*source_words, *target_words)
+        ):
+            return " ".join(map(str, source_words)), " ".join(map(str, target_words))
+    raise UsageError(
+        f"Pair {number} is not a source and a target. Give two strings or, with tokenized=True, two lists of "
+        "words that hold no spaces."
+    )

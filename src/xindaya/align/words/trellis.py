@@ -189,7 +189,7 @@ def forward(trellis: Trellis, jumps: Jumps, m: int, l: int) -> float:
             linked[j, i] *= rescale
             at[j, i] = max(linked[j, i] + at[j - 1, i] * (to_null * rescale), _NEGLIGIBLE)
         product *= np.float64(total)
-        if product < 1e-200:
+        if not 1e-200 < product < 1e200:
             log_likelihood, product = log_likelihood + np.log(product), 1.0
     ending = _ZERO
     for origin in range(l + 1):

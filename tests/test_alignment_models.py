@@ -12,9 +12,11 @@ from toy_language import toy_corpus
 
 import xindaya
 from xindaya.align.words import trellis
+from xindaya.align.words.bitext import Sentences
 from xindaya.align.words.classic.fertile import Fertile
 from xindaya.align.words.options import SCHEDULES
 from xindaya.align.words.shards import View
+from xindaya.compute.arrays import starts_of
 
 PAIRS, _ = toy_corpus(40, longest=3, words=6)
 WORDS = [(source.split(), target.split()) for source, target in PAIRS]
@@ -77,42 +79,70 @@ def test_the_hmm_sums_its_far_jumps_too():
 
 
 @numba.njit
-def infer(room, jumps, m, l, counts):
-    trellis.set_jumps(room, jumps, m, l)
-    likelihood = trellis.forward(room, jumps, m, l)
-    trellis.backward(room, jumps, m, l, counts, 0.0)
-    return likelihood
+def infer(room, view, t, jumps, counts):
+    batch = trellis.start_batch(room, view, 0)
+    trellis.gather(room, batch, view, t)
+    trellis.set_jumps(room, batch, jumps)
+    trellis.forward(room, batch, jumps)
+    trellis.backward(room, batch, jumps, counts, True)
+    return trellis.log_likelihood(room, batch, jumps.has_end)
 
 
-def test_jumps_by_class_with_an_end_give_the_posteriors_of_a_sum_over_all_alignments():
-    """The trellis as `best` uses it."""
-    generator, m, l = np.random.default_rng(0), 3, 12
+def test_jumps_by_class_with_an_end_give_the_posteriors_and_counts_of_a_sum_over_all_alignments():
+    """The trellis as `best` uses it, on a batch of unlike lengths."""
+    generator, lengths = np.random.default_rng(0), np.array([(3, 12), (1, 1), (2, 19), (4, 3)])
+    sides = (Sentences(np.zeros(0, np.int32), starts_of(side + 1)) for side in lengths.T)
+    starts = starts_of((lengths + 1).prod(axis=1))
+    view = View(*sides, np.arange(starts[-1], dtype=np.int32), starts, False, 19)
+    t = generator.random(starts[-1], np.float32)
     leaving, arriving = (generator.random((3, width), np.float32) + 0.1 for width in (18, 16))
-    jumps, room = trellis.Jumps(leaving, arriving, 0.2, True), trellis.Trellis.of(View(*[None] * 5, l))
-    room.emission[:] = generator.random(room.emission.shape)
-    room.given_classes[:], room.generated_classes[:] = generator.integers(0, 3, (2, l + 2))
+    jumps, room = trellis.Jumps(leaving, arriving, 0.2, True), trellis.Trellis.of(view)
+    for classes in (room.given_classes, room.generated_classes):
+        classes[:] = generator.integers(0, 3, classes.shape)
+    given, generated, counts = (
+        room.given_classes.T.copy(),
+        room.generated_classes.T.copy(),
+        trellis.JumpCounts.of(jumps),
+    )
+    found = infer(room, view, t, jumps, counts)
 
-    def step(j, origin, i):
-        def weight(to):
-            lane, by_origin = to - origin + trellis.BACK, leaving[room.given_classes[origin]]
-            if 0 <= lane < 16:
-                return by_origin[lane] * arriving[room.generated_classes[j] if j <= m else 0, lane]
-            return by_origin[trellis.FAR_BACK if lane < 0 else trellis.FAR_AHEAD]
+    def kind_of(origin, i):
+        kind = i - origin + trellis.BACK
+        return kind if 0 <= kind < 16 else trellis.FAR_BACK if kind < 0 else trellis.FAR_AHEAD
 
-        return float(weight(i) / sum(map(weight, range(1, l + 2))))
+    likelihood, expected_counts = 0, np.zeros_like(counts.leaving)
+    for lane, (m, l) in enumerate(lengths):
+        emission, generated[lane, m + 1] = t[starts[lane] : starts[lane + 1]].reshape(m + 1, l + 1), 0
+        steps = np.zeros((m + 2, l + 1, l + 2))
+        for j, origin, i in product(range(1, m + 2), range(l + 1), range(1, l + 2)):
+            kind = kind_of(origin, i)
+            near = arriving[generated[lane, j], kind] if kind < 16 else 1
+            steps[j, origin, i] = leaving[given[lane, origin], kind] * near
+        steps[1:] /= steps[1:].sum(axis=2, keepdims=True)
+        joint, taken = np.zeros((m + 1, l + 1)), np.zeros_like(steps)
+        for a in alignments(m, l):
+            path = [(j, i) for j, i in enumerate([*a, l + 1], 1) if i]
+            moves = [(j, origin, i) for (_, origin), (j, i) in pairwise([(0, 0), *path])]
+            probability = prod(steps[move] for move in moves)
+            probability *= prod(emission[j, i] * (0.8 if i else 0.2) for j, i in enumerate(a, 1))
+            joint[range(1, m + 1), a] += probability
+            taken[tuple(zip(*moves, strict=True))] += probability
+        total = joint[1].sum()
+        likelihood += log(total)
+        assert room.posterior[1 : m + 1, : l + 1, lane] == pytest.approx(joint[1:] / total, rel=1e-4)
+        for j, origin, i in np.argwhere(steps):
+            both = taken[j, origin, i], taken[j, origin].sum() * steps[j, origin, i]
+            expected_counts[given[lane, origin], kind_of(origin, i)] += np.array(both) / total
+    assert found == pytest.approx(likelihood, rel=1e-5)
+    assert counts.leaving == pytest.approx(expected_counts, rel=1e-4)
+    assert counts.arriving.sum(axis=0) == pytest.approx(expected_counts.sum(axis=0)[:16], rel=1e-4)
 
-    expected = np.zeros((m + 1, l + 1))
-    for a in alignments(m, l):
-        probability, state = 1, 0
-        for j, i in enumerate(a, 1):
-            probability, state = (
-                probability * room.emission[j, i] * (0.8 * step(j, state, i) if i else 0.2),
-                i or state,
-            )
-        expected[range(1, m + 1), a] += probability * step(m + 1, state, l + 1)
-    likelihood = infer(room, jumps, m, l, trellis.JumpCounts.of(jumps))
-    assert likelihood == pytest.approx(log(expected[1].sum()), rel=1e-5)
-    assert room.posterior[1 : m + 1, : l + 1] == pytest.approx(expected[1:] / expected[1].sum(), rel=1e-4)
+
+@pytest.mark.parametrize("method", ["hmm", "best"])
+def test_a_pair_gets_the_same_links_alone_as_in_a_batch(method):
+    pairs, _ = toy_corpus(24, longest=14, words=30)
+    aligner = xindaya.train_aligner(pairs, method=method, direction="forward", tokenized=True)
+    assert list(aligner.align(pairs)) == [aligner.align([pair])[0] for pair in pairs]
 
 
 @pytest.mark.parametrize("method", [*EXACT, "diagonal", *FERTILE])

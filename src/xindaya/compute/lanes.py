@@ -1,51 +1,174 @@
-"""Arithmetic on 16 floats at once. LLVM does not vectorise so short a loop by itself."""
+"""Arithmetic on several floats at once, for kernels that work on as many sentences side by side.
 
+An array's last axis holds the lanes. `get` and `put` move them to and from a value that takes + - * / and >,
+which gives 1 or 0. Compiled, the value is one of the processor's vectors; otherwise it is a small array.
+"""
+
+import math
+import operator
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, overload
+from numba import extending, types
+from numba.core import cgutils
+from numba.core.typing import templates
+from numpy.typing import NDArray
 
 from xindaya.compute.arrays import Floats
 
-LANES = 16
-_OPTIONS: Any = {"_nrt": False, "forceinline": True}
+LANES = 8
+Lanes = NDArray[Any]
 
 
-def dot(*factors: Floats) -> float:
-    """The sum of the products of the first `LANES` values of some contiguous float32 arrays."""
-    product = factors[0][:LANES]
-    for factor in factors[1:]:
-        product = product * factor[:LANES]
-    return float(product.sum())
+def zeros(*shape: int) -> Floats:
+    """With an axis added for the lanes, and placed so that no vector straddles two cache lines."""
+    size = math.prod(shape) * LANES
+    room = np.zeros(size + LANES, np.float32)
+    first = -room.ctypes.data // room.itemsize % LANES
+    return room[first : first + size].reshape(*shape, LANES)
 
 
-@intrinsic
-def _vector_dot(typing_context: Any, factors: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = ir.VectorType(ir.FloatType(), LANES)
-        product = None
-        for kind, value in zip(factors, _members(builder, arguments[0], len(factors)), strict=True):
-            data = context.make_array(kind)(context, builder, value).data
-            lanes = builder.load(builder.bitcast(data, vector.as_pointer()), align=4, typ=vector)
-            product = lanes if product is None else builder.fmul(product, lanes)
-        for half in (8, 4, 2, 1):
-            low, high = (
-                builder.shuffle_vector(product, product, ir.VectorType(ir.IntType(32), half)(list(indices)))
-                for indices in (range(half), range(half, 2 * half))
-            )
-            product = builder.fadd(low, high)
-        return builder.extract_element(product, ir.IntType(32)(0))
-
-    is_valid = all(kind.dtype == types.float32 and kind.layout == "C" for kind in factors)
-    return (types.float32(factors), generate) if is_valid else None
+def get(array: Floats, *index: int) -> Lanes:
+    """No index may be negative."""
+    return np.array(array[index])
 
 
-def _members(builder: Any, values: Any, count: int) -> list[Any]:
-    return [builder.extract_value(values, index) for index in range(count)]
+def put(value: Lanes | float, array: Floats, *index: int) -> None:
+    array[index] = value
 
 
-@overload(dot, jit_options=_OPTIONS)
-def _compiled_dot(*factors):  # type: ignore[no-untyped-def]
-    # Numba wants the two signatures to be the same, annotations included.
-    return lambda *factors: _vector_dot(factors)  # type: ignore[call-arg]
+def add(value: Lanes, array: Floats, *index: int) -> None:
+    array[index] += value
+
+
+def spread(number: float) -> Lanes:
+    return np.full(LANES, number, np.float32)
+
+
+def larger(first: Lanes, second: Lanes | float) -> Lanes:
+    return np.maximum(first, second)
+
+
+def root(value: Lanes) -> Lanes:
+    return np.sqrt(value)
+
+
+def where(condition: Lanes, chosen: Lanes | float, otherwise: Lanes | float) -> Lanes:
+    return np.where(condition, chosen, otherwise).astype(np.float32)
+
+
+# The rest teaches Numba those functions and operators.
+_extending: Any = extending
+_templates: Any = templates
+_cgutils: Any = cgutils
+_types: Any = types
+_MACHINE_TYPE = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _VectorType(_types.Type):  # type: ignore[misc]
+    pass
+
+
+_VECTOR = _VectorType("Lanes")
+
+
+@_extending.register_model(_VectorType)
+class _VectorModel(_extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _MACHINE_TYPE)
+
+
+def _define(
+    function: Any, build: Callable[..., Any], *patterns: tuple[Any, ...], result: Any = _VECTOR
+) -> None:
+    """For arguments that begin as one of the patterns does. `build` gets each as `_operands` makes it."""
+
+    def generic(self: Any, kinds: Any, keywords: Any) -> Any:
+        fits = any(all(map(isinstance, kinds, pattern)) for pattern in patterns)
+        return result(*map(_types.unliteral, kinds)) if fits else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        value = build(builder, *_operands(context, builder, signature.args, values))
+        return value if result is _VECTOR else context.get_dummy_value()
+
+    _templates.infer_global(function)(type("Typing", (_templates.AbstractTemplate,), {"generic": generic}))
+    for pattern in patterns:
+        _extending.lower_builtin(function, *pattern, _types.VarArg(_types.Any))(lower)
+
+
+def _operands(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
+    """A number fills every lane. An array and the indices after it become a pointer."""
+    operands: list[Any] = []
+    for place, (kind, value) in enumerate(zip(kinds, values, strict=True)):
+        if isinstance(kind, _types.Array):
+            return [*operands, _pointer(context, builder, kinds[place:], values[place:])]
+        if kind != _VECTOR:
+            number = context.cast(builder, value, kind, _types.float32)
+            first = builder.insert_element(_MACHINE_TYPE(None), number, ir.IntType(32)(0))
+            value = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        operands.append(value)
+    return operands
+
+
+def _pointer(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+    if kinds[0].dtype != _types.float32 or kinds[0].layout != "C" or kinds[0].ndim != len(kinds):
+        raise TypeError(f"Lanes need a contiguous float32 array, with an index for each other axis: {kinds}")
+    array = context.make_array(kinds[0])(context, builder, values[0])
+    offset = context.get_constant(_types.intp, 0)
+    sizes = _cgutils.unpack_tuple(builder, array.shape)
+    for size, kind, index in zip(sizes, kinds[1:], values[1:], strict=False):
+        offset = builder.add(builder.mul(offset, size), context.cast(builder, index, kind, _types.intp))
+    vectors = builder.bitcast(array.data, _MACHINE_TYPE.as_pointer())
+    return builder.gep(vectors, [offset], inbounds=True, source_etype=_MACHINE_TYPE)
+
+
+def _load(builder: Any, pointer: Any) -> Any:
+    return builder.load(pointer, align=4, typ=_MACHINE_TYPE)
+
+
+def _store(builder: Any, value: Any, pointer: Any) -> None:
+    builder.store(value, pointer, align=4)
+
+
+def _add(builder: Any, value: Any, pointer: Any) -> None:
+    _store(builder, builder.fadd(_load(builder, pointer), value), pointer)
+
+
+def _greater(builder: Any, first: Any, second: Any) -> Any:
+    return builder.uitofp(builder.fcmp_ordered(">", first, second), _MACHINE_TYPE)
+
+
+def _larger(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", first, second), first, second)
+
+
+def _where(builder: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("!=", condition, _MACHINE_TYPE(None)), chosen, otherwise)
+
+
+def _root(builder: Any, value: Any) -> Any:
+    signature = ir.FunctionType(_MACHINE_TYPE, [_MACHINE_TYPE])
+    return builder.call(
+        _cgutils.get_or_insert_function(builder.module, signature, f"llvm.sqrt.v{LANES}f32"), [value]
+    )
+
+
+_EITHER = ((_VectorType, _VectorType), (_VectorType, _types.Number), (_types.Number, _VectorType))
+for _functions, _build in (
+    ((operator.add, operator.iadd), ir.IRBuilder.fadd),
+    ((operator.sub,), ir.IRBuilder.fsub),
+    ((operator.mul, operator.imul), ir.IRBuilder.fmul),
+    ((operator.truediv,), ir.IRBuilder.fdiv),
+    ((operator.gt,), _greater),
+    ((larger,), _larger),
+):
+    for _function in _functions:
+        _define(_function, _build, *_EITHER)
+_define(get, _load, (_types.Array,))
+_define(put, _store, (_VectorType, _types.Array), (_types.Number, _types.Array), result=_types.none)
+_define(add, _add, (_VectorType, _types.Array), result=_types.none)
+_define(spread, lambda builder, value: value, (_types.Number,))
+_define(root, _root, (_VectorType,))
+_define(where, _where, (_VectorType,))

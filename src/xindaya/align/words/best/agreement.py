@@ -6,17 +6,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.align.words.shards import View, cell, length, word_at
-from xindaya.align.words.trellis import JumpCounts, Jumps, Trellis, backward, forward, set_jumps
+from xindaya.align.words.shards import View, length, word_at
+from xindaya.align.words.trellis import (
+    Batch,
+    Flag,
+    JumpCounts,
+    Jumps,
+    Trellis,
+    backward,
+    batch_starts,
+    forward,
+    log_likelihood,
+    pair_in,
+    set_jumps,
+    start_batch,
+)
 from xindaya.compute.arrays import Doubles, Floats
 from xindaya.compute.jit import helper, inlined, kernel
+from xindaya.compute.lanes import LANES, Lanes, get, larger, put, root, spread, where, zeros
 
 FERTILITIES = 5
 MODEL_1, HMM, FERTILE_HMM = range(3)
-_ZERO, _ONE = np.float32(0), np.float32(1)
-_LEAST_JUMP_COUNTED, _LEAST_LINK_COUNTED = 0.01, 1e-5
-NO_COUNTING = 2.0
-"""No posterior passes this."""
+_LEAST_LINK_COUNTED = 1e-5
+# Products of smaller posteriors would become denormal, which is slow.
+_LEAST_POSTERIOR = 1e-8
 
 
 class Half(NamedTuple):
@@ -26,136 +39,168 @@ class Half(NamedTuple):
     jumps: Jumps
     fertility: Doubles
     trellis: Trellis
-    sums: Doubles
+    sums: Floats
+    own_fertility: Floats
     jump_counts: JumpCounts
     fertility_counts: Doubles
 
     @classmethod
     def of(cls, view: View, jumps: Jumps, fertility: Doubles) -> Half:
-        sums = np.zeros((view.longest + 1, FERTILITIES))
-        return cls(
-            view, jumps, fertility, Trellis.of(view), sums, JumpCounts.of(jumps), np.zeros_like(fertility)
-        )
+        room = Trellis.of(view), zeros(view.longest + 1, FERTILITIES), zeros(FERTILITIES)
+        return cls(view, jumps, fertility, *room, JumpCounts.of(jumps), np.zeros_like(fertility))
 
 
 @kernel
 def expect(ahead: Half, back: Half, scores: Floats, stage: int, stride: int, counts: Doubles) -> Doubles:
-    """Add to the counts of links and, for one pair in `stride`, to those of each half.
+    """Add to the counts of links and, for one batch in `stride`, to those of each half.
 
     Returns each direction's log likelihood ratio.
     """
     likelihoods = np.zeros(2)
-    for pair in range(len(ahead.text.cell_starts) - 1):
-        m, l = length(ahead.text.generated, pair), length(ahead.text.given, pair)
-        load_scores(ahead, back, scores, pair)
-        is_sampled = stage != MODEL_1 and pair % stride == 0
-        likelihoods[0] += infer(ahead, pair, stage, _LEAST_JUMP_COUNTED if is_sampled else NO_COUNTING)
-        likelihoods[1] += infer(back, pair, stage, _LEAST_JUMP_COUNTED if is_sampled else NO_COUNTING)
+    for first in batch_starts(ahead.text):
+        batch, turned = load_scores(ahead, back, scores, first)
+        is_sampled = stage != MODEL_1 and first // LANES % stride == 0
+        likelihoods[0] += infer(ahead, batch, stage, is_sampled)
+        likelihoods[1] += infer(back, turned, stage, is_sampled)
         if is_sampled:
-            _count_fertility(ahead, m, l)
-            _count_fertility(back, l, m)
-        for i in range(1, l + 1):
-            for j in range(1, m + 1):
-                both = ahead.trellis.posterior[j, i] * back.trellis.posterior[i, j]
-                if both > _LEAST_LINK_COUNTED:
-                    # The power 3/4: the plain product starves links of which the models are unsure.
-                    counts[cell(ahead.text, pair, j, i)] += np.sqrt(both * np.sqrt(both))
-        _count_nulls(ahead, back.trellis.posterior, pair, counts)
-        _count_nulls(back, ahead.trellis.posterior, pair, counts)
+            _count_fertility(ahead, batch)
+            _count_fertility(back, turned)
+        # The emissions have been used, so their room is free.
+        agreed = ahead.trellis.emission
+        _agree(ahead.trellis.posterior, back.trellis.posterior, batch, agreed)
+        _count_links(ahead.text, batch, agreed, counts)
     return likelihoods
 
 
 @helper
-def load_scores(ahead: Half, back: Half, scores: Floats, pair: int) -> None:
-    place = ahead.text.cell_starts[pair]
-    for i in range(length(ahead.text.given, pair) + 1):
-        for j in range(length(ahead.text.generated, pair) + 1):
-            number = np.uint32(ahead.text.cells[place])
-            ahead.trellis.emission[j, i], back.trellis.emission[i, j] = scores[number, 0], scores[number, 1]
-            place += 1
+def load_scores(ahead: Half, back: Half, scores: Floats, first: int) -> tuple[Batch, Batch]:
+    """Start the same batch in both directions."""
+    batch, turned = start_batch(ahead.trellis, ahead.text, first), start_batch(back.trellis, back.text, first)
+    for lane in range(LANES):
+        pair = pair_in(batch, lane)
+        place = ahead.text.cell_starts[pair]
+        for i in range(length(ahead.text.given, pair) + 1):
+            for j in range(length(ahead.text.generated, pair) + 1):
+                number = np.uint32(ahead.text.cells[np.uint64(place + j)])
+                ahead.trellis.emission[j, i, lane] = scores[number, 0]
+                back.trellis.emission[i, j, lane] = scores[number, 1]
+            place += length(ahead.text.generated, pair) + 1
+    return batch, turned
 
 
 @helper
-def infer(half: Half, pair: int, stage: int, least_counted: float) -> float:
+def infer(half: Half, batch: Batch, stage: int, is_counted: Flag) -> float:
     """Fill the half's posteriors. Returns the log likelihood ratio, before fertility is weighed."""
-    m, l = length(half.text.generated, pair), length(half.text.given, pair)
+    trellis = half.trellis
     if stage == MODEL_1:
-        return _model_1(half.trellis, m, l)
-    for j in range(m + 1):
-        half.trellis.generated_classes[j] = word_at(half.text.generated, pair, j)
-    for i in range(l + 1):
-        half.trellis.given_classes[i] = word_at(half.text.given, pair, i)
-    set_jumps(half.trellis, half.jumps, m, l)
-    log_likelihood = forward(half.trellis, half.jumps, m, l)
+        _model_1(trellis, batch)
+        return log_likelihood(trellis, batch, np.bool_(False))
+    for lane in range(LANES):
+        pair = pair_in(batch, lane)
+        for j in range(length(half.text.generated, pair) + 1):
+            trellis.generated_classes[j, lane] = word_at(half.text.generated, pair, j)
+        for i in range(length(half.text.given, pair) + 1):
+            trellis.given_classes[i, lane] = word_at(half.text.given, pair, i)
+    set_jumps(trellis, batch, half.jumps)
+    forward(trellis, batch, half.jumps)
+    ratio = log_likelihood(trellis, batch, half.jumps.has_end)
     if stage == FERTILE_HMM:
-        backward(half.trellis, half.jumps, m, l, half.jump_counts, NO_COUNTING)
-        _weigh_fertility(half, m, l)
-        forward(half.trellis, half.jumps, m, l)
-    backward(half.trellis, half.jumps, m, l, half.jump_counts, least_counted)
-    return log_likelihood
+        backward(trellis, batch, half.jumps, half.jump_counts, np.bool_(False))
+        _weigh_fertility(half, batch)
+        forward(trellis, batch, half.jumps)
+    backward(trellis, batch, half.jumps, half.jump_counts, is_counted)
+    return ratio
 
 
 @helper
-def _count_nulls(half: Half, other_posterior: Floats, pair: int, counts: Doubles) -> None:
+def _agree(ahead: Floats, back: Floats, batch: Batch, agreed: Floats) -> None:
     """A word goes to NULL as far as its own model sends it there and the other links nothing to it."""
-    for j in range(1, length(half.text.generated, pair) + 1):
-        count = half.trellis.posterior[j, 0]
-        for i in range(1, length(half.text.given, pair) + 1):
-            count *= _ONE - other_posterior[i, j]
-        counts[cell(half.text, pair, j, 0)] += max(count, _ZERO)
+    for i in range(1, batch.l + 1):
+        put(get(back, i, 0), agreed, 0, i)
+    put(0, agreed, 0, 0)
+    for j in range(1, batch.m + 1):
+        unlinked = get(ahead, j, 0)
+        for i in range(1, batch.l + 1):
+            one, other = get(ahead, j, i), get(back, i, j)
+            both = larger(one, _LEAST_POSTERIOR) * larger(other, _LEAST_POSTERIOR)
+            # The power 3/4: the plain product starves links of which the models are unsure.
+            put(where(both > _LEAST_LINK_COUNTED, root(both * root(both)), 0), agreed, j, i)
+            unlinked *= larger(1 - other, 0)
+            put(get(agreed, 0, i) * larger(1 - one, 0), agreed, 0, i)
+        put(unlinked, agreed, j, 0)
 
 
 @helper
-def _model_1(trellis: Trellis, m: int, l: int) -> float:
-    log_likelihood = 0.0
-    for j in range(1, m + 1):
-        total = _ZERO
-        for i in range(l + 1):
-            total += trellis.emission[j, i]
-        rescale = _ONE / total
-        for i in range(l + 1):
-            trellis.posterior[j, i] = trellis.emission[j, i] * rescale
-        log_likelihood += np.log(total / np.float32(l + 1))
-    return log_likelihood
+def _count_links(text: View, batch: Batch, agreed: Floats, counts: Doubles) -> None:
+    for lane in range(batch.size):
+        place, m = text.cell_starts[batch.first + lane], length(text.generated, batch.first + lane)
+        for i in range(length(text.given, batch.first + lane) + 1):
+            for j in range(m + 1):
+                counts[np.uint32(text.cells[np.uint64(place + j)])] += agreed[j, i, lane]
+            place += m + 1
+
+
+@helper
+def _model_1(trellis: Trellis, batch: Batch) -> None:
+    for j in range(1, batch.m + 1):
+        total = where(spread(j) > get(trellis.m), 1, 0)
+        for i in range(batch.l + 1):
+            total += get(trellis.emission, j, i)
+        rescale = 1 / total
+        for i in range(batch.l + 1):
+            put(get(trellis.emission, j, i) * rescale, trellis.posterior, j, i)
+        put(total / (get(trellis.l) + 1), trellis.step_totals, j)
 
 
 @inlined
-def _odds(probability: float) -> float:
-    return probability / (1.001 - probability)
+def _odds(probability: Lanes) -> Lanes:
+    return where(probability > _LEAST_POSTERIOR, probability / (1.001 - probability), 0)
 
 
 @helper
-def _sum_odds(half: Half, m: int, l: int) -> None:
-    """sums[i, phi] is in proportion to the chance that e_i has phi links, were they independent."""
-    for i in range(1, l + 1):
-        one = two = three = four = 0.0
-        for j in range(1, m + 1):
-            odds = _odds(half.trellis.posterior[j, i])
-            one, two, three, four = one + odds, two + odds * one, three + odds * two, four + odds * three
-        sums = half.sums[i]
-        sums[0], sums[1], sums[2], sums[3], sums[4] = 1, one, two, three, four
+def _sum_odds(half: Half, m: int, i: int) -> None:
+    """sums[j, phi] is in proportion to the chance that e_i has phi links up to f_j, were they independent."""
+    for phi in range(FERTILITIES):
+        put(int(phi == 0), half.sums, 0, phi)
+    for j in range(1, m + 1):
+        odds = _odds(get(half.trellis.posterior, j, i))
+        put(1, half.sums, j, 0)
+        for phi in range(1, FERTILITIES):
+            put(get(half.sums, j - 1, phi) + odds * get(half.sums, j - 1, phi - 1), half.sums, j, phi)
 
 
 @helper
-def _weigh_fertility(half: Half, m: int, l: int) -> None:
+def _weigh_fertility(half: Half, batch: Batch) -> None:
     """Scale each link by how much its given word wants one more, beside the others that it has."""
-    _sum_odds(half, m, l)
-    for i in range(1, l + 1):
-        n, sums = half.fertility[half.trellis.given_classes[i]], half.sums[i]
-        for j in range(1, m + 1):
-            odds = _odds(half.trellis.posterior[j, i])
-            one = sums[1] - odds
-            two = sums[2] - odds * one
-            three = sums[3] - odds * two
-            with_link = n[1] + one * n[2] + two * n[3] + three * n[4]
-            half.trellis.emission[j, i] *= with_link / (n[0] + one * n[1] + two * n[2] + three * n[3])
+    trellis, sums, n = half.trellis, half.sums, half.own_fertility
+    for i in range(1, batch.l + 1):
+        for lane in range(LANES):
+            for phi in range(FERTILITIES):
+                n[phi, lane] = half.fertility[trellis.given_classes[i, lane], phi]
+        _sum_odds(half, batch.m, i)
+        # The others are summed from both ends, since taking a link out of the whole would lose the digits.
+        after_1, after_2, after_3 = spread(0), spread(0), spread(0)
+        for j in range(batch.m, 0, -1):
+            before_1, before_2, before_3 = get(sums, j - 1, 1), get(sums, j - 1, 2), get(sums, j - 1, 3)
+            one = before_1 + after_1
+            two = before_2 + before_1 * after_1 + after_2
+            three = before_3 + before_2 * after_1 + before_1 * after_2 + after_3
+            with_link = get(n, 1) + one * get(n, 2) + two * get(n, 3) + three * get(n, 4)
+            without = get(n, 0) + one * get(n, 1) + two * get(n, 2) + three * get(n, 3)
+            factor = where(spread(i) > get(trellis.l), 1, with_link / without)
+            put(get(trellis.emission, j, i) * factor, trellis.emission, j, i)
+            odds = _odds(get(trellis.posterior, j, i))
+            after_1, after_2, after_3 = after_1 + odds, after_2 + odds * after_1, after_3 + odds * after_2
 
 
 @helper
-def _count_fertility(half: Half, m: int, l: int) -> None:
-    _sum_odds(half, m, l)
-    for i in range(1, l + 1):
-        sums = half.sums[i]
-        rescale = 1 / (sums[0] + sums[1] + sums[2] + sums[3] + sums[4])
-        for phi in range(FERTILITIES):
-            half.fertility_counts[half.trellis.given_classes[i], phi] += sums[phi] * rescale
+def _count_fertility(half: Half, batch: Batch) -> None:
+    for i in range(1, batch.l + 1):
+        _sum_odds(half, batch.m, i)
+        for lane in range(batch.size):
+            if i <= half.trellis.l[lane]:
+                word_class, total = half.trellis.given_classes[i, lane], 0.0
+                for phi in range(FERTILITIES):
+                    total += half.sums[batch.m, phi, lane]
+                for phi in range(FERTILITIES):
+                    half.fertility_counts[word_class, phi] += half.sums[batch.m, phi, lane] / total

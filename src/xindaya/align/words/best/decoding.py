@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.align.words.best.agreement import NO_COUNTING, Half, infer, load_scores
+from xindaya.align.words.best.agreement import Half, infer, load_scores
 from xindaya.align.words.best.settings import Settings
 from xindaya.align.words.links import Links
 from xindaya.align.words.shards import length
+from xindaya.align.words.trellis import Batch, batch_starts
 from xindaya.compute.arrays import Doubles, Floats, Ints
 from xindaya.compute.jit import helper, kernel
 
@@ -28,29 +29,33 @@ def decode(
     forward = Choices(np.zeros_like(ahead.text.generated.words), np.zeros(size))
     reverse = Choices(np.zeros_like(back.text.generated.words), np.zeros(size))
     starts, positions = np.zeros(size + 1, np.int64), np.empty((len(ahead.text.cells), 2), np.int16)
-    for pair in range(size):
-        load_scores(ahead, back, scores, pair)
-        infer(ahead, pair, stage, NO_COUNTING)
-        infer(back, pair, stage, NO_COUNTING)
-        end = starts[pair]
-        for i in range(1, length(ahead.text.given, pair) + 1):
-            for j in range(1, length(ahead.text.generated, pair) + 1):
-                if ahead.trellis.posterior[j, i] + back.trellis.posterior[i, j] > 2 * settings.threshold:
-                    positions[end, 0], positions[end, 1] = i - 1, j - 1
-                    end += 1
-        starts[pair + 1] = end
-        _choose(ahead, back.trellis.posterior, pair, settings.one_way_threshold, forward)
-        _choose(back, ahead.trellis.posterior, pair, settings.one_way_threshold, reverse)
+    for first in batch_starts(ahead.text):
+        batch, turned = load_scores(ahead, back, scores, first)
+        infer(ahead, batch, stage, np.bool_(False))
+        infer(back, turned, stage, np.bool_(False))
+        one, other = ahead.trellis.posterior, back.trellis.posterior
+        for lane in range(batch.size):
+            pair, end = first + lane, starts[first + lane]
+            for i in range(1, length(ahead.text.given, pair) + 1):
+                for j in range(1, length(ahead.text.generated, pair) + 1):
+                    if one[j, i, lane] + other[i, j, lane] > 2 * settings.threshold:
+                        positions[end, 0], positions[end, 1] = i - 1, j - 1
+                        end += 1
+            starts[pair + 1] = end
+        _choose(ahead, other, batch, settings.one_way_threshold, forward)
+        _choose(back, one, turned, settings.one_way_threshold, reverse)
     return Links(starts, positions[: starts[-1]].copy()), forward, reverse
 
 
 @helper
-def _choose(half: Half, other_posterior: Floats, pair: int, threshold: float, choices: Choices) -> None:
-    for j in range(1, length(half.text.generated, pair) + 1):
-        best, most = 0, 2 * threshold
-        for i in range(1, length(half.text.given, pair) + 1):
-            both = half.trellis.posterior[j, i] + other_posterior[i, j]
-            if both > most:
-                best, most = i, both
-        choices.positions[half.text.generated.starts[pair] + j] = best
-        choices.log_probabilities[pair] += np.log(max(half.trellis.posterior[j, best], 1e-12))
+def _choose(half: Half, other_posterior: Floats, batch: Batch, threshold: float, choices: Choices) -> None:
+    for lane in range(batch.size):
+        pair = batch.first + lane
+        for j in range(1, length(half.text.generated, pair) + 1):
+            best, most = 0, 2 * threshold
+            for i in range(1, length(half.text.given, pair) + 1):
+                both = half.trellis.posterior[j, i, lane] + other_posterior[i, j, lane]
+                if both > most:
+                    best, most = i, both
+            choices.positions[half.text.generated.starts[pair] + j] = best
+            choices.log_probabilities[pair] += np.log(max(half.trellis.posterior[j, best, lane], 1e-12))

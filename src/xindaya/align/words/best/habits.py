@@ -11,9 +11,8 @@ from xindaya.align.words.arrays import Arrays, Stored
 from xindaya.align.words.best.agreement import FERTILITIES, Half
 from xindaya.align.words.bitext import Vocabulary
 from xindaya.align.words.shards import View
-from xindaya.align.words.trellis import EXPECTED, JUMP_KINDS, TAKEN, Jumps, first_jump_weights
+from xindaya.align.words.trellis import EXPECTED, JUMP_KINDS, NEAR, TAKEN, Jumps, first_jump_weights
 from xindaya.compute.arrays import Doubles, Ints
-from xindaya.compute.lanes import LANES
 
 _FREQUENT_WORDS, _LENGTH_CLASSES = 100, 4
 CLASSES = 1 + _FREQUENT_WORDS + _LENGTH_CLASSES
@@ -55,7 +54,7 @@ class Habits(NamedTuple):
 
     @classmethod
     def first(cls) -> Habits:
-        ones = (np.ones((CLASSES, width)) for width in (JUMP_KINDS, LANES, FERTILITIES))
+        ones = (np.ones((CLASSES, width)) for width in (JUMP_KINDS, NEAR, FERTILITIES))
         return cls(first_jump_weights(), *ones)
 
     def half(self, view: View, null: float) -> Half:

@@ -12,7 +12,6 @@ import numpy as np
 
 from xindaya.align.words.classic.placing import Alignment, Distortion, place
 from xindaya.align.words.shards import View, cell, length, word_at
-from xindaya.align.words.trellis import gather
 from xindaya.compute.arrays import Doubles, Floats, Ints
 from xindaya.compute.jit import helper, inlined, kernel
 
@@ -71,7 +70,9 @@ def visit(
     for pair in range(len(scores)):
         m, l = length(view.generated, pair), length(view.given, pair)
         start = view.generated.starts[pair]
-        gather(view, pair, t, climber.t)
+        for j in range(1, m + 1):
+            for i in range(l + 1):
+                climber.t[j, i] = t[cell(view, pair, j, i)]
         _set_up(view, pair, model, climber, a[start:])
         if task != SCORE_GIVEN:
             _make_possible(climber, m, l)

@@ -16,22 +16,28 @@ from xindaya.align.words.trellis import (
     FAR_AHEAD,
     FAR_BACK,
     JUMP_KINDS,
+    NEAR,
+    NEGLIGIBLE,
     TAKEN,
     JumpCounts,
     Jumps,
     Trellis,
     backward,
+    batch_starts,
     first_jump_weights,
     forward,
     gather,
+    log_likelihood,
+    near_origins,
     set_jumps,
+    start_batch,
+    to_null,
     transition,
 )
 from xindaya.compute.arrays import Doubles, Floats, Ints
 from xindaya.compute.jit import helper, kernel
-from xindaya.compute.lanes import LANES
+from xindaya.compute.lanes import get, larger, put, spread, where
 
-_LEAST_JUMP_COUNTED = 1e-5
 _SMALLEST_WEIGHT = 1e-6
 
 
@@ -44,13 +50,13 @@ class Hmm(Model):
         self.null = null
 
     def _jumps(self) -> Jumps:
-        return Jumps(self.weights[None].astype(np.float32), np.ones((1, LANES), np.float32), self.null, False)
+        return Jumps(self.weights[None].astype(np.float32), np.ones((1, NEAR), np.float32), self.null, False)
 
     def expect(self, view: View, t: Floats) -> Expectation:
         jumps = self._jumps()
         links, counts = np.zeros(len(t)), JumpCounts.of(jumps)
-        log_likelihood = _expect(view, t, jumps, Trellis.of(view), links, counts)
-        return Expectation(log_likelihood, links, {"jumps": counts.leaving[0]})
+        total = _expect(view, t, jumps, Trellis.of(view), links, counts)
+        return Expectation(total, links, {"jumps": counts.leaving[0]})
 
     def maximise(self, counts: Counts) -> None:
         """Each state divides by the weights open to it, so relative frequencies would not be the maximum.
@@ -85,91 +91,97 @@ class Hmm(Model):
 def _expect(
     view: View, t: Floats, jumps: Jumps, trellis: Trellis, links: Doubles, counts: JumpCounts
 ) -> float:
-    log_likelihood, lengths = 0.0, (0, 0)
-    for pair in range(len(view.cell_starts) - 1):
-        m, l = length(view.generated, pair), length(view.given, pair)
-        if lengths != (m, l):
-            lengths = m, l
-            set_jumps(trellis, jumps, m, l)
-        gather(view, pair, t, trellis.emission)
-        log_likelihood += forward(trellis, jumps, m, l)
-        backward(trellis, jumps, m, l, counts, _LEAST_JUMP_COUNTED)
-        for j in range(1, m + 1):
-            for i in range(l + 1):
-                links[cell(view, pair, j, i)] += trellis.posterior[j, i]
-    return log_likelihood
+    total = 0.0
+    for first in batch_starts(view):
+        batch = start_batch(trellis, view, first)
+        gather(trellis, batch, view, t)
+        set_jumps(trellis, batch, jumps)
+        forward(trellis, batch, jumps)
+        total += log_likelihood(trellis, batch, jumps.has_end)
+        backward(trellis, batch, jumps, counts, np.bool_(True))
+        for lane in range(batch.size):
+            for j in range(1, length(view.generated, first + lane) + 1):
+                for i in range(length(view.given, first + lane) + 1):
+                    links[cell(view, first + lane, j, i)] += trellis.posterior[j, i, lane]
+    return total
 
 
 @kernel
 def _viterbi(view: View, t: Floats, jumps: Jumps, trellis: Trellis) -> Ints:
     a = np.zeros(len(view.generated.words), np.int32)
-    origins = np.empty((view.longest + 1, view.longest + 1), np.int32)
-    for pair in range(len(view.cell_starts) - 1):
-        m, l = length(view.generated, pair), length(view.given, pair)
-        set_jumps(trellis, jumps, m, l)
-        gather(view, pair, t, trellis.emission)
-        for i in range(l + 1):
-            trellis.at[0, i] = i == 0
-        for j in range(1, m + 1):
-            _best_jumps(trellis, j, l, origins[j])
-            state = _best_states(trellis, jumps.null, j, l, origins[j])
-        for j in range(m, 0, -1):
-            if origins[j, state] >= 0:
-                a[view.generated.starts[pair] + j], state = state, origins[j, state]
+    # This search has no posteriors, so their room holds where each best path came from.
+    origins = trellis.posterior
+    for first in batch_starts(view):
+        batch = start_batch(trellis, view, first)
+        gather(trellis, batch, view, t)
+        set_jumps(trellis, batch, jumps)
+        for i in range(batch.l + 1):
+            put(int(i == 0), trellis.at, 0, i)
+        for j in range(1, batch.m + 1):
+            _best_jumps(trellis, j, batch.l, origins)
+            _best_states(trellis, jumps, j, batch.l, origins)
+        for lane in range(batch.size):
+            m, state = length(view.generated, first + lane), 0
+            for i in range(length(view.given, first + lane) + 1):
+                state = i if trellis.at[m, i, lane] > trellis.at[m, state, lane] else state
+            for j in range(m, 0, -1):
+                if origins[j, state, lane] >= 0:
+                    a[view.generated.starts[first + lane] + j], state = state, int(origins[j, state, lane])
     return a
 
 
 @helper
-def _best_jumps(trellis: Trellis, j: int, l: int, origins: Ints) -> None:
-    """linked[j, i] becomes the probability of the best path that jumps to i."""
-    best, mass, leaving = trellis.linked[j], trellis.padded, trellis.leaving
+def _best_jumps(trellis: Trellis, j: int, l: int, origins: Floats) -> None:
+    """at[j, i] becomes the probability of the best path that jumps to i."""
+    best, mass, leaving = trellis.at, trellis.mass, trellis.leaving
     for origin in range(l + 1):
-        mass[origin] = trellis.at[j - 1, origin] * trellis.scale[j, origin]
+        put(get(best, j - 1, origin) * get(trellis.scale, j, origin), mass, origin)
+    put(0, best, j, 0)
     for i in range(1, l + 1):
-        highest, chosen = np.float32(0), 0
-        for origin in range(max(i - AHEAD, 0), min(i + BACK, l) + 1):
-            path = mass[origin] * leaving[origin, np.uint32(i - origin + BACK)]
-            if path > highest:
-                highest, chosen = path, origin
-        best[i], origins[i] = highest, chosen
+        highest, chosen = spread(0), spread(0)
+        for origin in near_origins(i, l):
+            path = get(mass, origin) * get(leaving, origin, i - origin + BACK)
+            highest, chosen = larger(path, highest), where(path > highest, origin, chosen)
+        put(highest, best, j, i)
+        put(chosen, origins, j, i)
     for side, far_origins, width in (
         (FAR_AHEAD, range(0, l - AHEAD, 1), AHEAD + 1),
         (FAR_BACK, range(l, BACK + 1, -1), -BACK - 1),
     ):
-        highest, chosen = np.float32(0), 0
+        highest, chosen = spread(0), spread(0)
         for origin in far_origins:
-            if mass[origin] * leaving[origin, side] > highest:
-                highest, chosen = mass[origin] * leaving[origin, side], origin
-            if highest > best[origin + width]:
-                best[origin + width], origins[origin + width] = highest, chosen
+            path, i = get(mass, origin) * get(leaving, origin, side), origin + width
+            highest, chosen = larger(path, highest), where(path > highest, origin, chosen)
+            put(where(highest > get(best, j, i), chosen, get(origins, j, i)), origins, j, i)
+            put(larger(highest, get(best, j, i)), best, j, i)
 
 
 @helper
-def _best_states(trellis: Trellis, null: float, j: int, l: int, origins: Ints) -> int:
-    """Choose between a link and NULL, which gets the origin -1. Returns the likeliest state."""
-    at, top = trellis.at, 0
+def _best_states(trellis: Trellis, jumps: Jumps, j: int, l: int, origins: Floats) -> None:
+    """Choose between a link and NULL, which gets the origin -1."""
+    at, staying, top = trellis.at, to_null(trellis, jumps, j), spread(0)
     for i in range(l + 1):
-        by_link = trellis.linked[j, i] * (1 - null) * trellis.emission[j, i] if i else 0.0
-        by_null = at[j - 1, i] * null * trellis.emission[j, 0]
-        at[j, i] = max(by_link, by_null)
-        origins[i] = origins[i] if by_link > by_null else -1
-        top = i if at[j, i] > at[j, top] else top
-    rescale = 1 / at[j, top]
+        by_link = get(at, j, i) * get(trellis.emission, j, i) * (1 - jumps.null)
+        by_null = get(at, j - 1, i) * staying
+        put(larger(by_link, by_null), at, j, i)
+        put(where(by_link > by_null, get(origins, j, i), -1), origins, j, i)
+        top = larger(top, get(at, j, i))
+    rescale = 1 / top
     for i in range(l + 1):
-        at[j, i] = max(at[j, i] * rescale, 1e-20)
-    return top
+        put(larger(get(at, j, i) * rescale, NEGLIGIBLE), at, j, i)
 
 
 @kernel
 def _log_probabilities(view: View, t: Floats, jumps: Jumps, trellis: Trellis, a: Ints) -> Doubles:
     scores = np.zeros(len(view.cell_starts) - 1)
-    for pair in range(len(scores)):
-        m, l = length(view.generated, pair), length(view.given, pair)
-        set_jumps(trellis, jumps, m, l)
-        state = 0
-        for j in range(1, m + 1):
-            i = int(a[view.generated.starts[pair] + j])
-            choice = (1 - jumps.null) * transition(trellis, j, state, i) if i else jumps.null
-            scores[pair] += np.log(choice * t[cell(view, pair, j, i)])
-            state = i if i else state
+    for first in batch_starts(view):
+        batch = start_batch(trellis, view, first)
+        set_jumps(trellis, batch, jumps)
+        for lane in range(batch.size):
+            pair, state = first + lane, 0
+            for j in range(1, length(view.generated, pair) + 1):
+                i = int(a[view.generated.starts[pair] + j])
+                choice = (1 - jumps.null) * transition(trellis, lane, j, state, i) if i else jumps.null
+                scores[pair] += np.log(choice * t[cell(view, pair, j, i)])
+                state = i if i else state
     return scores

@@ -55,6 +55,8 @@ def main() -> None:
     log.propagate = False
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # At the usual 700, collections take a fifth of the time that imports do, and find nothing.
+    gc.set_threshold(50_000)
     # A polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

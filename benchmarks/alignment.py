@@ -105,14 +105,16 @@ def cores(sets, repeats: int) -> None:
 def scale(data: Path, work: Path) -> None:
     """Every fourth pair, every second, then all. The text is not tokenised beforehand."""
     corpus = xindaya.read_corpus(data / "kyoto-ja-en/train", source="ja", target="en")
-    print("Kyoto pairs\twall s\tCPU s\tMB\tCPU s for 100,000 pairs")
-    for step in (4, 2, 1):
+    print("Kyoto pairs\tthreads\twall s\tCPU s\tMB\tCPU s for 100,000 pairs")
+    for step, threads in ((4, 1), (4, 2), (2, 2), (1, 2)):
         path = work / "kyoto.txt"
         write(path, islice(corpus, 0, None, step))
         pairs = sum(1 for _ in islice(corpus, 0, None, step))
-        wall, cpu, megabytes = measure([*XINDAYA, "align", "words", str(path), "--from=ja", "--to=en", "-q"])
+        options = ["--from=ja", "--to=en", "--quiet", f"--threads={threads}"]
+        wall, cpu, megabytes = measure([*XINDAYA, "align", "words", str(path), *options])
         print(
             pairs,
+            threads,
             *(f"{value:.0f}" for value in (wall, cpu, megabytes, cpu / pairs * 1e5)),
             sep="\t",
             flush=True,

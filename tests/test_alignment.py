@@ -16,8 +16,8 @@ from toy_language import toy_corpus
 
 import xindaya
 from xindaya.align.words import shards
-from xindaya.align.words.numbering import Lines
 from xindaya.align.words.options import SCHEDULES
+from xindaya.compute.numbering import Lines
 from xindaya.core.manifest import FileRecord
 
 PAIRS, TRUE_LINKS = toy_corpus(60)

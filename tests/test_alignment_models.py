@@ -12,11 +12,11 @@ from toy_language import toy_corpus
 
 import xindaya
 from xindaya.align.words import trellis
-from xindaya.align.words.bitext import Sentences
 from xindaya.align.words.classic.fertile import Fertile
 from xindaya.align.words.options import SCHEDULES
 from xindaya.align.words.shards import View
 from xindaya.compute.arrays import starts_of
+from xindaya.compute.sentences import Sentences
 
 PAIRS, _ = toy_corpus(40, longest=3, words=6)
 WORDS = [(source.split(), target.split()) for source, target in PAIRS]

@@ -36,6 +36,7 @@ _MODULES = {
     "evaluation.report": ("LengthBand", "Report", "Score", "SystemReport"),
     "evaluation.running": ("evaluate",),
     "evaluation.scoring": ("evaluate_files", "evaluate_texts"),
+    "lm.model": ("LanguageModel", "Perplexity", "load_language_model", "train_language_model"),
     "models.loading": ("load",),
     "models.listing": ("ModelInfo", "list_models"),
     "models.manage": ("get_model", "import_model", "remove_model"),
@@ -44,6 +45,7 @@ _MODULES = {
     "text.normalization": ("normalize",),
     "text.tokens": ("Tokenizer",),
     "text.truecasing": ("Truecaser",),
+    "training.job": ("TrainingReport", "train"),
 }
 
 __all__ = [
@@ -62,6 +64,7 @@ __all__ = [
     "Fault",
     "InputError",
     "Iteration",
+    "LanguageModel",
     "LengthBand",
     "LexiconEntry",
     "Link",
@@ -70,6 +73,7 @@ __all__ = [
     "ModelInfo",
     "Options",
     "Pair",
+    "Perplexity",
     "Report",
     "Score",
     "Segment",
@@ -79,6 +83,7 @@ __all__ = [
     "Summary",
     "SystemReport",
     "Tokenizer",
+    "TrainingReport",
     "Translation",
     "Translator",
     "Truecaser",
@@ -96,12 +101,15 @@ __all__ = [
     "list_models",
     "load",
     "load_aligner",
+    "load_language_model",
     "normalize",
     "parse_language",
     "read_corpus",
     "remove_model",
     "split_corpus",
+    "train",
     "train_aligner",
+    "train_language_model",
     "write_corpus",
 ]
 
@@ -135,6 +143,7 @@ if TYPE_CHECKING:
     from xindaya.evaluation.report import LengthBand, Report, Score, SystemReport
     from xindaya.evaluation.running import evaluate
     from xindaya.evaluation.scoring import evaluate_files, evaluate_texts
+    from xindaya.lm.model import LanguageModel, Perplexity, load_language_model, train_language_model
     from xindaya.models.listing import ModelInfo, list_models
     from xindaya.models.loading import load
     from xindaya.models.manage import get_model, import_model, remove_model
@@ -143,6 +152,7 @@ if TYPE_CHECKING:
     from xindaya.text.normalization import normalize
     from xindaya.text.tokens import Tokenizer
     from xindaya.text.truecasing import Truecaser
+    from xindaya.training.job import TrainingReport, train
 else:
 
     def __getattr__(name: str) -> object:

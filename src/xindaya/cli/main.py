@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import xindaya
-from xindaya.cli import align, corpus, evaluate, models, translate
+from xindaya.cli import align, corpus, evaluate, lm, models, train, translate
 from xindaya.core.progress import bars_hidden, log
 
 app = typer.Typer(
@@ -22,9 +22,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(translate.translate)
+app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.add_typer(align.app, name="align")
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(lm.app, name="lm")
 app.add_typer(models.app, name="models")
 
 

@@ -65,7 +65,8 @@ def get_model(
 @app.command("import")
 def import_model(
     folder: Annotated[
-        Path, Argument(metavar="FOLDER", help="A Xindaya, Transformers or CTranslate2 folder.")
+        Path,
+        Argument(metavar="FOLDER", help="A Xindaya, Transformers or CTranslate2 folder, or a moses.ini."),
     ],
     source: options.Source = None,
     target: options.Target = None,

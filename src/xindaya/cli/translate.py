@@ -31,6 +31,9 @@ def translate(
     beam: options.Beam = None,
     n_best: Annotated[int, Option(metavar="N", help="List up to N translations of each line.")] = 1,
     json: options.Json = False,
+    evidence: Annotated[
+        bool, Option("--evidence", help="Print JSON with each step: a phrase and its features, or a token.")
+    ] = False,
     tokenized: options.Tokenized = False,
     raw: options.Raw = False,
     encoding: options.Encoding = None,
@@ -66,7 +69,8 @@ def translate(
         origin,
         output if output and is_to_file else sys.stdout.buffer,
         encoding=encoding,
-        json=json,
+        json=json or evidence,
+        evidence=evidence,
         beam=beam,
         n_best=n_best,
         tokenized=tokenized,

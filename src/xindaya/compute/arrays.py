@@ -1,5 +1,7 @@
 """The types of array that kernels take."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,12 @@ Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
+Records = NDArray[Any]
+
+
+def record(**fields: type) -> np.dtype[Any]:
+    """A type whose fields are attributes, in a kernel and in plain Python alike."""
+    return np.dtype((np.record, list(fields.items())), align=True)
 
 
 def starts_of(lengths: Ints | Longs | list[int]) -> Longs:

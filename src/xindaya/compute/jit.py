@@ -18,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Division follows IEEE 754 in place of testing for zero. Sums are not reordered, so results repeat.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _njit: Any = numba.njit
+_unliteral: Any = numba.types.unliteral
 _config: Any = config
 _caching: Any = caching
 _runtime: Any = runtime
@@ -46,13 +47,21 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A function that only kernels call. It counts no references, so it may not make or return an array."""
-    return cast(Function, _njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(function))
+    return _callee(function, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
     """A helper that is too small to be worth a call."""
-    options = {**_OPTIONS, "forceinline": True}
-    return cast(Function, _njit(**options, _nrt=False, no_cpython_wrapper=True)(function))
+    return _callee(function, forceinline=True)
+
+
+def _callee(function: Function, *, forceinline: bool) -> Function:
+    compiled = _njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True, forceinline=forceinline)(function)
+    if not _config.DISABLE_JIT:
+        # Numba would compile it again for each constant that it is passed, such as a counter's first value.
+        template = compiled.get_call_template
+        compiled.get_call_template = lambda types, named: template(tuple(map(_unliteral, types)), named)
+    return cast(Function, compiled)
 
 
 @cache
@@ -72,7 +81,7 @@ class _Notice(event.Listener):
     def on_start(self, event: Any) -> None:
         if not self.is_given and event.data["dispatcher"].py_func.__module__.startswith("xindaya."):
             self.is_given = True
-            log.info("Compiling for this machine. That happens once, and takes up to a minute.")
+            log.info("Compiling for this machine. That happens once, and takes a minute or two.")
 
     def on_end(self, event: Any) -> None:
         pass

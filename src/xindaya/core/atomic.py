@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 from xindaya.core.errors import InputError
 
+PARTIAL_FILES = ".xindaya-*.part"
+
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
@@ -22,7 +24,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
             yield device
         return
     final = path.resolve()
-    partial = final.with_name(f".xindaya-{secrets.token_hex(4)}.part")
+    partial = final.with_name(PARTIAL_FILES.replace("*", secrets.token_hex(4)))
     try:
         stream = partial.open("xb")
     except OSError as error:
@@ -47,13 +49,12 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     partial.mkdir(parents=True)
     try:
         yield partial
-        remove_folder(path)
-        partial.rename(path)
+        remove_folder(path, replacement=partial)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def remove_folder(path: Path) -> None:
+def remove_folder(path: Path, *, replacement: Path | None = None) -> None:
     """Hide a folder in one step before deleting it, so that nobody finds half of it."""
     doomed = path.with_name(f".{path.name}.old")
     shutil.rmtree(doomed, ignore_errors=True)
@@ -61,4 +62,7 @@ def remove_folder(path: Path) -> None:
         path.unlink()
     elif path.exists():
         path.rename(doomed)
+    if replacement:
+        replacement.rename(path)
+    if doomed.exists():
         shutil.rmtree(doomed)

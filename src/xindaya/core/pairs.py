@@ -7,8 +7,8 @@ from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.languages import closest, describe
 
 TRAINING_HINT = (
-    "For another pair, train a model on your own bilingual text and add it with `xindaya models import DIR` "
-    "(see 'Training a model for a new pair' in docs/models.md)."
+    "For another pair, train a model on your own bilingual text: `xindaya train CORPUS -o DIR` "
+    "(see docs/training.md)."
 )
 _LANGUAGES_SHOWN = 6
 

@@ -1,7 +1,7 @@
 """BLEU, chrF and TER, from sacreBLEU, as statistics that can be summed over any choice of sentences."""
 
 import importlib.util
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,12 @@ def metrics_for(language: str, *, tokenized: bool = False) -> list[Metric]:
         # TER splits Chinese and Japanese into characters only when it also normalises.
         Metric("TER", TER(normalized=is_asian, asian_support=is_asian)),
     ]
+
+
+def bleu_splitter(language: str, *, tokenized: bool = False) -> Callable[[str], list[str]]:
+    """Gives the units that BLEU counts in a text."""
+    tokenizer = BLEU(tokenize="none" if tokenized else _bleu_tokeniser(base(language))).tokenizer
+    return lambda text: str(tokenizer(text)).split()
 
 
 def _bleu_tokeniser(language: str) -> str:

@@ -11,6 +11,7 @@ from xindaya.core.languages import parse_language
 from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import require_pair
 from xindaya.engines.neural.settings import KIND, Device, Hardware
+from xindaya.engines.statistical import settings as statistical
 from xindaya.models import catalogue, manage, store
 from xindaya.models.listing import list_models
 from xindaya.pipeline.translator import Translator
@@ -47,6 +48,10 @@ def open_engine(folder: Path, hardware: Hardware) -> Engine:
         from xindaya.engines.neural.transformer import TransformerEngine
 
         return TransformerEngine(folder, manifest, hardware)
+    if manifest.kind == statistical.KIND:
+        from xindaya.engines.statistical.engine import StatisticalEngine
+
+        return StatisticalEngine(folder, manifest, hardware.workers)
     raise ModelError(f"{folder} holds a model of an unknown kind, {manifest.kind!r}. Upgrade Xindaya.")
 
 
@@ -54,6 +59,8 @@ def _locate(model: str, source: str | None, target: str | None) -> Path:
     path = Path(model).expanduser()
     if store.is_model_folder(path):
         return path
+    if manage.moses_file(path):
+        raise ModelError(f"{model} is a Moses system. Import it first: xindaya models import {model}")
     name = model if store.is_installed(model) else manage.stored_name(model)
     entry = catalogue.find_entry(model)
     # A folder of anything else, such as outputs, may well be named after the model that made them.

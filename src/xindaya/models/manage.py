@@ -23,6 +23,7 @@ from xindaya.models.listing import ModelInfo, installed_model
 if TYPE_CHECKING:
     from xindaya.models.convert.families import Claims
 
+_MOSES_FILE = "moses.ini"
 _REPOSITORY = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 
 
@@ -88,18 +89,38 @@ def import_model(
     precision: Precision = "int8",
     overwrite: bool = False,
 ) -> ModelInfo:
-    """Install a copy of a Xindaya, Transformers or CTranslate2 folder."""
-    claims = replace(_claims(source, target, prompt, precision), overrule_files=True)
+    """Install a copy of a Xindaya, Transformers or CTranslate2 folder, or the system of a moses.ini."""
     origin = Path(folder).resolve()
-    if not origin.is_dir():
-        raise ModelError(f"{folder} is not a folder. Name the folder that holds the model's files.")
-    name = name or _as_name(origin.name)
+    ini = moses_file(origin)
+    if not origin.is_dir() and not ini:
+        raise ModelError(
+            f"{folder} is not a folder. Name the folder of the model's files, or a {_MOSES_FILE}."
+        )
+    claims = replace(_claims(source, target, prompt, precision), overrule_files=True)
+    name = name or _as_name((ini.parent if ini else origin).name)
     with store.locked(name):
         if store.is_installed(name) and not overwrite:
             raise ModelError(f"A model named {name} is installed. Give another --name, or --overwrite.")
-        with _blaming(folder):
-            _install(origin, name, claims, precision, {"folder": origin.name})
+        if ini:
+            _install_moses(ini, name, claims)
+        else:
+            with _blaming(folder):
+                _install(origin, name, claims, precision, {"folder": origin.name})
     return installed_model(name)
+
+
+def moses_file(path: Path) -> Path | None:
+    """The configuration that a path names, itself or as a folder."""
+    ini = path if ".ini" in path.name.lower() else path / _MOSES_FILE
+    return ini if ini.is_file() else None
+
+
+def _install_moses(ini: Path, name: str, claims: "Claims") -> None:
+    from xindaya.engines.statistical.moses.importing import import_moses
+
+    log.info("Installing %s.", name)
+    with atomic_folder(store.folder_of(name)) as partial:
+        import_moses(ini, partial, name, next(iter(claims.sources), None), next(iter(claims.targets), None))
 
 
 def converted_copy(folder: Path, source: str | None, target: str | None) -> Path:

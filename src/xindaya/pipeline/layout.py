@@ -12,7 +12,7 @@ from xindaya.core.languages import is_unspaced
 from xindaya.core.types import Constraint, Segment, Span, Translation
 from xindaya.pipeline.job import Job
 from xindaya.text.edits import Edit, Rewrite, blanked
-from xindaya.text.protected import EMOJI, find_protected
+from xindaya.text.protected import EMOJI, find_protected, without_escapes
 from xindaya.text.sentences import split_lines, split_sentences, split_to_fit
 from xindaya.text.words import CJK, WIDE_PUNCTUATION, trimmed
 
@@ -55,6 +55,8 @@ def take_apart(segment: Segment, job: Job) -> Layout:
         segment = Segment(text, tuple(given))
         return Layout.cut(segment, split_lines(text, constraint_spans(segment)))
     found = find_protected(blanked(text, (constraint.span for constraint in given), "\n"))
+    if job.options.tokenized:
+        found = without_escapes(found, text)
     segment = Segment(text, (*given, *map(Constraint, found)))
     if job.options.tokenized:
         spans = split_lines(text, constraint_spans(segment))

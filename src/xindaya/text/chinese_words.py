@@ -1,8 +1,8 @@
 """Cut a run of Han characters into Chinese words."""
 
-from collections.abc import Callable
 from functools import cache
 from itertools import accumulate, pairwise
+from typing import Any
 
 from xindaya.text.chinese import converter
 
@@ -20,11 +20,21 @@ _SIMPLIFIED = _Simplified()
 
 
 @cache
-def _segmenter() -> Callable[[str, bool], list[str]]:
+def _segmenter() -> Any:
     import rjieba
 
     # Not the module's own instance, to which any other code in the process can add words.
-    return rjieba.Jieba().cut
+    return rjieba.Jieba()
+
+
+def name_parts(word: str) -> list[str]:
+    """A person's surname and given name, or a place's whole name. Nothing for any other word."""
+    match _segmenter().tag(word.translate(_SIMPLIFIED), False):
+        case [(_, "nr" | "nrfg")] if len(word) == 3:
+            return [word[0], word[1:]]
+        case [(_, "ns")] if len(word) > 1:
+            return [word]
+    return []
 
 
 def chinese_words(run: str) -> list[str]:
@@ -32,7 +42,7 @@ def chinese_words(run: str) -> list[str]:
     simplified = run.translate(_SIMPLIFIED)
     # Guessing at unknown words makes rare ones that no model can learn, so they stay single characters.
     guess_unknown = False
-    words = _segmenter()(simplified, guess_unknown)
+    words: list[str] = _segmenter().cut(simplified, guess_unknown)
     if simplified == run:
         return words
     return [run[start:end] for start, end in pairwise(accumulate(map(len, words), initial=0))]

@@ -70,12 +70,28 @@ _KINDS = {
     "entity": r"&(?:[A-Za-z]{2,10}|#\w{1,7});",
     "escape": r"(?:\\[nrt])+|\x1b\[[0-9;]{0,20}m",
     "handle": rf"{_START}@[A-Za-z_][A-Za-z0-9_]{{1,40}}",
-    "identifier": r"(?<![A-Za-z0-9_])[A-Za-z][A-Za-z0-9]{0,60}(?:_[A-Za-z0-9]{1,60}){1,20}",
+    "identifier": r"(?<![A-Za-z0-9_])(?:[A-Za-z][A-Za-z0-9]{0,60}+\.(?=[a-z])){0,5}"
+    r"[A-Za-z][A-Za-z0-9]{0,60}(?:_[A-Za-z0-9]{1,60}){1,20}",
     "hash": r"(?<![A-Za-z0-9])(?=[A-Za-z+/=]{0,30}\d)[A-Za-z0-9+/=]{32,}|\d{30,}",
     "emoji": f"{EMOJI}+",
     "not_text": r"[\p{Cs}\p{Co}]+",
 }
 _PROTECTED = regex.compile("|".join(f"(?:{pattern})" for pattern in _KINDS.values()))
+# Each kind holds one of these, and most sentences none.
+_SIGN = regex.compile(
+    r"[`:@\\/{<\[\]$%&_\x1b\u20e3\p{Extended_Pictographic}\p{Regional_Indicator}\p{Cs}\p{Co}]"
+    r"|\.[^\s]|[A-Za-z0-9+=]{30}|\d{30}"
+)
+MOSES_ESCAPES = {
+    "&": "&amp;",
+    "|": "&#124;",
+    "<": "&lt;",
+    ">": "&gt;",
+    "'": "&apos;",
+    '"': "&quot;",
+    "[": "&#91;",
+    "]": "&#93;",
+}
 _UNIT = regex.compile(rf"(?V1){SPACED_LETTER}+|\X")
 
 
@@ -86,7 +102,12 @@ def pattern_for(*kinds: str) -> str:
 
 def find_protected(text: str) -> list[Span]:
     """Placeholders, markup, addresses, paths, code and emoji, in order."""
-    return [Span(*match.span()) for match in _PROTECTED.finditer(text)]
+    return [Span(*match.span()) for match in _PROTECTED.finditer(text)] if _SIGN.search(text) else []
+
+
+def without_escapes(spans: list[Span], text: str) -> list[Span]:
+    """In tokenised text, Moses's escapes are how its words are spelt: `don &apos;t`."""
+    return [span for span in spans if span.of(text) not in MOSES_ESCAPES.values()]
 
 
 def find_unreadable(text: str, can_handle: Callable[[str], bool]) -> list[Span]:

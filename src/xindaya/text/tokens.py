@@ -56,9 +56,14 @@ class Tokenizer:
 
     def spans(self, text: str) -> list[Span]:
         """Where in `text` each of `words(text)` came from."""
+        return self.words_with_spans(text)[1]
+
+    def words_with_spans(self, text: str) -> tuple[list[str], list[Span]]:
+        """Both, in the time of one."""
         normalized = self._normalizer.with_offsets(text)
-        spans = _located(self._split(normalized.text), normalized.text)
-        return list(spans if normalized.text == text else map(normalized.original, spans))
+        words = self._split(normalized.text)
+        spans = _located(words, normalized.text)
+        return words, list(spans if normalized.text == text else map(normalized.original, spans))
 
     def detokenize(self, words: Iterable[str]) -> str:
         """The words as running text."""

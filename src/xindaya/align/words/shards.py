@@ -15,11 +15,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from xindaya.align.words.bitext import Bitext, Sentences
+from xindaya.align.words.bitext import Bitext
 from xindaya.align.words.sparse import Pairs
 from xindaya.compute.arrays import Ints, Longs, starts_of
 from xindaya.compute.chunks import Runner, split_evenly
 from xindaya.compute.jit import inlined, kernel
+from xindaya.compute.sentences import Sentences
 from xindaya.core.errors import InputError
 from xindaya.core.progress import track
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from xindaya.align.words.arrays import Arrays, Stored, under
 from xindaya.align.words.best.joint import Joint
-from xindaya.align.words.bitext import Vocabularies, Vocabulary
+from xindaya.align.words.bitext import Vocabularies
 from xindaya.align.words.classic.directions import Directions
 from xindaya.align.words.options import Direction, Method, check_choice, directions_of
 from xindaya.align.words.training import Iteration
+from xindaya.compute.sentences import Vocabulary
 from xindaya.core.atomic import atomic_folder
 from xindaya.core.errors import InputError, ModelError, UsageError
 from xindaya.core.languages import parse_language

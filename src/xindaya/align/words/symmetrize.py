@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.align.words.bitext import Sentences
 from xindaya.align.words.links import Links
 from xindaya.align.words.shards import Shard, length
 from xindaya.compute.arrays import Bytes, Ints, Longs
 from xindaya.compute.jit import helper, inlined, kernel
+from xindaya.compute.sentences import Sentences
 
 
 class _Rule(NamedTuple):

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from xindaya.align.words.bitext import Bitext
-from xindaya.align.words.numbering import BLANKS, Lines
 from xindaya.compute.arrays import Longs
 from xindaya.compute.chunks import Runner
+from xindaya.compute.numbering import BLANKS, Lines
 from xindaya.core.errors import UsageError
 from xindaya.core.progress import log, track
 from xindaya.core.types import Span

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from anyascii import anyascii
 
-from xindaya.align.words.bitext import Bitext, Vocabulary
+from xindaya.align.words.bitext import Bitext
 from xindaya.align.words.shards import Index
 from xindaya.align.words.sparse import Pairs, Table, row_slots
 from xindaya.compute.arrays import Bytes, Longs, starts_of
 from xindaya.compute.jit import inlined, kernel
-from xindaya.text.cedict import senses_of
+from xindaya.compute.sentences import Vocabulary
+from xindaya.text.cedict import ASIDE, NO_SENSE, senses_of
 
 CERTAIN = 255
 HAN = re.compile("[\u3400-\u9fff]")
@@ -20,8 +21,6 @@ _MOST_LETTERS, _FEWEST_LETTERS = 30, 4
 _LEAST_SHARE = 0.5
 _STEM_LETTERS = 5
 _WEIGHT_OF_A_PART = 0.3
-_ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
-_NO_SENSE = re.compile(r"CL:|see |used in |surname |Taiwan pr|also pr|(?:\w+ )?variant of")
 _ENGLISH_WORD = re.compile(r"[a-z0-9]+")
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|ly|s|e|y)$")
 _FILLERS = frozenset("a an the to be of sb sth one s etc or and in on at for with up as by".split())
@@ -138,7 +137,7 @@ def _headwords(chinese: Vocabulary) -> dict[str, list[tuple[int, float]]]:
 
 def _glosses(senses: Sequence[str]) -> Iterator[list[str]]:
     for sense in senses:
-        for gloss in () if _NO_SENSE.match(sense) else _ASIDE.sub("", sense).lower().split(";"):
+        for gloss in () if NO_SENSE.match(sense) else ASIDE.sub("", sense).lower().split(";"):
             words = _ENGLISH_WORD.findall(gloss)
             yield [word for word in words if word not in _FILLERS] or words[-1:]
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from xindaya.align.words.arrays import Arrays, Stored
 from xindaya.align.words.best.agreement import FERTILITIES, Half
-from xindaya.align.words.bitext import Vocabulary
 from xindaya.align.words.shards import View
 from xindaya.align.words.trellis import EXPECTED, JUMP_KINDS, NEAR, TAKEN, Jumps, first_jump_weights
 from xindaya.compute.arrays import Doubles, Ints
+from xindaya.compute.sentences import Vocabulary
 
 _FREQUENT_WORDS, _LENGTH_CLASSES = 100, 4
 CLASSES = 1 + _FREQUENT_WORDS + _LENGTH_CLASSES

@@ -14,13 +14,14 @@ from xindaya.align.words.best.decoding import decode
 from xindaya.align.words.best.evidence import Scorer
 from xindaya.align.words.best.habits import HabitCounts, Habits, classes_of
 from xindaya.align.words.best.settings import Settings
-from xindaya.align.words.bitext import Vocabularies, Vocabulary
+from xindaya.align.words.bitext import Vocabularies
 from xindaya.align.words.options import Request
 from xindaya.align.words.shards import Index, Shard
 from xindaya.align.words.sparse import Table, add_at
 from xindaya.align.words.symmetrize import symmetrize
 from xindaya.align.words.training import Decoded, History
 from xindaya.compute.arrays import Doubles, Floats
+from xindaya.compute.sentences import Vocabulary
 
 _LEAST_SHARE_KEPT, _COUNT_ALWAYS_KEPT = 1e-3, 0.02
 _CELLS_FOR_HABITS = 3_000_000

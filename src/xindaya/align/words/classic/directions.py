@@ -10,8 +10,7 @@ import numpy as np
 
 from xindaya.align.words.arrays import Arrays, Stored, table_arrays, under
 from xindaya.align.words.bitext import Vocabularies
-from xindaya.align.words.classic.classes import induce_classes
-from xindaya.align.words.classic.fertile import Fertile, Model3, Model4, Model5
+from xindaya.align.words.classic.fertile import CLASSES, Fertile, Model3, Model4, Model5
 from xindaya.align.words.classic.hmm import Hmm
 from xindaya.align.words.classic.independent import Diagonal, Model1, Model2
 from xindaya.align.words.classic.model import SMALLEST_PROBABILITY, Counts, Languages, Model, add_counts
@@ -22,6 +21,7 @@ from xindaya.align.words.symmetrize import symmetrize
 from xindaya.align.words.training import Decoded, History
 from xindaya.compute.arrays import Doubles, Floats, Ints
 from xindaya.compute.jit import inlined, kernel
+from xindaya.lm.classes import induce_classes
 
 _MODELS: dict[str, type[Model]] = {
     model.name: model for model in (Model1, Model2, Diagonal, Hmm, Model3, Model4, Model5)
@@ -57,7 +57,9 @@ class Directions:
     def train(
         cls, index: Index, schedule: Mapping[str, int], directions: list[str], history: History
     ) -> Directions:
-        classes = cache(lambda: list(index.runner.map(induce_classes, index.bitext)))
+        classes = cache(
+            lambda: list(index.runner.map(lambda side: induce_classes(side, CLASSES), index.bitext))
+        )
         return cls({name: _Training(index, name, classes).run(schedule, history) for name in directions})
 
     def decoder(self, index: Index, request: Request) -> Callable[[Shard], Decoded]:

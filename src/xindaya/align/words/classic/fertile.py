@@ -9,7 +9,6 @@ import numpy as np
 
 from xindaya.align.words.arrays import Arrays, Stored, under
 from xindaya.align.words.classic import climbing, placing
-from xindaya.align.words.classic.classes import CLASSES
 from xindaya.align.words.classic.climbing import FERTILITIES, Climber, Parameters, Tally, visit
 from xindaya.align.words.classic.hmm import Hmm
 from xindaya.align.words.classic.model import Counts, Distributions, Expectation, Languages, Model, normalised
@@ -25,6 +24,8 @@ from xindaya.align.words.shards import View
 from xindaya.compute.arrays import Doubles, Floats, Ints
 from xindaya.compute.jit import kernel
 
+CLASSES = 50
+"""The word classes of Models 4 and 5."""
 _FERTILITY_PRIOR = 64.0
 _NO_OFFSETS = np.zeros(0, np.int64)
 

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from xindaya.align.words.arrays import Arrays, Stored
-from xindaya.align.words.bitext import Vocabulary
 from xindaya.align.words.shards import View
 from xindaya.compute.arrays import Doubles, Floats, Ints
+from xindaya.compute.sentences import Vocabulary
 
 SMALLEST_PROBABILITY = 1e-7
 Counts = dict[Hashable, Any]

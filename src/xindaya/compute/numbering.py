@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from xindaya.align.words.bitext import NULL, NULL_SPELLING, Sentences, Side, Vocabulary
 from xindaya.compute.arrays import Bytes, Ints, Longs, starts_of
 from xindaya.compute.jit import inlined, kernel
+from xindaya.compute.sentences import NULL, NULL_SPELLING, Sentences, Side, Vocabulary
 
 BLANKS = " \t\r\n"
 """A no-break space is part of a word, as it is for the tools that made the tokens and their gold links."""

@@ -1,0 +1,69 @@
+"""Each phrase of a translation, with its feature values and the candidates that it beat."""
+
+from collections.abc import Iterator, Sequence
+
+from xindaya.core.types import Span, Step
+from xindaya.engines.statistical.candidates import Candidates
+from xindaya.engines.statistical.decoder import Decoder
+from xindaya.engines.statistical.reading import Sentence
+from xindaya.engines.statistical.search.paths import Paths
+from xindaya.engines.statistical.tokens import MARKER
+from xindaya.engines.statistical.writing import Draft
+
+_RUNNERS_UP = 5
+
+
+class Evidence:
+    def __init__(self, decoder: Decoder, candidates: Candidates, paths: Paths) -> None:
+        self._decoder, self._candidates, self._paths = decoder, candidates, paths
+        self._values, self._ranking = decoder.step_values(candidates, paths), decoder.rank(candidates)
+
+    def steps(
+        self, number: int, sentence: Sentence, path: int, draft: Draft, spans: Sequence[Span]
+    ) -> Iterator[Step]:
+        """For one path of the batch's sentence `number`."""
+        for index, row in enumerate(range(self._paths.starts[path], self._paths.starts[path + 1])):
+            candidate, start, end = self._paths.steps[row].tolist()[:3]
+            first, last = draft.step_starts[index : index + 2]
+            source = Span(sentence.spans[start].start, sentence.spans[end - 1].end)
+            written = [span for span in spans[first:last] if span.start < span.end]
+            before = spans[first - 1].end if first else 0
+            target = Span(written[0].start, written[-1].end) if written else Span(before, before)
+            copies = [sentence.copies[place] for place in range(start, end) if place in sentence.copies]
+            runners_up = (
+                self._step(other, source, target, self._label(other, copies), None)
+                for other in self._rivals(number, start, end, candidate)
+            )
+            label = " ".join(filter(None, draft.words[first:last]))
+            yield self._step(candidate, source, target, label, row, tuple(runners_up))
+
+    def _step(
+        self,
+        candidate: int,
+        source: Span,
+        target: Span,
+        label: str,
+        row: int | None,
+        others: tuple[Step, ...] = (),
+    ) -> Step:
+        offer = self._candidates.offer_of(candidate)
+        values = self._candidates.values[candidate] if row is None else self._values[row]
+        scores = self._decoder.described(values, in_context=row is not None)
+        return Step(offer.kind if offer else "phrase", source, target, label, scores, others)
+
+    def _rivals(self, number: int, start: int, end: int, chosen: int) -> list[int]:
+        lattice, ranking = self._candidates.lattice, self._ranking
+        span = (lattice.sentence_starts[number] + start) * lattice.longest + end - start - 1
+        found = [
+            candidate
+            for own in lattice.lists[lattice.span_starts[span] : lattice.span_starts[span + 1]]
+            for candidate in ranking.candidates[ranking.starts[own] : ranking.starts[own + 1]].tolist()
+            if candidate != chosen
+            and not ((offer := self._candidates.offer_of(candidate)) and offer.kind == "unreachable")
+        ]
+        return sorted(found, key=lambda candidate: -ranking.estimates[candidate])[:_RUNNERS_UP]
+
+    def _label(self, candidate: int, copies: list[str]) -> str:
+        lattice, copied = self._candidates.lattice, iter(copies)
+        words = self._candidates.spelt(lattice.words[slice(*lattice.word_starts[candidate : candidate + 2])])
+        return " ".join(next(copied, "") if word.startswith(MARKER) else word for word in words)

@@ -1,0 +1,1 @@
+"""From aligned text to tables and weights."""

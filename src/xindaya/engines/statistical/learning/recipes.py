@@ -1,0 +1,119 @@
+"""What `--config` can set for each statistical engine. Nothing heavy is imported."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from xindaya.align.words.options import Method, Symmetrization
+from xindaya.core.settings import check_range
+from xindaya.engines.statistical.settings import LONGEST_PHRASE, MOST_DISTORTION
+
+_MOST_ORDER = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    clean: bool = True
+    longest_sentence: int = 100
+    """In words. A longer pair teaches only the language models."""
+    split_below: int = 6
+    """A source word seen less often is learnt as its parts, if it has any."""
+    order: int = 5
+    prune: tuple[int, ...] = ()
+    distortion_limit: int = 10
+    table_limit: int = 20
+    beam: int = 25
+    tuning_rounds: int = 5
+    weights: Mapping[str, float] = field(default_factory=dict)
+    """In place of those that tuning starts from."""
+
+    def __post_init__(self) -> None:
+        check_range(
+            self,
+            longest_sentence=(1, 256),
+            split_below=(0, 1000),
+            order=(1, _MOST_ORDER),
+            distortion_limit=(0, MOST_DISTORTION),
+            table_limit=(1, 1000),
+            beam=(1, 2000),
+            tuning_rounds=(0, 100),
+        )
+        if list(self.prune) != sorted(self.prune) or min(self.prune, default=0) < 0:
+            raise ValueError("prune must be counts that do not fall, such as [0, 0, 1]")
+        if strange := self.weights.keys() - self.usual_weights().keys():
+            raise ValueError(
+                f"there is no weight {min(strange)!r} (there are {', '.join(self.usual_weights())})"
+            )
+
+    @staticmethod
+    def usual_weights() -> dict[str, float]:
+        return {}
+
+    @property
+    def first_weights(self) -> dict[str, float]:
+        return self.usual_weights() | dict(self.weights)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordRecipe(Recipe):
+    table_limit: int = 40
+    beam: int = 100
+    distortion_limit: int = 6
+    tuning_rounds: int = 0
+    """The noisy channel has no weights to tune."""
+
+    @staticmethod
+    def usual_weights() -> dict[str, float]:
+        exact = ("translation", "fertility", "null", "later_distortion", "language_model", "distortion")
+        # What the channel has no probability for is given one.
+        return dict.fromkeys(exact, 1.0) | {"words": 0.0, "unknown": 8.0, "dictionary": 4.0, "sense": 1.0}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhraseRecipe(Recipe):
+    aligner: Method = "best"
+    symmetrize: Symmetrization = "grow-diag-final-and"
+    longest_phrase: int = 7
+    copy_below: int = 3
+    """A word seen less often, and found on both sides, is learnt as one to copy."""
+    classes: int = 100
+    class_order: int = 7
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range(
+            self,
+            longest_phrase=(1, LONGEST_PHRASE),
+            copy_below=(0, 1000),
+            classes=(1, 2000),
+            class_order=(0, _MOST_ORDER),
+        )
+        if self.symmetrize == "posterior" and self.aligner != "best":
+            raise ValueError("only the aligner best can symmetrize by posterior")
+
+    @staticmethod
+    def usual_weights() -> dict[str, float]:
+        return {
+            "source_given_target": 2.0,
+            "lexical_source_given_target": 0.4,
+            "target_given_source": 1.5,
+            "lexical_target_given_source": 0.5,
+            "reliability": 1.2,
+            "rarity": 1.0,
+            "unlinked_source": 1.5,
+            "unlinked_target": -0.3,
+            **{
+                f"{o}_{d}": 0.3
+                for o in ("monotone", "swap", "left", "right")
+                for d in ("backward", "forward")
+            },
+            "language_model": 1.6,
+            "monolingual_model": 0.4,
+            "class_model": 1.2,
+            "distortion": 0.2,
+            "words": -6.0,
+            "phrases": 1.5,
+            "unknown": 40.0,
+            "dictionary": 3.5,
+            "sense": 1.5,
+            "unseen": 0.5,
+        }

@@ -1,0 +1,1 @@
+"""Systems that were trained with Moses."""

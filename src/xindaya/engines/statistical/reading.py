@@ -1,0 +1,199 @@
+"""From a Segment to the words that the table is searched for."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from xindaya.core.engine import Options
+from xindaya.core.errors import InputError
+from xindaya.core.types import Constraint, Segment, Span
+from xindaya.engines.statistical.glossing import Glosser, Offer
+from xindaya.engines.statistical.moses.spelling import escaped, moses_words
+from xindaya.engines.statistical.splitting import Part, Splitter
+from xindaya.engines.statistical.system import System
+from xindaya.engines.statistical.tokens import (
+    HAN,
+    KEPT,
+    MARKER,
+    protected_in,
+    split_around,
+    symbol_for,
+    whole_tokens,
+)
+from xindaya.text.edits import Edit, Rewrite
+from xindaya.text.tokens import Tokenizer
+
+MOST_WORDS = 10_000
+TAG = re.compile(r"</?[A-Za-z0-9][^<>]*>")
+_POSITIONAL = re.compile(r"\{(?:[:!][^{}]*)?\}|%[-+#.\d]*[a-zA-Z@]+")
+_RARE = 3
+"""A word seen this often or less also gets the dictionary's senses."""
+_LEAST_COUNT_OF_A_PART = 1
+
+
+@dataclass
+class Sentence:
+    text: str
+    words: list[str] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    copies: dict[int, str] = field(default_factory=dict)
+    """What is written for a word that is not translated."""
+    offers: dict[tuple[int, int], tuple[Offer, ...]] = field(default_factory=dict)
+    """By start and end."""
+    walls: list[int] = field(default_factory=list)
+    """Nothing moves across the boundary before each of these words."""
+    is_helped: bool = True
+
+    def add(self, word: str, number: int, span: Span) -> None:
+        self.words.append(word)
+        self.numbers.append(number)
+        self.spans.append(span)
+
+
+class _Analysis(NamedTuple):
+    parts: list[Part]
+    offers: tuple[Offer, ...]
+    """For all the parts together."""
+
+
+class Reader:
+    def __init__(self, system: System, source: str, target: str) -> None:
+        self._system, self._numbers = system, system.source.numbers
+        self._is_moses = system.settings.family == "moses"
+        self._tokenizers = Tokenizer(source), Tokenizer(target)
+        self._glosser = Glosser(source, target)
+        self._splitter = Splitter(system.source, source, _LEAST_COUNT_OF_A_PART)
+        self._analysis = lru_cache(maxsize=20_000)(self._analyse)
+        self._is_rare = (system.source.counts <= _RARE).tolist()
+
+    def read(self, segment: Segment, options: Options) -> Sentence:
+        text, required = segment.text, _required(segment, options.tokenized)
+        words, spans = self._split(text, list(required), options, is_target=False)
+        if len(words) > MOST_WORDS:
+            raise InputError(
+                f"A sentence has {len(words):,} words, and the limit is {MOST_WORDS:,}. Leave out --raw, or "
+                "break it between sentences."
+            )
+        if self._system.truecaser and not options.tokenized:
+            words = self._system.truecaser.apply(words)
+        # Tokenised text gets from an imported system what it got from Moses.
+        sentence = Sentence(text, is_helped=not options.raw and not (self._is_moses and options.tokenized))
+        for word, span in zip(words, spans, strict=True):
+            number = self._numbers.get(word, 0)
+            if required and span in required:
+                self._add_constraint(sentence, span, required[span], options)
+            elif number and not self._is_rare[number] and not word.startswith(MARKER):
+                sentence.add(word, number, span)
+            else:
+                self._add_rare(sentence, word, span)
+        positional = [place for place, copy in sentence.copies.items() if _POSITIONAL.fullmatch(copy)]
+        sentence.walls += positional[1:]
+        return sentence
+
+    def read_pair(
+        self, segment: Segment, target: str, options: Options
+    ) -> tuple[Sentence, list[str], list[Span]]:
+        """Also a given translation's words, as the model would have them, and their spans."""
+        kept = {text: protected_in(text, options.tokenized) for text in (segment.text, target)}
+        if not segment.constraints and not options.raw:
+            segment = Segment(segment.text, tuple(map(Constraint, kept[segment.text])))
+        sentence = self.read(segment, options)
+        symbols = {
+            copy: sentence.words[place] for place, copy in sentence.copies.items() if sentence.numbers[place]
+        }
+        copied = [span for span in kept[target] if span.of(target) in symbols]
+        words, spans = self._split(target, copied, options, is_target=True)
+        for place, word in enumerate(words):
+            if not options.tokenized and (place == 0 or words[place - 1] in (".", "?", "!")):
+                words[place] = max((word, word.lower()), key=self._system.target.count)
+            words[place] = symbols.get(spans[place].of(target), words[place])
+        return sentence, words, spans
+
+    def _split(
+        self, text: str, kept: list[Span], options: Options, *, is_target: bool
+    ) -> tuple[list[str], list[Span]]:
+        words, spans = split_around(text, kept, None if options.tokenized else self._tokenizers[is_target])
+        if not self._is_moses:
+            return words, spans
+        if not options.tokenized:
+            return moses_words(words, spans, self._system.target if is_target else self._system.source)
+        known = (self._system.target if is_target else self._system.source).numbers
+        return [
+            escaped(word) if word not in known and escaped(word) in known else word for word in words
+        ], spans
+
+    def _add_constraint(self, sentence: Sentence, span: Span, required: str, options: Options) -> None:
+        place = len(sentence.words)
+        sentence.copies[place] = required
+        if TAG.fullmatch(required):
+            sentence.walls += [place, place + 1]
+        if required == span.of(sentence.text) and KEPT in self._numbers:
+            sentence.add(KEPT, self._numbers[KEPT], span)
+        else:
+            # The language model reads a term's words, so those around it suit it.
+            words = self._split(required, [], options, is_target=True)[0] or [required]
+            sentence.add(required, 0, span)
+            sentence.offers[place, place + 1] = (Offer("constraint", tuple(words)),)
+
+    def _add_rare(self, sentence: Sentence, word: str, span: Span) -> None:
+        start = len(sentence.words)
+        parts, offers = self._analysis(word) if sentence.is_helped else ([], ())
+        for part in parts or [Part(word, Span(0, len(word)))]:
+            # Normalising may have changed the word's length.
+            own = part.span.shifted(span.start) if span.end - span.start == len(word) else span
+            number = 0 if part.word.startswith(MARKER) else self._numbers.get(part.word, 0)
+            symbol = symbol_for(part.word)
+            if not number and symbol in self._numbers and self._glosser.written(part.word) == part.word:
+                sentence.copies[len(sentence.words)] = part.word
+                sentence.add(symbol, self._numbers[symbol], own)
+            else:
+                sentence.add(part.word, number, own)
+        if offers:
+            sentence.offers[start, len(sentence.words)] = offers
+
+    def _analyse(self, word: str) -> _Analysis:
+        whole = Span(0, len(word))
+        senses = self._glosser.senses(word)
+        if word in self._numbers:
+            return _Analysis([], senses)
+        copy = Offer("unknown", (self._glosser.written(word),))
+        if (usual := self._splitter.usual_form(word)) != word:
+            return _Analysis([Part(usual, whole)], (copy,))
+        if word in self._system.target.numbers:
+            return _Analysis([], senses)
+        if not senses and (name := self._glosser.name(word)):
+            return _Analysis([], name)
+        if relative := self._splitter.relative(word):
+            return _Analysis([Part(relative, whole)], (*senses, copy))
+        parts = self._splitter.parts(word)
+        return _Analysis(parts, senses or (copy,) * bool(parts))
+
+    def last_resort(self, sentence: Sentence, place: int) -> tuple[Offer, ...]:
+        """For a word that has no phrase of its own."""
+        word, given = sentence.words[place], sentence.offers.get((place, place + 1), ())
+        if place in sentence.copies:
+            return (
+                (*given, Offer("constraint", (word,)))
+                if word.startswith(MARKER) and sentence.numbers[place]
+                else given
+            )
+        if not sentence.is_helped:
+            return (Offer("unknown", (word,)),)
+        senses = given or self._glosser.senses(word)
+        if senses and HAN.search(word) and len(word) > 1:
+            return senses
+        return tuple(dict.fromkeys([*senses, Offer("unknown", (self._glosser.written(word),))]))
+
+
+def _required(segment: Segment, tokenized: bool) -> dict[Span, str]:
+    """What each constrained span must become."""
+    text = segment.text
+    if not tokenized or not segment.constraints:
+        return {constraint.span: constraint.required(text) for constraint in segment.constraints}
+    done = Rewrite(
+        text, [Edit(constraint.span, constraint.required(text)) for constraint in segment.constraints]
+    )
+    spans = whole_tokens([constraint.span for constraint in segment.constraints], text)
+    return {span: done.forward(span).of(done.text) for span in spans}

@@ -1,0 +1,1 @@
+"""The search, which knows candidates and scores, and no text."""

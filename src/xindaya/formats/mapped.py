@@ -1,0 +1,90 @@
+"""Arrays in the safetensors layout, which holds no code. Only the pages in use are read."""
+
+from __future__ import annotations
+
+import json
+import math
+import mmap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xindaya.core.atomic import atomic_file
+
+_TYPES = {"U8": "|u1", "I16": "<i2", "I32": "<i4", "I64": "<i8", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
+_NAMES = {code: name for name, code in _TYPES.items()}
+_METADATA = "__metadata__"
+_SIZE_BYTES = 8
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def write_arrays(stream: IO[bytes], arrays: Arrays, metadata: Mapping[str, str] | None = None) -> None:
+    """The library's writer would copy every array, and it orders the metadata at random."""
+    header: dict[str, Any] = {_METADATA: dict(metadata or {})}
+    # With the widest items first, each array is aligned.
+    names, end = sorted(arrays, key=lambda name: -arrays[name].itemsize), 0
+    for name in names:
+        array = arrays[name]
+        offsets = [end, end := end + array.nbytes]
+        header[name] = {"dtype": _NAMES[array.dtype.str], "shape": array.shape, "data_offsets": offsets}
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % _SIZE_BYTES)
+    stream.write(len(text).to_bytes(_SIZE_BYTES, "little") + text)
+    for name in names:
+        stream.write(np.ascontiguousarray(arrays[name]).reshape(-1).view(np.uint8).data)
+
+
+def save_arrays(path: Path, arrays: Arrays) -> None:
+    with atomic_file(path) as stream:
+        write_arrays(stream, arrays)
+
+
+def is_arrays(head: bytes) -> bool:
+    return head[_SIZE_BYTES - 1 : _SIZE_BYTES + 1] == b"\0{"
+
+
+def packed(words: Sequence[str]) -> NDArray[np.uint8]:
+    """Words, which hold no line break, as an array."""
+    return np.frombuffer("\n".join(words).encode(errors="surrogatepass"), np.uint8)
+
+
+class Mapped:
+    """Any fault in the file's structure is a ValueError. The values in the arrays are not checked."""
+
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as stream:
+            # Compiled code takes read-only arrays for another type. Nothing writes to these.
+            self._bytes = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
+        self._start = _SIZE_BYTES + int.from_bytes(self._bytes[:_SIZE_BYTES], "little")
+        if self._start > len(self._bytes):
+            raise ValueError("it was cut short")
+        try:
+            self._header = dict(json.loads(self._bytes[_SIZE_BYTES : self._start]))
+            self.metadata: dict[str, str] = dict(self._header.pop(_METADATA, {}))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise ValueError("its header was changed") from error
+
+    def array(self, name: str, dimensions: int, *types: type) -> NDArray[Any]:
+        try:
+            entry = self._header[name]
+            dtype, shape, (start, end) = (
+                np.dtype(_TYPES[entry["dtype"]]),
+                entry["shape"],
+                entry["data_offsets"],
+            )
+            if self._start + end > len(self._bytes):
+                raise ValueError("it was cut short")
+            fits = start >= 0 and end - start == math.prod(shape) * dtype.itemsize
+            if fits and dtype in types and len(shape) == dimensions:
+                array = np.frombuffer(self._bytes, dtype, math.prod(shape), self._start + start)
+                if array.flags.aligned:
+                    return array.reshape(shape)
+        except (KeyError, TypeError, OverflowError):
+            pass
+        raise ValueError(f"its array {name!r} is missing, or has the wrong type or shape")
+
+    def words(self, name: str) -> list[str]:
+        return self.array(name, 1, np.uint8).tobytes().decode(errors="surrogatepass").split("\n")

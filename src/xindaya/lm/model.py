@@ -1,0 +1,199 @@
+"""Train, save, load and use an n-gram language model."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xindaya.compute.arrays import Doubles, Ints, Longs
+from xindaya.compute.chunks import Runner
+from xindaya.core.errors import InputError, ModelError, UsageError
+from xindaya.core.languages import find_code, parse_language
+from xindaya.core.progress import log, track
+from xindaya.formats.mapped import is_arrays
+from xindaya.formats.plain import is_compressed, name_of, open_output, peek, suffix_of
+from xindaya.lm import storage
+from xindaya.lm.arpa_reading import MOST_ORDER, read_arpa
+from xindaya.lm.arpa_writing import write_arpa
+from xindaya.lm.kneser_ney import FIXED_DISCOUNTS, estimate_for
+from xindaya.lm.reading import Text, blocks_of, numbered
+from xindaya.lm.trie import UNKNOWN, Ngrams, delimited
+
+_KENLM_BINARY = b"mmap lm "
+
+
+@dataclass(frozen=True, kw_only=True)
+class Perplexity:
+    """The end of each sentence is predicted too, though it is not among the `words`."""
+
+    sentences: int
+    words: int
+    unknown_words: int
+    log10_probability: float
+    perplexity: float
+    perplexity_without_unknown: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """The form that `--json` prints."""
+        return asdict(self)
+
+
+class LanguageModel:
+    """Made by `train_language_model` or `load_language_model`. It is safe across threads."""
+
+    def __init__(self, ngrams: Ngrams, language: str | None) -> None:
+        self._ngrams, self._language = ngrams, language
+
+    def __repr__(self) -> str:
+        return f"<LanguageModel of order {self.order}, with {sum(self.sizes):,} n-grams>"
+
+    @property
+    def order(self) -> int:
+        return len(self._ngrams.sizes)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """How many n-grams each order has."""
+        return tuple(self._ngrams.sizes)
+
+    @property
+    def language(self) -> str | None:
+        """Whose rules tokenise text."""
+        return self._language
+
+    @property
+    def vocabulary(self) -> tuple[str, ...]:
+        """`<unk>`, `<s>`, `</s>`, and the words."""
+        return tuple(self._ngrams.words)
+
+    def log10_probability(self, word: str, context: Sequence[str] = ()) -> float:
+        """Of one word after some others. `<s>` and `</s>` are a sentence's start and end."""
+        if isinstance(context, str):
+            raise UsageError("Give the context as a list of words, not as one string.")
+        return float(self._ngrams.log_probabilities(self._ngrams.find([*context, word], markers=True))[-1])
+
+    def score(self, sentence: str, *, tokenized: bool = False) -> float:
+        """log10 of the probability of a whole sentence."""
+        return next(self.score_many([sentence], tokenized=tokenized))
+
+    def score_many(
+        self, text: Text, *, tokenized: bool = False, encoding: str | None = None
+    ) -> Iterator[float]:
+        """The same for each line of a file, or for each of some sentences."""
+        for _, scores, starts in self._scored(text, tokenized, encoding):
+            yield from np.add.reduceat(scores, starts[:-1]).tolist()
+
+    def perplexity(self, text: Text, *, tokenized: bool = False, encoding: str | None = None) -> Perplexity:
+        """Blank lines are left out."""
+        sentences = words = unknown = 0
+        total = of_unknown = 0.0
+        for numbers, scores, starts in self._scored(text, tokenized, encoding):
+            lengths = np.diff(starts) - 2
+            sentences, words = sentences + int(np.count_nonzero(lengths)), words + int(lengths.sum())
+            unknown += int(np.count_nonzero(numbers == UNKNOWN))
+            total += float(np.add.reduceat(scores, starts[:-1])[lengths > 0].sum())
+            of_unknown += float(scores[numbers == UNKNOWN].sum())
+        if not sentences:
+            raise InputError("The text holds no words, so there is nothing to score.")
+        return Perplexity(
+            sentences=sentences,
+            words=words,
+            unknown_words=unknown,
+            log10_probability=total,
+            perplexity=_power_of_ten(-total / (words + sentences)),
+            perplexity_without_unknown=_power_of_ten((of_unknown - total) / (words - unknown + sentences)),
+        )
+
+    def save(self, path: str | os.PathLike[str], *, threads: int | None = None) -> None:
+        """As ARPA if the name ends in `.arpa` or is that of a compressed file; else in our format."""
+        with open_output(path) as stream:
+            if suffix_of(path) == ".arpa" or is_compressed(path):
+                storage.check_whole(self._ngrams)
+                write_arpa(self._ngrams, stream, Runner(threads))
+            else:
+                storage.write_ngrams(self._ngrams, stream, self._language)
+
+    def _scored(
+        self, text: Text, tokenized: bool, encoding: str | None
+    ) -> Iterator[tuple[Ints, Doubles, Longs]]:
+        for block in blocks_of(text, self._language, tokenized, encoding):
+            vocabulary, (words, starts) = numbered([block])
+            numbers = delimited(self._ngrams.find(vocabulary.words)[words], starts)
+            yield numbers, self._ngrams.log_probabilities(numbers), starts + np.arange(len(starts))
+
+
+def _power_of_ten(exponent: float) -> float:
+    return math.pow(10, min(exponent, 300))
+
+
+def train_language_model(
+    text: Text,
+    *,
+    order: int = 5,
+    prune: Sequence[int] = (),
+    language: str | None = None,
+    tokenized: bool = False,
+    encoding: str | None = None,
+) -> LanguageModel:
+    """Interpolated modified Kneser-Ney, from a file or from sentences. Blank lines are left out.
+
+    An n-gram that occurs at most `prune[n - 1]` times is dropped. The last threshold serves the rest.
+    """
+    check_order(order, prune)
+    language = parse_language(language) if language else None
+
+    def tracked() -> Iterator[list[str]]:
+        with track("Reading", None, "lines") as advance:
+            for block in blocks_of(text, language, tokenized, encoding):
+                advance(len(block))
+                yield [line for line in block if line and not line.isspace()]
+
+    side = numbered(tracked())
+    if len(side.vocabulary) == 1:
+        raise InputError("The text holds no words, so there is nothing to learn.")
+    ngrams, fixed_orders = estimate_for(side, order, list(prune))
+    if fixed_orders:
+        log.info(
+            "The text is too small or too uniform to give discounts for order %s. Using fixed ones: %s.",
+            ", ".join(map(str, fixed_orders)),
+            ", ".join(map(str, FIXED_DISCOUNTS[1:])),
+        )
+    return LanguageModel(ngrams, language)
+
+
+def check_order(order: int, prune: Sequence[int]) -> None:
+    if not isinstance(order, Integral) or not 1 <= int(order) <= MOST_ORDER:
+        raise UsageError(f"The order must be from 1 to {MOST_ORDER}, not {order!r}.")
+    if not isinstance(prune, Sequence) or not all(isinstance(count, Integral) for count in prune):
+        raise UsageError("Give the pruning thresholds as a list of whole numbers, such as [0, 0, 1].")
+    if len(prune) > order or any(lower > higher for lower, higher in pairwise([0, *prune])):
+        raise UsageError(
+            f"Give at most {order} pruning thresholds, none below 0 or below the one before, such as 0,0,1."
+        )
+
+
+def load_language_model(
+    path: str | os.PathLike[str], *, language: str | None = None, encoding: str | None = None
+) -> LanguageModel:
+    """Our own format, which is mapped, or ARPA, which is read. `language` overrules the file's."""
+    ngrams, stored = open_ngrams(Path(path), encoding)
+    return LanguageModel(ngrams, parse_language(language) if language else find_code(stored or ""))
+
+
+def open_ngrams(path: Path, encoding: str | None = None) -> tuple[Ngrams, str | None]:
+    head, file = peek(path)
+    if head.startswith(_KENLM_BINARY):
+        raise ModelError(f"{name_of(path)} is a KenLM binary. Give the ARPA file that it was built from.")
+    if not is_arrays(head):
+        return read_arpa(file, encoding), None
+    if is_compressed(path) or not path.is_file():
+        raise ModelError(f"{path} cannot be mapped. Decompress it, or save it as a plain file.")
+    return storage.map_ngrams(path)

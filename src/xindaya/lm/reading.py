@@ -1,0 +1,51 @@
+"""From a file or from sentences to numbered words."""
+
+import os
+from collections.abc import Iterable, Iterator
+from io import BufferedIOBase, RawIOBase
+from itertools import islice
+
+from xindaya.compute.numbering import BLANKS, Lines
+from xindaya.compute.sentences import Side
+from xindaya.core.errors import UsageError
+from xindaya.formats.plain import File, read_blocks
+from xindaya.lm.trie import BEGIN, END, MARKERS
+
+Text = File | Iterable[str]
+"""A file with a sentence on each line, or the sentences."""
+_SENTENCES_AT_ONCE = 2000
+
+
+def blocks_of(text: Text, language: str | None, tokenized: bool, encoding: str | None) -> Iterator[list[str]]:
+    """Some sentences at a time, with blanks between their words."""
+    if not tokenized:
+        from xindaya.text.tokens import Tokenizer
+
+        words = Tokenizer(language).words
+    for block in _blocks(text, encoding):
+        if any("s>" in line for line in block):
+            block = list(map(_without_markers, block))
+        yield block if tokenized else [" ".join(words(line)) for line in block]
+
+
+def numbered(blocks: Iterable[list[str]]) -> Side:
+    lines = Lines()
+    for block in blocks:
+        lines.extend(block)
+    return lines.numbered(lines.lengths())
+
+
+def _blocks(text: Text, encoding: str | None) -> Iterator[list[str]]:
+    if isinstance(text, str | os.PathLike | BufferedIOBase | RawIOBase):
+        yield from (block.lines for block in read_blocks(text, encoding))
+        return
+    sentences = iter(text if isinstance(text, Iterable) else [text])
+    while block := list(islice(sentences, _SENTENCES_AT_ONCE)):
+        if not all(isinstance(sentence, str) for sentence in block):
+            raise UsageError("Give a path, a binary stream, or sentences that are each one string.")
+        yield block  # type: ignore[misc]
+
+
+def _without_markers(line: str) -> str:
+    """Text that was prepared for other tools has them already."""
+    return line.strip(BLANKS).removeprefix(f"{MARKERS[BEGIN]} ").removesuffix(f" {MARKERS[END]}")

@@ -1,0 +1,1 @@
+"""A whole job: from a corpus to a model folder."""

@@ -1,0 +1,111 @@
+"""The folder beside a model's own, in which it is trained."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import filelock
+
+from xindaya.core.atomic import atomic_file, remove_folder
+from xindaya.core.errors import InputError, ModelError, UsageError, XindayaError
+from xindaya.core.manifest import MANIFEST_FILE, Manifest
+from xindaya.core.progress import log
+from xindaya.core.stages import has_finished_a_stage
+
+_JOB_FILE, _LOCK_FILE = "job.json", "lock"
+_LITTER = {MANIFEST_FILE, ".DS_Store", "Thumbs.db"}
+
+
+class Workspace:
+    def __init__(self, output: Path, *, resume: bool, overwrite: bool) -> None:
+        """Refuses, before any work, what would lose something."""
+        if resume and overwrite:
+            raise UsageError("Give --resume or --overwrite, not both.")
+        self.output, self._shown, self._resume = output.resolve(), output, resume
+        if not self.output.name or self.output in (Path.cwd(), *Path.cwd().parents):
+            raise UsageError(f"The model would replace {output}, which you are in. Name a new folder.")
+        self.folder = self.output.with_name(f"{self.output.name}.training")
+        is_begun = (self.folder / _JOB_FILE).exists()
+        if self.folder.exists() and not is_begun and not _holds_only(self.folder, {_LOCK_FILE}):
+            raise InputError(
+                f"{self.folder} is needed for the work, and holds something else. Choose another -o."
+            )
+        if is_begun and not resume and not overwrite:
+            raise InputError(
+                f"{self.folder} holds unfinished work. Give --resume to go on, or --overwrite to start again."
+            )
+        # What is resumed may have begun with --overwrite.
+        self._may_replace = overwrite or (
+            resume and is_begun and self._stored_job().get("overwrite") == "True"
+        )
+        self._check_output()
+
+    def _check_output(self) -> None:
+        if not self.output.exists() or _holds_only(self.output, set()):
+            return
+        try:
+            own = {*Manifest.read(self.output).files, *_LITTER}
+        except ModelError:
+            own = set()
+        if not _holds_only(self.output, own):
+            raise InputError(
+                f"{self._shown} exists, and holds something other than a model. Name a new folder."
+            )
+        if not self._may_replace:
+            raise InputError(f"{self._shown} holds a finished model. Give --overwrite, or name a new folder.")
+
+    def _stored_job(self) -> dict[str, str]:
+        try:
+            return dict(json.loads((self.folder / _JOB_FILE).read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{self.folder} is damaged. Give --overwrite to start again.") from error
+
+    @contextmanager
+    def opened(self, job: Mapping[str, str]) -> Iterator[Path]:
+        """`job` describes all that decides the result. The work is kept unless the block ends well."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(self.folder / _LOCK_FILE)
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout as error:
+            raise InputError(
+                f"Another process is training {self._shown}. Wait, or choose another -o."
+            ) from error
+        try:
+            self._begin(job)
+            (self.folder / "stages").mkdir(exist_ok=True)
+            try:
+                yield self.folder / "stages"
+            except KeyboardInterrupt:
+                log.warning("Stopped. To go on, run the same command with --resume.")
+                raise
+            except XindayaError:
+                if not has_finished_a_stage(self.folder):
+                    shutil.rmtree(self.folder, ignore_errors=True)
+                raise
+        finally:
+            lock.release()
+        remove_folder(self.folder)
+
+    def _begin(self, job: Mapping[str, str]) -> None:
+        if self._resume and (self.folder / _JOB_FILE).exists():
+            stored = self._stored_job()
+            if changed := [key for key in job if stored.get(key) != job[key]]:
+                raise InputError(
+                    f"{self.folder} was begun with another {changed[0]}. Give the same one, or --overwrite."
+                )
+            return
+        shutil.rmtree(self.folder / "stages", ignore_errors=True)
+        with atomic_file(self.folder / _JOB_FILE) as stream:
+            stream.write(json.dumps({**job, "overwrite": str(self._may_replace)}, indent=1).encode())
+
+    def deliver(self, model: Path) -> None:
+        """The old model stays whole until this moment."""
+        self._check_output()
+        remove_folder(self.output, replacement=model)
+
+
+def _holds_only(folder: Path, names: set[str]) -> bool:
+    return folder.is_dir() and {path.name for path in folder.iterdir()} <= names

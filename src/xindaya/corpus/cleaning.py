@@ -107,9 +107,17 @@ class Judge:
     """Gives each pair's fault, if it has one. It remembers the pairs that it passed."""
 
     def __init__(
-        self, source: str | None, target: str | None, keep: Collection[str], max_ratio: float
+        self,
+        source: str | None,
+        target: str | None,
+        keep: Collection[str],
+        max_ratio: float,
+        *,
+        quick: bool = False,
     ) -> None:
-        self._checks = [LanguageCheck(language) if language else None for language in (source, target)]
+        self._checks = [
+            LanguageCheck(language, quick=quick) if language else None for language in (source, target)
+        ]
         self._keep, self._max_ratio = keep, max_ratio
         self._passed = set[int]()
 

@@ -29,16 +29,20 @@ _KIN = [
 _SHORTEST_IN_ANOTHER_SCRIPT = 12
 _SHORTEST_CLASSIFIED = 25
 _FEWEST_WORDS_CLASSIFIED = 4
+_SHARE_FAMILIAR, _MOST_FAMILIAR = 0.8, 200_000
 _LEAD = 20.0
 """By how much, in nats, another language must be likelier."""
 
 
 class LanguageCheck:
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, *, quick: bool = False) -> None:
+        """A quick check passes a text whose words are nearly all from texts that passed."""
         self._language = base(language)
         self._own_letters = None if language in _OF_SEVERAL_SCRIPTS else _letters_of(script(language))
         self._is_east_asian = script(language) in _SCRIPTS
         self._kin = next((kin for kin in _KIN if self._language in kin), {self._language})
+        self._familiar = set[str]()
+        self._most_familiar = _MOST_FAMILIAR * quick
 
     def is_wrong(self, text: str, other_side: str) -> bool:
         text = text[:_SAMPLE_LENGTH]
@@ -69,9 +73,14 @@ class LanguageCheck:
         return len(_HIRAGANA.findall(text)) >= 2 and len(_KANA.findall(text)) > len(han) / 5
 
     def _is_outscored(self, text: str) -> bool:
-        if len(text) < _SHORTEST_CLASSIFIED or len(text.split()) < _FEWEST_WORDS_CLASSIFIED:
+        words = text.split()
+        if len(text) < _SHORTEST_CLASSIFIED or len(words) < _FEWEST_WORDS_CLASSIFIED:
+            return False
+        # Classifying takes longer than all the other checks together.
+        if sum(map(self._familiar.__contains__, words)) >= _SHARE_FAMILIAR * len(words):
             return False
         if not self._kin & _classified() or py3langid.classify(text)[0] in self._kin:
+            self._familiar.update(words if len(self._familiar) < self._most_familiar else ())
             return False
         scores = dict(py3langid.rank(text))
         own = max(score for code, score in scores.items() if code in self._kin)

@@ -1,5 +1,6 @@
 """Find what must come through a translation byte for byte."""
 
+import re
 from collections.abc import Callable
 
 import regex
@@ -78,9 +79,9 @@ _KINDS = {
 }
 _PROTECTED = regex.compile("|".join(f"(?:{pattern})" for pattern in _KINDS.values()))
 # Each kind holds one of these, and most sentences none.
-_SIGN = regex.compile(
-    r"[`:@\\/{<\[\]$%&_\x1b\u20e3\p{Extended_Pictographic}\p{Regional_Indicator}\p{Cs}\p{Co}]"
-    r"|\.[^\s]|[A-Za-z0-9+=]{30}|\d{30}"
+_SIGN = re.compile(
+    r"[`:@\\/{<\[\]$%&_\x1b©®\u203c-\u2fff\u3030\u303d\u3297\u3299\ud800-\uf8ff\U00010000-\U0010ffff]"
+    r"|\.\S|[A-Za-z0-9+=]{30}|\d{30}"
 )
 MOSES_ESCAPES = {
     "&": "&amp;",

@@ -39,7 +39,7 @@ def cleaned(pairs: Sequence[Pair], source: str, target: str, record: Path) -> li
 
 
 def _judged(pairs: Sequence[Pair], source: str, target: str) -> bytes:
-    judge = Judge(source, target, (), MAX_RATIO)
+    judge = Judge(source, target, (), MAX_RATIO, quick=True)
     faults = [judge.fault(*pair[:2]) for pair in tracked(((*pair, "", 0) for pair in pairs), "Cleaning")]
     counts = Counter(filter(None, faults))
     if counts["language"] > faults.count(None):

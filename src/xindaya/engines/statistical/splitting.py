@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from xindaya.compute.sentences import Vocabulary
@@ -47,7 +48,7 @@ class Splitter:
     def __init__(self, vocabulary: Vocabulary, language: str, least_count: int) -> None:
         """A part must occur `least_count` times."""
         self._vocabulary, self._count, self._least_count = vocabulary, vocabulary.count, least_count
-        self._language, self._total = base(language), max(int(vocabulary.counts.sum()), 1)
+        self._language = base(language)
 
     def usual_form(self, word: str) -> str:
         """In the case that is best known, or as it is."""
@@ -76,25 +77,29 @@ class Splitter:
             parts = []
         return parts if 1 < len(parts) <= _MOST_PARTS else []
 
+    @cached_property
+    def _costs(self) -> dict[str, tuple[float, str]]:
+        """For each word in lower case: minus the log probability of its usual form, and that form."""
+        words, counts = self._vocabulary.words, self._vocabulary.counts
+        usable = np.flatnonzero(counts >= max(self._least_count, 1))
+        usable = usable[np.argsort(counts[usable], kind="stable")]
+        costs = np.log(counts.sum() / counts[usable]).tolist()
+        return {words[n].lower(): (cost, words[n]) for n, cost in zip(usable.tolist(), costs, strict=True)}
+
     def _likeliest(self, word: str, shortest: int, joints: tuple[str, ...]) -> list[Part]:
         """Under a unigram model. A single Chinese character may be a part even if it is unknown."""
         best: dict[int, tuple[float, list[Part]]] = {0: (0.0, [])}
         for end in range(shortest, len(word) + 1):
             for start in [start for start in best if shortest <= end - start < len(word)]:
-                piece = word[start:end]
+                piece = word[start:end].lower()
                 spellings = [piece]
                 if end < len(word) and joints:
-                    spellings += [piece.removesuffix(joint) for joint in joints if piece.endswith(joint)]
+                    stems = (piece.removesuffix(joint) for joint in joints if piece.endswith(joint))
+                    spellings += [stem for stem in stems if len(stem) >= shortest]
                     spellings += [piece + "e"] * (len(piece) > shortest)  # Schul(e)bus
-                forms = (self.usual_form(spelling) for spelling in spellings if len(spelling) >= shortest)
-                form = max(forms, key=self._count)
-                if (count := self._count(form)) >= self._least_count:
-                    cost = best[start][0] + math.log(self._total / count)
-                elif len(piece) == 1:
-                    cost = best[start][0] + _UNKNOWN_CHARACTER
-                else:
-                    continue
-                if end not in best or cost < best[end][0]:
+                unknown = (_UNKNOWN_CHARACTER if len(piece) == 1 else math.inf), piece
+                cost, form = min(filter(None, map(self._costs.get, spellings)), default=unknown)
+                if (cost := cost + best[start][0]) < best.get(end, (math.inf,))[0]:
                     best[end] = cost, [*best[start][1], Part(form, Span(start, end))]
         return best.get(len(word), (0.0, []))[1]
 

@@ -50,6 +50,8 @@ def whole_tokens(spans: Sequence[Span], text: str) -> list[Span]:
     """In tokenised text nothing is split, so what is kept takes the rest of its tokens with it."""
     widened: list[Span] = []
     for start, end in spans:
+        if widened and end <= widened[-1].end:
+            continue
         if widened and start < widened[-1].end:
             start = widened.pop().start
         while start and text[start - 1] not in BLANKS:

@@ -22,7 +22,7 @@ class Recipe:
     distortion_limit: int = 10
     table_limit: int = 20
     beam: int = 25
-    tuning_rounds: int = 5
+    tuning_rounds: int = 6
     weights: Mapping[str, float] = field(default_factory=dict)
     """In place of those that tuning starts from."""
 
@@ -92,28 +92,32 @@ class PhraseRecipe(Recipe):
 
     @staticmethod
     def usual_weights() -> dict[str, float]:
+        """Near the mean of those tuned for captions, conversation and technical text."""
         return {
-            "source_given_target": 2.0,
-            "lexical_source_given_target": 0.4,
-            "target_given_source": 1.5,
-            "lexical_target_given_source": 0.5,
-            "reliability": 1.2,
-            "rarity": 1.0,
+            "source_given_target": 2.5,
+            "lexical_source_given_target": 0.2,
+            "target_given_source": 1.3,
+            "lexical_target_given_source": 0.8,
+            "reliability": 2.2,
+            "rarity": 1.8,
             "unlinked_source": 1.5,
-            "unlinked_target": -0.3,
-            **{
-                f"{o}_{d}": 0.3
-                for o in ("monotone", "swap", "left", "right")
-                for d in ("backward", "forward")
-            },
-            "language_model": 1.6,
-            "monolingual_model": 0.4,
-            "class_model": 1.2,
-            "distortion": 0.2,
-            "words": -6.0,
-            "phrases": 1.5,
+            "unlinked_target": -0.5,
+            "monotone_backward": 2.1,
+            "swap_backward": 1.4,
+            "left_backward": 1.6,
+            "right_backward": 1.7,
+            "monotone_forward": 1.6,
+            "swap_forward": 0.4,
+            "left_forward": 0.2,
+            "right_forward": 0.8,
+            "language_model": 2.3,
+            "monolingual_model": 0.5,
+            "class_model": 1.5,
+            "distortion": 0.45,
+            "words": -7.0,
+            "phrases": 2.0,
             "unknown": 40.0,
-            "dictionary": 3.5,
-            "sense": 1.5,
-            "unseen": 0.5,
+            "dictionary": 4.2,
+            "sense": 1.7,
+            "unseen": 0.8,
         }

@@ -61,9 +61,7 @@ def tune(
                     0, np.float64
                 )
                 advance(len(batch.references.starts) - 1)
-        log.info(
-            "Round %d of %d began with BLEU %.2f on words.", number, rounds, bleu(np.asarray(totals), length)
-        )
+        log.info("Round %d of %d: BLEU %.2f on tokens.", number, rounds, bleu(np.asarray(totals), length))
         found = [_distinct(found)]
         pool = Pool(starts_of(np.bincount(found[0].sentences)), found[0].values, found[0].statistics)
         weights = optimise(pool, length, weights, prior, _RADIUS, floors)

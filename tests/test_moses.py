@@ -155,9 +155,12 @@ def test_what_is_not_supported_is_named(tmp_path, old, new, message):
     assert not any(model.path for model in xindaya.list_models())
 
 
-def test_the_commands(tmp_path):
-    ini = random_system(tmp_path).ini
-    assert run("models", "import", ini, "--name", "old", "--from", "de", "--to", "en").stdout == "old\n"
+def test_the_commands(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old").mkdir()
+    ini = random_system(tmp_path / "old").ini
+    assert "models import" in run("translate", "a", "--model", ini).stderr
+    assert run("models", "import", ini, "--from", "de", "--to", "en").stdout == "old\n"
     result = json.loads(run("translate", "a b", "--model", "old", "--tokenized", "--evidence").stdout)
     assert sum(step["scores"]["total"] for step in result["steps"]) == pytest.approx(
         result["score"], abs=1e-4

@@ -146,9 +146,26 @@ def test_any_text_gives_spans_within_it(translator):
             assert 0 <= target.start <= target.end <= len(result.text)
 
 
+def test_brackets_and_quotes_keep_their_words_and_never_block_the_search(translator):
+    generator = random.Random(0)
+    for source, _ in toy_corpus.pairs(60, seed=3):
+        words = f"{source} und {source}".replace(".", "").split()
+        first, last = sorted(generator.sample(range(len(words) + 1), 2))
+        words[first:last] = [(marks := generator.choice(["()", '""']))[0], *words[first:last], marks[1]]
+        words.insert(generator.randrange(len(words)), generator.choice(["<br>", "Hund"]))
+        text = " ".join(words)
+        result = translator.translate(text, tokenized=True, evidence=True, beam=generator.choice([1, 10]))
+        opening, closing = text.index(marks[0]), text.rindex(marks[1])
+        run = [step.source.start for step in result.steps if step.source.overlaps(Span(opening, closing + 1))]
+        order = [step.source.start for step in result.steps]
+        assert order[order.index(run[0]) :][: len(run)] == run
+        assert (run[0], run[-1]) == (opening, closing)
+
+
 def test_a_very_long_sentence_is_translated_whole_or_refused(phrase):
     text = " ".join(source for source, _ in toy_corpus.pairs(300, seed=5))
-    assert phrase.translate(text, raw=True).text.count("has") == text.count("hat")
+    steps = phrase.translate(text, raw=True, evidence=True).steps
+    assert sum(len(step.source.of(text).replace(" ", "")) for step in steps) == len(text.replace(" ", ""))
     with pytest.raises(xindaya.InputError, match="limit is 10,000"):
         phrase.translate("Hund " * 10_001, raw=True)
 
@@ -190,7 +207,9 @@ def test_ten_pairs_train_and_no_chinese_is_left(tmp_path, engine):
     translator = xindaya.load(report.path)
     assert (report.pairs, report.scores) == (10, {})
     assert translator.translate("我喜欢火山。").text == "I like volcano."
-    for text in ("他写了爱。", "郗犇喜欢《鱻》、茶和咖啡！", "我喜歡茶。"):
+    assert not translator.score("火山喜欢茶。", translator.translate("火山喜欢茶。").text).warnings
+    assert "Li Xiaoming" in translator.translate("李小明喜欢茶。").text
+    for text in ("他写了爱。", "郗犇喜欢《鱻》、茶和咖啡！", "我喜歡茶。", "我是⼀个⼈。"):
         assert not regex.search(r"[\p{Han}、《！]", translator.translate(text).text)
 
 
@@ -203,6 +222,14 @@ def test_monolingual_text_gets_a_language_model(tmp_path, corpus):
     assert "zebra" in xindaya.load_language_model(report.path / "monolingual.lm").vocabulary
     result = xindaya.load(report.path).translate(SENTENCE, evidence=True)
     assert (result.text, result.steps[0].scores["monolingual_model"] < 0) == (TRANSLATION, True)
+
+
+def test_monolingual_text_does_not_give_the_dev_set_away(tmp_path, corpus):
+    dev = toy_corpus.written(tmp_path / "dev.tsv", [("Der Hund bellt.", "The dog barks.")])
+    (tmp_path / "more.en").write_text("the dog barks\nThe dog sleeps.\n")
+    report = xindaya.train(corpus, tmp_path / "model", dev=dev, monolingual=tmp_path / "more.en", **PAIR)
+    words = xindaya.load_language_model(report.path / "monolingual.lm").vocabulary
+    assert ("sleeps" in words, "barks" in words) == (True, False)
 
 
 def test_a_stopped_run_keeps_the_old_model_and_resumes_to_the_same_bytes(

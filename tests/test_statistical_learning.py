@@ -183,6 +183,7 @@ def test_words_are_split_into_known_parts(language, word, parts):
     [
         (("zh", "en"), "同情", "sympathy"),
         (("zh", "en"), "汤姆", "Tom"),
+        (("zh", "en"), "上海", "Shanghai"),
         (("zh", "en"), "一点儿", "a bit"),
         (("zh-Hant", "en"), "演講", "lecture"),
         (("en", "zh"), "volcanoes", "火山"),

@@ -14,7 +14,7 @@ from xindaya.core.languages import find_code
 
 MANIFEST_FILE = "xindaya.json"
 FORMAT_VERSION = 1
-REINSTALL_HINT = "Remove the model with `xindaya models remove`, then get or import it again."
+REINSTALL_HINT = "Copy or train it again; or remove it with `xindaya models remove`, then get or import it."
 
 
 @dataclass(frozen=True)

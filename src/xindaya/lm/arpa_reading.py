@@ -16,6 +16,7 @@ from xindaya.lm.trie import BEGIN, END, MARKERS, ROOT, UNKNOWN, Level, Ngrams, T
 
 MOST_ORDER = 100
 _SIZE = re.compile(r"ngram\s+(\d{1,9})\s*=\s*(\d{1,12})", re.IGNORECASE)
+_OLD_UNKNOWN = "<UNK>"
 _MISSING_UNKNOWN = -100.0
 """As in KenLM."""
 _IMPOSSIBLE = -99.0
@@ -36,7 +37,8 @@ def read_arpa(file: File, encoding: str | None = None) -> Ngrams:
     listed = set(sections[0].words[sections[0].words < len(MARKERS)].tolist())
     for marker in {BEGIN, END} - listed:
         raise InputError(f"{name_of(file)} has no 1-gram for {MARKERS[marker]}. {_REMEDY}")
-    ngrams = Ngrams.of(list(_levels(sections, len(reader.numbers))), list(reader.numbers))
+    words = [word for word in reader.numbers if word != _OLD_UNKNOWN]
+    ngrams = Ngrams.of(list(_levels(sections, len(words))), words)
     if UNKNOWN not in listed:
         ngrams.trie.ngrams[UNKNOWN + 1].log_probability = _MISSING_UNKNOWN
     _link(ngrams.trie)
@@ -45,7 +47,7 @@ def read_arpa(file: File, encoding: str | None = None) -> Ngrams:
 
 class _Reader:
     def __init__(self, file: File, encoding: str | None) -> None:
-        self.numbers = {marker: number for number, marker in enumerate(MARKERS)}
+        self.numbers = {marker: number for number, marker in enumerate(MARKERS)} | {_OLD_UNKNOWN: UNKNOWN}
         self._name, self._lines = name_of(file), enumerate(read_lines(file, encoding), 1)
         self._number, self._line = 0, ""
 
@@ -101,9 +103,7 @@ class _Reader:
                 if values[-2] != values[-2] or values[-1] != values[-1]:
                     raise ValueError
                 if order == 1:
-                    known = MARKERS[UNKNOWN] if fields[1] == "<UNK>" else fields[1]
-                    self.numbers.setdefault(known, len(self.numbers))
-                    fields[1] = known
+                    self.numbers.setdefault(fields[1], len(self.numbers) - 1)
                 words.extend(map(number_of, fields[1 : order + 1]))
                 if not number % _LINES_BETWEEN_REPORTS:
                     self._advance(_LINES_BETWEEN_REPORTS)

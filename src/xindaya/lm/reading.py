@@ -48,4 +48,9 @@ def _blocks(text: Text, encoding: str | None) -> Iterator[list[str]]:
 
 def _without_markers(line: str) -> str:
     """Text that was prepared for other tools has them already."""
-    return line.strip(BLANKS).removeprefix(f"{MARKERS[BEGIN]} ").removesuffix(f" {MARKERS[END]}")
+    return (
+        line.strip(BLANKS)
+        .replace("\t", " ")
+        .removeprefix(f"{MARKERS[BEGIN]} ")
+        .removesuffix(f" {MARKERS[END]}")
+    )

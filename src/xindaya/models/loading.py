@@ -59,7 +59,7 @@ def _locate(model: str, source: str | None, target: str | None) -> Path:
     path = Path(model).expanduser()
     if store.is_model_folder(path):
         return path
-    if manage.moses_file(path):
+    if not store.is_installed(model) and manage.moses_file(path):
         raise ModelError(f"{model} is a Moses system. Import it first: xindaya models import {model}")
     name = model if store.is_installed(model) else manage.stored_name(model)
     entry = catalogue.find_entry(model)

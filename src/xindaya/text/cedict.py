@@ -1,7 +1,9 @@
 """CC-CEDICT, the Chinese-English dictionary published by MDBG under CC BY-SA 4.0."""
 
 import gzip
+import math
 import re
+from collections import Counter
 from collections.abc import Container, Iterator
 from functools import cache
 from importlib.resources import files
@@ -11,7 +13,11 @@ NO_SENSE = re.compile(r"CL:|see |used in |surname |Taiwan pr|also pr|(?:\w+ )?va
 _POINTER = re.compile(r"(?:see|same as|variant of|abbr\. for) (?:[^\s|\[]+\|)?([^\x00-\x7f]+)")
 _FILLER = re.compile(r"^(?:to be|to|fig\.|lit\.) |\b(?:sb|sth)(?:'s)?\b|\betc\b\.?|[!?]|\.\.\.")
 _PLAIN = re.compile(r"[A-Za-z0-9À-ɏ][A-Za-z0-9À-ɏ'. -]*")
-_LONGEST_GLOSS = 5
+_LONGEST_GLOSS, _USES_OF_A_CHARACTER = 5, 30
+# What follows a name only to describe it, or to spell it another way.
+_AFTER_A_NAME = re.compile(
+    r"(?<=\w) (?:or|municipality|(?:\S+[- ]level )?city|province|county|district|town)\b.*"
+)
 _ONE_WORD_SENSE = re.compile(r"(?:/|; )(?:to |\([^)/]*\) )?([A-Za-z-]+)(?: \([^)/]*\))?(?=[/;,])")
 
 
@@ -49,7 +55,8 @@ def english_for(chinese: str, *, follow: bool = True) -> list[str]:
         if follow and (pointer := _POINTER.search(sense)):
             pointed += english_for(pointer[1], follow=False)
         for gloss in () if NO_SENSE.match(sense) else ASIDE.sub("", sense).split(";"):
-            words = _FILLER.sub("", gloss.partition(",")[0].strip()).split()
+            head = gloss.partition(",")[0].strip()
+            words = _FILLER.sub("", _AFTER_A_NAME.sub("", head) if head[:1].isupper() else head).split()
             if len(words) <= _LONGEST_GLOSS and _PLAIN.fullmatch(" ".join(words)):
                 glosses.append(" ".join(words))
     return list(dict.fromkeys(glosses + pointed))
@@ -64,7 +71,23 @@ def _by_english() -> dict[str, list[tuple[int, str]]]:
     return found
 
 
+@cache
+def _headwords() -> tuple[str, Counter[str]]:
+    text = "\n".join(_entries())
+    return text, Counter(text)
+
+
 def chinese_for(english: str) -> list[str]:
-    """The Simplified words that have a lower-case word as a sense. Those that lead with it come first."""
-    ranked = sorted(_by_english().get(english, ()), key=lambda found: (found[0], abs(len(found[1]) - 2)))
-    return list(dict.fromkeys(headword for _, headword in ranked))
+    """The Simplified words that have a lower-case word as a sense, likeliest first.
+
+    The dictionary has no frequencies, but a common word and its characters are part of many other headwords.
+    """
+    text, characters = _headwords()
+
+    def obscurity(found: tuple[int, str]) -> float:
+        rank, word = found
+        uses = text.count(word) / (_USES_OF_A_CHARACTER if len(word) == 1 else 1)
+        rarest = min(map(characters.__getitem__, word))
+        return 0.4 * rank + 0.7 * max(len(word) - 2, 0) - math.log(uses + 1) - 0.3 * math.log(rarest)
+
+    return list(dict.fromkeys(word for _, word in sorted(_by_english().get(english, ()), key=obscurity)))

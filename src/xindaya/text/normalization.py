@@ -29,12 +29,14 @@ _ODD_SPACES = "\v\f\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
 # Full-width stops, commas and brackets stay, as they are how Chinese and Japanese are written.
 _FULL_WIDTH = "".join(c for c in _characters(0xFF01, 0xFF5E) if c not in "，．：；？！（）～")
 _HALF_WIDTH_KANA = _characters(0xFF61, 0xFF9F)
+# Text that is copied from a PDF often has these in place of the characters that look the same.
+_RADICALS = _characters(0x2F00, 0x2FD5)
 _LIGATURES = _characters(0xFB00, 0xFB06)
 _PLAIN = {
     **dict.fromkeys(_INVISIBLE, ""),
     **dict.fromkeys(_ODD_SPACES, " "),
     **dict.fromkeys("\u2010\u2011", "-"),
-    **{c: unicodedata.normalize("NFKC", c) for c in _FULL_WIDTH + _HALF_WIDTH_KANA + _LIGATURES},
+    **{c: unicodedata.normalize("NFKC", c) for c in _FULL_WIDTH + _HALF_WIDTH_KANA + _LIGATURES + _RADICALS},
 }
 _STRAIGHT_QUOTES = {**dict.fromkeys("“”„‟", '"'), **dict.fromkeys("‘’‚‛", "'")}
 # A character that changes only where the pattern matches at its position.

@@ -2,31 +2,52 @@
 
 import hashlib
 import heapq
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import compress
+from itertools import compress, islice
 from pathlib import Path
 
 from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError
+from xindaya.core.languages import base
 from xindaya.core.progress import log
 from xindaya.corpus.cleaning import Judge
 from xindaya.corpus.reading import Corpus
 from xindaya.corpus.sameness import digest, is_blank, skeleton
 from xindaya.corpus.settings import MAX_RATIO
 from xindaya.corpus.writing import tracked
+from xindaya.formats.plain import read_lines
+from xindaya.text.detection import detect_language
 from xindaya.text.words import width
 
 Pair = tuple[str, str]
 FEWEST_TUNING_PAIRS = 20
 _MOST_TUNING_PAIRS, _MOST_HELD_OUT, _SHARE_HELD_OUT = 3000, 1500, 0.15
 _WIDEST_TUNING_TEXT = 600
+_LINES_SAMPLED, _WIDEST_USUAL_WORD = 200, 15
 
 
 def read_pairs(corpus: Corpus, task: str) -> list[Pair]:
     """Those with text on both sides."""
     pairs = (pair[:2] for pair in tracked(corpus.located(), task))
     return [pair for pair in pairs if not is_blank(pair[0]) and not is_blank(pair[1])]
+
+
+def warn_of_mistakes(pairs: Sequence[Pair], dev: Sequence[Pair], tokenized: bool) -> None:
+    if dev and 2 * len(set(dev).intersection(pairs)) > len(dev):
+        log.warning("Most dev pairs are in the corpus too, which misleads tuning. Give others, or no --dev.")
+    for texts in zip(*pairs[:_LINES_SAMPLED], strict=True) if tokenized else ():
+        if sum(map(width, texts)) > _WIDEST_USUAL_WORD * sum(len(text.split()) for text in texts):
+            log.warning("The text does not seem to be cut into words. If it is not, leave out --tokenized.")
+
+
+def check_monolingual(file: str | os.PathLike[str], source: str, target: str, encoding: str | None) -> None:
+    if not Path(file).is_file():
+        raise InputError(f"{file} is not a file. Give --monolingual a file with a sentence on each line.")
+    found = detect_language("\n".join(islice(read_lines(file, encoding), _LINES_SAMPLED)), [source, target])
+    if found and base(found) == base(source) != base(target):
+        log.warning("%s seems to be in the source language. --monolingual takes text in %s.", file, target)
 
 
 def cleaned(pairs: Sequence[Pair], source: str, target: str, record: Path) -> list[Pair]:

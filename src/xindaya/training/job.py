@@ -18,6 +18,7 @@ from xindaya.core.manifest import Manifest
 from xindaya.core.progress import log
 from xindaya.core.settings import parse_settings
 from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
+from xindaya.corpus.sameness import skeleton
 from xindaya.engines.statistical.learning.builder import Material
 from xindaya.engines.statistical.learning.recipes import PhraseRecipe, WordRecipe
 from xindaya.engines.statistical.settings import KIND, Settings
@@ -93,7 +94,8 @@ def train(
         if recipe.clean:
             pairs = data.cleaned(pairs, given.source, given.target, folder / "kept")
         learnt, dev_pairs = (pairs, given.dev) if given.dev else data.hold_out(pairs, seed)
-        material = replace(given, pairs=learnt, dev=data.for_tuning(dev_pairs))
+        withheld = frozenset(skeleton(pair[1]) for pair in dev_pairs)
+        material = replace(given, pairs=learnt, dev=data.for_tuning(dev_pairs), withheld=withheld)
         _announce(name, material, len(dev_pairs), bool(recipe.tuning_rounds))
         model, settings = statistical.build(material, recipe, folder / "first", runner)
         manifest = _manifest(workspace.output.name, material, settings)
@@ -101,7 +103,7 @@ def train(
         scores = _scores(model, dev_pairs, material, threads)
         if len(pairs) - len(learnt) >= _SHARE_WORTH_RETRAINING * len(pairs):
             log.info("Training again with the held-out pairs put back.")
-            material = replace(material, pairs=pairs, dev=[])
+            material = replace(material, pairs=pairs, dev=[], withheld=frozenset())
             model, final = statistical.build(material, recipe, folder / "final", runner)
             manifest = _manifest(manifest.name, material, replace(final, weights=settings.weights))
         provenance = {"engine": name, "pairs": str(len(material.pairs)), "seed": str(seed)}
@@ -159,15 +161,13 @@ def _material(
     if source == target:
         raise UsageError(f"Both sides are {source}. Give two languages with --from and --to.")
     for file in monolingual:
-        if not Path(file).is_file():
-            raise InputError(f"{file} is not a file. Give --monolingual a file with a sentence on each line.")
+        data.check_monolingual(file, source, target, encoding)
     dev_pairs = data.read_pairs(opened(dev), "Reading") if dev else []
     if dev and not dev_pairs:
         raise InputError("The dev set holds no pairs. Check it, or leave it out.")
     if not (pairs := data.read_pairs(corpus, "Reading")):
         raise InputError("The corpus holds no pairs with text on both sides, so there is nothing to learn.")
-    if dev_pairs and 2 * len(set(dev_pairs).intersection(pairs)) > len(dev_pairs):
-        log.warning("Most dev pairs are in the corpus too, which misleads tuning. Give others, or no --dev.")
+    data.warn_of_mistakes(pairs, dev_pairs, tokenized)
     return Material(
         pairs=pairs,
         dev=dev_pairs,

@@ -65,7 +65,10 @@ class Workspace:
     @contextmanager
     def opened(self, job: Mapping[str, str]) -> Iterator[Path]:
         """`job` describes all that decides the result. The work is kept unless the block ends well."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make {self._shown}: {error.strerror}. Choose another place.") from error
         lock = filelock.FileLock(self.folder / _LOCK_FILE)
         try:
             lock.acquire(blocking=False)
@@ -79,7 +82,9 @@ class Workspace:
             try:
                 yield self.folder / "stages"
             except KeyboardInterrupt:
-                log.warning("Stopped. To go on, run the same command with --resume.")
+                log.warning(
+                    "Stopped. To go on, run the command again with --resume, and without --overwrite."
+                )
                 raise
             except XindayaError:
                 if not has_finished_a_stage(self.folder):

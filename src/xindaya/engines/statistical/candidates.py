@@ -61,6 +61,7 @@ class Candidates:
         self.lattice = Lattice(
             starts,
             _reach(sentences, starts),
+            _zones(sentences, starts),
             longest,
             starts_of(np.bincount(cells, minlength=starts[-1] * longest)),
             lists[np.argsort(cells, kind="stable")],
@@ -139,6 +140,14 @@ def _offers(
         for (start, end), own in offers.items():
             spans.append((first + start, end - start, lists.setdefault((end - start, own), len(lists))))
     return list(lists), np.array(spans, np.int64).reshape(-1, 3)
+
+
+def _zones(sentences: Sequence[Sentence], starts: Longs) -> Ints:
+    zones = np.full((starts[-1] + 1, 2), -1, np.int32)
+    for sentence, first in zip(sentences, starts.tolist(), strict=False):
+        for opening, closing in sentence.zones:
+            zones[first + opening + 1 : first + closing + 1] = opening, closing
+    return zones
 
 
 def _reach(sentences: Sequence[Sentence], starts: Longs) -> Ints:

@@ -34,7 +34,7 @@ class StatisticalEngine:
         self._system = System.open(folder, settings)
         self._reader = Reader(self._system, manifest.sources[0], manifest.targets[0])
         self._decoder = Decoder(self._system, settings.weights)
-        self._writer = Writer(settings, manifest.targets[0])
+        self._writer = Writer(settings, manifest.sources[0], manifest.targets[0])
         self.info = EngineInfo(
             name=manifest.name,
             sources=manifest.sources,
@@ -84,6 +84,7 @@ class StatisticalEngine:
         sentence, words, spans = self._reader.read_pair(segment, target, options)
         if not sentence.words or max(len(sentence.words), len(words)) > _MOST_WORDS_SCORED:
             raise InputError(f"This model scores one sentence at a time, of 1 to {_MOST_WORDS_SCORED} words.")
+        sentence.walls, sentence.zones = [], []
         # Any word can become any few of the target's, at a price, so that there is always a path.
         most = max(-(-len(words) // len(sentence.words)) + 1, 3)
         pieces = {

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from xindaya.core.engine import Options
 from xindaya.core.errors import InputError
 from xindaya.core.types import Constraint, Segment, Span
 from xindaya.engines.statistical.glossing import Glosser, Offer
+from xindaya.engines.statistical.marks import zones
 from xindaya.engines.statistical.moses.spelling import escaped, moses_words
 from xindaya.engines.statistical.splitting import Part, Splitter
 from xindaya.engines.statistical.system import System
@@ -23,6 +25,7 @@ from xindaya.engines.statistical.tokens import (
 )
 from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.tokens import Tokenizer
+from xindaya.text.truecasing import Truecaser
 
 MOST_WORDS = 10_000
 TAG = re.compile(r"</?[A-Za-z0-9][^<>]*>")
@@ -44,6 +47,8 @@ class Sentence:
     """By start and end."""
     walls: list[int] = field(default_factory=list)
     """Nothing moves across the boundary before each of these words."""
+    zones: list[tuple[int, int]] = field(default_factory=list)
+    """The places of paired marks. Nothing moves into or out of those."""
     is_helped: bool = True
 
     def add(self, word: str, number: int, span: Span) -> None:
@@ -63,7 +68,7 @@ class Reader:
         self._system, self._numbers = system, system.source.numbers
         self._is_moses = system.settings.family == "moses"
         self._tokenizers = Tokenizer(source), Tokenizer(target)
-        self._glosser = Glosser(source, target)
+        self._glosser, self._capitals = Glosser(source, target), Truecaser((), (), target)
         self._splitter = Splitter(system.source, source, _LEAST_COUNT_OF_A_PART)
         self._analysis = lru_cache(maxsize=20_000)(self._analyse)
         self._is_rare = (system.source.counts <= _RARE).tolist()
@@ -90,6 +95,8 @@ class Reader:
                 self._add_rare(sentence, word, span)
         positional = [place for place, copy in sentence.copies.items() if _POSITIONAL.fullmatch(copy)]
         sentence.walls += positional[1:]
+        if sentence.is_helped:
+            sentence.zones = zones(sentence.words)
         return sentence
 
     def read_pair(
@@ -105,11 +112,26 @@ class Reader:
         }
         copied = [span for span in kept[target] if span.of(target) in symbols]
         words, spans = self._split(target, copied, options, is_target=True)
-        for place, word in enumerate(words):
-            if not options.tokenized and (place == 0 or words[place - 1] in (".", "?", "!")):
-                words[place] = max((word, word.lower()), key=self._system.target.count)
-            words[place] = symbols.get(spans[place].of(target), words[place])
+        if not options.tokenized:
+            words = self._before_capitals(words, sentence)
+        words = [symbols.get(span.of(target), word) for word, span in zip(words, spans, strict=True)]
         return sentence, words, spans
+
+    def _before_capitals(self, words: list[str], sentence: Sentence) -> list[str]:
+        """Undo the capitals that only start a sentence."""
+
+        def merit(form: str) -> tuple[int, bool]:
+            count = self._system.target.count(form)
+            offers = chain.from_iterable(
+                chain(sentence.offers.values(), map(self._glosser.senses, sentence.words))
+            )
+            return count, not count and any(form in offer.words for offer in offers)
+
+        lowered = [word[:1].lower() + word[1:] for word in words]
+        return [
+            max(word, low, key=merit) if restored == word != low else word
+            for word, low, restored in zip(words, lowered, self._capitals.restore(lowered), strict=True)
+        ]
 
     def _split(
         self, text: str, kept: list[Span], options: Options, *, is_target: bool

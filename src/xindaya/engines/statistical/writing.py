@@ -9,6 +9,7 @@ import numpy as np
 from xindaya.compute.arrays import ranges, starts_of
 from xindaya.core.types import Link, Span
 from xindaya.engines.statistical.candidates import Candidates
+from xindaya.engines.statistical.glossing import Glosser
 from xindaya.engines.statistical.moses.spelling import joins, unescaped
 from xindaya.engines.statistical.reading import TAG, Sentence
 from xindaya.engines.statistical.search.paths import Paths
@@ -84,13 +85,17 @@ def spaced(words: Sequence[str]) -> tuple[str, list[Span]]:
 
 
 class Writer:
-    def __init__(self, settings: Settings, language: str) -> None:
+    def __init__(self, settings: Settings, source: str, language: str) -> None:
         self._settings, self._is_moses = settings, settings.family == "moses"
         self._tokenizer, self._truecaser = Tokenizer(language), Truecaser((), (), language)
+        self._glosser = Glosser(source, language)
 
     def write(self, sentence: Sentence, draft: Draft) -> tuple[str, list[Span]]:
         """The text, and each word's span in it."""
-        words = list(map(unescaped, draft.words)) if self._is_moses else list(draft.words)
+        words = list(draft.words)
+        if self._is_moses:
+            # Its table may hold Chinese characters as translations of themselves.
+            words = list(map(self._glosser.written if sentence.is_helped else str, map(unescaped, words)))
         letter = LETTER.search(sentence.text)
         first = letter[0] if letter else ""
         # A first word that is kept, such as a function's name, is lower-case for reasons of its own.

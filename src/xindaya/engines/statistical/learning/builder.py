@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import chain
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -22,6 +21,7 @@ from xindaya.core.errors import InputError
 from xindaya.core.progress import log
 from xindaya.core.settings import parse_settings
 from xindaya.core.stages import Stage, run_stages
+from xindaya.corpus.sameness import skeleton
 from xindaya.engines.statistical.glossing import Glosser
 from xindaya.engines.statistical.learning import preparing
 from xindaya.engines.statistical.learning.recipes import Recipe
@@ -47,6 +47,8 @@ class Material:
     dev: Pairs
     """With none, the weights are not tuned."""
     monolingual: Sequence[File]
+    withheld: frozenset[str] = frozenset()
+    """The skeletons of all the dev set's targets."""
     encoding: str | None
     source: str
     target: str
@@ -85,8 +87,7 @@ class Builder(ABC, Generic[OwnRecipe]):
         )
         cases = None if material.tokenized else preparing.train_truecaser(lines, material.target)
         target = preparing.numbered(lines, cases)
-        texts = chain.from_iterable(read_lines(file, material.encoding) for file in material.monolingual)
-        extra = preparing.tokenize(filter(str.strip, texts), None, material.target, material.tokenized)
+        extra = preparing.tokenize(self._monolingual(), None, material.target, material.tokenized)
 
         source = preparing.with_words_split(Bitext(source, target), material.source, self._recipe.split_below)
         kept = preparing.alignable(Bitext(source, target), self._recipe.longest_sentence)
@@ -108,6 +109,18 @@ class Builder(ABC, Generic[OwnRecipe]):
             arrays |= vocabulary_arrays(name, side.vocabulary)
             arrays |= {f"{name}_words": side.sentences.words, f"{name}_starts": side.sentences.starts}
         save_arrays(self._folder / _TEXT_FILE, arrays)
+
+    def _monolingual(self) -> Iterator[str]:
+        """A language model that had read the dev set would be trusted far too much."""
+        left_out = 0
+        for file in self._material.monolingual:
+            for line in filter(str.strip, read_lines(file, self._material.encoding)):
+                if skeleton(line) in self._material.withheld:
+                    left_out += 1
+                else:
+                    yield line
+        if left_out:
+            log.info("Monolingual lines that are in the dev set are left out: %s.", f"{left_out:,}")
 
     def _side(self, name: str) -> Side:
         stored = Mapped(self._folder / _TEXT_FILE)

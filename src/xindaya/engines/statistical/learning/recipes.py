@@ -7,7 +7,7 @@ from xindaya.align.words.options import Method, Symmetrization
 from xindaya.core.settings import check_range
 from xindaya.engines.statistical.settings import LONGEST_PHRASE, MOST_DISTORTION
 
-_MOST_ORDER = 20
+_MOST_ORDER, _MOST_WEIGHT = 20, 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +37,10 @@ class Recipe:
             beam=(1, 2000),
             tuning_rounds=(0, 100),
         )
-        if list(self.prune) != sorted(self.prune) or min(self.prune, default=0) < 0:
-            raise ValueError("prune must be counts that do not fall, such as [0, 0, 1]")
+        if [0, *self.prune] != sorted([0, *self.prune]) or len(self.prune) > self.order:
+            raise ValueError("prune must have at most a count for each order, and not fall: [0, 0, 1]")
+        if any(abs(weight) > _MOST_WEIGHT for weight in self.weights.values()):
+            raise ValueError(f"weights must be from -{_MOST_WEIGHT} to {_MOST_WEIGHT}")
         if strange := self.weights.keys() - self.usual_weights().keys():
             raise ValueError(
                 f"there is no weight {min(strange)!r} (there are {', '.join(self.usual_weights())})"

@@ -13,10 +13,12 @@ from xindaya.align.words.bitext import Bitext
 from xindaya.compute.arrays import Doubles, Ints, Longs, Records, ranges, starts_of
 from xindaya.compute.chunks import Runner, split_evenly
 from xindaya.compute.jit import kernel
+from xindaya.compute.sentences import Side
 from xindaya.core.progress import track
 from xindaya.engines.statistical.learning.extraction import extract
 from xindaya.engines.statistical.learning.linked import UNLINKED, Half, LinkedPlaces
 from xindaya.engines.statistical.learning.reordering import Orientations
+from xindaya.engines.statistical.marks import depth_change, is_quote
 from xindaya.engines.statistical.table import Entries, PhraseTable, best_of_each, pair_keys, run_starts
 from xindaya.lm.kneser_ney import FIXED_DISCOUNTS, discounts_for
 
@@ -77,10 +79,11 @@ class Scorer:
     def __init__(
         self, bitext: Bitext, links: LinkedPlaces, halves: tuple[Half, Half], longest: int, runner: Runner
     ) -> None:
-        self._bitext, self._links, self._longest, self._runner = bitext, links, longest, runner
+        self._links, self._longest, self._runner = links, longest, runner
         self._source, self._target = halves
         self._link_starts, self._lexical = links.starts_by_target(bitext), links.lexical_sums(bitext)
         self._unlinked = [np.append(0, (half.highest == UNLINKED).cumsum(dtype=np.int32)) for half in halves]
+        self._marks = list(map(_mark_sums, bitext))
         self.orientations = Orientations(*halves, longest)
         self._marginals, self._discounts = self._count_targets()
 
@@ -135,7 +138,7 @@ class Scorer:
         pairs = _Pairs.of(extract(self._source, self._target, places, self._longest))
         owners = np.repeat(np.arange(len(pairs.source_starts) - 1), np.diff(pairs.source_starts))
         examples = pairs.occurrences[_examples(pairs.occurrences, pairs.starts, *self._lexical)]
-        is_wanted = examples["target_end"] > 0
+        is_wanted = (examples["target_end"] > 0) & self._keeps_marks(examples)
         if len(self._source.words) > _LARGE_CORPUS:
             is_short = examples["source_end"] - examples["source_start"] <= _LONGEST_SINGLETON
             is_wanted &= is_short | (pairs.counts[pairs.source_starts[owners]] > 1)
@@ -160,6 +163,15 @@ class Scorer:
             self._target.words[words],
             masks.astype(np.uint8) if self._longest <= 8 else masks,
         )
+
+    def _keeps_marks(self, examples: Records) -> NDArray[np.bool_]:
+        """A pair that adds or loses half a pair of marks would unbalance a translation."""
+        source, target = (
+            sums[examples[f"{side}_end"]] - sums[examples[f"{side}_start"]]
+            for side, sums in zip(("source", "target"), self._marks, strict=True)
+        )
+        is_kept: NDArray[np.bool_] = (source[:, 0] == target[:, 0]) & ((source[:, 1] - target[:, 1]) % 2 == 0)
+        return is_kept
 
     def _scores(self, pairs: _Pairs, rows: Longs, owners: Longs, examples: Records) -> Doubles:
         """Kneser-Ney smoothing, with the lexical weights as what it backs off to (Foster et al. 2006)."""
@@ -190,6 +202,12 @@ class Scorer:
                 *unlinked,
             ]
         )
+
+
+def _mark_sums(side: Side) -> NDArray[np.int8]:
+    """Before each place: the depth of brackets and the number of quotes, modulo 256."""
+    by_word = np.array([(depth_change(word), is_quote(word)) for word in side.vocabulary.words], np.int8)
+    return np.vstack([by_word[:1], by_word[side.sentences.words]]).cumsum(0, np.int8)
 
 
 @kernel

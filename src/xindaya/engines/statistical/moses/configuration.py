@@ -79,7 +79,9 @@ class Configuration:
 
     def file_of(self, feature: Feature) -> Path:
         """Paths tend to be absolute, and old systems have moved, so it is also sought near this file."""
-        written = Path(feature.options.get("path", "").replace("\\", "/"))
+        if not feature.options.get("path"):
+            raise ModelError(f"{feature.place}: {feature.name} has no file. Add path=FILE.")
+        written = Path(feature.options["path"].replace("\\", "/"))
         folder = self.path.absolute().parent
         tails = [Path(*written.parts[start:]) for start in range(bool(written.anchor), len(written.parts))]
         for path in [folder / written, *(root / tail for root in (folder, folder.parent) for tail in tails)]:
@@ -129,8 +131,7 @@ class Configuration:
             else:
                 strange = sorted(feature.options.keys() - _KNOWN_OPTIONS)
                 lacking += [f"the option {option} of {feature.name}" for option in strange]
-        if len(self.of_kind(*PHRASE_TABLES)) > 1:
-            lacking.append("several phrase tables")
+        lacking += [f"more than one {kind}" for kind in (*PHRASE_TABLES, *SIMPLE) if self.of_kind(kind)[1:]]
         if self.number("search-algorithm", 0) > 1:
             lacking.append("hierarchical and syntactic search")
         if self.of_kind(*_BINARY_TABLES):

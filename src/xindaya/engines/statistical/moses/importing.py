@@ -49,7 +49,7 @@ _KINDS_OF_ORIENTATION: dict[str, list[tuple[int, ...]]] = {
 _UNKNOWN_PENALTY = 100
 _GLOSS_PENALTY = 4
 """A dictionary's sense scores as an entry whose every probability is e to the minus this."""
-_MOST_TRIED, _BEAM = 50, 2000
+_MOST_TRIED, _BEAM = 1000, 2000
 _KEPT_FOR_EACH_TRIED = 5
 """The others serve in scoring a given translation."""
 _WORDS_DETECTED = 2000

@@ -45,7 +45,7 @@ def _rows(path: Path, shape: str, parse: Callable[[list[str]], Row]) -> Iterator
                         yield parse(line.split("|||"))
                 except (ValueError, IndexError) as error:
                     raise InputError(
-                        f"{path}, line {number}: this is not `{shape}`. Check the file, and num-features."
+                        f"{path}, line {number}: this is not `{shape}`. Check the line, and num-features."
                     ) from error
             advance(len(block.lines))
 
@@ -67,7 +67,7 @@ class PhraseReader:
         """Each entry's source key, its target key, and the entries."""
         builder, target_keys, last_key = TableBuilder(self._width), array("q"), 0
         for source, target, scores, links in _rows(
-            path, f"source ||| target ||| {self._width} scores", self._parse
+            path, f"source ||| target ||| {self._width} scores ||| links", self._parse
         ):
             # Moses itself tries no longer phrase.
             if 0 < len(source) <= LONGEST_PHRASE and len(target) <= LONGEST_TARGET:

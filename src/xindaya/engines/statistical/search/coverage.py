@@ -52,6 +52,23 @@ def with_span(gap: int, window: int, start: int, end: int) -> tuple[int, int]:
 
 
 @inlined
+def keeps_zones(
+    lattice: Lattice, first: int, gap: int, window: int, last_end: int, start: int, end: int, reach: int
+) -> bool:
+    """What lies between two marks is translated in one run, from the one to the other."""
+    opening, closing = lattice.zones[first + start, 0], lattice.zones[first + start, 1]
+    if opening != lattice.zones[first + last_end, 0]:
+        return False
+    if opening >= 0 and end > closing:
+        low = max(opening, gap)
+        wanted = (1 << (start - low)) - 1
+        if (window >> (low - gap)) & wanted != wanted:
+            return False
+    # A zone that leaves a gap behind it must be finished within reach of that.
+    return bool(lattice.zones[first + end, 0] <= gap or lattice.zones[first + end, 1] < reach)
+
+
+@inlined
 def future_score(future: Future, rules: Rules, gap: int, window: int, cursor: int) -> float:
     """With the jump back to the first gap, which must come (Moore and Quirk 2007)."""
     score = 0.0

@@ -19,6 +19,8 @@ class Lattice(NamedTuple):
     sentence_starts: Longs
     reach: Ints
     """For each place: while it is the first gap, no phrase may end past this word of its sentence."""
+    zones: Ints
+    """For the boundary before each place, and one more: the marks that enclose it, or -1 twice."""
     longest: int
     span_starts: Longs
     """At `place * longest + length - 1`, where the lists of that span start in `lists`."""

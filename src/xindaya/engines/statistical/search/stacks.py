@@ -28,6 +28,7 @@ from xindaya.engines.statistical.search.coverage import (
     estimate_spans,
     future_score,
     jump_score,
+    keeps_zones,
     with_span,
 )
 from xindaya.engines.statistical.search.lattice import LN_10, Lattice, Ranking, Rules, Tries
@@ -144,14 +145,19 @@ def _lay_grids(task: Task, stack: int) -> int:
     for length in range(1, min(lattice.longest, stack) + 1):
         for group in range(chart.group_starts[stack - length], chart.group_starts[stack - length + 1]):
             head = chart.hypotheses[chart.groups[group]]
+            wall = lattice.reach[task.first + head.gap]
             # Any phrase but the leftmost must leave the first gap within reach.
-            last = min(head.gap + max(limit - length, 0), lattice.reach[task.first + head.gap] - length)
-            for start in range(head.gap, last + 1):
+            reach = min(head.gap + limit, wall)
+            for start in range(head.gap, min(max(reach - length, head.gap), wall - length) + 1):
                 span = (task.first + start) * lattice.longest + length - 1
                 if lattice.span_starts[span] == lattice.span_starts[span + 1]:
                     continue
                 is_too_far = start > head.gap and abs(start - head.cursor) > limit
                 if is_too_far or (head.window >> (start - head.gap)) & ((1 << length) - 1):
+                    continue
+                if not keeps_zones(
+                    lattice, task.first, head.gap, head.window, head.end, start, start + length, reach
+                ):
                     continue
                 gap, window = with_span(head.gap, head.window, start, start + length)
                 future = future_score(chart.future, task.rules, gap, window, start + length)

@@ -14,6 +14,7 @@ from xindaya.align.words.links import Links
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.chunks import Runner
 from xindaya.compute.sentences import Vocabulary
+from xindaya.engines.statistical import marks
 from xindaya.engines.statistical.glossing import Glosser
 from xindaya.engines.statistical.learning import bleu, risk, scoring
 from xindaya.engines.statistical.learning.copying import find_copies, with_symbols
@@ -147,6 +148,14 @@ def test_only_rare_words_on_both_sides_are_copies():
         "in",
         "Ulm",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "outermost", "strays"),
+    [('a ( b " c " ) [ ]', [(7, 8), (1, 6)], set()), ("a 」 b 「 c", [], {1, 3}), ('( " a )', [], {1})],
+)
+def test_marks_are_paired(text, outermost, strays):
+    assert (marks.zones(text.split()), marks.unpaired(text.split())) == (outermost, strays)
 
 
 def test_words_that_behave_alike_share_a_class():

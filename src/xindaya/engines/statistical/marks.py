@@ -7,27 +7,37 @@ from xindaya.text.protected import MOSES_ESCAPES
 _BRACKETS = dict(zip("([（【", ")]）】", strict=True)) | {MOSES_ESCAPES["["]: MOSES_ESCAPES["]"]}
 _QUOTES = dict(zip('"“「『《«', '"”」』》»', strict=True)) | {MOSES_ESCAPES['"']: MOSES_ESCAPES['"']}
 _PARTNERS = _BRACKETS | _QUOTES
+_MARKS = frozenset([*_PARTNERS, *_PARTNERS.values()])
 
 
-def zones(words: Sequence[str]) -> list[tuple[int, int]]:
-    """The places of each outermost pair of marks."""
+def _pairs(words: Sequence[str]) -> list[tuple[int, int]]:
+    """Inner ones come first."""
     found: list[tuple[int, int]] = []
     opened: list[int] = []
     for place, word in enumerate(words):
         if opened and word == _PARTNERS[words[opened[-1]]]:
-            first = opened.pop()
-            while found and found[-1][0] > first:
-                found.pop()
-            found.append((first, place))
+            found.append((opened.pop(), place))
         elif word in _PARTNERS:
             opened.append(place)
     return found
 
 
+def zones(words: Sequence[str]) -> list[tuple[int, int]]:
+    """The places of each outermost pair of marks."""
+    found: list[tuple[int, int]] = []
+    for opening, closing in reversed(_pairs(words)):
+        if not found or closing < found[-1][0]:
+            found.append((opening, closing))
+    return found
+
+
+def unpaired(words: Sequence[str]) -> set[int]:
+    """Each kind of mark is matched by itself, so that one stray does not part the others."""
+    strays = {place for place, word in enumerate(words) if word in _MARKS}
+    for kind in (kind for kind in _PARTNERS.items() if strays and kind[0] in words):
+        strays.difference_update(*_pairs([word if word in kind else "" for word in words]))
+    return strays
+
+
 def depth_change(word: str) -> int:
     return (word in _BRACKETS) - (word in _BRACKETS.values())
-
-
-def is_quote(word: str) -> bool:
-    """Which way a straight one faces is not known, so quotes are only counted."""
-    return word in _QUOTES or word in _QUOTES.values()

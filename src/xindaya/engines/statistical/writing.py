@@ -10,6 +10,7 @@ from xindaya.compute.arrays import ranges, starts_of
 from xindaya.core.types import Link, Span
 from xindaya.engines.statistical.candidates import Candidates
 from xindaya.engines.statistical.glossing import Glosser
+from xindaya.engines.statistical.marks import unpaired
 from xindaya.engines.statistical.moses.spelling import joins, unescaped
 from xindaya.engines.statistical.reading import TAG, Sentence
 from xindaya.engines.statistical.search.paths import Paths
@@ -96,6 +97,10 @@ class Writer:
         if self._is_moses:
             # Its table may hold Chinese characters as translations of themselves.
             words = list(map(self._glosser.written if sentence.is_helped else str, map(unescaped, words)))
+        # Half a pair of marks stays only if it was so in the source.
+        for place in unpaired(words) - draft.copies if sentence.is_helped else ():
+            if unpaired(sentence.words).isdisjoint(draft.sources[place]):
+                words[place] = draft.words[place] = ""
         letter = LETTER.search(sentence.text)
         first = letter[0] if letter else ""
         # A first word that is kept, such as a function's name, is lower-case for reasons of its own.

@@ -18,7 +18,7 @@ from xindaya.core.progress import track
 from xindaya.engines.statistical.learning.extraction import extract
 from xindaya.engines.statistical.learning.linked import UNLINKED, Half, LinkedPlaces
 from xindaya.engines.statistical.learning.reordering import Orientations
-from xindaya.engines.statistical.marks import depth_change, is_quote
+from xindaya.engines.statistical.marks import depth_change
 from xindaya.engines.statistical.table import Entries, PhraseTable, best_of_each, pair_keys, run_starts
 from xindaya.lm.kneser_ney import FIXED_DISCOUNTS, discounts_for
 
@@ -83,7 +83,7 @@ class Scorer:
         self._source, self._target = halves
         self._link_starts, self._lexical = links.starts_by_target(bitext), links.lexical_sums(bitext)
         self._unlinked = [np.append(0, (half.highest == UNLINKED).cumsum(dtype=np.int32)) for half in halves]
-        self._marks = list(map(_mark_sums, bitext))
+        self._depths = list(map(_depths, bitext))
         self.orientations = Orientations(*halves, longest)
         self._marginals, self._discounts = self._count_targets()
 
@@ -138,7 +138,7 @@ class Scorer:
         pairs = _Pairs.of(extract(self._source, self._target, places, self._longest))
         owners = np.repeat(np.arange(len(pairs.source_starts) - 1), np.diff(pairs.source_starts))
         examples = pairs.occurrences[_examples(pairs.occurrences, pairs.starts, *self._lexical)]
-        is_wanted = (examples["target_end"] > 0) & self._keeps_marks(examples)
+        is_wanted = (examples["target_end"] > 0) & self._keeps_brackets(examples)
         if len(self._source.words) > _LARGE_CORPUS:
             is_short = examples["source_end"] - examples["source_start"] <= _LONGEST_SINGLETON
             is_wanted &= is_short | (pairs.counts[pairs.source_starts[owners]] > 1)
@@ -164,14 +164,12 @@ class Scorer:
             masks.astype(np.uint8) if self._longest <= 8 else masks,
         )
 
-    def _keeps_marks(self, examples: Records) -> NDArray[np.bool_]:
-        """A pair that adds or loses half a pair of marks would unbalance a translation."""
+    def _keeps_brackets(self, examples: Records) -> NDArray[np.bool_]:
         source, target = (
-            sums[examples[f"{side}_end"]] - sums[examples[f"{side}_start"]]
-            for side, sums in zip(("source", "target"), self._marks, strict=True)
+            depths[examples[f"{side}_end"]] - depths[examples[f"{side}_start"]]
+            for side, depths in zip(("source", "target"), self._depths, strict=True)
         )
-        is_kept: NDArray[np.bool_] = (source[:, 0] == target[:, 0]) & ((source[:, 1] - target[:, 1]) % 2 == 0)
-        return is_kept
+        return np.array(source == target)
 
     def _scores(self, pairs: _Pairs, rows: Longs, owners: Longs, examples: Records) -> Doubles:
         """Kneser-Ney smoothing, with the lexical weights as what it backs off to (Foster et al. 2006)."""
@@ -204,10 +202,10 @@ class Scorer:
         )
 
 
-def _mark_sums(side: Side) -> NDArray[np.int8]:
-    """Before each place: the depth of brackets and the number of quotes, modulo 256."""
-    by_word = np.array([(depth_change(word), is_quote(word)) for word in side.vocabulary.words], np.int8)
-    return np.vstack([by_word[:1], by_word[side.sentences.words]]).cumsum(0, np.int8)
+def _depths(side: Side) -> NDArray[np.int8]:
+    """How many brackets are open before each place, modulo 256."""
+    changes = np.array(list(map(depth_change, side.vocabulary.words)), np.int8)
+    return np.pad(changes[side.sentences.words], (1, 0)).cumsum(dtype=np.int8)
 
 
 @kernel

@@ -114,7 +114,8 @@ def _attempt(
 
 
 def _on_one_line(translation: Translation) -> Translation:
-    return replace(translation, text=translation.text.replace("\n", " ").replace("\r", " "))
+    text = translation.text.replace("\n", " ").replace("\r", " ")
+    return translation if text == translation.text else replace(translation, text=text)
 
 
 def _finished(source: str, draft: Draft, job: Job) -> Translation:
@@ -154,6 +155,8 @@ def _kinds(candidates: Sequence[Translation]) -> set[str]:
 
 
 def _best(candidates: Sequence[Translation], job: Job) -> Translation:
+    if len(candidates) == 1 and not candidates[0].alternatives:
+        return candidates[0]
     distinct: dict[str, Translation] = {}
     for candidate in candidates if job.options.raw else sorted(candidates, key=_harm):
         distinct.setdefault(candidate.text, candidate)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from xindaya.core.languages import is_unspaced
 from xindaya.core.types import Fault, Link, Span, Translation
@@ -9,6 +10,8 @@ from xindaya.pipeline.masking import Masked
 from xindaya.pipeline.stand_ins import Located
 from xindaya.text.edits import Edit, Rewrite, blanked
 from xindaya.text.words import LETTER, words
+
+_BY_TARGET = attrgetter("target")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ def without_engine(masked: Masked) -> Translation:
 
 
 def restore(masked: Masked, output: Translation, target_language: str) -> Draft:
+    if not masked.kept and masked.rewrite.text == masked.source:
+        # Most sentences: nothing was hidden or converted, so no span moves.
+        linked = (link for link in dict.fromkeys(output.links) if link.target.start < link.target.end)
+        return Draft(replace(output, links=tuple(sorted(linked, key=_BY_TARGET)), alternatives=()), [], [])
     found, spare = masked.stand_ins.locate(output.text) if masked.stand_ins else _locate(masked, output.text)
     lost = [index for index in range(len(masked.kept)) if index not in found]
     faults = tuple(_faults(masked, lost, doubled=bool(spare)))
@@ -63,7 +70,7 @@ def restore(masked: Masked, output: Translation, target_language: str) -> Draft:
         if not any(map(link.source.overlaps, masked.kept)) and not any(map(link.target.overlaps, placed))
     ]
     links += (link for link in map(Link, masked.kept, placed) if link.target.start < link.target.end)
-    links.sort(key=lambda link: link.target)
+    links.sort(key=_BY_TARGET)
     return Draft(replace(moved, links=tuple(links), warnings=moved.warnings + faults), masked.kept, placed)
 
 

@@ -1,6 +1,5 @@
 """Put tokens back together as a language writes them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -124,7 +123,7 @@ class _Quotes:
     """Tells opening straight quotes from closing ones, when asked about each in turn."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        self._to_come = Counter(word for word in words if word in ('"', "'"))
+        self._to_come = {quote: words.count(quote) for quote in "\"'"}
         self._open: set[str] = set()
 
     def opens(self, quote: str, before: str, after: str) -> bool:

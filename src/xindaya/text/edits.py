@@ -27,6 +27,11 @@ class Rewrite:
         """Where each edit's replacement lies in `text`, in the order that the edits were given."""
         self._before: list[Span] = []
         self._after: list[Span] = []
+        self.text = original
+        if edits:
+            self._apply(original, edits)
+
+    def _apply(self, original: str, edits: Sequence[Edit]) -> None:
         parts = []
         copied = shift = 0
         for index in sorted(range(len(edits)), key=lambda index: edits[index].span):
@@ -93,4 +98,5 @@ def gaps(spans: Iterable[Span], length: int) -> list[Span]:
 
 def blanked(text: str, spans: Iterable[Span], filler: str = " ") -> str:
     """The text with each character of `spans` hidden, and every offset as it was."""
-    return Rewrite(text, (Edit(span, filler * (span.end - span.start)) for span in spans)).text
+    edits = [Edit(span, filler * (span.end - span.start)) for span in spans]
+    return Rewrite(text, edits).text if edits else text

@@ -103,6 +103,7 @@ def test_a_tiny_text_gets_fixed_discounts_and_a_notice(caplog, text, order):
     [
         ARPA.replace("ngram 1=4", "ngram  1=    4"),
         ARPA.replace("\n", "\r\n"),
+        ARPA.replace("\n", "\r"),
         ARPA.replace("\t", "  "),
         "Written by another tool.\n" + ARPA.replace("\n\n", "\n").replace("<unk>", "<UNK>"),
         ARPA.replace("-99", "-inf"),

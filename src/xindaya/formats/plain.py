@@ -127,6 +127,11 @@ def read_blocks(file: File, encoding: str | None = None, *, keep_cr: bool = Fals
             lines_read, size = lines_read + len(lines), 0
 
 
+def parted_at_cr(lines: Iterable[str]) -> Iterator[str]:
+    """For a file that no other must keep step with, where a lone CR can safely end a line too."""
+    return chain.from_iterable(line.split("\r") for line in lines)
+
+
 def read_chunks(file: File) -> Iterator[bytes]:
     """The bytes, decompressed. Ends with an empty chunk."""
     try:

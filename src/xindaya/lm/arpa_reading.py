@@ -11,7 +11,7 @@ from xindaya.compute.arrays import Floats, Ints
 from xindaya.compute.jit import kernel
 from xindaya.core.errors import InputError
 from xindaya.core.progress import track
-from xindaya.formats.plain import File, name_of, read_lines
+from xindaya.formats.plain import File, name_of, parted_at_cr, read_lines
 from xindaya.lm.trie import BEGIN, END, MARKERS, ROOT, UNKNOWN, Level, Ngrams, Trie, back_off, shorter
 
 MOST_ORDER = 100
@@ -48,7 +48,7 @@ def read_arpa(file: File, encoding: str | None = None) -> Ngrams:
 class _Reader:
     def __init__(self, file: File, encoding: str | None) -> None:
         self.numbers = {marker: number for number, marker in enumerate(MARKERS)} | {_OLD_UNKNOWN: UNKNOWN}
-        self._name, self._lines = name_of(file), enumerate(read_lines(file, encoding), 1)
+        self._name, self._lines = name_of(file), enumerate(parted_at_cr(read_lines(file, encoding)), 1)
         self._number, self._line = 0, ""
 
     def sections(self) -> Iterator[_Section]:

@@ -8,7 +8,7 @@ from itertools import islice
 from xindaya.compute.numbering import BLANKS, Lines
 from xindaya.compute.sentences import Side
 from xindaya.core.errors import UsageError
-from xindaya.formats.plain import File, read_blocks
+from xindaya.formats.plain import File, parted_at_cr, read_blocks
 from xindaya.lm.trie import BEGIN, END, MARKERS
 
 Text = File | Iterable[str]
@@ -37,7 +37,7 @@ def numbered(blocks: Iterable[list[str]]) -> Side:
 
 def _blocks(text: Text, encoding: str | None) -> Iterator[list[str]]:
     if isinstance(text, str | os.PathLike | BufferedIOBase | RawIOBase):
-        yield from (block.lines for block in read_blocks(text, encoding))
+        yield from (list(parted_at_cr(block.lines)) for block in read_blocks(text, encoding))
         return
     sentences = iter(text if isinstance(text, Iterable) else [text])
     while block := list(islice(sentences, _SENTENCES_AT_ONCE)):

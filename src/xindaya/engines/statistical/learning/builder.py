@@ -30,7 +30,7 @@ from xindaya.engines.statistical.settings import Settings
 from xindaya.engines.statistical.system import TRUECASER_FILE, System, mapped_vocabulary, vocabulary_arrays
 from xindaya.engines.statistical.tokens import HAN, MARKER, SYMBOLS
 from xindaya.formats.mapped import Mapped, save_arrays
-from xindaya.formats.plain import File, read_lines
+from xindaya.formats.plain import File, parted_at_cr, read_lines
 from xindaya.lm.kneser_ney import estimate_for
 from xindaya.lm.storage import write_ngrams
 from xindaya.lm.trie import Ngrams
@@ -114,7 +114,7 @@ class Builder(ABC, Generic[OwnRecipe]):
         """A language model that had read the dev set would be trusted far too much."""
         left_out = 0
         for file in self._material.monolingual:
-            for line in filter(str.strip, read_lines(file, self._material.encoding)):
+            for line in filter(str.strip, parted_at_cr(read_lines(file, self._material.encoding))):
                 if skeleton(line) in self._material.withheld:
                     left_out += 1
                 else:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xindaya.core.errors import ModelError
 from xindaya.core.progress import log
-from xindaya.formats.plain import read_lines
+from xindaya.formats.plain import parted_at_cr, read_lines
 
 PHRASE_TABLES = ("PhraseDictionaryMemory",)
 LANGUAGE_MODELS = ("KENLM", "SRILM", "IRSTLM")
@@ -42,7 +42,8 @@ class Feature:
     def check_weights(self, count: int) -> None:
         if len(self.weights) != count:
             raise ModelError(
-                f"{self.place}: {self.name} needs {count} under [weight], and has {len(self.weights)}."
+                f"{self.place}: {self.name} needs {count} under [weight], and has {len(self.weights)}. "
+                "Check its name there."
             )
 
 
@@ -51,7 +52,7 @@ class Configuration:
         self.path = path
         self._sections: dict[str, list[tuple[str, str]]] = {}
         lines = None
-        for number, written in enumerate(read_lines(path), 1):
+        for number, written in enumerate(parted_at_cr(read_lines(path)), 1):
             line = written.partition("#")[0].strip()
             if line.startswith("[") and line.endswith("]"):
                 lines = self._sections.setdefault(line[1:-1].strip().lower(), [])
@@ -108,7 +109,7 @@ class Configuration:
         features, unnamed = [], Counter[str]()
         for place, line in self._sections["feature"]:
             kind, *fields = line.split()
-            options = {key: value for key, _, value in (field.partition("=") for field in fields)}
+            options = {key.lower(): value for key, _, value in (field.partition("=") for field in fields)}
             name = options.get("name") or f"{kind}{unnamed[kind]}"
             unnamed[kind] += "name" not in options
             usual = [1.0] if kind == "UnknownWordPenalty" else []

@@ -7,6 +7,9 @@ from processes import measure
 
 import xindaya
 
+CUBE_PRUNING = "-v 0 -search-algorithm 1 -cbp 100"
+"""In tuning too. With the default search, tuning takes many times as long."""
+
 
 class Moses:
     """MGIZA links, phrases up to 7, msd-bidirectional-fe, a 5-gram LM, truecasing, 8 rounds of batch MIRA."""
@@ -62,7 +65,7 @@ class Moses:
             f"-external-bin-dir {self.mgiza} -mgiza -mgiza-cpus 1 -cores 1",
             f"perl {scripts}/training/mert-moses.pl $PWD/dev.true.{f} $PWD/dev.true.{e} "
             f"{self.root}/bin/moses $PWD/model/moses.ini --mertdir {self.root}/bin --batch-mira "
-            "--return-best-dev --maximum-iterations 8",
+            f"--return-best-dev --maximum-iterations 8 --decoder-flags '{CUBE_PRUNING}'",
         ]
         return seconds + sum(map(self.run, steps))
 
@@ -72,7 +75,7 @@ class Moses:
         self.truecase("test")
         text = f"test.true.{self.source}"
         self.run(f"perl {self.scripts}/training/filter-model-given-input.pl small mert-work/moses.ini {text}")
-        decode = f"{self.root}/bin/moses -f small/moses.ini -v 0 -search-algorithm 1 -cbp 100"
+        decode = f"{self.root}/bin/moses -f small/moses.ini {CUBE_PRUNING}"
         loading = min(self.run(f"head -1 {text} | {decode}") for _ in range(3))
         seconds = min(self.run(f"{decode} <{text} >output") for _ in range(3)) - loading
         self.run(

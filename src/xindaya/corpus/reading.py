@@ -120,6 +120,16 @@ class Corpus:
             )
 
 
+def check_direction(corpus: Corpus, source: str | None, target: str | None) -> None:
+    """An open corpus has its direction already, which languages given beside it must not contradict."""
+    if any(
+        own and given and own != given for own, given in ((corpus.source, source), (corpus.target, target))
+    ):
+        raise UsageError(
+            f"The corpus is {corpus.source} to {corpus.target}. Choose its direction in read_corpus."
+        )
+
+
 def read_corpus(
     corpus: CorpusSource, *, source: str | None = None, target: str | None = None, encoding: str | None = None
 ) -> Corpus:

@@ -28,9 +28,9 @@ _WIDEST_TUNING_TEXT = 600
 _LINES_SAMPLED, _WIDEST_USUAL_WORD = 200, 15
 
 
-def read_pairs(corpus: Corpus, task: str) -> list[Pair]:
+def read_pairs(corpus: Corpus) -> list[Pair]:
     """Those with text on both sides."""
-    pairs = (pair[:2] for pair in tracked(corpus.located(), task))
+    pairs = (pair[:2] for pair in tracked(corpus.located(), "Reading"))
     return [pair for pair in pairs if not is_blank(pair[0]) and not is_blank(pair[1])]
 
 

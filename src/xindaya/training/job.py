@@ -17,7 +17,7 @@ from xindaya.core.languages import parse_language
 from xindaya.core.manifest import Manifest
 from xindaya.core.progress import log
 from xindaya.core.settings import parse_settings
-from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
+from xindaya.corpus.reading import Corpus, CorpusSource, check_direction, read_corpus
 from xindaya.corpus.sameness import skeleton
 from xindaya.engines.statistical.learning.builder import Material
 from xindaya.engines.statistical.learning.recipes import PhraseRecipe, WordRecipe
@@ -148,10 +148,7 @@ def _material(
     def opened(one: CorpusSource | Corpus) -> Corpus:
         if not isinstance(one, Corpus):
             return read_corpus(one, source=source, target=target, encoding=encoding)
-        if any(own and given and own != given for own, given in ((one.source, source), (one.target, target))):
-            raise UsageError(
-                f"The corpus is {one.source} to {one.target}. Choose its direction in read_corpus."
-            )
+        check_direction(one, source, target)
         return one
 
     corpus = opened(corpus)
@@ -162,10 +159,10 @@ def _material(
         raise UsageError(f"Both sides are {source}. Give two languages with --from and --to.")
     for file in monolingual:
         data.check_monolingual(file, source, target, encoding)
-    dev_pairs = data.read_pairs(opened(dev), "Reading") if dev else []
+    dev_pairs = data.read_pairs(opened(dev)) if dev else []
     if dev and not dev_pairs:
         raise InputError("The dev set holds no pairs. Check it, or leave it out.")
-    if not (pairs := data.read_pairs(corpus, "Reading")):
+    if not (pairs := data.read_pairs(corpus)):
         raise InputError("The corpus holds no pairs with text on both sides, so there is nothing to learn.")
     data.warn_of_mistakes(pairs, dev_pairs, tokenized)
     return Material(

@@ -34,7 +34,7 @@ from xindaya.compute.chunks import Runner
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import base, parse_language
 from xindaya.core.progress import log
-from xindaya.corpus.reading import Corpus
+from xindaya.corpus.reading import Corpus, check_direction
 
 
 class Aligner:
@@ -202,12 +202,7 @@ def _describe(
     check_choice("direction", direction, Direction)
     source, target = (parse_language(language) if language else None for language in (source, target))
     if isinstance(pairs, Corpus):
-        if any(
-            own and given and own != given for own, given in ((pairs.source, source), (pairs.target, target))
-        ):
-            raise UsageError(
-                f"The corpus is {pairs.source} to {pairs.target}. Choose its direction in read_corpus."
-            )
+        check_direction(pairs, source, target)
         source, target = source or pairs.source, target or pairs.target
     return Description(
         method=method,

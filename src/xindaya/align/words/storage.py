@@ -19,6 +19,7 @@ from xindaya.core.atomic import atomic_folder
 from xindaya.core.errors import InputError, ModelError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.core.manifest import FileRecord
+from xindaya.formats.mapped import packed
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE, ARRAYS_FILE = "aligner.json", "aligner.safetensors"
@@ -108,8 +109,7 @@ def _checked(description: Description) -> Description:
 
 
 def _vocabulary_arrays(vocabulary: Vocabulary) -> Arrays:
-    lines = "\n".join(vocabulary.words).encode(errors="surrogatepass")
-    return {"words": np.frombuffer(lines, np.uint8), "counts": vocabulary.counts}
+    return {"words": packed(vocabulary.words), "counts": vocabulary.counts}
 
 
 def _vocabulary(stored: Stored) -> Vocabulary:

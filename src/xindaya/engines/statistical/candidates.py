@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from xindaya.compute.arrays import Floats, Ints, Longs, starts_of
+from xindaya.compute.arrays import Floats, Ints, Longs, ranges, starts_of
 from xindaya.engines.statistical.glossing import Offer
 from xindaya.engines.statistical.reading import Sentence
 from xindaya.engines.statistical.search.lattice import Lattice, score_alone
@@ -103,6 +103,12 @@ class Candidates:
     def spelt(self, numbers: Ints | Longs) -> list[str]:
         known, new = self._system.target.words, list(self._new_words)
         return [known[n] if n < len(known) else new[n - len(known)] for n in numbers.tolist()]
+
+    def places_of(self, chosen: Ints) -> tuple[Longs, Longs]:
+        """Where some candidates' words lie in the lattice, end to end, and how many each has."""
+        starts = self.lattice.word_starts
+        lengths = starts[chosen + 1] - starts[chosen]
+        return ranges(starts[chosen], lengths), lengths
 
     def offer_of(self, candidate: int) -> Offer | None:
         return self.offers[candidate - self.first_offer] if candidate >= self.first_offer else None

@@ -52,8 +52,9 @@ class StatisticalEngine:
         with blaming(self._system.folder):
             candidates, decoder = Candidates(self._system, sentences, self._reader.last_resort), self._decoder
         count = options.n_best + _SPARE_PATHS * (options.n_best > 1)
-        paths = decoder.search(candidates, decoder.rank(candidates), decoder.rules(options.beam), count)
-        evidence = Evidence(decoder, candidates, paths) if options.evidence else None
+        ranking = decoder.rank(candidates)
+        paths = decoder.search(candidates, ranking, decoder.rules(options.beam), count)
+        evidence = Evidence(decoder, candidates, ranking, paths) if options.evidence else None
         found, results = drafts(sentences, candidates, paths), []
         for number, sentence in enumerate(sentences):
             distinct: dict[str, Translation] = {}
@@ -106,7 +107,8 @@ class StatisticalEngine:
         options: Options,
     ) -> Translation:
         (draft,) = drafts([sentence], candidates, paths)
-        steps = tuple(Evidence(self._decoder, candidates, paths).steps(0, sentence, 0, draft, spans))
+        evidence = Evidence(self._decoder, candidates, self._decoder.rank(candidates), paths)
+        steps = tuple(evidence.steps(0, sentence, 0, draft, spans))
         faults = (
             Fault(
                 "unreachable",

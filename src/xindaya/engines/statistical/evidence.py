@@ -6,6 +6,7 @@ from xindaya.core.types import Span, Step
 from xindaya.engines.statistical.candidates import Candidates
 from xindaya.engines.statistical.decoder import Decoder
 from xindaya.engines.statistical.reading import Sentence
+from xindaya.engines.statistical.search.lattice import Ranking
 from xindaya.engines.statistical.search.paths import Paths
 from xindaya.engines.statistical.tokens import MARKER
 from xindaya.engines.statistical.writing import Draft
@@ -14,9 +15,9 @@ _RUNNERS_UP = 5
 
 
 class Evidence:
-    def __init__(self, decoder: Decoder, candidates: Candidates, paths: Paths) -> None:
+    def __init__(self, decoder: Decoder, candidates: Candidates, ranking: Ranking, paths: Paths) -> None:
         self._decoder, self._candidates, self._paths = decoder, candidates, paths
-        self._values, self._ranking = decoder.step_values(candidates, paths), decoder.rank(candidates)
+        self._values, self._ranking = decoder.step_values(candidates, paths), ranking
 
     def steps(
         self, number: int, sentence: Sentence, path: int, draft: Draft, spans: Sequence[Span]

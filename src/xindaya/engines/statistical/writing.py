@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.compute.arrays import ranges, starts_of
+from xindaya.compute.arrays import starts_of
 from xindaya.core.types import Link, Span
 from xindaya.engines.statistical.candidates import Candidates
 from xindaya.engines.statistical.glossing import Glosser
@@ -37,8 +37,8 @@ class Draft(NamedTuple):
 
 def drafts(sentences: Sequence[Sentence], candidates: Candidates, paths: Paths) -> Iterator[Draft]:
     lattice, chosen = candidates.lattice, paths.steps["candidate"]
-    lengths = lattice.word_starts[chosen + 1] - lattice.word_starts[chosen]
-    places, step_starts = ranges(lattice.word_starts[chosen], lengths), starts_of(lengths).tolist()
+    places, lengths = candidates.places_of(chosen)
+    step_starts = starts_of(lengths).tolist()
     all_words = candidates.spelt(lattice.words[places])
     masks = candidates.links[places] & np.repeat(
         (1 << paths.steps["end"] - paths.steps["start"]) - 1, lengths

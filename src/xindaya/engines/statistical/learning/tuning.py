@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.compute.arrays import Floats, Longs, ranges, starts_of
+from xindaya.compute.arrays import Floats, Longs, starts_of
 from xindaya.compute.chunks import Runner
 from xindaya.core.engine import Options
 from xindaya.core.progress import log, track
@@ -85,9 +85,8 @@ def _batch(
 def _lists(decoder: Decoder, units: Units, batch: _Batch) -> _Lists:
     candidates, lattice = batch.candidates, batch.candidates.lattice
     paths = decoder.search(candidates, decoder.rank(candidates), decoder.rules(), _LIST_LENGTH)
-    chosen = paths.steps["candidate"]
-    lengths = lattice.word_starts[chosen + 1] - lattice.word_starts[chosen]
-    words = lattice.words[ranges(lattice.word_starts[chosen], lengths)]
+    places, lengths = candidates.places_of(paths.steps["candidate"])
+    words = lattice.words[places]
     used = np.bincount(words) > 0
     spellings = candidates.spelt(np.flatnonzero(used))
     texts = units.texts(spellings, (used.cumsum() - 1)[words], starts_of(lengths)[paths.starts])

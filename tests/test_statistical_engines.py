@@ -192,6 +192,15 @@ def test_the_word_engine_is_a_noisy_channel(stored):
     assert dropped.scores["distortion"] == pytest.approx(math.log(math.comb(4 - 1, 1)))
 
 
+@pytest.mark.parametrize("limit", [2, 20])
+def test_an_edited_distortion_limit_leaves_the_jump_scores_alone(stored, limit):
+    before = xindaya.load(stored / "word").translate("ich trinke Tee")
+    manifest = json.loads((stored / "word/xindaya.json").read_bytes())
+    manifest["settings"]["distortion_limit"] = limit
+    (stored / "word/xindaya.json").write_text(json.dumps(manifest))
+    assert xindaya.load(stored / "word").translate("ich trinke Tee").score == pytest.approx(before.score)
+
+
 def test_a_wider_beam_finds_better_translations(word):
     sources = [source for source, _ in toy_corpus.pairs(40, seed=9)]
     greedy, wide = (

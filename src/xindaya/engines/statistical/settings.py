@@ -60,7 +60,7 @@ class Settings:
     """How many candidates of each source phrase are tried."""
     beam: int
     jump_scores: tuple[float, ...] = ()
-    """For each jump from -distortion_limit up. With none, a jump scores minus its length."""
+    """For each jump, with that of 0 in the middle. With none, a jump scores minus its length."""
     capitalizes: bool = True
     """Whether sentences start with a capital, where the source has no case to tell by."""
 

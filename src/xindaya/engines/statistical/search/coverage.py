@@ -86,4 +86,5 @@ def future_score(future: Future, rules: Rules, gap: int, window: int, cursor: in
 
 @inlined
 def jump_score(rules: Rules, jump: int) -> float:
-    return float(rules.jump_scores[min(max(jump + rules.distortion_limit, 0), len(rules.jump_scores) - 1)])
+    size = len(rules.jump_scores)
+    return float(rules.jump_scores[min(max(jump + size // 2, 0), size - 1)])

@@ -59,7 +59,7 @@ def stats(
     """Count pairs, duplicates, words and characters."""
     from xindaya.corpus.outputs import check_apart
     from xindaya.formats.jsonl import write_jsonl
-    from xindaya.formats.plain import open_output
+    from xindaya.formats.outputs import open_output
 
     corpus = xindaya.read_corpus(
         options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding

@@ -19,7 +19,8 @@ from xindaya.corpus.settings import MAX_RATIO, REASONS, Format
 from xindaya.corpus.spool import Spool
 from xindaya.corpus.writing import Writer, headings, tracked
 from xindaya.corpus.wrong_language import LanguageCheck
-from xindaya.formats.plain import File, Outputs, name_of, suffix_of
+from xindaya.formats.outputs import Outputs
+from xindaya.formats.plain import File, name_of, suffix_of
 from xindaya.formats.tables import write_report
 from xindaya.text.detection import detect_language
 from xindaya.text.words import width

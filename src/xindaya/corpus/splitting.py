@@ -20,7 +20,8 @@ from xindaya.corpus.sameness import digest, inner_skeletons, is_blank, skeleton
 from xindaya.corpus.settings import Format
 from xindaya.corpus.spool import Spool
 from xindaya.corpus.writing import Writer, tracked
-from xindaya.formats.plain import Outputs, is_compressed, name_of, status_of
+from xindaya.formats.outputs import Outputs
+from xindaya.formats.plain import is_compressed, name_of, status_of
 
 PARTS = ("train", "dev", "test")
 _DEFAULT_SHARE, _DEFAULT_MOST = 0.05, 2000

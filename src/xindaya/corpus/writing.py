@@ -18,7 +18,8 @@ from xindaya.corpus.settings import Format
 from xindaya.corpus.tables import find_header
 from xindaya.formats.bars import join_bars
 from xindaya.formats.csv import is_formula
-from xindaya.formats.plain import Outputs, UnwritableError, check_line, name_of, suffix_of, write_lines
+from xindaya.formats.outputs import Outputs
+from xindaya.formats.plain import UnwritableError, check_line, name_of, suffix_of, write_lines
 from xindaya.formats.rows import HEAD_ROWS
 from xindaya.formats.tables import write_rows
 

@@ -6,12 +6,11 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
 
-from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError, UsageError
 
 File = str | os.PathLike[str] | BinaryIO
@@ -241,33 +240,6 @@ def _decoder(head: bytes, encoding: str | None, name: str) -> codecs.Incremental
             f"Unknown encoding {encoding!r}. Try utf-8, utf-16, gb18030, big5 or cp1252."
         ) from error
     return codecs.getincrementaldecoder(encoding)()
-
-
-@contextmanager
-def open_output(file: File, renames: ExitStack | None = None) -> Iterator[IO[bytes]]:
-    """A path is written atomically, and compressed if its name says so."""
-    if not isinstance(file, str | os.PathLike):
-        yield file
-        return
-    with atomic_file(Path(file), renames) as stream:
-        if is_compressed(file):
-            from xopen import xopen
-
-            with xopen(stream, "wb", threads=0, format=Path(file).suffix.lower()[1:]) as compressed:
-                yield compressed
-        else:
-            yield stream
-
-
-class Outputs(ExitStack):
-    """Files that appear when it closes, and only if all of them are whole."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._renames = self.enter_context(ExitStack())
-
-    def open(self, file: File) -> IO[bytes]:
-        return self.enter_context(open_output(file, self._renames))
 
 
 def write_lines(stream: IO[bytes], lines: Iterable[str]) -> None:

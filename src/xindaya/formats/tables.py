@@ -6,7 +6,8 @@ from typing import IO
 
 from xindaya.formats.csv import with_formula_guard, write_csv
 from xindaya.formats.jsonl import write_jsonl
-from xindaya.formats.plain import File, open_output, suffix_of
+from xindaya.formats.outputs import open_output
+from xindaya.formats.plain import File, suffix_of
 from xindaya.formats.rows import Cells
 from xindaya.formats.tsv import write_tsv
 

@@ -19,7 +19,8 @@ from xindaya.core.errors import InputError, ModelError, UsageError
 from xindaya.core.languages import find_code, parse_language
 from xindaya.core.progress import log, track
 from xindaya.formats.mapped import is_arrays
-from xindaya.formats.plain import is_compressed, name_of, open_output, peek, suffix_of
+from xindaya.formats.outputs import open_output
+from xindaya.formats.plain import is_compressed, name_of, peek, suffix_of
 from xindaya.lm import storage
 from xindaya.lm.arpa_reading import MOST_ORDER, read_arpa
 from xindaya.lm.arpa_writing import write_arpa

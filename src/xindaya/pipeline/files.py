@@ -14,6 +14,7 @@ from xindaya.corpus.outputs import check_apart
 from xindaya.formats import plain
 from xindaya.formats.documents.base import Document
 from xindaya.formats.documents.choice import TEXT, check_output, format_of, open_document
+from xindaya.formats.outputs import open_output
 from xindaya.formats.results import as_json_line, as_n_best_lines
 from xindaya.pipeline.run import Begun, Block, Run, finished, in_blocks
 from xindaya.pipeline.summary import Summary, Tally, closest_match
@@ -103,7 +104,7 @@ class FileWork:
         status = plain.status_of(input)
         has_size = status and stat.S_ISREG(status.st_mode) and not plain.is_compressed(input)
         total, lines = status.st_size if status and has_size else None, 0
-        with plain.open_output(output) as stream:
+        with open_output(output) as stream:
             for segments, translations, source in finished(blocks, total, "B"):
                 with bars_hidden():
                     for segment, translation in zip(segments, translations, strict=True):
@@ -127,7 +128,7 @@ class FileWork:
         passages, source = iter(document.passages), run.source or document.source
         results: list[Translation] = []
         # It is opened first, so that a place that cannot be written costs no translation.
-        with plain.open_output(output) as stream:
+        with open_output(output) as stream:
             for done in finished(blocks, len(document.passages), "segment"):
                 source = done.source
                 for translation, passage in zip(done.translations, passages, strict=False):

@@ -8,7 +8,8 @@ from xindaya.core.types import Translation
 from xindaya.corpus.forms import FORMS_BY_SUFFIX
 from xindaya.corpus.outputs import check_writable
 from xindaya.formats.csv import with_formula_guard
-from xindaya.formats.plain import open_output, suffix_of
+from xindaya.formats.outputs import open_output
+from xindaya.formats.plain import suffix_of
 from xindaya.formats.tables import write_rows
 from xindaya.formats.xliff import write_for_review
 from xindaya.formats.xml import ILLEGAL_CHARACTER

@@ -10,7 +10,8 @@ from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import is_unspaced
 from xindaya.corpus.outputs import plan_output
 from xindaya.corpus.writing import Writer
-from xindaya.formats.plain import File, Outputs, name_of
+from xindaya.formats.outputs import Outputs
+from xindaya.formats.plain import File, name_of
 
 
 @dataclass(frozen=True, slots=True)

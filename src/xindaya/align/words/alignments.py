@@ -18,7 +18,8 @@ from xindaya.compute.shelf import Kept
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.progress import log, track
 from xindaya.formats.jsonl import json_line
-from xindaya.formats.plain import File, open_output, write_lines
+from xindaya.formats.outputs import open_output
+from xindaya.formats.plain import File, write_lines
 from xindaya.formats.tables import write_table
 
 if TYPE_CHECKING:

@@ -19,6 +19,10 @@ class Request:
     target: str | None = None
     """None if the document is only read. A catalogue then gives the translations that it has."""
     bilingual: bool = False
+    tag: str | None = None
+    """The target as the user spelt it, in BCP 47: `zh-CN` where `target` is `zh`. It labels the output."""
+    fragments: frozenset[str] = frozenset()
+    """What follows `#` in the links that other files of its folder have to it."""
 
     def text(self) -> str:
         return decode(self.data, self.encoding, self.name)

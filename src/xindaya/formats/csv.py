@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import IO
@@ -20,10 +20,10 @@ _AFTER_A_LONE_CR = re.compile(r"(?<=\r)(?!\n)")
 _FORMULA = re.compile(r"\s*(?:=|[-+@](?![\d.,]*\Z))")
 
 
-def read_csv(file: File, encoding: str | None = None) -> Iterator[Row]:
+def read_csv(file: File, encoding: str | None = None, languages: Sequence[str] = ()) -> Iterator[Row]:
     lines = (
         piece
-        for line in read_lines(file, encoding, keep_cr=True)
+        for line in read_lines(file, encoding, languages=languages, keep_cr=True)
         for piece in _AFTER_A_LONE_CR.split(f"{line}\n")
     )
     head = list(islice(lines, HEAD_ROWS))

@@ -1,49 +1,30 @@
-"""Plain text, read as a stream of lines. This is the one place where bytes become text."""
+"""Plain text, read as a stream of lines."""
 
 import codecs
 import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
 
-from xindaya.core.errors import InputError, UsageError
+from xindaya.core.errors import InputError
+from xindaya.formats import encoding as encodings
+from xindaya.formats.encoding import choose_encoding, undecodable
 
 File = str | os.PathLike[str] | BinaryIO
 """A path, or an open binary stream."""
+Declaration = Callable[[bytes], str | None]
+"""Finds the encoding that a file names, in its first bytes."""
 
 MAX_LINE_LENGTH = 1_000_000
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _BLOCK_BYTES = 1 << 16
 _LINES_AT_ONCE = 500
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
-_ENCODINGS = [
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "gb18030",
-    "big5hkscs",
-    "cp932",
-    "euc-jp",
-    "cp949",
-    "cp1250",
-    "cp1251",
-    "cp1252",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "cp874",
-    "koi8-r",
-]
 
 
 class UnwritableError(InputError):
@@ -81,11 +62,26 @@ def status_of(file: File) -> os.stat_result | None:
         return None
 
 
-def read_lines(file: File, encoding: str | None = None, *, keep_cr: bool = False) -> Iterator[str]:
-    return chain.from_iterable(block.lines for block in read_blocks(file, encoding, keep_cr=keep_cr))
+def read_lines(
+    file: File,
+    encoding: str | None = None,
+    *,
+    languages: Sequence[str] = (),
+    declaration: Declaration | None = None,
+    keep_cr: bool = False,
+) -> Iterator[str]:
+    blocks = read_blocks(file, encoding, languages=languages, declaration=declaration, keep_cr=keep_cr)
+    return chain.from_iterable(block.lines for block in blocks)
 
 
-def read_blocks(file: File, encoding: str | None = None, *, keep_cr: bool = False) -> Iterator[Block]:
+def read_blocks(
+    file: File,
+    encoding: str | None = None,
+    *,
+    languages: Sequence[str] = (),
+    declaration: Declaration | None = None,
+    keep_cr: bool = False,
+) -> Iterator[Block]:
     """Lines without their ends, as soon as they arrive: many at once from a file, one from a live pipe.
 
     Only LF and CRLF end a line, so that the two sides of a corpus cannot drift apart.
@@ -96,12 +92,18 @@ def read_blocks(file: File, encoding: str | None = None, *, keep_cr: bool = Fals
     decoder = None
     pending, lines_read, size = "", 0, 0
     for chunk in read_chunks(file):
-        decoder = decoder or _decoder(chunk, encoding, name)
+        if decoder is None:
+            encoding, guessed = choose_encoding(
+                chunk, name, encoding, declaration and declaration(chunk), languages
+            )
+            decoder = codecs.getincrementaldecoder(encoding)()
+            if guessed:
+                encodings.tell_of_guess(name, encoding)
         size += len(chunk)
         try:
             text = pending + decoder.decode(chunk, final=not chunk)
         except UnicodeError as error:
-            raise _undecodable(error, encoding, name, lines_read) from error
+            raise undecodable(error, encoding or "utf-8", name, lines_read) from error
         if "\0" in text:
             line = lines_read + text.count("\n", 0, text.index("\0")) + 1
             raise InputError(
@@ -122,20 +124,7 @@ def read_blocks(file: File, encoding: str | None = None, *, keep_cr: bool = Fals
 
 
 def decode(data: bytes, encoding: str | None, name: str) -> str:
-    """A whole file, without its byte order mark."""
-    try:
-        return _decoder(data, encoding, name).decode(data, final=True).removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise _undecodable(error, encoding, name, 0) from error
-
-
-def _undecodable(error: UnicodeError, encoding: str | None, name: str, lines_read: int) -> InputError:
-    before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-    line = lines_read + before.count(b"\n") + 1
-    return InputError(
-        f"{name}, line {line}: this is not {getattr(error, 'encoding', encoding)} text. "
-        "Name its encoding with --encoding (such as gb18030), or save it as UTF-8."
-    )
+    return encodings.decode(data, name, encoding).text
 
 
 def parted_at_cr(lines: Iterable[str]) -> Iterator[str]:
@@ -185,8 +174,7 @@ def peek(file: File) -> tuple[bytes, File]:
 
 def decode_head(head: bytes, encoding: str | None, name: str) -> str:
     """Enough text to tell the format by. Whoever reads the whole file reports its faults."""
-    decoder = _decoder(head, encoding, name)
-    decoder.errors = "replace"
+    decoder = codecs.getincrementaldecoder(choose_encoding(head, name, encoding).encoding)("replace")
     try:
         return decoder.decode(head).removeprefix("\ufeff")
     except UnicodeError as error:
@@ -216,30 +204,7 @@ def _open(path: Path) -> IO[bytes]:
 
 
 def detect_encoding(head: bytes, name: str, *, has_chinese: bool = False) -> str:
-    """A few Han characters among much English could pass for Western accents, but for `has_chinese`."""
-    import chardet
-
-    # chardet takes a text that starts with "BMW" for a bitmap. Letters go in pairs, for UTF-16's sake.
-    sample = re.sub(rb"\A(?:[A-Za-z]{2})+", b"", head)
-    possible = _ENCODINGS[: _ENCODINGS.index("big5hkscs") + 1] if has_chinese else _ENCODINGS
-    encoding = chardet.detect(sample, include_encodings=possible, compat_names=False)["encoding"]
-    if encoding is None:
-        raise InputError(
-            f"{name} is binary, or holds control codes. Save it as plain text, or give --encoding."
-        )
-    return "utf-8" if encoding == "ascii" else encoding
-
-
-def _decoder(head: bytes, encoding: str | None, name: str) -> codecs.IncrementalDecoder:
-    if encoding is None:
-        encoding = detect_encoding(head, name)
-    try:
-        b" ".decode(encoding, "ignore")
-    except (LookupError, ValueError) as error:
-        raise UsageError(
-            f"Unknown encoding {encoding!r}. Try utf-8, utf-16, gb18030, big5 or cp1252."
-        ) from error
-    return codecs.getincrementaldecoder(encoding)()
+    return choose_encoding(head, name, languages=["zh"] * has_chinese).encoding
 
 
 def write_lines(stream: IO[bytes], lines: Iterable[str]) -> None:

@@ -3,7 +3,7 @@
 import gettext
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
@@ -18,6 +18,9 @@ _LINES_AT_ONCE = 200
 # polib drops the last character of a line without looking whether it is the closing quote.
 _STRING_LINE = re.compile(r'(?:msg\w+(?:\[\d\])?\s*)?"(?:[^"\\]++|\\.)*+"')
 _ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|(a)|.)")
+_HEADER = re.compile(rb'msgid[ \t]*+""\s*+msgstr((?:\s*+"[^\r\n]*+)++)')
+_BETWEEN_STRINGS = re.compile(rb'"\s*+"')
+_CHARSET = re.compile(rb"charset *= *([\w.:-]+)", re.IGNORECASE)
 # A count that takes the general plural in languages that also have a dual or a paucal.
 _MANY = 5
 
@@ -35,8 +38,16 @@ class _Lines(str):
         return self.split("\n")
 
 
-def read_po(file: File, encoding: str | None = None) -> Catalogue:
-    batches = (_parse(batch, name_of(file)) for batch in _batches(read_lines(file, encoding), name_of(file)))
+def declared_charset(data: bytes) -> str | None:
+    """Return the charset that a catalogue's header names. A template has the word CHARSET there."""
+    header = _HEADER.search(data)
+    charset = header and _CHARSET.search(_BETWEEN_STRINGS.sub(b"", header[1]))
+    return charset[1].decode() if charset else None
+
+
+def read_po(file: File, encoding: str | None = None, languages: Sequence[str] = ()) -> Catalogue:
+    lines = read_lines(file, encoding, languages=languages, declaration=declared_charset)
+    batches = (_parse(batch, name_of(file)) for batch in _batches(lines, name_of(file)))
     first = next(batches, Catalogue({}, iter(())))
     return Catalogue(first.header, chain(first.entries, (entry for one in batches for entry in one.entries)))
 

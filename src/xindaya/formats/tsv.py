@@ -26,8 +26,8 @@ _NEEDS_QUOTES = re.compile(r'[\t\n"]|\r\Z|\A\ufeff')
 _BREAKS_A_RAW_ROW = re.compile(rf'[\t\n]|\r\Z|\A\ufeff|\A"[^"]*+""{_INSIDE}"\Z')
 
 
-def read_tsv(file: File, encoding: str | None = None) -> Iterator[Row]:
-    return _parse(read_lines(file, encoding, keep_cr=True))
+def read_tsv(file: File, encoding: str | None = None, languages: Sequence[str] = ()) -> Iterator[Row]:
+    return _parse(read_lines(file, encoding, languages=languages, keep_cr=True))
 
 
 def _parse(lines: Iterator[str]) -> Iterator[Row]:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from xindaya.core.types import Translation
 from xindaya.formats.documents.inline import Passage
-from xindaya.formats.plain import decode
+from xindaya.formats.encoding import BOM, decode, has_bom
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,17 @@ class Request:
     """The target as the user spelt it, in BCP 47: `zh-CN` where `target` is `zh`. It labels the output."""
     fragments: frozenset[str] = frozenset()
     """What follows `#` in the links that other files of its folder have to it."""
+    source: str | None = None
+    """The language that the user gave for it. It narrows the guess at a legacy encoding."""
 
-    def text(self) -> str:
-        return decode(self.data, self.encoding, self.name)
+    def text(self, declared: str | None = None) -> str:
+        """Decode the file. `declared` is the encoding that it names itself, where its format lets it."""
+        languages = [self.source] if self.source else []
+        return decode(self.data, self.name, self.encoding, declared, languages).text
+
+    def encoded(self, text: str) -> bytes:
+        """Encode the output as UTF-8, with a byte order mark if the file had one."""
+        return (BOM * has_bom(self.data) + text).encode()
 
 
 class Document(ABC):

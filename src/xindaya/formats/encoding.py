@@ -1,0 +1,187 @@
+"""Turn bytes into text. This is the one place that chooses an encoding.
+
+The order is `--encoding`, the byte order mark, the format's own declaration, and then chardet's guess.
+UTF-8 that is not all ASCII beats a declaration, because a file that is saved again keeps its old one.
+"""
+
+import codecs
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from xindaya.core.errors import InputError, UsageError
+from xindaya.core.languages import base
+from xindaya.core.progress import log
+
+BOM = "\ufeff"
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+    BOM.encode("gb18030"): "gb18030",
+}
+_UNICODE = ["ascii", "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+_EAST_ASIAN = {
+    "zh": ["gb18030", "big5hkscs"],
+    "ja": ["cp932", "euc_jis_2004", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext"],
+    "ko": ["cp949", "iso2022_kr"],
+}
+# English is in no row: it is mostly ASCII, and so is saved in every encoding.
+_ALPHABETIC = {
+    "af ca da de es eu fi fr ga gl is it nb nl nn no pt sv": ["cp1252", "iso8859-15"],
+    "bs cs hr hu pl ro sk sl": ["cp1250", "iso8859-2"],
+    "be bg mk ru uk": ["cp1251", "koi8-r", "koi8-u", "iso8859-5"],
+    "el": ["cp1253", "iso8859-7"],
+    "tr": ["cp1254"],
+    "he": ["cp1255"],
+    "ar fa": ["cp1256", "iso8859-6"],
+    "et lt lv": ["cp1257", "iso8859-13"],
+    "vi": ["cp1258"],
+    "th": ["cp874"],
+}
+# Programs write these labels on text in a wider encoding, and browsers read them so.
+_WIDER = {
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "big5": "big5hkscs",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    "tis-620": "cp874",
+}
+_MARKUP_HEAD_BYTES = 1 << 16
+_COMMENT_OR_DECLARATION = re.compile(
+    rb"""<!--.*?(?:-->|\Z)
+    | (?: \A\s*+<\?xml\s[^<>]*?\bencoding
+        | <meta\s(?:(?=[^<>]*?content-type)[^<>]*?|(?:[^<>"']|"[^<>"]*+"|'[^<>']*+')*?)\bcharset
+      ) \s*+=\s*+["']?\s*+([\w.:-]+)""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+
+class Choice(NamedTuple):
+    encoding: str
+    guessed: bool = False
+    """Whether it is a legacy encoding that nothing named."""
+
+
+class Decoded(NamedTuple):
+    text: str
+    """Without its byte order mark."""
+    encoding: str
+    had_bom: bool
+    guessed: bool
+
+
+def decode(
+    data: bytes,
+    name: str,
+    given: str | None = None,
+    declared: str | None = None,
+    languages: Iterable[str] = (),
+) -> Decoded:
+    """Decode a whole file. `languages` are those that it is known to hold, which narrow a guess."""
+    encoding, guessed = choose_encoding(data, name, given, declared, languages)
+    try:
+        text = data.decode(encoding)
+    except UnicodeError as error:
+        raise undecodable(error, encoding, name) from error
+    if guessed:
+        tell_of_guess(name, encoding)
+    return Decoded(text.removeprefix(BOM), encoding, has_bom(data), guessed)
+
+
+def choose_encoding(
+    data: bytes,
+    name: str,
+    given: str | None = None,
+    declared: str | None = None,
+    languages: Iterable[str] = (),
+) -> Choice:
+    """Choose the encoding of a file from all of its bytes or, for a stream, from the first of them."""
+    if given is not None:
+        if not (known := _codec(given)):
+            raise UsageError(f"Unknown encoding {given!r}. Try utf-8, utf-16, gb18030, big5 or cp1252.")
+        return Choice(known)
+    for mark, encoding in _MARKS.items():
+        if data.startswith(mark):
+            return Choice(encoding)
+
+    import chardet
+
+    found = chardet.detect(
+        data,
+        max_bytes=max(len(data), 1),
+        include_encodings=_candidates(languages),
+        no_match_encoding=None,
+        compat_names=False,
+    )["encoding"]
+    if found and found.startswith("utf"):
+        return Choice(found)
+    if legacy := _legacy_codec(declared):
+        return Choice(legacy)
+    if found is None:
+        raise InputError(
+            f"{name} is binary, or holds control codes. Save it as plain text, or give --encoding."
+        )
+    return Choice("utf-8") if found == "ascii" else Choice(found, guessed=True)
+
+
+def declared_in_markup(data: bytes) -> str | None:
+    """Return the encoding that an XML declaration or an HTML `<meta>` names."""
+    found = _COMMENT_OR_DECLARATION.finditer(data, 0, _MARKUP_HEAD_BYTES)
+    return next((match[1].decode() for match in found if match[1]), None)
+
+
+def has_bom(data: bytes) -> bool:
+    """Tell whether a file starts with a byte order mark, in any encoding."""
+    return data.startswith(tuple(_MARKS))
+
+
+def tell_of_guess(name: str, encoding: str) -> None:
+    """Name a guessed encoding in a notice, since a wrong guess raises no error."""
+    log.info("%s is not UTF-8, and was read as %s. If that is wrong, give --encoding.", name, encoding)
+
+
+def undecodable(error: UnicodeError, encoding: str, name: str, lines_read: int = 0) -> InputError:
+    """Make the error for bytes that the chosen encoding cannot read."""
+    before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+    line = lines_read + before.count(b"\n") + 1
+    return InputError(
+        f"{name}, line {line}: this is not {encoding} text. "
+        "Name its encoding with --encoding (such as gb18030), or save it as UTF-8."
+    )
+
+
+def _candidates(languages: Iterable[str]) -> list[str]:
+    """List the encodings that a file in these languages may have.
+
+    chardet would take a few Han characters among much English for Western accents.
+    """
+    codes = set(map(base, languages))
+    if needed := [name for code, names in _EAST_ASIAN.items() if code in codes for name in names]:
+        return _UNICODE + needed
+    rows = [names for row, names in _ALPHABETIC.items() if codes & set(row.split())] or _ALPHABETIC.values()
+    return _UNICODE + [name for names in (*_EAST_ASIAN.values(), *rows) for name in names]
+
+
+def _legacy_codec(label: str | None) -> str | None:
+    """Return the codec for a declaration, unless it says nothing that chardet has not ruled out."""
+    codec = _codec(label.lower().removeprefix("x-")) if label else None
+    if not codec or codec.startswith(("utf", "ascii")):
+        return None
+    return _WIDER.get(codec, codec)
+
+
+def _codec(label: str) -> str | None:
+    """Return Python's name for an encoding of text. Its registry also holds codecs such as base64."""
+    try:
+        b" ".decode(label, "ignore")
+    except (LookupError, ValueError):
+        return None
+    return codecs.lookup(label).name

@@ -105,6 +105,11 @@ class Run:
             for part in _portions(block, stream.job.engine.info) if stream else [block]:
                 yield Begun(part, stream.begin(part.segments, reading) if stream else None, source)
 
+    def begin_file(
+        self, name: str, blocks: Iterable[Block], named: str | None = None, *, is_live: bool = False
+    ) -> Iterator[Begun]:
+        return self.begin(blocks, named)
+
     def job(self, segments: Sequence[Segment]) -> Job | None:
         """None while no text has shown which language it is in."""
         source = self.source or self._detect(segments)

@@ -1,7 +1,7 @@
 """Translate the texts of a request, each from its own language, whatever the protocol."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from xindaya.core.errors import UsageError
@@ -16,6 +16,7 @@ from xindaya.server.offers import Offers, detect
 from xindaya.server.work import Ticket
 from xindaya.text.chinese import script_edits
 from xindaya.text.edits import Rewrite
+from xindaya.text.wrapping import unwrap
 
 Terms = Callable[[str, str], Mapping[str, str | None] | None]
 """Gives the glossary for a source and a target."""
@@ -30,6 +31,19 @@ class Item(NamedTuple):
 
 def plain_item(text: str) -> Item:
     return Item([Segment(text)], lambda translations, source: translations[0])
+
+
+def wrapped_item(text: str) -> Item:
+    """Join a text's hard-wrapped paragraphs. The spans of its translation refer to the text as it came."""
+    joined = unwrap(text)
+
+    def moved(translation: Translation) -> Translation:
+        alternatives = tuple(map(moved, translation.alternatives))
+        return replace(
+            translation.moved(translation.text, joined.backward, lambda span: span), alternatives=alternatives
+        )
+
+    return Item([Segment(joined.text)], lambda translations, source: moved(translations[0]))
 
 
 class Outcome(NamedTuple):

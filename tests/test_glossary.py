@@ -26,7 +26,7 @@ def found(terms, text, language="en"):
     [
         (["cloud", "cloud storage"], "Cloud  STORAGE is a cloud.", ["Cloud  STORAGE", "cloud"]),
         (["red tea", "tea house party"], "a red tea house party", ["tea house party"]),
-        (["cat"], "The category of a bobcat, cats, and a cat's cat.", ["cat", "cat"]),
+        (["cat"], "The category of a bobcat, cats, and a cat's cat.", ["cats", "cat", "cat"]),
         (["C++", ".NET"], "Use C++ or .net. Net C.", ["C++", ".net"]),
         (
             ["Straße", "user's guide", "café"],

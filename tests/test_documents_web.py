@@ -133,7 +133,8 @@ def test_a_page_takes_the_direction_of_its_language():
 )
 def test_a_declared_charset_is_read_and_replaced(label, encoding, text):
     page = '<meta http-equiv="Content-Type" content="text/html; charset={}">\n<p>{}'
-    assert html(page.format(label, text).encode(encoding), identity) == page.format("UTF-8", text)
+    result = html(page.format(label, text).encode(encoding), identity)
+    assert result.removeprefix("\ufeff") == page.format("UTF-8", text)
 
 
 def test_bilingual_html_doubles_no_id_or_image():

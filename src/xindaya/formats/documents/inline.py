@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from sys import intern
 from typing import Generic, TypeVar
 
 import regex
@@ -17,15 +18,17 @@ from xindaya.text.words import LETTER, WIDE_CHARACTER, trimmed
 Markup = TypeVar("Markup")
 
 MAX_DEPTH = 100
-"""Of tags within tags. Each format refuses more, or keeps what is deeper as an Atom."""
+"""Of tags within a passage. Each format refuses more, keeps it as an Atom, or starts a new passage."""
 
+_LONGEST_HEADING = 40
+_MAY_WRAP = regex.compile(r"[\t\r\n\f]|  ")
 _WRAP = regex.compile(
     rf"(?<={WIDE_CHARACTER})([ \t]*+[\r\n][ \t\r\n]*+)(?={WIDE_CHARACTER})|[ \t\r\n\f]{{2,}}|[\t\r\n\f]"
 )
 _BREAK_IN_SENTENCE = regex.compile(r"(?<=[\p{L}\p{N},] ?)\n(?= ?\p{Ll}+\b(?![.@:/]\S))")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Tag(Generic[Markup]):
     """Markup around text, such as bold or a link. `markup` is the format's own."""
 
@@ -33,7 +36,7 @@ class Tag(Generic[Markup]):
     children: Sequence[Node[Markup]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Atom(Generic[Markup]):
     """What is carried over whole.
 
@@ -50,11 +53,11 @@ class Atom(Generic[Markup]):
 Node = str | Tag[Markup] | Atom[Markup]
 
 
-@dataclass
+@dataclass(slots=True)
 class _Placed(Generic[Markup]):
     node: Tag[Markup] | Atom[Markup]
     span: Span
-    children: list[_Placed[Markup]] = field(default_factory=list)
+    children: Sequence[_Placed[Markup]] = ()
     is_spaced: bool = False
     """It has no text, but a space on each side, as a picture in a sentence does."""
 
@@ -63,11 +66,39 @@ class Passage(Generic[Markup]):
     """A paragraph, a cell or a message. `place` is as a reader would look for it: `slide 3, notes`.
 
     With `reflow`, white space in strings counts as in HTML: a wrapped line is no line break.
+    `heading` is the text of the heading that it stands under.
     """
 
-    def __init__(self, nodes: Iterable[Node[Markup]], place: str, *, reflow: bool = False) -> None:
-        self.nodes, self.place = _joined(nodes), place
-        self._before, inner, self._after = _without_edges(self.nodes)
+    # A document may have millions of these, so each holds only what cannot be worked out again.
+    __slots__ = ("_heading", "_place", "_reflow", "has_words", "nodes", "segment")
+
+    def __init__(
+        self, nodes: Iterable[Node[Markup]], place: str, *, reflow: bool = False, heading: str = ""
+    ) -> None:
+        self.nodes = _joined(nodes)
+        self._place, self._heading, self._reflow = place, heading, reflow
+        flat = _Flattened(self.nodes, reflow)
+        self.has_words, self.segment = flat.has_words, flat.segment
+
+    @property
+    def place(self) -> str:
+        if not (heading := " ".join(self._heading.split())):
+            return self._place
+        cut = heading if len(heading) <= _LONGEST_HEADING else f"{heading[:_LONGEST_HEADING].rstrip()}…"
+        return f"{self._place}, under “{cut}”"
+
+    def translated(self, translation: Translation) -> list[Node[Markup]]:
+        """Every tag and atom once, and well nested. The strings are plain text, still to be escaped."""
+        if translation.text == self.segment.text:
+            return self.nodes
+        return _Flattened(self.nodes, self._reflow).around(translation)
+
+
+class _Flattened(Generic[Markup]):
+    """A passage's nodes as one Segment, with the span of each tag and atom in it."""
+
+    def __init__(self, nodes: list[Node[Markup]], reflow: bool) -> None:
+        self._before, inner, self._after = _without_edges(nodes)
         self._all: list[_Placed[Markup]] = []
         pieces: list[str] = []
         self._tree, _ = self._flatten(inner, pieces, 0)
@@ -75,11 +106,16 @@ class Passage(Generic[Markup]):
         atoms = [one.span for one in self._all if isinstance(one.node, Atom)]
         visible = blanked(text, atoms, "\0")
         self.has_words = bool(LETTER.search(visible))
-        edits = [Edit(Span(*gap.span()), "" if gap[1] else " ") for gap in _WRAP.finditer(visible) if reflow]
+        if reflow and _MAY_WRAP.search(visible):
+            gaps = _WRAP.finditer(visible)
+            text = self._edited(text, [Edit(Span(*gap.span()), "" if gap[1] else " ") for gap in gaps])
+        self.segment = self._segment(self._with_soft_breaks(text) if "\n" in text else text)
+
+    def _edited(self, text: str, edits: Sequence[Edit]) -> str:
         rewrite = Rewrite(text, edits)
         for one in self._all:
             one.span = rewrite.forward(one.span)
-        self.segment = self._segment(self._with_soft_breaks(rewrite.text))
+        return rewrite.text
 
     def _flatten(
         self, nodes: Sequence[Node[Markup]], pieces: list[str], at: int
@@ -112,12 +148,10 @@ class Passage(Generic[Markup]):
         edits = [
             Edit(one.span, "" if " " in text[one.span.start - 1 : one.span.end + 1] else " ") for one in soft
         ]
-        rewrite = Rewrite(text, edits)
-        for one in self._all:
-            one.span = rewrite.forward(one.span)
+        text = self._edited(text, edits)
         for one in soft:
             one.span = Span(one.span.start, one.span.start)
-        return rewrite.text
+        return text
 
     def _segment(self, text: str) -> Segment:
         marks, constraints = [], []
@@ -128,13 +162,11 @@ class Passage(Generic[Markup]):
             one.is_spaced = (
                 one.span.start == one.span.end and text[one.span.start - 1 : one.span.end + 1] == "  "
             )
-            marks.append(Mark(one.span, str(index)))
+            marks.append(Mark(one.span, intern(str(index))))
         return Segment(text, tuple(constraints), tuple(marks))
 
-    def translated(self, translation: Translation) -> list[Node[Markup]]:
-        """Every tag and atom once, and well nested. The strings are plain text, still to be escaped."""
-        if translation.text == self.segment.text:
-            return self.nodes
+    def around(self, translation: Translation) -> list[Node[Markup]]:
+        """Put the tags and atoms where the translation's marks say."""
         spans = {id(self._all[int(mark.label)]): mark.span for mark in translation.marks}
         words = sorted(
             (
@@ -167,7 +199,8 @@ def _joined(nodes: Iterable[Node[Markup]]) -> list[Node[Markup]]:
         else:
             result += ["".join(strings), node]
             strings = []
-    return [node for node in [*result, "".join(strings)] if node != ""]
+    # A copy of a list has no room to grow, and a passage keeps this one.
+    return [node for node in [*result, "".join(strings)] if node != ""].copy()
 
 
 def _without_edges(

@@ -1,6 +1,5 @@
 """A page or a fragment of HTML or XHTML. Whatever is not translated keeps its bytes."""
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 
@@ -10,32 +9,20 @@ from xindaya.formats.documents.web.html_parts import Reader
 from xindaya.formats.documents.web.html_tokens import TEMPLATE, Kind, Token, tokenize
 from xindaya.formats.documents.web.html_tree import Tree
 from xindaya.formats.documents.web.html_writing import Writer, changes, direction
-from xindaya.formats.plain import decode
+from xindaya.formats.encoding import declared_in_markup
 from xindaya.text.edits import Edit, Rewrite
 
 _HEAD_BYTES = 4096
 _CHARSET = re.compile(r"""((?:charset|encoding)\s*=\s*["']?\s*)([\w.:-]+)""", re.IGNORECASE)
 _XML_DECLARATION = re.compile(r"\s*<\?xml\s")
 _XHTML = re.compile(r"""xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
-# Browsers read each of these labels as a wider encoding, and pages rely on it.
-_WIDER = {
-    "ascii": "cp1252",
-    "iso8859-1": "cp1252",
-    "iso8859-9": "cp1254",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "big5": "big5hkscs",
-    "shift_jis": "cp932",
-    "euc_kr": "cp949",
-    "utf-16": "utf-8",
-}
 
 
 class Html(Document):
     def __init__(self, request: Request, member: str | None = None) -> None:
         """`member` is its name within a book."""
         super().__init__(request)
-        text = decode(request.data, request.encoding or _declared_encoding(request.data), request.name)
+        text = request.text(declared_in_markup(request.data))
         # XML is UTF-8 unless it says otherwise.
         self._needs_charset = not (
             member or request.name.lower().endswith(".xhtml") or _XML_DECLARATION.match(text)
@@ -56,7 +43,7 @@ class Html(Document):
         text = writer.text(self._parts)
         if self._is_page:
             text = Rewrite(text, self._declarations(text, self.request.target)).text
-        return text.encode("utf-8-sig" if self.request.data.startswith(codecs.BOM_UTF8) else "utf-8")
+        return self.request.encoded(text)
 
     def _declarations(self, text: str, target: str) -> Iterator[Edit]:
         """The page's language, direction and encoding, as they are now."""
@@ -106,18 +93,3 @@ def _charset(token: Token) -> re.Match[str] | None:
     if (token.name == "meta" and declares) or (not token.name and _XML_DECLARATION.match(token.source)):
         return _CHARSET.search(token.source)
     return None
-
-
-def _declared_encoding(data: bytes) -> str | None:
-    """A page that was saved again as UTF-8 often keeps its old declaration, and is no other text."""
-    charsets = (_charset(token) for token in tokenize(data[:_HEAD_BYTES].decode("latin-1")))
-    if not (charset := next(filter(None, charsets), None)):
-        return None
-    if data.decode("utf-8", "ignore").encode() == data:
-        return "utf-8"
-    try:
-        b" ".decode(charset[2], "ignore")
-    except (LookupError, ValueError):
-        return None
-    name = codecs.lookup(charset[2]).name
-    return _WIDER.get(name, name)

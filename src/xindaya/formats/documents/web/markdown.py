@@ -1,6 +1,5 @@
 """Markdown. A paragraph, heading or cell that changes is written anew, and all else keeps its bytes."""
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -135,8 +134,7 @@ class Markdown(Document):
             for block in self._blocks
             if any(passage in writer.changes for passage in block.passages)
         ]
-        has_mark = self.request.data.startswith(codecs.BOM_UTF8)
-        return Rewrite(self._text, edits).text.encode("utf-8-sig" if has_mark else "utf-8")
+        return self.request.encoded(Rewrite(self._text, edits).text)
 
     def _written(self, block: _Block, writer: Writer) -> str:
         bilingual = self.request.bilingual

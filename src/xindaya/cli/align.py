@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option, Typer
+from typer import Option
 
 import xindaya
 from xindaya.align.words.options import (
@@ -19,6 +19,7 @@ from xindaya.align.words.options import (
     format_of,
 )
 from xindaya.cli import align_sentences, options
+from xindaya.cli.parsing import Typer
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.progress import log
 
@@ -86,7 +87,7 @@ def words(
         int, Option(metavar="N", min=1, help="The fewest links for an entry of the lexicon.")
     ] = 1,
     save: Annotated[Path | None, Option(metavar="DIR", help="Keep the aligner in a new folder.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Let --save replace an aligner.")] = False,
+    overwrite: options.Overwrite = False,
     load: Annotated[Path | None, Option(metavar="DIR", help="Use a saved aligner, and do not train.")] = None,
     encoding: options.Encoding = None,
     threads: options.Threads = None,
@@ -101,6 +102,7 @@ def words(
     from xindaya.align.words.gold import read_gold
     from xindaya.align.words.lexicon import check_table_name
     from xindaya.align.words.storage import check_free
+    from xindaya.formats.outputs import reserved
 
     files, format = options.corpus_of(corpora, pair), _format(format, json, output)
     check_first(first, format)
@@ -127,24 +129,25 @@ def words(
     if save:
         check_free(save, overwrite)
     corpus = xindaya.read_corpus(files, source=source, target=target, encoding=encoding)
-    _check_outputs(
-        [path for path in (output, lexicon) if path], [*corpus.files, *filter(None, [gold])], save or load
-    )
-    reference = read_gold(gold, encoding) if gold else None
+    outputs = [path for path in (output, lexicon) if path]
+    _check_names(outputs, save or load)
+    with reserved(outputs, [*corpus.files, *filter(None, [gold])], overwrite=overwrite, folder=save):
+        reference = read_gold(gold, encoding) if gold else None
 
-    asked: dict[str, Any] = {"symmetrize": symmetrize, "threads": threads, "cluster": cluster}
-    if aligner:
-        alignments = aligner.align(corpus, direction=direction, tokenized=tokenized, **asked)
-    else:
-        asked |= training | {"method": method or "best", "direction": direction or "both"}
-        alignments = xindaya.align_words(corpus, tokenized=bool(tokenized), **asked)
-    # Before the links, which a reader such as `head` may cut off.
+        asked: dict[str, Any] = {"symmetrize": symmetrize, "threads": threads, "cluster": cluster}
+        if aligner:
+            alignments = aligner.align(corpus, direction=direction, tokenized=tokenized, **asked)
+        else:
+            asked |= training | {"method": method or "best", "direction": direction or "both"}
+            alignments = xindaya.align_words(corpus, tokenized=bool(tokenized), **asked)
+        # Before the links, which a reader such as `head` may cut off.
+        if save:
+            alignments.aligner.save(save, overwrite=overwrite)
+        if lexicon:
+            alignments.write_lexicon(lexicon, min_links=min_links, overwrite=overwrite)
+        alignments.write(output or sys.stdout.buffer, format=format, first=first, overwrite=overwrite)
     if save:
-        alignments.aligner.save(save, overwrite=overwrite)
         log.info("Saved the aligner. Use it with --load %s.", save)
-    if lexicon:
-        alignments.write_lexicon(lexicon, min_links=min_links)
-    alignments.write(output or sys.stdout.buffer, format=format, first=first)
     sys.stdout.flush()
     if format == "pharaoh" and not (aligner.tokenized if aligner and tokenized is None else tokenized):
         log.info(
@@ -173,13 +176,9 @@ def _iterations(text: str | None) -> int | dict[str, int] | None:
     return {stage[1]: int(stage[2]) for stage in stages if stage}
 
 
-def _check_outputs(outputs: list[Path], inputs: list[Any], aligner: Path | None) -> None:
-    """Before training, so that a mistyped name does not cost the run."""
-    from xindaya.corpus.outputs import check_writable
-
+def _check_names(outputs: list[Path], aligner: Path | None) -> None:
     for path in outputs:
         if str(path) == "-":
             raise xindaya.UsageError("The lexicon needs a file of its own. Give --lexicon FILE.")
         if aligner and path.resolve().is_relative_to(aligner.resolve()):
             raise xindaya.UsageError(f"{aligner} is for the aligner alone. Write {path.name} somewhere else.")
-    check_writable(outputs, inputs)

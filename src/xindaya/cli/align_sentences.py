@@ -32,6 +32,7 @@ def sentences(
             "--output", "-o", metavar="FILE", help=".tmx, .tsv, .csv, .xlsx or .jsonl. Default: print TSV."
         ),
     ] = None,
+    overwrite: options.Overwrite = False,
     min_confidence: Annotated[
         float, Option(metavar="P", min=0, max=1, help="Leave out pairs that are less likely to be right.")
     ] = 0,
@@ -47,32 +48,42 @@ def sentences(
 ) -> None:
     """Pair the sentences of a document and its translation, for train and --memory."""
     from xindaya.align.sentences.gold import read_beads
-    from xindaya.corpus.outputs import check_writable, format_of
+    from xindaya.corpus.outputs import format_of, plan_output
+    from xindaya.formats.outputs import reserved
+    from xindaya.formats.plain import File
 
     output = None if str(output) == "-" else output
     if beads and (output or min_confidence):
         raise xindaya.UsageError("--beads prints every bead, so it takes no -o or --min-confidence.")
-    if output:
-        format_of(output)
-        check_writable([output], [original, translation, *filter(None, [gold])])
-    if gold:
-        read_beads(gold, encoding)
-    alignment = xindaya.align_sentences(
-        original,
-        translation,
-        source=source,
-        target=target,
-        presplit=presplit,
-        method=method,
-        encoding=encoding,
-        threads=threads,
-    )
-    score = alignment.score(gold, encoding=encoding) if gold else None
-    log.info("%s", alignment)
-    if beads:
-        sys.stdout.writelines(f"{bead}\n" for bead in alignment.beads)
-    else:
-        alignment.write(output or sys.stdout.buffer, min_confidence=min_confidence, omissions=omissions)
+    files: list[File] = [output] if output else []
+    if output and format_of(output) == "prefix":
+        # Its two files are named after the languages, so they are known only if those are given.
+        languages = [xindaya.parse_language(language) for language in (source, target) if language]
+        files = [*plan_output(output, None, *languages).files] if len(languages) == 2 else []
+    with reserved(files, [original, translation, *filter(None, [gold])], overwrite=overwrite):
+        if gold:
+            read_beads(gold, encoding)
+        alignment = xindaya.align_sentences(
+            original,
+            translation,
+            source=source,
+            target=target,
+            presplit=presplit,
+            method=method,
+            encoding=encoding,
+            threads=threads,
+        )
+        score = alignment.score(gold, encoding=encoding) if gold else None
+        log.info("%s", alignment)
+        if beads:
+            sys.stdout.writelines(f"{bead}\n" for bead in alignment.beads)
+        else:
+            alignment.write(
+                output or sys.stdout.buffer,
+                min_confidence=min_confidence,
+                omissions=omissions,
+                overwrite=overwrite,
+            )
     sys.stdout.flush()
     if score:
         print(score, file=sys.stdout if output else sys.stderr)

@@ -6,8 +6,9 @@ import typer
 
 import xindaya
 from xindaya.cli import align, corpus, evaluate, explain, lm, models, serve, train, translate
+from xindaya.cli.parsing import Typer
 
-app = typer.Typer(
+app = Typer(
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

@@ -5,10 +5,11 @@ from json import dumps
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
-from typer import Option, Typer
+from typer import Option
 
 import xindaya
 from xindaya.cli import options
+from xindaya.cli.parsing import Typer
 from xindaya.cli.tables import print_table
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.progress import log
@@ -52,23 +53,24 @@ def stats(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Save the JSON too.")
     ] = None,
+    overwrite: options.Overwrite = False,
     json: options.Json = False,
     encoding: options.Encoding = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Count pairs, duplicates, words and characters."""
-    from xindaya.corpus.outputs import check_apart
     from xindaya.formats.jsonl import write_jsonl
-    from xindaya.formats.outputs import open_output
+    from xindaya.formats.outputs import open_output, reserved
 
     corpus = xindaya.read_corpus(
         options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
     )
-    check_apart([output] if output else [], corpus.files)
-    counts = xindaya.corpus_stats(corpus)
-    if output and str(output) != "-":
-        with open_output(output) as stream:
-            write_jsonl(stream, [counts.to_dict()])
+    output = None if str(output) == "-" else output
+    with reserved([output], corpus.files, overwrite=overwrite):
+        counts = xindaya.corpus_stats(corpus)
+        if output:
+            with open_output(output, overwrite=overwrite) as stream:
+                write_jsonl(stream, [counts.to_dict()])
     if json:
         print(dumps(counts.to_dict()))
     else:
@@ -83,6 +85,7 @@ def clean(
     target: options.Target = None,
     output: Output = None,
     output_pair: OutputPair = None,
+    overwrite: options.Overwrite = False,
     rejected: Annotated[
         Path | None, Option(metavar="FILE", help="A table of the rejected pairs, with reason, file and line.")
     ] = None,
@@ -115,6 +118,7 @@ def clean(
         max_ratio=max_ratio,
         format=format,
         join_lines=join_lines,
+        overwrite=overwrite,
     )
     reasons = ", ".join(f"{reason} {count:,}" for reason, count in report.rejected.items())
     summary = f"Kept {report.kept:,} of {report.pairs:,} pairs. Rejected: {reasons}."
@@ -136,6 +140,7 @@ def split(
     pair: options.Pair = None,
     source: options.Source = None,
     target: options.Target = None,
+    overwrite: options.Overwrite = False,
     dev: Size = None,
     test: Size = None,
     seed: options.Seed = DEFAULT_SEED,
@@ -152,7 +157,14 @@ def split(
         options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
     )
     sizes = xindaya.split_corpus(
-        corpus, output, dev=dev, test=test, seed=seed, format=format, join_lines=join_lines
+        corpus,
+        output,
+        dev=dev,
+        test=test,
+        seed=seed,
+        format=format,
+        join_lines=join_lines,
+        overwrite=overwrite,
     )
     print(
         dumps(sizes) if json else f"Pairs: {', '.join(f'{part} {size:,}' for part, size in sizes.items())}."
@@ -167,6 +179,7 @@ def convert(
     target: options.Target = None,
     output: Output = None,
     output_pair: OutputPair = None,
+    overwrite: options.Overwrite = False,
     format: Format = None,
     join_lines: JoinLines = False,
     encoding: options.Encoding = None,
@@ -177,7 +190,9 @@ def convert(
     corpus = xindaya.read_corpus(
         options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
     )
-    count = xindaya.write_corpus(corpus, destination, format=format, join_lines=join_lines)
+    count = xindaya.write_corpus(
+        corpus, destination, format=format, join_lines=join_lines, overwrite=overwrite
+    )
     if not count:
         log.warning("The corpus has no pairs.")
 

@@ -39,6 +39,7 @@ def evaluate(
             "--report", metavar="FILE.html", help="Also write a page with checks, examples and a blind vote."
         ),
     ] = None,
+    overwrite: options.Overwrite = False,
     glossary: options.Glossaries = None,
     memory: options.Memories = None,
     beam: options.Beam = None,
@@ -72,6 +73,7 @@ def evaluate(
             source=source,
             target=target,
             report=page,
+            overwrite=overwrite,
             encoding=encoding,
             device=device,
             runtime=runtime,
@@ -96,6 +98,7 @@ def evaluate(
             source=source,
             glossary=[*glossary] if glossary else None,
             report=page,
+            overwrite=overwrite,
             encoding=encoding,
             tokenized=tokenized,
             seed=seed,

@@ -25,6 +25,7 @@ def explain(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="An .html, .svg, .json or .txt file.")
     ] = None,
+    overwrite: options.Overwrite = False,
     compare: Annotated[
         str | None, Option(metavar="TEXT", help="Your own translation: why did the model not write it?")
     ] = None,
@@ -46,40 +47,41 @@ def explain(
     Rules show their trees and senses, a statistical model its phrases and features, a neural model its
     probabilities and attention, and llm:NAME its prompt and reply. A page (-o FILE.html) shows the most.
     """
-    from xindaya.corpus.outputs import check_writable
     from xindaya.explain.explanation import check_name, check_texts
     from xindaya.formats.jsonl import json_line
+    from xindaya.formats.outputs import reserved
+    from xindaya.pipeline.places import files_of
 
     check_texts(text, compare)
     output = None if str(output) == "-" else output
-    if output:
-        if check_name(output) != ".json" and json:
-            raise xindaya.UsageError(f"--json and -o {output.name} ask for different things. Give one.")
-        check_writable([output], [*(glossary or ()), *(memory or ())])
+    if output and check_name(output) != ".json" and json:
+        raise xindaya.UsageError(f"--json and -o {output.name} ask for different things. Give one.")
     check_style([model], style)
-    translator = xindaya.load(
-        model,
-        source=source,
-        target=target,
-        device=device,
-        threads=threads,
-        runtime=runtime,
-        endpoint=endpoint,
-    )
-    explanation = xindaya.explain_translation(
-        translator,
-        text,
-        compare=compare,
-        glossary=[*glossary] if glossary else None,
-        memory=[*memory] if memory else None,
-        beam=beam,
-        tokenized=tokenized,
-        raw=raw,
-        seed=seed,
-        style=style,
-    )
+    with reserved([output], files_of([*(glossary or ()), *(memory or ())]), overwrite=overwrite):
+        translator = xindaya.load(
+            model,
+            source=source,
+            target=target,
+            device=device,
+            threads=threads,
+            runtime=runtime,
+            endpoint=endpoint,
+        )
+        explanation = xindaya.explain_translation(
+            translator,
+            text,
+            compare=compare,
+            glossary=[*glossary] if glossary else None,
+            memory=[*memory] if memory else None,
+            beam=beam,
+            tokenized=tokenized,
+            raw=raw,
+            seed=seed,
+            style=style,
+        )
+        if output:
+            explanation.save(output, language, overwrite=overwrite)
     if output:
-        explanation.save(output, language)
         log.info("Wrote %s.", output)
     elif json:
         print(json_line(explanation.to_dict()))

@@ -5,10 +5,11 @@ from json import dumps
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import xindaya
 from xindaya.cli import options
+from xindaya.cli.parsing import Typer
 from xindaya.cli.tables import print_table
 from xindaya.core.progress import log
 
@@ -30,6 +31,7 @@ Language = Annotated[
 def train(
     file: Text,
     output: Output,
+    overwrite: options.Overwrite = False,
     order: Annotated[int, Option(metavar="N", help="The length of the longest n-grams.")] = 5,
     prune: Annotated[
         str, Option(metavar="COUNTS", help="For each order, drop n-grams seen this often or less: 0,0,1.")
@@ -42,17 +44,18 @@ def train(
 ) -> None:
     """Estimate a model by interpolated modified Kneser-Ney."""
     from xindaya.core.threads import check_threads
-    from xindaya.corpus.outputs import check_apart
+    from xindaya.formats.outputs import reserved
 
     check_threads(threads)
     if not re.fullmatch(r"(?:[, ]*\d{1,9}\b)*[, ]*", prune):
         raise xindaya.UsageError(f"--prune takes a count for each order, such as 0,0,1, not {prune!r}.")
-    check_apart([output], [text := _opened(file)])
     thresholds = list(map(int, re.findall(r"\d+", prune)))
-    model = xindaya.train_language_model(
-        text, order=order, prune=thresholds, language=language, tokenized=tokenized, encoding=encoding
-    )
-    _save(model, output, threads)
+    with reserved([output], [text := _opened(file)], overwrite=overwrite):
+        model = xindaya.train_language_model(
+            text, order=order, prune=thresholds, language=language, tokenized=tokenized, encoding=encoding
+        )
+        model.save(output, threads=threads, overwrite=overwrite)
+    _announce(model, output)
 
 
 @app.command()
@@ -92,13 +95,19 @@ def score(
 def convert(
     model: Model,
     output: Output,
+    overwrite: options.Overwrite = False,
     language: Language = None,
     encoding: options.Encoding = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Turn ARPA into our own format, which opens at once, or back."""
-    _save(xindaya.load_language_model(model, language=language, encoding=encoding), output, threads)
+    from xindaya.formats.outputs import reserved
+
+    with reserved([output], [model], overwrite=overwrite):
+        loaded = xindaya.load_language_model(model, language=language, encoding=encoding)
+        loaded.save(output, threads=threads, overwrite=overwrite)
+    _announce(loaded, output)
 
 
 def _opened(file: Path) -> Path | BinaryIO:
@@ -107,6 +116,5 @@ def _opened(file: Path) -> Path | BinaryIO:
     return standard_input() if str(file) == "-" else file
 
 
-def _save(model: "xindaya.LanguageModel", output: Path, threads: int | None) -> None:
-    model.save(output, threads=threads)
+def _announce(model: "xindaya.LanguageModel", output: Path) -> None:
     log.info("Wrote %s. N-grams of each order: %s.", output, ", ".join(map(str, model.sizes)))

@@ -30,6 +30,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
+    # So does a closed terminal, unless `nohup` has asked to go on. Windows has no such signal.
+    if (hang_up := getattr(signal, "SIGHUP", None)) and signal.getsignal(hang_up) == signal.SIG_DFL:
+        signal.signal(hang_up, _hang_up)
     sys.unraisablehook = _on_lost_error
     try:
         try:
@@ -70,6 +73,12 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     if not any(module.startswith("llvmlite.binding") for module in modules):
         raise KeyboardInterrupt
     _interrupt_soon()
+
+
+def _hang_up(number: int, frame: FrameType | None) -> None:
+    """The terminal and the shell may each send the signal, and a second must not cut the cleaning short."""
+    signal.signal(number, signal.SIG_IGN)
+    _interrupt(number, frame)
 
 
 def _interrupt_soon() -> None:

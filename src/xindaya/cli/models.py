@@ -5,10 +5,11 @@ from json import dumps
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import xindaya
 from xindaya.cli import options
+from xindaya.cli.parsing import Typer
 from xindaya.cli.tables import print_table
 from xindaya.core.progress import log
 
@@ -100,10 +101,13 @@ def import_model(
 def export_model(
     model: Annotated[str, Argument(metavar="MODEL", help="rules, or an installed model.")],
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace an earlier copy, and any edits in its files.")
+    ] = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Copy a model into a folder, to carry it elsewhere or to edit its rules."""
-    xindaya.export_model(model, folder)
+    xindaya.export_model(model, folder, overwrite=overwrite)
     log.info("Wrote %s. Use it with --model %s.", folder, folder)
 
 

@@ -50,6 +50,9 @@ Memories = Annotated[
     list[Path] | None,
     Option("--memory", metavar="CORPUS", help="Past translations to reuse, such as a TMX file. Repeatable."),
 ]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace an output even if it is not as Xindaya last wrote it.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="Encoding of the input. Default: detected.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the model runs.")]

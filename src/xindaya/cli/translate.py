@@ -23,6 +23,7 @@ def translate(
         Path | None, Option("--input", "-i", metavar="FILE", help="A text, a document or a folder.")
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Where to write.")] = None,
+    overwrite: options.Overwrite = False,
     source: options.Source = None,
     target: options.Target = None,
     model: options.Model = None,
@@ -60,17 +61,20 @@ def translate(
     """Translate a text, a document, a folder or standard input.
 
     Documents keep their layout: HTML, Markdown, DOCX, PPTX, XLSX, EPUB, SRT, WebVTT, PO, XLIFF, JSON messages
-    and Android strings. Any other file is translated line for line.
+    and Android strings. Plain text is translated line for line. Other structured files are refused.
 
     Without --from, the language is detected. Without --model, an installed model is used, or one is fetched,
     or else, for Chinese and English, the built-in rules.
     """
+    from xindaya.pipeline.places import reserved_outputs
+
     origin: Path | BinaryIO
     if text is not None and input is not None:
         raise xindaya.UsageError("Give TEXT or -i FILE, not both.")
     if text is not None:
+        format = format or "text"
+        origin = _as_file(text, is_prose=format in ("text", "txt") and not (tokenized or raw))
         # The system has decoded the argument already, so --encoding has no say in it.
-        origin = io.BytesIO(os.fsencode(text.removesuffix("\n") + "\n"))
         encoding = sys.getfilesystemencoding()
         if os.path.isfile(text):  # noqa: PTH113  (it takes any text, where Path raises)
             log.warning("Translating the name %s. For the file, use -i.", text)
@@ -83,42 +87,48 @@ def translate(
     else:
         raise xindaya.InputError(f"{input} does not exist. Check the name.")
     destination = None if str(output) == "-" else output
-    _check_places(origin, destination, format, json or evidence)
     check_style([model], style)
-    translator = xindaya.load(
-        model,
-        source=source,
-        target=target,
-        device=device,
-        threads=threads,
-        runtime=runtime,
-        endpoint=endpoint,
-        cluster=cluster,
-    )
-    shared: dict[str, Any] = {
-        "encoding": encoding,
-        "bilingual": bilingual,
-        "review": review,
-        "glossary": glossary,
-        "memory": memory,
-        "beam": beam,
-        "n_best": n_best,
-        "tokenized": tokenized,
-        "raw": raw,
-        "seed": seed,
-        "style": style,
-    }
-    if isinstance(origin, Path) and origin.is_dir() and destination:
-        summary = translator.translate_folder(origin, destination, **shared)
-    else:
-        summary = translator.translate_file(
-            origin,
-            destination or sys.stdout.buffer,
-            format=format,
-            json=json or evidence,
-            evidence=evidence,
-            **shared,
+    _check_places(origin, destination, format, encoding, json or evidence)
+    is_folder = isinstance(origin, Path) and origin.is_dir()
+    resources = [*(glossary or ()), *(memory or ())]
+    # A folder run checks its files one by one, and its review once the output folder is there.
+    early_review = None if review and is_folder and destination and _awaits(review, destination) else review
+    with reserved_outputs(origin, None if is_folder else destination, early_review, resources, overwrite):
+        translator = xindaya.load(
+            model,
+            source=source,
+            target=target,
+            device=device,
+            threads=threads,
+            runtime=runtime,
+            endpoint=endpoint,
+            cluster=cluster,
         )
+        shared: dict[str, Any] = {
+            "encoding": encoding,
+            "bilingual": bilingual,
+            "review": review,
+            "overwrite": overwrite,
+            "glossary": glossary,
+            "memory": memory,
+            "beam": beam,
+            "n_best": n_best,
+            "tokenized": tokenized,
+            "raw": raw,
+            "seed": seed,
+            "style": style,
+        }
+        if isinstance(origin, Path) and is_folder and destination:
+            summary = translator.translate_folder(origin, destination, **shared)
+        else:
+            summary = translator.translate_file(
+                origin,
+                destination or sys.stdout.buffer,
+                format=format,
+                json=json or evidence,
+                evidence=evidence,
+                **shared,
+            )
     if destination:
         log.info("Wrote %s. %s", destination, _counts(summary))
     if review:
@@ -129,15 +139,34 @@ def translate(
         )
 
 
-def _check_places(origin: Path | BinaryIO, destination: Path | None, format: str | None, json: bool) -> None:
+def _as_file(text: str, *, is_prose: bool) -> BinaryIO:
+    """Return TEXT as a stream. Prose that was pasted from an e-mail or a PDF has its paragraphs joined."""
+    if is_prose and "\n" in text:
+        from xindaya.text.wrapping import unwrap
+
+        text = unwrap(text).text
+    stream = io.BytesIO(os.fsencode(text.removesuffix("\n") + "\n"))
+    stream.name = "The text"
+    return stream
+
+
+def _awaits(review: Path, folder: Path) -> bool:
+    return not review.parent.exists() and folder.resolve().is_relative_to(review.resolve().parent)
+
+
+def _check_places(
+    origin: Path | BinaryIO, destination: Path | None, format: str | None, encoding: str | None, json: bool
+) -> None:
     """Before a model is loaded, or even fetched."""
-    from xindaya.formats.documents.choice import check_output, format_of, is_binary
+    from xindaya.formats.documents.choice import check_output, format_to_translate, is_binary
+    from xindaya.pipeline.places import check_folders
 
     if isinstance(origin, Path) and origin.is_dir():
         if not destination or json or format:
             raise xindaya.UsageError(f"{origin} is a folder. Give -o FOLDER, and no --json or --format.")
+        check_folders(origin, destination)
         return
-    format = format_of(origin, format)
+    format = format_to_translate(origin, format, encoding)
     if destination and not json:
         check_output(format, destination)
     elif is_binary(format) and not json and sys.stdout.isatty():
@@ -146,8 +175,11 @@ def _check_places(origin: Path | BinaryIO, destination: Path | None, format: str
 
 def _counts(summary: "xindaya.Summary") -> str:
     where_any = {
-        "Files translated": summary.files if summary.files != 1 or summary.copied or summary.failures else 0,
+        "Files translated": summary.files
+        if summary.files != 1 or summary.copied or summary.kept or summary.failures
+        else 0,
         "Files copied": summary.copied,
+        "Files kept as they were": len(summary.kept),
         "From the memory": summary.from_memory,
         "Close matches": summary.close_matches,
         "Already translated": summary.already_translated,

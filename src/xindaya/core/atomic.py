@@ -7,7 +7,7 @@ import shutil
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
@@ -19,34 +19,22 @@ _SECONDS_BETWEEN_TRIES = (0, 0.1, 0.2, 0.4, 0.8)
 
 
 @contextmanager
-def atomic_file(path: Path, renames: ExitStack | None = None) -> Iterator[BinaryIO]:
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only if the block ends well.
 
-    With `renames`, that waits until it closes, so that none of several files appears unless all are whole.
+    This is for Xindaya's own files. One that a user names is written by `formats.outputs`.
     """
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    if path.exists() and not path.is_file():
-        # A device or a named pipe is written to, never replaced.
-        with path.open("wb") as device:
-            yield device
-        return
-    with ExitStack() as own:
-        partial = (renames or own).enter_context(_replacing(path.resolve()))
-        try:
-            stream = partial.open("xb")
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
-        with stream:
-            if path.exists():
-                shutil.copymode(path, partial)
+    with partial_name(path) as partial:
+        with open_partial(partial, path) as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
+        require_partial(partial, path)
+        rename(partial, path.resolve())
 
 
 @contextmanager
-def _replacing(final: Path) -> Iterator[Path]:
+def partial_name(path: Path) -> Iterator[Path]:
+    """Give a hidden name beside `path`, and at the end remove any file that still has it."""
+    final = path.resolve()
     prefix, suffix = PARTIAL_FILES.replace("*", f"{zlib.crc32(os.fsencode(final.name)):08x}-*").split("*")
     for leftover in _leftovers(final.parent):
         if leftover.name.startswith(prefix):
@@ -54,11 +42,29 @@ def _replacing(final: Path) -> Iterator[Path]:
     partial = final.with_name(prefix + secrets.token_hex(4) + suffix)
     try:
         yield partial
-        if not partial.exists():
-            raise InputError(f"Another process has begun to write {final}. Give each its own file.")
-        _rename(partial, final)
     finally:
         _discard(partial)
+
+
+@contextmanager
+def open_partial(partial: Path, path: Path) -> Iterator[BinaryIO]:
+    """Create the file that is to replace `path`, with its permissions, and sync it at the end."""
+    try:
+        stream = partial.open("xb")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    with stream:
+        if path.exists():
+            shutil.copymode(path, partial)
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def require_partial(partial: Path, path: Path) -> None:
+    """Raise if a later process has taken the partial file for a leftover, and removed it."""
+    if not partial.exists():
+        raise InputError(f"Another process has begun to write {path}. Give each its own file.")
 
 
 @lru_cache(maxsize=1000)
@@ -75,12 +81,19 @@ def _discard(file: Path) -> None:
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Fill a hidden folder beside `path`, then swap it in. The caller keeps other writers away."""
+    with partial_folder(path) as partial:
+        yield partial
+        remove_folder(path, replacement=partial)
+
+
+@contextmanager
+def partial_folder(path: Path) -> Iterator[Path]:
+    """Make a hidden folder beside `path`, and at the end remove it if it is still there."""
     partial = _hidden(path, "part")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(parents=True)
     try:
         yield partial
-        remove_folder(path, replacement=partial)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 
@@ -96,9 +109,9 @@ def remove_folder(path: Path, *, replacement: Path | None = None) -> None:
         shutil.rmtree(old, ignore_errors=True)
     try:
         if is_moved:
-            _rename(path, old)
+            rename(path, old)
         if replacement:
-            _rename(replacement, path)
+            rename(replacement, path)
     finally:
         # Not every system can swap two folders, so Ctrl-C or a refusal may come between the renames.
         if replacement and is_moved and old.exists() and not path.exists():
@@ -117,8 +130,11 @@ def _sync(folder: Path) -> None:
             os.fsync(stream.fileno())
 
 
-def _rename(origin: Path, destination: Path) -> None:
-    """Windows refuses while a file is open or mapped: by a virus scanner, or by our uncollected garbage."""
+def rename(origin: Path, destination: Path) -> None:
+    """Rename a file or a folder, and try again for a while if that is refused.
+
+    Windows refuses while a file is open or mapped: by a virus scanner, or by our uncollected garbage.
+    """
     for seconds in _SECONDS_BETWEEN_TRIES:
         time.sleep(seconds)
         with suppress(PermissionError):

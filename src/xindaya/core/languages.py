@@ -34,6 +34,9 @@ RIGHT_TO_LEFT = frozenset({"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa
 """Scripts."""
 _LONGEST_SPELLING = 80
 
+Tags = tuple[str | None, str | None]
+"""The source and the target as `tag_as_given` spells them. Each is None if the user did not give it."""
+
 
 def parse_language(spelling: str) -> str:
     """The tag for a code or a name, such as `zh_CN`, `zho`, `German` or `英语`."""
@@ -45,14 +48,40 @@ def parse_language(spelling: str) -> str:
     return tag
 
 
+def tag_as_given(spelling: str) -> str:
+    """Return the tag that labels a new file: a code as the user gave it, and for a name, its usual tag.
+
+    `zh_cn` gives `zh-CN`, where `parse_language` gives `zh`. Other programs match on the whole tag.
+    """
+    parsed, code = parse_language(spelling), _code_in(_folded(spelling))
+    if code in _ALIASES or not find_code(code):
+        return parsed
+    # BCP 47 has no three-letter code for a language that has one of two.
+    if len(base(code)) == 2:
+        return langcodes.get(code, normalize=False).to_tag()
+    return langcodes.standardize_tag(code, macro=True)
+
+
+def tags_as_given(source: str | None, target: str | None) -> Tags:
+    return tag_as_given(source) if source else None, tag_as_given(target) if target else None
+
+
+def _folded(spelling: str) -> str:
+    return unicodedata.normalize("NFKC", spelling).strip().lower()
+
+
+def _code_in(spelling: str) -> str:
+    """Drop the encoding or the modifier that a POSIX locale carries: en_US.UTF-8, de_DE@euro."""
+    return re.split(r"[.@]", spelling)[0].replace("_", "-")
+
+
 @lru_cache(maxsize=2048)
 def find_language(spelling: str) -> str | None:
     """As `parse_language`, but None for an unknown spelling."""
-    spelling = unicodedata.normalize("NFKC", spelling).strip().lower()
+    spelling = _folded(spelling)
     if not spelling or len(spelling) > _LONGEST_SPELLING:
         return None
-    # A POSIX locale carries an encoding or a modifier: en_US.UTF-8, de_DE@euro.
-    code = re.split(r"[.@]", spelling)[0].replace("_", "-")
+    code = _code_in(spelling)
     return _ALIASES.get(code) or find_code(code) or _find_name(spelling)
 
 

@@ -12,14 +12,14 @@ from xindaya.core.languages import base, describe
 from xindaya.core.progress import log
 from xindaya.corpus.direction import Located
 from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX
-from xindaya.corpus.outputs import Destination, check_apart, plan_output
+from xindaya.corpus.outputs import Destination, plan_output
 from xindaya.corpus.reading import Corpus, CorpusSource, as_corpus
 from xindaya.corpus.sameness import is_blank, pair_digest, skeleton
 from xindaya.corpus.settings import MAX_RATIO, REASONS, Format
 from xindaya.corpus.spool import Spool
 from xindaya.corpus.writing import Writer, headings, tracked
 from xindaya.corpus.wrong_language import LanguageCheck
-from xindaya.formats.outputs import Outputs
+from xindaya.formats.outputs import Outputs, check_apart
 from xindaya.formats.plain import File, name_of, suffix_of
 from xindaya.formats.tables import write_report
 from xindaya.text.detection import detect_language
@@ -53,6 +53,7 @@ def clean_corpus(
     max_ratio: float = MAX_RATIO,
     format: Format | None = None,
     join_lines: bool = False,
+    overwrite: bool = False,
 ) -> CleaningReport:
     """Write the sound pairs, unchanged and in order. `keep` names reasons that are not to reject a pair.
 
@@ -67,8 +68,8 @@ def clean_corpus(
     plan = plan_output(output, format, corpus.source, corpus.target)
     check_apart([*plan.files, *([rejected] if rejected else [])], corpus.files)
     counts = dict.fromkeys(REASONS, 0)
-    with Outputs() as files, tempfile.TemporaryFile() as temporary:
-        writer = Writer(plan, files, join_lines=join_lines)
+    with Outputs(overwrite=overwrite) as files, tempfile.TemporaryFile() as temporary:
+        writer = Writer(plan, files, (None, None), join_lines=join_lines)
         rejected_stream = files.open(rejected) if rejected else None
         set_aside = Spool(temporary)
         pairs = tracked(corpus.located(), "Cleaning")

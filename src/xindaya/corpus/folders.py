@@ -31,6 +31,18 @@ def visible_files(folder: Path) -> Iterator[Path]:
             yield path
 
 
+def corpus_files(corpus: Path) -> list[Path]:
+    """List the files that a file, a folder or a prefix names, without opening them.
+
+    In a folder, those that only their content could show to be corpora are left out.
+    """
+    if not corpus.is_dir():
+        return [corpus] if corpus.exists() else list(sides_of_prefix(corpus, Request()).values())
+    found = members(corpus, Request())
+    named = [member.path for member in found if suffix_of(member.path) in FORMS_BY_SUFFIX]
+    return [*named, *(side for member in found for side in member.sides.values())]
+
+
 def members(folder: Path, request: Request) -> list[Member]:
     """Files and prefixes at any depth, in the order of their names."""
     found: list[Member] = []

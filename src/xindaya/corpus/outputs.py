@@ -1,18 +1,16 @@
 """Where a corpus is to be written, and in which form."""
 
 import os
-import stat
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from xindaya.core.errors import InputError, UsageError
+from xindaya.core.errors import UsageError
 from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX
 from xindaya.corpus.labels import languages_of_suffix
 from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.settings import Format
-from xindaya.formats.plain import File, is_compressed, name_of, status_of, suffix_of
+from xindaya.formats.outputs import is_stream
+from xindaya.formats.plain import File, is_compressed, name_of, suffix_of
 
 Destination = File | tuple[FilePath, FilePath]
 """A file, a prefix, a binary stream, or the source file and the target file."""
@@ -54,7 +52,7 @@ def plan_output(
 
 
 def format_of(file: File) -> str:
-    if not isinstance(file, str | os.PathLike) or _is_device(Path(file)):
+    if not isinstance(file, str | os.PathLike) or is_stream(Path(file)):
         return "tsv"
     suffix = suffix_of(file)
     if suffix in FOREIGN_SUFFIXES or suffix in (".xml", ".html", ".xlsm"):
@@ -65,27 +63,3 @@ def format_of(file: File) -> str:
     if suffix == ".txt" or languages_of_suffix(suffix):
         return "bars"
     return FORMS_BY_SUFFIX.get(suffix, "prefix")
-
-
-def _is_device(path: Path) -> bool:
-    return path.is_char_device() or path.is_fifo() or path == Path("/dev/stdout")
-
-
-def check_apart(outputs: Sequence[File], inputs: Iterable[File]) -> None:
-    """An input may hold more than is written back: rejected pairs, notes, other languages."""
-    statuses = [status for status in map(status_of, inputs) if status and stat.S_ISREG(status.st_mode)]
-    for output in outputs:
-        if (status := status_of(output)) and any(os.path.samestat(status, other) for other in statuses):
-            raise InputError(f"{name_of(output)} is the input too, and would be lost. Write to another file.")
-    paths = Counter(Path(file).resolve() for file in outputs if isinstance(file, str | os.PathLike))
-    for path, count in paths.items():
-        if count > 1 and not _is_device(path):
-            raise UsageError(f"{path} is named for two outputs. Give each its own file.")
-
-
-def check_writable(outputs: Sequence[Path], inputs: Iterable[File]) -> None:
-    """Before long work, so that a mistyped name does not cost the run."""
-    check_apart(outputs, inputs)
-    for path in outputs:
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"Cannot write {path}. Name a file, in a folder that exists.")

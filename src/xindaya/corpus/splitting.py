@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.progress import log
-from xindaya.corpus.outputs import Output, check_apart, format_of, plan_output
+from xindaya.corpus.outputs import Output, format_of, plan_output
 from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus, CorpusSource, as_corpus
 from xindaya.corpus.sameness import digest, inner_skeletons, is_blank, skeleton
 from xindaya.corpus.settings import Format
 from xindaya.corpus.spool import Spool
 from xindaya.corpus.writing import Writer, tracked
-from xindaya.formats.outputs import Outputs
+from xindaya.formats.outputs import Outputs, check_apart
 from xindaya.formats.plain import is_compressed, name_of, status_of
 
 PARTS = ("train", "dev", "test")
@@ -39,6 +39,7 @@ def split_corpus(
     seed: int = DEFAULT_SEED,
     format: Format | None = None,
     join_lines: bool = False,
+    overwrite: bool = False,
 ) -> dict[str, int]:
     """Write the three parts, and give their sizes. `dev` and `test` are counts, or shares if below 1.
 
@@ -51,12 +52,14 @@ def split_corpus(
     folder, all_plans = _plan(corpus, Path(output), format)
     plans = {part: all_plans[part] for part, size in zip(PARTS, (None, dev, test), strict=True) if size != 0}
     check_apart([file for plan in plans.values() for file in plan.files], corpus.files)
-    with ExitStack() as folders, Outputs() as files:
+    with ExitStack() as folders, Outputs(overwrite=overwrite) as files:
         for level in reversed([folder, *folder.parents] if folder else []):
             if not level.exists():
                 level.mkdir()
                 folders.callback(_remove_if_empty, level)
-        writers = {part: Writer(plan, files, join_lines=join_lines) for part, plan in plans.items()}
+        writers = {
+            part: Writer(plan, files, (None, None), join_lines=join_lines) for part, plan in plans.items()
+        }
         pairs, keys, links = Spool(files.enter_context(tempfile.TemporaryFile())), array("Q"), array("Q")
         for pair in tracked(corpus.located(), "Reading"):
             pairs.append(pair)

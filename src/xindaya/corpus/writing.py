@@ -7,18 +7,18 @@ from itertools import islice
 from typing import IO
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import parse_language
+from xindaya.core.languages import Tags, parse_language, tags_as_given
 from xindaya.core.progress import log, track
 from xindaya.corpus.columns import Header
 from xindaya.corpus.direction import Located, Reading, Request, oriented
 from xindaya.corpus.labels import languages_of_suffix
-from xindaya.corpus.outputs import Destination, Output, check_apart, plan_output
+from xindaya.corpus.outputs import Destination, Output, plan_output
 from xindaya.corpus.reading import Corpus
 from xindaya.corpus.settings import Format
 from xindaya.corpus.tables import find_header
 from xindaya.formats.bars import join_bars
 from xindaya.formats.csv import is_formula
-from xindaya.formats.outputs import Outputs
+from xindaya.formats.outputs import Outputs, check_apart
 from xindaya.formats.plain import UnwritableError, check_line, name_of, suffix_of, write_lines
 from xindaya.formats.rows import HEAD_ROWS
 from xindaya.formats.tables import write_rows
@@ -35,11 +35,13 @@ def write_corpus(
     target: str | None = None,
     format: Format | None = None,
     join_lines: bool = False,
+    overwrite: bool = False,
 ) -> int:
     """Write the pairs in the form that the output's name asks for, and give their number.
 
     `source` and `target` name the languages, which a Corpus may know already.
     """
+    tags = tags_as_given(source, target)
     source, target = (parse_language(language) if language else None for language in (source, target))
     if isinstance(pairs, Corpus):
         plan = plan_output(output, format, source or pairs.source, target or pairs.target)
@@ -49,8 +51,8 @@ def write_corpus(
         plan = plan_output(output, format, source, target)
         check_apart(plan.files, ())
         located = _numbered(pairs)
-    with Outputs() as files:
-        return Writer(plan, files, join_lines=join_lines).write(located)
+    with Outputs(overwrite=overwrite) as files:
+        return Writer(plan, files, tags, join_lines=join_lines).write(located)
 
 
 def _numbered(pairs: Iterable[tuple[str, str]]) -> Iterator[Located]:
@@ -71,8 +73,9 @@ def tracked(pairs: Iterator[Located], task: str) -> Iterator[Located]:
 
 
 class Writer:
-    def __init__(self, output: Output, files: Outputs, *, join_lines: bool) -> None:
+    def __init__(self, output: Output, files: Outputs, tags: Tags, *, join_lines: bool) -> None:
         self._output, self._join_lines = output, join_lines
+        self._tags = tags[0] or output.source, tags[1] or output.target
         self._name = name_of(output.files[0])
         self._streams = list(map(files.open, output.files))
         self._latest: Located = ("", "", "", 0)
@@ -142,11 +145,12 @@ class Writer:
         elif format == "po":
             from xindaya.formats.po import write_po
 
-            write_po(stream, pairs, source, target)
+            write_po(stream, pairs, *self._tags)
         elif format in ("tmx", "xliff"):
             from xindaya.formats.tmx import write_tmx
             from xindaya.formats.xliff import write_xliff
 
+            source, target = self._tags
             assert source and target
             if format == "tmx":
                 write_tmx(stream, pairs, source, target, confidences)

@@ -1,15 +1,15 @@
 """The texts behind a report's scores, which its page quotes and checks."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from xindaya.core.errors import InputError, UsageError
+from xindaya.core.errors import UsageError
 from xindaya.core.types import Fault
-from xindaya.corpus.outputs import check_writable
 from xindaya.corpus.parallel import FilePath
+from xindaya.formats.outputs import reserved
 from xindaya.formats.plain import File
 from xindaya.resources.glossary import Glossary
 from xindaya.text.detection import detect_language
@@ -58,13 +58,10 @@ def language_of(sources: Sequence[str]) -> str | None:
     return detect_language("\n".join(sources[:_LINES_SAMPLED]))
 
 
-def check_page_path(path: FilePath, inputs: Iterable[File]) -> None:
-    """Before the long work, so that a mistyped name does not cost the run."""
-    path = Path(path)
-    check_writable([path], inputs)
-    if path.suffix.lower() not in (".html", ".htm"):
+def reserved_page(
+    path: FilePath | None, inputs: Iterable[File], overwrite: bool
+) -> AbstractContextManager[None]:
+    """Check the page's name and place, if one is asked for, for a block that ends by writing it."""
+    if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"The report is a web page, so its name must end in .html, and {path} does not.")
-    try:
-        tempfile.TemporaryFile(dir=path.resolve().parent).close()
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    return reserved([path], inputs, overwrite=overwrite)

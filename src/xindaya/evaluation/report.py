@@ -3,12 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
-from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import UsageError
-from xindaya.evaluation.material import Material, check_page_path
+from xindaya.evaluation.material import Material, reserved_page
+from xindaya.formats.outputs import open_output
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,8 +69,8 @@ class EvaluationReport:
             raise UsageError("Only a report from evaluate, evaluate_files or evaluate_texts has a page.")
         return report_page(self, self._material)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the page to a file whose name ends in `.html`."""
-        check_page_path(path, self._material.files if self._material else ())
-        with atomic_file(Path(path)) as stream:
+        inputs = self._material.files if self._material else ()
+        with reserved_page(path, inputs, overwrite), open_output(path, overwrite=overwrite) as stream:
             stream.write(self.to_html().encode())

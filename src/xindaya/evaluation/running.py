@@ -14,9 +14,10 @@ from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
 from xindaya.engines.llm.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Device, Runtime
-from xindaya.evaluation.material import check_page_path, language_of
+from xindaya.evaluation.material import language_of, reserved_page
 from xindaya.evaluation.report import EvaluationReport
 from xindaya.evaluation.scoring import check_lengths, distinct_names, evaluate_texts, finished
+from xindaya.formats.outputs import check_apart
 from xindaya.models.loading import load
 from xindaya.pipeline.run import TranslateOptions
 from xindaya.pipeline.translator import Translator
@@ -32,6 +33,7 @@ def evaluate(
     source: str | None = None,
     target: str | None = None,
     report: FilePath | None = None,
+    overwrite: bool = False,
     encoding: str | None = None,
     device: Device = "auto",
     threads: int | None = None,
@@ -44,8 +46,6 @@ def evaluate(
     `report` names a page to write. `endpoint` and `style` are for those of the models that take them.
     """
     inputs = paths_in(corpus, options.get("glossary"), options.get("memory"))
-    if report is not None:
-        check_page_path(report, inputs)
     source, target = (parse_language(language) if language else None for language in (source, target))
     chosen: list[Model | None] = [models] if isinstance(models, str | os.PathLike | Translator) else [*models]
     check_endpoint(chosen, endpoint)
@@ -58,54 +58,55 @@ def evaluate(
             model, source=source, target=target, device=device, threads=threads, runtime=runtime, endpoint=own
         )
 
-    translators: list[Translator] = []
-    if not isinstance(corpus, Corpus):
-        # The corpus is read before a model is fetched, unless the model may be what gives the direction.
-        if chosen and not (source and target):
-            # A model of several pairs asks for a language, which the corpus may name.
-            with suppress(UsageError):
-                translators = list(map(opened, chosen))
-                source, target = source or translators[0].source, target or translators[0].target
-        corpus = read_corpus(corpus, source=source, target=target, encoding=encoding)
-    source, target = source or corpus.source, target or corpus.target
-    inputs += paths_in(corpus.files)
-    if report is not None:
-        # A prefix or a folder has only now shown its files.
-        check_page_path(report, inputs)
-    pairs = list(corpus)
-    if not pairs:
-        raise InputError("The test set is empty, so there is nothing to score.")
-    originals, references = zip(*pairs, strict=True)
-    check_lengths("The reference", references)
-    if report is not None:
-        check_lengths("The source", originals)
+    with reserved_page(report, inputs, overwrite):
+        translators: list[Translator] = []
+        if not isinstance(corpus, Corpus):
+            # The corpus is read before a model is fetched, unless the model may be what gives the direction.
+            if chosen and not (source and target):
+                # A model of several pairs asks for a language, which the corpus may name.
+                with suppress(UsageError):
+                    translators = list(map(opened, chosen))
+                    source, target = source or translators[0].source, target or translators[0].target
+            corpus = read_corpus(corpus, source=source, target=target, encoding=encoding)
+        source, target = source or corpus.source, target or corpus.target
+        inputs += paths_in(corpus.files)
+        if report is not None:
+            # A prefix or a folder has only now shown its files.
+            check_apart([report], inputs)
+        pairs = list(corpus)
+        if not pairs:
+            raise InputError("The test set is empty, so there is nothing to score.")
+        originals, references = zip(*pairs, strict=True)
+        check_lengths("The reference", references)
+        if report is not None:
+            check_lengths("The source", originals)
 
-    translators = translators or list(map(opened, chosen or [None]))
-    source, target = (
-        source or translators[0].source or language_of(originals),
-        target or translators[0].target,
-    )
-    glossary = options["glossary"] = open_glossary(options.get("glossary"), source, target)
-    outputs, faults = [], []
-    styled = [translator for translator in translators if translator.takes_style] or translators
-    for translator in translators:
-        own: TranslateOptions = options if translator in styled else {**options, "style": None}
-        done = [(one.text, one.warnings) for one in translator.translate_many(originals, **own)]
-        outputs.append([text for text, _ in done])
-        faults.append([warnings for _, warnings in done])
-    names = distinct_names([translator.name or "default" for translator in translators])
-    result = evaluate_texts(
-        dict(zip(names, outputs, strict=True)),
-        [references],
-        target=target,
-        originals=originals,
-        source=source,
-        glossary=glossary,
-        tokenized=options.get("tokenized", False),
-        seed=options.get("seed", DEFAULT_SEED),
-    )
-    systems = [
-        replace(system, warnings=dict(Counter(fault.kind for line in lines for fault in line)))
-        for system, lines in zip(result.systems, faults, strict=True)
-    ]
-    return finished(replace(result, systems=systems), report, faults=faults, files=inputs)
+        translators = translators or list(map(opened, chosen or [None]))
+        source, target = (
+            source or translators[0].source or language_of(originals),
+            target or translators[0].target,
+        )
+        glossary = options["glossary"] = open_glossary(options.get("glossary"), source, target)
+        outputs, faults = [], []
+        styled = [translator for translator in translators if translator.takes_style] or translators
+        for translator in translators:
+            own: TranslateOptions = options if translator in styled else {**options, "style": None}
+            done = [(one.text, one.warnings) for one in translator.translate_many(originals, **own)]
+            outputs.append([text for text, _ in done])
+            faults.append([warnings for _, warnings in done])
+        names = distinct_names([translator.name or "default" for translator in translators])
+        result = evaluate_texts(
+            dict(zip(names, outputs, strict=True)),
+            [references],
+            target=target,
+            originals=originals,
+            source=source,
+            glossary=glossary,
+            tokenized=options.get("tokenized", False),
+            seed=options.get("seed", DEFAULT_SEED),
+        )
+        systems = [
+            replace(system, warnings=dict(Counter(fault.kind for line in lines for fault in line)))
+            for system, lines in zip(result.systems, faults, strict=True)
+        ]
+        return finished(replace(result, systems=systems), report, overwrite, faults=faults, files=inputs)

@@ -14,7 +14,7 @@ from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import is_unspaced, parse_language
 from xindaya.core.progress import log, track
 from xindaya.corpus.parallel import FilePath, read_side_by_side
-from xindaya.evaluation.material import Material, check_page_path, language_of
+from xindaya.evaluation.material import Material, language_of, reserved_page
 from xindaya.evaluation.report import EvaluationReport, LengthBand, Score, SystemReport
 from xindaya.metrics import bootstrap
 from xindaya.metrics.scores import Metric, Statistics, check_shape, metrics_for
@@ -35,6 +35,7 @@ def evaluate_files(
     source: str | None = None,
     glossary: Terms | None = None,
     report: FilePath | None = None,
+    overwrite: bool = False,
     encoding: str | None = None,
     tokenized: bool = False,
     seed: int = DEFAULT_SEED,
@@ -48,33 +49,34 @@ def evaluate_files(
         raise UsageError("Give at least one --hyp and one --ref (from Python, a list of each).")
     files = [*hypotheses, *references, *([] if originals is None else [originals])]
     inputs = paths_in(files, glossary)
-    if report is not None:
-        check_page_path(report, inputs)
-    columns = list(zip(*read_side_by_side(files, encoding), strict=True))
-    if not columns:
-        raise InputError(f"{os.fspath(hypotheses[0])} is empty, so there is nothing to score.")
-    if originals is not None:
-        check_lengths(os.fspath(originals), columns[-1])
-    systems = dict(zip(distinct_names([os.fspath(file) for file in hypotheses]), columns, strict=False))
-    result = evaluate_texts(
-        systems,
-        columns[len(hypotheses) : len(hypotheses) + len(references)],
-        target=target,
-        originals=None if originals is None else columns[-1],
-        source=source,
-        glossary=glossary,
-        tokenized=tokenized,
-        seed=seed,
-    )
-    return finished(result, report, files=inputs)
+    with reserved_page(report, inputs, overwrite):
+        columns = list(zip(*read_side_by_side(files, encoding), strict=True))
+        if not columns:
+            raise InputError(f"{os.fspath(hypotheses[0])} is empty, so there is nothing to score.")
+        if originals is not None:
+            check_lengths(os.fspath(originals), columns[-1])
+        systems = dict(zip(distinct_names([os.fspath(file) for file in hypotheses]), columns, strict=False))
+        result = evaluate_texts(
+            systems,
+            columns[len(hypotheses) : len(hypotheses) + len(references)],
+            target=target,
+            originals=None if originals is None else columns[-1],
+            source=source,
+            glossary=glossary,
+            tokenized=tokenized,
+            seed=seed,
+        )
+        return finished(result, report, overwrite, files=inputs)
 
 
-def finished(report: EvaluationReport, path: FilePath | None, **material: Any) -> EvaluationReport:
+def finished(
+    report: EvaluationReport, path: FilePath | None, overwrite: bool, **material: Any
+) -> EvaluationReport:
     """With what only the caller knows of its material, and saved if a page was asked for."""
     assert report._material
     report = replace(report, _material=replace(report._material, **material))
     if path is not None:
-        report.save(path)
+        report.save(path, overwrite=overwrite)
     return report
 
 

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.evidence import FULL
 from xindaya.core.types import Translation
@@ -21,6 +20,7 @@ from xindaya.explain.picture import as_picture
 from xindaya.explain.terminal import as_text
 from xindaya.explain.wording import Wording
 from xindaya.formats.jsonl import json_line
+from xindaya.formats.outputs import open_output
 from xindaya.pipeline.run import TranslateOptions
 from xindaya.pipeline.translator import Translator
 from xindaya.text.detection import detect_language
@@ -69,12 +69,12 @@ class Explanation:
             "comparisons": list(map(_comparison_dict, self._comparisons)),
         }
 
-    def save(self, path: str | os.PathLike[str], language: str = "en") -> None:
+    def save(self, path: str | os.PathLike[str], language: str = "en", *, overwrite: bool = False) -> None:
         """The suffix chooses the form."""
         suffix = check_name(Path(path))
         write = {".svg": self.to_svg, ".txt": self.to_text}.get(suffix, self.to_html)
         content = json_line(self.to_dict()) + "\n" if suffix == ".json" else write(language)
-        with atomic_file(Path(path)) as file:
+        with open_output(path, overwrite=overwrite) as file:
             file.write(content.encode(errors="replace"))
 
     def _content(self, language: str) -> tuple[str, str, Iterator[Block]]:

@@ -12,9 +12,11 @@ from xindaya.formats.rows import Cells
 from xindaya.formats.tsv import write_tsv
 
 
-def write_table(file: File, rows: Iterable[Cells], header: Sequence[str] | None = None) -> None:
+def write_table(
+    file: File, rows: Iterable[Cells], header: Sequence[str] | None = None, *, overwrite: bool = False
+) -> None:
     """A report: CSV, XLSX or JSON Lines by the suffix, and otherwise TSV. A path is written atomically."""
-    with open_output(file) as stream:
+    with open_output(file, overwrite=overwrite) as stream:
         write_report(stream, suffix_of(file).removeprefix("."), rows, header)
 
 

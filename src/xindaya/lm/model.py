@@ -113,9 +113,11 @@ class LanguageModel:
             perplexity_without_unknown=_power_of_ten((of_unknown - total) / (words - unknown + sentences)),
         )
 
-    def save(self, path: str | os.PathLike[str], *, threads: int | None = None) -> None:
+    def save(
+        self, path: str | os.PathLike[str], *, threads: int | None = None, overwrite: bool = False
+    ) -> None:
         """As ARPA if the name ends in `.arpa` or is that of a compressed file; else in our format."""
-        with open_output(path) as stream:
+        with open_output(path, overwrite=overwrite) as stream:
             if suffix_of(path) == ".arpa" or is_compressed(path):
                 storage.check_whole(self._ngrams)
                 write_arpa(self._ngrams, stream, Runner(threads))

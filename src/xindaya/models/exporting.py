@@ -3,24 +3,26 @@
 import os
 from pathlib import Path
 
-from xindaya.core.atomic import atomic_folder
 from xindaya.core.errors import InputError, ModelError, UsageError
-from xindaya.core.manifest import Manifest
+from xindaya.core.manifest import MANIFEST_FILE, Manifest
 from xindaya.engines.rules import folders as rules
+from xindaya.formats.outputs import open_output_folder
 from xindaya.models import manage, store
 
 
-def export_model(model: str, folder: str | os.PathLike[str]) -> Path:
-    """Copy the built-in rules or an installed model into a folder, which must be new or empty."""
+def export_model(model: str, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+    """Copy the built-in rules or an installed model into a folder, which must be new or empty.
+
+    With `overwrite`, it may hold an earlier copy, but no file that a person has added.
+    """
     from xindaya.models.convert.folder import copy_own_folder
 
     origin, output = _stored(model), Path(folder).expanduser().resolve()
+    if output == origin.resolve():
+        raise InputError(f"{folder} is where {model} is stored. Name a new folder.")
+    own = {MANIFEST_FILE, *(path.name for path in origin.iterdir())}
     try:
-        if output.exists() and (output.is_file() or any(output.iterdir())):
-            raise InputError(f"{folder} is in use, and what it holds would be lost. Name a new folder.")
-        if output == Path.cwd():
-            raise InputError("The current folder cannot be replaced. Name a new folder inside it.")
-        with atomic_folder(output) as partial:
+        with open_output_folder(Path(folder).expanduser(), "a model", own, overwrite=overwrite) as partial:
             copy_own_folder(origin, partial, output.name if origin == rules.BUILT_IN else origin.name)
     except OSError as error:
         raise InputError(f"Cannot write {folder}: {error.strerror}. Choose another place.") from error

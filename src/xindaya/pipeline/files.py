@@ -7,15 +7,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import base, describe
+from xindaya.core.languages import Tags, base, describe
 from xindaya.core.progress import bars_hidden, log
 from xindaya.core.types import Fault, Segment, Span, Translation
-from xindaya.corpus.outputs import check_apart
 from xindaya.formats import plain
 from xindaya.formats.documents.base import Document
-from xindaya.formats.documents.choice import TEXT, check_output, format_of, open_document
+from xindaya.formats.documents.choice import (
+    TEXT,
+    check_output,
+    format_to_translate,
+    open_document,
+    require_text,
+)
 from xindaya.formats.outputs import open_output
 from xindaya.formats.results import as_json_line, as_n_best_lines
+from xindaya.pipeline.places import reserved_outputs
 from xindaya.pipeline.run import Begun, Block, Run, finished, in_blocks
 from xindaya.pipeline.summary import Summary, Tally, closest_match
 
@@ -26,6 +32,8 @@ class FileSettings(NamedTuple):
     json: bool
     bilingual: bool
     review: Path | None
+    overwrite: bool
+    tags: Tags
 
 
 class Opened(NamedTuple):
@@ -41,26 +49,24 @@ def translate_file(run: Run, input: plain.File, output: plain.File, settings: Fi
         raise UsageError("Give a path or a binary stream, such as sys.stdout.buffer.")
     if (status := plain.status_of(input)) and stat.S_ISDIR(status.st_mode):
         raise InputError(f"{plain.name_of(input)} is a folder. Use translate_folder.")
-    format = format_of(input, settings.format)
+    format = format_to_translate(input, settings.format, settings.encoding)
     if not settings.json:
         check_output(format, output)
-    work = FileWork(run, settings, [input], [output])
-    opened = work.open(input, format)
-    work.write(opened, run.dispatcher.ahead(opened.blocks), output)
-    return work.finish()
+    work = FileWork(run, settings)
+    with reserved_outputs(input, output, settings.review, run.resource_files, settings.overwrite):
+        opened = work.open(input, format)
+        work.write(opened, run.dispatcher.ahead(opened.blocks), output)
+        return work.finish()
 
 
 class FileWork:
     """What the files of one call share: the counts and the review."""
 
-    def __init__(
-        self, run: Run, settings: FileSettings, inputs: list[plain.File], outputs: list[plain.File]
-    ) -> None:
+    def __init__(self, run: Run, settings: FileSettings) -> None:
         self._run, self._settings = run, settings
         self._lists_lines = run.options.get("n_best", 1) > 1 and not settings.json
         if settings.bilingual and (settings.json or self._lists_lines):
             raise UsageError("--bilingual writes a document, so it takes neither --json nor --n-best.")
-        check_apart([*outputs, *filter(None, [settings.review])], [*inputs, *run.resource_files])
         self.tally = Tally()
         self._review = None
         if settings.review:
@@ -68,22 +74,40 @@ class FileWork:
 
             self._review = Review(settings.review)
 
-    def open(self, input: plain.File, format: str) -> Opened:
+    def open(self, input: plain.File, format: str, fragments: frozenset[str] = frozenset()) -> Opened:
+        """`fragments` are the places in the file that others of its folder link to."""
         run, settings, name = self._run, self._settings, plain.name_of(input)
         if format == TEXT:
-            lines = plain.read_blocks(input, settings.encoding)
-            return Opened(
-                input, None, run.begin(Block(list(map(Segment, one.lines)), one.size) for one in lines)
-            )
+            status = plain.status_of(input)
+            is_live = status is not None and not stat.S_ISREG(status.st_mode)
+            return Opened(input, None, run.begin_file(name, self._lines(input), is_live=is_live))
         if self._lists_lines:
             raise UsageError("A document holds one translation of each segment. For --n-best, add --json.")
-        document = open_document(input, format, settings.encoding, run.target, settings.bilingual)
+        document = open_document(
+            input,
+            format,
+            settings.encoding,
+            run.target,
+            settings.bilingual,
+            source=run.source,
+            tag=settings.tags[1],
+            fragments=fragments,
+        )
         if settings.bilingual and not document.can_be_bilingual:
             log.warning("%s has no place for the originals, so it gets the translations alone.", name)
         if document.source and run.source and base(document.source) != base(run.source):
             log.warning("%s says that it is in %s. Check --from.", name, describe(document.source))
         blocks = in_blocks(passage.segment for passage in document.passages)
-        return Opened(input, document, run.begin(blocks, document.source))
+        return Opened(input, document, run.begin_file(name, blocks, document.source))
+
+    def _lines(self, input: plain.File) -> Iterator[Block]:
+        languages = [self._run.source] if self._run.source else []
+        for number, block in enumerate(
+            plain.read_blocks(input, self._settings.encoding, languages=languages)
+        ):
+            if not number and self._settings.format is None:
+                require_text(input, block.lines)
+            yield Block(list(map(Segment, block.lines)), block.size)
 
     def write(self, opened: Opened, blocks: Iterable[Begun], output: plain.File, prefix: str = "") -> None:
         """`prefix` comes before each place."""
@@ -93,10 +117,10 @@ class FileWork:
             self._write_document(opened.document, blocks, output, prefix)
         self.tally.counts["files"] += 1
 
-    def finish(self, failures: dict[str, str] | None = None) -> Summary:
+    def finish(self) -> Summary:
         if self._review:
-            self._review.write(self._run.target)
-        return self.tally.summary(failures)
+            self._review.write(self._run.target, self._settings.tags, self._settings.overwrite)
+        return self.tally.summary()
 
     def _write_lines(
         self, input: plain.File, blocks: Iterable[Begun], output: plain.File, prefix: str
@@ -104,7 +128,7 @@ class FileWork:
         status = plain.status_of(input)
         has_size = status and stat.S_ISREG(status.st_mode) and not plain.is_compressed(input)
         total, lines = status.st_size if status and has_size else None, 0
-        with open_output(output) as stream:
+        with open_output(output, overwrite=self._settings.overwrite) as stream:
             for segments, translations, source in finished(blocks, total, "B"):
                 with bars_hidden():
                     for segment, translation in zip(segments, translations, strict=True):
@@ -127,8 +151,7 @@ class FileWork:
         run, settings = self._run, self._settings
         passages, source = iter(document.passages), run.source or document.source
         results: list[Translation] = []
-        # It is opened first, so that a place that cannot be written costs no translation.
-        with open_output(output) as stream:
+        with open_output(output, overwrite=settings.overwrite) as stream:
             for done in finished(blocks, len(document.passages), "segment"):
                 source = done.source
                 for translation, passage in zip(done.translations, passages, strict=False):
@@ -146,7 +169,7 @@ class FileWork:
         self.tally.counts["already_translated"] += document.already_translated
 
     def _note(self, place: str, segment: Segment, translation: Translation, source: str | None) -> None:
-        self.tally.add(place, translation)
+        self.tally.add(place, segment.text, translation, source)
         if self._review:
             self._review.add(place, segment.text, translation, source)
         elif not (self._settings.json or self._lists_lines) and (match := closest_match(translation)):

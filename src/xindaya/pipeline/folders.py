@@ -1,19 +1,23 @@
 """Translate a folder into another of the same shape."""
 
+import filecmp
 import shutil
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError, UnreachableError, XindayaError
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Span
 from xindaya.corpus.folders import visible_files
 from xindaya.formats.documents.choice import format_in_folder
+from xindaya.formats.documents.structured import Kind
+from xindaya.formats.outputs import ChangedError, Outputs, check_apart, identities, is_replaceable
 from xindaya.pipeline.files import FileSettings, FileWork, Opened
+from xindaya.pipeline.places import check_folders, files_of, reserved_outputs
 from xindaya.pipeline.run import Begun, Run, SameLanguageError
 from xindaya.pipeline.summary import Summary
 
@@ -21,69 +25,128 @@ _STEPS_OF_A_SMALL_FILE = 3
 
 
 def translate_folder(run: Run, input: Path, output: Path, settings: FileSettings) -> Summary:
-    if not input.is_dir():
-        raise InputError(f"{input} is not a folder. Check the name.")
-    if input.resolve().is_relative_to(output.resolve()):
-        raise InputError(f"{output} holds the originals, which could be lost. Write to another folder.")
-    if output.exists() and not output.is_dir():
-        raise InputError(f"{output} is a file, but {input} is a folder. Name a folder to write.")
+    check_folders(input, output)
     aside = [path.resolve() for path in (output, settings.review, *run.resource_files) if path]
     paths = (path for path in visible_files(input) if not any(map(path.resolve().is_relative_to, aside)))
     names = sorted(path.relative_to(input) for path in paths)
     if not names:
         raise InputError(f"{input} holds no files. Check the name.")
+    outputs = [*(output / name for name in names), *filter(None, [settings.review])]
+    check_apart(outputs, files_of(run.resource_files))
     output.mkdir(parents=True, exist_ok=True)
-    work = FileWork(run, settings, [], [output / name for name in names])
-    failures: dict[str, str] = {}
-    steps = run.dispatcher.ahead(_steps(work, input, names, failures), _STEPS_OF_A_SMALL_FILE)
-    for name in names:
-        own = iter(partial(next, steps), None)
-        try:
-            _translate_or_copy(work, input, output, name, map(_raised, own))
-        except UnreachableError:
-            raise
-        except (XindayaError, OSError) as error:
-            failures[name.as_posix()] = str(error)
-            log.error("Not translated, %s: %s", name.as_posix(), error)
-        deque(own, maxlen=0)
-    return work.finish(failures)
+    with reserved_outputs(input, None, settings.review, run.resource_files, settings.overwrite):
+        return _FolderWork(run, input, output, names, settings).translate()
 
 
-def _steps(
-    work: FileWork, input: Path, names: list[Path], failures: Container[str]
-) -> Iterator[Opened | Begun | Exception | None]:
-    """For each file that is not just copied, itself and its blocks, or an error. None ends each file.
+class _FolderWork:
+    def __init__(
+        self, run: Run, input: Path, output: Path, names: list[Path], settings: FileSettings
+    ) -> None:
+        self._run, self._input, self._output, self._names, self._settings = (
+            run,
+            input,
+            output,
+            names,
+            settings,
+        )
+        self._work = FileWork(run, settings)
+        self._originals = identities(input / name for name in names)
+        self._failures: dict[str, str] = {}
+        self._copied: list[str] = []
+        self._kept: list[str] = []
 
-    As one stream, they let a cluster start on the next files while one is being written.
-    """
-    for name in names:
-        try:
-            if format := format_in_folder(input / name):
-                log.info("Translating %s.", name.as_posix())
-                yield (opened := work.open(input / name, format))
-                while name.as_posix() not in failures and (block := next(opened.blocks, None)):
-                    yield block
-        except UnreachableError:
-            raise
-        except (XindayaError, OSError) as error:
-            yield error
-        yield None
+    def translate(self) -> Summary:
+        steps = self._run.dispatcher.ahead(self._steps(), _STEPS_OF_A_SMALL_FILE)
+        for name in self._names:
+            own = iter(partial(next, steps), None)
+            try:
+                self._write(name, map(_raised, own))
+            except UnreachableError:
+                raise
+            except (_Kept, ChangedError) as error:
+                self._kept.append(name.as_posix())
+                log.warning("Kept, %s: %s", name.as_posix(), error)
+            except (XindayaError, OSError) as error:
+                self._failures[name.as_posix()] = str(error)
+                log.error("Not translated, %s: %s", name.as_posix(), error)
+            deque(own, maxlen=0)
+        return replace(
+            self._work.finish(),
+            failures=self._failures,
+            copied=len(self._copied),
+            untranslated=tuple(self._copied),
+            kept=tuple(self._kept),
+        )
+
+    def _steps(self) -> Iterator[Opened | Begun | Kind | Exception | None]:
+        """Yield each file and its blocks, or the Kind of one that is only copied, or an error.
+
+        None ends each file. As one stream, they let a cluster start on the next files while one is written.
+        """
+        for name in self._names:
+            try:
+                format = format_in_folder(self._input / name, self._settings.encoding)
+                if isinstance(format, Kind):
+                    yield format
+                elif format:
+                    self._require_free(name)
+                    log.info("Translating %s.", name.as_posix())
+                    yield (opened := self._work.open(self._input / name, format))
+                    while name.as_posix() not in self._failures and (block := next(opened.blocks, None)):
+                        yield block
+            except UnreachableError:
+                raise
+            except (XindayaError, OSError) as error:
+                yield error
+            yield None
+
+    def _write(self, name: Path, steps: Iterator[Any]) -> None:
+        (self._output / name).parent.mkdir(parents=True, exist_ok=True)
+        first = next(steps, None)
+        if isinstance(first, Opened):
+            # A cluster may have begun the file long before its turn.
+            self._require_free(name)
+            try:
+                self._work.write(first, steps, self._output / name, f"{name.as_posix()}, ")
+                return
+            except SameLanguageError as error:
+                self._work.tally.warn(
+                    name.as_posix(), Fault("document", f"It was copied. {error}", Span(0, 0))
+                )
+        self._copy(name)
+        self._copied.append(name.as_posix())
+        if isinstance(first, Kind) and first.has_prose:
+            log.warning("Copied untranslated, %s: no format reads %s.", name.as_posix(), first.name)
+        else:
+            log.info("Copied untranslated, %s.", name.as_posix())
+
+    def _copy(self, name: Path) -> None:
+        original, copy = self._input / name, self._output / name
+        if copy.is_file() and _have_same_bytes(original, copy):
+            return
+        self._require_free(name)
+        with original.open("rb") as stream, Outputs(overwrite=self._settings.overwrite) as outputs:
+            shutil.copyfileobj(stream, outputs.open(copy, compress=False))
+
+    def _require_free(self, name: Path) -> None:
+        path = self._output / name
+        if identities([path]) & self._originals:
+            raise _Kept("it is a link to an original. Remove the link to have it written.")
+        if not self._settings.overwrite and path.is_file() and not is_replaceable(path):
+            raise _Kept("it holds something that Xindaya did not write there. --overwrite replaces it.")
 
 
-def _raised(step: Opened | Begun | Exception) -> Any:
+class _Kept(InputError):
+    """A file of the output folder must stay as it is."""
+
+
+def _have_same_bytes(one: Path, other: Path) -> bool:
+    # It remembers its verdicts by size and date, which an edit need not change.
+    filecmp.clear_cache()
+    return filecmp.cmp(one, other, shallow=False)
+
+
+def _raised(step: Opened | Begun | Kind | Exception) -> Any:
     if isinstance(step, Exception):
         raise step
     return step
-
-
-def _translate_or_copy(work: FileWork, input: Path, output: Path, name: Path, steps: Iterator[Any]) -> None:
-    (output / name).parent.mkdir(parents=True, exist_ok=True)
-    if opened := next(steps, None):
-        try:
-            work.write(opened, steps, output / name, f"{name.as_posix()}, ")
-            return
-        except SameLanguageError as error:
-            work.tally.warn(name.as_posix(), Fault("document", f"It was copied. {error}", Span(0, 0)))
-    with (input / name).open("rb") as original, atomic_file(output / name) as copy:
-        shutil.copyfileobj(original, copy)
-    work.tally.counts["copied"] += 1

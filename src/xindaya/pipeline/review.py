@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xindaya.core.errors import UsageError
+from xindaya.core.languages import Tags
 from xindaya.core.types import Translation
 from xindaya.corpus.forms import FORMS_BY_SUFFIX
-from xindaya.corpus.outputs import check_writable
 from xindaya.formats.csv import with_formula_guard
 from xindaya.formats.outputs import open_output
 from xindaya.formats.plain import suffix_of
@@ -27,14 +27,19 @@ class _Row(NamedTuple):
     memory: str
 
 
+def review_form(path: Path) -> str:
+    """Return the form that the name of a review file asks for."""
+    form = FORMS_BY_SUFFIX.get(suffix_of(path), "")
+    if form not in _FORMS or suffix_of(path) == ".xlsm":
+        raise UsageError(f"{path}: a review file ends in .xlf, .xlsx, .csv, .tsv or .jsonl. Rename it.")
+    return form
+
+
 class Review:
     """A text that is repeated is listed once, so that one correction serves everywhere."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._form = path, FORMS_BY_SUFFIX.get(suffix_of(path), "")
-        if self._form not in _FORMS or suffix_of(path) == ".xlsm":
-            raise UsageError(f"{path}: a review file ends in .xlf, .xlsx, .csv, .tsv or .jsonl. Rename it.")
-        check_writable([path], ())
+        self._path, self._form = path, review_form(path)
         self._rows: dict[str, _Row] = {}
         self._sources: set[str] = set()
 
@@ -45,12 +50,12 @@ class Review:
             row = (translation.text, place, warnings, _memory_note(text, translation))
             self._rows[key] = _Row._make(map(_writable, row))
 
-    def write(self, target: str) -> None:
+    def write(self, target: str, tags: Tags, overwrite: bool) -> None:
         source = min(self._sources) if len(self._sources) == 1 else None
-        with open_output(self._path) as stream:
+        with open_output(self._path, overwrite=overwrite) as stream:
             if self._form == "xliff":
                 units = ((text, row.translation, row[1:]) for text, row in self._rows.items())
-                write_for_review(stream, units, source or "und", target)
+                write_for_review(stream, units, tags[0] or source or "und", tags[1] or target)
                 return
             rows = ([text, *row] for text, row in self._rows.items())
             if self._form in ("csv", "tsv"):

@@ -1,12 +1,14 @@
 """What the translation of files did, counted and told as it goes."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Match, Translation
+from xindaya.text.sentences import split_sentences
 
 MOST_FINDINGS = 10_000
 
@@ -36,6 +38,10 @@ class Summary:
     copied: int = field(default=0, kw_only=True)
     failures: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     """Each file of a folder that was not translated, with the reason."""
+    untranslated: tuple[str, ...] = field(default=(), kw_only=True)
+    """The files of a folder that were copied as they are. `copied` is their number."""
+    kept: tuple[str, ...] = field(default=(), kw_only=True)
+    """The files of the output folder that hold a person's work, and so were not replaced."""
 
 
 def closest_match(translation: Translation) -> Match | None:
@@ -51,22 +57,24 @@ class Tally:
         self._warnings = Counter[str]()
         self._findings: list[Finding] = []
 
-    def add(self, place: str, translation: Translation) -> None:
+    def add(self, place: str, text: str, translation: Translation, source: str | None) -> None:
         self.counts["segments"] += 1
         self.counts["from_memory"] += bool(translation.matches)
         self.counts["close_matches"] += closest_match(translation) is not None
+        sentences = split_sentences(text, source or "en") if translation.warnings else []
         for fault in translation.warnings:
-            self.warn(place, fault)
+            at = bisect_right(sentences, fault.source.start, key=lambda sentence: sentence.end)
+            self.warn(place, fault, sentences[min(at, len(sentences) - 1)].of(text) if sentences else "")
 
-    def warn(self, place: str, fault: Fault) -> None:
+    def warn(self, place: str, fault: Fault, sentence: str = "") -> None:
+        """Count and log a warning. The log record has the `finding` and its source `sentence`."""
         self._warnings[fault.kind] += 1
         finding = Finding(place, fault)
         if len(self._findings) < MOST_FINDINGS:
             self._findings.append(finding)
-        log.warning("Warning, %s (%s): %s", place, fault.kind, fault.message, extra={"finding": finding})
+        extra = {"finding": finding, "sentence": sentence}
+        log.warning("Warning, %s (%s): %s", place, fault.kind, fault.message, extra=extra)
 
-    def summary(self, failures: Mapping[str, str] | None = None) -> Summary:
-        counts = {"segments": 0, "files": 0, **self.counts}
-        return Summary(
-            warnings=dict(self._warnings), findings=tuple(self._findings), failures=failures or {}, **counts
-        )
+    def summary(self) -> Summary:
+        counts: dict[str, Any] = {"segments": 0, "files": 0, **self.counts}
+        return Summary(warnings=dict(self._warnings), findings=tuple(self._findings), **counts)

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from xindaya.core.engine import Engine
 from xindaya.core.errors import UsageError
-from xindaya.core.languages import parse_language
+from xindaya.core.languages import parse_language, tags_as_given
 from xindaya.core.pairs import complete_pair
 from xindaya.core.types import Segment, Translation
 from xindaya.formats import plain
@@ -30,6 +30,7 @@ class Translator:
         *,
         cluster: str | None = None,
     ) -> None:
+        self._tags = tags_as_given(source, target)
         source, target = (parse_language(language) if language else None for language in (source, target))
         if not isinstance(engine, EngineFinder):
             source, target = complete_pair(engine.info, source, target)
@@ -85,13 +86,15 @@ class Translator:
         json: bool = False,
         bilingual: bool = False,
         review: str | os.PathLike[str] | None = None,
+        overwrite: bool = False,
         **options: Unpack[TranslateOptions],
     ) -> Summary:
         """Translate a document, or plain text line by line. Each of the two is a path or a binary stream.
 
-        The input's suffix tells its format, unless `format` does.
+        The input's suffix tells its format, unless `format` does. An output or a review that holds a person's
+        work is refused, unless `overwrite` is true.
         """
-        settings = FileSettings(format, encoding, json, bilingual, None if review is None else Path(review))
+        settings = FileSettings(format, encoding, json, bilingual, _path(review), overwrite, self._tags)
         with dispatcher_for(self._cluster) as dispatcher:
             return translate_file(self._run(options, dispatcher), input, output, settings)
 
@@ -103,10 +106,14 @@ class Translator:
         encoding: str | None = None,
         bilingual: bool = False,
         review: str | os.PathLike[str] | None = None,
+        overwrite: bool = False,
         **options: Unpack[TranslateOptions],
     ) -> Summary:
-        """Translate every document at any depth, and copy the other files. One that fails stops no other."""
-        settings = FileSettings(None, encoding, False, bilingual, None if review is None else Path(review))
+        """Translate every document at any depth, and copy the other files. One that fails stops no other.
+
+        A file in `output` that holds a person's work is kept, unless `overwrite` is true.
+        """
+        settings = FileSettings(None, encoding, False, bilingual, _path(review), overwrite, self._tags)
         with dispatcher_for(self._cluster) as dispatcher:
             return translate_folder(self._run(options, dispatcher), Path(input), Path(output), settings)
 
@@ -121,6 +128,10 @@ class Translator:
 
     def _run(self, options: TranslateOptions, dispatcher: Dispatcher | None = None) -> Run:
         return Run(self._engine, self._source, self._target, options, dispatcher or Dispatcher())
+
+
+def _path(file: str | os.PathLike[str] | None) -> Path | None:
+    return None if file is None else Path(file)
 
 
 def _translations(run: Run, texts: Iterable[str | Segment]) -> Iterator[Translation]:

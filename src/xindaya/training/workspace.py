@@ -3,19 +3,22 @@
 import json
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import filelock
 
 from xindaya.core.atomic import PARTIAL_FILES, atomic_file, remove_folder
 from xindaya.core.errors import InputError, ModelError, UsageError, XindayaError
-from xindaya.core.manifest import MANIFEST_FILE, Manifest
+from xindaya.core.manifest import MANIFEST_FILE, FileRecord, Manifest
 from xindaya.core.progress import log
 from xindaya.core.stages import has_finished_a_stage
+from xindaya.formats.outputs import check_output_folder
 
 _JOB_FILE, _LOCK_FILE = "job.json", "lock"
-_LITTER = {MANIFEST_FILE, ".DS_Store", "Thumbs.db"}
+_CONFIG_FILE = "config.toml"
+_WORK = (_JOB_FILE, _LOCK_FILE, "stages", "stages-*", "training.csv", "training.svg", ".*")
+"""What training leaves in the folder. Its temporary files are all hidden."""
 
 
 class Workspace:
@@ -46,18 +49,16 @@ class Workspace:
         self._check_output()
 
     def _check_output(self) -> None:
-        if not self.output.exists() or _holds_only(self.output, set()):
-            return
         try:
-            own = {*Manifest.read(self.output).files, *_LITTER}
+            files = Manifest.read(self.output).files
+            own = {MANIFEST_FILE, *files}
         except ModelError:
-            own = set()
-        if not _holds_only(self.output, own):
-            raise InputError(
-                f"{self._shown} exists, and holds something other than a model. Name a new folder."
-            )
-        if not self._may_replace:
-            raise InputError(f"{self._shown} holds a finished model. Give --overwrite, or name a new folder.")
+            files, own = {}, set()
+        check_output_folder(self._shown, "a model", own, overwrite=self._may_replace)
+        # The record of a run's settings is the natural start for the next run's.
+        config = self._shown / _CONFIG_FILE
+        if config.is_file() and FileRecord.of(config) != files.get(_CONFIG_FILE):
+            raise InputError(f"{config} has been edited, and would be lost. Move it out of that folder.")
 
     def _stored_job(self) -> dict[str, str]:
         try:
@@ -95,7 +96,17 @@ class Workspace:
                 raise
         finally:
             lock.release()
-        remove_folder(self.folder)
+        self._clear_up()
+
+    def _clear_up(self) -> None:
+        """Remove the work, but not a file that a person has put beside it, such as a log."""
+        own = {path for pattern in _WORK for path in self.folder.glob(pattern)}
+        if _holds_only(self.folder, {path.name for path in own}):
+            remove_folder(self.folder)
+            return
+        for path in own:
+            with suppress(OSError):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def _begin(self, job: Mapping[str, str]) -> None:
         if self._resume and (self.folder / _JOB_FILE).exists():
@@ -112,7 +123,13 @@ class Workspace:
 
     def deliver(self, model: Path) -> None:
         """The old model stays whole until this moment."""
-        self._check_output()
+        try:
+            self._check_output()
+        except InputError as error:
+            raise InputError(
+                f"{self._shown} changed during the training, so it stays as it is. Move it away, and run the "
+                f"command again with --resume: the work is kept in {self.folder}."
+            ) from error
         remove_folder(self.output, replacement=model)
 
 

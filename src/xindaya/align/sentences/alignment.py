@@ -1,16 +1,16 @@
 """The result: beads with their texts, to be written or scored."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from xindaya.align.sentences.gold import BeadScore, read_beads, score
 from xindaya.align.sentences.lattice import Path
 from xindaya.align.sentences.reading import Text
 from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import is_unspaced
+from xindaya.core.languages import Tags, is_unspaced
 from xindaya.corpus.outputs import plan_output
 from xindaya.corpus.writing import Writer
-from xindaya.formats.outputs import Outputs
+from xindaya.formats.outputs import Outputs, check_apart
 from xindaya.formats.plain import File, name_of
 
 
@@ -35,6 +35,9 @@ class SentenceAlignment:
     """In reading order. Each sentence is in exactly one."""
     source: str | None
     target: str | None
+    _tags: Tags = field(default=(None, None), repr=False, compare=False)
+    _files: Sequence[File] = field(default=(), repr=False, compare=False)
+    """The two documents, which no output may replace."""
 
     def __str__(self) -> str:
         pairs = [bead for bead in self.beads if bead.source and bead.target]
@@ -46,7 +49,9 @@ class SentenceAlignment:
             f"Sentences with no counterpart: {sources:,} in the source and {targets:,} in the target."
         )
 
-    def write(self, output: File, *, min_confidence: float = 0, omissions: bool = False) -> int:
+    def write(
+        self, output: File, *, min_confidence: float = 0, omissions: bool = False, overwrite: bool = False
+    ) -> int:
         """As the corpus that the file's name asks for, or as TSV to a binary stream. Gives the count."""
         if not 0 <= min_confidence <= 1:
             raise UsageError(f"The least confidence must be from 0 to 1, not {min_confidence}.")
@@ -56,8 +61,10 @@ class SentenceAlignment:
             for number, bead in enumerate(self.beads, 1)
             if has_text((bead.source, bead.target)) and bead.confidence >= min_confidence
         }
-        with Outputs() as files:
-            writer = Writer(plan_output(output, None, self.source, self.target), files, join_lines=False)
+        with Outputs(overwrite=overwrite) as files:
+            plan = plan_output(output, None, self.source, self.target)
+            check_apart(plan.files, self._files)
+            writer = Writer(plan, files, self._tags, join_lines=False)
             pairs = ((bead.source, bead.target, "the alignment", number) for number, bead in kept.items())
             return writer.write(pairs, (bead.confidence for bead in kept.values()))
 

@@ -82,7 +82,9 @@ class Alignments(Sequence[Alignment]):
             log_probability=None if math.isnan(score) else score,
         )
 
-    def write(self, output: File, *, format: Format | None = None, first: int | None = None) -> None:
+    def write(
+        self, output: File, *, format: Format | None = None, first: int | None = None, overwrite: bool = False
+    ) -> None:
         """To a path, atomically, or to a binary stream. A drawing has only the `first` pairs.
 
         With no format, a path's suffix tells it, or else it is Pharaoh's.
@@ -91,7 +93,7 @@ class Alignments(Sequence[Alignment]):
         check_format(format, self._direction)
         check_first(first, format)
         _require_file(output)
-        with open_output(output) as stream:
+        with open_output(output, overwrite=overwrite) as stream:
             if format == "pharaoh":
                 stream.writelines(block().links.pharaoh() for block in self._links)
             elif format in ("svg", "html"):
@@ -119,7 +121,7 @@ class Alignments(Sequence[Alignment]):
     def lexicon(self, *, min_links: int = 1) -> list[LexiconEntry]:
         return list(entries(self._text.bitext, self._links, min_links))
 
-    def write_lexicon(self, output: File, *, min_links: int = 1) -> None:
+    def write_lexicon(self, output: File, *, min_links: int = 1, overwrite: bool = False) -> None:
         """CSV, XLSX or JSON Lines by the suffix, and otherwise TSV."""
         _require_file(output)
         check_table_name(output)
@@ -127,7 +129,7 @@ class Alignments(Sequence[Alignment]):
             (source, target, links, float(f"{forward:.4g}"), float(f"{reverse:.4g}"))
             for source, target, links, forward, reverse in entries(self._text.bitext, self._links, min_links)
         )
-        write_table(output, rows, LexiconEntry._fields)
+        write_table(output, rows, LexiconEntry._fields, overwrite=overwrite)
 
 
 def _require_file(file: object) -> None:

@@ -1,7 +1,6 @@
 """An aligner's folder: a JSON description, and arrays in safetensors, which can hold no code."""
 
 import json
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -16,15 +15,15 @@ from xindaya.align.words.methods import Trained
 from xindaya.align.words.options import Direction, Method, check_choice, directions_of
 from xindaya.align.words.training import Iteration
 from xindaya.compute.sentences import Vocabulary
-from xindaya.core.atomic import atomic_folder
-from xindaya.core.errors import InputError, ModelError, UsageError, check_version
+from xindaya.core.errors import ModelError, UsageError, check_version
 from xindaya.core.languages import parse_language
 from xindaya.core.manifest import FileRecord
 from xindaya.formats.mapped import packed
+from xindaya.formats.outputs import check_output_folder, open_output_folder
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE, ARRAYS_FILE = "aligner.json", "aligner.safetensors"
-_REPLACEABLE = {DESCRIPTION_FILE, ARRAYS_FILE, ".DS_Store", "Thumbs.db"}
+_FILES = (DESCRIPTION_FILE, ARRAYS_FILE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,25 +39,16 @@ class Description:
 
 def check_free(folder: Path, overwrite: bool) -> None:
     """Saving replaces the whole folder, so it may hold nothing but an aligner."""
-    if not folder.exists():
-        parent = next(parent for parent in folder.absolute().parents if parent.exists())
-        if not parent.is_dir() or not os.access(parent, os.W_OK):
-            raise InputError(f"Cannot make {folder}: {parent} is not a folder that you can write in.")
-        return
-    if not folder.is_dir() or {path.name for path in folder.iterdir()} - _REPLACEABLE:
-        raise InputError(f"{folder} exists, and holds something other than an aligner. Name a new folder.")
-    if any(folder.iterdir()) and not overwrite:
-        raise InputError(f"{folder} holds an aligner already. Give --overwrite, or name a new folder.")
+    check_output_folder(folder, "an aligner", _FILES, overwrite=overwrite)
 
 
 def save(folder: Path, description: Description, trained: Trained, overwrite: bool) -> None:
     from safetensors.numpy import save as serialised
 
-    check_free(folder, overwrite)
     arrays = under("model", trained.arrays())
     for side, vocabulary in trained.vocabularies._asdict().items():
         arrays |= under(side, _vocabulary_arrays(vocabulary))
-    with atomic_folder(folder.resolve()) as partial:
+    with open_output_folder(folder, "an aligner", _FILES, overwrite=overwrite) as partial:
         (partial / ARRAYS_FILE).write_bytes(
             serialised({k: np.ascontiguousarray(v) for k, v in arrays.items()})
         )

@@ -1,17 +1,22 @@
 """Open a file as the document that its name says it is."""
 
 import importlib
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.formats.plain import File, name_of, peek, read_chunks, suffix_of
+from xindaya.formats.documents.structured import XML, Kind, kind_by_content, kind_by_name
+from xindaya.formats.plain import File, decode_head, is_compressed, name_of, peek, read_chunks, suffix_of
 
 if TYPE_CHECKING:
     from xindaya.formats.documents.base import Document
 
 MAX_BYTES = 1_000_000_000
 MAX_TEXT_BYTES = 100_000_000
+_HEAD_BYTES = 1 << 16
+_MOST_BLANK_BYTES = 4096
 
 # Each with its class, which is imported when it is needed, and the suffixes that it reads.
 _FORMATS = {
@@ -36,8 +41,7 @@ _CONVERSIONS = {
     for suffix in old.split()
 } | {".pdf": "Open it in Word and save it as .docx, or take its text out with: pdftotext FILE"}
 _DATA_FILES = frozenset(
-    "robots.txt requirements.txt cmakelists.txt manifest.json package.json package-lock.json composer.json "
-    "tsconfig.json".split()
+    "requirements.txt manifest.json package.json package-lock.json composer.json tsconfig.json".split()
 )
 
 TEXT = "text"
@@ -56,11 +60,78 @@ def format_of(file: File, given: str | None = None) -> str:
     return FORMATS_BY_SUFFIX.get(suffix, TEXT)
 
 
-def format_in_folder(path: Path) -> str | None:
-    """None for a file that is only copied: a picture, a script, or data that no reader sees."""
+def format_to_translate(file: File, given: str | None = None, encoding: str | None = None) -> str:
+    """Return the file's format, and refuse one that is empty, or is structured in a way that no format reads.
+
+    The start of a pipe cannot be read twice, so whoever reads it as text calls `require_text`.
+    """
+    if given is None and (kind := _kind_by_name(file)):
+        raise _not_text(file, kind)
+    format, head = format_of(file, given), _head(file)
+    if head is None:
+        return format
+    text = None if is_binary(format) else decode_head(head, encoding, name_of(file))
+    if _is_blank(head, text) and (isinstance(file, str | os.PathLike) or suffix_of(file)):
+        raise InputError(
+            f"{name_of(file)} is empty, so there is nothing to translate. Check that it was saved."
+        )
+    if given is None and text and format == TEXT:
+        require_text(file, text.splitlines())
+    if given is None and text and format == "android" and "<resources" not in text:
+        raise _not_text(file, kind_by_content(text.splitlines()) or XML)
+    return format
+
+
+def require_text(file: File, first_lines: Sequence[str]) -> None:
+    """Refuse a file that starts as a structured one does, unless its name says that it is text."""
+    if suffix_of(file) != ".txt" and (kind := kind_by_content(first_lines)):
+        raise _not_text(file, kind)
+
+
+def format_in_folder(path: Path, encoding: str | None = None) -> str | Kind | None:
+    """Return the format of a file that is to be translated.
+
+    One that is only copied gives its Kind if it is structured, and None if it is empty, a picture, or data.
+    """
+    if kind := _kind_by_name(path):
+        return kind
     format = format_of(path)
-    is_data = path.name.lower() in _DATA_FILES or (format == "android" and b"<resources" not in peek(path)[0])
-    return None if is_data or (format == TEXT and suffix_of(path) != ".txt") else format
+    if path.name.lower() in _DATA_FILES or (format == TEXT and suffix_of(path) != ".txt"):
+        return None
+    head = peek(path)[0]
+    text = None if is_binary(format) else decode_head(head, encoding, name_of(path))
+    if _is_blank(head, text):
+        return None
+    return XML if text and format == "android" and "<resources" not in text else format
+
+
+def _kind_by_name(file: File) -> Kind | None:
+    path = Path(name_of(file))
+    return kind_by_name(path.stem if is_compressed(file) else path.name, suffix_of(file))
+
+
+def _not_text(file: File, kind: Kind) -> InputError:
+    remedy = f"Give --format {kind.format} to read it as that" if kind.format else None
+    remedy = remedy or _CONVERSIONS.get(suffix_of(file), "Export its text as XLIFF, PO or XLSX")
+    return InputError(
+        f"{name_of(file)} looks like {kind.name}, and translating it line by line would break it. {remedy}. "
+        "To translate every line all the same, give --format text."
+    )
+
+
+def _head(file: File) -> bytes | None:
+    """Return the first bytes, or None if reading them would take them from the next reader."""
+    if isinstance(file, str | os.PathLike):
+        return peek(file)[0] if Path(file).is_file() else None
+    if not file.seekable() or file.isatty():
+        return None
+    start, head = file.tell(), file.read(_HEAD_BYTES)
+    file.seek(start)
+    return head
+
+
+def _is_blank(head: bytes, text: str | None) -> bool:
+    return not head or (text is not None and not text.strip() and len(head) < _MOST_BLANK_BYTES)
 
 
 def is_binary(format: str) -> bool:
@@ -78,7 +149,15 @@ def check_output(format: str, output: File) -> None:
 
 
 def open_document(
-    file: File, format: str, encoding: str | None = None, target: str | None = None, bilingual: bool = False
+    file: File,
+    format: str,
+    encoding: str | None = None,
+    target: str | None = None,
+    bilingual: bool = False,
+    *,
+    source: str | None = None,
+    tag: str | None = None,
+    fragments: frozenset[str] = frozenset(),
 ) -> "Document":
     # Plain text has no need of lxml, which this brings.
     from xindaya.formats.documents.base import Request
@@ -90,4 +169,4 @@ def open_document(
             raise InputError(f"{name_of(file)} is over {limit // 10**6:,} MB. Split it into smaller files.")
     module, _, name = _FORMATS[format][0].rpartition(".")
     kind: type[Document] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    return kind(Request(name_of(file), bytes(data), encoding, target, bilingual))
+    return kind(Request(name_of(file), bytes(data), encoding, target, bilingual, tag, fragments, source))

@@ -1,0 +1,139 @@
+"""Recognise the structured files that no format reads, so that they are not translated as lines of text.
+
+That would translate their keys and their syntax too. A file is known by its name, or failing that by how it
+starts. The tests of content are strict, since prose that they took for structure would be refused.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    name: str
+    """As a message says it: "a table"."""
+    format: str | None = None
+    """The format that can read it, if the user names that with `--format`."""
+    has_prose: bool = True
+    """Whether such a file often holds text for readers, who will miss its translation."""
+
+
+XML = Kind("XML other than Android's strings")
+_YAML, _JSON, _TEX, _RTF = Kind("YAML"), Kind("JSON"), Kind("TeX"), Kind("RTF")
+_KEYS, _TABLE, _TIMED = Kind("a list of keys and values"), Kind("a table"), Kind("timed text")
+_HTML, _XLIFF = Kind("HTML", "html"), Kind("XLIFF", "xliff")
+_CODE, _SETTINGS = Kind("source code", has_prose=False), Kind("a file of settings", has_prose=False)
+
+# Suffixes that are also common on one side of a corpus are left to the content: cs, el, ml, org, pl and ps.
+_SUFFIXES = {
+    _YAML: "yml yaml",
+    _JSON: "jsonl ndjson json5 jsonc xcstrings ipynb webmanifest geojson resjson",
+    _TEX: "tex ltx latex sty cls bib texi texinfo",
+    _RTF: "rtf",
+    _KEYS: "strings properties ftl toml ini lang rc isl desktop",
+    _TABLE: "csv tsv tab",
+    _TIMED: "ass ssa lrc sub sbv smi sami ttml dfxp itt scc stl",
+    _HTML: "shtml xht",
+    _XLIFF: "sdlxliff mqxliff mxliff",
+    _SETTINGS: "cfg conf cnf env lock reg service",
+    _CODE: "c h cc cpp cxx hpp m mm java kt kts scala groovy gradle go rs swift dart py pyi pyw rb php pm "
+    "lua r jl hs ex exs erl clj vb vbs js mjs cjs jsx tsx css scss sass less sql graphql proto sh bash "
+    "zsh fish ps1 bat cmd cmake mk tf diff patch map",
+    XML: "resx resw xaml axaml plist stringsdict storyboard xib ui glade wxl svg xsl xslt xsd rss atom opf "
+    "ncx dita ditamap dbk docbook fb2 tei sgm sgml kml gpx fodt fods fodp",
+    Kind("a Qt catalogue or TypeScript"): "ts",
+    Kind("a translation memory or a term base"): "tmx tbx",
+    Kind("Markdown", "markdown"): "mdown mkd mkdn",
+    Kind(
+        "a document in a markup language"
+    ): "mdx rmd qmd rst rest adoc asciidoc textile typ wiki mediawiki pod",
+    Kind("a template"): "vue svelte astro jsp asp aspx cshtml razor erb ejs hbs mustache liquid njk twig j2 "
+    "jinja jinja2 pug haml tmpl tpl",
+    Kind("a message, a calendar or a card"): "eml mbox mht mhtml ics vcf",
+}
+_BY_SUFFIX = {f".{suffix}": kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_BY_NAME = dict.fromkeys(["makefile", "dockerfile", "cmakelists.txt", "robots.txt", ".env"], _SETTINGS)
+
+# The first that matches wins. Comments may come before some of them.
+_STARTS = {
+    _HTML: r"(?i:<!doctype html|<html[\s>])",
+    _XLIFF: r"(?:<\?xml[^>]*+>\s*+)?<xliff\s",
+    XML: r"<\?xml\s|<!DOCTYPE\s|<[\w:]++\s[^<>]*?xmlns[:=]",
+    _CODE: r"#! ?/|<\?php\s|diff --git ",
+    _RTF: r"\{\\rtf",
+    _JSON: r'(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:|\[\s*+"[^"\n]*+"\s*+,\s*+"',
+    _TEX: r"(?:%.*+\s++)*+\\(?:documentclass|usepackage|input|chapter|section|begin\{document)\b",
+    _TIMED: r"\[Script Info\]",
+    _YAML: r"%YAML ",
+    Kind("WebVTT", "vtt"): r"WEBVTT\b",
+    Kind("SubRip", "srt"): r"\d++\s*?\n\d++:\d\d:\d\d[,.]\d++ *--> ",
+    Kind("a PO catalogue", "po"): r'(?:#.*+\s++)*+msg(?:id|ctxt) "',
+    Kind("a calendar or a card"): r"BEGIN:V(?:CALENDAR|CARD)",
+}
+_COMMENT = re.compile(r"\s*(?:[#;!]|//|/?\*|---\s*$)")
+_ASSIGNMENT = re.compile(
+    r'\s*(?:\[[\w. "-]++\]\s*$|(?:export )?[A-Za-z_][A-Za-z0-9_.\[\]-]++ *=|"[^"]*+" *= *")'
+)
+_YAML_KEY = re.compile(r"(\s*+)(?:- )?([a-z_][A-Za-z0-9_.-]*+):(?: +(.*)|$)")
+_TAGGED = re.compile(r"\s*<[/\w]")
+_LONE_TAG = re.compile(r"\s*<[\w:-]++(?:\s[^<>]*+)?>\s*$")
+_TIME_TAG = re.compile(r"\[\d\d:\d\d[.:]\d\d+\]|Dialogue: *\w")
+_STATEMENT = re.compile(
+    r"\s*(?:.*\{|\}[,;)]*|.*\);|(?:using|use|import|package) [\w.:*]+;?"
+    r"|from [\w.]+ import .*|def \w+\(.*:)\s*$"
+)
+_COLUMN_NAME = re.compile(r'"?[A-Za-z_][A-Za-z0-9_-]*"?')
+_LINES_READ, _CHARACTERS_READ = 200, 500
+_FEWEST_LINES = 2
+
+
+def kind_by_name(name: str, suffix: str) -> Kind | None:
+    """Return the kind of structured file that has this name, or this suffix in lower case."""
+    return _BY_NAME.get(name.lower()) or _BY_SUFFIX.get(suffix)
+
+
+def kind_by_content(lines: Sequence[str]) -> Kind | None:
+    """Return the kind of structured file that plainly starts with these lines."""
+    filled = [line[:_CHARACTERS_READ].rstrip() for line in lines[:_LINES_READ] if line.strip()]
+    start = "\n".join(filled).lstrip()
+    if kind := next((kind for kind, pattern in _STARTS.items() if re.match(pattern, start)), None):
+        return kind
+    body = [line for line in filled if not _COMMENT.match(line)]
+    if len(body) < _FEWEST_LINES:
+        return None
+
+    def is_common(pattern: re.Pattern[str], share: float) -> bool:
+        return sum(bool(pattern.match(line)) for line in body) >= max(_FEWEST_LINES, share * len(body))
+
+    if _LONE_TAG.match(body[0]) and is_common(_TAGGED, 0.6):
+        return Kind("XML or HTML")
+    if is_common(_STATEMENT, 0.25):
+        return _CODE
+    if is_common(_ASSIGNMENT, 0.8):
+        return _KEYS
+    if is_common(_TIME_TAG, 0.6):
+        return _TIMED
+    if is_common(_YAML_KEY, 0.6) and _has_keys(body):
+        return _YAML
+    return _TABLE if _is_table(body) else None
+
+
+def _has_keys(lines: Sequence[str]) -> bool:
+    """Tell YAML's keys from the speakers of a transcript: they nest, or else never recur."""
+    keys = [key for key in map(_YAML_KEY.match, lines) if key]
+    if any(not outer[3] and len(inner[1]) > len(outer[1]) for outer, inner in pairwise(keys)):
+        return True
+    names = [key[2] for key in keys]
+    return len(set(names)) == len(names) and (
+        len(names) > 3 or any("_" in one or "." in one for one in names)
+    )
+
+
+def _is_table(lines: Sequence[str]) -> bool:
+    """Tell whether the first line names columns, and the others have at least as many."""
+    for separator in "\t,;":
+        names = lines[0].split(separator)
+        if len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, names)):
+            return sum(line.count(separator) >= len(names) - 1 for line in lines) >= 0.9 * len(lines)
+    return False

@@ -29,6 +29,10 @@ _QUALIFIERS = {
     "繁体": "Hant",
     "繁體": "Hant",
 }
+# The members that NLLB lists for a macrolanguage, where CLDR takes another for it, or none. Central Kurdish
+# and South Azerbaijani serve only for the Arabic script.
+_MACROLANGUAGES = {"azb": "az", "ckb": "ku", "fuv": "ff", "nb": "no", "pbt": "ps", "quy": "qu", "taq": "tmh"}
+_IN_ARABIC_SCRIPT = frozenset({"acm", "acq", "ajp", "azb", "pbt"})
 _UNSPACED = frozenset({"zh", "yue", "lzh", "wuu", "ja"})
 RIGHT_TO_LEFT = frozenset({"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"})
 """Scripts."""
@@ -174,18 +178,25 @@ def script(tag: str) -> str | None:
 def closest(wanted: str, offered: Iterable[str]) -> str | None:
     """The offered tag that can serve for `wanted`, if any.
 
-    Regions may differ. Scripts may not, except between the two of Chinese, which the pipeline converts.
+    Regions may differ, and a macrolanguage goes with the member that models list for it. Scripts may not
+    differ, except between the two of Chinese, which the pipeline converts.
     """
 
-    def family(tag: str) -> str:
-        return "no" if base(tag) == "nb" else base(tag)
-
     def serves(tag: str) -> bool:
-        return family(tag) == family(wanted) and (
-            script(tag) == script(wanted) or {script(tag), script(wanted)} == {"Hans", "Hant"}
-        )
+        scripts = {_written_in(tag), _written_in(wanted)}
+        return _family(tag) == _family(wanted) and (len(scripts) == 1 or scripts == {"Hans", "Hant"})
 
-    def distance(tag: str) -> tuple[bool, bool, int]:
-        return tag != wanted, script(tag) != script(wanted), len(tag)
+    def distance(tag: str) -> tuple[bool, bool, bool, int]:
+        return tag != wanted, base(tag) != base(wanted), script(tag) != script(wanted), len(tag)
 
     return min(filter(serves, offered), key=distance, default=None)
+
+
+def _family(tag: str) -> str:
+    return _MACROLANGUAGES.get(base(tag), base(tag))
+
+
+@cache
+def _written_in(tag: str) -> str | None:
+    """Return the tag's script. langcodes says Latin for a language of which it knows none."""
+    return langcodes.get(tag).script or ("Arab" if base(tag) in _IN_ARABIC_SCRIPT else script(tag))

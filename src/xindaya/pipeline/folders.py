@@ -15,6 +15,7 @@ from xindaya.core.types import Fault, Span
 from xindaya.corpus.folders import visible_files
 from xindaya.formats.documents.choice import format_in_folder
 from xindaya.formats.documents.structured import Kind
+from xindaya.formats.documents.web.links import FolderLinks
 from xindaya.formats.outputs import ChangedError, Outputs, check_apart, identities, is_replaceable
 from xindaya.pipeline.files import FileSettings, FileWork, Opened
 from xindaya.pipeline.places import check_folders, files_of, reserved_outputs
@@ -83,6 +84,7 @@ class _FolderWork:
 
         None ends each file. As one stream, they let a cluster start on the next files while one is written.
         """
+        links = FolderLinks(self._input, self._names, self._settings.encoding)
         for name in self._names:
             try:
                 format = format_in_folder(self._input / name, self._settings.encoding)
@@ -91,7 +93,7 @@ class _FolderWork:
                 elif format:
                     self._require_free(name)
                     log.info("Translating %s.", name.as_posix())
-                    yield (opened := self._work.open(self._input / name, format))
+                    yield (opened := self._work.open(self._input / name, format, links.fragments(name)))
                     while name.as_posix() not in self._failures and (block := next(opened.blocks, None)):
                         yield block
             except UnreachableError:

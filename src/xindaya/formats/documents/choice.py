@@ -162,11 +162,16 @@ def open_document(
     # Plain text has no need of lxml, which this brings.
     from xindaya.formats.documents.base import Request
 
-    limit, data = MAX_BYTES if is_binary(format) else MAX_TEXT_BYTES, bytearray()
+    data = _read_whole(file, MAX_BYTES if is_binary(format) else MAX_TEXT_BYTES)
+    module, _, name = _FORMATS[format][0].rpartition(".")
+    kind: type[Document] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
+    return kind(Request(name_of(file), data, encoding, target, bilingual, tag, fragments, source))
+
+
+def _read_whole(file: File, limit: int) -> bytes:
+    data = bytearray()
     for chunk in read_chunks(file):
         data += chunk
         if len(data) > limit:
             raise InputError(f"{name_of(file)} is over {limit // 10**6:,} MB. Split it into smaller files.")
-    module, _, name = _FORMATS[format][0].rpartition(".")
-    kind: type[Document] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    return kind(Request(name_of(file), bytes(data), encoding, target, bilingual, tag, fragments, source))
+    return bytes(data)

@@ -3,6 +3,7 @@
 Each is a file of JSON lines: a heading, which is all that a listing reads, then the terms of each dictionary.
 """
 
+import hashlib
 import json
 import os
 import re
@@ -16,8 +17,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import filelock
+
 from xindaya.core.atomic import atomic_file
-from xindaya.core.errors import UsageError
+from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import base, describe
 from xindaya.resources.glossary import Glossary
 from xindaya.server.limits import LIMITS
@@ -27,6 +30,8 @@ FORMAT_VERSION = 1
 _ID = re.compile(r"[0-9a-f-]{36}")
 _LONGEST_NAME = 1024
 _MOST_DICTIONARIES = 100
+_LOCK_FILE = ".lock"
+_LOCK_SECONDS = 60
 
 
 class Pair(NamedTuple):
@@ -48,6 +53,7 @@ class Heading:
     id: str
     name: str
     created: str
+    modified: str
     counts: Mapping[Pair, int]
 
     def require(self, pair: Pair, status: int = 400) -> None:
@@ -60,9 +66,19 @@ class Heading:
             )
 
 
+class Stored(NamedTuple):
+    """A whole glossary, as it was at one moment."""
+
+    heading: Heading
+    dictionaries: Dictionaries
+    revision: str
+    """A digest of its file, so it changes with every change, whichever server made that."""
+
+
 class Glossaries:
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.RLock()
+        self._file_lock = filelock.FileLock(folder / _LOCK_FILE, timeout=_LOCK_SECONDS)
         self._compiled = lru_cache(maxsize=8)(self._compile)
 
     def headings(self) -> list[Heading]:
@@ -77,11 +93,13 @@ class Glossaries:
         with self._opened(id) as (heading, _):
             return heading
 
-    def read(self, id: str) -> tuple[Heading, Dictionaries]:
-        with self._opened(id) as (heading, lines):
-            return heading, {
-                pair: dict(json.loads(line)) for pair, line in zip(heading.counts, lines, strict=True)
+    def read(self, id: str) -> Stored:
+        with self._opened(id) as (heading, file):
+            dictionaries: Dictionaries = {
+                pair: dict(json.loads(line)) for pair, line in zip(heading.counts, file, strict=True)
             }
+            file.seek(0)
+            return Stored(heading, dictionaries, _revision(file.read()))
 
     def terms(self, id: str, source: str, target: str) -> Glossary:
         pair = Pair.of(source, target)
@@ -91,20 +109,40 @@ class Glossaries:
         return self._compiled(id, pair, (status.st_ino, status.st_mtime_ns, status.st_size))
 
     def create(self, name: str, dictionaries: Dictionaries) -> Heading:
-        created = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        return self._write(str(uuid.uuid4()), name, created, dictionaries)
+        return self._write(str(uuid.uuid4()), name, _timestamp(datetime.now(UTC)), dictionaries).heading
 
-    def change(self, id: str, name: str | None, edit: Callable[[Dictionaries], Dictionaries]) -> Heading:
-        with self._lock:
-            heading, dictionaries = self.read(id)
-            return self._write(id, name or heading.name, heading.created, edit(dictionaries))
+    def change(self, id: str, name: str | None, edit: Callable[[Stored], Dictionaries]) -> Stored:
+        """Store what `edit` makes of a glossary. Nobody else can change it in between."""
+        with self.locked():
+            old = self.read(id)
+            return self.replace(old, name, edit(old))
+
+    def replace(self, old: Stored, name: str | None, dictionaries: Dictionaries) -> Stored:
+        """Store a glossary's next revision. The caller has held `locked` since it read `old`."""
+        return self._write(old.heading.id, name or old.heading.name, old.heading.created, dictionaries)
 
     def delete(self, id: str) -> None:
-        with self._lock:
+        with self.locked():
             self._path(id).unlink()
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep out other threads, and other servers that have the same folder."""
+        with self._lock:
+            try:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                held = self._file_lock.acquire()
+            except filelock.Timeout as error:
+                raise Refusal(503, "Another server is changing the glossaries. Try again.") from error
+            except OSError as error:
+                raise InputError(
+                    f"Cannot write in {self._folder}: {error.strerror}. Let the server write there."
+                ) from error
+            with held:
+                yield
+
     def _compile(self, id: str, pair: Pair, revision: object) -> Glossary:
-        return Glossary(self.read(id)[1].get(pair, {}))
+        return Glossary(self.read(id).dictionaries.get(pair, {}))
 
     def _path(self, id: str) -> Path:
         if not _ID.fullmatch(id) or not (path := self._folder / f"{id}.jsonl").is_file():
@@ -122,30 +160,36 @@ class Glossaries:
                 texts = (stored["name"], stored["created"], *(tag for pair in counts for tag in pair))
                 if not counts or not all(isinstance(text, str) for text in texts):
                     raise ValueError("its heading is not valid")
-                yield Heading(id, stored["name"], stored["created"], counts), lines
+                modified = _timestamp(datetime.fromtimestamp(os.fstat(lines.fileno()).st_mtime, UTC))
+                yield Heading(id, stored["name"], stored["created"], modified, counts), lines
         except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise Refusal(409, "The glossary's file is damaged. Delete it, and create it again.") from error
 
-    def _write(self, id: str, name: str, created: str, dictionaries: Dictionaries) -> Heading:
+    def _write(self, id: str, name: str, created: str, dictionaries: Dictionaries) -> Stored:
         _check(name, dictionaries)
         cleaned = [dict(Glossary(terms)) for terms in dictionaries.values()]
         counts = dict(zip(dictionaries, map(len, cleaned), strict=True))
         listed = [{**pair._asdict(), "count": count} for pair, count in counts.items()]
         first = {"format_version": FORMAT_VERSION, "name": name, "created": created, "dictionaries": listed}
         data = "".join(f"{json.dumps(line, ensure_ascii=False)}\n" for line in (first, *cleaned)).encode()
-        with self._lock:
+        with self.locked():
             others = [path.stat().st_size for path in self._folder.glob("*.jsonl") if path.stem != id]
             if len(others) >= LIMITS.glossaries or sum(others) + len(data) > LIMITS.stored_glossary_bytes:
                 raise UsageError(
                     f"The server keeps {LIMITS.glossaries:,} glossaries, "
                     f"of {LIMITS.stored_glossary_bytes // 10**6} MB in all. Delete some."
                 )
-            # If it cannot be made, `atomic_file` says why.
-            with suppress(OSError):
-                self._folder.mkdir(parents=True, exist_ok=True)
             with atomic_file(self._folder / f"{id}.jsonl") as stream:
                 stream.write(data)
-        return Heading(id, name, created, counts)
+            return Stored(self.heading(id), dict(zip(dictionaries, cleaned, strict=True)), _revision(data))
+
+
+def _revision(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _timestamp(time: datetime) -> str:
+    return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def _check(name: str, dictionaries: Dictionaries) -> None:

@@ -12,6 +12,7 @@ from starlette.responses import Response
 from xindaya.core.errors import UnreachableError, XindayaError
 from xindaya.core.progress import log
 from xindaya.engines.llm.transport import Rejected
+from xindaya.server.messages import without_flags
 
 
 class Refusal(HTTPException):
@@ -49,9 +50,9 @@ def as_refusal(error: Exception) -> HTTPException:
     if isinstance(error, HTTPException):
         return error
     if isinstance(error, UnreachableError | Rejected):
-        return Refusal(502, str(error))
+        return Refusal(502, without_flags(str(error)))
     if isinstance(error, XindayaError):
-        return Refusal(400, str(error))
+        return Refusal(400, without_flags(str(error)))
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return Refusal(507, "The server's disk is full. Free some space there, and try again.")
     if isinstance(error, MemoryError):

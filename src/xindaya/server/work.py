@@ -12,6 +12,7 @@ from starlette.requests import Request
 
 from xindaya.core.progress import log
 from xindaya.server.limits import LIMITS
+from xindaya.server.messages import without_flags
 from xindaya.server.replies import Refusal
 
 Result = TypeVar("Result")
@@ -63,7 +64,7 @@ def _is_for_the_log(record: logging.LogRecord) -> bool:
     # A summary already has the warnings about single segments.
     is_notice = record.levelno >= logging.WARNING and not hasattr(record, "finding")
     if ticket and is_notice and len(ticket.notices) < _MOST_NOTICES:
-        ticket.notices.append(record.getMessage())
+        ticket.notices.append(without_flags(record.getMessage()))
     return ticket is None
 
 

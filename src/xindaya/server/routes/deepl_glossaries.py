@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 
 from xindaya.core.errors import UsageError
 from xindaya.core.languages import base
-from xindaya.server.glossaries import Dictionaries, Glossaries, Heading, Pair
+from xindaya.server.glossaries import Dictionaries, Glossaries, Heading, Pair, Stored
 from xindaya.server.limits import LIMITS
 from xindaya.server.orders import language_of
 from xindaya.server.reading import Fields, Text, documented, read
@@ -110,7 +110,7 @@ async def entries_v2(request: Request, id: str) -> Response:
     await read(request, Fields)
 
     def entries(store: Glossaries) -> Response:
-        heading, dictionaries = store.read(id)
+        heading, dictionaries, _ = store.read(id)
         return Response(_tsv(dictionaries[_only_pair(heading)]), media_type="text/tab-separated-values")
 
     return await with_glossaries(request, entries)
@@ -147,7 +147,11 @@ async def read_v3(request: Request, id: str) -> Response:
 async def update_v3(request: Request, id: str) -> Response:
     """Rename it, or add terms to those that it has."""
     asked = await read(request, Multilingual)
-    return await with_glossaries(request, lambda store: _v3(store.change(id, asked.name, asked.added_to)))
+
+    def update(store: Glossaries) -> object:
+        return _v3(store.change(id, asked.name, lambda old: asked.added_to(old.dictionaries)).heading)
+
+    return await with_glossaries(request, update)
 
 
 @router.put("/v3/glossaries/{id}/dictionaries", openapi_extra=documented(Dictionary))
@@ -156,7 +160,7 @@ async def replace_dictionary(request: Request, id: str) -> Response:
     pair = asked.pair()
 
     def replace(store: Glossaries) -> object:
-        heading = store.change(id, None, lambda old: old | {pair: asked.terms()})
+        heading = store.change(id, None, lambda old: old.dictionaries | {pair: asked.terms()}).heading
         return {**_languages(pair), "entry_count": heading.counts[pair]}
 
     return await with_glossaries(request, replace)
@@ -167,9 +171,12 @@ async def delete_dictionary(request: Request, id: str) -> Response:
     """The query names its `source_lang` and `target_lang`."""
     pair = (await read(request, PairFields)).pair()
 
+    def without_pair(old: Stored) -> Dictionaries:
+        old.heading.require(pair, 404)
+        return {one: terms for one, terms in old.dictionaries.items() if one != pair}
+
     def delete(store: Glossaries) -> None:
-        store.heading(id).require(pair, 404)
-        store.change(id, None, lambda old: {one: terms for one, terms in old.items() if one != pair})
+        store.change(id, None, without_pair)
 
     return await with_glossaries(request, delete)
 
@@ -180,7 +187,7 @@ async def entries_v3(request: Request, id: str) -> Response:
     pair = (await read(request, PairFields)).pair()
 
     def entries(store: Glossaries) -> object:
-        heading, dictionaries = store.read(id)
+        heading, dictionaries, _ = store.read(id)
         heading.require(pair, 404)
         return {
             "dictionaries": [

@@ -15,18 +15,18 @@ from xindaya.pipeline.marks import with_marks
 from xindaya.pipeline.plurals import as_branch, find_kept
 from xindaya.text.chinese import in_script_of
 from xindaya.text.edits import Edit, Rewrite, blanked, overlapping
-from xindaya.text.protected import EMOJI, without_escapes
+from xindaya.text.labels import find_labels
+from xindaya.text.protected import is_code, without_escapes
 from xindaya.text.sentences import split_lines, split_sentences, split_to_fit
+from xindaya.text.syntax import BULLET, EMOJI, ESCAPED_SPACE, TAG_NAME
 from xindaya.text.words import CJK, WIDE_PUNCTUATION, trimmed
 
 # What stands at the edge of a sentence and is no part of it stays where it is, unseen by the engine.
-_LEADING = regex.compile(
-    rf"(?:{EMOJI}|\\[nrt]|[•·▪◦‣●○■□◆]|(?:[*#>+=–—-]+|\[[ x]\]|\(?\d{{1,3}}\))(?=\s)|\s)++"
-)
-_TRAILING = regex.compile(rf"(?r)(?:{EMOJI}|\\[nrt]|\s)+")
+_LEADING = regex.compile(rf"(?:{EMOJI}|{ESCAPED_SPACE}|{BULLET}|\s)++")
+_TRAILING = regex.compile(rf"(?r)(?:{EMOJI}|{ESCAPED_SPACE}|::|\s)+")
 # A written-out \n ends a sentence, unless it only wraps one.
 _ESCAPED_BREAK = regex.compile(r"\\t|(?:\\[nrt])++(?! ?\p{Ll})|(?<=[.!?:] ?)\\[nr]")
-_WRAPPED = regex.compile(r"(?:<[A-Za-z][^<>]*>)++([^<>]+)(?:</[^<>]+>)+")
+_WRAPPED = regex.compile(rf"(?:<(?!\d)(?>{TAG_NAME})[^<>]*>)++([^<>]+)(?:</[^<>]+>)+")
 _ENDS_WIDE = regex.compile(rf"(?r)[{CJK}{WIDE_PUNCTUATION}][”’…]*")
 _UNFINISHED = regex.compile(r"[\p{L}\p{N},;:，；：、]")
 
@@ -71,22 +71,52 @@ def take_apart(segment: Segment, job: Job) -> Layout:
     taken = [constraint.span for constraint in given]
     found, syntax = find_kept(blanked(text, taken, "\n"))
     found = [span for span in found if not overlapping(taken, span)]
+    labels = []
     if job.options.tokenized:
         found = without_escapes(found, text)
+    else:
+        labels = _labels(text, sorted([*taken, *syntax]), found, job.target)
+    label_spans = [label.span for label in labels]
+    found = [span for span in found if not overlapping(label_spans, span)]
+    given += labels
     segment = replace(segment, constraints=_with_terms(blanked(text, syntax, "\n"), given, found, job))
     if job.options.tokenized:
         spans = split_lines(blanked(text, syntax, "\n"), constraint_spans(segment))
     else:
         breaks = {span for span in found if _ESCAPED_BREAK.match(text, span.start)}
+        breaks.update(label_spans)
         unbroken = [span for span in constraint_spans(segment) if span not in breaks]
         spans = split_sentences(blanked(text, [*breaks, *syntax], "\n"), job.source, unbroken)
+        spans = sorted([*spans, *label_spans])
     whole = Layout.cut(segment, spans)
     pieces = [
         piece.shifted(span.start)
         for span, sentence in zip(whole.spans, whole.sentences, strict=True)
         for piece in _pieces(sentence, job)
     ]
+    segment = _with_codes(segment, pieces, set(map(Constraint, found)))
     return replace(Layout.cut(segment, pieces), has_branches=bool(syntax))
+
+
+def _labels(text: str, taken: Sequence[Span], found: Sequence[Span], target: str) -> list[Constraint]:
+    """Find the labels of list items, but for those in the caller's constraints or in a longer protected item."""
+    return [
+        label
+        for label in find_labels(text, target)
+        if not overlapping(taken, label.span)
+        and all(found[at].within(label.span) == found[at] for at in overlapping(found, label.span))
+    ]
+
+
+def _with_codes(segment: Segment, pieces: Sequence[Span], protected: set[Constraint]) -> Segment:
+    """Protect each piece that is a code as a whole, unless a term or the caller has a say in it."""
+    codes = [piece for piece in pieces if is_code(piece.of(segment.text))]
+    if not codes:
+        return segment
+    others = [one.span for one in segment.constraints if one not in protected]
+    codes = [code for code in codes if not overlapping(others, code)]
+    outside = (one for one in segment.constraints if not overlapping(codes, one.span))
+    return replace(segment, constraints=(*outside, *map(Constraint, codes)))
 
 
 def _with_terms(
@@ -157,16 +187,21 @@ def _best_combinations(choices: Sequence[Sequence[Translation]], count: int) -> 
 
 
 def _join(layout: Layout, translations: Sequence[Translation], job: Job) -> Translation:
+    translations = [
+        _without_stop(translation) if layout.text.startswith("::", span.end) else translation
+        for span, translation in zip(layout.spans, translations, strict=True)
+    ]
     texts = [translation.text for translation in translations]
     if layout.has_branches:
         texts = list(map(as_branch, layout.sentences, translations))
     spacing = []
     for index, (left, right) in enumerate(pairwise(layout.spans)):
         gap = Span(left.end, right.start)
-        if job.options.tokenized or gap.of(layout.text).strip(" \u3000"):
+        if job.options.tokenized or gap.of(layout.text).strip(" \u3000") or texts[index + 1] == "::":
             continue
         is_piece = _UNFINISHED.match(layout.text, left.end - 1) and layout.text[right.start].isalnum()
-        if is_piece and not translations[index].matches:
+        is_label = constraint_spans(layout.sentences[index]) == [left.shifted(-left.start)]
+        if is_piece and not is_label and not translations[index].matches:
             # The engine took a piece of a sentence for a whole one.
             texts[index] = regex.sub(r"(?<=[\p{L}\p{N}])([.。])$", _as_comma, texts[index])
         if is_unspaced(job.target):
@@ -189,6 +224,13 @@ def _join(layout: Layout, translations: Sequence[Translation], job: Job) -> Tran
         matches=tuple(match for part in parts for match in part.matches),
     )
     return with_marks(layout.segment, whole, list(map(Link, layout.spans, joined.replacements)))
+
+
+def _without_stop(translation: Translation) -> Translation:
+    """Drop the mark with which an engine ended the words before reStructuredText's `::`."""
+    text = translation.text
+    cut = Rewrite(text, [Edit(Span(len(text.rstrip(".。:： ")), len(text)), "")])
+    return translation.moved(cut.text, lambda span: span, cut.forward)
 
 
 def _as_comma(stop: "regex.Match[str]") -> str:

@@ -1,19 +1,18 @@
 """ICU plural and select messages: the text of each branch is translated, and the rest stays as it is."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import regex
 
 from xindaya.core.types import Segment, Span, Translation
 from xindaya.text.edits import blanked, gaps
-from xindaya.text.protected import find_protected, pattern_for
+from xindaya.text.icu import find_choices, placeholders_of, syntax_of
+from xindaya.text.protected import has_signs, scan
+from xindaya.text.syntax import Level
 
-_ICU = regex.compile(pattern_for("icu"))
-_BRACE = regex.compile(r"[{}]")
 # In a branch each of these is syntax, and an apostrophe quotes the syntax that follows it.
-_SYNTAX = regex.compile(r"[{}#]|'(?=[{}#\0]|\Z)")
-_HARMLESS = {"{": "(", "}": ")", "#": "＃", "'": "’"}
+_SYNTAX = regex.compile(r"[{}#`]|'(?=[{}#\0]|\Z)")
+_HARMLESS = {"{": "(", "}": ")", "#": "＃", "'": "’", "`": "’"}
 
 
 class Kept(NamedTuple):
@@ -24,34 +23,43 @@ class Kept(NamedTuple):
 
 
 def find_messages(text: str) -> list[Span]:
-    return [span for span in find_protected(text) if _ICU.fullmatch(text, *span)] if "{" in text else []
+    """Find each ICU choice, and each Sphinx role with a title, which is like a choice of one branch."""
+    if "{" not in text and "`" not in text:
+        return []
+    choices = [choice.span for choice in find_choices(text)]
+    found = (match for gap in gaps(choices, len(text)) for _, match in scan(text, Level.PROSE, gap))
+    return sorted([*choices, *(Span(*match.span()) for match in found if "text" in match.re.groupindex)])
 
 
 def find_kept(text: str) -> Kept:
-    """All that is protected, with each message opened up."""
-    kept = Kept([], [])
-    for span in find_protected(text):
-        if not _ICU.fullmatch(text, *span):
-            kept.items.append(span)
-            continue
-        branches = list(_branches(span.of(text)))
-        kept.syntax.extend(gap.shifted(span.start) for gap in gaps(branches, span.end - span.start))
-        for branch in (branch.shifted(span.start) for branch in branches):
-            items, syntax = find_kept(own := branch.of(text))
-            counts = (Span(*sign.span()) for sign in regex.finditer("#", blanked(own, [*items, *syntax])))
-            kept.items.extend(one.shifted(branch.start) for one in sorted([*items, *counts]))
-            kept.syntax.extend(one.shifted(branch.start) for one in syntax)
-    return kept
+    """Find all that is protected, with each message opened up."""
+    if not has_signs(text):
+        return Kept([], [])
+    choices = find_choices(text)
+    kept = Kept([], syntax_of(choices))
+    placeholders = placeholders_of(choices)
+    for part in gaps(kept.syntax, len(text)):
+        # Each branch is searched alone, as the text of its own that it is.
+        for _, match in scan(part.of(text), Level.PROSE):
+            whole = Span(*match.span()).shifted(part.start)
+            if "text" not in match.re.groupindex:
+                kept.items.append(whole)
+                continue
+            title = Span(*match.span("text")).shifted(part.start)
+            kept.syntax.extend([Span(whole.start, title.start), Span(title.end, whole.end)])
+            kept.items.extend(span.shifted(title.start) for span in find_kept(match["text"]).items)
+    return Kept(_united([*kept.items, *placeholders]), sorted(kept.syntax))
 
 
-def _branches(message: str) -> Iterator[Span]:
-    depth = start = 0
-    for brace in _BRACE.finditer(message):
-        depth += 1 if brace[0] == "{" else -1
-        if (brace[0], depth) == ("{", 2):
-            start = brace.end()
-        elif (brace[0], depth) == ("}", 1):
-            yield Span(start, brace.start())
+def _united(spans: list[Span]) -> list[Span]:
+    """Sort spans, and join those that overlap, as an address and the placeholder in it do."""
+    result: list[Span] = []
+    for span in sorted(spans):
+        if result and span.start < result[-1].end:
+            result[-1] = Span(result[-1].start, max(result[-1].end, span.end))
+        else:
+            result.append(span)
+    return result
 
 
 def as_branch(sentence: Segment, translation: Translation) -> str:

@@ -15,6 +15,7 @@ from xindaya.text.chinese import in_named_script
 from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.protected import find_protected, without_escapes
 from xindaya.text.subwords import WORD_START
+from xindaya.text.syntax import Level
 from xindaya.text.words import width
 
 Pair = tuple[str, str]
@@ -53,7 +54,7 @@ def _with_stand_ins(source: str, target: str, tokenized: bool) -> Pair:
 
 
 def _protected(text: str, tokenized: bool) -> list[Span]:
-    spans = find_protected(text)
+    spans = find_protected(text, Level.CORPUS)
     return without_escapes(spans, text) if tokenized else spans
 
 

@@ -13,7 +13,14 @@ BOUNDARY = "\t"
 """The text of a code that no sentence runs across."""
 
 _BRANCH = r"=?\w{1,20}\s*\{"
-ICU = regex.compile(f"({pattern_for('icu')})")
+
+
+def _braced(depth: int) -> str:
+    inner = rf"|\{{{_braced(depth - 1)}\}}" if depth else ""
+    return rf"(?:[^{{}}]{{1,500}}+{inner}){{0,60}}+"
+
+
+ICU = regex.compile(rf"(\{{\s*\w{{1,60}},\s*(?:plural|select|selectordinal),{_braced(4)}\}})")
 ICU_START = regex.compile(
     rf"\{{\s*\w{{1,60}},\s*(?:plural|select|selectordinal),\s*(?:offset:\s?\d+\s+)?{_BRANCH}"
 )

@@ -1,0 +1,41 @@
+"""The typed labels of list items and headings, as `(a)`, `2.1` and `一、`."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+
+import regex
+
+from xindaya.core.languages import is_unspaced
+from xindaya.core.types import Constraint, Span
+from xindaya.text.syntax import HAN_NUMERAL, LABEL
+
+_HAN_DIGITS = {digit: value for value, digit in enumerate("一二三四五六七八九", 1)}
+
+
+@cache
+def _pattern() -> "regex.Pattern[str]":
+    return regex.compile(rf"[^\S\n]*+(?P<label>{LABEL})")
+
+
+def find_labels(text: str, target: str) -> Iterator[Constraint]:
+    """Yield the label of each line that has one. It stays as it is, unless the target lacks its characters."""
+    start = 0
+    for line in text.split("\n"):
+        if found := _pattern().match(line):
+            label = found["label"]
+            written = label if is_unspaced(target) else _in_latin(label)
+            yield Constraint(Span(*found.span("label")).shifted(start), None if written == label else written)
+        start += len(line) + 1
+
+
+def _in_latin(label: str) -> str:
+    """Write `一、` as `1.`, and `（十二）` as `(12)`."""
+    if not regex.match("[①-⑳]", label):
+        label = unicodedata.normalize("NFKC", label).replace("、", ".")
+    return regex.sub(f"{HAN_NUMERAL}+", lambda numeral: str(_value(numeral[0])), label)
+
+
+def _value(numeral: str) -> int:
+    tens, ten, units = numeral.rpartition("十")
+    return (_HAN_DIGITS.get(tens, 1) * 10 if ten else 0) + _HAN_DIGITS.get(units, 0)

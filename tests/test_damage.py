@@ -2,7 +2,6 @@
 
 import errno
 import json
-import os
 import random
 import shutil
 from contextlib import suppress
@@ -19,7 +18,6 @@ from mutations import ROUNDS, damages
 
 import xindaya
 from xindaya.compute import jit
-from xindaya.core import manifest
 from xindaya.core.manifest import FileRecord
 from xindaya.core.stages import run_stages
 from xindaya.formats.mapped import Mapped, save_arrays
@@ -81,14 +79,6 @@ def test_a_model_names_its_damaged_file(name, stored):
                 xindaya.load(stored / name)
 
 
-def test_a_large_file_is_hashed_once_it_is_newer_than_its_manifest(stored, monkeypatch):
-    monkeypatch.setattr(manifest, "ALWAYS_CHECKED_BYTES", 0)
-    os.utime(stored / "word" / "xindaya.json", (0, 0))
-    for _ in damaged(stored / "word" / "words.lm"):
-        with pytest.raises(xindaya.ModelError, match=r"words\.lm"):
-            xindaya.load(stored / "word")
-
-
 @pytest.mark.parametrize("name", ["model-v1", "rules-v1", *STATISTICAL, "best", "ibm3"])
 def test_a_damaged_description(name, stored):
     use, file = (aligned, "aligner.json") if name in ALIGNERS else (translated, "xindaya.json")
@@ -100,7 +90,7 @@ def test_a_damaged_description(name, stored):
 
 @pytest.mark.parametrize("name", STATISTICAL)
 def test_no_value_leads_a_kernel_astray(name, stored, tmp_path):
-    """Without its hashes, a model is like one whose files are too large to check."""
+    """Without its hashes, a model is like one that was changed while it was open."""
     folder = shutil.copytree(stored / name, tmp_path / name)
     fields = json.loads((folder / "xindaya.json").read_bytes())
     (folder / "xindaya.json").write_text(json.dumps(fields | {"files": {}}), "utf-8")

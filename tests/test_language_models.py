@@ -150,8 +150,8 @@ def test_bad_options_are_refused(options):
 
 
 def test_a_cut_or_altered_file_never_crashes(tmp_path, monkeypatch):
-    # As for a file that is too large to check.
-    monkeypatch.setattr("xindaya.formats.mapped.ALWAYS_CHECKED_BYTES", 0)
+    # As for a file that has no checksum.
+    monkeypatch.setattr("xindaya.formats.mapped.verify", lambda *arguments: True)
     trained(random_text(1), order=3).save(tmp_path / "a.lm")
     whole, generator = (tmp_path / "a.lm").read_bytes(), random.Random(1)
     for number, size in enumerate([9, 100, len(whole) // 2, len(whole) - 1]):

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from xindaya.core.errors import ModelError, check_version
 from xindaya.core.languages import find_code
+from xindaya.core.verification import verified_checksum, verify
 
 MANIFEST_FILE = "xindaya.json"
 FORMAT_VERSION = 1
-ALWAYS_CHECKED_BYTES = 4_000_000
-"""Hashing a stored file of this size takes a few milliseconds."""
 REINSTALL_HINT = "Copy or train it again; or remove it with `xindaya models remove`, then get or import it."
 
 
@@ -28,6 +27,19 @@ class FileRecord:
     def of(cls, path: Path) -> FileRecord:
         with path.open("rb") as stream:
             return cls(path.stat().st_size, hashlib.file_digest(stream, "sha256").hexdigest())
+
+    def describes(self, path: Path, *, afresh: bool = False) -> bool:
+        """Whether a file has this size and hash. Unless `afresh`, one that was verified is not read again."""
+        if path.stat().st_size != self.size:
+            return False
+        return (not afresh and verified_checksum(path) == self.sha256) or verify(path, self.sha256, _sha256)
+
+
+def _sha256(blocks: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for block in blocks:
+        digest.update(block)
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +79,12 @@ class Manifest:
             raise ModelError(f"{path} is missing or damaged ({error}). {REINSTALL_HINT}") from error
         return manifest
 
+    @property
+    def tuned_pair(self) -> tuple[str, str] | None:
+        """The source and target that the model was fine-tuned on, if it was."""
+        source, _, target = self.provenance.get("languages", "").partition(" ")
+        return (source, target) if source in self.sources and target in self.targets else None
+
     def write(self, folder: Path) -> None:
         """Record the files that `folder` holds now."""
         paths = sorted(path for path in folder.iterdir() if path.name != MANIFEST_FILE)
@@ -75,13 +93,13 @@ class Manifest:
         (folder / MANIFEST_FILE).write_bytes(f"{text}\n".encode())
 
     def check(self, folder: Path, *, hashes: bool = False) -> None:
-        """Without `hashes`, a large file is read through only if it was written after the manifest."""
-        made = (folder / MANIFEST_FILE).stat().st_mtime_ns
+        """Refuse a folder whose files are not those recorded.
+
+        Without `hashes`, a large file is read through only at its first use and after it has changed.
+        """
         for name, record in self.files.items():
             path = folder / name
             if not path.is_file():
                 raise ModelError(f"{path} is missing. {REINSTALL_HINT}")
-            status = path.stat()
-            is_hashed = hashes or status.st_size <= ALWAYS_CHECKED_BYTES or status.st_mtime_ns > made
-            if status.st_size != record.size or (is_hashed and FileRecord.of(path) != record):
+            if not record.describes(path, afresh=hashes):
                 raise ModelError(f"{path} was cut short or changed after it was made. {REINSTALL_HINT}")

@@ -7,6 +7,7 @@ import math
 import mmap
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xindaya.core.atomic import atomic_file
-from xindaya.core.manifest import ALWAYS_CHECKED_BYTES
+from xindaya.core.verification import verified_checksum, verify
 
 _TYPES = {"U8": "|u1", "I16": "<i2", "I32": "<i4", "I64": "<i8", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
 _NAMES = {code: name for name, code in _TYPES.items()}
@@ -40,16 +41,34 @@ def write_arrays(stream: IO[bytes], arrays: Arrays, metadata: Mapping[str, str] 
     stream.writelines(data)
 
 
-def _checksum(header: Mapping[str, Any], data: Iterable[memoryview]) -> str:
+def _checksum(header: Mapping[str, Any], data: Iterable[bytes | memoryview]) -> str:
     checksum = zlib.crc32(json.dumps(header).encode())
     for part in data:
         checksum = zlib.crc32(part, checksum)
     return f"{checksum:08x}"
 
 
-def save_arrays(path: Path, arrays: Arrays) -> None:
+def save_arrays(path: Path, arrays: Arrays, metadata: Mapping[str, str] | None = None) -> None:
     with atomic_file(path) as stream:
-        write_arrays(stream, arrays)
+        write_arrays(stream, arrays, metadata)
+
+
+def read_metadata(path: Path) -> dict[str, str]:
+    """Return a file's metadata without reading its arrays, and so without verifying it."""
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return _parse_header(data)[2]
+
+
+def _parse_header(data: mmap.mmap) -> tuple[int, dict[str, Any], dict[str, str]]:
+    """Return where the arrays start, the header, and a copy of its metadata."""
+    start = _SIZE_BYTES + int.from_bytes(data[:_SIZE_BYTES], "little")
+    if start > len(data):
+        raise ValueError("it was cut short")
+    try:
+        header = dict(json.loads(data[_SIZE_BYTES:start]))
+        return start, header, dict(header.get(_METADATA, {}))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ValueError("its header was changed") from error
 
 
 def is_arrays(head: bytes) -> bool:
@@ -64,25 +83,19 @@ def packed(words: Sequence[str]) -> NDArray[np.uint8]:
 class Mapped:
     """Any fault in the file's structure is a ValueError.
 
-    So is a changed value, if the file has a checksum and is small or `checked`. Values may still be any.
+    So is a changed value, if the file has a checksum. Unless it is `checked`, a large file is read through
+    only at its first use and after it has changed. Values may still be any.
     """
 
     def __init__(self, path: Path, *, checked: bool = False) -> None:
         with path.open("rb") as stream:
             # Compiled code takes read-only arrays for another type. Nothing writes to these.
             self._bytes = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
-        self._start = _SIZE_BYTES + int.from_bytes(self._bytes[:_SIZE_BYTES], "little")
-        if self._start > len(self._bytes):
-            raise ValueError("it was cut short")
-        try:
-            self._header = dict(json.loads(self._bytes[_SIZE_BYTES : self._start]))
-            self.metadata: dict[str, str] = dict(self._header.get(_METADATA, {}))
-        except (ValueError, TypeError, RecursionError) as error:
-            raise ValueError("its header was changed") from error
+        self._start, self._header, self.metadata = _parse_header(self._bytes)
         expected = self.metadata.pop(_CHECKSUM, None)
-        if expected and (checked or len(self._bytes) <= ALWAYS_CHECKED_BYTES):
-            data = memoryview(self._bytes)[self._start :]
-            if _checksum(self._header | {_METADATA: self.metadata}, [data]) != expected:
+        if expected and (checked or not verified_checksum(path)):
+            checksum = partial(_checksum, self._header | {_METADATA: self.metadata})
+            if not verify(path, expected, checksum, self._start):
                 raise ValueError("it was cut short or changed")
 
     def array(self, name: str, dimensions: int, *types: type) -> NDArray[Any]:

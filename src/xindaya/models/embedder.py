@@ -11,6 +11,7 @@ from xindaya.compute.chunks import Runner
 from xindaya.core.atomic import atomic_folder
 from xindaya.core.errors import ModelError
 from xindaya.core.home import home
+from xindaya.core.manifest import FileRecord, Manifest
 from xindaya.core.progress import log, track
 from xindaya.core.threads import core_count
 from xindaya.models import store
@@ -24,6 +25,11 @@ _FILES = ("config.json", "README.md", _SUBWORDS, "model.safetensors")
 _START, _END, _UNKNOWN = 0, 2, 3
 _MOST_TOKENS = 128
 _TEXTS_AT_ONCE = 32
+# The first release stored the embedder with no manifest. These are the files that it made.
+_FIRST_FILES = {
+    "model.bin": FileRecord(119_454_204, "5ea573c057d7fe5466c58800046670cf89a21af24cae4b37799143f7482b8a31"),
+    _SUBWORDS: FileRecord(5_069_051, "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865"),
+}
 
 
 class Embedder:
@@ -40,7 +46,7 @@ class Embedder:
                 str(folder), inter_threads=threads or core_count(), intra_threads=1
             )
         except (OSError, RuntimeError) as error:
-            raise ModelError(f"{folder} is damaged ({error}). Delete it, and it is fetched again.") from error
+            raise _damaged(folder, error) from error
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         """[text, dimension]: the mean of each text's last hidden states."""
@@ -69,7 +75,28 @@ def load_embedder(threads: int | None = None) -> Embedder:
         with store.locked(NAME):
             if not folder.is_dir():
                 _install(folder)
+    _verify(folder)
     return Embedder(folder, threads)
+
+
+def _verify(folder: Path) -> None:
+    try:
+        if store.is_model_folder(folder):
+            files = Manifest.read(folder).files
+        else:
+            # Another version of CTranslate2 may have written a file of another size, whose hash is unknown.
+            files = {
+                name: one for name, one in _FIRST_FILES.items() if (folder / name).stat().st_size == one.size
+            }
+        changed = [name for name, record in files.items() if not record.describes(folder / name)]
+    except (OSError, ModelError) as error:
+        raise _damaged(folder, error.__cause__ or error) from error
+    if changed:
+        raise _damaged(folder, f"{changed[0]} was cut short or changed")
+
+
+def _damaged(folder: Path, cause: object) -> ModelError:
+    return ModelError(f"{folder} is damaged ({cause}). Delete it, and it is fetched again.")
 
 
 def _install(folder: Path) -> None:
@@ -82,4 +109,14 @@ def _install(folder: Path) -> None:
         convert_bert(originals, partial, "int8")
         for name in ("README.md", _SUBWORDS):
             shutil.copyfile(originals / name, partial / name)
+        Manifest(
+            name=NAME,
+            kind="embedder",
+            # The code for many languages.
+            sources=("mul",),
+            targets=("mul",),
+            licence="Apache-2.0",
+            settings={},
+            provenance={"repository": _REPOSITORY, "revision": _REVISION},
+        ).write(partial)
     shutil.rmtree(originals)

@@ -2,16 +2,19 @@
 
 import json
 import random
+import shutil
 
 import pytest
-from conftest import run
+from conftest import FIXTURES, run
 from documents import backwards
 from hypothesis import given
 from hypothesis import strategies as st
 from scripted import kinds, translator
 
+import xindaya
 from xindaya import Constraint, InputError, Mark, Memory, Segment, Span, load, load_memory
 from xindaya.resources import memory_files
+from xindaya.resources.memory_index import build_index
 
 PAIRS = [
     ("The door is shut.", "Die Tür ist alt."),
@@ -114,13 +117,43 @@ def test_an_index_is_kept_until_its_file_changes(large, home, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "spoil", [lambda data: b"", lambda data: data[:-99], lambda data: data.replace(b"r 7.", b"r 8.")]
+    "spoil", [lambda data: b"", lambda data: data[:-99], lambda data: data[:-99] + bytes(99)]
 )
 def test_a_spoilt_index_is_made_again(large, home, spoil):
     load_memory(large)
     (index,) = home.glob("memories/*")
     index.write_bytes(spoil(index.read_bytes()))
     assert load_memory(large).exact("Open door 7.").past_target == "Öffne Tür 7."
+
+
+def test_an_index_holds_no_plain_text(large, home):
+    memory = load_memory(large)
+    (index,) = home.glob("memories/*")
+    assert not [word for word in ("Open", "door", "Öffne", "Tür") if word.encode() in index.read_bytes()]
+    assert memory.search("Open the door 7.")[0].past_target == "Öffne Tür 7."
+
+
+def test_the_same_text_is_hashed_otherwise_in_another_memory():
+    one, other = (build_index([("Open the door.", "Öffne die Tür.")], secret) for secret in (b"a", b"b"))
+    assert set(one.keys).isdisjoint(other.keys) and set(one.hashes).isdisjoint(other.hashes)
+    assert one.texts.tobytes() != other.texts.tobytes() and one.pair(0) == other.pair(0)
+
+
+def test_an_index_goes_when_its_file_is_deleted_or_cut_down(large, home, tmp_path):
+    load_memory(copy := shutil.copy(large, tmp_path / "copy.tsv"))
+    load_memory(large)
+    assert len(list(home.glob("memories/*"))) == 2
+    copy.unlink()
+    large.write_text("en\tde\nYes\tJa\n", "utf-8")
+    assert len(load_memory(large)) == 1
+    assert not list(home.glob("memories/*"))
+
+
+def test_an_index_in_plain_text_is_deleted(home):
+    (home / "memories").mkdir(parents=True)
+    shutil.copy(FIXTURES / "memory-v2.index", home / "memories" / "0123456789abcdef-2-0123456789abcdef.index")
+    xindaya.load("rules", source="en", target="zh")
+    assert not list(home.glob("memories/*"))
 
 
 def test_a_store_that_cannot_be_written_costs_only_time(large, home):

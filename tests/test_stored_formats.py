@@ -1,7 +1,8 @@
 """Whatever we write and later read has a version, and a fixture that must go on opening.
 
-Left out are the cache of kernels and tables, which is stamped with its sources and made again; the sentence
-embedder, which is in CTranslate2's format; and votes, which only the page that saved them reads.
+Left out are the cache of kernels and tables, which is stamped with its sources and made again; the notes
+of which files were verified; the sentence embedder, which is in CTranslate2's format; and votes, which only
+the page that saved them reads.
 """
 
 import hashlib
@@ -35,7 +36,8 @@ STORED = {
     "aligners-v1": ("769544d6d573ac78", "test_format_1_still_opens"),
     "glossaries-v1": ("7e695892bf75ec19", "test_the_stored_format_and_damage_to_it"),
     "hinted-v1": ("9d469a08a22ce335", "test_a_model_with_hints_in_version_1_still_opens"),
-    "memory-v2": ("71c625e942343223", "test_a_kept_index_gives_its_matches"),
+    "memory-v2": ("71c625e942343223", "test_an_index_in_plain_text_is_deleted"),
+    "memory-v3": ("0ff30b5d12e477f2", "test_a_kept_index_gives_its_matches"),
     "model-v1": ("67d71d3124988003", "test_a_model_folder_of_format_version_1_opens_whole"),
     "neural-v1": ("39a0dcb3e41b3067", "test_version_1_models_open"),
     "reviews-v1": ("27bf5e38c1dc9dd1", "test_a_review_comes_back_as_a_memory"),
@@ -85,7 +87,7 @@ def test_every_version_has_its_fixture():
 def test_a_kept_index_gives_its_matches():
     """An index of another version is made again, so only the current one needs to open."""
     memory = xindaya.Memory(
-        memory_files._kept_index(FIXTURES / f"memory-v{memory_files._INDEX_VERSION}.index")
+        memory_files._kept_index(FIXTURES / f"memory-v{memory_files._INDEX_VERSION}.index", b"fixture")
     )
     assert memory.exact("I like green tea.").past_target == "我喜欢绿茶。"
     assert [(match.percent, match.past_source) for match in memory.search("门锁。")] == [(66, "门没锁。")]

@@ -26,7 +26,8 @@ _SUBJECTS = _words("he she it who")
 # As terms, their singulars nearly always mean something else.
 _OTHER_MEANING = _words(
     "goods arms customs glasses means manners premises savings earnings proceedings remains works odds "
-    "thanks clothes shorts species physics mechanics optics politics economics media opera stamina cola dive dice"
+    "thanks clothes shorts species physics mechanics optics politics economics media opera stamina "
+    "cola dive dice"
 )
 # As often the verbs live and leave as the plurals of life and leaf.
 _ALSO_VERBS = _words("lives leaves")

@@ -1,16 +1,20 @@
-"""A memory from any corpus. The index of a large one is kept, until its files change."""
+"""A memory from any corpus. The index of a large one is kept, until its files change.
+
+A kept index is encrypted with a hash of those files' contents, so it cannot be read without them.
+"""
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.core.errors import InputError
-from xindaya.core.home import home
+from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.core.progress import log
 from xindaya.corpus.direction import Located
@@ -18,13 +22,15 @@ from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
 from xindaya.corpus.writing import tracked
 from xindaya.formats.csv import without_formula_guard
 from xindaya.formats.documents.catalogues.shown import as_shown
-from xindaya.formats.mapped import Mapped, save_arrays
+from xindaya.formats.mapped import Mapped, read_metadata, save_arrays
 from xindaya.resources.memory import Memory
+from xindaya.resources.memory_cache import indexes_folder, remove_index, remove_plain_indexes
 from xindaya.resources.memory_index import Index, build_index
 
 # It is part of a kept index's name, so one of another version is simply made again.
-_INDEX_VERSION = 2
+_INDEX_VERSION = 3
 _FEWEST_KEPT = 2000
+_ARRAYS = Index._fields[1:]
 _TABLE = re.compile(r"(?i)\.(?:[ct]sv|xlsx)\b")
 
 
@@ -37,18 +43,22 @@ def load_memory(
     def opened() -> Corpus:
         return read_corpus(corpus, source=source, target=target, encoding=encoding)
 
+    _remove_orphans()
     # Merely opening a large workbook takes seconds.
     names = corpus if isinstance(corpus, list) else [corpus]
     found = None if (files := _regular(names)) else opened()
     files = _regular(found.files) if found else files
-    path = _index_path(files, (source, target, encoding)) if files else None
-    if path and (index := _kept_index(path)):
+    place = _place_of(files, (source, target, encoding)) if files else None
+    if place and (index := _kept_index(place.path, place.secret)):
         return Memory(index)
-    index = build_index(_pairs(tracked((found or opened()).located(), "Indexing the memory")))
+    pairs = _pairs(tracked((found or opened()).located(), "Indexing the memory"))
+    index = build_index(pairs, place.secret if place else b"")
     if not len(index.lengths):
         log.warning("The memory holds no translated pairs.")
-    if path and len(index.lengths) >= _FEWEST_KEPT:
-        _keep(index, path)
+    if place:
+        _remove_outdated(place.path)
+        if len(index.lengths) >= _FEWEST_KEPT:
+            _keep(index, place.path, files)
     return Memory(index)
 
 
@@ -70,30 +80,54 @@ def _regular(files: Sequence[object]) -> list[Path]:
     return paths if len(paths) == len(files) else []
 
 
-def _index_path(files: Sequence[Path], reading: object) -> Path:
-    """Named by which files they are, and then by what they hold."""
-    identity, contents = ascii(([str(file.resolve()) for file in files], reading)), hashlib.sha256()
+class _Place(NamedTuple):
+    path: Path
+    secret: bytes
+
+
+def _place_of(files: Sequence[Path], reading: object) -> _Place:
+    """Name an index by which files it is of, and then by what they hold."""
+    identity = ascii(([str(file.resolve()) for file in files], reading)).encode()
+    secret = hashlib.sha256(identity)
     for file in files:
+        # With the identity before it, this is not the file's plain hash, which may be recorded elsewhere.
         with file.open("rb") as stream:
-            contents.update(hashlib.file_digest(stream, "sha256").digest())
-    name = hashlib.sha256(identity.encode()).hexdigest()[:16]
-    return home() / "memories" / f"{name}-{_INDEX_VERSION}-{contents.hexdigest()[:16]}.index"
+            secret.update(hashlib.file_digest(stream, lambda: hashlib.sha256(identity)).digest())
+    name, contents = (hashlib.sha256(data).hexdigest()[:16] for data in (identity, secret.digest()))
+    return _Place(indexes_folder() / f"{name}-{_INDEX_VERSION}-{contents}.index", secret.digest())
 
 
-def _kept_index(path: Path) -> Index | None:
+def _kept_index(path: Path, secret: bytes) -> Index | None:
     with suppress(OSError, ValueError):
-        mapped = Mapped(path, checked=True)
-        return Index._make(mapped.array(name, 1, np.uint8, np.int32, np.int64) for name in Index._fields)
+        mapped = Mapped(path)
+        return Index(secret, *(mapped.array(name, 1, np.uint8, np.int32, np.int64) for name in _ARRAYS))
     return None
 
 
-def _keep(index: Index, path: Path) -> None:
+def _keep(index: Index, path: Path, files: Sequence[Path]) -> None:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for outdated in path.parent.glob(f"{path.name.partition('-')[0]}-*"):
-            # Windows refuses while another process has it open.
-            with suppress(OSError):
-                outdated.unlink()
-        save_arrays(path, index._asdict())
+        sources = json.dumps([str(file.resolve()) for file in files])
+        save_arrays(path, {name: getattr(index, name) for name in _ARRAYS}, {"sources": sources})
     except (OSError, InputError) as error:
         log.warning("The memory's index cannot be kept, so it will be made again next time: %s", error)
+
+
+def _remove_outdated(path: Path) -> None:
+    """Delete the indexes of what the same files held before."""
+    with suppress(OSError):
+        for outdated in path.parent.glob(f"{path.name.partition('-')[0]}-*"):
+            remove_index(outdated)
+
+
+def _remove_orphans() -> None:
+    """Delete every index that has lost one of its files."""
+    remove_plain_indexes()
+    with suppress(OSError, UsageError):
+        for path in indexes_folder().glob(f"*-{_INDEX_VERSION}-*.index"):
+            try:
+                is_orphan = not all(map(os.path.exists, json.loads(read_metadata(path)["sources"])))
+            except (ValueError, KeyError, TypeError):
+                is_orphan = True
+            if is_orphan:
+                remove_index(path)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from xindaya.core.errors import ModelError, UsageError
-from xindaya.core.languages import closest, describe
+from xindaya.core.languages import closest, describe, parse_language
 
 TRAINING_HINT = (
     "For another pair, train a model on your own bilingual text: `xindaya train CORPUS -o DIR` "
@@ -53,6 +53,15 @@ def complete_pair(model: HasLanguages, source: str | None, target: str | None) -
     if source or not closest(target, model.targets):
         require_pair(model, source or model.sources[0], target)
     return source, target
+
+
+def with_defaults(
+    own: tuple[str, str] | None, source: str | None, target: str | None
+) -> tuple[str | None, str | None]:
+    """Fill in a model's own pair if no target is given, unless the source given is that pair's target."""
+    if own is None or target or (source and closest(parse_language(source), own[1:])):
+        return source, target
+    return source or own[0], own[1]
 
 
 def show_pairs(model: HasLanguages) -> str:

@@ -6,7 +6,7 @@ from xindaya.core.errors import ModelError, UnreachableError
 from xindaya.core.languages import base, describe
 from xindaya.core.pairs import TRAINING_HINT, served_pair
 from xindaya.core.progress import log
-from xindaya.models import catalogue
+from xindaya.models import catalogue, store
 from xindaya.models.listing import ModelInfo, built_in_rules, list_models
 
 _LANGUAGES_SHOWN = 12
@@ -17,10 +17,15 @@ def choose_model(
 ) -> ModelInfo:
     """An installed model, or else the first candidate of the catalogue that `fetch` can install."""
     rules = built_in_rules()
-    for model in list_models():
-        if model.path and model != rules and not model.by_name_only and served_pair(model, source, target):
-            log.info("Using %s: it is installed, and translates %s to %s.", model.name, source, target)
-            return model
+    installed = [
+        model
+        for model in list_models()
+        if model.path and model != rules and not model.by_name_only and served_pair(model, source, target)
+    ]
+    if installed:
+        model = min(installed, key=lambda model: _is_tuned_on_another_pair(model, source, target))
+        log.info("Using %s: it is installed, and translates %s to %s.", model.name, source, target)
+        return model
     if not or_rules or not served_pair(rules, source, target):
         return _fetched(source, target, fetch, is_quiet=False)
     try:
@@ -33,6 +38,10 @@ def choose_model(
             target,
         )
         return rules
+
+
+def _is_tuned_on_another_pair(model: ModelInfo, source: str, target: str) -> bool:
+    return store.read(model.name).tuned_pair not in (None, served_pair(model, source, target))
 
 
 def _fetched(source: str, target: str, fetch: Callable[[str], ModelInfo], *, is_quiet: bool) -> ModelInfo:

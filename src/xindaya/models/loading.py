@@ -11,7 +11,7 @@ from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.home import home
 from xindaya.core.languages import parse_language
 from xindaya.core.manifest import Manifest
-from xindaya.core.pairs import require_pair
+from xindaya.core.pairs import require_pair, with_defaults
 from xindaya.engines.llm.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import (
     KIND,
@@ -28,6 +28,7 @@ from xindaya.models import catalogue, manage, store
 from xindaya.models.choice import choose_model
 from xindaya.models.listing import list_models
 from xindaya.pipeline.translator import Translator
+from xindaya.resources.memory_cache import remove_plain_indexes
 
 
 def load(
@@ -46,26 +47,33 @@ def load(
 
     With no model, an installed one that has the pair is used, or else the best that can be fetched,
     or else the rules.
-    With no source, it is detected from each text or file.
+    With no source, it is detected from each text or file. With no target, a fine-tuned model takes the pair
+    that it was tuned on.
     With `cluster`, a Dask scheduler, its workers translate files, folders and many texts.
     """
     hardware = Hardware(device=device, threads=threads, runtime=runtime)
-    source, target = (parse_language(language) if language else None for language in (source, target))
+    # The Translator labels its outputs with the caller's own spelling, such as zh-CN.
+    spelt = source, target
+    source, target = (parse_language(language) if language else None for language in spelt)
+    # Here too, for the sake of a user who never opens a memory again.
+    remove_plain_indexes()
     check_endpoint([model], endpoint)
     if endpoint and is_llm(model):
         if cluster is not None:
             raise UsageError(f"{model} runs on its own server. Leave out --cluster.")
-        return Translator(open_llm(model, endpoint, hardware, filter(None, (source, target))), source, target)
+        return Translator(open_llm(model, endpoint, hardware, filter(None, (source, target))), *spelt)
     if model is None and target is None:
         raise UsageError("Say which language to translate into with --to, or name a --model.")
     opened = partial(open_engine if cluster is None else _opener_for(cluster), hardware=hardware)
     engine: Engine | _AnyModel
     if model is not None:
-        engine = opened(locate(os.fspath(model), source, target))
+        folder = locate(os.fspath(model), source, target)
+        spelt = with_defaults(Manifest.read(folder).tuned_pair, *spelt)
+        engine = opened(folder)
     else:
         assert target
         engine = opened(_default_folder(source, target)) if source else _AnyModel(target, opened)
-    return Translator(engine, source, target, cluster=cluster)
+    return Translator(engine, *spelt, cluster=cluster)
 
 
 def _opener_for(cluster: str) -> Callable[..., Engine]:

@@ -1,5 +1,7 @@
 """A document and its translation to pairs of sentences."""
 
+import os
+from pathlib import Path
 from typing import get_args
 
 from xindaya.align.sentences.alignment import Bead, SentenceAlignment, beads_of
@@ -9,7 +11,7 @@ from xindaya.align.sentences.options import Method
 from xindaya.align.sentences.reading import TextSource, read_text
 from xindaya.compute.chunks import Runner
 from xindaya.core.errors import UsageError
-from xindaya.core.languages import parse_language
+from xindaya.core.languages import parse_language, tags_as_given
 from xindaya.core.progress import log
 
 _LONGEST_NAME = 3
@@ -33,7 +35,7 @@ def align_sentences(
     """
     if method not in get_args(Method):
         raise UsageError(f"Unknown method {method!r}. Choose among {', '.join(get_args(Method))}.")
-    runner = Runner(threads)
+    runner, tags = Runner(threads), tags_as_given(source, target)
     source, target = (parse_language(language) if language else None for language in (source, target))
     texts = (
         read_text(original, source, presplit, encoding),
@@ -59,7 +61,8 @@ def align_sentences(
             "xindaya corpus clean removes them.",
             f"{copies:,}",
         )
-    return SentenceAlignment(beads, one.language, other.language)
+    files = [Path(side) for side in (original, translation) if isinstance(side, str | os.PathLike)]
+    return SentenceAlignment(beads, one.language, other.language, tags, files)
 
 
 def _is_untranslated(bead: Bead) -> bool:

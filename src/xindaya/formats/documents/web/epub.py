@@ -1,10 +1,12 @@
 """An EPUB 2 or 3 book: its chapters, tables of contents, title and description."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from xindaya.core.errors import InputError
@@ -13,8 +15,10 @@ from xindaya.core.types import Translation
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.inline import Passage, plain_text
-from xindaya.formats.documents.web.html import Html
+from xindaya.formats.documents.web.html import Page, refuse_too_many_tags
+from xindaya.formats.documents.web.html_languages import Label, Labels
 from xindaya.formats.documents.web.html_writing import BESIDE, direction
+from xindaya.formats.documents.web.vertical import becomes_horizontal, style_sheet
 from xindaya.formats.xml import XML_LANG, Element, line_of, xml_bytes
 
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -23,7 +27,17 @@ _PAGES = ("application/xhtml+xml", "text/html")
 _DRAWING = "image/svg+xml"
 _NCX = "application/x-dtbncx+xml"
 _PROGRESSION = "page-progression-direction"
+_SIDE = re.compile("(?<=page-spread-)(?:left|right)")
 _DC = "{http://purl.org/dc/elements/1.1/}"
+
+
+class _Text(NamedTuple):
+    """A title or an entry of the contents: the text of an element, or one of its attributes."""
+
+    element: Element
+    attribute: str | None
+    passage: Passage[None]
+    label: Label | None
 
 
 class Epub(Document):
@@ -37,24 +51,28 @@ class Epub(Document):
         self._path = unquote(rootfile.get("full-path", ""))
         self._package = self._archive.xml(self._path)
         self._roots = {self._path: self._package}
-        self._labels: list[tuple[Element, str | None]] = []
-        """Each is the text of an element, or one of its attributes."""
+        self._labels = Labels()
+        self._texts: list[_Text] = []
         for element in self._package.iter(f"{_DC}title", f"{_DC}description"):
-            self._add_label(element, None, self._path)
+            self._add_text(element, None, self._path)
         for element in self._package.iterfind("{*}guide/{*}reference"):
-            self._add_label(element, "title", self._path)
+            self._add_text(element, "title", self._path)
         members = self._members()
         for member in (member for member, kind in members.items() if kind == _NCX):
             self._roots[member] = root = self._archive.xml(member)
-            for label in root.iter("{*}docTitle", "{*}navLabel"):
-                for element in label.iterfind("{*}text"):
-                    self._add_label(element, None, member)
-        self._pages = {member: self._page(member) for member, kind in members.items() if kind != _NCX}
-        self.passages += [passage for page in self._pages.values() for passage in page.passages]
-
-    def _page(self, member: str) -> Html:
-        name = f"{self.request.name} ({member})"
-        return Html(replace(self.request, name=name, data=self._archive.read(member)), member)
+            for entry in root.iter("{*}docTitle", "{*}navLabel"):
+                for element in entry.iterfind("{*}text"):
+                    self._add_text(element, None, member)
+        files = {member: self._archive.read(member) for member, kind in members.items() if kind != _NCX}
+        refuse_too_many_tags(request.name, sum(data.count(b"<") for data in files.values()))
+        self._pages = {
+            member: Page(replace(request, name=f"{request.name} ({member})", data=data), self._labels, member)
+            for member, data in files.items()
+        }
+        self.notices += self._labels.settle(request.source, request.target)
+        self._texts = [one for one in self._texts if not (one.label and one.label.is_foreign)]
+        self.passages = [one.passage for one in self._texts]
+        self.passages += [passage for page in self._pages.values() for passage in page.read()]
 
     def _refuse_drm(self) -> None:
         if _ENCRYPTION in self._archive.names:
@@ -79,17 +97,18 @@ class Epub(Document):
                 members[member] = kind
         return members
 
-    def _add_label(self, element: Element, attribute: str | None, member: str) -> None:
+    def _add_text(self, element: Element, attribute: str | None, member: str) -> None:
         text = element.get(attribute) if attribute else element.text
         passage: Passage[None] = Passage([text or ""], f"{member}, line {line_of(element)}", reflow=True)
         if passage.has_words:
-            self._labels.append((element, attribute))
-            self.passages.append(passage)
+            if label := self._labels.add(element.get(XML_LANG, "")):
+                label.cover(passage.segment.text)
+            self._texts.append(_Text(element, attribute, passage, label))
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         assert self.request.target
         rest = iter(translations)
-        for (element, attribute), passage in zip(self._labels, self.passages, strict=False):
+        for element, attribute, passage, _ in self._texts:
             old, new = plain_text(passage.nodes), plain_text(passage.translated(next(rest)))
             # A reading system refuses a book with an empty title or label.
             if new.strip() and new != old:
@@ -98,8 +117,13 @@ class Epub(Document):
                     element.set(attribute, new)
                 else:
                     element.text = new
-        self._set_language(self.request.target)
+        target = self.request.target
+        self._set_language(self.request.tag or target)
+        self._set_direction(target, becomes_horizontal(source, target))
         changed = {member: xml_bytes(root) for member, root in self._roots.items()}
+        for member in self._archive.names if becomes_horizontal(source, target) else ():
+            if member.lower().endswith(".css"):
+                changed[member] = style_sheet(self._archive.read(member), source, target)
         for member, page in self._pages.items():
             changed[member] = page.write(list(islice(rest, len(page.passages))), source)
         return self._archive.rewritten(changed, mimetype="application/epub+zip")
@@ -110,13 +134,28 @@ class Epub(Document):
                 language.addnext(original := deepcopy(language))
                 original.attrib.clear()
             language.text = target
-        labels = (element for element, _ in self._labels)
-        for element in (*self._roots.values(), *labels):
+        for element in (*self._roots.values(), *(one.element for one in self._texts)):
             if element.get(XML_LANG):
                 element.set(XML_LANG, target)
+
+    def _set_direction(self, target: str, is_turned: bool) -> None:
+        """Set the way that pages turn. `is_turned` says that any columns become lines."""
+        # Chinese and Japanese may be set in columns from the right, and then stay so.
+        if is_unspaced(target) or (self.request.bilingual and not is_turned):
+            return
+        way, is_third = direction(target), self._package.get("version", "").startswith("3")
         for spine in self._package.iterfind("{*}spine"):
-            is_third = self._package.get("version", "").startswith("3")
-            # Chinese and Japanese may be set in columns from the right, and then stay so.
-            is_set = spine.get(_PROGRESSION) and not is_unspaced(target)
-            if is_third and (is_set or direction(target) == "rtl") and not self.request.bilingual:
-                spine.set(_PROGRESSION, direction(target))
+            if (spine.get(_PROGRESSION), way) in (("rtl", "ltr"), ("ltr", "rtl")):
+                _swap_sides(spine)
+            if spine.get(_PROGRESSION) or (is_third and way == "rtl"):
+                spine.set(_PROGRESSION, way)
+        # Kindle's own setting.
+        for meta in self._package.iterfind(".//{*}meta[@name='primary-writing-mode']"):
+            meta.set("content", "horizontal-rl" if way == "rtl" else "horizontal-lr")
+
+
+def _swap_sides(spine: Element) -> None:
+    """Keep facing pages together when a book is read from its other end."""
+    for item in spine.iterfind("{*}itemref[@properties]"):
+        sides = _SIDE.sub(lambda side: "left" if side[0] == "right" else "right", item.get("properties", ""))
+        item.set("properties", sides)

@@ -3,14 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from xindaya.core.errors import InputError
 from xindaya.core.types import Span, Translation
 from xindaya.formats.documents.base import Document, Request
-from xindaya.formats.documents.web.html_parts import Reader
-from xindaya.formats.documents.web.html_tokens import TEMPLATE, Kind, Token, tokenize
-from xindaya.formats.documents.web.html_tree import Tree
+from xindaya.formats.documents.inline import Passage
+from xindaya.formats.documents.web.html_languages import Labels
+from xindaya.formats.documents.web.html_parts import Markup, Part, Reader
+from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
+from xindaya.formats.documents.web.html_tree import Element, Tree
 from xindaya.formats.documents.web.html_writing import Writer, changes, direction
+from xindaya.formats.documents.web.vertical import becomes_horizontal, horizontal_page
 from xindaya.formats.encoding import declared_in_markup
 from xindaya.text.edits import Edit, Rewrite
+from xindaya.text.syntax import TEMPLATE
+
+MAX_TAGS = 3_000_000
+"""Of a page or a whole book. Memory grows with tags more than with bytes."""
 
 _HEAD_BYTES = 4096
 _CHARSET = re.compile(r"""((?:charset|encoding)\s*=\s*["']?\s*)([\w.:-]+)""", re.IGNORECASE)
@@ -19,31 +27,62 @@ _XHTML = re.compile(r"""xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
 
 
 class Html(Document):
-    def __init__(self, request: Request, member: str | None = None) -> None:
-        """`member` is its name within a book."""
+    def __init__(self, request: Request) -> None:
         super().__init__(request)
-        text = request.text(declared_in_markup(request.data))
-        # XML is UTF-8 unless it says otherwise.
-        self._needs_charset = not (
-            member or request.name.lower().endswith(".xhtml") or _XML_DECLARATION.match(text)
-        )
-        self._is_xml = not self._needs_charset or bool(_XHTML.search(text, 0, _HEAD_BYTES))
-        tokens = list(tokenize(text, is_xml=self._is_xml))
-        reader = Reader(lambda line: f"{member}, line {line}" if member else f"line {line}")
-        self._is_page = any(token.name in ("!doctype", "html", "head", "meta", "body") for token in tokens)
-        self._is_page |= bool(_XML_DECLARATION.match(text))
-        self._parts = reader.parts(Tree(request.name).add(tokens).root())
-        self.passages = reader.passages
+        refuse_too_many_tags(request.name, request.data.count(b"<"))
+        labels = Labels()
+        self._page = Page(request, labels)
+        self.notices += labels.settle(request.source, request.target)
+        self.passages = self._page.read()
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        assert self.request.target
-        writer = Writer(
-            changes(self.passages, translations), source, self.request.target, self.request.bilingual
-        )
-        text = writer.text(self._parts)
-        if self._is_page:
-            text = Rewrite(text, self._declarations(text, self.request.target)).text
-        return self.request.encoded(text)
+        return self._page.write(translations, source)
+
+
+def refuse_too_many_tags(name: str, count: int) -> None:
+    if count > MAX_TAGS:
+        raise InputError(f"{name} has over {MAX_TAGS:,} tags. Split it into smaller files.")
+
+
+class Page:
+    """One file of HTML. It is parsed as it is made, and read once the labels of its document are settled."""
+
+    def __init__(self, request: Request, labels: Labels, member: str | None = None) -> None:
+        """`member` is its name within a book."""
+        self._request, self._member = request, member
+        text = request.text(declared_in_markup(request.data))
+        self._is_whole = bool(_XML_DECLARATION.match(text))
+        # XML is UTF-8 unless it says otherwise.
+        self._needs_charset = not (member or request.name.lower().endswith(".xhtml") or self._is_whole)
+        self._is_xml = not self._needs_charset or bool(_XHTML.search(text, 0, _HEAD_BYTES))
+        self._root = Tree(request.name, labels).add(self._noted(tokenize(text, is_xml=self._is_xml))).root()
+        self._is_foreign = False
+        self._parts: list[Part] = []
+        self.passages: list[Passage[Markup]] = []
+
+    def _noted(self, tokens: Iterator[Token]) -> Iterator[Token]:
+        for token in tokens:
+            self._is_whole |= token.name in ("!doctype", "html", "head", "meta", "body")
+            yield token
+
+    def read(self) -> list[Passage[Markup]]:
+        member = self._member
+        reader = Reader(lambda line: f"{member}, line {line}" if member else f"line {line}")
+        tops = (one for one in self._root.children if isinstance(one, Element) and one.start.name == "html")
+        self._is_foreign = any(top.context.label.is_foreign for top in tops)
+        self._parts, self.passages = reader.parts(self._root), reader.passages
+        return self.passages
+
+    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
+        request = self._request
+        assert request.target
+        tag = request.tag or request.target
+        text = Writer(changes(self.passages, translations), source, tag, request.bilingual).text(self._parts)
+        if self._is_whole:
+            text = Rewrite(text, self._declarations(text, tag)).text
+        if becomes_horizontal(source, request.target) and not self._is_foreign:
+            text = horizontal_page(text)
+        return request.encoded(text)
 
     def _declarations(self, text: str, target: str) -> Iterator[Edit]:
         """The page's language, direction and encoding, as they are now."""
@@ -66,13 +105,15 @@ class Html(Document):
             yield Edit(Span(head, head), '<meta charset="UTF-8"/>')
 
     def _attributes(self, tag: Token, target: str) -> dict[str, str]:
-        values = {}
+        values: dict[str, str] = {}
+        if self._is_foreign:
+            return values
         if tag.name == "html":
             present = [name for name in ("lang", "xml:lang") if tag.get(name) is not None]
             values = dict.fromkeys(present or ["lang", "xml:lang"][: 1 + self._is_xml], target)
         elif (tag.get("http-equiv") or "").lower() == "content-language":
             values["content"] = target
-        if tag.name in ("html", "body") and not self.request.bilingual:
+        if tag.name in ("html", "body") and not self._request.bilingual:
             has_direction = (tag.get("dir") or "").lower() in ("ltr", "rtl")
             if has_direction or (tag.name == "html" and direction(target) == "rtl"):
                 values["dir"] = direction(target)

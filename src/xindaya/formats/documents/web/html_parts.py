@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
+from xindaya.core.languages import find_code
 from xindaya.formats.documents.inline import Atom, Node, Passage, Tag
-from xindaya.formats.documents.superscripts import is_ordinal_ending, is_raised_mark
+from xindaya.formats.documents.superscripts import is_ordinal_ending
+from xindaya.formats.documents.web.html_runs import is_raised, is_sentence, is_silent, shown_text, with_gaps
 from xindaya.formats.documents.web.html_tokens import Attribute, Escape, Kind, Token, escape_text, text_tokens
-from xindaya.formats.documents.web.html_tree import Context, Element, is_boundary, names
-from xindaya.text.words import LETTER
+from xindaya.formats.documents.web.html_tree import HEADINGS, Context, Element, Item, is_boundary, names
 
 _TEXT_ATTRIBUTES = names(
     "alt title placeholder aria-label aria-description aria-placeholder aria-roledescription aria-valuetext"
@@ -20,6 +21,7 @@ _OWN_TEXT_ATTRIBUTES = {
     "option": "label",
     "optgroup": "label",
     "track": "label",
+    "tabitem": "label",
     "th": "abbr",
     "table": "summary",
 }
@@ -27,35 +29,32 @@ _TEXT_METADATA = names(
     "description keywords og:title og:description og:image:alt twitter:title twitter:description "
     "twitter:image:alt"
 )
-_STYLES = names(
-    "abbr b big cite del dfn em font i ins mark q ruby s small span strike strong sub sup tspan u"
-)
-_NOTE_MARK = re.compile(r"\[\d+\]|[¶#§*†‡↩\ufe0e]+")
 _LONGEST_WORD = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Markup:
     start: Sequence[Part]
     end: Sequence[Part] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Slot:
     passage: Passage[Markup]
     original: Sequence[Part]
     escape: Escape
-    context: Context
+    is_plain: bool
+    """HTML's own tags cannot be added here."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Once:
     """What a bilingual page must not double: an id, an image, a control."""
 
     parts: Sequence[Part]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Guarded:
     """Parts that need something around them only if they change."""
 
@@ -64,46 +63,88 @@ class Guarded:
     after: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Language:
     """The value of a `lang`, which changes if it names the source language."""
 
     tag: str
+    is_outdated: bool
+    """Its text is translated, so it changes whatever it names."""
 
 
 Part = str | Slot | Once | Guarded | Language
-Item = Element | Token
 
 
 class Reader:
     """`place` names a line. `passages` gathers those of every tree that it has read."""
 
     def __init__(self, place: Callable[[int], str]) -> None:
-        self._place = place
+        # Many passages may share a line, and then share its name.
+        self._place = lru_cache(maxsize=1)(place)
         self.passages: list[Passage[Markup]] = []
+        self.heading = ""
+        """The text of the last heading."""
 
     def parts(self, element: Element) -> list[Part]:
-        start, content = self._tag(element.start, element), self._content(element.children, element.context)
-        if element.start.name == "option" and element.start.get("value") is None and element.children:
+        """Read an element. Its blocks are emptied on the way, which frees their memory for the parts."""
+        return self._gathered(self._steps(element))
+
+    def _gathered(self, steps: Iterator[Part | Element]) -> list[Part]:
+        """Follow each element among the steps, with no recursion, as blocks have no limit of depth."""
+        parts: list[Part] = []
+        stack = [steps]
+        while stack:
+            if (step := next(stack[-1], None)) is None:
+                stack.pop()
+            elif not isinstance(step, Element):
+                parts.append(step)
+            else:
+                stack.append(self._steps(step))
+        return parts
+
+    def _steps(self, element: Element) -> Iterator[Part | Element]:
+        name = element.start.name
+        if element.is_embedded or not (element.is_block or element.text or name in ("", "br")):
+            yield Once(self._gathered(self._whole(element)))
+        elif name in HEADINGS:
+            self.heading, heading = "", shown_text(element.children)
+            yield from self._whole(element)
+            self.heading = heading
+        elif name == "option" and element.start.get("value") is None and _is_label(element.children):
             # A form sends the label of an option that has no value.
             label = " ".join("".join(child.text for child in element.children).split())
-            content = [Guarded(f' value="{_QUOTED[_DOUBLE](label)}"', [start.pop(), *content])]
-        parts = [*start, *content, *self._tag(element.end, element)]
-        is_shown_once = element.is_embedded or not (
-            element.is_block or element.text or element.start.name in ("", "br")
-        )
-        return [Once(parts)] if is_shown_once else parts
+            *start, last = self._tag(element.start, element)
+            assert isinstance(last, str)
+            yield from (*start, last[:-1])
+            content = self._gathered(self._content(element.children, element))
+            yield Guarded(f' value="{_QUOTED[_DOUBLE](label)}"', [last[-1:], *content])
+            yield from self._tag(element.end, element)
+        else:
+            yield from self._whole(element)
 
-    def _content(self, items: Iterable[Item], context: Context) -> list[Part]:
-        parts: list[Part] = []
+    def _whole(self, element: Element) -> Iterator[Part | Element]:
+        yield from self._tag(element.start, element)
+        children = (
+            _drained(element.children) if element.is_block or not element.start.name else element.children
+        )
+        yield from self._content(children, element)
+        yield from self._tag(element.end, element)
+
+    def _content(self, items: Iterable[Item], parent: Element) -> Iterator[Part | Element]:
         for are_boundaries, group in groupby(items, is_boundary):
-            run = list(group)
-            if are_boundaries or context.is_kept or not _is_sentence(run):
-                for item in run:
-                    parts += self.parts(item) if isinstance(item, Element) else [item.source]
+            if are_boundaries or parent.context.is_kept:
+                yield from map(_step, group)
+                continue
+            run = with_gaps(list(group))
+            if is_sentence(run, parent):
+                yield from self._run(run, parent.context)
             else:
-                parts += self._run(run, context)
-        return parts
+                yield from map(_step, run)
+
+    def _plain(self, tokens: Iterable[Token], owner: Element) -> list[Part]:
+        """Read the text within a tag, such as the value of an attribute."""
+        context = Context(owner.context.label, owner.context.is_excluded, is_plain=True)
+        return self._gathered(self._content(tokens, Element(owner.start, context)))
 
     def _run(self, run: Sequence[Item], context: Context) -> list[Part]:
         index = len(self.passages)
@@ -112,12 +153,12 @@ class Reader:
         if not (first := _first_text(run)):
             return original
         line = first.line + first.text[: -len(first.text.lstrip())].count("\n")
-        passage = Passage(nodes, self._place(line), reflow=not context.is_preformatted)
+        passage = Passage(nodes, self._place(line), reflow=not context.is_preformatted, heading=self.heading)
         if not passage.has_words:
             return original
         # It comes before the passages in its attributes.
         self.passages.insert(index, passage)
-        return [Slot(passage, original, first.escape, context)]
+        return [Slot(passage, tuple(original), first.escape, context.is_plain)]
 
     def _nodes(self, items: Iterable[Item], original: list[Part]) -> list[Node[Markup]]:
         nodes: list[Node[Markup]] = []
@@ -128,22 +169,21 @@ class Reader:
             elif item.start.name == "br":
                 original += (parts := self.parts(item))
                 nodes.append(Atom(Markup(parts), "\n"))
-            elif _is_silent(item) or item.context.is_kept:
+            elif is_silent(item) or item.context.is_kept:
                 original += (parts := self.parts(item))
                 nodes.append(_atom(parts, item))
             else:
                 original += (start := self._tag(item.start, item))
-                children = self._nodes(item.children, original)
+                children = self._nodes(with_gaps(item.children), original)
                 original += (end := self._tag(item.end, item))
                 nodes += _around(children, item, start, end)
         return nodes
 
     def _tag(self, token: Token | None, element: Element) -> list[Part]:
-        """Its last part is its closing `>`, if it is a start tag with no slash there."""
         if token is None:
             return []
         if token.pieces:
-            return self._content(token.pieces, Context(element.context.is_excluded, is_plain=True))
+            return self._plain(token.pieces, element)
         if token.is_sealed:
             return [token.source]
         parts: list[Part] = []
@@ -156,17 +196,20 @@ class Reader:
             elif one.value and not element.context.is_excluded and (value := self._value(one, element)):
                 parts += [token.source[at : end - len(one.value)], *value]
                 at = end
-        return [*parts, token.source[at:-1], token.source[-1:]]
+        return [*parts, token.source[at:]]
 
     def _value(self, attribute: Attribute, element: Element) -> list[Part]:
         tag = element.start
         if attribute.name in ("lang", "xml:lang") and not element.context.is_code:
-            return [Language(attribute.value)]
+            label = element.context.label
+            is_own = label.language is not None and label.language == find_code(attribute.value)
+            is_translated = not label.is_foreign and (label.is_root or label.length > 0)
+            return [Language(attribute.value, is_own and is_translated)]
         if not _is_text(attribute, tag):
             return []
         line = tag.line + tag.source.count("\n", 0, attribute.end - len(attribute.value))
         tokens = text_tokens(attribute.value, line, _QUOTED[attribute.quote or _DOUBLE])
-        parts = self._content(tokens, Context(is_plain=True))
+        parts = self._plain(tokens, element)
         return parts if attribute.quote else [Guarded(_DOUBLE, parts, _DOUBLE)]
 
 
@@ -188,27 +231,19 @@ def _is_text(attribute: Attribute, tag: Token) -> bool:
     return attribute.name in _TEXT_ATTRIBUTES or attribute.name == _OWN_TEXT_ATTRIBUTES.get(tag.name)
 
 
-def _is_silent(element: Element) -> bool:
-    """An image, an anchor or a footnote's mark."""
-    if not element.text:
-        return True
-    if element.start.name == "a":
-        inner = element.children[0]
-        return bool(_NOTE_MARK.fullmatch(element.text)) or (isinstance(inner, Element) and _is_raised(inner))
-    return _is_raised(element)
+def _step(item: Item) -> Part | Element:
+    return item if isinstance(item, Element) else item.source
 
 
-def _is_raised(element: Element) -> bool:
-    return element.start.name == "sup" and is_raised_mark(element.text)
+def _drained(items: list[Item]) -> Iterator[Item]:
+    items.reverse()
+    while items:
+        yield items.pop()
 
 
-def _is_sentence(run: Sequence[Item]) -> bool:
-    """Not if one element holds all of the text, or if it is a row of links or buttons."""
-    shown = [one for one in run if one.text.strip() and not (isinstance(one, Element) and _is_silent(one))]
-    if len(shown) < 2:
-        return bool(shown) and isinstance(shown[0], Token)
-    worded = [one for one in shown if LETTER.search(one.text)]
-    return len(worded) < 2 or any(isinstance(one, Token) or one.start.name in _STYLES for one in worded)
+def _is_label(children: Sequence[Item]) -> bool:
+    """Tell whether an option holds only text, with no block and no further list of options."""
+    return bool(children) and not any(isinstance(one, Element) and one.is_block for one in children)
 
 
 def _first_text(items: Iterable[Item]) -> Token | None:
@@ -220,16 +255,12 @@ def _first_text(items: Iterable[Item]) -> Token | None:
 
 
 def _atom(parts: Sequence[Part], item: Item) -> Atom[Markup]:
-    text = "" if isinstance(item, Element) and _is_silent(item) else item.text
+    text = "" if isinstance(item, Element) and is_silent(item) else item.text
     if text == "\n":
         return Atom(Markup(parts), text)
     if word := " ".join(text.split())[:_LONGEST_WORD].rstrip():
         return Atom(Markup(parts), word)
-    if (
-        isinstance(item, Element)
-        and _is_raised(item)
-        and all(isinstance(one, Token) for one in item.children)
-    ):
+    if isinstance(item, Element) and is_raised(item) and all(isinstance(one, Token) for one in item.children):
         # With no link in it, it may be an exponent, which a bilingual page needs twice.
         return Atom(Markup(parts))
     return Atom(Markup([Once(parts)]), keeps_order=isinstance(item, Token) and item.kind is Kind.END)

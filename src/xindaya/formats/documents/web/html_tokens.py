@@ -8,6 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from html.entities import html5
+from sys import intern
+
+from xindaya.formats.documents.web.templates import CODE_BLOCK
+from xindaya.text.syntax import TEMPLATE, TEX
 
 Escape = Callable[[str], str]
 
@@ -59,22 +63,8 @@ class Attribute:
     end: int
 
 
-def _between(start: str, end: str) -> str:
-    """It gives up at the next start, so that unclosed ones take linear time."""
-    return f"{start}(?:(?!{start}).)*?{end}"
-
-
-TEMPLATE = "|".join(
-    [
-        r"\{\{\{[^{}]*\}\}\}|\{\{(?:[^{}]|\{[^{}]*\})*?\}\}|\$\{[^{}\n]*\}",
-        _between(r"\{%", r"%\}"),
-        _between(r"\{#\s", r"\s#\}"),
-        _between("<%", "%>"),
-        _between(r"<\?", r"\?>"),
-    ]
-)
 _VALUE = re.compile(
-    r"\{\{(?![~-]?\s*(?:[#/^!>]|(?:if|else|end|range|with|define|block)\b))|\$|<[%?]=|<\?php\s+echo\b"
+    r"\{\{(?![~-]?\s*(?:[<%]\s*/|[#/^!>]|(?:if|else|end|range|with|define|block)\b))|\$|<[%?]=|<\?php\s+echo\b"
 )
 _INSTRUCTION = re.compile(r"<\?(?!php\b)[A-Za-z]")
 _ENTITY = r"&[A-Za-z][\w.-]*+;|&#\d{10,}+;?"
@@ -86,12 +76,16 @@ _ATTRIBUTE = re.compile(
 )
 _IN_TEXT = re.compile(rf"(?=[{{$<&])(?:(?P<template>{TEMPLATE})|(?P<entity>{_ENTITY}))", re.DOTALL)
 _MARKUP = re.compile(
-    rf"(?=[{{$<])(?:{TEMPLATE}|<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>{{<]*+)"
+    rf"(?=[{{$<\\])(?:(?P<code>{CODE_BLOCK})|(?P<tex>{TEX})|{TEMPLATE}|<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>{{<]*+)"
     r"|<!\[CDATA\[(?P<cdata>(?:(?!<!\[CDATA\[).)*?)\]\]>"
     r"|(?P<doctype><!(?i:doctype)[^>\[]*+(?:\[.*?(?:\]\s*>|\Z)|>?))"
     r"|(?P<comment><!--(?:-?>|.*?(?:--!?>|\Z))|<[!?/][^>]*+>?))",
     re.DOTALL,
 )
+# MathJax reads a formula across line breaks, but across no other tag.
+_TAG_IN_TEX = re.compile(r"<(?!br\b)/?[A-Za-z][^<>]*>")
+_NEVER_TEXT = frozenset(["class", "style", "lang", "xml:lang", "dir", "align", "role"])
+_MOST_SHARED = 10_000
 _TAG_END = re.compile(r"[\s/]*+>?")
 # What ends each element in which a "<" starts no tag.
 _RAW_ENDS = {
@@ -101,8 +95,21 @@ _RAW_ENDS = {
 
 
 def tokenize(source: str, line: int = 1, *, is_xml: bool = False) -> Iterator[Token]:
+    """Split HTML into tokens. Those that hold no text are shared, so their `line` is their first use's."""
+    shared: dict[str, Token] = {}
+    for token in _tokens(source, line, is_xml):
+        if token.kind is Kind.TEXT:
+            can_share = token.source.isspace()
+        else:
+            can_share = bool(token.name) and all(one.name in _NEVER_TEXT for one in token.attributes)
+        yield shared.setdefault(token.source, token) if can_share else token
+        if len(shared) > _MOST_SHARED:
+            shared.clear()
+
+
+def _tokens(source: str, line: int, is_xml: bool) -> Iterator[Token]:
     at = 0
-    while match := _MARKUP.search(source, at):
+    while match := _next_markup(source, at):
         yield from text_tokens(source[at : match.start()], line)
         line += source.count("\n", at, match.start())
         token = _token(match, line, is_xml)
@@ -117,6 +124,12 @@ def tokenize(source: str, line: int = 1, *, is_xml: bool = False) -> Iterator[To
                 yield from tokenize(raw, line, is_xml=True) if is_xml else text_tokens(raw, line)
             line, at = line + raw.count("\n"), at + len(raw)
     yield from text_tokens(source[at:], line)
+
+
+def _next_markup(source: str, at: int) -> re.Match[str] | None:
+    while (match := _MARKUP.search(source, at)) and match["tex"] and _TAG_IN_TEX.search(match[0]):
+        at = match.start() + 2
+    return match
 
 
 def text_tokens(source: str, line: int, escape: Escape = escape_text) -> Iterator[Token]:
@@ -144,6 +157,9 @@ def template(source: str, line: int) -> Token:
 def _token(match: re.Match[str], line: int, is_xml: bool) -> Token:
     if match["name"]:
         return _tag(match, line)
+    if match["code"] or match["tex"]:
+        is_word = match["tex"] or "\n" not in match[0]
+        return Token(Kind.WORD, match[0], line, match[0]) if is_word else Token(Kind.BOUNDARY, match[0], line)
     if match["cdata"] is not None and is_xml:
         return Token(Kind.TEXT, match[0], line, match["cdata"])
     if match["doctype"]:
@@ -157,14 +173,16 @@ def _tag(opening: re.Match[str], line: int) -> Token:
     while match := _ATTRIBUTE.match(source, at):
         if match["name"]:
             value, quote = match["quoted"] or match["bare"] or "", match["quote"] or ""
-            attributes.append(Attribute(match["name"].lower(), value, quote, at - start, match.end() - start))
+            attributes.append(
+                Attribute(intern(match["name"].lower()), value, quote, at - start, match.end() - start)
+            )
         at = match.end()
     end = next(_TAG_END.finditer(source, at))
     return Token(
         Kind.END if opening["slash"] else Kind.START,
         source[start : end.end()],
         line,
-        name=opening["name"].lower(),
-        attributes=attributes,
+        name=intern(opening["name"].lower()),
+        attributes=tuple(attributes),
         is_empty=end[0].endswith("/>"),
     )

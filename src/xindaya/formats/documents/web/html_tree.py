@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from xindaya.core.errors import InputError
 from xindaya.formats.documents.inline import MAX_DEPTH
+from xindaya.formats.documents.web.html_languages import Label, Labels
 from xindaya.formats.documents.web.html_tokens import Kind, Token
 
 
@@ -20,6 +23,7 @@ _CLOSE_A_PARAGRAPH = names(
     "footer form h1 h2 h3 h4 h5 h6 header hgroup hr li listing main menu nav ol p pre search section "
     "summary table ul xmp"
 )
+HEADINGS = names("h1 h2 h3 h4 h5 h6")
 _BLOCKS = _CLOSE_A_PARAGRAPH | names(
     "base body caption col colgroup frame frameset head html legend link meta noframes optgroup option "
     "tbody td tfoot th thead title tr"
@@ -53,13 +57,20 @@ _IMPLIED_ENDS = {
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.IGNORECASE)
 # An icon font draws a picture for a word.
 _ICON = re.compile(r"\bmaterial-(?:icons|symbols)")
+# Scripts in the page draw formulas and diagrams from the text of these.
+_DRAWN = names("arithmatex katex katex-display mermaid plantuml graphviz")
 _SAMPLE_LENGTH = 200
+_MAX_INLINE_HEIGHT = MAX_DEPTH // 2
+_NO_TAG = Token(Kind.BOUNDARY, "", 1)
+_SEALED = "*"
+"""Stands for the name of each pair of Markdown's own marks."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Context:
     """What an element hands down to all that it holds."""
 
+    label: Label
     is_excluded: bool = False
     """By `translate="no"`, which covers attributes too."""
     is_code: bool = False
@@ -69,7 +80,7 @@ class Context:
 
     @property
     def is_kept(self) -> bool:
-        return self.is_excluded or self.is_code
+        return self.is_excluded or self.is_code or self.label.is_foreign
 
 
 @dataclass(eq=False, slots=True)
@@ -84,18 +95,29 @@ class Element:
     end: Token | None = None
     text: str = ""
     """The start of what it adds to a sentence."""
+    is_mark: bool = False
+    """It is the number of a note or of a verse, and no word of its sentence."""
+    height: int = 0
+    """How many elements that are not blocks lie within each other in it, with itself."""
 
 
-def is_boundary(item: Element | Token) -> bool:
+Item = Element | Token
+
+
+def is_boundary(item: Item) -> bool:
     if isinstance(item, Element):
         return item.is_block and not item.is_embedded
     return item.kind is Kind.BOUNDARY or (item.kind is Kind.END and item.name in _BLOCKS)
 
 
 class Tree:
-    def __init__(self, name: str, context: Context | None = None) -> None:
-        self._name = name
-        self._open = [Element(Token(Kind.BOUNDARY, "", 1), context or Context())]
+    """HTML nested to any depth. `name` is the file's, for messages, and `labels` gathers each `lang`."""
+
+    def __init__(self, name: str, labels: Labels, context: Context | None = None) -> None:
+        self._name, self._labels = name, labels
+        self._open = [Element(_NO_TAG, context or Context(labels.unlabelled()))]
+        # The indexes in `_open` for each name, so that no search walks through all that is open.
+        self._depths: defaultdict[str, list[int]] = defaultdict(list)
 
     @property
     def context(self) -> Context:
@@ -110,66 +132,84 @@ class Tree:
                 self._close(depth)
             else:
                 self._open[-1].children.append(token)
+                if token.kind is Kind.TEXT and not self.context.is_kept:
+                    self.context.label.cover(token.text)
         return self
 
     def root(self) -> Element:
         self._close(1)
         return self._open[0]
 
+    def _innermost(self, name: str) -> int:
+        depths = self._depths.get(name)
+        return depths[-1] if depths else 0
+
     def _start(self, token: Token) -> None:
         if token.name in _IMPLIED_ENDS:
             closed, limits = _IMPLIED_ENDS[token.name]
-            for depth in range(len(self._open) - 1, 0, -1):
-                if (start := self._open[depth].start).name in limits or start.is_sealed:
-                    break
-                if start.name in closed:
-                    self._close(depth)
-        if len(self._open) >= MAX_DEPTH:
-            self._make_room(token)
-        element = _element(token, self.context, any(one.start.name == "svg" for one in self._open))
+            for depths in filter(None, map(self._depths.get, closed)):
+                limit = max(map(self._innermost, (*limits, _SEALED)))
+                if depths[-1] > limit:
+                    self._close(depths[bisect_right(depths, limit)])
+        if token.is_sealed and len(self._depths[_SEALED]) >= MAX_DEPTH:
+            raise too_deep(self._name, token.line)
+        element = _element(token, self._labelled(token), bool(self._innermost("svg")))
         self._open[-1].children.append(element)
+        self._depths[_key(token)].append(len(self._open))
         self._open.append(element)
         if token.is_empty or (token.name in _VOID and not token.is_sealed):
-            element.end = Token(Kind.END, "", token.line)
+            element.end = _NO_TAG
             self._close(len(self._open) - 1)
 
-    def _make_room(self, token: Token) -> None:
-        """Old pages leave hundreds of tags open. Those that hand nothing down need not be remembered."""
-        while len(self._open) > MAX_DEPTH // 2:
-            parent, element = self._open[-2:]
-            if element.context != parent.context or element.start.is_sealed:
-                break
-            element.is_block = True
-            self._close(len(self._open) - 1)
-        if len(self._open) >= MAX_DEPTH:
-            raise too_deep(self._name, token.line)
+    def _labelled(self, start: Token) -> Context:
+        tag = start.attributes and (start.get("xml:lang") or start.get("lang"))
+        if not tag or not (label := self._labels.add(tag, is_root=start.name in ("html", "body"))):
+            return self.context
+        label.cover(start.get("alt") or start.get("placeholder") or "")
+        return replace(self.context, label=label)
 
     def _depth_ended_by(self, token: Token) -> int:
-        for depth in range(len(self._open) - 1, 0, -1):
-            start = self._open[depth].start
-            if start.is_sealed:
-                return depth if token.is_sealed else 0
-            if start.name == token.name and not token.is_sealed:
-                return depth
-        return 0
+        sealed = self._innermost(_SEALED)
+        if token.is_sealed:
+            return sealed
+        return depth if (depth := self._innermost(token.name)) > sealed else 0
 
     def _close(self, depth: int) -> None:
         while len(self._open) > depth:
             element = self._open.pop()
+            self._depths[_key(element.start)].pop()
             element.is_block = element.is_block or any(map(is_boundary, element.children))
+            element.height = max(
+                (one.height for one in element.children if isinstance(one, Element)), default=0
+            )
+            element.height += not is_boundary(element)
+            # Old pages leave hundreds of tags open. The outer ones become blocks, which take no recursion.
+            if element.height > _MAX_INLINE_HEIGHT and not element.start.is_sealed:
+                element.is_block, element.is_embedded = True, False
             if not element.is_block and not element.is_embedded:
                 text = "".join(child.text for child in element.children)
                 element.text = (text.lstrip() or text)[:_SAMPLE_LENGTH]
+
+
+def _key(start: Token) -> str:
+    return _SEALED if start.is_sealed else start.name
 
 
 def too_deep(name: str, line: int) -> InputError:
     return InputError(f"{name}, line {line}: markup is nested over {MAX_DEPTH} deep. Close some of it.")
 
 
+def _is_drawn(start: Token, classes: str) -> bool:
+    own = set(classes.split())
+    # Pandoc and Sphinx write these. On a div, `math` alone may as well be a lesson's subject.
+    is_formula = "math" in own and (start.name == "span" or "display" in own)
+    return is_formula or not _DRAWN.isdisjoint(own)
+
+
 def _element(start: Token, context: Context, is_in_svg: bool) -> Element:
     name, classes = start.name, start.get("class") or ""
     is_icon = bool(classes and _ICON.search(classes))
-    if name in _CODE or is_icon:
+    if name in _CODE or is_icon or (classes and _is_drawn(start, classes)):
         context = replace(context, is_code=True)
     if name == "pre" or _KEEPS_LINES.search(start.get("style") or ""):
         context = replace(context, is_preformatted=True)

@@ -39,6 +39,7 @@ class Writer:
     changes: Changes
     source: str | None
     target: str
+    """As the output is labelled: `zh-CN`."""
     bilingual: bool = False
     is_copy: bool = False
     """The original stands beside what it writes."""
@@ -59,8 +60,9 @@ class Writer:
                     new, old = (one.text(part.parts) for one in (self, replace(self, changes={})))
                     yield new if new == old else f"{part.before}{new}{part.after}"
                 case Language():
-                    is_source = self.source and base(find_code(part.tag) or "") == base(self.source)
-                    yield self.target if is_source and not self.bilingual else part.tag
+                    names_source = base(find_code(part.tag) or "") == base(self.source or "und")
+                    changes = self.source and (part.is_outdated or names_source) and not self.bilingual
+                    yield self.target if changes else part.tag
 
     def text(self, parts: Iterable[Part]) -> str:
         return "".join(self.pieces(parts))
@@ -73,7 +75,7 @@ class Writer:
             yield from self._nodes(nodes, slot.escape)
         else:
             copy = replace(self, bilingual=False, is_copy=True)._nodes(nodes, slot.escape)
-            if slot.context.is_plain:
+            if slot.is_plain:
                 yield from (*self.pieces(slot.original), slot.escape(BESIDE), *copy)
             else:
                 yield self._one_over_the_other(self.text(slot.original), "".join(copy).strip())

@@ -31,7 +31,7 @@ _LINK = regex.compile(
 )
 # Jekyll's and Hugo's tags name a file. Any other tag at the start of a path stands for the site's root.
 _TAG = regex.compile(
-    r"""\{[{%][<%-]?\s*(?:(?:link|post_url|ref|relref)\s+["']?(?P<file>[^\s"']+))?[^{}]*\}\}?"""
+    r"""\{[{%][<%-]?\s*(?:(?:(?:link|post_url|ref|relref)\s+["']?|["'])(?P<file>[^\s"']+))?[^{}]*\}\}?"""
 )
 _ELSEWHERE = regex.compile(r"[A-Za-z][\w+.-]*:|//")
 

@@ -3,162 +3,165 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
 
-from markdown_it.token import Token as Parsed
-
-from xindaya.core.types import Span, Translation
+from xindaya.core.errors import InputError
+from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, Request
-from xindaya.formats.documents.inline import MAX_DEPTH, Passage
+from xindaya.formats.documents.inline import Passage
+from xindaya.formats.documents.web.html_languages import Labels
 from xindaya.formats.documents.web.html_parts import Markup, Part, Reader
+from xindaya.formats.documents.web.html_runs import shown_text
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
-from xindaya.formats.documents.web.html_tree import Tree, too_deep
+from xindaya.formats.documents.web.html_tree import Element, Tree
 from xindaya.formats.documents.web.html_writing import BESIDE, Writer, changes
+from xindaya.formats.documents.web.markdown_anchors import with_anchors
+from xindaya.formats.documents.web.markdown_blocks import Block, find_blocks
+from xindaya.formats.documents.web.markdown_extensions import IN_GRID
 from xindaya.formats.documents.web.markdown_inline import Environment, inline_tokens
-from xindaya.formats.documents.web.markdown_parser import ATTRIBUTES, FOOTNOTE, parser
 from xindaya.formats.documents.web.markdown_writing import inline_markdown
 from xindaya.text.edits import Edit, Rewrite
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?!\n)(?:.*\n)*?(?:\1|\.\.\.)[ \t]*$", re.MULTILINE)
-# A task's box, or the kind of an alert.
-_LEAD = re.compile(r"(?:\[[ xX]\]\s+|\[!\w+\][+-]?\s*)?")
-_HEADING_ID = re.compile(rf"(?<![ \t])[ \t]*+(?:{ATTRIBUTES}|\[\[[\w-]+\]\])\Z|\Z")
+MAX_MARKS = 2_000_000
+"""Of line ends and the signs that start markup, together. Parsed, each takes up to about a kilobyte."""
+
+_MARKS = "\n|*[<`"
+_LINE_END = re.compile(r"\r\n?|\n")
 _CLOSING_MARKS = re.compile(r"(?<!\S)(?=#+\Z)")
+_BARE_BAR = re.compile(r"(`[^`]*`|\\.)|\|")
+_WITHIN_A_LINE = ("heading", "quoted", "bracketed", "barred")
+# What parts an original from its translation, where that is not BESIDE.
+_BETWEEN = {"paragraph": "\n\n", "tight": "\\\n", "line": "<br>", "cell": "<br>", "barred": "<br>"}
 
 
-@dataclass(frozen=True)
-class _Block:
-    kind: str
-    """`paragraph`, `heading`, `underlined`, `cell` or `html`."""
-    span: Span
-    margin: str
-    """What starts a further line of it, within its quotes and lists."""
-    parts: Sequence[Part]
-    passages: Sequence[Passage[Markup]]
-    is_tight: bool
-    """It is in a list whose items have no blank lines."""
+@dataclass(slots=True)
+class _Piece:
+    """A block, first with its tree and then with the parts that were read from that."""
+
+    block: Block
+    root: Element | None = None
+    parts: Sequence[Part] = ()
+    passages: Sequence[Passage[Markup]] = ()
+    cells: Sequence[Sequence["_Piece"]] = ()
+    """For a grid table, the pieces in each cell."""
 
 
 class Markdown(Document):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._text = request.text()
-        lines = _LINE.findall(self._text)
-        self._starts = [0, *accumulate(map(len, lines))]
-        self._lines = [line.rstrip("\r\n").replace("\0", "\ufffd") for line in lines]
-        self._line_end = lines[0][len(self._lines[0]) :] or "\n"
-        body = "\n".join(self._lines)
-        if front := _FRONT_MATTER.match(body):
-            body = "\n" * front[0].count("\n") + body[front.end() :]
+        if sum(map(self._text.count, _MARKS)) > MAX_MARKS:
+            raise InputError(
+                f"{request.name} has over {MAX_MARKS:,} lines and marks. Split it into smaller files."
+            )
         self._environment: Environment = {}
-        self._reader = Reader("line {}".format)
+        self._labels = Labels()
         # Blocks of HTML may open and close around blocks of Markdown.
-        self._around = Tree(request.name)
-        self._blocks = list(self._read(parser().parse(body, self._environment)))
-        self.passages = self._reader.passages
+        self._around = Tree(request.name, self._labels)
+        self._pieces = list(self._parsed(self._text, 1, self._environment))
+        self.notices += self._labels.settle(request.source, request.target)
+        reader = Reader("line {}".format)
+        _read(self._pieces, reader)
+        self.passages = reader.passages
 
-    def _read(self, tokens: Sequence[Parsed]) -> Iterator[_Block]:
-        column = 0
-        for opening, token in pairwise([Parsed("", "", 0), *tokens]):
-            first = token.map[0] if token.map else 0
-            if token.level >= MAX_DEPTH:
-                raise too_deep(self.request.name, first + 1)
-            if token.type == "tr_open":
-                column = 0
-            elif token.type == "html_block":
-                yield self._html(token.content.rstrip("\n"), first)
-            elif token.type != "inline" or not token.content:
+    def _parsed(self, text: str, first_line: int, environment: Environment) -> Iterator[_Piece]:
+        for block in find_blocks(text, self.request.name, environment):
+            line = first_line + block.line
+            if grid := block.grid:
+                inner = {**environment, IN_GRID: True}
+                cells = [
+                    list(self._parsed(grid.text(cell), line + cell.top + 1, inner)) for cell in grid.cells
+                ]
+                yield _Piece(block, cells=cells)
                 continue
-            elif opening.tag in ("th", "td"):
-                source = token.content.replace("|", "\\|")
-                column = self._lines[first].index(source, column) + len(source)
-                end = self._starts[first] + column
-                yield self._inline("cell", token.content, first, Span(end - len(source), end), "")
-            else:
-                yield self._prose(opening, token.content, first)
+            if IN_GRID in environment and block.kind in ("paragraph", "tight"):
+                block = block._replace(kind="line")
+            yield _Piece(block, self._html(block, line) if block.kind == "html" else self._prose(block, line))
 
-    def _html(self, content: str, line: int) -> _Block:
-        # markdown-it may have turned a tab of the margin into spaces.
-        content = content.strip(" \t\n")
-        tokens = list(tokenize(content, line + 1))
-        tree = Tree(self.request.name, self._around.context)
+    def _html(self, block: Block, line: int) -> Element:
+        tokens = list(tokenize(block.content, line))
+        tree = Tree(self.request.name, self._labels, self._around.context)
         self._around.add(tokens)
         # Its first tag makes it a block of HTML, and so must stay first.
-        if tokens[0].kind is not Kind.START or content.partition("\n")[0].rstrip() == tokens[0].source:
-            tokens.insert(1, Token(Kind.BOUNDARY, "", line + 1))
-        span, margin = self._span(content, line), self._margin(content, line)
-        return self._block("html", tree.add(tokens), span, margin)
+        if tokens[0].kind is not Kind.START or block.content.partition("\n")[0].rstrip() == tokens[0].source:
+            tokens.insert(1, Token(Kind.BOUNDARY, "", line))
+        return tree.add(tokens).root()
 
-    def _prose(self, opening: Parsed, content: str, line: int) -> _Block:
-        kind = "paragraph" if opening.tag == "p" else "heading" if "#" in opening.markup else "underlined"
-        if kind == "heading":
-            start = self._lines[line].index(content, self._lines[line].index("#") + len(opening.markup))
-            span = Span(self._starts[line] + start, self._starts[line] + start + len(content))
-        else:
-            span = self._span(content, line)
-        margin = self._margin(content, line)
-        if kind == "paragraph" and (lead := next(_LEAD.finditer(content))[0]):
-            content, line = content[len(lead) :], line + lead.count("\n")
-            span = self._span(content, line)
-        elif kind != "paragraph" and (tail := next(_HEADING_ID.finditer(content))[0]):
-            content, span = content.removesuffix(tail), Span(span.start, span.end - len(tail))
-        return replace(self._inline(kind, content, line, span, margin), is_tight=opening.hidden)
-
-    def _inline(self, kind: str, content: str, line: int, span: Span, margin: str) -> _Block:
-        tree = Tree(self.request.name, replace(self._around.context, is_preformatted=False))
-        tokens = inline_tokens(content, line + 1, self._environment, is_lenient=True)
-        return self._block(kind, tree.add(tokens), span, margin)
-
-    def _block(self, kind: str, tree: Tree, span: Span, margin: str) -> _Block:
-        count = len(self._reader.passages)
-        parts = self._reader.parts(tree.root())
-        return _Block(kind, span, margin, parts, self._reader.passages[count:], False)
-
-    def _span(self, content: str, line: int) -> Span:
-        """Of content that runs to the end of each of its lines."""
-        last = line + content.count("\n")
-        start = self._lines[line].rindex(content.partition("\n")[0])
-        return Span(self._starts[line] + start, self._starts[last] + len(self._lines[last].rstrip(" \t")))
-
-    def _margin(self, content: str, line: int) -> str:
-        before = self._lines[line][: self._lines[line].rindex(content.partition("\n")[0])]
-        before = re.sub(rf"{FOOTNOTE}:[ \t]*", "    ", before)
-        return re.sub(r"[^>\t]", " ", re.sub(r">(?![ \t])", "> ", before))
+    def _prose(self, block: Block, line: int) -> Element:
+        context = self._around.context
+        if context.is_preformatted:
+            context = replace(context, is_preformatted=False)
+        tokens = inline_tokens(block.content, line, self._environment, is_lenient=True)
+        return Tree(self.request.name, self._labels, context).add(tokens).root()
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         assert self.request.target
-        writer = Writer(changes(self.passages, translations), source, self.request.target)
-        edits = [
-            Edit(block.span, self._written(block, writer))
-            for block in self._blocks
-            if any(passage in writer.changes for passage in block.passages)
-        ]
-        return self.request.encoded(Rewrite(self._text, edits).text)
+        writer = Writer(changes(self.passages, translations), source, self.request.tag or self.request.target)
+        line_end = found[0] if (found := _LINE_END.search(self._text)) else "\n"
+        text = self._rewritten(self._text, self._pieces, writer, line_end)
+        self._pieces = []
+        return self.request.encoded(with_anchors(self._text, text, self.request.fragments))
 
-    def _written(self, block: _Block, writer: Writer) -> str:
-        bilingual = self.request.bilingual
-        if block.kind == "html":
-            return self._with_margin(replace(writer, bilingual=bilingual).text(block.parts), block)
+    def _rewritten(self, text: str, pieces: Sequence[_Piece], writer: Writer, line_end: str) -> str:
+        edits = []
+        for piece in pieces:
+            if not any(passage in writer.changes for passage in piece.passages):
+                continue
+            block, original = piece.block, piece.block.span.of(text)
+            if grid := block.grid:
+                cells = zip(map(grid.text, grid.cells), piece.cells, strict=True)
+                kept, new = "", grid.drawn([self._rewritten(old, own, writer, "\n") for old, own in cells])
+            elif block.kind == "html":
+                kept, new = "", replace(writer, bilingual=self.request.bilingual).text(piece.parts)
+            else:
+                kept, new = self._written(piece, original, writer)
+            edits.append(Edit(block.span, kept + _with_margin(new, block.margin, line_end)))
+        return Rewrite(text, edits).text
+
+    def _written(self, piece: _Piece, original: str, writer: Writer) -> tuple[str, str]:
+        """Return what stays of the original, and the Markdown that follows it."""
+        kind, bilingual = piece.block.kind, self.request.bilingual
         # A copy has no images, so one that differs only in those would add nothing.
         copier = replace(writer, is_copy=True)
-        is_copy = bilingual and copier.text(block.parts) != replace(copier, changes={}).text(block.parts)
-        pieces = replace(writer, is_copy=is_copy, bilingual=bilingual and not is_copy).pieces(block.parts)
-        text = inline_markdown(pieces, self._environment, starts_lines=block.kind != "heading")
-        if block.kind == "heading":
-            text = _CLOSING_MARKS.sub(r"\\", text)
-        elif block.kind == "underlined" and "|" not in block.span.of(self._text):
-            # Over a line of hyphens, even an escaped bar starts a table.
-            text = text.replace("|", "&#124;")
-        elif block.kind == "cell":
-            text = text.replace("|", "\\|") + " " * text.endswith("\\")
-        if not is_copy:
-            return self._with_margin(text, block)
-        between = {"paragraph": "\\\n" if block.is_tight else "\n\n", "cell": "<br>"}.get(block.kind, BESIDE)
-        return block.span.of(self._text) + self._with_margin(between + text, block)
+        is_copy = bilingual and copier.text(piece.parts) != replace(copier, changes={}).text(piece.parts)
+        pieces = replace(writer, is_copy=is_copy, bilingual=bilingual and not is_copy).pieces(piece.parts)
+        text = inline_markdown(pieces, self._environment, starts_lines=kind not in _WITHIN_A_LINE)
+        text = _enclosed(text, kind, original)
+        return (original, _BETWEEN.get(kind, BESIDE) + text) if is_copy else ("", text)
 
-    def _with_margin(self, text: str, block: _Block) -> str:
-        first, *rest = text.split("\n")
-        return self._line_end.join(
-            [first, *(block.margin + line if line else block.margin.rstrip() for line in rest)]
-        )
+
+def _read(pieces: Sequence[_Piece], reader: Reader) -> None:
+    for piece in pieces:
+        count = len(reader.passages)
+        for cell in piece.cells:
+            _read(cell, reader)
+        if piece.root:
+            heading = shown_text(piece.root.children) if piece.block.kind in ("heading", "underlined") else ""
+            reader.heading = "" if heading else reader.heading
+            piece.parts, piece.root = tuple(reader.parts(piece.root)), None
+            reader.heading = heading or reader.heading
+        piece.passages = tuple(reader.passages[count:])
+
+
+def _enclosed(text: str, kind: str, original: str) -> str:
+    """Escape what would end the syntax around a block of this kind."""
+    match kind:
+        case "heading":
+            return _CLOSING_MARKS.sub(r"\\", text)
+        case "underlined" if "|" not in original:
+            # Over a line of hyphens, even an escaped bar starts a table.
+            return text.replace("|", "&#124;")
+        case "cell":
+            return text.replace("|", "\\|") + " " * text.endswith("\\")
+        case "barred":
+            return _BARE_BAR.sub(lambda found: found[1] or "\\|", text)
+        case "quoted":
+            # These templates have no escape in common.
+            return re.sub(r'"([^"]*)"', r"“\1”", text).replace('"', "”")
+        case "bracketed" if text.count("[") != text.count("]"):
+            return re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", text)
+    return text
+
+
+def _with_margin(text: str, margin: str, line_end: str) -> str:
+    first, *rest = text.split("\n")
+    return line_end.join([first, *(margin + line if line else margin.rstrip() for line in rest)])

@@ -8,7 +8,7 @@ from markdown_it.common.utils import unescapeAll
 from markdown_it.token import Token as Parsed
 
 from xindaya.formats.documents.web.html_tokens import Kind, Token, escape_text, template, tokenize
-from xindaya.formats.documents.web.markdown_parser import parser
+from xindaya.formats.documents.web.markdown_parser import link_destination, parser
 
 Environment = dict[str, Any]
 """Where markdown-it keeps a file's reference definitions."""
@@ -48,7 +48,7 @@ def inline_tokens(
 def _tokens(parsed: Sequence[Parsed], line: int) -> Iterator[Token]:
     rest = iter(parsed)
     for one in rest:
-        source = one.meta.get("source", "")
+        source = one.meta.get("source", "") + one.meta.get("attributes", "")
         if one.info == "entity":
             yield Token(Kind.TEXT, one.markup, line, one.content, Literal)
         elif one.type in ("text", "text_special", "softbreak"):
@@ -61,8 +61,12 @@ def _tokens(parsed: Sequence[Parsed], line: int) -> Iterator[Token]:
             mark = delimiter(one.markup, name, opens)
             yield Token(Kind.START if opens else Kind.END, mark, line, name=name, is_sealed=True)
         elif one.markup == "autolink":
-            source = next(end for end in rest if end.type == "link_close").meta["source"]
-            yield Token(Kind.WORD, source, line, source[1:-1])
+            end = next(end for end in rest if end.type == "link_close").meta
+            yield Token(Kind.WORD, end["source"] + end["attributes"], line, end["source"][1:-1])
+        elif one.type in ("pair_open", "pair_close"):
+            yield Token(
+                Kind.START if one.nesting > 0 else Kind.END, source, line, name="mark", is_sealed=True
+            )
         elif one.type == "link_open":
             yield Token(Kind.START, "[", line, name="a", is_sealed=True)
         elif one.type == "link_close":
@@ -88,14 +92,16 @@ def _link_end(link: Parsed, line: int) -> Token:
         # Its text was its label, and is about to change.
         tail = f"][{source[source.index('[') + 1 : -len(tail)]}]"
     pieces = _around_title(tail, line) if tail.startswith("](") else []
-    return Token(Kind.END, tail, line, is_sealed=True, pieces=pieces)
+    if attributes := link.meta["attributes"]:
+        pieces += [Token(Kind.BOUNDARY, attributes, line)] * bool(pieces)
+    return Token(Kind.END, tail + attributes, line, is_sealed=True, pieces=pieces)
 
 
 def _around_title(tail: str, line: int) -> list[Token]:
     def after_space(at: int) -> int:
         return next(_SPACE.finditer(tail, at)).end()
 
-    target = parser().helpers.parseLinkDestination(tail, after_space(2), len(tail))
+    target = link_destination(tail, after_space(2), len(tail))
     start, end = after_space(target.pos) + 1, len(tail[:-1].rstrip()) - 1
     if not target.ok or start >= end:
         return []

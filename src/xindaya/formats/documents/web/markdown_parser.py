@@ -3,30 +3,42 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from types import SimpleNamespace
+from typing import Any
 
 import regex
-from markdown_it import MarkdownIt, rules_inline
-from markdown_it.rules_block import StateBlock
+from markdown_it import MarkdownIt, helpers, rules_inline
+from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_inline import StateInline
 
 from xindaya.formats.documents.inline import MAX_DEPTH
-from xindaya.formats.documents.web.html_tokens import TEMPLATE
+from xindaya.formats.documents.web import markdown_extensions as extensions
+from xindaya.formats.documents.web.templates import CODE_BLOCK
+from xindaya.text.syntax import TEMPLATE, TEX
 from xindaya.text.words import WIDE_CHARACTER
 
-FOOTNOTE = r"\[\^[^\[\]\s]{1,100}\]"
-ATTRIBUTES = r"\{:?[ ]?[#.][A-Za-z_][^{}\n]*\}|\{:[^{}\n]+\}"
-# A footnote and MkDocs's admonition hold blocks that are indented by four.
-_CONTAINER = re.compile(rf"{FOOTNOTE}:[ \t]*|(?:!!!|\?\?\?\+?) \w.*")
-_DIRECTIVE = re.compile(
-    r":::.*|(?:\{%[^%]*%\}|\{\{[<%][^{}]*\}\}|\{:[^{}]*\}|\[\[?_?(?:TOC|toc)_?\]\]?)\s*"
-    r"|import .* from ['\"][^'\"]*['\"];?\s*"
-)
+ATTRIBUTES = r"\{:?[ ]?(?:#\w|\.[A-Za-z_]|[a-z][\w-]*=)[^{}\n]*\}|\{:[^{}\n]+\}"
+_ATTRIBUTES = re.compile(ATTRIBUTES)
 _KEPT = re.compile(
-    r"(?P<word>\$\$[^$]+\$\$|\$(?![\s{])(?:[^$`\\\n]|\\.){1,500}(?<![\s\\])\$(?![A-Za-z0-9])"
-    r"|(?<![A-Za-z0-9:]):[a-z][a-z0-9_+-]{0,40}:(?![A-Za-z0-9:]))"
-    rf"|(?P<silent>{FOOTNOTE}(?!\()|{ATTRIBUTES})|(?P<template>{TEMPLATE})",
+    # Where Markdown is read before TeX, authors double the backslash.
+    rf"(?P<math>\\?(?:{TEX}))"
+    rf"|(?P<word>{CODE_BLOCK}|\$(?![\s{{])(?:[^$`\\\n]|\\.){{1,500}}(?<![\s\\])\$(?![A-Za-z0-9])"
+    # An emoji's name, MkDocs's keys, MyST's role.
+    rf"|(?<![A-Za-z0-9:]):[a-z][a-z0-9_+-]{{0,60}}:(?![A-Za-z0-9])(?:{ATTRIBUTES})?"
+    r"|(?<![A-Za-z0-9+])\+\+[\w-]+(?:\+[\w-]+)*\+\+|\{[a-z][\w:-]*\}`[^`\n]+`)"
+    rf"|(?P<silent>{extensions.FOOTNOTE}(?!\()|{ATTRIBUTES}|\{{/\*[^{{}}]*\*/\}})|(?P<template>{TEMPLATE})",
     re.DOTALL,
 )
+_PAIR = regex.compile(
+    r"(?<![A-Za-z0-9=^])(?P<mark>==|\^\^)(?P<text>[^\s=^][^=^`]{0,500}(?<!\s))(?P=mark)"
+    r"|\{(?P<mark>\+\+|--|==)(?P<text>[^{}]{1,500}?)(?P=mark)\}"
+    rf"|\[(?P<text>[^\[\]]{{1,500}})\](?:{ATTRIBUTES})"
+    rf"|(?!{CODE_BLOCK})\{{\{{[<%] ?(?P<name>[\w-]++)[^{{}}]{{0,500}}\}}\}}"
+    r"(?P<text>[^{}\n]{1,500})\{\{[<%] ?/ ?(?P=name) ?[>%]\}\}"
+)
+_REFERENCE = re.compile(r"(?<![A-Za-z0-9_\]])\[[^\[\]^][^\[\]]*\]\[([A-Za-z][ -Z^-~]{1,200})\]")
+_TAG = r"\{\{(?:(?!\{\{).){0,500}?\}\}|\{%(?:(?!\{%).){0,500}?%\}"
+_TARGET_WITH_TAGS = re.compile(rf"[^\s()<{{]{{0,500}}(?:{_TAG})(?>{_TAG}|\([^\s()]*\)|[^\s()]){{0,500}}")
 _STARS_BESIDE_WIDE = regex.compile(rf"(?<={WIDE_CHARACTER})\*\*[^\s*]|(?<=\S)\*\*{WIDE_CHARACTER}")
 
 _InlineRule = Callable[[StateInline, bool], bool]
@@ -41,13 +53,24 @@ def parser(*, is_lenient: bool = False) -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 1})
     markdown.enable(["table", "strikethrough"]).disable(["inline", "text_join"])
     interrupts = ["paragraph", "reference", "blockquote", "list"]
-    for rule in (_container, _directive, _display_math):
-        markdown.block.ruler.before("fence", rule.__name__, rule, {"alt": interrupts})
+    for rule, ended in [
+        (extensions.kept_lines, interrupts),
+        (extensions.container, interrupts),
+        (extensions.grid_table, []),
+        (extensions.directive, interrupts),
+        (extensions.tag_around_markdown, interrupts),
+        (extensions.definition, ["paragraph"]),
+        (extensions.barred_line, []),
+    ]:
+        markdown.block.ruler.before("fence", rule.__name__, rule, {"alt": ended})
+    markdown.block.ruler.at("html_block", extensions.html_block, {"alt": interrupts[:3]})
+    markdown.helpers = SimpleNamespace(**{**vars(helpers), "parseLinkDestination": link_destination})  # type: ignore[assignment]
+    markdown.inline.ruler.before("newline", "pair", _pair)
     markdown.inline.ruler.before("newline", "kept", _kept)
     for name, inline_rule in [
         ("backticks", rules_inline.backtick),
         ("escape", rules_inline.escape),
-        ("link", rules_inline.link),
+        ("link", _link),
         ("image", rules_inline.image),
         ("autolink", rules_inline.autolink),
     ]:
@@ -66,10 +89,15 @@ def _recording(rule: _InlineRule) -> _InlineRule:
             return False
         if len(state.tokens) > count:
             token = state.tokens[-1]
+            if token.type in ("link_close", "image", "code_inline"):
+                # Attributes count only where they touch their element.
+                attributes = _ATTRIBUTES.match(state.src, state.pos, state.posMax)
+                token.meta["attributes"] = attributes[0] if attributes else ""
             token.meta["source"] = state.src[start : state.pos]
             if token.type in ("link_close", "image") and token.markup != "autolink":
                 end = state.md.helpers.parseLinkLabel(state, start + (token.type == "image"))
                 token.meta["tail"] = state.src[end : state.pos]
+            state.pos += len(token.meta.get("attributes", ""))
         return True
 
     return recording
@@ -89,46 +117,45 @@ def _emphasis_without_spaces(state: StateInline, silent: bool) -> bool:
 def _kept(state: StateInline, silent: bool) -> bool:
     if not (match := _KEPT.match(state.src, state.pos, state.posMax)):
         return False
+    if match["math"] and not extensions.is_math(match[0]):
+        return False
     if not silent:
         state.push(str(match.lastgroup), "", 0).meta["source"] = match[0]
     state.pos = match.end()
     return True
 
 
-def _line(state: StateBlock, line: int) -> str:
-    return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
-
-
-def _container(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    if not (match := _CONTAINER.match(_line(state, line))) or state.is_code_block(line):
+def _pair(state: StateInline, silent: bool) -> bool:
+    """Read text between marks that only some renderers know, such as `==this==`."""
+    if not (match := _PAIR.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
-        saved = state.bMarks[line], state.tShift[line], state.sCount[line], state.blkIndent
-        state.bMarks[line] += state.tShift[line] + match.end()
-        state.blkIndent += 4
-        state.tShift[line], state.sCount[line] = 0, state.blkIndent
-        state.push("container_open", "div", 1).map = [line, end]
-        state.md.block.tokenize(state, line, end)
-        state.push("container_close", "div", -1)
-        state.bMarks[line], state.tShift[line], state.sCount[line], state.blkIndent = saved
+        start, end, saved = match.start("text"), match.end("text"), state.posMax
+        state.push("pair_open", "span", 1).meta["source"] = state.src[state.pos : start]
+        state.pos, state.posMax = start, end
+        state.md.inline.tokenize(state)
+        state.push("pair_close", "span", -1).meta["source"] = state.src[end : match.end()]
+        state.posMax = saved
+    state.pos = match.end()
     return True
 
 
-def _directive(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    if not _DIRECTIVE.fullmatch(_line(state, line)) or state.is_code_block(line):
+def _link(state: StateInline, silent: bool) -> bool:
+    """Read a link, also one whose label is defined in a file that the site's generator includes."""
+    if rules_inline.link(state, silent):
+        return True
+    if not (match := _REFERENCE.match(state.src, state.pos, state.posMax)):
         return False
-    if not silent:
-        state.line = line + 1
-    return True
+    saved = state.env
+    state.env = {"references": {normalizeReference(match[1]): {"href": "", "title": ""}}}
+    try:
+        return rules_inline.link(state, silent)
+    finally:
+        state.env = saved
 
 
-def _display_math(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    first = _line(state, line)
-    if not first.startswith("$$") or "$$" in first[2:] or state.is_code_block(line):
-        return False
-    last = next((one for one in range(line + 1, end) if "$$" in _line(state, one)), None)
-    if last is None or not _line(state, last).rstrip().endswith("$$"):
-        return False
-    if not silent:
-        state.line = last + 1
-    return True
+def link_destination(text: str, start: int, end: int) -> Any:
+    """Read a link's target as markdown-it does, but with the spaces and brackets of template tags in it."""
+    if not (match := _TARGET_WITH_TAGS.match(text, start, end)):
+        return helpers.parseLinkDestination(text, start, end)
+    return SimpleNamespace(ok=True, pos=match.end(), str=match[0])

@@ -1,0 +1,150 @@
+"""Find the pieces of a Markdown file that hold text, and where each lies in it."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import regex
+from markdown_it.token import Token as Parsed
+
+from xindaya.core.types import Span
+from xindaya.formats.documents.inline import MAX_DEPTH
+from xindaya.formats.documents.web.html_tree import too_deep
+from xindaya.formats.documents.web.markdown_extensions import FOOTNOTE
+from xindaya.formats.documents.web.markdown_grids import Grid
+from xindaya.formats.documents.web.markdown_inline import Environment
+from xindaya.formats.documents.web.markdown_parser import ATTRIBUTES, parser
+from xindaya.text.syntax import LABEL
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?!\n)(?:.*\n)*?(?:\1|\.\.\.)[ \t]*$", re.MULTILINE)
+_CALLOUT = r"\[![\w|-]+\][+-]?"
+# A task's box, or the kind of a callout.
+_LEAD = re.compile(rf"(?:\[[ xX]\]\s+|{_CALLOUT}\s*)?")
+_CALLOUT_TITLE = re.compile(rf"{_CALLOUT}[ \t]*+\S")
+_BOLD_TITLE = re.compile(r"[^\w*\n]{0,4}\*\*[^*\n]{1,40}\*\*[:：]?\n(?![a-z])")
+# Pandoc's lists, typed bullets, and fields such as "**Author:** ...".
+_ITEM = regex.compile(rf"\s*(?:{LABEL}|#\. |[•·] ?|\*\*[^*\n]{{1,40}}(?:[:：]\*\*|\*\*[:：]))")
+_HEADING_ID = re.compile(
+    rf"(?<![ \t])[ \t]*+(?:\\?(?:{ATTRIBUTES})|\{{/\* ?#[^{{}}]*\}}|\{{-\}}|\[\[[\w-]+\]\])\Z|\Z"
+)
+
+
+class Block(NamedTuple):
+    kind: str
+    """`html`, `grid`, `heading`, `underlined` and `cell` are what they say. Other prose is a `paragraph`,
+    a `tight` one in a list with no blank lines, or a `line` that no blank line may follow. Text within a
+    line of syntax is a `title`, or is `quoted`, `bracketed` or `barred`."""
+    content: str
+    line: int
+    """Counted from 0."""
+    span: Span
+    margin: str = ""
+    """What starts a further line of it, within its quotes and lists."""
+    tail: str = ""
+    """The id or the attributes after a heading."""
+    grid: Grid | None = None
+
+
+def find_blocks(text: str, name: str, environment: Environment) -> Iterator[Block]:
+    """List the blocks in order. `environment` has the reference definitions before the first is given."""
+    return _Finder(text).blocks(name, environment)
+
+
+class _Finder:
+    def __init__(self, text: str) -> None:
+        lines = _LINE.findall(text)
+        self._starts = [0, *accumulate(map(len, lines))]
+        self._lines = [line.rstrip("\r\n").replace("\0", "\ufffd") for line in lines]
+
+    def blocks(self, name: str, environment: Environment) -> Iterator[Block]:
+        body = "\n".join(self._lines)
+        if front := _FRONT_MATTER.match(body):
+            body = "\n" * front[0].count("\n") + body[front.end() :]
+        # Taken from the end, each token is freed as soon as it is read.
+        tokens = parser().parse(body, environment)[::-1]
+        column, outer, opening = 0, Parsed("", "", 0), Parsed("", "", 0)
+        while tokens:
+            token = tokens.pop()
+            line = token.map[0] if token.map else 0
+            if token.level >= MAX_DEPTH:
+                raise too_deep(name, line + 1)
+            if token.type == "tr_open":
+                column = 0
+            elif token.type in ("html_block", "grid"):
+                # markdown-it may have turned a tab of the margin into spaces.
+                kind = token.type.removesuffix("_block")
+                yield self._whole_lines(kind, token.content.strip(" \t\n"), line)._replace(
+                    grid=token.meta.get("grid")
+                )
+            elif token.type == "label" and token.content:
+                start = self._starts[line] + len(self._lines[line]) - token.meta["from_end"]
+                yield Block(token.info, token.content, line, Span(start, start + len(token.content)))
+            elif token.type != "inline" or not token.content:
+                pass
+            elif opening.tag in ("th", "td"):
+                source = token.content.replace("|", "\\|")
+                column = self._lines[line].index(source, column) + len(source)
+                end = self._starts[line] + column
+                yield Block("cell", token.content, line, Span(end - len(source), end))
+            elif opening.tag != "p":
+                yield self._heading(opening.markup, token.content, line)
+            elif len(tokens) > 1 and tokens[-2].type == "definition_open":
+                yield from self._terms(token.content, line)
+            else:
+                kind = (
+                    "line" if outer.type == "definition_open" else "tight" if opening.hidden else "paragraph"
+                )
+                yield from self._paragraph(kind, token.content, line, outer.type == "blockquote_open")
+            outer, opening = opening, token
+
+    def _heading(self, markup: str, content: str, line: int) -> Block:
+        if "#" in markup:
+            start = self._starts[line] + self._lines[line].index(
+                content, self._lines[line].index("#") + len(markup)
+            )
+            block = Block(
+                "heading", content, line, Span(start, start + len(content)), self._margin(content, line)
+            )
+        else:
+            block = self._whole_lines("underlined", content, line)
+        tail = next(_HEADING_ID.finditer(content))[0]
+        span = Span(block.span.start, block.span.end - len(tail))
+        return block._replace(content=content.removesuffix(tail), span=span, tail=tail)
+
+    def _terms(self, content: str, line: int) -> Iterator[Block]:
+        for at, term in enumerate(content.split("\n"), line):
+            if term.strip():
+                yield self._whole_lines("title", term.strip(" \t"), at)
+
+    def _paragraph(self, kind: str, content: str, line: int, starts_quote: bool) -> Iterator[Block]:
+        """Give a paragraph whole, or in parts where its lines are more than a wrapped text."""
+        lines = content.split("\n")
+        has_title = starts_quote and (_CALLOUT_TITLE.match(content) or _BOLD_TITLE.match(content))
+        items = [index for index, text in enumerate(lines) if _ITEM.match(text)] if len(lines) > 1 else []
+        starts = {*(items if len(items) > 1 else []), *([1] if has_title else [])}
+        cuts = sorted({0, len(lines), *(one for one in starts if not lines[one - 1].endswith("\\"))})
+        for first, after in pairwise(cuts):
+            if not (text := "\n".join(lines[first:after]).strip(" \t")).strip():
+                continue
+            own = "title" if has_title and after == 1 else "line" if len(items) > 1 else kind
+            block = self._whole_lines(own, text, line + first)
+            if lead := next(_LEAD.finditer(text))[0]:
+                text, at = text[len(lead) :], block.line + lead.count("\n")
+                block = block._replace(content=text, line=at, span=self._span(text, at))
+            yield block
+
+    def _whole_lines(self, kind: str, content: str, line: int) -> Block:
+        return Block(kind, content, line, self._span(content, line), self._margin(content, line))
+
+    def _span(self, content: str, line: int) -> Span:
+        """Find content that runs to the end of each of its lines."""
+        last = line + content.count("\n")
+        start = self._lines[line].rindex(content.partition("\n")[0])
+        return Span(self._starts[line] + start, self._starts[last] + len(self._lines[last].rstrip(" \t")))
+
+    def _margin(self, content: str, line: int) -> str:
+        before = self._lines[line][: self._lines[line].rindex(content.partition("\n")[0])]
+        before = re.sub(rf"{FOOTNOTE}:[ \t]*", "    ", before)
+        return re.sub(r"[^>\t]", " ", re.sub(r">(?![ \t])", "> ", before))

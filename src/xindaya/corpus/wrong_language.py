@@ -5,7 +5,7 @@ from functools import cache
 import regex
 
 from xindaya.core.languages import base, script
-from xindaya.text.detection import classifier
+from xindaya.text.detection import classifier, is_simplified_only
 from xindaya.text.edits import blanked
 from xindaya.text.protected import find_protected
 from xindaya.text.words import CJK, HAN, width
@@ -66,7 +66,7 @@ class LanguageCheck:
         han = HAN.findall(text)
         if self._language == "ja":
             # A title may be all kanji, but not in forms that Japanese lacks.
-            return not _KANA.search(text) and sum(map(_is_simplified_only, han)) >= max(1, len(han) / 20)
+            return not _KANA.search(text) and sum(map(is_simplified_only, han)) >= max(1, len(han) / 20)
         if self._language == "ko":
             return len(han) >= 10 and not regex.search(r"\p{Hangul}", text)
         return len(_HIRAGANA.findall(text)) >= 2 and len(_KANA.findall(text)) > len(han) / 5
@@ -84,11 +84,6 @@ class LanguageCheck:
         scores = dict(classifier().rank(text))
         own = max(score for code, score in scores.items() if code in self._kin)
         return bool(max(score for code, score in scores.items() if code != "zxx") - own > _LEAD)
-
-
-def _is_simplified_only(character: str) -> bool:
-    """It is in China's basic character set, and not in Japan's."""
-    return bool(character.encode("gb2312", "ignore")) and not character.encode("cp932", "ignore")
 
 
 def _own_words(text: str, other_side: str) -> str:

@@ -1,11 +1,12 @@
 """One call of a Translator: its options, and an engine, a glossary and a memory for each language met."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol, TypedDict, runtime_checkable
 
 from xindaya.core.engine import NO_STYLE, Engine, EngineInfo, Options
-from xindaya.core.errors import ModelError, UsageError
+from xindaya.core.errors import InputError, ModelError, UsageError
 from xindaya.core.languages import base, describe, script
 from xindaya.core.pairs import require_pair
 from xindaya.core.progress import log, track
@@ -15,10 +16,15 @@ from xindaya.pipeline.dispatch import Dispatcher, Pending
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.stream import Stream
 from xindaya.resources.opening import PastTranslations, Terms, open_glossary, open_memory, paths_in
-from xindaya.text.detection import SAMPLE_LENGTH, detect_language
+from xindaya.text.detection import detect_source, sample_of
+from xindaya.text.mismatch import find_mismatch
 
 _BLOCK_CHARACTERS = 1 << 16
 _TEXTS_FOR_A_WORKER = 8
+_BLOCKS_SAMPLED = 16
+_FEWEST_LIVE_LINES = 10
+"""Fewer may be only a foreign title, with the rest still to come."""
+_TEXT = "The text"
 
 
 class TranslateOptions(TypedDict, total=False):
@@ -48,7 +54,7 @@ def takes_style(engine: Engine | EngineFinder) -> bool:
 
 
 class SameLanguageError(ModelError):
-    """What was detected is the target language."""
+    """The text is in the target language already."""
 
 
 class Block(NamedTuple):
@@ -96,11 +102,11 @@ class Run:
         """The glossaries and memories that were named, which no output may replace."""
         return paths_in(self.options.get("glossary"), self.options.get("memory"))
 
-    def begin(self, blocks: Iterable[Block], source: str | None = None) -> Iterator[Begun]:
-        """`source` is the language that a file names. With none, the first block that has words decides."""
+    def begin(self, blocks: Iterable[Block], source: str | None = None, name: str = _TEXT) -> Iterator[Begun]:
+        """Start on each block as it is taken. With no language, the first block that has words decides."""
         source, reading = self.source or source, Reading()
         for block in blocks:
-            source = source or self._detect(block.segments)
+            source = source or self._detect(_texts([block]), name)
             stream = self._stream(source) if source else None
             for part in _portions(block, stream.job.engine.info) if stream else [block]:
                 yield Begun(part, stream.begin(part.segments, reading) if stream else None, source)
@@ -108,11 +114,25 @@ class Run:
     def begin_file(
         self, name: str, blocks: Iterable[Block], named: str | None = None, *, is_live: bool = False
     ) -> Iterator[Begun]:
-        return self.begin(blocks, named)
+        """Read ahead in a file to detect or check its language, and then begin it.
+
+        `named` is the language that the file says it is in. A live pipe may wait for its first answer.
+        """
+        blocks = iter(blocks)
+        ahead = list(islice(blocks, 1 if is_live else _BLOCKS_SAMPLED))
+        source = self.source or named
+        if not source:
+            source = self._detect(_texts(ahead), name)
+        elif not self.options.get("raw"):
+            is_whole = not is_live or len(_texts(ahead)) >= _FEWEST_LIVE_LINES
+            self._check_source(_texts(ahead), name, source, may_refuse=is_whole and bool(self.source))
+        blocks = chain(iter(ahead), blocks)
+        del ahead
+        yield from self.begin(blocks, source, name)
 
     def job(self, segments: Sequence[Segment]) -> Job | None:
         """None while no text has shown which language it is in."""
-        source = self.source or self._detect(segments)
+        source = self.source or self._detect([segment.text for segment in segments], _TEXT)
         return self._stream(source).job if source else None
 
     def _stream(self, source: str) -> Stream:
@@ -133,21 +153,41 @@ class Run:
         own.pop("memory", None)
         return Options(source=source, target=target, **own)  # type: ignore[misc]
 
-    def _detect(self, segments: Sequence[Segment]) -> str | None:
-        sample = "\n".join(segment.text[:SAMPLE_LENGTH] for segment in segments)
+    def _detect(self, texts: Sequence[str], name: str) -> str | None:
         likely = (
             self._engine.likely_sources()
             if isinstance(self._engine, EngineFinder)
             else self._engine.info.sources
         )
-        source = detect_language(sample, [tag for tag in likely if base(tag) != base(self.target)])
-        if source and (base(source), script(source)) == (base(self.target), script(self.target)):
+        sources = [tag for tag in likely if base(tag) != base(self.target)]
+        source = detect_source(texts, sources, [self.target])
+        if source and self._is_target(source):
             raise SameLanguageError(
-                f"The text looks like {describe(source)} already. If it is not, name its language."
+                f"{name} looks like {describe(source)} already. If it is not, name its language."
             )
         if source is not None and source not in self._streams:
             log.info("The text looks like %s. If it is not, give --from.", describe(source))
         return source
+
+    def _check_source(self, texts: Sequence[str], name: str, source: str, *, may_refuse: bool) -> None:
+        if not (mismatch := find_mismatch(sample_of(texts), source)):
+            return
+        found, given = describe(mismatch.language), describe(source)
+        if not (mismatch.is_certain and may_refuse):
+            log.warning("%s looks more like %s than %s. Check the source language.", name, found, given)
+        elif self._is_target(mismatch.language):
+            raise SameLanguageError(
+                f"{name} is in {found} already, not {given}. To translate it, swap the two languages."
+            )
+        else:
+            raise InputError(f"{name} is in {found}, not {given}. Correct the source language.")
+
+    def _is_target(self, language: str) -> bool:
+        return (base(language), script(language)) == (base(self.target), script(self.target))
+
+
+def _texts(blocks: Iterable[Block]) -> list[str]:
+    return [segment.text for block in blocks for segment in block.segments]
 
 
 def finished(blocks: Iterable[Begun], total: int | None, unit: str) -> Iterator[Translated]:

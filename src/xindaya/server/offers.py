@@ -10,7 +10,7 @@ import langcodes
 
 from xindaya.core.engine import Engine
 from xindaya.core.errors import UsageError
-from xindaya.core.languages import base, closest, describe, script
+from xindaya.core.languages import base, closest, describe
 from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import HasLanguages, served_pair, show_pairs
 from xindaya.core.types import Segment, Translation
@@ -24,9 +24,8 @@ from xindaya.pipeline.run import TranslateOptions
 from xindaya.pipeline.translator import Translator
 from xindaya.server.merging import MergedEngine, Merger
 from xindaya.server.work import Ticket
-from xindaya.text.detection import detect_language
+from xindaya.text.detection import detect_source
 
-_FEW_CHARACTERS = 40
 _LLM = "llm"
 _MOSTLY_PYTHON = (rules.KIND, statistical.KIND)
 """Threads would only take turns at these, so whole requests are merged. They read no neighbouring text."""
@@ -83,8 +82,15 @@ class Offers(list[Offer]):
             raise UsageError("Only a large language model takes a style. Leave it out, or name such a model.")
         return chosen
 
+    def find(self, source: str, target: str) -> Offer | None:
+        return next((offer for offer in self if _serves(offer, source, target)), None)
+
+    def detect(self, text: str, target: str | None = None) -> str | None:
+        """Return the language of a text. Doubt favours those that can be translated, and then the target."""
+        return detect_source([text], self.sources(target), [target] if target else self.targets())
+
     def for_pair(self, source: str, target: str) -> Offer:
-        if found := next((offer for offer in self if _serves(offer, source, target)), None):
+        if found := self.find(source, target):
             return found
         raise UsageError(f"{describe(source)} to {describe(target)} is not supported. {self._shown()}")
 
@@ -106,11 +112,7 @@ class Offers(list[Offer]):
 
 
 def detect(text: str, likely: Sequence[str], possible: Sequence[str]) -> str | None:
-    """A few words tell little more than their script, so they count as a `possible` language that has it."""
-    found = detect_language(text, likely)
-    if found and len(text) < _FEW_CHARACTERS and not closest(found, possible):
-        return next((tag for tag in possible if script(tag) == script(found)), found)
-    return found
+    return detect_source([text], likely, possible)
 
 
 def language_name(tag: str, shown_in: str = "en") -> str:

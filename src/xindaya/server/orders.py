@@ -5,18 +5,20 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from xindaya.core.errors import UsageError
-from xindaya.core.languages import base, find_language
-from xindaya.core.types import Segment, Translation
+from xindaya.core.languages import base, describe, find_language
+from xindaya.core.types import Fault, Segment, Span, Translation
 from xindaya.pipeline.run import TranslateOptions
 from xindaya.pipeline.translator import Translator
 from xindaya.resources.memory import Memory
 from xindaya.server.glossaries import Pair
 from xindaya.server.limits import LIMITS
-from xindaya.server.offers import Offers, detect
+from xindaya.server.offers import Offers
 from xindaya.server.work import Ticket
 from xindaya.text.chinese import script_edits
 from xindaya.text.edits import Rewrite
 from xindaya.text.wrapping import unwrap
+
+_UNTRANSLATED = "untranslated"
 
 Terms = Callable[[str, str], Mapping[str, str | None] | None]
 """Gives the glossary for a source and a target."""
@@ -51,7 +53,12 @@ class Outcome(NamedTuple):
     source: str | None
     """None for a text with no words."""
     model: str | None
-    """None if nothing needed translating."""
+    """None if it was not translated."""
+
+    def problem(self) -> dict[str, str]:
+        """Return the field to add to a reply for a text whose language no model reads, or else nothing."""
+        faults = () if self.model else self.translation.warnings
+        return {"warning": fault.message for fault in faults if fault.kind == _UNTRANSLATED}
 
 
 @dataclass(frozen=True)
@@ -72,10 +79,7 @@ class Order:
             self.offers.check_target(self.target)
 
     def source_for(self, text: str) -> str | None:
-        if self.source:
-            return self.source
-        likely = self.offers.sources(self.target)
-        return detect(text, likely, [*likely, self.target])
+        return self.source or self.offers.detect(text, self.target)
 
     def translator(self, source: str, ticket: Ticket) -> Translator:
         return Translator(self.offers.for_pair(source, self.target).engine(ticket), source, self.target)
@@ -91,10 +95,15 @@ class Order:
         }
 
     def translate(self, items: Sequence[Item], ticket: Ticket) -> list[Outcome]:
+        """A text that no model reads comes back with a warning, unless there is no other text to answer."""
         places: dict[str | None, list[int]] = {}
         for index, item in enumerate(items):
             places.setdefault(self.source_for("\n".join(one.text for one in item.segments)), []).append(index)
         outcomes = {}
+        languages = [source for source in places if source]
+        unread = [source for source in languages if not self._can_answer(source)]
+        for source in unread if unread != languages else ():
+            outcomes |= {index: self._passed_over(items[index], source) for index in places.pop(source)}
         for source, indices in places.items():
             segments = [segment for index in indices for segment in items[index].segments]
             if source is None or base(source) == base(self.target):
@@ -108,6 +117,15 @@ class Order:
                 own = [next(translations) for _ in items[index].segments]
                 outcomes[index] = Outcome(items[index].write(own, source), source, model)
         return [outcomes[index] for index in range(len(items))]
+
+    def _can_answer(self, source: str) -> bool:
+        return base(source) == base(self.target) or self.offers.find(source, self.target) is not None
+
+    def _passed_over(self, item: Item, source: str) -> Outcome:
+        same = item.write([self._untranslated(segment, None) for segment in item.segments], None)
+        message = f"{describe(source)} to {describe(self.target)} is not supported, so the text is unchanged."
+        fault = Fault(_UNTRANSLATED, message, Span(0, len(same.text)))
+        return Outcome(replace(same, warnings=(fault,)), source, None)
 
     def _untranslated(self, segment: Segment, source: str | None) -> Translation:
         """At most its script changes."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import closest, describe
 from xindaya.core.progress import log
+from xindaya.formats.encoding import choose_encoding, guess_notice
 
 Located = tuple[str, str, str, int]
 """Source, target, the file's name, and the line or row from 1."""
@@ -32,6 +33,13 @@ class Request:
     def completed(self, source: str | None, target: str | None) -> "Request":
         """With the languages that a file named, where none were asked for."""
         return replace(self, source=self.source or source, target=self.target or target)
+
+    def encoding_of(self, head: bytes, name: str, languages: list[str], declared: str | None = None) -> str:
+        """Choose the encoding of a file that begins with `head`, and tell once of a guess."""
+        encoding, guessed = choose_encoding(head, name, self.encoding, declared, languages)
+        if guessed:
+            self.tell(guess_notice(name, encoding))
+        return encoding
 
     def tell(self, message: str, *, warning: bool = False) -> None:
         """Once, however often the corpus is read."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from xindaya.core.errors import InputError
 from xindaya.corpus.direction import Reading, Request
@@ -11,7 +12,9 @@ from xindaya.corpus.records import read_records
 from xindaya.corpus.tables import find_header, read_table, read_workbook
 from xindaya.formats.bars import BARS
 from xindaya.formats.csv import read_csv
-from xindaya.formats.plain import File, decode_head, name_of, peek, suffix_of
+from xindaya.formats.encoding import BOM, declared_in_markup
+from xindaya.formats.plain import File, name_of, peek, suffix_of
+from xindaya.formats.po import declared_charset
 from xindaya.formats.tsv import read_tsv
 
 _SUFFIXES = {
@@ -29,6 +32,7 @@ FOREIGN_SUFFIXES = frozenset(
 )
 _DOCUMENTS = (".docx", ".pptx", ".epub")
 _FORMS = "TMX, XLIFF, PO, TSV, CSV, XLSX, JSON Lines or `a ||| b`"
+_DECODED_BY_THEIR_READERS = ("xlsx", "tmx", "xliff")
 _ZIP = b"PK\x03\x04"
 
 _READERS: dict[str, Callable[[File, Request], Reading]] = {
@@ -59,10 +63,9 @@ def read_file(file: File, request: Request) -> Reading:
         raise NotACorpusError(f"{name_of(file)}: {suffix} files are not read. Save or unpack it as {_FORMS}.")
     # Many a .json file holds something else, and a .tsv file with no tab may too.
     form = None if suffix == ".json" else FORMS_BY_SUFFIX.get(suffix)
-    if form in (None, "tsv"):
+    if form not in _DECODED_BY_THEIR_READERS:
         head, file = peek(file)
-        if not form or b"\t" not in head:
-            form = _form_of_bytes(head, name_of(file), request) or form
+        form, request = _form_and_encoding(head, name_of(file), form, request)
     if form is None:
         raise NotACorpusError(
             f"{name_of(file)}, line 1: this is not {_FORMS}. For one side of a corpus, give the prefix that "
@@ -72,19 +75,30 @@ def read_file(file: File, request: Request) -> Reading:
     return _READERS[form](file, request)
 
 
-def _form_of_bytes(head: bytes, name: str, request: Request) -> str | None:
-    if head.startswith(_ZIP):
-        return "xlsx"
+def _form_and_encoding(
+    head: bytes, name: str, form: str | None, request: Request
+) -> tuple[str | None, Request]:
+    """Return the form, which the suffix may have told, and the request with the file's encoding."""
+    is_in_doubt = form is None or (form == "tsv" and b"\t" not in head)
+    if is_in_doubt and head.startswith(_ZIP):
+        return "xlsx", request
+    declared = declared_in_markup(head) if head.startswith(b"<?xml") else declared_charset(head)
     try:
-        text = decode_head(head, request.encoding, name)
+        encoding = request.encoding_of(head, name, request.languages, declared)
     except InputError as error:
-        raise NotACorpusError(str(error)) from error
-    if re.match(r'\s*\[\s*\{\s*"', text):
-        raise NotACorpusError(
-            f"{name}, line 1: this is one JSON array, not JSON Lines. "
-            "Put each record on a line of its own, as `jq -c '.[]'` does."
-        )
-    return _form_of(text)
+        if is_in_doubt:
+            raise NotACorpusError(str(error)) from error
+        raise
+    if is_in_doubt:
+        # The head may end inside a character, and the form's own reader reports any other bad byte.
+        text = head.decode(encoding, "replace").removeprefix(BOM)
+        if re.match(r'\s*\[\s*\{\s*"', text):
+            raise NotACorpusError(
+                f"{name}, line 1: this is one JSON array, not JSON Lines. "
+                "Put each record on a line of its own, as `jq -c '.[]'` does."
+            )
+        form = _form_of(text) or form
+    return form, replace(request, encoding=encoding)
 
 
 def _form_of(text: str) -> str | None:

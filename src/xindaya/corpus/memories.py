@@ -1,5 +1,6 @@
 """The pairs of the files that translators' tools keep: TMX, XLIFF and PO."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
@@ -111,7 +112,9 @@ def _pick(units: Iterable["Unit"], name: str, request: Request) -> Reading:
         skipped, head = skipped + len(head), [later]
         found.update(dict.fromkeys(later[1]))
     languages = _distinct(list(found), head, request)
-    usual = closest(next(iter(found)), languages) if found else None
+    # Each unit has its own source first, and a memory that was merged holds both directions.
+    sources = Counter(closest(next(iter(unit)), languages) for _, unit in head if unit)
+    usual = max(sources, key=sources.__getitem__, default=None)
     source, target = choose(languages, request, place, usual_source=usual)
 
     @lru_cache(maxsize=256)

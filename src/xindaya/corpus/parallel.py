@@ -11,7 +11,7 @@ from xindaya.core.languages import closest, find_language
 from xindaya.corpus.direction import Located, Reading, Request, choose, match, missing, oriented
 from xindaya.corpus.labels import languages_of_suffix, read_label
 from xindaya.formats.bars import BARS, split_bars
-from xindaya.formats.plain import COMPRESSIONS, File, name_of, read_lines, suffix_of
+from xindaya.formats.plain import COMPRESSIONS, File, name_of, peek, read_lines, suffix_of
 from xindaya.formats.rows import HEAD_ROWS
 
 FilePath = str | os.PathLike[str]
@@ -25,7 +25,11 @@ _MAX_WARNINGS = 5
 
 def read_side_by_side(files: Sequence[File], encoding: str | None) -> Iterator[tuple[str, ...]]:
     """One tuple for each line. Files may differ in length only by blank lines at the end."""
-    rows = zip_longest(*(read_lines(file, encoding) for file in files))
+    return _side_by_side(files, [read_lines(file, encoding) for file in files])
+
+
+def _side_by_side(files: Sequence[File], columns: Sequence[Iterator[str]]) -> Iterator[tuple[str, ...]]:
+    rows = zip_longest(*columns)
     for matched, lines in enumerate(rows):
         if None in lines:
             _check_blank(chain([lines], rows), files, matched)
@@ -51,13 +55,23 @@ def _check_blank(rest: Iterator[tuple[str | None, ...]], files: Sequence[File], 
 
 def read_two_files(source: File, target: File, request: Request) -> Reading:
     """The order is the user's. The suffixes only fill in languages that were not given."""
-    name, lines = name_of(source), read_side_by_side([source, target], request.encoding)
+    name = name_of(source)
     first, second = (language_of_file(file, request) for file in (source, target))
     if first and _agrees(request, second, first) and not _agrees(request, first, second):
         request.tell(f"{name} is read as the source, though its suffix says {first}.", warning=True)
     if not _agrees(request, first, second):
         first = second = None
+    sides = [
+        _lines_of(source, first or request.source, request),
+        _lines_of(target, second or request.target, request),
+    ]
+    lines = _side_by_side([source, target], sides)
     return Reading(first, second, ((one, other, name, line) for line, (one, other) in enumerate(lines, 1)))
+
+
+def _lines_of(file: File, language: str | None, request: Request) -> Iterator[str]:
+    head, file = peek(file)
+    yield from read_lines(file, request.encoding_of(head, name_of(file), [language] if language else []))
 
 
 def _agrees(request: Request, source: str | None, target: str | None) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import is_unspaced, parse_language
+from xindaya.core.languages import Tags, is_unspaced, parse_language, tags_as_given
 from xindaya.corpus.direction import Located, MissingLanguageError, Reading, Request
 from xindaya.corpus.folders import Member, members
 from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX, NotACorpusError, read_file
@@ -29,7 +29,9 @@ class Pair(NamedTuple):
 class Corpus:
     """Pairs that are read from their files anew on each iteration. A pipe gives them only once."""
 
-    def __init__(self, corpus: CorpusSource, request: Request) -> None:
+    def __init__(self, corpus: CorpusSource, request: Request, tags: Tags = (None, None)) -> None:
+        self.tags = tags
+        """The languages as the user spelt them, which label the files that are written from it."""
         self._given = self._request = request
         self._parts: list[_Files] = []
         self._opened: dict[int, Reading] = {}
@@ -134,8 +136,9 @@ def read_corpus(
     corpus: CorpusSource, *, source: str | None = None, target: str | None = None, encoding: str | None = None
 ) -> Corpus:
     """Open a corpus in the direction from `source` to `target`. Give them if it leaves a choice."""
+    tags = tags_as_given(source, target)
     source, target = (parse_language(language) if language else None for language in (source, target))
-    return Corpus(corpus, Request(source, target, encoding))
+    return Corpus(corpus, Request(source, target, encoding), tags)
 
 
 def _file(path: FilePath) -> File:

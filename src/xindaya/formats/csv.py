@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import IO
 
 from xindaya.core.errors import InputError
+from xindaya.formats.encoding import BOM
 from xindaya.formats.plain import File, UnwritableError, check_line, name_of, read_lines
 from xindaya.formats.rows import HEAD_ROWS, Cell, Cells, Row
 
@@ -40,6 +41,13 @@ def read_csv(file: File, encoding: str | None = None, languages: Sequence[str] =
             yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            # A quote that is never closed also makes a long cell, out of the lines that follow it.
+            unclosed = " If it should be shorter, close its quote." if reader.line_num > start else ""
+            raise InputError(
+                f"{name_of(file)}, line {start}: a cell may hold {csv.field_size_limit():,} characters, and "
+                f"one here has more. Divide it among several rows, or use JSON Lines.{unclosed}"
+            ) from error
         raise InputError(
             f"{name_of(file)}, line {start}: this is not valid CSV ({error}). "
             'Put the whole cell in quotes, and write each quote inside it twice: "He said ""no""."'
@@ -72,7 +80,7 @@ def without_formula_guard(cell: str) -> str:
 
 def write_csv(stream: IO[bytes], rows: Iterable[Cells]) -> None:
     # Without the byte order mark, Excel reads the file in the system's legacy encoding.
-    stream.write("\ufeff".encode())
+    stream.write(BOM.encode())
     text = io.StringIO()
     writer = csv.writer(text)
     for row in rows:

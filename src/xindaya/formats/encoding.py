@@ -25,14 +25,12 @@ _MARKS = {
     BOM.encode("gb18030"): "gb18030",
 }
 _UNICODE = ["ascii", "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
-_EAST_ASIAN = {
+# The encodings that may be guessed, by the languages that use them. Of a file's languages, the first here
+# decides, as `zh` does in a Chinese and German glossary. English is in no row: every encoding holds it.
+_LEGACY = {
     "zh": ["gb18030", "big5hkscs"],
     "ja": ["cp932", "euc_jis_2004", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext"],
     "ko": ["cp949", "iso2022_kr"],
-}
-# English is in no row: it is mostly ASCII, and so is saved in every encoding.
-_ALPHABETIC = {
-    "af ca da de es eu fi fr ga gl is it nb nl nn no pt sv": ["cp1252", "iso8859-15"],
     "bs cs hr hu pl ro sk sl": ["cp1250", "iso8859-2"],
     "be bg mk ru uk": ["cp1251", "koi8-r", "koi8-u", "iso8859-5"],
     "el": ["cp1253", "iso8859-7"],
@@ -42,6 +40,7 @@ _ALPHABETIC = {
     "et lt lv": ["cp1257", "iso8859-13"],
     "vi": ["cp1258"],
     "th": ["cp874"],
+    "af ca da de es eu fi fr ga gl is it nb nl nn no pt sv": ["cp1252", "iso8859-15"],
 }
 # Programs write these labels on text in a wider encoding, and browsers read them so.
 _WIDER = {
@@ -54,6 +53,7 @@ _WIDER = {
     "euc_kr": "cp949",
     "tis-620": "cp874",
 }
+_GOOD_CHARACTERS_FOR_A_BAD_ONE = 8
 _MARKUP_HEAD_BYTES = 1 << 16
 _COMMENT_OR_DECLARATION = re.compile(
     rb"""<!--.*?(?:-->|\Z)
@@ -92,7 +92,7 @@ def decode(
     except UnicodeError as error:
         raise undecodable(error, encoding, name) from error
     if guessed:
-        tell_of_guess(name, encoding)
+        log.info("%s", guess_notice(name, encoding))
     return Decoded(text.removeprefix(BOM), encoding, has_bom(data), guessed)
 
 
@@ -114,22 +114,30 @@ def choose_encoding(
 
     import chardet
 
-    found = chardet.detect(
+    ranking = chardet.detect_all(
         data,
+        ignore_threshold=True,
         max_bytes=max(len(data), 1),
-        include_encodings=_candidates(languages),
+        include_encodings=[*_UNICODE, *(name for names in _LEGACY.values() for name in names)],
         no_match_encoding=None,
         compat_names=False,
-    )["encoding"]
-    if found and found.startswith("utf"):
-        return Choice(found)
+    )
+    found = [one["encoding"] for one in ranking if one["encoding"]]
+    if found and found[0].startswith("utf"):
+        return Choice(found[0])
+    if _is_damaged_utf8(data):
+        return Choice("utf-8")
     if legacy := _legacy_codec(declared):
         return Choice(legacy)
-    if found is None:
+    if not found:
         raise InputError(
             f"{name} is binary, or holds control codes. Save it as plain text, or give --encoding."
         )
-    return Choice("utf-8") if found == "ascii" else Choice(found, guessed=True)
+    # chardet believes a `<meta charset>` even where it is only an example in a plain text.
+    if data.isascii() and not found[0].startswith("iso2022"):
+        return Choice("utf-8")
+    usual = _usual_encodings(languages)
+    return Choice(next((name for name in found if name in usual), found[0]), guessed=True)
 
 
 def declared_in_markup(data: bytes) -> str | None:
@@ -143,9 +151,9 @@ def has_bom(data: bytes) -> bool:
     return data.startswith(tuple(_MARKS))
 
 
-def tell_of_guess(name: str, encoding: str) -> None:
-    """Name a guessed encoding in a notice, since a wrong guess raises no error."""
-    log.info("%s is not UTF-8, and was read as %s. If that is wrong, give --encoding.", name, encoding)
+def guess_notice(name: str, encoding: str) -> str:
+    """Return the notice that names a guessed encoding. A wrong guess raises no error."""
+    return f"{name} is not UTF-8, and was read as {encoding}. If that is wrong, give --encoding."
 
 
 def undecodable(error: UnicodeError, encoding: str, name: str, lines_read: int = 0) -> InputError:
@@ -158,16 +166,20 @@ def undecodable(error: UnicodeError, encoding: str, name: str, lines_read: int =
     )
 
 
-def _candidates(languages: Iterable[str]) -> list[str]:
-    """List the encodings that a file in these languages may have.
-
-    chardet would take a few Han characters among much English for Western accents.
-    """
+def _usual_encodings(languages: Iterable[str]) -> list[str]:
+    """Without these, chardet takes a few Han characters among much English for Western accents."""
     codes = set(map(base, languages))
-    if needed := [name for code, names in _EAST_ASIAN.items() if code in codes for name in names]:
-        return _UNICODE + needed
-    rows = [names for row, names in _ALPHABETIC.items() if codes & set(row.split())] or _ALPHABETIC.values()
-    return _UNICODE + [name for names in (*_EAST_ASIAN.values(), *rows) for name in names]
+    return next((names for row, names in _LEGACY.items() if codes.intersection(row.split())), [])
+
+
+def _is_damaged_utf8(data: bytes) -> bool:
+    """Tell whether only a few bytes are not UTF-8. Any other reading would garble the whole file."""
+    if data.isascii():
+        return False
+    text = data.decode("utf-8", "replace")
+    bad = text.count("\ufffd")
+    good = len(text) - len(text.encode("ascii", "ignore")) - bad
+    return good > _GOOD_CHARACTERS_FOR_A_BAD_ONE * bad
 
 
 def _legacy_codec(label: str | None) -> str | None:

@@ -1,7 +1,7 @@
 """JSON Lines: one value on each line."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from xindaya.core.errors import InputError
@@ -11,12 +11,10 @@ from xindaya.formats.plain import File, check_line, name_of, read_lines, write_l
 _LINE_ENDS = {chr(code): f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def read_jsonl(
-    file: File, encoding: str | None = None, languages: Sequence[str] = ()
-) -> Iterator[tuple[int, object]]:
+def read_jsonl(file: File, encoding: str | None = None) -> Iterator[tuple[int, object]]:
     """Each value with its line. Numbers stay as they are spelt."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-    for number, line in enumerate(read_lines(file, encoding, languages=languages), 1):
+    for number, line in enumerate(read_lines(file, encoding), 1):
         if not line.strip():
             continue
         try:

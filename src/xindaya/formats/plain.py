@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
 
 from xindaya.core.errors import InputError
-from xindaya.formats import encoding as encodings
-from xindaya.formats.encoding import choose_encoding, undecodable
+from xindaya.core.progress import log
+from xindaya.formats.encoding import BOM, choose_encoding, guess_notice, undecodable
 
 File = str | os.PathLike[str] | BinaryIO
 """A path, or an open binary stream."""
@@ -89,21 +89,9 @@ def read_blocks(
     """
     line_end = "" if keep_cr else "\r"
     name = name_of(file)
-    decoder = None
     pending, lines_read, size = "", 0, 0
-    for chunk in read_chunks(file):
-        if decoder is None:
-            encoding, guessed = choose_encoding(
-                chunk, name, encoding, declaration and declaration(chunk), languages
-            )
-            decoder = codecs.getincrementaldecoder(encoding)()
-            if guessed:
-                encodings.tell_of_guess(name, encoding)
-        size += len(chunk)
-        try:
-            text = pending + decoder.decode(chunk, final=not chunk)
-        except UnicodeError as error:
-            raise undecodable(error, encoding or "utf-8", name, lines_read) from error
+    for piece, piece_size in decode_chunks(read_chunks(file), name, encoding, declaration, languages):
+        text, size = pending + piece, size + piece_size
         if "\0" in text:
             line = lines_read + text.count("\n", 0, text.index("\0")) + 1
             raise InputError(
@@ -115,16 +103,34 @@ def read_blocks(
                 f"{name}, line {lines_read + 1}: a line may hold {MAX_LINE_LENGTH:,} characters. "
                 "Break it between sentences."
             )
-        if not chunk and pending:
+        if not piece_size and pending:
             lines.append(pending)
         if lines:
             # Joined files keep a byte order mark at each seam.
-            yield Block([line.removesuffix(line_end).removeprefix("\ufeff") for line in lines], size)
+            yield Block([line.removesuffix(line_end).removeprefix(BOM) for line in lines], size)
             lines_read, size = lines_read + len(lines), 0
 
 
-def decode(data: bytes, encoding: str | None, name: str) -> str:
-    return encodings.decode(data, name, encoding).text
+def decode_chunks(
+    chunks: Iterator[bytes],
+    name: str,
+    encoding: str | None = None,
+    declaration: Declaration | None = None,
+    languages: Sequence[str] = (),
+) -> Iterator[tuple[str, int]]:
+    """Give the text and the size of each chunk that `read_chunks` gives. The first decides the encoding."""
+    first = next(chunks)
+    encoding, guessed = choose_encoding(first, name, encoding, declaration and declaration(first), languages)
+    if guessed:
+        log.info("%s", guess_notice(name, encoding))
+    decoder, lines_read = codecs.getincrementaldecoder(encoding)(), 0
+    for chunk in chain([first], chunks):
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:
+            raise undecodable(error, encoding, name, lines_read) from error
+        lines_read += text.count("\n")
+        yield text, len(chunk)
 
 
 def parted_at_cr(lines: Iterable[str]) -> Iterator[str]:
@@ -172,15 +178,6 @@ def peek(file: File) -> tuple[bytes, File]:
     return head, io.BufferedReader(_Replay(name_of(file), chain([head], chunks)), _BLOCK_BYTES)
 
 
-def decode_head(head: bytes, encoding: str | None, name: str) -> str:
-    """Enough text to tell the format by. Whoever reads the whole file reports its faults."""
-    decoder = codecs.getincrementaldecoder(choose_encoding(head, name, encoding).encoding)("replace")
-    try:
-        return decoder.decode(head).removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise InputError(f"{name}, line 1: this is not {encoding} text. Check --encoding.") from error
-
-
 class _Replay(io.RawIOBase):
     def __init__(self, name: str, chunks: Iterator[bytes]) -> None:
         self.name, self._chunks, self._rest = name, chunks, b""
@@ -203,10 +200,6 @@ def _open(path: Path) -> IO[bytes]:
     return xopen(path, "rb", threads=0)
 
 
-def detect_encoding(head: bytes, name: str, *, has_chinese: bool = False) -> str:
-    return choose_encoding(head, name, languages=["zh"] * has_chinese).encoding
-
-
 def write_lines(stream: IO[bytes], lines: Iterable[str]) -> None:
     """UTF-8, with LF after each."""
     lines = iter(lines)
@@ -218,7 +211,7 @@ def check_line(text: str) -> str:
     """The text, if `read_lines` would give it back as one line."""
     if "\n" in text or text.endswith("\r"):
         raise UnwritableError("a line break")
-    if "\0" in text or text.startswith("\ufeff"):
+    if "\0" in text or text.startswith(BOM):
         raise UnwritableError("a NUL or a byte order mark")
     if len(text) > MAX_LINE_LENGTH:
         raise UnwritableError(f"more than {MAX_LINE_LENGTH:,} characters in a line")

@@ -20,6 +20,7 @@ from xindaya.formats.xml import (
 
 # These hold the original's own markup. A <sub> in one, such as an image's ALT, is no part of the sentence.
 _NATIVE_CODES = frozenset({"bpt", "ept", "it", "ph", "ut"})
+_ANY_LANGUAGE = "*all*"
 _BREAKS = frozenset({"lb", "pb", "cb", "x-lb", "x-br", "x-tab", "tab"})
 
 
@@ -35,12 +36,15 @@ def read_tmx(file: File, encoding: str | None = None) -> Iterator[Unit]:
             for variant in element.iterchildren("{*}tuv")
             for segment in variant.iterchildren("{*}seg")
         ]
-        yield Unit(line_of(element), _source_first(variants, source or element.get("srclang", "").lower()))
+        own = element.get("srclang", "").lower()
+        yield Unit(line_of(element), _source_first(variants, source if own in ("", _ANY_LANGUAGE) else own))
 
 
 def _source_first(variants: list[Variant], source: str) -> list[Variant]:
+    source = source.replace("_", "-")
+
     def distance(variant: Variant) -> tuple[bool, bool]:
-        language = (variant.language or "").lower()
+        language = (variant.language or "").lower().replace("_", "-")
         return language != source, language.partition("-")[0] != source.partition("-")[0]
 
     return sorted(variants, key=distance)

@@ -1,13 +1,19 @@
-"""XML, whole or as a stream of elements. No entity reads a file or grows without bound."""
+"""XML, whole or as a stream of elements. No entity reads a file or grows without bound.
+
+libxml2 decodes UTF-8, which is XML's default. A file that says anything else goes through our decoder first,
+so that its encoding has the same names, and a stale label the same cure, as in every other format.
+"""
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import Any, NamedTuple, cast
 
 from lxml import etree
 
-from xindaya.core.errors import InputError, UsageError
-from xindaya.formats.plain import MAX_LINE_LENGTH, File, UnwritableError, name_of, read_chunks
+from xindaya.core.errors import InputError
+from xindaya.formats.encoding import declared_in_markup
+from xindaya.formats.plain import MAX_LINE_LENGTH, File, UnwritableError, decode_chunks, name_of, read_chunks
 
 Element = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -44,19 +50,16 @@ def read_elements(
 ) -> Iterator[Element]:
     """Each element with one of the tags, in any namespace. Only its ancestors outlive the next one."""
     name, roots = name_of(file), (root,) if isinstance(root, str) else root
+    parser = etree.XMLPullParser(
+        events=["end"],
+        encoding="utf-8",
+        remove_comments=True,
+        remove_pis=True,
+        tag=[f"{{*}}{tag}" for tag in tags],
+        **_SAFELY,
+    )
     try:
-        parser = etree.XMLPullParser(
-            events=["end"],
-            encoding=encoding,
-            remove_comments=True,
-            remove_pis=True,
-            tag=[f"{{*}}{tag}" for tag in tags],
-            **_SAFELY,
-        )
-    except LookupError as error:
-        raise _unknown_encoding(encoding) from error
-    try:
-        for chunk in read_chunks(file):
+        for chunk in _as_utf8(read_chunks(file), name, encoding):
             if chunk:
                 parser.feed(chunk)
             elif (found := local_name(parser.close())) not in roots:
@@ -76,11 +79,9 @@ def read_elements(
 
 def parse_xml(data: bytes, name: str, encoding: str | None = None) -> Element:
     """The root of the whole tree, with its comments and CDATA sections, to be written back."""
+    parser = etree.XMLParser(encoding="utf-8", strip_cdata=False, **_SAFELY)
     try:
-        parser = etree.XMLParser(encoding=encoding, strip_cdata=False, **_SAFELY)
-        root = etree.fromstring(data, parser)
-    except LookupError as error:
-        raise _unknown_encoding(encoding) from error
+        root = etree.fromstring(b"".join(_as_utf8(iter([data, b""]), name, encoding)), parser)
     except etree.XMLSyntaxError as error:
         raise _malformed(name, error.lineno, error.msg) from error
     for fault in parser.error_log.filter_from_errors():
@@ -95,8 +96,18 @@ def xml_bytes(root: Element) -> bytes:
     return cast(bytes, etree.tostring(tree, encoding="UTF-8", xml_declaration=True, standalone=standalone))  # type: ignore[arg-type]
 
 
-def _unknown_encoding(encoding: str | None) -> UsageError:
-    return UsageError(f"Unknown encoding {encoding!r} for XML. Try utf-8, utf-16 or gb18030.")
+def _as_utf8(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
+    """Re-encode the chunks that `read_chunks` gives. Only the last is empty."""
+    first = next(chunks)
+    chunks = chain([first], chunks)
+    label = (declared_in_markup(first) or "utf-8").lower()
+    # UTF-16 has a NUL beside its first `<`, with a byte order mark or without.
+    if encoding is None and label == "utf-8" and b"\0" not in first[:4]:
+        yield from chunks
+        return
+    pieces = decode_chunks(chunks, name, encoding, declared_in_markup)
+    yield from (text.encode() for text, _ in pieces if text)
+    yield b""
 
 
 def _malformed(name: str, line: int | None, cause: str) -> InputError:

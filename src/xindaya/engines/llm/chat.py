@@ -1,5 +1,6 @@
 """The two calls of the OpenAI protocol that are needed: the list of models, and a chat completion."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -7,6 +8,11 @@ from xindaya.core.errors import ModelError, UnreachableError
 from xindaya.engines.llm.names import PREFIX, Address, listed_name
 from xindaya.engines.llm.transport import Rejected, Transport, error_message
 
+LOST_CHARACTER = "\ufffd"
+"""Stands for bytes of a reply that are no character."""
+
+# JSON can spell half a surrogate pair, which no file can hold.
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 _NAMES_SHOWN = 20
 # llama.cpp reads a seed as 32 bits, and takes the highest for "random".
 _SEEDS = 1 << 31
@@ -88,8 +94,7 @@ def _reply(message: dict[str, Any], finish_reason: object) -> Reply:
         parts = (part for part in content if isinstance(part, dict) and part.get("type") == "text")
         content = "".join(str(part.get("text", "")) for part in parts)
     return Reply(
-        # JSON can spell half a surrogate pair, which no file can hold.
-        content.encode(errors="ignore").decode() if isinstance(content, str) else "",
+        _HALF_A_PAIR.sub(LOST_CHARACTER, content) if isinstance(content, str) else "",
         is_cut_off=finish_reason in ("length", "abort", "error"),
         is_refusal=finish_reason == "content_filter" or bool(message.get("refusal")),
         has_reasoning=bool(message.get("reasoning_content") or message.get("reasoning")),

@@ -12,7 +12,7 @@ from xindaya.core.languages import base, closest
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Segment, Span, Step, Translation
 from xindaya.engines.llm import chatter
-from xindaya.engines.llm.chat import Chat, Message, Reply
+from xindaya.engines.llm.chat import LOST_CHARACTER, Chat, Message, Reply
 from xindaya.engines.llm.failures import is_refusal, other_language
 from xindaya.engines.llm.names import PREFIX, parse_endpoint
 from xindaya.engines.llm.prompt import prompt
@@ -80,7 +80,11 @@ class LLMEngine:
         messages, reply = self._ask(segment, options, rank)
         whole, marked = Span(0, len(segment.text)), segment.context.marked if segment.context else ()
         found = chatter.translation_in(reply.content, segment.text, options.target)
-        result = untagged(found, segment.text, marked)
+        is_damaged = LOST_CHARACTER in found and LOST_CHARACTER not in segment.text
+        result = untagged(found.replace(LOST_CHARACTER, "") if is_damaged else found, segment.text, marked)
+        if is_damaged:
+            fault = Fault("unknown", "The model's reply had a broken character, which is left out.", whole)
+            result = replace(result, warnings=(*result.warnings, fault))
         if failure := _failure(reply, result.text, segment.text, options):
             fault = Fault("untranslated", f"{failure}, so the text is unchanged.", whole)
             result = Translation(segment.text, warnings=(fault,))

@@ -165,7 +165,7 @@ def error_message(body: Any) -> str:
 
 def _parsed(body: bytes) -> Any:
     try:
-        # A reply that is cut off may end inside a character.
+        # A reply that is cut off may end inside a character. The engine warns if a translation has one.
         return json.loads(body.decode(errors="replace"))
     except (ValueError, RecursionError):
         return None

@@ -12,8 +12,8 @@ from xindaya.corpus.records import read_records
 from xindaya.corpus.tables import find_header, read_table, read_workbook
 from xindaya.formats.bars import BARS
 from xindaya.formats.csv import read_csv
-from xindaya.formats.encoding import BOM, declared_in_markup
-from xindaya.formats.plain import File, name_of, peek, suffix_of
+from xindaya.formats.encoding import declared_in_markup
+from xindaya.formats.plain import File, decode_head, name_of, peek, suffix_of
 from xindaya.formats.po import declared_charset
 from xindaya.formats.tsv import read_tsv
 
@@ -90,8 +90,7 @@ def _form_and_encoding(
             raise NotACorpusError(str(error)) from error
         raise
     if is_in_doubt:
-        # The head may end inside a character, and the form's own reader reports any other bad byte.
-        text = head.decode(encoding, "replace").removeprefix(BOM)
+        text = decode_head(head, encoding, name)
         if re.match(r'\s*\[\s*\{\s*"', text):
             raise NotACorpusError(
                 f"{name}, line 1: this is one JSON array, not JSON Lines. "

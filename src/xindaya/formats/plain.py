@@ -178,6 +178,11 @@ def peek(file: File) -> tuple[bytes, File]:
     return head, io.BufferedReader(_Replay(name_of(file), chain([head], chunks)), _BLOCK_BYTES)
 
 
+def decode_head(head: bytes, encoding: str | None, name: str) -> str:
+    """Decode enough of a file to tell its format by. Whoever reads the whole file reports its bad bytes."""
+    return head.decode(choose_encoding(head, name, encoding).encoding, "replace").removeprefix(BOM)
+
+
 class _Replay(io.RawIOBase):
     def __init__(self, name: str, chunks: Iterator[bytes]) -> None:
         self.name, self._chunks, self._rest = name, chunks, b""

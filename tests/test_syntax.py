@@ -81,7 +81,7 @@ def test_a_plain_sentence_is_not_searched():
 
 @pytest.mark.parametrize(
     "text",
-    r"S|m|XL|A+|B-|AA|Y/N|#N/A|PEN01|A4|red-car-01|#fff|rgb(0, 0, 0)|image/png|application/ld+json|E = mc^2"
+    r"S|XL|A+|B-|AA|Y/N|#N/A|PEN01|A4|red-car-01|#fff|rgb(0, 0, 0)|image/png|application/ld+json|E = mc^2"
     r"|\sin x = \log y|dddd, MMMM D, YYYY h:mm A|EEE, d MMM 'at' HH:mm|MMM Do [of] YYYY|yyyy年MM月".split(
         "|"
     ),

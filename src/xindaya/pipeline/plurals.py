@@ -1,17 +1,20 @@
 """ICU plural and select messages: the text of each branch is translated, and the rest stays as it is."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import regex
 
 from xindaya.core.types import Segment, Span, Translation
-from xindaya.text.edits import blanked, gaps
+from xindaya.pipeline.job import Job
+from xindaya.text.edits import Edit, Rewrite, blanked, gaps, overlapping
 from xindaya.text.icu import find_choices, placeholders_of, syntax_of
 from xindaya.text.protected import has_signs, scan
 from xindaya.text.syntax import Level
 
 # In a branch each of these is syntax, and an apostrophe quotes the syntax that follows it.
 _SYNTAX = regex.compile(r"[{}#`]|'(?=[{}#\0]|\Z)")
+_DOUBLED_APOSTROPHE = regex.compile(r"(?<=\p{L})''(?=\p{L})")
 _HARMLESS = {"{": "(", "}": ")", "#": "＃", "'": "’", "`": "’"}
 
 
@@ -60,6 +63,19 @@ def _united(spans: list[Span]) -> list[Span]:
         else:
             result.append(span)
     return result
+
+
+def with_plain_apostrophes(segment: Segment, job: Job) -> tuple[Segment, Rewrite | None]:
+    """Write ICU's `It''s` as `It's`, which means the same there, and is what an engine knows."""
+    text = segment.text
+    if "''" not in text or not find_choices(text) or (job.memory and job.memory.exact(text)):
+        return segment, None
+    taken = [one.span for one in segment.constraints]
+    doubled = (Span(*found.span()) for found in _DOUBLED_APOSTROPHE.finditer(text))
+    rewrite = Rewrite(text, (Edit(span, "'") for span in doubled if not overlapping(taken, span)))
+    constraints = tuple(replace(one, span=rewrite.forward(one.span)) for one in segment.constraints)
+    marks = tuple(replace(one, span=rewrite.forward(one.span)) for one in segment.marks)
+    return replace(segment, text=rewrite.text, constraints=constraints, marks=marks), rewrite
 
 
 def as_branch(sentence: Segment, translation: Translation) -> str:

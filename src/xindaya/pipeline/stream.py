@@ -10,9 +10,12 @@ from xindaya.pipeline.context import Reading
 from xindaya.pipeline.dispatch import Pending, Report, Start
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.layout import constraint_spans, take_apart
-from xindaya.pipeline.plurals import find_messages
+from xindaya.pipeline.plural_branches import PluralBranches
+from xindaya.pipeline.plurals import find_messages, with_plain_apostrophes
 from xindaya.pipeline.recall import Recall
-from xindaya.text.edits import blanked
+from xindaya.text.delimiters import space_edits
+from xindaya.text.edits import Rewrite, blanked
+from xindaya.text.syntax import Level
 from xindaya.text.words import LETTER
 
 # About 2,000 sentences of news. With their links they take some 10 MB.
@@ -37,27 +40,64 @@ class Stream:
 
     def begin(self, segments: Sequence[Segment], reading: Reading) -> Pending:
         """Later blocks may begin before this one's translations are asked for."""
+        if self.job.options.raw:
+            return self._begin(segments, reading)
+        plain = [with_plain_apostrophes(segment, self.job) for segment in segments]
+        pending = self._begin_messages([segment for segment, _ in plain], reading)
+        return lambda report: [
+            self._finished(result, segment, rewrite)
+            for result, (segment, rewrite) in zip(pending(report), plain, strict=True)
+        ]
+
+    def _finished(self, result: Translation, segment: Segment, rewrite: Rewrite | None) -> Translation:
+        """Put back the spaces that inline syntax needs, and make spans point at the caller's text."""
+        is_verbatim = self.job.options.tokenized or result.matches
+        edits = [] if is_verbatim else space_edits(segment.text, result.text, Level.PROSE)
+        if not edits and not rewrite:
+            return result
+        spaced = Rewrite(result.text, edits)
+        moved = result.moved(spaced.text, rewrite.backward if rewrite else lambda span: span, spaced.forward)
+        others = (self._finished(one, segment, rewrite) for one in result.alternatives)
+        return replace(moved, alternatives=tuple(others))
+
+    def _begin_messages(self, segments: Sequence[Segment], reading: Reading) -> Pending:
         inner = [self._inner_messages(segment) for segment in segments]
         if not any(inner):
-            return self._begin(segments, reading)
+            return self._begin_plurals(segments, reading)
         # Their branches go first. The sentence around each then has it as one word, like a term.
         messages = [
             Segment(span.of(segment.text))
             for segment, spans in zip(segments, inner, strict=True)
             for span in spans
         ]
-        done = iter(self._begin(messages, Reading(sentences_before=0))(lambda share: None))
+        done = iter(self._begin_plurals(messages, Reading(sentences_before=0))(lambda share: None))
         parts = [{span: next(done) for span in spans} for spans in inner]
         pending = self._begin(list(map(_with_messages, segments, parts)), reading)
         return lambda report: list(map(_with_their_warnings, pending(report), parts))
 
     def _inner_messages(self, segment: Segment) -> list[Span]:
         """The ICU messages that are part of a sentence, and hold none of the caller's markup."""
-        spans = [] if self.job.options.raw else find_messages(segment.text)
+        spans = find_messages(segment.text)
         if not spans or not LETTER.search(blanked(segment.text, spans)):
             return []
         marked = [*constraint_spans(segment), *(Span(at, at) for mark in segment.marks for at in mark.span)]
         return [span for span in spans if not any(map(span.overlaps, marked))]
+
+    def _begin_plurals(self, segments: Sequence[Segment], reading: Reading) -> Pending:
+        """Begin texts together with the examples that the target's plural forms are made from."""
+        plans = [PluralBranches(segment, self.job.target) for segment in segments]
+        pending = self._begin(segments, reading)
+        examples = [example for plan in plans for example in plan.examples]
+        pending_examples = self._begin(examples, Reading(sentences_before=0))
+
+        def finish(report: Report) -> list[Translation]:
+            results, done = pending(report), iter(pending_examples(lambda share: None))
+            return [
+                plan.applied(result, [next(done) for _ in plan.examples])
+                for plan, result in zip(plans, results, strict=True)
+            ]
+
+        return finish
 
     def _begin(self, segments: Sequence[Segment], reading: Reading) -> Pending:
         texts = [

@@ -406,7 +406,7 @@ _DATE_LITERAL = r"'[^']{1,20}'|\[[^\[\]]{1,20}\]|[\s/.,:()年月日号时時分�
 _LOCALE = r"(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Z]{2}|\d{3}))?"
 
 VALUES = {
-    "letter": (_PROSE, r"(?:[A-Za-z]|AAA?|BBB?|CCC?|AB)(?:[+−-]{1,2}|\.)?|\d?X{1,4}[SL]|N\.A\.|#N/A"),
+    "letter": (_PROSE, r"(?:[A-Z]|AAA?|BBB?|CCC?|AB)(?:[+−-]{1,2}|\.)?|\d?X{1,4}[SL]|N\.A\.|#N/A"),
     "letters": (_PROSE, r"[A-Za-z](?: ?[/,:×*+-] ?[A-Za-z]){1,8}"),
     "formula": (
         _PROSE,
@@ -428,6 +428,7 @@ VALUES = {
         r"(?!(?:audio|font|image|text|video|photo|picture)s?$)[a-z0-9.+*-]+(?:; ?charset=[\w-]+)?",
     ),
     "colour": (_PROSE, r"#[0-9A-Fa-f]{3,8}|(?:rgb|hsl)a?\([\d\s.,%/]+\)"),
+    "small_letter": (_MESSAGE, "[a-z]"),
     "literal": (_MESSAGE, r"true|false|null|undefined|nil|NaN|ltr|rtl|utf-?8|_blank|_self"),
     # Two letters that are a word, as "no" and "it" are, need a script or a region.
     "locale": (

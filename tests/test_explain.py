@@ -20,6 +20,7 @@ import xindaya
 from xindaya import explain_translation
 from xindaya.engines.rules.folders import BUILT_IN
 from xindaya.explain import outline, wording
+from xindaya.explain.features import feature_name
 
 TEA, DOG = "ich trinke Tee", "den Hund gesehen"
 CHINESE = "我昨天在北京没有买那三本书。"
@@ -105,7 +106,7 @@ def test_a_statistical_comparison_names_features_or_what_has_no_phrase(load):
         name: one["share"] - found["model"]["features"][name]["share"]
         for name, one in found["yours"]["features"].items()
     }
-    assert f"loses most on {min(gaps, key=gaps.get)}" in text
+    assert f"loses most on “{feature_name(min(gaps, key=gaps.get), wording.Wording())}”" in text
     found, text = compared(translator, f"{TEA}\n{TEA}", "I do drink tea\nI do drink milk")
     assert [one["verdict"] for one in found] == ["same", "unreachable"]
     assert "writes “milk”" in text and "No phrase for “Tee”" in text

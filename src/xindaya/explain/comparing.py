@@ -8,6 +8,7 @@ import regex
 
 from xindaya.core.engine import STAND_IN
 from xindaya.core.types import Link, Span
+from xindaya.explain.full_stops import with_stop_of
 from xindaya.explain.parts import Part, around, parts_of, walk
 from xindaya.explain.tokens import words_read
 from xindaya.pipeline.run import TranslateOptions
@@ -28,8 +29,8 @@ class Comparison(NamedTuple):
     """The terms and protected items that are not in `yours`."""
     scored: tuple[Part, Part] | None = None
     """The model's, and the user's."""
-    is_rescored: bool = False
-    """The model's own was scored afresh, and its score differs from that of the search."""
+    remarks: Sequence[str] = ()
+    """The wording's keys for notes on how the two were compared."""
 
 
 def compared(
@@ -38,7 +39,8 @@ def compared(
     first = parts[0]
     spans = Link(around(part.source for part in parts), around(part.target for part in parts))
     source, own = spans.source.of(first.text), spans.target.of(first.translation.text)
-    result = Comparison(source, own, yours, "same")
+    typed, yours = yours, with_stop_of(own, yours)
+    result = Comparison(source, own, yours, "same", remarks=["stop_matched"] * (yours != typed))
     if own.split() == yours.split():
         return result
     if all(part.family == "memory" for part in parts):
@@ -76,8 +78,11 @@ def compared(
     theirs = scored(yours, [places[link.target] for link in held])
     if mine.family == "rules":
         mine, theirs = _without_misreadings(mine, theirs)
+    verdict = _verdict(mine, theirs)
     is_rescored = abs(mine.score - sum(part.score for part in parts)) > _NOTICEABLE
-    return result._replace(verdict=_verdict(mine, theirs), scored=(mine, theirs), is_rescored=is_rescored)
+    if is_rescored and verdict != "unreachable" and mine.family != "rules":
+        result = result._replace(remarks=[*result.remarks, "rescored"])
+    return result._replace(verdict=verdict, scored=(mine, theirs))
 
 
 def _forced(part: Part) -> list[Link]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from xindaya.core.types import Step
 from xindaya.explain.blocks import Block, Cell, Heading, Links, Note, Quoted, Table, amounts, number
+from xindaya.explain.features import feature_meaning, feature_name
 from xindaya.explain.parts import Part
 from xindaya.explain.wording import Wording
 
@@ -27,10 +28,6 @@ def features_of(phrases: Iterable[Step]) -> dict[str, Feature]:
         so_far = found[step.label].value if step.label in found else 0.0
         found[step.label] = Feature(so_far + step.scores["value"], step.scores["weight"])
     return found
-
-
-def meaning(feature: str, say: Wording) -> str:
-    return say.get(f"feature_{feature}")
 
 
 def phrase_blocks(part: Part, say: Wording) -> Iterator[Block]:
@@ -64,7 +61,7 @@ def phrase_order(part: Part, title: str) -> Links:
         title,
         [span.of(part.text) for span in sources],
         [part.target_of(step) for step in written],
-        [(sources.index(step.source), at) for at, step in enumerate(written) if step.kind != "unreachable"],
+        [(sources.index(step.source), at) for at, step in enumerate(written)],
     )
 
 
@@ -82,13 +79,17 @@ def _feature_tables(part: Part, say: Wording) -> Iterator[Table]:
     names = sorted(features, key=lambda name: -abs(features[name].share))
     shares = amounts([features[name].share for name in names])
     rows: list[list[Cell]] = [
-        [name, *features[name], share, meaning(name, say)] for name, share in zip(names, shares, strict=True)
+        [feature_name(name, say), *features[name], share, feature_meaning(name, say)]
+        for name, share in zip(names, shares, strict=True)
     ]
     yield Table(
         say.each("feature value weight share meaning"), [*rows, [say("total"), "", "", part.score, ""]]
     )
     each = [features_of([step]) for step in part.steps]
-    rows = [[name, *(own[name].share if name in own else 0.0 for own in each)] for name in names]
+    rows = [
+        [feature_name(name, say), *(own[name].share if name in own else 0.0 for own in each)]
+        for name in names
+    ]
     rows.append([say("total"), *(step.scores["total"] for step in part.steps)])
     header = [say("feature"), *(_written(step, part) for step in part.steps)]
     yield Table(header, rows, folded_under=say("features_by_phrase"))

@@ -1,13 +1,16 @@
 """A comparison in words and tables: where the user's translation falls behind, or cannot be written."""
 
 import difflib
+import string
 from collections.abc import Iterator, Sequence
 
+from xindaya.core.types import Step
 from xindaya.explain.blocks import Block, Cell, Note, Quoted, Table, Texts, amounts, number, percent
 from xindaya.explain.comparing import Comparison
+from xindaya.explain.features import feature_meaning, feature_name
 from xindaya.explain.neural import chances, name_of
 from xindaya.explain.parts import Part
-from xindaya.explain.phrases import features_of, meaning, phrase_order
+from xindaya.explain.phrases import features_of, phrase_order
 from xindaya.explain.tokens import Word, words_written
 from xindaya.explain.wording import Wording
 
@@ -22,6 +25,11 @@ def comparison_blocks(comparison: Comparison, say: Wording) -> Iterator[Block]:
             (say("yours"), Quoted(comparison.yours, "target")),
         ]
     )
+    yield from _verdict_blocks(comparison, say)
+    yield from (Note(say(remark)) for remark in comparison.remarks)
+
+
+def _verdict_blocks(comparison: Comparison, say: Wording) -> Iterator[Block]:
     verdict = comparison.verdict
     if not comparison.scored:
         yield Note(say(f"verdict_{verdict}", items=_listed(comparison.missing, say)), "verdict")
@@ -31,12 +39,12 @@ def comparison_blocks(comparison: Comparison, say: Wording) -> Iterator[Block]:
         yield from _by_sense(own, yours, verdict, say)
         return
     yield Note(say(f"verdict_{verdict}", own=number(own.score), yours=number(yours.score)), "verdict")
-    if own.family == "statistical":
+    if own.family == "statistical" and verdict == "unreachable":
+        yield from _without_phrases(own, yours, say)
+    elif own.family == "statistical":
         yield from _by_feature(own, yours, verdict, say)
     elif own.family == "neural":
         yield from _by_word(own, yours, say)
-    if comparison.is_rescored and verdict != "unreachable":
-        yield Note(say("rescored"))
 
 
 def _listed(items: Sequence[str], say: Wording) -> str:
@@ -44,43 +52,62 @@ def _listed(items: Sequence[str], say: Wording) -> str:
 
 
 def _by_sense(own: Part, yours: Part, verdict: str, say: Wording) -> Iterator[Block]:
-    yield Note(say(f"rules_{verdict}"), "verdict")
     written = {step.source: own.target_of(step) for step in own.steps}
+
+    def why(step: Step) -> str:
+        if step.kind == "unreachable":
+            return say("no_sense")
+        if step.scores["total"]:
+            return say("rank", n=1 - int(step.scores["total"]))
+        form = yours.target_of(step).casefold()
+        return say("other_form") * (written.get(step.source, form).casefold() != form)
+
     rows: list[list[Cell]] = [
         [
             Quoted(yours.source_of(step), "source"),
             Quoted(written.get(step.source) or step.label, "target"),
             Quoted(yours.target_of(step), "target"),
-            say("no_sense") if step.kind == "unreachable" else say("rank", n=1 - int(step.scores["total"])),
+            why(step),
         ]
         for step in yours.steps
-        if step.scores["total"]
+        if why(step)
     ]
+    yield Note(say("rules_other_form" if verdict == "level" and rows else f"rules_{verdict}"), "verdict")
     if rows:
         yield Table(say.each("word models yours why"), rows)
 
 
+def _without_phrases(own: Part, yours: Part, say: Wording) -> Iterator[Block]:
+    """List the words that no phrase writes or reads. The search paired them at random, so none is linked."""
+    lacking = [step for step in yours.steps if step.kind == "unreachable"]
+    sides = {
+        "no_phrase_writes": _new_words(own, yours, lacking),
+        "no_phrase_reads": map(yours.source_of, sorted(lacking, key=lambda step: step.source)),
+    }
+    for key, texts in sides.items():
+        if found := list(filter(None, texts)):
+            yield Note(say(key, items=_listed(found, say)))
+
+
+def _new_words(own: Part, yours: Part, lacking: Sequence[Step]) -> list[str]:
+    """Return what some steps write, but for words that the model's own translation shows it can write."""
+    known = set(own.target_of(own).casefold().split())
+    runs = [yours.target_of(step).split() for step in lacking]
+    known |= {word.strip(string.punctuation) for word in known}
+    new = [" ".join(word for word in run if word.casefold() not in known) for run in runs]
+    return new if any(new) else list(map(" ".join, runs))
+
+
 def _by_feature(own: Part, yours: Part, verdict: str, say: Wording) -> Iterator[Block]:
     yield phrase_order(yours, say("yours"))
-    if verdict == "unreachable":
-        # No phrase joins these, so the search paired them at random, and only the two lists mean anything.
-        lacking = [step for step in yours.steps if step.kind == "unreachable"]
-        sides = {
-            "no_phrase_writes": map(yours.target_of, lacking),
-            "no_phrase_reads": map(yours.source_of, sorted(lacking, key=lambda step: step.source)),
-        }
-        for key, texts in sides.items():
-            if found := list(filter(None, texts)):
-                yield Note(say(key, items=_listed(found, say)))
-        return
     shares = [{name: one.share for name, one in features_of(part.steps).items()} for part in (own, yours)]
     pairs = {name: (shares[0].get(name, 0.0), shares[1].get(name, 0.0)) for name in shares[0] | shares[1]}
     gaps = {name: theirs - mine for name, (mine, theirs) in pairs.items()}
     names = sorted((name for name in gaps if abs(gaps[name]) >= _LEAST_SHOWN), key=gaps.__getitem__)
     if verdict == "behind" and names:
-        yield Note(say("loses_on_feature", feature=names[0], gap=number(-gaps[names[0]])))
+        yield Note(say("loses_on_feature", feature=feature_name(names[0], say), gap=number(-gaps[names[0]])))
     rows: list[list[Cell]] = [
-        [name, *pairs[name], gap, meaning(name, say)]
+        [feature_name(name, say), *pairs[name], gap, feature_meaning(name, say)]
         for name, gap in zip(names, amounts([gaps[name] for name in names]), strict=True)
     ]
     total: list[Cell] = [say("total"), own.score, yours.score, yours.score - own.score, ""]

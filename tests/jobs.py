@@ -8,6 +8,7 @@ from conftest import FIXTURES
 from scripted import translator
 
 import xindaya
+from xindaya.core.written import RECORD_FILE
 
 PAIR = {"source": "de", "target": "en"}
 
@@ -49,6 +50,7 @@ def contents(root, *, hidden=True):
         name.as_posix(): (root / name).read_bytes()
         for name in names
         if name.parts[0] != "locks"
+        and name.name != RECORD_FILE
         and (hidden or not any(part.startswith(".") or part.endswith(".training") for part in name.parts))
     }
 

@@ -94,13 +94,15 @@ def test_a_full_disk_or_ctrl_c_at_any_step_keeps_the_older_output(job, call, hom
 
 def test_the_next_run_removes_what_a_killed_process_left(tmp_path):
     (output := tmp_path / "out.tsv").write_bytes(b"older")
-    with subprocess.Popen([*COMMAND, *CONVERT, "-", "-o", output], stdin=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [*COMMAND, *CONVERT, "-", "-o", output, "--overwrite"], stdin=subprocess.PIPE
+    ) as process:
         while len(list(tmp_path.iterdir())) == 1:
             process.stdin.write(b"Hund\tdog\n" * 10_000)
             time.sleep(0.02)
         process.kill()
     assert output.read_bytes() == b"older"
-    run(*CONVERT, "-", "-o", output, stdin=b"Baum\ttree\n")
+    run(*CONVERT, "-", "-o", output, "--overwrite", stdin=b"Baum\ttree\n")
     assert contents(tmp_path) == {"out.tsv": b"Baum\ttree\n"}
 
 

@@ -152,3 +152,17 @@ def test_a_folder_keeps_a_file_that_is_in_the_target_language(tmp_path):
     (tmp_path / "in" / "a.txt").write_text("我喜欢茶。\n", "utf-8")
     summary = xindaya.load("rules", target="zh").translate_folder(tmp_path / "in", tmp_path / "out")
     assert (summary.copied, summary.warnings, summary.failures) == (1, {"document": 1}, {})
+
+
+def test_a_logged_finding_has_its_source_sentence(page, caplog):
+    translate, _ = translator(lambda text, options: "" if "Wait" in text else text.upper())
+    (finding,) = translate.translate_file(page, io.BytesIO()).findings
+    assert [(record.finding, record.sentence) for record in caplog.records] == [(finding, "Wait.")]
+
+
+def test_a_vertical_site_gets_a_horizontal_style_sheet(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "a.css").write_text("html { writing-mode: vertical-rl }")
+    (tmp_path / "in" / "b.html").write_text("<p>我喜欢茶。</p>", "utf-8")
+    xindaya.load("rules", target="en").translate_folder(tmp_path / "in", tmp_path / "out")
+    assert (tmp_path / "out" / "a.css").read_text() == "html { writing-mode: horizontal-tb }"

@@ -69,7 +69,7 @@ def clean_corpus(
     check_apart([*plan.files, *([rejected] if rejected else [])], corpus.files)
     counts = dict.fromkeys(REASONS, 0)
     with Outputs(overwrite=overwrite) as files, tempfile.TemporaryFile() as temporary:
-        writer = Writer(plan, files, (None, None), join_lines=join_lines)
+        writer = Writer(plan, files, corpus.tags, join_lines=join_lines)
         rejected_stream = files.open(rejected) if rejected else None
         set_aside = Spool(temporary)
         pairs = tracked(corpus.located(), "Cleaning")

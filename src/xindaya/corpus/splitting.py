@@ -58,7 +58,7 @@ def split_corpus(
                 level.mkdir()
                 folders.callback(_remove_if_empty, level)
         writers = {
-            part: Writer(plan, files, (None, None), join_lines=join_lines) for part, plan in plans.items()
+            part: Writer(plan, files, corpus.tags, join_lines=join_lines) for part, plan in plans.items()
         }
         pairs, keys, links = Spool(files.enter_context(tempfile.TemporaryFile())), array("Q"), array("Q")
         for pair in tracked(corpus.located(), "Reading"):

@@ -44,6 +44,7 @@ def write_corpus(
     tags = tags_as_given(source, target)
     source, target = (parse_language(language) if language else None for language in (source, target))
     if isinstance(pairs, Corpus):
+        tags = tags[0] or pairs.tags[0], tags[1] or pairs.tags[1]
         plan = plan_output(output, format, source or pairs.source, target or pairs.target)
         check_apart(plan.files, pairs.files)
         located = tracked(pairs.located(), "Converting")

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Unpack
+from typing import Unpack, cast
 
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
+from xindaya.corpus.direction import MissingLanguageError
 from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
 from xindaya.engines.llm.names import check_endpoint, is_llm
@@ -17,7 +18,7 @@ from xindaya.engines.neural.settings import Device, Runtime
 from xindaya.evaluation.material import language_of, reserved_page
 from xindaya.evaluation.report import EvaluationReport
 from xindaya.evaluation.scoring import check_lengths, distinct_names, evaluate_texts, finished
-from xindaya.formats.outputs import check_apart
+from xindaya.formats.outputs import check_apart, is_stream
 from xindaya.models.loading import load
 from xindaya.pipeline.run import TranslateOptions
 from xindaya.pipeline.translator import Translator
@@ -62,12 +63,23 @@ def evaluate(
         translators: list[Translator] = []
         if not isinstance(corpus, Corpus):
             # The corpus is read before a model is fetched, unless the model may be what gives the direction.
+            given = source, target
             if chosen and not (source and target):
                 # A model of several pairs asks for a language, which the corpus may name.
                 with suppress(UsageError):
                     translators = list(map(opened, chosen))
                     source, target = source or translators[0].source, target or translators[0].target
-            corpus = read_corpus(corpus, source=source, target=target, encoding=encoding)
+            try:
+                corpus = read_corpus(corpus, source=source, target=target, encoding=encoding)
+            except MissingLanguageError:
+                has_pipe = any(str(path) == "-" or is_stream(path) for path in inputs)
+                if has_pipe or (source, target) == given:
+                    raise
+                # A fine-tuned model defaults to its own pair, but may have the corpus's too.
+                (source, target), translators = given, []
+                corpus = read_corpus(
+                    cast(CorpusSource, corpus), source=source, target=target, encoding=encoding
+                )
         source, target = source or corpus.source, target or corpus.target
         inputs += paths_in(corpus.files)
         if report is not None:

@@ -22,7 +22,7 @@ def blocks_of(text: Text, language: str | None, tokenized: bool, encoding: str |
         from xindaya.text.tokens import Tokenizer
 
         words = Tokenizer(language).words
-    for block in _blocks(text, encoding):
+    for block in _blocks(text, encoding, language):
         if any("s>" in line for line in block):
             block = list(map(_without_markers, block))
         yield block if tokenized else [" ".join(words(line)) for line in block]
@@ -35,9 +35,10 @@ def numbered(blocks: Iterable[list[str]]) -> Side:
     return lines.numbered(lines.lengths())
 
 
-def _blocks(text: Text, encoding: str | None) -> Iterator[list[str]]:
+def _blocks(text: Text, encoding: str | None, language: str | None) -> Iterator[list[str]]:
     if isinstance(text, str | os.PathLike | BufferedIOBase | RawIOBase):
-        yield from (list(parted_at_cr(block.lines)) for block in read_blocks(text, encoding))
+        blocks = read_blocks(text, encoding, languages=[language] if language else [])
+        yield from (list(parted_at_cr(block.lines)) for block in blocks)
         return
     sentences = iter(text if isinstance(text, Iterable) else [text])
     while block := list(islice(sentences, _SENTENCES_AT_ONCE)):

@@ -2,6 +2,7 @@
 
 import io
 import stat
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -56,6 +57,9 @@ def translate_file(run: Run, input: plain.File, output: plain.File, settings: Fi
     with reserved_outputs(input, output, settings.review, run.resource_files, settings.overwrite):
         opened = work.open(input, format)
         work.write(opened, run.dispatcher.ahead(opened.blocks), output)
+        if (document := opened.document) and not document.passages and not document.already_translated:
+            message = "It has no text to translate. Words in pictures are not read."
+            work.tally.warn("the file", Fault("document", message, Span(0, 0)))
         return work.finish()
 
 
@@ -68,6 +72,8 @@ class FileWork:
         if settings.bilingual and (settings.json or self._lists_lines):
             raise UsageError("--bilingual writes a document, so it takes neither --json nor --n-best.")
         self.tally = Tally()
+        self.sources = Counter[str | None]()
+        """How many segments were in each language."""
         self._review = None
         if settings.review:
             from xindaya.pipeline.review import Review
@@ -161,7 +167,9 @@ class FileWork:
                             translation, passage.segment.text, source, run.target, passage.place
                         )
                         stream.write(f"{line}\n".encode())
-                    results.append(Translation(translation.text, marks=translation.marks))
+                    results.append(
+                        Translation(translation.text, marks=translation.marks, matches=translation.matches)
+                    )
             if not settings.json:
                 stream.write(document.write(results, source))
         for place, message in document.notices:
@@ -169,6 +177,7 @@ class FileWork:
         self.tally.counts["already_translated"] += document.already_translated
 
     def _note(self, place: str, segment: Segment, translation: Translation, source: str | None) -> None:
+        self.sources[source] += 1
         self.tally.add(place, segment.text, translation, source)
         if self._review:
             self._review.add(place, segment.text, translation, source)

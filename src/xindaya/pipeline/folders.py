@@ -1,6 +1,7 @@
 """Translate a folder into another of the same shape."""
 
 import filecmp
+import io
 import shutil
 from collections import deque
 from collections.abc import Iterator
@@ -29,7 +30,10 @@ def translate_folder(run: Run, input: Path, output: Path, settings: FileSettings
     check_folders(input, output)
     aside = [path.resolve() for path in (output, settings.review, *run.resource_files) if path]
     paths = (path for path in visible_files(input) if not any(map(path.resolve().is_relative_to, aside)))
-    names = sorted(path.relative_to(input) for path in paths)
+    # Style sheets come last, since they depend on the language that the pages turn out to be in.
+    names = sorted(
+        (path.relative_to(input) for path in paths), key=lambda name: (_is_style_sheet(name), name)
+    )
     if not names:
         raise InputError(f"{input} holds no files. Check the name.")
     outputs = [*(output / name for name in names), *filter(None, [settings.review])]
@@ -124,11 +128,20 @@ class _FolderWork:
 
     def _copy(self, name: Path) -> None:
         original, copy = self._input / name, self._output / name
-        if copy.is_file() and _have_same_bytes(original, copy):
+        styles = self._styles(original) if _is_style_sheet(name) else None
+        if styles is None and copy.is_file() and _have_same_bytes(original, copy):
             return
         self._require_free(name)
         with original.open("rb") as stream, Outputs(overwrite=self._settings.overwrite) as outputs:
-            shutil.copyfileobj(stream, outputs.open(copy, compress=False))
+            shutil.copyfileobj(io.BytesIO(styles) if styles else stream, outputs.open(copy, compress=False))
+
+    def _styles(self, original: Path) -> bytes | None:
+        """Return a style sheet as the translated pages need it, or None if they need no change."""
+        from xindaya.formats.documents.web.vertical import style_sheet
+
+        data, sources = original.read_bytes(), self._work.sources
+        source = max(filter(None, sources), key=sources.__getitem__, default=None)
+        return changed if (changed := style_sheet(data, source, self._run.target)) != data else None
 
     def _require_free(self, name: Path) -> None:
         path = self._output / name
@@ -140,6 +153,10 @@ class _FolderWork:
 
 class _Kept(InputError):
     """A file of the output folder must stay as it is."""
+
+
+def _is_style_sheet(name: Path) -> bool:
+    return name.suffix.lower() == ".css"
 
 
 def _have_same_bytes(one: Path, other: Path) -> bool:

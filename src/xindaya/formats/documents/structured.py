@@ -72,15 +72,17 @@ _STARTS = {
     Kind("a calendar or a card"): r"BEGIN:V(?:CALENDAR|CARD)",
 }
 _COMMENT = re.compile(r"\s*(?:[#;!]|//|/?\*|---\s*$)")
+# A line such as [Music] is as likely a caption as a section of settings, so it counts for neither.
+_SECTION = re.compile(r"\[[A-Z][\w .-]*+\]$")
 _ASSIGNMENT = re.compile(
-    r'\s*(?:\[[\w. "-]++\]\s*$|(?:export )?[A-Za-z_][A-Za-z0-9_.\[\]-]++ *=|"[^"]*+" *= *")'
+    r'\s*(?:\[[a-z_][\w.-]*+\]\s*$|(?:export )?[A-Za-z_][A-Za-z0-9_.\[\]-]++ *=|"[^"]*+" *= *")'
 )
 _YAML_KEY = re.compile(r"(\s*+)(?:- )?([a-z_][A-Za-z0-9_.-]*+):(?: +(.*)|$)")
 _TAGGED = re.compile(r"\s*<[/\w]")
 _LONE_TAG = re.compile(r"\s*<[\w:-]++(?:\s[^<>]*+)?>\s*$")
 _TIME_TAG = re.compile(r"\[\d\d:\d\d[.:]\d\d+\]|Dialogue: *\w")
 _STATEMENT = re.compile(
-    r"\s*(?:.*\{|\}[,;)]*|.*\);|(?:using|use|import|package) [\w.:*]+;?"
+    r"\s*(?:.*\{|\}[,;)]*|.*\);|(?:using|use|import|package) [\w.:*]+;|import \w+\.[\w.]+"
     r"|from [\w.]+ import .*|def \w+\(.*:)\s*$"
 )
 _COLUMN_NAME = re.compile(r'"?[A-Za-z_][A-Za-z0-9_-]*"?')
@@ -99,7 +101,7 @@ def kind_by_content(lines: Sequence[str]) -> Kind | None:
     start = "\n".join(filled).lstrip()
     if kind := next((kind for kind, pattern in _STARTS.items() if re.match(pattern, start)), None):
         return kind
-    body = [line for line in filled if not _COMMENT.match(line)]
+    body = [line for line in filled if not _COMMENT.match(line) and not _SECTION.match(line)]
     if len(body) < _FEWEST_LINES:
         return None
 

@@ -79,7 +79,7 @@ class Docx(OfficeDocument):
 
         self.add(Passage(original, place), write, is_echo=is_fallback(paragraph))
 
-    def finish(self) -> None:
+    def finish(self, source: str | None) -> None:
         styles = self._root_of("styles")
         roots = self._stories if styles is None else [*self._stories, styles]
         if not self.request.bilingual:

@@ -16,6 +16,7 @@ from xindaya.formats.documents.office.elements import (
 )
 from xindaya.formats.documents.office.package import Nodes, OfficeDocument, Part
 from xindaya.formats.documents.office.runs import Format, Piece, Run, commonest, shown, tagged, untagged
+from xindaya.formats.documents.office.symbols import symbol_font
 from xindaya.formats.xml import Element, local_name
 
 _PARAGRAPHS = (
@@ -39,8 +40,8 @@ _INNER_PARTS = {
 class Drawings:
     def __init__(self, document: OfficeDocument, *, reads_chart_data: bool = True) -> None:
         self._document, self._reads_chart_data = document, reads_chart_data
-        self.chart_data: list[Element] = []
-        """The names of series and categories, as they were copied from cells."""
+        self.chart_data: dict[Element, list[Element]] = {}
+        """The names of series and categories, by the cache into which they were copied from cells."""
 
     def read(self, root: Element, place: str, *, is_echo: bool = False) -> None:
         for element in root.iter(*_PARAGRAPHS, *(f"{{*}}{name}" for name in _ALT_TEXTS)):
@@ -70,7 +71,7 @@ class Drawings:
         for label, holder in _labels(chart):
             is_copied = local_name(holder).endswith("Cache")
             if is_copied and not self._reads_chart_data:
-                self.chart_data.append(label)
+                self.chart_data.setdefault(holder, []).append(label)
             else:
                 self._document.add_text(label, place, is_echo=True)
 
@@ -147,5 +148,5 @@ def _format(properties: Element | None) -> Format:
         [item for item in properties.items() if item[0] not in _UNSEEN_ATTRIBUTES]
         + [shape_of(one) for one in children(properties) if local_name(one) not in _UNSEEN_ELEMENTS]
     )
-    is_raised = is_positive(properties.get("baseline"))
-    return Format(look, properties, find(properties, "hlinkClick") is not None, is_raised)
+    is_raised, font = is_positive(properties.get("baseline")), symbol_font(_typeface(properties, "latin"))
+    return Format(look, properties, find(properties, "hlinkClick") is not None, is_raised, font)

@@ -1,5 +1,6 @@
 """Small edits to elements. Names are local, since strict files differ only in their namespaces."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from lxml import etree
@@ -78,6 +79,12 @@ def relationship_id(element: Element) -> str | None:
     )
 
 
-def is_positive(measure: str | None) -> bool:
+def measure(element: Element | None, name: str) -> float:
+    """Return an attribute as a number, or 0 if it is missing, negative or no plain number."""
+    text = "" if element is None else element.get(name, "")
+    return float(text) if re.fullmatch(r"[0-9]{1,12}(\.[0-9]*)?", text) else 0
+
+
+def is_positive(distance: str | None) -> bool:
     """It may have a unit, as `3pt` and `30%` do."""
-    return (measure or "").lstrip("0.")[:1].isdigit()
+    return (distance or "").lstrip("0.")[:1].isdigit()

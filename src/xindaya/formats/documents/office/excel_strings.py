@@ -1,6 +1,7 @@
 """Excel's two kinds of formatted text: the string of a cell or a note, and a page's header or footer."""
 
 import re
+from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
 from itertools import groupby
@@ -9,11 +10,12 @@ from xindaya.formats.documents.inline import Atom, Passage, plain_text
 from xindaya.formats.documents.office.elements import children, find, new, new_text, remove, shape_of
 from xindaya.formats.documents.office.package import Nodes, OfficeDocument
 from xindaya.formats.documents.office.runs import Format, Run, commonest, tagged, untagged
+from xindaya.formats.documents.office.symbols import symbol_font
 from xindaya.formats.xlsx import MAX_CELL_LENGTH, escape_cell, excel_length, unescape_cell
 from xindaya.formats.xml import Element, local_name
 
-MAX_LABEL_LENGTH = 255
-"""Of a header or a footer with its codes, and of the name of a table's column."""
+_MAX_HEADER_LENGTH = 255
+"""With its codes."""
 
 _HEADER_CODE = re.compile(r'(?s)(&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d{1,3}|[PN](?:[+-]\d+)?|.))')
 _SECTIONS = ("&L", "&C", "&R")
@@ -33,12 +35,20 @@ def _runs(string: Element) -> list[Run]:
         is_raised = (height := find(properties, "vertAlign")) is not None and height.get(
             "val"
         ) == "superscript"
-        runs.append(Run(unescape_cell(text.text or ""), Format(look, properties, is_raised=is_raised)))
+        font = None if (name := find(properties, "rFont")) is None else name.get("val")
+        format = Format(look, properties, is_raised=is_raised, symbol_font=symbol_font(font))
+        runs.append(Run(unescape_cell(text.text or ""), format))
     return runs
 
 
 def string_text(string: Element) -> str:
-    return "".join(run.text for run in _runs(string))
+    return "".join(
+        unescape_cell(one.text or "") for one in (*string.iterfind("{*}t"), *string.iterfind("{*}r/{*}t"))
+    )
+
+
+def has_own_fonts(string: Element) -> bool:
+    return string.find("{*}r/{*}rPr/{*}rFont") is not None
 
 
 def set_string(string: Element, runs: list[Run]) -> None:
@@ -51,7 +61,15 @@ def set_string(string: Element, runs: list[Run]) -> None:
         string.replace(string[0], string[0][0])
 
 
-def add_string(document: OfficeDocument, string: Element, place: str, *, is_echo: bool = False) -> None:
+def add_string(
+    document: OfficeDocument,
+    string: Element,
+    place: str,
+    receive: Callable[[list[Run]], object],
+    *,
+    is_echo: bool = False,
+) -> None:
+    """Add the text of a cell or a note. `receive` is given the runs of its translation."""
     original = _runs(string)
     # Excel starts a note with its author's name and a colon, in a run of their own.
     is_signed = local_name(string) == "text" and len(original) > 1 and original[0].text.rstrip().endswith(":")
@@ -61,8 +79,9 @@ def add_string(document: OfficeDocument, string: Element, place: str, *, is_echo
     def write(nodes: Nodes) -> None:
         runs = [piece for piece in untagged(nodes, base) if isinstance(piece, Run)]
         runs = [*original, Run("\n", base), *runs] if document.request.bilingual else signature + runs
-        if _fits("".join(run.text for run in runs), MAX_CELL_LENGTH, document, place):
-            set_string(string, runs)
+        text = "".join(run.text for run in runs)
+        if text.strip() and _fits(text, MAX_CELL_LENGTH, document, place):
+            receive(runs)
 
     document.add(Passage(tagged(content, base), place), write, is_echo=is_echo)
 
@@ -96,7 +115,7 @@ def add_header(document: OfficeDocument, header: Element, place: str) -> None:
         if document.request.bilingual:
             nodes = [*sections[index], "\n", *(one for one in nodes if plain_text([one]))]
         text = "".join(map(_header_text, [*sections[:index], nodes, *sections[index + 1 :]]))
-        if _fits(text, MAX_LABEL_LENGTH, document, place):
+        if _fits(text, _MAX_HEADER_LENGTH, document, place):
             sections[index], header.text = nodes, escape_cell(text)
 
     for index, section in enumerate(sections):

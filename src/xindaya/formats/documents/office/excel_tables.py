@@ -1,41 +1,25 @@
 """A table's columns are named in three places that must agree: its part, its header cells and formulas."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 
-from xindaya.formats.documents.office.excel_strings import MAX_LABEL_LENGTH, shortened
+from xindaya.formats.documents.office.formulas.references import written_areas
 from xindaya.formats.xlsx import escape_cell, unescape_cell
 from xindaya.formats.xml import Element
 
 
-def column_name(column: Element) -> str:
-    return unescape_cell(column.get("name", ""))
+def follow_cells(table: Element, changes: Mapping[tuple[int, int], str]) -> Iterator[tuple[str, str]]:
+    """Give a table the new texts of its header and its row of totals. `changes` is by row and column.
 
-
-def new_column_names(columns: Iterable[Element], translations: Mapping[str, str]) -> dict[str, str]:
-    """By their old names, case-folded.
-
-    A name is the same in every table and unlike any other, so a formula's table need not be known.
+    It yields the old name, case-folded, and the new name of each column that is renamed.
     """
-    old_names = dict.fromkeys(map(column_name, columns))
-    taken = {old.casefold() for old in old_names if old not in translations}
-    names: dict[str, str] = {}
-    counts: dict[str, int] = {}
-    for old in old_names:
-        if old in translations and old.casefold() not in names:
-            name = stem = shortened(translations[old].strip() or old, MAX_LABEL_LENGTH - len(" 99999"))
-            while name.casefold() in taken:
-                counts[stem] = counts.get(stem, 1) + 1
-                name = f"{stem} {counts[stem]}"
-            taken.add(name.casefold())
-            names[old.casefold()] = name
-    return names
-
-
-def rename_column(column: Element, names: Mapping[str, str], translations: Mapping[str, str]) -> None:
-    for attribute in ("name", "totalsRowLabel"):
-        old = unescape_cell(column.get(attribute, ""))
-        if (text := names.get(old.casefold(), translations.get(old))) is not None:
-            column.set(attribute, escape_attribute(text))
+    for _, rows, columns in written_areas(table.get("ref", ""), 0):
+        for number, column in enumerate(table.iter("{*}tableColumn"), columns.first):
+            if table.get("headerRowCount") != "0" and (name := changes.get((rows.first, number))):
+                yield unescape_cell(column.get("name", "")).casefold(), name
+                column.set("name", escape_attribute(name))
+            has_label = table.get("totalsRowCount", "0") != "0" and column.get("totalsRowLabel")
+            if has_label and (label := changes.get((rows.last, number))):
+                column.set("totalsRowLabel", escape_attribute(label))
 
 
 def escape_attribute(text: str) -> str:

@@ -32,9 +32,10 @@ class Locale(NamedTuple):
     is_right_to_left: bool
 
 
-def locale_of(language: str) -> Locale:
+def locale_of(language: str, spelt: str | None = None) -> Locale:
+    """`spelt` is the user's own tag for the language, which may name a region: `en-GB`."""
     letters = script(language) or ""
-    region = langcodes.get(language).maximize().territory
+    region = langcodes.get(spelt or language).maximize().territory
     # Office knows zh-TW and sr-Latn-RS, but not zh-Hant-TW.
     own_script = None if base(language) == "zh" else langcodes.get(language).script
     tag = "-".join(filter(None, (base(language), own_script, region)))

@@ -42,7 +42,9 @@ class OfficeDocument(Document):
 
     def __init__(self, request: Request, main_element: str) -> None:
         super().__init__(request)
-        self.locale = locale_of(request.target or "en")
+        self.locale = locale_of(request.target or "en", request.tag)
+        self.turns_level = not (self.locale.font or request.bilingual)
+        """Whether vertical text becomes horizontal. Only East Asian scripts are written in columns."""
         self._archive = Archive(request)
         self._members = {unquote(name).lower(): name for name in self._archive.names}
         self._parts: dict[str, tuple[Part, bytes]] = {}
@@ -134,14 +136,14 @@ class OfficeDocument(Document):
         properties = next(self.related("", "core-properties"), None)
         return find(properties.root, name) if properties else None
 
-    def finish(self) -> None:
+    def finish(self, source: str | None) -> None:
         """What follows from the translations, once they are all written."""
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         for passage, index, write in self._writers:
             if (nodes := passage.translated(translations[index])) is not passage.nodes:
                 write(nodes)
-        self.finish()
+        self.finish(source)
         if (language := self._property("language")) is not None and not self.request.bilingual:
             language.text = self.locale.tag
         changed = {

@@ -39,7 +39,7 @@ class Pptx(OfficeDocument):
                     self._drawings.read(shape, place, is_echo=True)
         self._drawings.read_inner_parts(template, place)
 
-    def finish(self) -> None:
+    def finish(self, source: str | None) -> None:
         """Text that is typed later takes its language from the presentation."""
         default = find(self.main.root, "defaultTextStyle", "defPPr", "defRPr")
         if default is not None and not self.request.bilingual:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from xindaya.formats.documents.inline import Atom, Node, Tag
+from xindaya.formats.documents.office.symbols import has_letters
 from xindaya.formats.documents.superscripts import is_ordinal_ending, is_raised_mark
 from xindaya.formats.xml import Element
 
@@ -20,6 +21,8 @@ class Format:
     properties: Element | None = field(default=None, compare=False)
     is_link: bool = field(default=False, compare=False)
     is_raised: bool = field(default=False, compare=False)
+    symbol_font: str | None = None
+    """Its font, if that draws pictures or Greek letters for Latin ones."""
 
 
 class Run(NamedTuple):
@@ -34,7 +37,7 @@ def commonest(pieces: Iterable[Piece], default: Format | None = None) -> Format:
     """Words that the engine adds get this format, so it is raised or a link only if all else is."""
     lengths: Counter[Format] = Counter()
     for piece in pieces:
-        if isinstance(piece, Run):
+        if isinstance(piece, Run) and not piece.format.symbol_font:
             lengths[piece.format] += len(piece.text.strip())
     return max(
         lengths,
@@ -48,7 +51,7 @@ def tagged(pieces: Sequence[Piece], base: Format) -> list[Node[Any]]:
     nodes: list[Node[Any]] = []
     between: list[Node[Any]] = []
     current, inside = base, nodes
-    for piece in _with_superscripts(pieces, base):
+    for piece in _with_atoms(pieces, base):
         if not isinstance(piece, Run):
             between.append(piece)
         elif piece.text in ("", " "):
@@ -66,12 +69,23 @@ def tagged(pieces: Sequence[Piece], base: Format) -> list[Node[Any]]:
     return nodes + between
 
 
-def _with_superscripts(pieces: Iterable[Piece], base: Format) -> Iterator[Piece]:
-    """A raised mark becomes a silent Atom, whose markup is its Run."""
+def _with_atoms(pieces: Iterable[Piece], base: Format) -> Iterator[Piece]:
+    """A raised mark or a symbol becomes an Atom, whose markup is its Run."""
     before = base
     for piece in pieces:
         if not isinstance(piece, Run):
             yield piece
+            continue
+        if font := piece.format.symbol_font:
+            space, symbols, space_after = piece.text.partition(piece.text.strip() or "\0")
+            yield Run(space, before)
+            if symbols:
+                # A Greek letter is a word of its sentence, and a tick or a bullet is not.
+                is_word = has_letters(font) and re.search("[A-Za-z]", symbols)
+                yield from (
+                    Atom(Run(symbols, piece.format), "{0}" if is_word else ""),
+                    Run(space_after, before),
+                )
             continue
         # Small print may be raised as a whole.
         stands_out = piece.format.is_raised and not before.is_raised

@@ -1,30 +1,36 @@
-"""Excel workbooks. Sheets keep their names, and texts that formulas look for stay as they are."""
+"""Excel workbooks. Sheets keep their names, and formulas their results."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from functools import partial
+
+from openpyxl.utils import get_column_letter
 
 from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.office.drawings import Drawings
-from xindaya.formats.documents.office.elements import ensure, relationship_id, remove
-from xindaya.formats.documents.office.excel_cells import Cell, CellStyles, text_cells
-from xindaya.formats.documents.office.excel_formulas import Dependencies, with_columns_renamed
-from xindaya.formats.documents.office.excel_heights import make_room
+from xindaya.formats.documents.office.elements import ensure, find, relationship_id, remove
+from xindaya.formats.documents.office.excel_cells import Cell, CellStyles, located_cells
+from xindaya.formats.documents.office.excel_room import Room
 from xindaya.formats.documents.office.excel_strings import (
     add_header,
     add_string,
+    has_own_fonts,
     set_string,
     shortened,
     string_text,
 )
-from xindaya.formats.documents.office.excel_tables import (
-    column_name,
-    escape_attribute,
-    new_column_names,
-    rename_column,
-)
+from xindaya.formats.documents.office.excel_tables import escape_attribute, follow_cells
+from xindaya.formats.documents.office.formulas.areas import LAST_COLUMN, Area
+from xindaya.formats.documents.office.formulas.flows import Flow
+from xindaya.formats.documents.office.formulas.keys import Keys
+from xindaya.formats.documents.office.formulas.references import Site
+from xindaya.formats.documents.office.formulas.results import Results
+from xindaya.formats.documents.office.formulas.syntax import parse, with_columns_renamed
+from xindaya.formats.documents.office.formulas.workbook import Sheet, Workbook
 from xindaya.formats.documents.office.package import OfficeDocument, Part
-from xindaya.formats.documents.office.runs import Format, Run
-from xindaya.formats.xlsx import FORMULA_STARTS, escape_cell, unescape_cell
+from xindaya.formats.documents.office.runs import Run, commonest
+from xindaya.formats.xlsx import escape_cell, unescape_cell
 from xindaya.formats.xml import Element, local_name
 from xindaya.text.words import LETTER
 
@@ -42,64 +48,57 @@ class Xlsx(OfficeDocument):
     def __init__(self, request: Request) -> None:
         super().__init__(request, "workbook")
         relationships = self.relationships(self.main.name)
-        self._sheets = {
+        parts = {
             relationships[key].target: sheet.get("name", "")
             for sheet in self.main.root.iterfind("{*}sheets/{*}sheet")
             if (key := relationship_id(sheet)) in relationships
         }
-        self._roots = [self.part(sheet).root for sheet in self._sheets]
-        self._tables = [table.root for sheet in self._sheets for table in self.related(sheet, "table")]
         self._drawings = Drawings(self, reads_chart_data=False)
-        self._cells: dict[Element, list[Cell]] = {}
-        self._originals: dict[Element, str] = {}
-        self._kept: list[str] = []
-        shared = {
-            str(index): string
+        self._styles = CellStyles(next((part.root for part in self.related(self.main.name, "styles")), None))
+        self._shared = [
+            string
             for part in self.related(self.main.name, "sharedStrings")
-            for index, string in enumerate(part.root.iterchildren("{*}si"))
+            for string in part.root.iterchildren("{*}si")
+        ]
+        shared = {str(index): (string, string_text(string)) for index, string in enumerate(self._shared)}
+        self._sheets = [self._sheet(part, name, shared) for part, name in parts.items()]
+        caches = (part.root for part in self.related(self.main.name, "pivotCacheDefinition", "slicerCache"))
+        self._workbook = Workbook(self.main.root, self._sheets, caches)
+        self._symbols = {
+            self._workbook.texts[cell.element]
+            for _, cell in self._cells()
+            if self._styles.has_symbol_font(cell.element) and not has_own_fonts(cell.string)
         }
-        dependencies = Dependencies() if request.target is None else self._dependencies()
-        for sheet, name in self._sheets.items():
-            cells = self._cells[self.part(sheet).root] = list(text_cells(self.part(sheet).root, name, shared))
-            for cell in cells:
-                self._read_cell(cell, dependencies)
-            self._read_beside_cells(self.part(sheet), name)
+        self._keys = Keys(self._workbook, self._symbols)
+        self._translations: dict[Element, list[Run]] = {}
+        kept, added = self._symbols if request.target is None else self._keys.kept, set()
+        for part, sheet in zip(parts, self._sheets, strict=True):
+            for cell in sheet.texts:
+                if cell.string not in added and self._workbook.texts[cell.element] not in kept:
+                    added.add(cell.string)
+                    receive = partial(self._translations.__setitem__, cell.string)
+                    add_string(self, cell.string, _place(sheet, cell), receive, is_echo=True)
+            self._read_beside_cells(self.part(part), sheet.name)
         self.add_title()
 
+    def _sheet(self, part: str, name: str, shared: Mapping[str, tuple[Element, str]]) -> Sheet:
+        root, texts = self.part(part).root, []
+        for cell, row, column in located_cells(root):
+            found = None
+            if cell.get("t") == "s":
+                found = shared.get((cell.findtext("{*}v") or "").strip())
+            elif cell.get("t") != "n" and (string := find(cell, "is")) is not None:
+                found = string, string_text(string)
+            if found and find(cell, "f") is None:
+                texts.append(Cell(cell, row, column, *found))
+        return Sheet(name, root, [table.root for table in self.related(part, "table")], texts)
+
+    def _cells(self) -> Iterator[tuple[Sheet, Cell]]:
+        return ((sheet, cell) for sheet in self._sheets for cell in sheet.texts)
+
     def _formulas(self) -> Iterator[Element]:
-        for root in (self.main.root, *self._roots, *self._tables):
+        for root in (self.main.root, *(one for sheet in self._sheets for one in (sheet.root, *sheet.tables))):
             yield from (one for one in root.iter(*(f"{{*}}{name}" for name in _FORMULAS)) if one.text)
-
-    def _dependencies(self) -> Dependencies:
-        found = Dependencies()
-        formulas = dict.fromkeys(unescape_cell(one.text or "") for one in self._formulas())
-        for formula in formulas:
-            found.add_formula(formula)
-        if any("INDIRECT(" in formula.upper() for formula in formulas):
-            found.add_texts(one.get("name") for one in self.main.root.iter("{*}sheet", "{*}definedName"))
-            found.add_texts(table.get("displayName") for table in self._tables)
-        for root in (*self._roots, *self._tables):
-            for choices in root.iterfind("{*}dataValidations/*[@type='list']/{*}formula1"):
-                if (text := choices.text or "").startswith('"'):
-                    found.add_texts(map(str.strip, text[1:-1].replace('""', '"').split(",")))
-            for criterion in root.iter("{*}filter", "{*}customFilter"):
-                found.add_criterion(criterion.get("val", ""))
-        for table in self._tables:
-            # Its columns are named by a query or a schema.
-            if table.get("tableType", "worksheet") != "worksheet":
-                found.add_texts(map(column_name, table.iter("{*}tableColumn")))
-        for cache in self.related(self.main.name, "pivotCacheDefinition", "slicerCache"):
-            for one in cache.root.iter("{*}cacheField", "{*}s", "{*}slicerCacheDefinition"):
-                found.add_texts(unescape_cell(one.get(name, "")) for name in ("name", "v", "sourceName"))
-        return found
-
-    def _read_cell(self, cell: Cell, dependencies: Dependencies) -> None:
-        if cell.string not in self._originals:
-            text = self._originals[cell.string] = string_text(cell.string)
-            if text not in dependencies:
-                add_string(self, cell.string, cell.place, is_echo=True)
-            elif LETTER.search(text):
-                self._kept.append(cell.place)
 
     def _read_beside_cells(self, sheet: Part, name: str) -> None:
         for part in self.unread(sheet.name, "comments", "threadedComment"):
@@ -107,7 +106,7 @@ class Xlsx(OfficeDocument):
                 comment = next(text.iterancestors())
                 place = f"{name}!{comment.get('ref')}, comment"
                 if local_name(comment) == "comment":
-                    add_string(self, text, place)
+                    add_string(self, text, place, partial(set_string, text))
                 else:
                     self.add_plain(text.text, place, partial(_set_threaded_comment, comment, text))
         self._drawings.read_inner_parts(sheet, name)
@@ -121,57 +120,85 @@ class Xlsx(OfficeDocument):
                     original, f"{name}!{cells}, prompt", partial(_set_prompt, holder, prompt), is_echo=True
                 )
 
-    def finish(self) -> None:
-        translations = self._translations()
-        columns = [column for table in self._tables for column in table.iter("{*}tableColumn")]
-        if names := new_column_names(columns, translations):
-            self._rename_columns(names)
-        for column in columns:
-            rename_column(column, names, translations)
-        self._restyle()
-        self._refresh_copies(self._translations())
-        if self._kept:
-            places = ", ".join(self._kept[:_PLACES_SHOWN]) + (
-                " and more" if self._kept[_PLACES_SHOWN:] else ""
+    def finish(self, source: str | None) -> None:
+        texts = {string: "".join(run.text for run in runs) for string, runs in self._translations.items()}
+        flows = self._workbook.texts
+        offered: dict[Flow, str] = {
+            flows[cell.element]: texts[cell.string]
+            for _, cell in self._cells()
+            if cell.string in texts and flows[cell.element] not in self._keys.kept
+        }
+        changes = self._keys.choose(offered)
+        self._report_kept((self._keys.kept - self._symbols) | (offered.keys() - changes.keys()))
+        if not changes:
+            return
+        self._write_strings(changes)
+        self._refresh_copies(changes)
+        names: dict[str, str] = {}
+        for sheet in self._sheets:
+            own = [(cell, text) for cell in sheet.texts if (text := changes.get(flows[cell.element]))]
+            Room(sheet.root, self._styles).restyle(
+                own, is_bilingual=self.request.bilingual, turns_level=self.turns_level
             )
-            message = "Left untranslated, since a formula, a list, a filter or a pivot table looks for it."
-            self.notices.append((places, message))
-
-    def _translations(self) -> dict[str, str]:
-        return {old: text for string, old in self._originals.items() if (text := string_text(string)) != old}
-
-    def _rename_columns(self, names: dict[str, str]) -> None:
-        for string, old in self._originals.items():
-            if (name := names.get(old.casefold())) and string_text(string) != name:
-                set_string(string, [Run(name, Format())])
-        for formula in self._formulas():
+            by_place = {(cell.row, cell.column): text for cell, text in own}
+            names.update(pair for table in sheet.tables for pair in follow_cells(table, by_place))
+        for formula in self._formulas() if names else ():
             if "[" in (text := unescape_cell(formula.text or "")):
                 formula.text = escape_cell(with_columns_renamed(text, names))
 
-    def _restyle(self) -> None:
-        styles = CellStyles(next((part.root for part in self.related(self.main.name, "styles")), None))
-        texts = {string: string_text(string) for string in self._originals}
-        for sheet, cells in self._cells.items():
-            changed = [
-                (one, text) for one in cells if (text := texts[one.string]) != self._originals[one.string]
-            ]
-            for cell, text in changed:
-                styles.change(
-                    cell.element, wraps=self.request.bilingual, is_quoted=text.startswith(FORMULA_STARTS)
-                )
-            if self.request.bilingual:
-                make_room(sheet, changed)
-
-    def _refresh_copies(self, translations: dict[str, str]) -> None:
-        """Formulas and charts save the texts that they last took from cells."""
-        results = [
-            value for root in self._roots for value in root.iterfind("{*}sheetData/*/*[@t='str']/{*}v")
+    def _report_kept(self, kept: set[Flow]) -> None:
+        places = [
+            _place(sheet, cell)
+            for sheet, cell in self._cells()
+            if self._workbook.texts[cell.element] in kept and LETTER.search(cell.text)
         ]
-        for copy in (*results, *self._drawings.chart_data):
-            if (text := translations.get(unescape_cell(copy.text or ""))) is not None:
-                copy.text = escape_cell(text)
-        if translations and next(self._formulas(), None) is not None:
+        if places:
+            more = f" and {len(places) - _PLACES_SHOWN:,} more" if places[_PLACES_SHOWN:] else ""
+            message = "Left untranslated, since a formula, a list, a filter or a pivot table depends on it."
+            self.notices.append((", ".join(places[:_PLACES_SHOWN]) + more, message))
+
+    def _write_strings(self, changes: Mapping[Flow, str]) -> None:
+        """Write the new texts. Cells that shared a string, and now differ, get copies of it."""
+        sharers: dict[Element, dict[str | None, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+        for _, cell in self._cells():
+            sharers[cell.string][changes.get(self._workbook.texts[cell.element])].append(cell)
+        for string, by_text in sharers.items():
+            is_taken = None in by_text
+            for text, cells in by_text.items():
+                if text is not None:
+                    runs = self._translations.get(string, [])
+                    if "".join(run.text for run in runs) != text:
+                        runs = [Run(text, commonest(runs))]
+                    set_string(self._copy(string, cells) if is_taken else string, runs)
+                    is_taken = True
+
+    def _copy(self, string: Element, cells: list[Cell]) -> Element:
+        for cell in cells:
+            ensure(cell.element, "v").text = str(len(self._shared))
+        self._shared[-1].addnext(copy := deepcopy(string))
+        self._shared.append(copy)
+        if (table := copy.getparent()) is not None and table.get("uniqueCount"):
+            table.set("uniqueCount", str(len(self._shared)))
+        return copy
+
+    def _refresh_copies(self, changes: Mapping[Flow, str]) -> None:
+        """Formulas and charts save the texts that they last took from cells."""
+        results = Results(self._workbook, changes)
+        results.renew()
+        for cache, labels in self._drawings.chart_data.items():
+            source = cache.getparent()
+            reference = parse("" if source is None else source.findtext("{*}f") or "")
+            flow = self._workbook.trace(reference, Site(Area.of_cell(0, 1, 1)))
+            new = results.changes_in([area for one in (flow, *flow.sources) for area in one.areas])
+            for label in labels:
+                if text := new.get(unescape_cell(label.text or "")):
+                    label.text = escape_cell(text)
+        if self._workbook.formulas:
             ensure(self.main.root, "calcPr", _AFTER_CALCULATION).set("fullCalcOnLoad", "1")
+
+
+def _place(sheet: Sheet, cell: Cell) -> str:
+    return f"{sheet.name}!{get_column_letter(min(cell.column, LAST_COLUMN))}{cell.row}"
 
 
 def _set_prompt(holder: Element, name: str, text: str) -> None:

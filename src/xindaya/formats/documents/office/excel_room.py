@@ -1,0 +1,100 @@
+"""Keep translated cells readable: wrap a text that its neighbour would cut off, and make its row taller."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from xindaya.formats.documents.office.elements import find, measure
+from xindaya.formats.documents.office.excel_cells import Cell, CellStyles, Restyling, located_cells
+from xindaya.formats.documents.office.formulas.references import written_areas
+from xindaya.formats.documents.office.text_size import line_count, text_width
+from xindaya.formats.xlsx import FORMULA_STARTS
+from xindaya.formats.xml import Element
+
+# Heights and sizes are in points, and the widths of columns in digits of the usual font.
+_USUAL_HEIGHT, _TALLEST = 15, 409
+_USUAL_WIDTH, _USUAL_SIZE = 8.43, 11
+_LINE_HEIGHT = _USUAL_HEIGHT / _USUAL_SIZE
+_DIGIT = text_width("0")
+_FURTHEST_OVERFLOW = 30
+"""In columns."""
+
+
+class Room:
+    """The widths of a sheet's columns, and which of its cells are filled or merged."""
+
+    def __init__(self, sheet: Element, styles: CellStyles) -> None:
+        self._styles, defaults = styles, find(sheet, "sheetFormatPr")
+        self._usual_width = measure(defaults, "defaultColWidth") or _USUAL_WIDTH
+        self._usual_height = measure(defaults, "defaultRowHeight") or _USUAL_HEIGHT
+        self._usual_size = self._size(None)
+        self._columns = sorted(
+            (measure(one, "min"), measure(one, "max"), measure(one, "width") or self._usual_width)
+            for one in sheet.iterfind("{*}cols/*")
+        )
+        merged = (written_areas(one.get("ref", ""), 0) for one in sheet.iterfind("{*}mergeCells/*"))
+        self._merged = {(one.rows.first, one.columns.first): one for areas in merged for one in areas}
+        self._filled = {(row, column) for cell, row, column in located_cells(sheet) if len(cell)}
+
+    def restyle(self, changes: Iterable[tuple[Cell, str]], *, is_bilingual: bool, turns_level: bool) -> None:
+        """Change the style of each cell, and the height of its row, as its new text needs."""
+        heights: dict[Element, float] = {}
+        for cell, text in changes:
+            is_turned = turns_level and self._styles.is_vertical(cell.element)
+            wraps = is_bilingual or is_turned or self._is_cut_off(cell, text)
+            row = cell.element.getparent()
+            if row is not None and (wraps or self._is_on(cell, "wrapText")):
+                old_height = measure(row, "ht") or self._usual_height
+                needed = max(self._height(cell, text), 2 * old_height if is_bilingual else 0)
+                if needed > heights.get(row, old_height) and (
+                    wraps or needed > self._height(cell, cell.text)
+                ):
+                    heights[row] = needed
+            self._styles.change(cell.element, Restyling(wraps, text.startswith(FORMULA_STARTS), is_turned))
+        # A row opens at its saved height, whatever it holds.
+        for row, height in heights.items():
+            row.set("ht", f"{min(math.ceil(height), _TALLEST)}")
+
+    def _is_on(self, cell: Cell, name: str) -> bool:
+        return self._styles.alignment(cell.element, name) not in (None, "0", "false")
+
+    def _is_cut_off(self, cell: Cell, text: str) -> bool:
+        """Whether the text does not fit, though the original did."""
+        if any(self._is_on(cell, name) for name in ("wrapText", "shrinkToFit", "textRotation")):
+            return False
+        room, needed = self._width(cell), text_width(text)
+        if needed <= room:
+            return False
+        if (cell.row, cell.column) not in self._merged:
+            step = -1 if self._styles.alignment(cell.element, "horizontal") == "right" else 1
+            # A text runs on over empty neighbours.
+            for column in range(cell.column + step, cell.column + step * _FURTHEST_OVERFLOW, step):
+                if column < 1 or (cell.row, column) in self._filled:
+                    break
+                room += self._ems(cell, self._column_width(column))
+                if needed <= room:
+                    return False
+        return text_width(cell.text) <= room
+
+    def _height(self, cell: Cell, text: str) -> float:
+        """Return the height that the cell's first row needs, if its text is wrapped."""
+        area = self._merged.get((cell.row, cell.column))
+        below = (area.rows.last - area.rows.first) * self._usual_height if area else 0
+        return line_count(text, self._width(cell)) * self._size(cell) * _LINE_HEIGHT - below
+
+    def _width(self, cell: Cell) -> float:
+        area = self._merged.get((cell.row, cell.column))
+        columns = range(cell.column, (area.columns.last if area else cell.column) + 1)
+        return self._ems(cell, sum(map(self._column_width, columns[:_FURTHEST_OVERFLOW])))
+
+    def _ems(self, cell: Cell, digits: float) -> float:
+        return digits * _DIGIT * self._usual_size / self._size(cell)
+
+    def _size(self, cell: Cell | None) -> float:
+        return measure(self._styles.font_size(cell.element if cell else None), "val") or _USUAL_SIZE
+
+    def _column_width(self, column: int) -> float:
+        index = bisect_right(self._columns, (column, math.inf, math.inf)) - 1
+        return (
+            self._columns[index][2] if index >= 0 and column <= self._columns[index][1] else self._usual_width
+        )

@@ -1,0 +1,49 @@
+"""Estimate the room that a text takes, without its font. Widths are in ems."""
+
+from unicodedata import combining, east_asian_width
+
+import regex
+
+from xindaya.text.words import CJK
+
+_NARROW, _BROAD = frozenset(" .,:;!'|()[]-fijlrtI"), frozenset("mwMW@%")
+_UNBREAKABLE = regex.compile(rf"[{CJK}]\p{{P}}*|[^\s{CJK}-]+-?|-|\s")
+
+
+def text_width(text: str) -> float:
+    """Return the width of a line in a usual proportional font, such as Arial."""
+    return sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> float:
+    if character in _NARROW:
+        return 0.3
+    if character in _BROAD:
+        return 0.87
+    if not character.isascii() and east_asian_width(character) in "WF":
+        return 1.0
+    return 0.0 if combining(character) else 0.69 if character.isupper() else 0.56
+
+
+def word_widths(line: str) -> list[float]:
+    """Return the widths of the pieces between which a line may break. Those of spaces are negative."""
+    return [-text_width(" ") if one.isspace() else text_width(one) for one in _UNBREAKABLE.findall(line)]
+
+
+def longest_word(text: str) -> float:
+    return max(word_widths(text), default=0.0)
+
+
+def line_count(text: str, width: float) -> int:
+    """Return the number of lines that a text takes when it is wrapped."""
+    lines, width = 0, max(width, 1.0)
+    for line in text.split("\n"):
+        lines, used = lines + 1, 0.0
+        for word in word_widths(line):
+            if word > 0 and used and used + word > width:
+                lines, used = lines + 1, 0.0
+            used += abs(word)
+            if word > width:
+                # A word that is longer than the line is broken anywhere.
+                lines, used = lines + int(word // width), word % width
+    return lines

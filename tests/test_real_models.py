@@ -90,3 +90,12 @@ def test_links_follow_reordering(t5):
 
 def test_links_agree_with_the_hansards_gold(t5, data):
     assert error_rate(xindaya.load(t5, source="en", target="fr"), data / "hansards-fr-en", "dev") < 15
+
+
+@pytest.mark.parametrize(
+    ("source", "word"),
+    [("Open the door.", "Tür"), ("Open the window.", "Öffnen"), ("Change the password.", "Ändern")],
+)
+def test_t5_writes_german_with_the_capitals_that_it_lacks(translate, source, word):
+    result = translate(source)
+    assert word in result.text and result.text[0].isupper() and not result.warnings

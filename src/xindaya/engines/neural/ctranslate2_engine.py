@@ -11,6 +11,7 @@ import numpy as np
 
 from xindaya.core.engine import Options
 from xindaya.core.manifest import Manifest
+from xindaya.engines.neural.capitals import MissingCapitals
 from xindaya.engines.neural.runtime import open_runtime, release_freed_memory, running
 from xindaya.engines.neural.settings import WEIGHTS_FILE, Hardware, Settings, loading
 from xindaya.engines.neural.subword_engine import ROWS, RUNNERS_UP, Hypothesis, Source, SubwordEngine
@@ -32,6 +33,41 @@ class CTranslate2Engine(SubwordEngine):
         self._folder, self._manifest = folder, manifest
 
     def _search(self, sources: Sequence[Source], beam: int, options: Options) -> list[list[Hypothesis]]:
+        """A published model may write its unknown token for a capital, which can then be put back."""
+        if options.raw or self._settings.network:
+            return self._beam_search(sources, beam, options, allows_unknown=options.raw)
+        results = self._beam_search(sources, beam, options, allows_unknown=True)
+        results = [[self._with_capitals(one) for one in found] for found in results]
+        # Any other character that it lacks is best avoided.
+        again = [
+            index for index, found in enumerate(results) if any(self._unknown in one.tokens for one in found)
+        ]
+        if again:
+            found = self._beam_search(
+                [sources[index] for index in again], beam, options, allows_unknown=False
+            )
+            for index, hypotheses in zip(again, found, strict=True):
+                is_whole = self._unknown not in results[index][0].tokens
+                results[index] = (
+                    [results[index][0], *hypotheses[: options.n_best - 1]] if is_whole else hypotheses
+                )
+        return results
+
+    def _with_capitals(self, hypothesis: Hypothesis) -> Hypothesis:
+        if self._unknown not in hypothesis.tokens:
+            return hypothesis
+        return hypothesis._replace(tokens=self._capitals.restored(hypothesis.tokens, self._unknown))
+
+    @cached_property
+    def _capitals(self) -> MissingCapitals:
+        return MissingCapitals(self._vocabulary, self._tokeniser.target.can_handle)
+
+    def _can_write(self, token: str) -> bool:
+        return super()._can_write(token) or (not self._settings.network and token in self._capitals.letters)
+
+    def _beam_search(
+        self, sources: Sequence[Source], beam: int, options: Options, *, allows_unknown: bool
+    ) -> list[list[Hypothesis]]:
         tag = self._target_tag(options)
         results = self._run(
             sources,
@@ -40,7 +76,7 @@ class CTranslate2Engine(SubwordEngine):
             num_hypotheses=options.n_best,
             length_penalty=self._settings.length_penalty,
             max_decoding_length=max(map(self._length_limit, sources)),
-            disable_unk=not options.raw,
+            disable_unk=not allows_unknown,
             no_repeat_ngram_size=3 if "loop" in options.avoid else 0,
             # The search ends once `beam * patience` hypotheses have, even if a better one is still growing.
             patience=max(self._settings.patience, 3 if "omission" in options.avoid else 1),

@@ -176,7 +176,7 @@ class SubwordEngine(ABC):
         spans = chain([nowhere] * source.first_piece, source.pieces.spans, repeat(nowhere))
         inputs = tuple(Step("input", span, nowhere, token) for token, span in zip(read, spans, strict=False))
         steps = [
-            step if step.label in self._tokeniser.writable else replace(step, kind="unreachable")
+            step if self._can_write(step.label) else replace(step, kind="unreachable")
             for step in result.steps
         ]
         if hypothesis.tokens[-1:] == [self._end]:
@@ -189,6 +189,9 @@ class SubwordEngine(ABC):
         return headed(
             replace(result, steps=tuple(steps), attention=maps), source.pieces.text, "neural", inputs
         )
+
+    def _can_write(self, token: str) -> bool:
+        return token in self._tokeniser.writable
 
     def _linking_rows(self, hypothesis: Hypothesis, output: Pieces) -> NDArray[np.float32]:
         steps = np.asarray(hypothesis.attention, dtype=np.float32)

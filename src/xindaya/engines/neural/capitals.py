@@ -1,0 +1,43 @@
+"""Restore the capitals that a vocabulary lacks.
+
+t5-small has ö but no Ö, so it writes "Öffnen" as its unknown token and "ffnen". If that token is forbidden,
+the search leaves the word that the model wanted, and may leave the language too.
+"""
+
+from collections.abc import Callable, Sequence
+
+import regex
+
+from xindaya.text.subwords import WORD_START
+
+_SHORTEST_PIECE = 2
+_LOWER_CASE = regex.compile(r"\p{Ll}*")
+
+
+class MissingCapitals:
+    """Tells which capital an unknown token stands for, from the pieces that spell its word in lower case."""
+
+    def __init__(self, vocabulary: Sequence[str], can_write: Callable[[str], bool]) -> None:
+        words = [piece.removeprefix(WORD_START) for piece in vocabulary]
+        words = [word for word in words if len(word) >= _SHORTEST_PIECE and word[0].islower()]
+        small = {word[0] for word in words if len(word[0].upper()) == 1}
+        self.letters = {letter.upper() for letter in small if not can_write(letter.upper())}
+        # A vocabulary lists its commonest pieces first, and the first of two is the one that stays.
+        self._by_ending = {
+            word[1:]: word[0].upper() for word in reversed(words) if word[0].upper() in self.letters
+        }
+
+    def restored(self, tokens: Sequence[str], unknown: str) -> list[str]:
+        """Replace each `unknown` token that starts a known word with that word's capital."""
+        return [
+            self._capital(tokens, index) or token if token == unknown else token
+            for index, token in enumerate(tokens)
+        ]
+
+    def _capital(self, tokens: Sequence[str], index: int) -> str | None:
+        if index and tokens[index - 1][-1].isalpha():
+            return None
+        rest = _LOWER_CASE.findall("".join(tokens[index + 1 :]))[0]
+        # One letter shows nothing, unless it ends the word, as in Öl.
+        endings = (rest[:length] for length in range(len(rest), min(len(rest) - 1, 1), -1) if length)
+        return next(filter(None, map(self._by_ending.get, endings)), None)

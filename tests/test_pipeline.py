@@ -246,8 +246,8 @@ def test_bad_input_leaves_the_old_output(content, message, tmp_path):
     (tmp_path / "in").write_bytes(content)
     (tmp_path / "out").write_text("precious")
     with pytest.raises(xindaya.InputError, match=message):
-        translator()[0].translate_file(tmp_path / "in", tmp_path / "out")
-    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
+        translator()[0].translate_file(tmp_path / "in", tmp_path / "out", overwrite=True)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == {
         "in": content,
         "out": b"precious",
     }

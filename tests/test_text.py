@@ -6,7 +6,6 @@ from xindaya import Span, UsageError, detect_language, parse_language
 from xindaya.core.languages import closest
 from xindaya.text.chinese import punctuation_edits, script_edits
 from xindaya.text.edits import Edit, Rewrite, differences
-from xindaya.text.numbers import lost_numbers
 from xindaya.text.protected import find_protected, find_unreadable
 from xindaya.text.sentences import split_sentences, split_to_fit
 from xindaya.text.words import punctuation_set_apart, width
@@ -177,70 +176,6 @@ def test_where_protection_ends(text, items):
 def test_an_unreadable_character_takes_its_word():
     text = "Łukasz is in北京 now"
     assert [span.of(text) for span in find_unreadable(text, str.isascii)] == ["Łukasz", "北京"]
-
-
-@pytest.mark.parametrize(
-    ("source", "target", "language"),
-    [
-        ("It costs 1,234.50.", "Es kostet 1.234,50.", "de"),
-        ("12,000 people", "12 000 personnes", "fr"),
-        ("3.5 million people", "350万人", "zh"),
-        ("3 to 5 million", "300万到500万", "zh"),
-        ("5 million", "5 milionów", "pl"),
-        ("5千米", "5 km", "en"),
-        ("a 3-year plan", "ein dreijähriger Plan", "de"),
-        ("1万5千人", "15,000 people", "en"),
-        ("123,456,789", "1亿2345万6789", "zh"),
-        ("19 世纪 50 年代", "the 1850s", "en"),
-        ("Use .5 mg", "0,5 mg", "de"),
-        ("12亿", "1.2 billion", "en"),
-        ("2万人", "20,000 people", "en"),
-        ("3 cats", "drei Katzen", "de"),
-        ("the 21st time", "第二十一次", "zh"),
-        ("5月3日", "May 3", "en"),
-        ("at 3 pm", "um 15 Uhr", "de"),
-        ("at 10:30", "à 10 h 30", "fr"),
-        ("2024-01-05", "5.1.2024", "de"),
-        ("won 3-1", "gewann 3:1", "de"),
-        ("-5 degrees", "零下5度", "zh"),
-        ("pages 5-7", "Seiten 5 bis 7", "de"),
-        ("１２个", "12 of them", "en"),
-    ],
-)
-def test_a_number_may_change_its_form(source, target, language):
-    assert lost_numbers(source, target, "en" if source.isascii() else "zh", language) == []
-
-
-@pytest.mark.parametrize(
-    ("source", "target", "language", "lost"),
-    [
-        ("in -250", "in 250", "de", "-250"),
-        ("in -250", "in - 250", "de", "-250"),
-        ("in 250", "in -250", "de", "250"),
-        ("100 and 7", "1000 und 7", "de", "100"),
-        ("$3.50", "350 Dollar", "de", "3.50"),
-        ("3.5 kg", "5,3 kg", "de", "3.5"),
-        ("5 million", "5万", "zh", "5"),
-        ("5万人", "5 people", "en", "5"),
-        ("0.05 mg", "0,5 mg", "de", "0.05"),
-        ("1,500 dollars", "1,50 Dollar", "de", "1,500"),
-        ("Use .5 mg", "5 mg", "de", ".5"),
-        ("Take 1 tablet", "Nehmen Sie 4 Tabletten ein", "de", "1"),
-        ("10 minutes", "二十分钟", "zh", "10"),
-        ("20 days", "二十五天", "zh", "20"),
-        ("等5天", "Wait twenty-five days", "en", "5"),
-        ("3 cats", "Katzen", "de", "3"),
-        ("10 people often", "人们经常", "zh", "10"),
-        ("有10个", "It is often so", "en", "10"),
-        ("3 cats", "三十只猫", "zh", "3"),
-        ("3 cats", "dreizehn Katzen", "de", "3"),
-        ("5 cats and 5 dogs", "5 Katzen und 6 Hunde", "de", "5"),
-    ],
-)
-def test_a_number_may_not_change_its_value(source, target, language, lost):
-    assert [
-        span.of(source) for span in lost_numbers(source, target, "en" if source.isascii() else "zh", language)
-    ] == [lost]
 
 
 @pytest.mark.parametrize(

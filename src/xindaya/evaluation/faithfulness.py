@@ -10,12 +10,12 @@ from xindaya.evaluation.findings import Check, Finding, one_by_one
 from xindaya.evaluation.material import Material, Row
 from xindaya.pipeline.checks import text_faults
 from xindaya.resources.glossary import Glossary
+from xindaya.resources.required_terms import required_places
 from xindaya.text.edits import blanked
 from xindaya.text.protected import find_protected
-from xindaya.text.words import WORD, width
+from xindaya.text.words import width
 
 _WORDS_NAMED = 12
-_SHORTEST_INFLECTED, _LONGEST_ENDING = 4, 2
 
 
 def faithfulness_checks(material: Material, target: str) -> list[Check]:
@@ -23,10 +23,10 @@ def faithfulness_checks(material: Material, target: str) -> list[Check]:
     checks = []
     if source := material.source_language:
         own = _AgainstSource(source, target, material.glossary or Glossary())
-        meaning = "Numbers in digits that the translation has in no form. Converted units count as lost."
+        meaning = "Numbers that the translation has in no form. Converted units count as lost."
         checks.append(Check("Lost numbers", meaning, one_by_one(own.numbers)))
         if material.glossary is not None:
-            meaning = "Glossary terms whose translation is missing. Another case or a short ending will do."
+            meaning = "Glossary terms whose translation is missing. Another case or an inflection will do."
             checks.append(Check("Lost terms", meaning, one_by_one(own.terms), "{count:,.0f} of {out_of:,}"))
         meaning = (
             "Translations that are far too short, or short with a long run of the source unaccounted for."
@@ -61,8 +61,10 @@ class _AgainstSource:
     def terms(self, row: Row, text: str) -> Finding:
         source = row.source or ""
         terms = self._glossary.find(source, self._source, find_protected(source))
-        wanted = {term.required(source) for term in terms}
-        written, lost = {one: _times_written(one, text, self._target) for one in wanted}, []
+        written = {
+            one.required(source): len(required_places(one, source, text, self._target)) for one in terms
+        }
+        lost = []
         for term in terms:
             written[term.required(source)] -= 1
             if written[term.required(source)] < 0:
@@ -91,18 +93,6 @@ class _AgainstSource:
         has_dictionary = is_covered_pair(self._source, self._target)
         links = self._coverage(source, text, self._source).links if has_dictionary else []
         return list(text_faults(source, text, links, self._source, self._target))
-
-
-def _times_written(term: str, text: str, language: str) -> int:
-    """`black holes` counts for `black hole`, and `galaxies` for `galaxy`."""
-    inflectable = {word.lower() for word in WORD.findall(term) if len(word) >= _SHORTEST_INFLECTED}
-
-    def uninflected(word: str) -> str:
-        forms = [word[: len(word) - cut] for cut in range(_LONGEST_ENDING + 1)]
-        forms += [f"{word[:-3]}y"] * word.endswith("ies")
-        return next((one for one in forms if one.lower() in inflectable), word)
-
-    return len(Glossary({term: None}).find(WORD.sub(lambda word: uninflected(word[0]), text), language))
 
 
 def _visible(text: str) -> str:

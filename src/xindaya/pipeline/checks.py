@@ -1,19 +1,21 @@
 """Faults that show without a reference: loops, lost clauses, invented text and changed numbers."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import regex
 
-from xindaya.core.languages import base
-from xindaya.core.types import Fault, Link, Span
+from xindaya.core.languages import base, english_name, script
+from xindaya.core.types import Fault, Link, Segment, Span, Translation
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.restoring import Draft
+from xindaya.pipeline.leftovers import untranslated_words
+from xindaya.pipeline.loops import new_loop
+from xindaya.pipeline.restoring import Draft, changed_number, located
+from xindaya.text.detection import classifier
 from xindaya.text.edits import blanked
-from xindaya.text.numbers import lost_numbers
-from xindaya.text.protected import PRINTF_CONVERSION
-from xindaya.text.words import CJK_CHARACTER, WORD, width, words
+from xindaya.text.numbers.comparing import lost_numbers
+from xindaya.text.syntax import TAG_START, UNNUMBERED
+from xindaya.text.words import WORD, width, words
 
 # The usual width of a text beside its English translation, where that is far from 1.
 _RELATIVE_WIDTH = {
@@ -27,26 +29,56 @@ _RELATIVE_WIDTH = {
     "he": 0.78,
 }
 _SHORTEST_CLAUSE = 24
-_LONGEST_LOOP = 20
 # These are filled in by position, so a program that gets them in another order breaks.
-_POSITIONAL = regex.compile(r"\{(?:[:!][^{}]*)?\}|%[-+#.\d]*" + PRINTF_CONVERSION)
-_TAG = regex.compile(r"<(/?)([\w:.-]+)")
-# The groups of 1,000,000,000,000 are no loop.
-_TOKEN = regex.compile(rf"(?V1)\d+(?:[.,:]\d+|\s\d{{3}}\b)+|{WORD.pattern.removeprefix('(?V1)')}")
-
-
-class Loop(NamedTuple):
-    first: Span
-    rest: Span
-    times: int
+_POSITIONAL = regex.compile(UNNUMBERED)
+_SCALE_WORD = regex.compile(r" ?(?:[十百千]?[万萬亿億]+(?![一能])|(?:[mb]|tr)illion\b)")
+_NAME = regex.compile(r"(?<=\S )\p{Lu}\S*(?: \p{Lu}\S*)+")
+_TAG = regex.compile(TAG_START)
+_LEAST_MARGIN = 8.0
+"""In nats, by which the classifier must prefer another of a model's languages."""
 
 
 def find_faults(source: str, draft: Draft, job: Job) -> Iterator[Fault]:
+    """Check a sentence's translation, whose constraints are in place."""
     if message := _disorder(source, draft):
         yield Fault("order", message, Span(0, len(source)))
-    source, target = blanked(source, draft.source_kept), blanked(draft.translation.text, draft.target_kept)
+    visible, target = blanked(source, draft.source_kept), blanked(draft.translation.text, draft.target_kept)
     links = draft.translation.links if job.engine.info.aligns else ()
-    yield from text_faults(source, target, links, job.source, job.target)
+    yield from text_faults(visible, target, links, job.source, job.target)
+    yield from _changed_scales(source, draft, job)
+    if other := _other_target(target, job):
+        yield Fault("language", f"The model wrote {english_name(other)}.", Span(0, len(source)))
+
+
+def checked_again(sentence: Segment, translation: Translation, job: Job) -> Translation:
+    """Add the faults of a translation that was joined or edited after its parts were checked."""
+    found = find_faults(sentence.text, located(sentence, translation), job)
+    return replace(translation, warnings=(*translation.warnings, *others_than(found, translation.warnings)))
+
+
+def others_than(faults: Iterable[Fault], known: Iterable[Fault]) -> list[Fault]:
+    """Return the faults that `known` does not tell of. Each number counts apart, and any other kind once."""
+
+    def key(fault: Fault) -> tuple[str, Span | None]:
+        return fault.kind, fault.source if fault.kind == "number" else None
+
+    keys = set(map(key, known))
+    return [fault for fault in faults if key(fault) not in keys]
+
+
+def with_untranslated_words(sentence: Segment, translation: Translation, job: Job) -> Translation:
+    """Add a warning for each word that was left in the source's script.
+
+    This comes after the choice among candidates, where it would favour one that drops the word.
+    """
+    if script(job.source) == script(job.target) or any(
+        f.kind == "untranslated" for f in translation.warnings
+    ):
+        return translation
+    draft = located(sentence, translation)
+    source, target = blanked(sentence.text, draft.source_kept), blanked(translation.text, draft.target_kept)
+    faults = tuple(untranslated_words(source, target, job.source, job.target))
+    return replace(translation, warnings=translation.warnings + faults) if faults else translation
 
 
 def text_faults(
@@ -60,7 +92,7 @@ def text_faults(
     )
     expected = source_width * target_scale / source_scale
     if loop := new_loop(source, target):
-        yield Fault("loop", f"The model repeated {loop.first.of(target)[:60]!r} {loop.times} times.", whole)
+        yield loop.fault(source, target)
     elif target_width > 2.5 * expected + 30:
         yield Fault("length", "The translation is far longer than its source, and may be invented.", whole)
     if lost := _lost_clause(source, links, target_width / max(expected, 1)):
@@ -69,8 +101,35 @@ def text_faults(
         yield Fault(
             "untranslated", f"The model copied {_shortened(source)!r} instead of translating it.", whole
         )
-    for span in lost_numbers(source, target, source_language, target_language):
-        yield Fault("number", f"The number {span.of(source)[:60]} was changed or lost.", span)
+    for number in lost_numbers(source, target, source_language, target_language):
+        yield changed_number(source, number.span)
+
+
+def _changed_scales(source: str, draft: Draft, job: Job) -> Iterator[Fault]:
+    """Find a placeholder whose scale changed: `{n}万` is not `{n} million`, whatever n will be."""
+    for kept, placed in zip(draft.source_kept, draft.target_kept, strict=True):
+        if scale := _SCALE_WORD.match(source, kept.end):
+            after = draft.translation.text[placed.end :][:20]
+            if lost_numbers(f"1{scale[0]}", f"1{after}", job.source, job.target):
+                yield changed_number(source, Span(kept.start, scale.end()))
+
+
+def _other_target(text: str, job: Job) -> str | None:
+    """Return the language that a model of several targets has plainly written in place of the target."""
+    info, target = job.engine.info, base(job.target)
+    # A large language model checks its own replies, and the other engines have one table for each pair.
+    if info.obeys_constraints or info.reads_context or len(WORD.findall(text)) < 3:
+        return None
+    others = {base(one) for one in info.targets if script(one) == script(job.target)} - {
+        base(job.source),
+        target,
+    }
+    if not others:
+        return None
+    # Names are in no language.
+    scores = dict(classifier().rank(_NAME.sub(" ", text)))
+    best = max(others & scores.keys(), key=scores.__getitem__, default=None)
+    return best if best and target in scores and scores[best] - scores[target] > _LEAST_MARGIN else None
 
 
 def _disorder(source: str, draft: Draft) -> str | None:
@@ -126,51 +185,6 @@ def _widest_unlinked(source: str, links: Sequence[Link]) -> Span:
         if start is not None and word.end - start > widest.end - widest.start:
             widest = Span(start, word.end)
     return widest
-
-
-def new_loop(source: str, target: str) -> Loop | None:
-    """The target's worst repetition, unless the source repeats itself about as much."""
-    loop = _worst_loop(target, least=_fewest_rounds)
-    if loop is None:
-        return None
-    own = _worst_loop(source, least=lambda size, last: 2)
-    is_echo = own and loop.times <= own.times + (loop.times > 2) and _is_like(own, loop, source, target)
-    return None if is_echo else loop
-
-
-def _fewest_rounds(size: int, word: str) -> int:
-    if size == 1:
-        # 哈哈哈哈 and 八八八八 are good Chinese.
-        return 7 if CJK_CHARACTER.match(word) else 4
-    return 3 if size < 6 else 2
-
-
-def _is_like(own: Loop, loop: Loop, source: str, target: str) -> bool:
-    return 4 * width(own.first.of(source)) + 4 >= width(loop.first.of(target))
-
-
-def _worst_loop(text: str, least: Callable[[int, str], int]) -> Loop | None:
-    """The longest run of one phrase. `least` gives the rounds needed, from its length and its last word."""
-    tokens = [token.lower() for token in _TOKEN.findall(text)]
-    # A second round repeats a word at once, or a pair of words. Most sentences do neither.
-    pairs = list(pairwise(tokens))
-    if len(set(pairs)) == len(pairs) and all(one != other for one, other in pairs):
-        return None
-    spans = [Span(*token.span()) for token in _TOKEN.finditer(text)]
-    worst, most = None, 0
-    for size in range(1, min(_LONGEST_LOOP, len(tokens) // 2) + 1):
-        matched = 0
-        for index in range(size, len(tokens)):
-            matched = matched + 1 if tokens[index] == tokens[index - size] else 0
-            times = matched // size + 1
-            if matched > most and times >= least(size, tokens[index]):
-                first = index - matched - size + 1
-                end_of_first = spans[first + size - 1].end
-                most = matched
-                worst = Loop(
-                    Span(spans[first].start, end_of_first), Span(end_of_first, spans[index].end), times
-                )
-    return worst
 
 
 def _shortened(text: str) -> str:

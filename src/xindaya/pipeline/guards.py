@@ -1,26 +1,42 @@
 """Translate sentences, check each, and try the faulty ones again in other ways."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
+import regex
+
 from xindaya.core.engine import Options
-from xindaya.core.types import Segment, Translation
+from xindaya.core.types import Constraint, Segment, Span, Translation
 from xindaya.pipeline.batching import Request, run_batches
-from xindaya.pipeline.checks import find_faults, new_loop
+from xindaya.pipeline.checks import checked_again, find_faults, others_than
 from xindaya.pipeline.context import with_context_of_whole
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.layout import Layout, constraint_spans, put_together
+from xindaya.pipeline.loops import new_loop
 from xindaya.pipeline.masking import Masked
-from xindaya.pipeline.restoring import Draft, restore, without_engine
-from xindaya.text.chinese import punctuation_edits, script_edits
-from xindaya.text.edits import Edit, Rewrite, blanked, gaps
+from xindaya.pipeline.restoring import Draft, located, restore, without_engine
+from xindaya.text.case import upper
+from xindaya.text.chinese import in_script_of, punctuation_edits, script_edits
+from xindaya.text.edits import Edit, Rewrite, blanked, gaps, overlapping
+from xindaya.text.numbers.comparing import idiom_edits
+from xindaya.text.numbers.finding import find_numbers
+from xindaya.text.numbers.writing import written
 from xindaya.text.sentences import split_clauses, split_to_fit
 from xindaya.text.words import width
 
-_HARM = {"loop": 4, "omission": 4, "length": 3, "untranslated": 3, "number": 3, "constraint": 2}
+_HARM = {
+    "language": 9,
+    "loop": 4,
+    "omission": 4,
+    "length": 3,
+    "untranslated": 3,
+    "number": 3,
+    "constraint": 2,
+}
 _AVOID = {"loop": "loop", "length": "loop", "omission": "omission", "untranslated": "untranslated"}
 _MENDED_BY_CLAUSES = {"loop", "length", "omission"}
 _RETRY_CANDIDATES = 4
+_FIRST_WORD = regex.compile(r"[^\p{L}\p{N}]*+([\p{L}\p{N}]++)")
 
 
 def translate_sentences(
@@ -31,6 +47,11 @@ def translate_sentences(
     candidates = _translate_whole(sentences, job, report)
     if not job.options.raw:
         _retry_by_clauses(sentences, candidates, job)
+    if not (job.options.raw or job.options.tokenized):
+        candidates = [
+            [_capitalised(sentence, one, job) for one in found]
+            for sentence, found in zip(sentences, candidates, strict=True)
+        ]
     return [_best(found, job) for found in candidates]
 
 
@@ -46,7 +67,9 @@ def _translate_whole(
             for index, found in enumerate(candidates)
             if _is_worth_retrying(found, job, attempt, has_stand_ins=bool(first[index].stand_ins))
         ]
-        retries = [_retry(sentences[index], candidates[index], job, attempt) for index in faulty]
+        retries = [
+            _retry(sentences[index], first[index], candidates[index], job, attempt) for index in faulty
+        ]
         for index, found in zip(faulty, _attempt(retries, job), strict=True):
             candidates[index] += found
     return candidates
@@ -63,18 +86,27 @@ def _is_worth_retrying(so_far: Sequence[Translation], job: Job, attempt: int, *,
 
 
 def _retry(
-    sentence: Segment, so_far: Sequence[Translation], job: Job, attempt: int
+    sentence: Segment, first: Masked, so_far: Sequence[Translation], job: Job, attempt: int
 ) -> tuple[Masked, Options]:
-    # A number that the model never sees is one that it cannot change.
-    faults = (*so_far[0].warnings, *min(so_far, key=harm).warnings)
-    numbers = sorted({fault.source for fault in faults if fault.kind == "number"})
-    numbers = [span for span in numbers if not any(map(span.overlaps, constraint_spans(sentence)))]
+    # A number that the model never sees is one that it cannot change. Hiding one can disturb another.
+    lost = {fault.source for one in so_far for fault in one.warnings if fault.kind == "number"}
+    numbers = _as_written(first.visible, lost, job) if lost else []
+    numbers = [number for number in numbers if not overlapping(first.kept, number.span)]
     options = replace(
         job.options,
         n_best=max(job.options.n_best, _RETRY_CANDIDATES),
         avoid=frozenset(_AVOID[kind] for kind in _kinds(so_far) & _AVOID.keys()),
     )
     return Masked(sentence, job, attempt, numbers), options
+
+
+def _as_written(text: str, spans: Container[Span], job: Job) -> list[Constraint]:
+    """Require each of these numbers, whole, in the form that the target language gives it."""
+    numbers = (number for number in find_numbers(text, job.source) if number.span in spans)
+    return [
+        Constraint(one.span, in_script_of(written(one, text, job.target), job.options.target))
+        for one in numbers
+    ]
 
 
 def _retry_by_clauses(sentences: Sequence[Segment], candidates: list[list[Translation]], job: Job) -> None:
@@ -88,7 +120,10 @@ def _retry_by_clauses(sentences: Sequence[Segment], candidates: list[list[Transl
     )
     for index, layout in layouts.items():
         joined = put_together(layout, [_best(next(clauses), job) for _ in layout.spans], job)
-        candidates[index] += [joined, *joined.alternatives]
+        # A clause is too short to show some faults, such as being a copy.
+        candidates[index] += [
+            checked_again(sentences[index], one, job) for one in (joined, *joined.alternatives)
+        ]
 
 
 def _clauses(sentence: Segment) -> Layout:
@@ -124,14 +159,12 @@ def _on_one_line(translation: Translation) -> Translation:
 
 
 def _finished(source: str, draft: Draft, job: Job) -> Translation:
-    """Check a draft, cut a loop down to one round, and give Chinese its script and punctuation."""
-    faults = list(find_faults(source, draft, job))
-    if any(fault.kind == "untranslated" for fault in draft.translation.warnings):
-        # The engine gave the source back, and knows best why.
-        faults = []
-    kinds = {fault.kind for fault in faults}
-    told = [fault for fault in draft.translation.warnings if fault.kind not in kinds]
-    translation, kept = replace(draft.translation, warnings=(*told, *faults)), sorted(draft.target_kept)
+    """Cut a loop down to one round, give numbers and Chinese their usual forms, and check what results."""
+    translation, kept = draft.translation, draft.target_kept
+    visible = blanked(source, draft.source_kept)
+    # If the engine gave the source back, it knows best why.
+    is_given_back = any(fault.kind == "untranslated" for fault in translation.warnings)
+    faults = []
 
     def apply(edits: Sequence[Edit]) -> None:
         nonlocal translation, kept
@@ -141,16 +174,38 @@ def _finished(source: str, draft: Draft, job: Job) -> Translation:
             kept = list(map(rewrite.forward, kept))
 
     is_verbatim = job.options.raw or job.options.tokenized
-    if "loop" in kinds and not job.options.raw:
-        loop = new_loop(blanked(source, draft.source_kept), blanked(translation.text, kept))
-        assert loop
-        free = gaps(kept, len(translation.text))
+    target = blanked(translation.text, kept)
+    if not job.options.raw and not is_given_back and (loop := new_loop(visible, target)):
+        faults.append(loop.fault(source, target))
+        free = gaps(sorted(kept), len(translation.text))
         apply([Edit(span.within(loop.rest), "") for span in free if span.overlaps(loop.rest)])
+    if not is_verbatim and translation.text != source:
+        edits = idiom_edits(visible, blanked(translation.text, kept), job.source, job.target)
+        apply([Edit(span, in_script_of(text, job.options.target)) for span, text in edits])
     if not is_verbatim or job.target != job.options.target:
-        apply(script_edits(translation.text, job.options.target, job.target, kept))
+        apply(script_edits(translation.text, job.options.target, job.target, sorted(kept)))
     if not is_verbatim:
-        apply(punctuation_edits(translation.text, job.target, kept))
-    return translation
+        apply(punctuation_edits(translation.text, job.target, sorted(kept)))
+    if not is_given_back:
+        found = find_faults(source, Draft(translation, draft.source_kept, kept), job)
+        # What is left of a loop is short, and the loop is the cause.
+        faults += [fault for fault in found if not faults or fault.kind not in _MENDED_BY_CLAUSES]
+    return replace(translation, warnings=(*others_than(translation.warnings, faults), *faults))
+
+
+def _capitalised(sentence: Segment, translation: Translation, job: Job) -> Translation:
+    """Start a translation with a capital if its source does. Code and names such as iPhone keep theirs."""
+    before, after = _FIRST_WORD.match(sentence.text), _FIRST_WORD.match(translation.text)
+    if not (before and after and before[1][0].isupper() and after[1].islower() and after[1][0].isalpha()):
+        return translation
+    first = Span(after.start(1), after.start(1) + 1)
+    is_kept = overlapping(constraint_spans(sentence), Span(*before.span(1))) or any(
+        map(first.overlaps, located(sentence, translation).target_kept)
+    )
+    capital = upper(after[1][0], job.target)
+    if is_kept or len(capital) > 1 or regex.search(rf"\b{after[1]}\b", sentence.text):
+        return translation
+    return replace(translation, text=Rewrite(translation.text, [Edit(first, capital)]).text)
 
 
 def harm(translation: Translation) -> int:

@@ -5,27 +5,47 @@ from dataclasses import replace
 
 import regex
 
+from xindaya.core.languages import is_unspaced, script
 from xindaya.core.types import Constraint, Context, Segment, Span
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.stand_ins import StandIns
-from xindaya.text.chinese import script_edits
+from xindaya.text.chinese import in_script_of, script_edits
 from xindaya.text.edits import Edit, Rewrite, blanked, composition_edits, overlapping
 from xindaya.text.protected import find_unreadable
-from xindaya.text.words import LETTER, SPACED_CHARACTER, trimmed
+from xindaya.text.words import CJK, LETTER, SPACED_CHARACTER, trimmed
 
 _JOINER = regex.compile(r" *|[!-/:-@\[-`{-~]{1,2}")
+# One Latin word cannot be reordered, so only a run of several is kept.
+_QUOTED = {
+    "Hani": regex.compile(rf"[{CJK}]+(?:[·・、，\d]+[{CJK}]+)*"),
+    "Kore": regex.compile(r"\p{Hangul}+(?: \p{Hangul}+)*"),
+    "Cyrl": regex.compile(r"\p{Cyrillic}+(?:[ -]\p{Cyrillic}+)*"),
+    "Latn": regex.compile(
+        r"(?<![\p{Latin}\d])\p{Latin}++(?:[-'’]\p{Latin}++)*+(?: \p{Latin}++(?:[-'’]\p{Latin}++)*+)+(?!\d)"
+    ),
+}
+_SPACED_OUT = regex.compile(r"(?<!\p{Han})\p{Han}(?:([ \u00a0\u2002\u2003\u3000]++)\p{Han}(?!\p{Han}))+")
 
 
 class Masked:
-    """One sentence as one attempt shows it to the engine. `numbers` are hidden as well as its constraints."""
+    """One sentence as one attempt shows it to the engine.
 
-    def __init__(self, sentence: Segment, job: Job, attempt: int = 0, numbers: Sequence[Span] = ()) -> None:
+    `numbers` are hidden as well as its constraints, and come back as the target language writes them.
+    """
+
+    def __init__(
+        self, sentence: Segment, job: Job, attempt: int = 0, numbers: Sequence[Constraint] = ()
+    ) -> None:
         info = job.engine.info
-        self.source, self.hidden_numbers = sentence.text, numbers
+        self.source, self.hidden_numbers = sentence.text, [number.span for number in numbers]
 
-        constraints = [*sentence.constraints, *map(Constraint, numbers)]
+        constraints = [*sentence.constraints, *numbers]
         visible = blanked(self.source, (constraint.span for constraint in constraints))
+        if quoted := _in_target_script(blanked(self.source, (one.span for one in constraints), "\n"), job):
+            constraints += quoted
+            visible = blanked(visible, (constraint.span for constraint in quoted))
         conversion = _conversion(visible, job)
+        conversion += _spacing_edits(self.source, visible, job)
         # A Traditional character is unreadable only if its Simplified form is.
         converted = Rewrite(visible, conversion)
         unreadable = [] if job.options.raw else find_unreadable(converted.text, info.can_handle)
@@ -76,6 +96,30 @@ def _conversion(text: str, job: Job) -> list[Edit]:
     if job.source == job.options.source and (job.options.raw or job.options.tokenized):
         return []
     return script_edits(text, job.source, job.options.source) + composition_edits(text)
+
+
+def _in_target_script(text: str, job: Job) -> list[Constraint]:
+    """Find the words that are in the target's script already, which an engine could cut up or reorder."""
+    if job.options.raw or job.options.tokenized or job.engine.info.reads_context:
+        return []
+    source, target = _family(job.source), _family(job.target)
+    if source == target or target not in _QUOTED or (target == "Latn" and source != "Hani"):
+        return []
+    found = (Span(*run.span()) for run in _QUOTED[target].finditer(text))
+    converted = ((span, in_script_of(span.of(text), job.target)) for span in found)
+    return [Constraint(span, None if own == span.of(text) else own) for span, own in converted]
+
+
+def _family(language: str) -> str | None:
+    return "Hani" if script(language) in ("Hans", "Hant", "Jpan") else script(language)
+
+
+def _spacing_edits(text: str, visible: str, job: Job) -> list[Edit]:
+    """Join Han characters that a title or a form's label has spaced out: 目  录."""
+    if job.options.raw or job.options.tokenized or not is_unspaced(job.source):
+        return []
+    runs = (run for run in _SPACED_OUT.finditer(visible) if run[0] == text[run.start() : run.end()])
+    return [Edit(Span(*gap), "") for run in runs for gap in run.spans(1)]
 
 
 def _merged(constraints: Sequence[Constraint], text: str) -> list[Constraint]:

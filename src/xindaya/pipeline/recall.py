@@ -8,12 +8,15 @@ from rapidfuzz.distance import LCSseq
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Constraint, Fault, Link, Match, Segment, Span, Step, Translation
+from xindaya.pipeline.checks import checked_again, with_untranslated_words
+from xindaya.pipeline.context import terms_of
 from xindaya.pipeline.counterparts import unit_spans
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.layout import Layout, put_together
 from xindaya.pipeline.marks import pinned, with_marks
 from xindaya.pipeline.scoring import score_pairs
 from xindaya.resources.memory import EXACT, MOST_MATCHES, Memory
+from xindaya.resources.required_terms import required_places
 from xindaya.text.chinese import in_script_of
 from xindaya.text.edits import overlapping
 from xindaya.text.words import LETTER, trimmed
@@ -136,20 +139,40 @@ def _reused(sentence: Segment, match: Match, job: Job) -> Translation:
     text = in_script_of(match.past_target, job.target)
     if "\n" not in sentence.text:
         text = " ".join(filter(None, text.replace("\r", "\n").split("\n")))
-    kept = [one.span for one in sentence.constraints if one.target is None]
-    faults = tuple(
-        Fault("constraint", f"The past translation lacks {item[:60]!r}.", span)
-        for span in kept
-        if (item := span.of(sentence.text)) not in text
-    )
     source = Span(0, len(sentence.text))
     step = Step("memory", source, Span(0, len(text)), match.past_source, {"percent": match.percent})
-    return Translation(
+    reused = Translation(
         text,
-        warnings=faults,
+        warnings=tuple(_lacking(sentence, text, job)),
         steps=(step,) if job.options.evidence else (),
         matches=(replace(match, source=source),),
     )
+    # A close match is offered as the translation of another sentence, so its differences are no faults.
+    return _checked(sentence, reused, job) if match.percent == EXACT else reused
+
+
+def _lacking(sentence: Segment, text: str, job: Job) -> Iterator[Fault]:
+    """Find the placeholders and the terms of a sentence that a past translation does not have."""
+    terms = terms_of(sentence)
+    for constraint in sentence.constraints:
+        required = constraint.required(sentence.text)
+        if constraint in terms:
+            if not required_places(constraint, sentence.text, text, job.target):
+                yield Fault(
+                    "constraint", f"The past translation lacks the term {required[:60]!r}.", constraint.span
+                )
+        elif constraint.target is None and required not in text:
+            yield Fault("constraint", f"The past translation lacks {required[:60]!r}.", constraint.span)
+
+
+def _checked(sentence: Segment, reused: Translation, job: Job) -> Translation:
+    """Check a past translation as a model's is checked. It is a person's work, so it is not changed."""
+    checked = with_untranslated_words(sentence, checked_again(sentence, reused, job), job)
+    faults = (
+        replace(fault, message=fault.message.replace("The model", "The past translation"))
+        for fault in checked.warnings
+    )
+    return replace(checked, warnings=tuple(faults))
 
 
 def _with_marks_of(draft: Translation, segment: Segment, result: Translation) -> Translation:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from xindaya.core.languages import is_unspaced
-from xindaya.core.types import Fault, Link, Span, Translation
+from xindaya.core.types import Fault, Link, Segment, Span, Translation
 from xindaya.pipeline.masking import Masked
 from xindaya.pipeline.stand_ins import Located
 from xindaya.text.edits import Edit, Rewrite, blanked
@@ -31,7 +31,7 @@ def without_engine(masked: Masked) -> Translation:
     unread = sum(len(LETTER.findall(span.of(source))) for span in masked.unreadable)
     # A name is carried over quietly; a sentence in another script deserves a word.
     is_name = unread < 4 or (source.istitle() and len(source.split()) <= 4)
-    message = "The model cannot read this script, so the text is unchanged. Check --from."
+    message = "The model cannot read this script, so the text is unchanged. Check the source language."
     return Translation(
         result.text,
         links=tuple(link for link in links if link.target.start < link.target.end),
@@ -74,7 +74,26 @@ def restore(masked: Masked, output: Translation, target_language: str) -> Draft:
     ]
     links += (link for link in map(Link, masked.kept, placed) if link.target.start < link.target.end)
     links.sort(key=_BY_TARGET)
-    return Draft(replace(moved, links=tuple(links), warnings=moved.warnings + faults), masked.kept, placed)
+    # A number is hidden from the engine, but never from the checks.
+    items = [index for index, span in enumerate(masked.kept) if span not in masked.hidden_numbers]
+    return Draft(
+        replace(moved, links=tuple(links), warnings=moved.warnings + faults),
+        [masked.kept[index] for index in items],
+        [placed[index] for index in items],
+    )
+
+
+def located(sentence: Segment, translation: Translation) -> Draft:
+    """Find a sentence's constraints in a finished translation, by their text. Missing ones are left out."""
+    text, found = translation.text, {}
+    for constraint in sorted(sentence.constraints, key=lambda one: -len(one.required(sentence.text))):
+        required = constraint.required(sentence.text)
+        linked = (link.target for link in translation.links if link.source == constraint.span)
+        start = next((span.start for span in linked if span.of(text) == required), text.find(required))
+        if start >= 0:
+            found[constraint.span] = Span(start, start + len(required))
+            text = blanked(text, [found[constraint.span]], "\0")
+    return Draft(translation, sorted(found), [found[span] for span in sorted(found)])
 
 
 def _locate(masked: Masked, text: str) -> Located:
@@ -104,12 +123,16 @@ def dropped(required: str, source: Span) -> Fault:
     )
 
 
+def changed_number(source: str, span: Span) -> Fault:
+    return Fault("number", f"The number {span.of(source)[:60]} was changed or lost.", span)
+
+
 def _faults(masked: Masked, lost: Sequence[int], *, doubled: bool) -> Iterator[Fault]:
     for index in lost:
         yield dropped(masked.required[index], masked.kept[index])
         # Whatever the model wrote in place of a hidden number is still there, so nothing was gained.
-        for number in filter(masked.kept[index].overlaps, masked.hidden_numbers):
-            yield Fault("number", f"The number {number.of(masked.source)} was changed or lost.", number)
+        if masked.kept[index] in masked.hidden_numbers:
+            yield changed_number(masked.source, masked.kept[index])
     if doubled and not lost:
         message = "The model repeated a protected item. The repeat was removed."
         yield Fault("constraint", message, Span(0, len(masked.source)))

@@ -8,7 +8,7 @@ import regex
 from xindaya.core.types import Constraint, Link, Segment, Span, Step, Translation
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.restoring import dropped, likely_position
-from xindaya.resources.glossary import Glossary
+from xindaya.resources.required_terms import required_form, required_places
 from xindaya.text.edits import Edit, Rewrite, blanked
 from xindaya.text.joining import edits_before
 from xindaya.text.words import CJK, INSIDE_WORD, LETTER
@@ -27,11 +27,27 @@ def own_places(sentence: Segment, free: Sequence[Constraint], output: Translatio
     found = {}
     for term in sorted(free, key=lambda term: -len(term.required(sentence.text))):
         linked = [link.target for link in output.links if link.source.overlaps(term.span)]
-        for place in Glossary({term.required(sentence.text): None}).find(text, job.target):
-            if not job.engine.info.aligns or any(map(place.span.overlaps, linked)):
-                found[term], text = place.span, blanked(text, [place.span], "\n")
+        for place in required_places(term, sentence.text, text, job.target):
+            if not job.engine.info.aligns or any(map(place.overlaps, linked)):
+                found[term], text = place, blanked(text, [place], "\n")
                 break
     return found
+
+
+def with_inflected_terms(
+    sentence: Segment, free: Sequence[Constraint], found: Places, output: Translation, job: Job
+) -> Segment:
+    """Require each missed term in the plural if the model's own word for it is one: "three packages"."""
+
+    def inflected(term: Constraint) -> Constraint:
+        place = (
+            _linked_words(term, output, list(found.values())) if term in free and term not in found else None
+        )
+        if not place:
+            return term
+        return replace(term, target=required_form(term, sentence.text, place.of(output.text), job.target))
+
+    return replace(sentence, constraints=tuple(map(inflected, sentence.constraints)))
 
 
 def written_in(
@@ -76,9 +92,7 @@ def fitted(
     targets = {link.source: link.target for link in output.links}
     forced = {term: targets[term.span] for term in terms if term.span in targets}
     places = {term: place for term, place in forced.items() if place.of(output.text) == term.target} | found
-    spellings = (
-        _spelling(term, sentence.text, output.text[: place.start], job) for term, place in places.items()
-    )
+    spellings = (_spelling(term, sentence.text, output.text, place, job) for term, place in places.items())
     rewrite = Rewrite(output.text, map(Edit, places.values(), spellings))
     exact = list(map(Link, (term.span for term in places), rewrite.replacements))
     moved = output.moved(rewrite.text, lambda span: span, rewrite.forward)
@@ -96,8 +110,8 @@ def fitted(
     )
 
 
-def _spelling(term: Constraint, source: str, before: str, job: Job) -> str:
-    required = term.required(source)
+def _spelling(term: Constraint, source: str, text: str, place: Span, job: Job) -> str:
+    required, before = required_form(term, source, place.of(text), job.target), text[: place.start]
     is_first = not job.options.tokenized and not source[0].islower() and not any(map(str.isalnum, before))
     # iPhone and a term that is not translated keep their small letters.
     if is_first and required.split()[0].islower() and required != term.span.of(source):

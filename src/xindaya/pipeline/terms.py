@@ -10,11 +10,12 @@ from dataclasses import replace
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Constraint, Segment, Translation
+from xindaya.pipeline.checks import checked_again, with_untranslated_words
 from xindaya.pipeline.context import terms_of
 from xindaya.pipeline.guards import harm, translate_sentences
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.scoring import score_pairs
-from xindaya.pipeline.term_places import fitted, own_places, written_in
+from xindaya.pipeline.term_places import fitted, own_places, with_inflected_terms, written_in
 from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.words import width
 
@@ -24,7 +25,7 @@ _SCORED_AT_ONCE = 8
 def translate_with_terms(
     sentences: Sequence[Segment], job: Job, report: Callable[[float], object]
 ) -> list[Translation]:
-    info = job.engine.info
+    info, sentences = job.engine.info, list(sentences)
     # A sentence was cut to fit with its terms hidden, and may not fit with them shown.
     longest = 0 if job.options.raw else info.max_length
     terms = [
@@ -44,10 +45,13 @@ def translate_with_terms(
             if len(found) == len(own):
                 results[index] = _finished(sentence, terms[index], own, output, job)
                 continue
+            if attempt == 0:
+                sentence = sentences[index] = with_inflected_terms(sentence, own, found, output, job)
+                own = terms[index] = terms_of(sentence)
             # Forcing one term can change another. Then all are forced.
             missed[index] = list(found) if attempt == 0 else []
             if attempt == 0 and output.links and info.aligns and not info.obeys_constraints:
-                rivals[index] = written_in(sentence, own, found, output, job)
+                rivals[index] = checked_again(sentence, written_in(sentence, own, found, output, job), job)
         free = missed
     _choose(sentences, results, rivals, job)
     lacking = [
@@ -55,7 +59,15 @@ def translate_with_terms(
     ]
     copied = _with_terms_to_copy([sentences[index] for index in lacking], job)
     _choose(sentences, results, dict(zip(lacking, copied, strict=True)), job)
-    return [results[index] for index in range(len(sentences))]
+    return [_with_leftovers(sentence, results[index], job) for index, sentence in enumerate(sentences)]
+
+
+def _with_leftovers(sentence: Segment, translation: Translation, job: Job) -> Translation:
+    best = with_untranslated_words(sentence, translation, job)
+    if not translation.alternatives:
+        return best
+    others = (with_untranslated_words(sentence, other, job) for other in translation.alternatives)
+    return replace(best, alternatives=tuple(others))
 
 
 def _without(sentence: Segment, free: Collection[Constraint]) -> Segment:
@@ -119,7 +131,8 @@ def _with_terms_to_copy(sentences: Sequence[Segment], job: Job) -> Iterator[Tran
     outputs = translate_sentences(shown, job, lambda share: None)
     for sentence, rewrite, output in zip(sentences, rewrites, outputs, strict=True):
         terms, moved = terms_of(sentence), output.moved(output.text, rewrite.backward, lambda span: span)
-        yield written_in(sentence, terms, own_places(sentence, terms, moved, job), moved, job)
+        found = own_places(sentence, terms, moved, job)
+        yield checked_again(sentence, written_in(sentence, terms, found, moved, job), job)
 
 
 def _mixed(sentence: Segment) -> Rewrite:

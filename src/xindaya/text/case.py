@@ -11,3 +11,7 @@ def lower(text: str, language: str | None) -> str:
         text = text.replace("I", "ı")
     # Python would leave the dot of İ as a mark of its own.
     return text.replace("İ", "i").lower()
+
+
+def upper(text: str, language: str | None) -> str:
+    return (text.replace("i", "İ") if base(language or "") in DOTTED_I else text).upper()

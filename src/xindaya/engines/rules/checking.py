@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from xindaya.core.types import Segment
+from xindaya.core.types import Constraint, Segment
 from xindaya.engines.rules.files import Line, pairs_in
 from xindaya.engines.rules.grammar import Example, Pass, Rule
 from xindaya.engines.rules.matching import Variant, variants_of
 from xindaya.engines.rules.pair import Pair
 from xindaya.engines.rules.tags import Tags, Test
 from xindaya.engines.rules.trees import Node
+from xindaya.text.protected import find_protected
 
 _NO_EXAMPLE = "has no example. Add a line `e.g. source = target`."
 
@@ -98,7 +99,7 @@ def _impossibility(rule: Rule, tags: Tags, given: int) -> str | None:
 
 
 def _failure(pair: Pair, rule: Rule, example: Example) -> str | None:
-    analysis = pair.analyse(Segment(example.source))
+    analysis = pair.analyse(Segment(example.source, tuple(map(Constraint, find_protected(example.source)))))
     output = pair.write(analysis)
     fired = {firing.rule for firing in output.firings}.union(*map(_rules_in, analysis.pieces))
     if rule not in fired:

@@ -15,6 +15,7 @@ from xindaya.text.protected import TAG
 
 _WORDS_REMEMBERED, _DICTIONARY_RANK = 100_000, 1000
 _NUMBER_FORMAT = re.compile(r"%[^a-z]*(?:\(\w+\))?[\d.]*l*[diuf]|\{+\s*(?:n|count|num\w*)\s*\}+")
+_AMOUNT = re.compile(r"\d[\d.,]*(?:[万亿]+| [mb]illion| trillion)?|数?[两一二三四五六七八九十百千万亿]+")
 _YEARS = range(1000, 2100)
 Readings = tuple[Reading, ...]
 
@@ -82,7 +83,10 @@ class Reader:
         category = known[0].tags & (self._open | self._tags.of("adv")) if known else 0
         # Nothing moves across a tag, so tags stay nested.
         is_mark = TAG.fullmatch(required) or not any(map(str.isalnum, required.replace("{}", "0")))
-        kind = "punct" if is_mark else "num" if _NUMBER_FORMAT.fullmatch(required) else "name"
+        is_number = _NUMBER_FORMAT.fullmatch(required) or _AMOUNT.fullmatch(required)
+        kind = "punct" if is_mark else "num" if is_number else "name"
+        if required.endswith("% off"):
+            kind = "adj"
         tags = (category or self._tags.of(kind)) | self._tags.of("word.kept")
         return Node(tags, span, (Reading(span.of(text), tags, (Sense(required),), "constraint"),))
 

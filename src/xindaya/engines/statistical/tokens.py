@@ -11,6 +11,7 @@ from xindaya.compute.numbering import BLANKS
 from xindaya.core.types import Span
 from xindaya.text.edits import gaps
 from xindaya.text.protected import find_protected, without_escapes
+from xindaya.text.syntax import Level
 from xindaya.text.tokens import Tokenizer
 
 MARKER = "\ufffc"
@@ -58,15 +59,15 @@ def whole_tokens(spans: Sequence[Span], text: str) -> list[Span]:
     return widened
 
 
-def protected_in(text: str, tokenized: bool) -> list[Span]:
+def protected_in(text: str, tokenized: bool, level: Level = Level.PROSE) -> list[Span]:
     """What the pipeline would make constraints of."""
-    found = find_protected(text)
+    found = find_protected(text, level)
     return whole_tokens(without_escapes(found, text), text) if tokenized else found
 
 
 def training_words(text: str, tokenizer: Tokenizer | None) -> list[str]:
     """A protected item is one word, which keeps its text behind a MARKER."""
-    kept = protected_in(text, tokenized=not tokenizer)
+    kept = protected_in(text, tokenized=not tokenizer, level=Level.CORPUS)
     if not kept:
         return tokenizer.words(text) if tokenizer else _TOKEN.findall(text)
     words, spans = split_around(text, kept, tokenizer)

@@ -18,6 +18,7 @@ from xindaya.text import cedict
 from xindaya.text.chinese import converter
 from xindaya.text.chinese_words import segmenter
 from xindaya.text.edits import blanked
+from xindaya.text.numbers.chinese import plain_numerals
 
 _PIECE = regex.compile(
     r"(?V1)(\p{Han}+)|(?:[[\p{L}\p{M}]--\p{Han}][[\p{L}\p{M}\p{N}_]--\p{Han}]*+(?:[-.'&](?=[A-Za-z0-9]))?)+[+#]*"
@@ -50,7 +51,7 @@ class Chinese(Language):
         return converter("t2s")(word)
 
     def tokens(self, text: str) -> Iterable[Token]:
-        text = text.translate(_NARROW_IN_WORDS)
+        text = plain_numerals(text.translate(_NARROW_IN_WORDS))
         mixed = [Token(found[0], Span(*found.span())) for found in self._mixed_words.finditer(text)]
         tokens = [*mixed, *self._plain_tokens(blanked(text, [token.span for token in mixed]))]
         return with_shared_scales(

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from xindaya.core.types import Span
 from xindaya.engines.rules.languages.base import Language, Number, Token, with_shared_scales
 from xindaya.engines.rules.languages.english_numbers import with_number, written
-from xindaya.engines.rules.languages.english_words import COLUMNS, categories_of, lemmas_by_form
 from xindaya.engines.rules.lexicon import Lexicon
 from xindaya.engines.rules.tags import Tags
+from xindaya.text.english_words import COLUMNS, categories_of, lemmas_by_form
 from xindaya.text.joining import takes_an
 
 _WITH_UNIT = re.compile(r"([0-9][0-9.,:]*)(km|kg|cm|mm|mph|am|pm|bn|s)")

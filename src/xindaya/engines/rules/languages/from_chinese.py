@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from xindaya.engines.rules.languages.base import Gloss
 from xindaya.engines.rules.languages.chinese_names import is_foreign_name, is_surname, romanised, surname_of
-from xindaya.engines.rules.languages.english_words import categories_of, lemmas_by_form
 from xindaya.text.cedict import POINTER, heads_of, readings_of
 from xindaya.text.chinese_words import segmenter
+from xindaya.text.english_words import categories_of, lemmas_by_form
 from xindaya.text.words import HAN_RUN
 
 _FILLER = re.compile(

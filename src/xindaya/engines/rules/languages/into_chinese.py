@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from xindaya.core.prepared import prepared_table
 from xindaya.engines.rules.languages.base import Gloss
-from xindaya.engines.rules.languages.english_words import categories_of, lemmas_by_form
 from xindaya.engines.rules.languages.from_chinese import senses
 from xindaya.text import cedict
 from xindaya.text.chinese_words import segmenter
+from xindaya.text.english_words import categories_of, lemmas_by_form
 
 _SHORT_SENSE = re.compile(
     r"(?:/|; )(?:\([^)/]*\) )?(?:to be |to |an? |the )?"

@@ -18,7 +18,8 @@ def spelt(value: int, language: str, *, is_ordinal: bool = False) -> str:
     speller = _speller(language)
     assert speller
     ruleset = "spellout-ordinal" if is_ordinal else "spellout-numbering"
-    return speller.format_number(value, ruleset_names=[ruleset]).text
+    # CLDR writes the zero of 105 as that of a year.
+    return speller.format_number(value, ruleset_names=[ruleset]).text.replace("〇", "零")
 
 
 def has_word_for(value: int, text: str, language: str) -> bool:

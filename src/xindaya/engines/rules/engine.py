@@ -18,7 +18,7 @@ from xindaya.engines.rules.files import pairs_in
 from xindaya.engines.rules.folders import with_languages
 from xindaya.engines.rules.pair import Analysis, Pair
 from xindaya.engines.rules.trees import Node, Sense
-from xindaya.text.words import SPACED_CHARACTER, SPACED_LETTER, WORD
+from xindaya.text.words import SPACED_CHARACTER, SPACED_LETTER, WORD, words
 
 _LONGEST_SENTENCE, _BATCH_LENGTH = 1000, 20_000
 
@@ -99,9 +99,14 @@ def _scored(pair: Pair, segment: Segment, target: str, options: Options) -> Tran
     """Rules give no probabilities. Each word costs the rank of the sense that the target has, or more."""
     analysis = pair.analyse(segment)
     links, faults, steps = list[Link](), [], []
+    lemmas = [(span, pair.target_lemmas(span.of(target))) for span in words(target)]
+
+    def place_of(text: str) -> Span | None:
+        return _place_of(text, target) or _place_of_other_form(pair, text, lemmas)
+
     for word, senses in _written_senses(pair, analysis).items():
         for rank, texts in enumerate(senses):
-            if found := [span for text in texts if (span := _place_of(text, target))]:
+            if found := [span for text in texts if (span := place_of(text))]:
                 links += (Link(word.span, span) for span in found)
                 steps.append(Step("sense", word.span, found[0], word.sense.text, {"total": -rank}))
                 break
@@ -150,5 +155,16 @@ def _written_senses(pair: Pair, analysis: Analysis) -> dict[Node, list[list[str]
 
 def _place_of(text: str, target: str) -> Span | None:
     start = f"(?<!{SPACED_LETTER})" if SPACED_CHARACTER.match(text) and text != "n't" else ""
-    match = regex.search(f"(?iV1){start}{regex.escape(text)}", target)
+    end = f"(?=n['’]t|(?!{SPACED_LETTER}))" if SPACED_CHARACTER.match(text[-1:]) else ""
+    match = regex.search(f"(?iV1){start}{regex.escape(text)}{end}", target)
     return Span(*match.span()) if match else None
+
+
+def _place_of_other_form(pair: Pair, text: str, target: Sequence[tuple[Span, set[str]]]) -> Span | None:
+    """Find the run of a target's words that has the lemmas of a text's words, as "eaten" has of "ate"."""
+    wanted = [pair.target_lemmas(word) for word in WORD.findall(text)]
+    for start in range(len(target) - len(wanted) + 1 if wanted else 0):
+        run = target[start : start + len(wanted)]
+        if all(own & other for own, (_, other) in zip(wanted, run, strict=True)):
+            return Span(run[0][0].start, run[-1][0].end)
+    return None

@@ -18,6 +18,8 @@ from xindaya.engines.rules.trees import Branch, Node, Word
 from xindaya.engines.rules.writing import Writer
 from xindaya.text.words import spaced
 
+_SHORTEST_STEM = 3
+
 
 class Analysis(NamedTuple):
     text: str
@@ -61,6 +63,13 @@ class Pair:
         pieces = self._parser.parse(words)
         choose_senses(words)
         return Analysis(segment.text, words, pieces)
+
+    def target_lemmas(self, form: str) -> set[str]:
+        """Return a word of the target language and each lemma of which it may be a form, in lower case."""
+        form, morphology = form.lower(), self.morphologies[1]
+        known = [*morphology.listed_analyses(form), *self._language.analyses(form)]
+        guessed = (one for one in morphology.regular_analyses(form) if len(one[0]) >= _SHORTEST_STEM)
+        return {form, *(lemma.lower() for lemma, _ in known or guessed)}
 
     def write(self, analysis: Analysis, tokenized: bool = False) -> Output:
         """Structural transfer, and generation."""

@@ -10,8 +10,7 @@ from importlib import resources
 import pytest
 from conftest import FIXTURES
 from serving import serving
-
-expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
+from workbench import centre, downloaded, expect, forgive, go_to, opened, press, translate, upload
 
 CHINESE, ENGLISH = "我喜欢茶。", "I like tea."
 GERMAN = "den Hund gesehen"
@@ -41,49 +40,9 @@ def page(tab, server):
         tab.request.delete(f"{server.url}/api/glossaries/{glossary['id']}")
 
 
-def opened(tab, server):
-    tab.goto(server.url)
-    expect(tab.locator("#input")).to_be_focused()
-    return tab
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def go_to(page, view):
-    page.get_by_role("tab", name=view).click()
-
-
-def translate(page, text, translation):
-    page.fill("#input", text)
-    expect(page.locator(".output")).to_have_text(translation)
-
-
-def centre(locator):
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
 def expect_lit(page, source, target):
     expect(page.locator("#mirror .lit")).to_have_text([source])
     expect(page.locator(".output .lit")).to_have_text([target])
-
-
-def upload(name, text):
-    return {"name": name, "mimeType": "application/octet-stream", "buffer": text.encode()}
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        press(page, button)
-    return download.value.suggested_filename, download.value.path().read_text("utf-8-sig")
-
-
-def forgive(page, words):
-    """Chromium logs each request that fails."""
-    assert page.errors and all(words in error for error in page.errors), page.errors
-    page.errors.clear()
 
 
 def answer_with(page, **translation):
@@ -150,6 +109,7 @@ def test_pickers_offer_only_what_the_server_has(page):
     press(page, "Swap languages")
     expect(page.locator(".output")).to_have_text(CHINESE)
     expect(page.locator("#input")).to_have_value(ENGLISH)
+    expect(page.locator("#source :checked")).to_have_text("English (detected)")
     page.select_option("#target", "zh-Hant")
     expect(page.locator(".output")).to_have_text("我喜歡茶。")
     expect(page.locator(".output")).to_have_attribute("lang", "zh-Hant")
@@ -329,6 +289,7 @@ def test_a_glossary_is_edited_stored_and_applied(page):
     row.get_by_label("Chinese term").fill("狗")
     page.keyboard.press("Enter")
     expect(page.locator("#terms").get_by_role("alert")).to_contain_text("already has this term")
+    press(page, "Discard my change")
     page.get_by_label("Search").fill("水")
     press(page, "Delete the term")
     expect(page.locator("#glossary-list")).to_have_text(f"{MARKUP}Chinese → English · 3 terms")
@@ -390,6 +351,7 @@ def test_a_dropped_document_comes_back_bilingual_with_its_terms(page):
 
 def test_a_document_shows_its_progress_its_warnings_or_its_fault(page):
     go_to(page, "Documents")
+    page.select_option("#target", "en")
     page.select_option("#model", "hinted")
     running = {"status": "translating", "sentences": 1200, "summary": None}
     page.route(

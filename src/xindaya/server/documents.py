@@ -15,7 +15,6 @@ from starlette.responses import Response
 
 from xindaya.core.engine import Engine
 from xindaya.core.errors import UsageError
-from xindaya.core.languages import describe
 from xindaya.formats.documents import choice
 from xindaya.pipeline.run import SameLanguageError
 from xindaya.pipeline.summary import Summary
@@ -77,11 +76,10 @@ class Document:
             self.summary = Translator(self, source, target).translate_file(
                 input, output, bilingual=self._bilingual, **self.order.options(source)
             )
-        except SameLanguageError as error:
-            # Its own remedy is a flag of the command.
-            raise UsageError(
-                f"{input.name} looks like {describe(target)} already. If it is not, give its source language."
-            ) from error
+        except SameLanguageError:
+            # Its status then shows the language that it is really in.
+            self.source = target
+            raise
         return output.getvalue()
 
     def result(self, not_ready_status: int) -> Response:

@@ -2,6 +2,7 @@
 
 import hmac
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
@@ -59,7 +60,13 @@ async def read(request: Request, wanted: type[Wanted]) -> Wanted:
         # A stranger's upload is then not even read.
         _check_key(request, header, keys)
     fields = await read_values(request, wanted.most_bytes)
-    request.state.key = _check_key(request, header or fields.get("api_key") or fields.get("auth_key"), keys)
+    given = header or fields.get("api_key") or fields.get("auth_key") or fields.get("token")
+    request.state.key = _check_key(request, given, keys)
+    return validated(fields, wanted)
+
+
+def validated(fields: Mapping[str, Any], wanted: type[Wanted]) -> Wanted:
+    """Check a request's fields, and name the first that is wrong."""
     try:
         return wanted.model_validate(fields)
     except ValidationError as error:

@@ -21,6 +21,8 @@ _SHORT_CHARACTERS = 2_000
 # Enough to fill the batches. More would only keep the event loop from the interpreter.
 _SHORT_THREADS, _LONG_THREADS = 32, 4
 _MOST_NOTICES = 100
+MOST_FINDINGS = 1000
+_LONGEST_SENTENCE = 300
 _current: ContextVar["Ticket | None"] = ContextVar("ticket", default=None)
 
 
@@ -33,6 +35,8 @@ class Ticket:
         """How many the engine has translated so far."""
         self.notices: list[str] = []
         """The warnings that the library logged meanwhile. They quote the user's text."""
+        self.finding_sentences: list[str] = []
+        """The source sentence of each of a document's first findings, in their order."""
         self._lock = threading.Lock()
 
     @property
@@ -61,11 +65,17 @@ class Ticket:
 
 def _is_for_the_log(record: logging.LogRecord) -> bool:
     ticket = _current.get()
-    # A summary already has the warnings about single segments.
-    is_notice = record.levelno >= logging.WARNING and not hasattr(record, "finding")
-    if ticket and is_notice and len(ticket.notices) < _MOST_NOTICES:
+    if ticket is None:
+        return True
+    if hasattr(record, "finding"):
+        # A summary has the finding itself, but not its sentence.
+        if len(ticket.finding_sentences) < MOST_FINDINGS:
+            sentence = getattr(record, "sentence", "")
+            is_long = len(sentence) > _LONGEST_SENTENCE
+            ticket.finding_sentences.append(f"{sentence[:_LONGEST_SENTENCE]}…" if is_long else sentence)
+    elif record.levelno >= logging.WARNING and len(ticket.notices) < _MOST_NOTICES:
         ticket.notices.append(without_flags(record.getMessage()))
-    return ticket is None
+    return False
 
 
 class Workers:

@@ -1,6 +1,7 @@
 """Our own routes for models, texts and documents."""
 
 from dataclasses import asdict
+from itertools import chain, repeat
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Request, Response
@@ -11,18 +12,18 @@ from xindaya.explain.explanation import explain_translation
 from xindaya.resources.glossary import Glossary
 from xindaya.server.documents import SUFFIXES, Document
 from xindaya.server.limits import LIMITS
+from xindaya.server.messages import without_flags
 from xindaya.server.offers import language_name
-from xindaya.server.orders import Order, count_characters, language_of, plain_item, source_of
+from xindaya.server.orders import Order, count_characters, language_of, plain_item, source_of, wrapped_item
 from xindaya.server.reading import Fields, File, Text, documented, read
 from xindaya.server.replies import reply
 from xindaya.server.routes.native_glossaries import GLOSSARY_SUFFIXES
 from xindaya.server.routes.pages import explanation_page
 from xindaya.server.service import Service, service_of
-from xindaya.server.work import Ticket
+from xindaya.server.work import MOST_FINDINGS, Ticket
+from xindaya.text.wrapping import unwrap
 
 router = APIRouter(prefix="/api", tags=["Xindaya"])
-
-_MOST_FINDINGS = 1000
 
 
 class Choice(Fields):
@@ -31,8 +32,13 @@ class Choice(Fields):
     model: Text | None = Field(None, description="By default, the first that has the pair.")
 
 
+class DetectFields(Fields):
+    text: Text
+
+
 class TextFields(Choice):
     text: Text
+    join_lines: bool = Field(False, description="Join paragraphs that are wrapped at a fixed width.")
     n_best: Annotated[int, Field(ge=1, le=LIMITS.n_best)] = 1
     evidence: bool = False
     glossary: Text | dict[Text, Text | None] | None = Field(None, description="A stored one's id, or terms.")
@@ -89,6 +95,14 @@ def models(request: Request) -> Response:
     )
 
 
+@router.post("/detect", openapi_extra=documented(DetectFields))
+async def detect_source(request: Request) -> Response:
+    """The language of a text, weighed among those that the models read. It is null if there are no words."""
+    asked, service = await read(request, DetectFields), service_of(request)
+    count_characters([asked.text])
+    return reply({"from": await service.workers.run(request, 0, lambda _: service.offers.detect(asked.text))})
+
+
 @router.post("/translate", openapi_extra=documented(TextFields))
 async def translate(request: Request) -> Response:
     """All of a Translation, as `xindaya translate --json` prints it, with `from`, `to` and `model`."""
@@ -97,8 +111,10 @@ async def translate(request: Request) -> Response:
     order = asked.order(service)
 
     def work(ticket: Ticket) -> Response:
-        ((translation, source, model),) = order.translate([plain_item(asked.text)], ticket)
-        return reply({**translation.to_dict(), "from": source, "to": order.target, "model": model})
+        item = wrapped_item(asked.text) if asked.join_lines else plain_item(asked.text)
+        ((translation, source, model),) = order.translate([item], ticket)
+        joined = {"joined": item.segments[0].text} if asked.join_lines else {}
+        return reply({**translation.to_dict(), **joined, "from": source, "to": order.target, "model": model})
 
     return await service.workers.run(request, size * asked.n_best, work)
 
@@ -115,7 +131,7 @@ async def explain(request: Request) -> Response:
             raise UsageError("A text with no words has nothing to explain.")
         explanation = explain_translation(
             order.translator(source, ticket),
-            asked.text,
+            unwrap(asked.text).text if asked.join_lines else asked.text,
             compare=asked.compare or None,
             **order.options(source),
         )
@@ -164,6 +180,7 @@ async def _own_document(request: Request, id: str) -> Document:
 
 def _status(document: Document) -> dict[str, object]:
     status, summary = document.status, document.summary
+    sentences = chain(document.ticket.finding_sentences, repeat(""))
     return {
         "id": document.id,
         "name": document.name,
@@ -180,8 +197,13 @@ def _status(document: Document) -> dict[str, object]:
             "already_translated": summary.already_translated,
             "warnings": summary.warnings,
             "findings": [
-                {"place": place, "kind": fault.kind, "message": fault.message}
-                for place, fault in summary.findings[:_MOST_FINDINGS]
+                {
+                    "place": place,
+                    "kind": fault.kind,
+                    "message": without_flags(fault.message),
+                    "sentence": sentence,
+                }
+                for (place, fault), sentence in zip(summary.findings[:MOST_FINDINGS], sentences, strict=False)
             ],
         },
     }

@@ -1,11 +1,12 @@
 // Documents: each is sent, watched until it is translated, and then offered for download.
 
 import { Failure, call, checkFile, form, pause } from "./api.js";
-import { button, byId, element, fill, icon, iconButton, saveAs } from "./dom.js";
+import { button, byId, element, fill, icon, iconButton, once, saveAs } from "./dom.js";
 import { problem } from "./notices.js";
-import { currentGlossary, wishedModel } from "./offers.js";
+import { base, currentGlossary, fittingTarget, sources, wishedModel } from "./offers.js";
+import { refresh } from "./refreshing.js";
 import { state, update, watch } from "./state.js";
-import { pairName, say, warningParts } from "./wording.js";
+import { languageName, pairName, say, warningParts } from "./wording.js";
 
 const POLL_MILLISECONDS = 400;
 const jobs = new Set();
@@ -13,6 +14,9 @@ const jobs = new Set();
 class Job {
   #file;
   #fields;
+  /** If the user chose no languages, a document that is in the target turns the pair round, as a text does. */
+  #mayTurnRound;
+  #otherWay = null;
   #status = null;
   #failure = null;
   #removal = new AbortController();
@@ -25,6 +29,7 @@ class Job {
     this.#file = file;
     const [model, glossary, bilingual] = [wishedModel()?.name, currentGlossary(), byId("bilingual").checked];
     this.#fields = { file, from: state.source, to: state.target, model, glossary, bilingual };
+    this.#mayTurnRound = !(state.source || state.pickedTarget || model || glossary);
     this.#run();
   }
 
@@ -49,11 +54,38 @@ class Job {
         await pause(POLL_MILLISECONDS);
         this.#status = await call("GET", this.#path, { signal });
       }
-      if (this.#status.error) this.#failure = new Failure("refused", { detail: this.#status.error });
+      const { error, from, to } = this.#status;
+      const isInTarget = error && from && base(from) === base(to);
+      this.#otherWay = isInTarget && sources().includes(from) && { from, to: fittingTarget(from, "en") };
+      if (this.#otherWay && this.#mayTurnRound) return this.#turnRound();
+      if (isInTarget) throw new Failure("alreadyInTarget", { value: languageName(to) });
+      if (error) throw new Failure("refused", { detail: error });
     } catch (failure) {
-      this.#failure = failure;
+      return this.#fail(failure);
     }
     this.draw();
+  }
+
+  #turnRound() {
+    this.#forget();
+    Object.assign(this.#fields, this.#otherWay, { model: null, glossary: null });
+    [this.#mayTurnRound, this.#otherWay] = [false, null];
+    return this.#run();
+  }
+
+  #fail(failure) {
+    // The server has restarted or let the document expire, but the page still has the file.
+    if (failure.status === 404 && this.#status) [this.#status, failure] = [null, new Failure("expired", { mayPass: true })];
+    else if (failure.kind === "refused") refresh();
+    this.#failure = failure;
+    this.draw();
+    this.node.scrollIntoView({ block: "nearest" });
+  }
+
+  #forget() {
+    // If this fails, the server forgets the document within the hour.
+    if (this.#status) call("DELETE", this.#path, { isOptional: true }).catch(() => {});
+    this.#status = null;
   }
 
   draw() {
@@ -63,13 +95,16 @@ class Job {
       icon("file"),
       element("div", {}, element("h3", {}, this.#file.name), this.#stage),
       isDone && button("download", say("download"), () => this.#download(), "primary"),
-      iconButton("close", say(this.#isUnderWay ? "cancel" : "remove"), () => this.#remove()),
+      iconButton("close", say(this.#isUnderWay ? "cancel" : "remove"), once(() => this.#remove())),
     );
+    const turn =
+      this.#otherWay &&
+      button(null, say("translateInto", languageName(this.#otherWay.to)), () => this.#turnRound(), "outlined");
     fill(
       this.#details,
       this.#isUnderWay &&
         element("div", { class: "progress", role: "progressbar", "aria-label": say("translating") }),
-      this.#failure && problem(this.#failure, () => this.#run()),
+      this.#failure && problem(this.#failure, () => this.#run(), turn),
       isDone && this.#status.notices.map((notice) => element("p", { class: "aside", lang: "en" }, notice)),
       isDone && findings(this.#status.summary),
     );
@@ -80,7 +115,7 @@ class Job {
     const { status = "sending", sentences, from, to, model, summary } = this.#status ?? {};
     const parts = [
       (status === "done" || !this.#failure) && say(status),
-      from && pairName(from, to),
+      from && !this.#failure && pairName(from, to),
       model,
       summary ? say("segments", summary.segments) : sentences && say("sentencesSoFar", sentences),
       summary?.already_translated && say("alreadyTranslated", summary.already_translated),
@@ -94,8 +129,7 @@ class Job {
     try {
       saveAs(this.#status.name, await call("GET", `${this.#path}/result`, { as: "blob" }));
     } catch (failure) {
-      this.#failure = failure;
-      this.draw();
+      this.#fail(failure);
     }
   }
 
@@ -103,9 +137,8 @@ class Job {
     this.#removal.abort();
     jobs.delete(this);
     this.node.remove();
-    byId("choose-document").focus();
-    // If this fails, the server forgets the document within the hour.
-    if (this.#status) call("DELETE", this.#path).catch(() => {});
+    byId("choose-document").focus({ preventScroll: true });
+    this.#forget();
   }
 }
 
@@ -120,6 +153,7 @@ function findings(summary) {
       element("b", {}, title),
       " ",
       detail,
+      finding.sentence && element("q", { dir: "auto" }, finding.sentence),
     );
   });
   const list = element("ul", { tabindex: 0, "aria-label": say("warnings", count) }, rows);
@@ -133,6 +167,7 @@ function add(files) {
     jobs.add(job);
     byId("jobs").prepend(job.node);
   }
+  byId("jobs").firstElementChild?.scrollIntoView({ block: "nearest" });
 }
 
 /** A file may be dropped anywhere, or the browser would open it in the workbench's place. */

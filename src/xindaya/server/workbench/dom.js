@@ -18,6 +18,20 @@ export function fill(node, ...children) {
   return node;
 }
 
+/** Makes `nodes` the children. Those that stay keep their order and are not moved, so they keep the focus. */
+export function arrange(parent, nodes) {
+  const wanted = new Set(nodes);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextElementSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+/** For a control that moves or changes when it is used: the rest of a double-click would hit its successor. */
+export const once = (click) => (event) => event.detail > 1 || click();
+
 export function icon(name) {
   const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
   use.setAttribute("href", `#icon-${name}`);

@@ -3,7 +3,7 @@
 import { button, byId, fill } from "./dom.js";
 import { modelsFor } from "./offers.js";
 import { SpannedText, codePoints } from "./spans.js";
-import { state, watch } from "./state.js";
+import { state, update, watch } from "./state.js";
 import { say } from "./wording.js";
 
 const LONG_TEXT = 240;
@@ -17,18 +17,28 @@ export class Editor {
   isComposing = false;
   words;
   #edited;
+  /** The languages that each text had when Clear or Swap replaced it. Undoing brings them back with it. */
+  #pairs = new Map();
+  /** The user's own text, until something is typed over what took its place. */
+  #replaced = "";
+  #isWriting = false;
 
   /** `edited` is called at every change. */
   constructor(edited) {
     this.#edited = edited;
     this.mark([]);
-    this.input.addEventListener("input", () => this.#changed());
+    this.input.addEventListener("input", ({ inputType }) => {
+      if (this.#isWriting) return;
+      this.#replaced = "";
+      this.#changed();
+      if (inputType?.startsWith("history")) update(this.#pairs.get(this.text) ?? {});
+    });
     this.input.addEventListener("compositionstart", () => (this.isComposing = true));
     this.input.addEventListener("compositionend", () => {
       this.isComposing = false;
       this.#changed();
     });
-    byId("clear").addEventListener("click", () => this.#offer(""));
+    byId("clear").addEventListener("click", () => this.write(""));
     watch(["language", "limits", "source", "target"], () => this.#showFooter());
   }
 
@@ -41,8 +51,19 @@ export class Editor {
     return codePoints(this.text) > state.limits.evidence_characters;
   }
 
+  /** Replaces the text, in a way that Ctrl-Z undoes. */
   write(text) {
-    this.input.value = text;
+    const { source, detected, target } = state;
+    this.#pairs.set(this.text, { source, detected, target });
+    this.#replaced ||= this.text;
+    this.#isWriting = true;
+    this.input.focus({ preventScroll: true });
+    this.input.select();
+    // Only these commands add to the browser's history of edits. To set the value empties it.
+    document.execCommand(text ? "insertText" : "delete", false, text);
+    if (this.input.value !== text) this.input.value = text;
+    this.#isWriting = false;
+    if (this.#replaced === text) this.#replaced = "";
     this.#changed();
   }
 
@@ -56,9 +77,11 @@ export class Editor {
     this.#edited();
   }
 
-  #offer(text) {
+  /** A phone has no Ctrl-Z. */
+  #bringBack() {
+    const text = this.#replaced;
     this.write(text);
-    this.input.focus();
+    update(this.#pairs.get(text));
   }
 
   #showFooter() {
@@ -70,6 +93,10 @@ export class Editor {
     byId("panes").classList.toggle("long", length > LONG_TEXT);
     const languages = state.source ? [state.source] : Object.keys(EXAMPLES);
     const example = !length && EXAMPLES[languages.find((tag) => modelsFor(tag, state.target).length)];
-    fill(byId("example"), example && button(null, say("tryExample"), () => this.#offer(example), "outlined"));
+    fill(
+      byId("example"),
+      example && button(null, say("tryExample"), () => this.write(example), "outlined"),
+      this.#replaced.trim() && button("undo", say("bringBack"), () => this.#bringBack()),
+    );
   }
 }

@@ -6,11 +6,15 @@ import { languageName, say } from "./wording.js";
 const LONGEST_TERM = 500;
 const tidied = (text) => text.trim().replaceAll(/\s+/g, " ");
 
-function textField(language, label, value) {
+export const entryName = ([term, translation]) => `${term} → ${translation ?? say("keptAsItIs")}`;
+
+export const nameField = (value) =>
+  element("input", { value, required: true, maxlength: 100, pattern: ".*\\S.*", autocomplete: "off" });
+
+function textField(language, label) {
   const rules = { required: true, pattern: ".*\\S.*", maxlength: LONGEST_TERM };
   const name = say(label, languageName(language));
   return element("input", {
-    value,
     lang: language,
     dir: "auto",
     placeholder: name,
@@ -25,15 +29,10 @@ export class Entry {
   #translation;
   #isKept;
 
-  /** A translation that is null keeps the term as it is. */
-  constructor({ from, to }, term = "", translation = "") {
-    this.#term = textField(from, "termIn", term);
-    this.#translation = textField(to, "translationIn", translation);
-    this.#isKept = element("input", {
-      type: "checkbox",
-      checked: translation === null,
-      input: () => this.#showKept(),
-    });
+  constructor({ from, to }) {
+    this.#term = textField(from, "termIn");
+    this.#translation = textField(to, "translationIn");
+    this.#isKept = element("input", { type: "checkbox", input: () => this.#showKept() });
     this.controls = [
       this.#term,
       this.#translation,
@@ -42,22 +41,22 @@ export class Entry {
     this.#showKept();
   }
 
-  /** If it is not, the browser says what is missing. */
-  get isComplete() {
-    return this.#term.reportValidity() && this.#translation.reportValidity();
-  }
-
+  /** A translation that is null keeps the term as it is. */
   get value() {
     return [tidied(this.#term.value), this.#isKept.checked ? null : tidied(this.#translation.value)];
   }
 
-  focus() {
-    this.#term.focus();
+  /** A field that already says the same is left alone, with its caret and its history. */
+  set value([term, translation]) {
+    const [shownTerm, shownTranslation] = this.value;
+    if (term !== shownTerm) this.#term.value = term;
+    if (translation !== shownTranslation) this.#translation.value = translation ?? "";
+    this.#isKept.checked = translation === null;
+    this.#showKept();
   }
 
-  clear() {
-    this.#term.form.reset();
-    this.#showKept();
+  focus() {
+    this.#term.focus();
   }
 
   #showKept() {

@@ -11,13 +11,16 @@ import { say } from "./wording.js";
 const LONGEST_WHOLE = 600;
 const dialog = byId("explanation");
 let request;
+let picked = "";
+/** What was typed under "Why not this?", which is there again when the dialog is opened again. */
+const drafts = new Map();
 let page = "";
 let round = new AbortController();
 
-/** `rival` is a translation to ask "why not this?" about. */
-export function explain(translated, rival) {
+/** `rival` is a translation to ask "why not this?" about. `text` is the source with its wrapped lines joined. */
+export function explain(translated, rival, text) {
   request = translated;
-  const { text, from, model } = request;
+  const { from, model } = request;
   const isWhole = text.length <= LONGEST_WHOLE;
   const sentences = Array.from(new Intl.Segmenter(from, { granularity: "sentence" }).segment(text), (one) =>
     one.segment.trim(),
@@ -27,17 +30,22 @@ export function explain(translated, rival) {
     (isWhole ? [text] : sentences.filter(Boolean)).map((one) => [one, one]),
   );
   byId("sentence").hidden = isWhole;
-  byId("rival").value = isWhole ? rival.replaceAll("\n", " ") : "";
+  picked = isWhole ? rival.replaceAll("\n", " ") : "";
+  showDraft();
   byId("explanation-title").textContent = say("explanationOf", model);
   dialog.showModal();
   load();
 }
 
+const draftKey = () => JSON.stringify([byId("sentence").value, request.to, picked]);
+const showDraft = () => (byId("rival").value = drafts.get(draftKey()) ?? picked);
+
 async function load() {
   round.abort();
   const { signal } = (round = new AbortController());
   const compare = byId("rival").value.trim() || null;
-  const body = { ...request, text: byId("sentence").value, compare, language: state.language };
+  const text = byId("sentence").value;
+  const body = { ...request, text, join_lines: false, compare, language: state.language };
   const status = fill(byId("explanation-state"), !page && say("explaining"));
   byId("explanation-page").ariaBusy = true;
   try {
@@ -67,9 +75,10 @@ export function startExplanation() {
     load();
   });
   byId("sentence").addEventListener("change", () => {
-    byId("rival").value = "";
+    showDraft();
     load();
   });
+  byId("rival").addEventListener("input", () => drafts.set(draftKey(), byId("rival").value));
   byId("save-explanation").addEventListener("click", () => saveAs("explanation.html", new Blob([page])));
   byId("close-explanation").addEventListener("click", () => dialog.close());
   addEventListener("message", ({ source, data }) => {

@@ -6,22 +6,25 @@ import { say } from "./wording.js";
 const TOAST_MILLISECONDS = 3500;
 let toastTimer;
 
-export function toast(message) {
+/** It shows at the edge of the window that is further from `control`, which the user may want again. */
+export function toast(message, control = document.activeElement) {
+  byId("toast").classList.toggle("above", control.getBoundingClientRect().top > innerHeight / 2);
   byId("toast").textContent = message;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MILLISECONDS);
 }
 
 /** `error.kind` names a title and perhaps a remedy. The server's own `detail` is in English. */
-export function problem(error, retry) {
+export function problem(error, retry, ...buttons) {
   if (!error.kind) throw error;
-  const remedy = say(`${error.kind}Remedy`, error.limit) ?? element("span", { lang: "en" }, error.detail);
+  const remedy = say(`${error.kind}Remedy`, error.value) ?? element("span", { lang: "en" }, error.detail);
   return element(
     "div",
     { class: "problem", role: "alert" },
     icon("warning"),
     element("p", {}, element("strong", {}, say(error.kind)), remedy),
-    retry && error.mayPass && button(null, say("retry"), retry, "outlined"),
+    retry && error.mayPass && button(null, say("retry"), () => (error.beforeRetry(), retry()), "outlined"),
+    buttons,
   );
 }
 

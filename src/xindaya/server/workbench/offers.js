@@ -8,21 +8,27 @@ export const base = (tag) => tag.split("-")[0];
 const distinct = (items) => [...new Set(items)];
 
 /** A language that is empty stands for any. */
-export function modelsFor(source, target) {
+export function modelsFor(source, target, models = state.models) {
   const fits = (wanted, tag) => !wanted || wanted === tag;
-  return state.models.filter((model) =>
+  return models.filter((model) =>
     model.sources.some(
       (from) => fits(source, from) && model.targets.some((to) => fits(target, to) && base(from) !== base(to)),
     ),
   );
 }
 
-export const sources = () => distinct(state.models.flatMap((model) => model.sources));
+export const sources = (models = state.models) => distinct(models.flatMap((model) => model.sources));
 
-export const targetsFor = (source) =>
-  distinct(modelsFor(source, "").flatMap((model) => model.targets)).filter(
+export const targetsFor = (source, models = state.models) =>
+  distinct(modelsFor(source, "", models).flatMap((model) => model.targets)).filter(
     (tag) => base(tag) !== base(source),
   );
+
+/** The target to start with: Chinese, or else another that English can go into. Detection may turn it round. */
+export function usualTarget(models) {
+  const targets = targetsFor("", models);
+  return ["zh", ...targetsFor("en", models)].find((tag) => targets.includes(tag));
+}
 
 /** The first of the wishes that `source` can be translated into, or else any that it can. */
 export function fittingTarget(source, ...wishes) {

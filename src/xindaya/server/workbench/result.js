@@ -1,7 +1,7 @@
 // One model's pane: its translation, with doubts, warnings and alternatives.
 
 import { differences } from "./differences.js";
-import { button, element, fill, icon } from "./dom.js";
+import { button, element, fill, icon, once } from "./dom.js";
 import { remarksOn } from "./evidence.js";
 import { explain } from "./explanation.js";
 import { problem, toast } from "./notices.js";
@@ -17,6 +17,12 @@ export class Result {
   remarks = [];
   words = null;
   hasList = false;
+  /** When the glossary of the translation on show was last changed. */
+  termsModified;
+  /** Whether the translation on show may be about to give way to another. */
+  isPending = false;
+  #copiesNext = false;
+  #lengthLimit = null;
   #best = null;
   #alternatives = [];
   #failure = null;
@@ -59,12 +65,29 @@ export class Result {
   show(request = null, translation = null, failure = null) {
     Object.assign(this, { request, translation, isWaiting: false, hasList: false });
     [this.#best, this.#failure] = [translation, failure];
+    this.#lengthLimit = null;
     this.#alternatives = translation?.alternatives ?? [];
     this.draw();
     this.listeners.shown();
+    this.settle();
   }
 
-  offer(translations) {
+  /** The text was edited. A wish to copy was for the translation of the text as it stood. */
+  expectNew() {
+    [this.isPending, this.#copiesNext] = [true, false];
+  }
+
+  /** What is on show is final, so a copy that waited for it is made. */
+  settle() {
+    const copies = this.#copiesNext;
+    this.isPending = this.#copiesNext = false;
+    if (copies && this.translation) this.#copy();
+    else if (copies) toast(say("notCopied"), this.#footer);
+  }
+
+  /** `lengthLimit` is given if the text is too long for the model to be asked for alternatives. */
+  offer(translations, lengthLimit = null) {
+    this.#lengthLimit = lengthLimit;
     const byText = new Map([...translations, ...this.#alternatives].map((one) => [one.text, one]));
     byText.delete(this.#best.text);
     this.#alternatives = [...byText.values()];
@@ -103,7 +126,7 @@ export class Result {
       this.#footer,
       translation && [
         memoryTag(translation),
-        button("explain", say("explain"), () => explain(this.request, this.#rival()), "outlined"),
+        button("explain", say("explain"), () => this.#explain(), "outlined"),
         button("copy", say("copy"), () => this.#copy()),
       ],
     );
@@ -158,7 +181,7 @@ export class Result {
     const buttons = others.map((other) =>
       element(
         "button",
-        { click: () => this.#pick(other) },
+        { click: once(() => this.#pick(other)) },
         element(
           "span",
           { lang: this.request.to, dir: "auto" },
@@ -167,7 +190,10 @@ export class Result {
         memoryTag(other) || (other === this.#best && element("span", { class: "tag" }, say("firstChoice"))),
       ),
     );
-    fill(this.#others, element("summary", {}, say("alternatives")), buttons).hidden = !buttons.length;
+    const note = this.#lengthLimit && element("p", { class: "aside" }, say("noAlternatives", this.#lengthLimit));
+    fill(this.#others, element("summary", {}, say("alternatives")), buttons, note);
+    this.#others.hidden = !buttons.length && !note;
+    if (note) this.#others.open = true;
   }
 
   #pick(translation) {
@@ -177,21 +203,26 @@ export class Result {
     this.output.focus();
   }
 
-  #rival() {
-    return this.translation === this.#best ? "" : this.translation.text;
+  #explain() {
+    const rival = this.translation === this.#best ? "" : this.translation.text;
+    explain(this.request, rival, this.#best.joined ?? this.request.text);
   }
 
   async #copy() {
+    if (this.isPending) {
+      this.#copiesNext = true;
+      return toast(say("copyWaits"), this.#footer);
+    }
     // Over plain HTTP, only loopback has the clipboard API.
     if (navigator.clipboard) {
       const isCopied = await navigator.clipboard.writeText(this.translation.text).then(
         () => true,
         () => false,
       );
-      if (isCopied) return toast(say("copied"));
+      if (isCopied) return toast(say("copied"), this.#footer);
     }
     getSelection().selectAllChildren(this.output);
-    toast(say(document.execCommand("copy") ? "copied" : "copyByHand"));
+    toast(say(document.execCommand("copy") ? "copied" : "copyByHand"), this.#footer);
   }
 }
 

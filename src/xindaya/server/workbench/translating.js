@@ -6,8 +6,11 @@ import { byId } from "./dom.js";
 import { Editor } from "./editor.js";
 import * as offers from "./offers.js";
 import { Pointing } from "./pointing.js";
+import { refresh } from "./refreshing.js";
 import { Result } from "./result.js";
+import { codePoints } from "./spans.js";
 import { state, update, watch } from "./state.js";
+import { languageName } from "./wording.js";
 
 const PAUSE_MILLISECONDS = 300;
 const CANDIDATES = 4;
@@ -21,6 +24,8 @@ let round = new AbortController();
 let timer;
 let detectedText = "";
 
+const modifiedAt = (id) => state.glossaries.find((glossary) => glossary.id === id)?.modified;
+
 function endRound() {
   clearTimeout(timer);
   round.abort();
@@ -29,6 +34,7 @@ function endRound() {
 
 function edited() {
   endRound();
+  for (const pane of shown) pane.expectNew();
   pointing.refresh();
   if (!editor.isComposing) timer = setTimeout(translate, editor.text.trim() ? PAUSE_MILLISECONDS : 0);
 }
@@ -60,13 +66,14 @@ async function translate() {
   const { signal } = round;
   const { text } = editor;
   showPanes();
+  for (const pane of shown) pane.isPending = true;
   editor.input.lang = byId("mirror").lang = offers.currentSource();
   try {
     if (!text.trim()) {
       for (const pane of shown) pane.show();
       return update({ detected: "" });
     }
-    if (editor.isTooLong) throw new Failure("tooLong", { limit: state.limits.evidence_characters });
+    if (editor.isTooLong) throw new Failure("tooLong", { value: state.limits.evidence_characters });
     if (!state.source && (!state.detected || text !== detectedText)) await detect(text, signal);
   } catch (failure) {
     if (!signal.aborted) for (const pane of shown) pane.show(null, null, failure);
@@ -79,17 +86,16 @@ async function translate() {
 /** Text that is already in the target language turns the pair round. */
 async function detect(text, signal) {
   for (const pane of shown) pane.isWaiting = true;
-  const [{ language }] = await call("POST", "detect", { body: { q: text }, signal });
+  const { from: language } = await call("POST", "api/detect", { body: { text }, signal });
   signal.throwIfAborted();
   const possible = offers.sources();
-  const hasWords = /\p{L}/u.test(text);
-  const detected = hasWords
+  const detected = language
     ? (possible.find((tag) => tag === language) ??
       possible.find((tag) => offers.base(tag) === offers.base(language)))
     : state.detected || possible.find((tag) => offers.modelsFor(tag, state.target).length);
   if (!detected) {
     update({ detected: "" });
-    throw new Failure("unknownLanguage");
+    throw new Failure("unknownLanguage", { value: languageName(language) });
   }
   detectedText = text;
   update({
@@ -100,44 +106,59 @@ async function detect(text, signal) {
 
 async function translateIn(pane, text, signal) {
   const [from, to] = [offers.currentSource(), state.target];
-  const body = { text, from, to, model: pane.model.name, glossary: offers.currentGlossary() };
+  const body = { text, from, to, model: pane.model.name, glossary: offers.currentGlossary(), join_lines: true };
   const isNew = JSON.stringify(body) !== JSON.stringify(pane.request);
   pane.isWaiting = isNew;
   try {
-    if (isNew) {
+    if (!isNew) pane.settle();
+    else {
       const translation = await call("POST", "api/translate", { body: { ...body, evidence: true }, signal });
       signal.throwIfAborted();
+      pane.termsModified = modifiedAt(body.glossary);
       pane.show(body, translation);
     }
   } catch (failure) {
-    if (!signal.aborted) pane.show(null, null, failure);
+    if (signal.aborted) return;
+    pane.show(null, null, failure);
+    // The model or the glossary may be gone, in which case another takes its place.
+    if (failure.kind === "refused") refresh();
     return;
   }
   // Each of a language model's alternatives would be another request to its server.
-  if (pane.hasList || text.length > LONGEST_WITH_ALTERNATIVES || pane.model.family === "llm") return;
+  if (pane.hasList || pane.model.family === "llm") return;
+  if (codePoints(text) > LONGEST_WITH_ALTERNATIVES) return pane.offer([], LONGEST_WITH_ALTERNATIVES);
   // A longer list can widen the search and change its best, so it is asked for apart. One can do without it.
-  const listed = await call("POST", "api/translate", { body: { ...body, n_best: CANDIDATES }, signal }).catch(
-    () => null,
-  );
+  const options = { body: { ...body, n_best: CANDIDATES }, signal, isOptional: true };
+  const listed = await call("POST", "api/translate", options).catch(() => null);
   if (listed && !signal.aborted) pane.offer([listed, ...listed.alternatives]);
 }
 
 /** The translation on show may be of an older text, and must not then take the place of what was typed. */
 function swap(pair) {
   const { request, translation } = state.view === "documents" ? {} : shown[0];
+  const before = editor.text;
   if (translation?.text) {
     if (request.text === editor.text && request.to === pair.source) editor.write(translation.text);
     // Swapped back before the reply came.
     else if (translation.text === editor.text && request.from === pair.source) editor.write(request.text);
   }
-  update({ ...pair, detected: "", pickedTarget: pair.target });
+  // Detection stays on. A translation that became the text needs none, since its language is known.
+  if (editor.text !== before) detectedText = editor.text;
+  const side = state.source ? { source: pair.source } : { detected: pair.source };
+  update({ ...side, target: pair.target, pickedTarget: pair.target });
+  // Writing took the focus, which on a phone would bring up the keyboard.
+  if (matchMedia("(pointer: coarse)").matches) editor.input.blur();
 }
 
 export function startTranslating() {
   startBar(swap);
+  watch(["models"], () => panes.clear());
   watch(["glossaries"], () => {
-    for (const pane of panes.values()) if (pane.request?.glossary) pane.show();
+    for (const pane of panes.values()) {
+      if (pane.request?.glossary && pane.termsModified !== modifiedAt(pane.request.glossary)) pane.show();
+    }
   });
-  watch(["view", "source", "detected", "target", "model", "compared", "glossary", "glossaries"], translate);
+  const choices = ["view", "source", "detected", "target", "model", "compared", "glossary"];
+  watch([...choices, "models", "glossaries"], translate);
   watch(["language"], () => panes.forEach((pane) => pane.draw()));
 }

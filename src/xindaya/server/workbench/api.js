@@ -40,7 +40,7 @@ export function form(fields) {
  * A call that `isOptional` never troubles the user, either for a key or with word that it is overdue.
  */
 export async function call(method, path, options = {}) {
-  for (let busyTries = 0; ; ) {
+  for (let busyTries = 0; ;) {
     const key = currentKey();
     const { reply, content } = await send(method, path, key, options);
     if (reply.ok) {

@@ -142,6 +142,7 @@ export default {
   blankDiffering: (count) => `未清除：${count} 条译法在文件中为空`,
   replaced: (count) => `已替换：${count} 条译法`,
   storedAndOffered: (term, stored, offered) => `${term} → ${stored}（文件中：${offered}）`,
+  storedAndBlank: (term, stored) => `${term} → ${stored}`,
   wasAndIs: (term, stored, offered) => `${term} → ${offered}（原为：${stored}）`,
   replaceAll: "全部替换",
   undoAll: "全部撤销",

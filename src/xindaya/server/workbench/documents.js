@@ -75,7 +75,8 @@ class Job {
 
   #fail(failure) {
     // The server has restarted or let the document expire, but the page still has the file.
-    if (failure.status === 404 && this.#status) [this.#status, failure] = [null, new Failure("expired", { mayPass: true })];
+    if (failure.status === 404 && this.#status)
+      [this.#status, failure] = [null, new Failure("expired", { mayPass: true })];
     else if (failure.kind === "refused") refresh();
     this.#failure = failure;
     this.draw();
@@ -95,11 +96,20 @@ class Job {
       icon("file"),
       element("div", {}, element("h3", {}, this.#file.name), this.#stage),
       isDone && button("download", say("download"), () => this.#download(), "primary"),
-      iconButton("close", say(this.#isUnderWay ? "cancel" : "remove"), once(() => this.#remove())),
+      iconButton(
+        "close",
+        say(this.#isUnderWay ? "cancel" : "remove"),
+        once(() => this.#remove()),
+      ),
     );
     const turn =
       this.#otherWay &&
-      button(null, say("translateInto", languageName(this.#otherWay.to)), () => this.#turnRound(), "outlined");
+      button(
+        null,
+        say("translateInto", languageName(this.#otherWay.to)),
+        () => this.#turnRound(),
+        "outlined",
+      );
     fill(
       this.#details,
       this.#isUnderWay &&

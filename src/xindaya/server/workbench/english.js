@@ -142,10 +142,12 @@ export default {
   blankDiffering: (count) => `Not erased: ${counted(count, "translation")} that the file leaves empty`,
   replaced: (count) => `Replaced: ${counted(count, "translation")}`,
   storedAndOffered: (term, stored, offered) => `${term} → ${stored} (in the file: ${offered})`,
+  storedAndBlank: (term, stored) => `${term} → ${stored}`,
   wasAndIs: (term, stored, offered) => `${term} → ${offered} (before: ${stored})`,
   replaceAll: "Replace all",
   undoAll: "Undo all",
-  splitNote: (count) => `Split: ${counted(count, "cell")} with several translations, of which the first is used`,
+  splitNote: (count) =>
+    `Split: ${counted(count, "cell")} with several translations, of which the first is used`,
   pendingNote: (count) => `Skipped: ${counted(count, "term")} marked as not translated yet`,
   blankNote: (count) => `Skipped: ${counted(count, "term")} with no translation in this language`,
   keptNote: (count) => `Set to “Do not translate”: ${counted(count, "term")} with no translation`,
@@ -190,7 +192,8 @@ export default {
   expired: "The server no longer has this document",
   expiredRemedy: "It was restarted, or an hour has passed. Try again to translate the file once more.",
   unknownLanguage: "No model here reads this language",
-  unknownLanguageRemedy: (language) => `It looks like ${language}. If it is not, choose the source language above.`,
+  unknownLanguageRemedy: (language) =>
+    `It looks like ${language}. If it is not, choose the source language above.`,
   duplicate: "The glossary already has this term",
   duplicateRemedy: (entry) => `It has ${entry}.`,
   changedElsewhere: "Someone else has changed this term, so your change is not saved yet",
@@ -198,7 +201,8 @@ export default {
   deletedElsewhere: "Someone else has deleted or renamed this term, so your change is not saved yet",
   deletedElsewhereRemedy: (term) => `The glossary no longer has ${term}.`,
   changedSinceImport: "Nothing was changed",
-  changedSinceImportRemedy: (term) => `${term} was edited after the import. Check the list, and choose again.`,
+  changedSinceImportRemedy: (term) =>
+    `${term} was edited after the import. Check the list, and choose again.`,
   incomplete: "This change is not saved yet",
   incompleteRemedy: "Give both a term and a translation, or tick “Do not translate”.",
   glossaryDeleted: "Someone else has deleted this glossary",

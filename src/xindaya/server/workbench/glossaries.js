@@ -50,7 +50,11 @@ function draw() {
   const items = glossaries.map((one) => {
     const isOpen = one.id === editor.terms.glossary.id;
     const unsaved = !isOpen && termsOf(one)?.unsaved.length;
-    const facts = [pairName(one.from, one.to), say("terms", one.count), unsaved && say("unsavedChanges", unsaved)];
+    const facts = [
+      pairName(one.from, one.to),
+      say("terms", one.count),
+      unsaved && say("unsavedChanges", unsaved),
+    ];
     return element(
       "button",
       { "aria-current": isOpen && "true", click: () => (open(one), draw()) },

@@ -6,7 +6,7 @@ import { say } from "./wording.js";
 const TOAST_MILLISECONDS = 3500;
 let toastTimer;
 
-/** It shows at the edge of the window that is further from `control`, which the user may want again. */
+/** On a phone it shows at the edge that is further from `control`, so as to cover no button beside that. */
 export function toast(message, control = document.activeElement) {
   byId("toast").classList.toggle("above", control.getBoundingClientRect().top > innerHeight / 2);
   byId("toast").textContent = message;

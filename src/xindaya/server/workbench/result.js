@@ -190,7 +190,8 @@ export class Result {
         memoryTag(other) || (other === this.#best && element("span", { class: "tag" }, say("firstChoice"))),
       ),
     );
-    const note = this.#lengthLimit && element("p", { class: "aside" }, say("noAlternatives", this.#lengthLimit));
+    const note =
+      this.#lengthLimit && element("p", { class: "aside" }, say("noAlternatives", this.#lengthLimit));
     fill(this.#others, element("summary", {}, say("alternatives")), buttons, note);
     this.#others.hidden = !buttons.length && !note;
     if (note) this.#others.open = true;

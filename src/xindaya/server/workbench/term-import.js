@@ -84,7 +84,11 @@ export class TermImport {
         "header",
         {},
         element("div", {}, element("h3", {}, this.#file.name), element("p", { class: "aside" }, stage)),
-        iconButton("close", say("dismiss"), once(() => this.#dismiss())),
+        iconButton(
+          "close",
+          say("dismiss"),
+          once(() => this.#dismiss()),
+        ),
       ),
       this.#failure && problem(this.#failure, this.#retry),
       notices.map((notice) => element("p", { class: "aside", lang: "en" }, notice)),
@@ -102,11 +106,18 @@ export class TermImport {
     const items = this.#differing.filter(belongs);
     const isReplaced = title === "replaced";
     const action = (label, some) =>
-      button(null, say(label), once(() => this.#setReplaced(some, !isReplaced)), "outlined");
-    const line = (one) => [
-      element("span", {}, say(isReplaced ? "wasAndIs" : "storedAndOffered", ...namesOf(one))),
-      action(isReplaced ? "undo" : "replace", [one]),
-    ];
+      button(
+        null,
+        say(label),
+        once(() => this.#setReplaced(some, !isReplaced)),
+        "outlined",
+      );
+    const [wording, label] = {
+      differing: ["storedAndOffered", "replace"],
+      blankDiffering: ["storedAndBlank", "doNotTranslate"],
+      replaced: ["wasAndIs", "undo"],
+    }[title];
+    const line = (one) => [element("span", {}, say(wording, ...namesOf(one))), action(label, [one])];
     // Empty cells erase translations, so each is a decision of its own.
     const hasAll = items.length > 1 && title !== "blankDiffering";
     const all = hasAll && action(isReplaced ? "undoAll" : "replaceAll", items);

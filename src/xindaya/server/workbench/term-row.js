@@ -17,8 +17,17 @@ export class TermRow {
   constructor(terms, row) {
     [this.#terms, this.#row] = [terms, row];
     this.#entry = new Entry(terms.glossary);
-    this.#remove = iconButton("close", say("deleteTerm"), once(() => this.#setDeleted(true)));
-    this.#undo = button(null, say("undo"), once(() => this.#setDeleted(false)), "outlined");
+    this.#remove = iconButton(
+      "close",
+      say("deleteTerm"),
+      once(() => this.#setDeleted(true)),
+    );
+    this.#undo = button(
+      null,
+      say("undo"),
+      once(() => this.#setDeleted(false)),
+      "outlined",
+    );
     const input = () => Object.assign(row, { entry: this.#entry.value, isTyping: true });
     const finish = () => row.isTyping && terms.save(row);
     this.node = element("li", { input, change: finish, focusout: finish });
@@ -52,11 +61,21 @@ export class TermRow {
     const key = JSON.stringify([conflict, row.isComplete, row.failure, isWaiting]);
     if (key === this.#noteKey) return;
     this.#noteKey = key;
-    const discard = button(null, say("discard"), once(() => terms.discard(row)), "outlined");
+    const discard = button(
+      null,
+      say("discard"),
+      once(() => terms.discard(row)),
+      "outlined",
+    );
     const failure = row.isComplete ? row.failure : { kind: "incomplete" };
     if (conflict) {
       const label = say(conflict.kind === "duplicate" ? "replace" : "saveAnyway");
-      const insist = button(null, label, once(() => terms.insist(row)), "outlined");
+      const insist = button(
+        null,
+        label,
+        once(() => terms.insist(row)),
+        "outlined",
+      );
       const value = conflict.theirs ? entryName(conflict.theirs) : conflict.term;
       fill(this.#note, problem({ kind: conflict.kind, value }, null, discard, insist));
     } else if (failure) {

@@ -42,7 +42,11 @@ export class TermsEditor {
     this.#newEntry.value = terms.draft;
     const adding = element(
       "form",
-      { class: "entry", submit: (event) => this.#add(event), input: () => (terms.draft = this.#newEntry.value) },
+      {
+        class: "entry",
+        submit: (event) => this.#add(event),
+        input: () => (terms.draft = this.#newEntry.value),
+      },
       this.#newEntry.controls,
       element("button", { class: "primary" }, say("add")),
     );
@@ -108,7 +112,9 @@ export class TermsEditor {
     for (const pair of terms.failures) {
       const [failure, retry] = pair;
       const dismiss = () => (terms.failures.delete(pair), this.draw());
-      show(failure, () => problem(failure, () => (dismiss(), retry()), iconButton("close", say("dismiss"), dismiss)));
+      show(failure, () =>
+        problem(failure, () => (dismiss(), retry()), iconButton("close", say("dismiss"), dismiss)),
+      );
     }
     this.#shownProblems = nodes;
     arrange(this.#problems, [...nodes.values()]);
@@ -121,7 +127,9 @@ export class TermsEditor {
     const newest = new Set(found.slice(-MOST_ROWS));
     const hasFocus = (row) => this.#views.get(row)?.node.contains(document.activeElement);
     const rows = this.terms.rows.filter((row) => newest.has(row) || this.#touched.has(row) || hasFocus(row));
-    this.#views = new Map(rows.reverse().map((row) => [row, this.#views.get(row) ?? new TermRow(this.terms, row)]));
+    this.#views = new Map(
+      rows.reverse().map((row) => [row, this.#views.get(row) ?? new TermRow(this.terms, row)]),
+    );
     const views = [...this.#views.values()];
     arrange(
       this.#list,
@@ -157,7 +165,9 @@ export class TermsEditor {
   #export() {
     const { terms } = this;
     terms.attempt(async () => {
-      const table = await call("GET", `${terms.path}/export?${new URLSearchParams(terms.pair)}`, { as: "blob" });
+      const table = await call("GET", `${terms.path}/export?${new URLSearchParams(terms.pair)}`, {
+        as: "blob",
+      });
       saveAs(`${terms.glossary.name}.csv`, table);
     });
   }

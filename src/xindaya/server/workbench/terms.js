@@ -2,13 +2,22 @@
 // term, and is kept until the server has taken it. An entry is [term, translation], where null keeps the term.
 
 import { Failure, call } from "./api.js";
+import { toast } from "./notices.js";
 import { announce } from "./refreshing.js";
+import { say } from "./wording.js";
 
 const same = (one, other) => one?.[0] === other?.[0] && one?.[1] === other?.[1];
 
 /** What a list of glossaries shows of one. */
-export const listed = ({ id, name, from, to, count, created, modified }) =>
-  ({ id, name, from, to, count, created, modified });
+export const listed = ({ id, name, from, to, count, created, modified }) => ({
+  id,
+  name,
+  from,
+  to,
+  count,
+  created,
+  modified,
+});
 
 class Row {
   isDeleted = false;
@@ -100,6 +109,7 @@ export class Terms {
     if (row) Object.assign(row, { isTyping: false, failure: null });
     this.inTurn(async () => {
       this.obstacle = null;
+      this.#matchRows();
       await this.#saveRows();
     });
     this.changed();
@@ -182,7 +192,7 @@ export class Terms {
   /** One change may end another's conflict, so the rows are looked through again after each. */
   async #saveRows() {
     const isReady = (row) => !row.isTyping && row.isComplete && !row.failure && !this.conflictOf(row);
-    for (let row; !this.obstacle && (row = this.unsaved.find(isReady)); ) await this.#saveRow(row);
+    for (let row; !this.obstacle && (row = this.unsaved.find(isReady));) await this.#saveRow(row);
   }
 
   async #saveRow(row) {
@@ -195,6 +205,7 @@ export class Terms {
         Object.assign(row, { saved: reply.changes.at(-1).new, isInDoubt: false, replaces: null });
         if (row.saved && row.entry === entry) row.entry = row.saved;
       });
+      if (!this.unsaved.length) toast(say("saved"));
     } catch (failure) {
       // A refusal shows that this change was not made, but says nothing of an earlier one.
       if (failure.status < 500) row.isInDoubt = isInDoubt;
@@ -217,9 +228,10 @@ export class Terms {
 
   /** Brings the rows in line with the stored terms, except those that the user has changed. */
   #matchRows() {
-    const shown = new Set(this.unsaved.map((row) => row.saved?.[0]));
+    const isEdited = (row) => row.isUnsaved || row.isTyping;
+    const shown = new Set(this.rows.filter(isEdited).map((row) => row.saved?.[0]));
     this.rows = this.rows.filter((row) => {
-      if (row.isUnsaved || row.isDeleted) return true;
+      if (isEdited(row) || row.isDeleted) return true;
       const [term] = row.saved;
       if (shown.has(term) || !this.#stored.has(term)) return false;
       row.saved = row.entry = this.storedEntry(term);

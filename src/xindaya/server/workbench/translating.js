@@ -106,7 +106,14 @@ async function detect(text, signal) {
 
 async function translateIn(pane, text, signal) {
   const [from, to] = [offers.currentSource(), state.target];
-  const body = { text, from, to, model: pane.model.name, glossary: offers.currentGlossary(), join_lines: true };
+  const body = {
+    text,
+    from,
+    to,
+    model: pane.model.name,
+    glossary: offers.currentGlossary(),
+    join_lines: true,
+  };
   const isNew = JSON.stringify(body) !== JSON.stringify(pane.request);
   pane.isWaiting = isNew;
   try {

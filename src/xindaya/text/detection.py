@@ -14,6 +14,7 @@ import regex
 from xindaya.core.languages import base, find_code, script
 from xindaya.core.prepared import prepared
 from xindaya.text.chinese import is_traditional
+from xindaya.text.line_joining import is_english_word
 from xindaya.text.own_words import COMMON_ENGLISH, EAST_ASIAN, LATIN, OwnWords, own_words
 from xindaya.text.words import HAN
 
@@ -26,9 +27,10 @@ _MOST_PIECES = 100
 _WORDS_CLASSIFIED_AT_ONCE = 20
 # A few words say little, so the classifier's log-likelihoods get a prior, in nats.
 _COMMON_BONUS = 5.0
-_EXPECTED_BONUS, _EXPECTED_BONUS_FOR_ONE_WORD = 6.0, 10.0
+_EXPECTED_BONUS = 6.0
 _ENGLISH_BONUS = 3.0
-"""For each of its commonest words, and twice for a Chinese name, which few other texts hold."""
+"""For each of its commonest words, for a Chinese name, and twice if its dictionary has every word."""
+_MOST_WORDS_LOOKED_UP = 5
 _WEIGHT_OF_NAMES = 0.2
 # English with foreign words passes for Nigerian Pidgin.
 _NOT_CLASSIFIED = frozenset({"zxx", "pcm", "zh", "yue", "wuu", "ja", "ko"})
@@ -161,15 +163,24 @@ def _classify(group: Sequence[OwnWords], favoured: Collection[str]) -> str | Non
     if group[0].script != LATIN:
         favoured = [code for code in favoured if script(code) != "Latn"]
     signs = len(COMMON_ENGLISH.intersection(map(str.lower, plain)))
-    scores["en"] += _ENGLISH_BONUS * (signs + 2 * any(one.cites_east_asian for one in group))
-    bonus = _EXPECTED_BONUS_FOR_ONE_WORD if text.isascii() and " " not in text else _EXPECTED_BONUS
+    signs += any(one.cites_east_asian for one in group)
+    if max(scores, key=scores.__getitem__) != "en" and _are_english(plain or text.split()):
+        signs += 2
+    scores["en"] += _ENGLISH_BONUS * signs
 
     def posterior(code: str) -> tuple[float, bool, bool]:
         is_favoured = code in favoured
-        prior = _COMMON_BONUS * (code in COMMON or is_favoured) + bonus * is_favoured
+        prior = _COMMON_BONUS * (code in COMMON or is_favoured) + _EXPECTED_BONUS * is_favoured
         return scores[code] + prior, is_favoured, code == "en"
 
     return find_code(max((code for code in scores if code not in _NOT_CLASSIFIED), key=posterior))
+
+
+def _are_english(words: Sequence[str]) -> bool:
+    """Tell whether a few words are all in the English dictionary. More than a few speak for themselves."""
+    if not 0 < len(words) <= _MOST_WORDS_LOOKED_UP or not all(map(str.isascii, words)):
+        return False
+    return all(word in COMMON_ENGLISH or is_english_word(word) for word in map(str.lower, words))
 
 
 def _likelihoods(text: str) -> dict[str, float]:

@@ -1,27 +1,271 @@
-"""Join the lines of paragraphs that were wrapped at a fixed width, as in an e-mail or a PDF."""
+"""Join the lines of paragraphs that were wrapped at a fixed width, as in an e-mail or a PDF.
+
+A line may be wrapped if it is full: the next line's first word would not have fitted on it. Full lines are
+joined only where some of them also stop in mid-sentence, so lists, verse and one sentence a line stay apart.
+"""
 
 import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import regex
 
 from xindaya.core.types import Span
 from xindaya.text.edits import Edit, Rewrite
-from xindaya.text.words import WIDE_CHARACTER
+from xindaya.text.line_joining import WORD_WITH_HYPHENS, is_unspaced, junction
+from xindaya.text.words import CJK, CJK_CHARACTER
 
-_LINE = regex.compile(r"\S(?:[^\r\n]*\S)?")
+# Widths are in columns, of which a Han character takes two.
+_NARROWEST, _WIDEST = 24, 150
+_NARROWEST_FOR_ONE_BREAK = 36
+_WIDER_THAN_VERSE = 52
+_NEIGHBOURS = 4
+_LINES_FOR_A_SENTENCE = 4
+_DOUBLED = 1.35
+# The share of the margin that a full line and the next word fill. Letters in print differ in width.
+_FULL, _FULL_IF_UNSPACED, _FULL_AFTER_A_STOP = 0.8, 0.88, 0.95
+_MOST_LINES_AGAINST = 3
+"""How many lines that end as if by choice are outweighed by one that stops in mid-sentence."""
+
+_LINE = regex.compile(r"(?P<prefix>(?:[^\S\r\n]|>)*+)(?P<text>[^\r\n]*+)(?:\r\n?|\n|\Z)")
+_FIRST_WORD = regex.compile(rf"[{CJK}][\p{{P}}]?|[^\s{CJK}]+")
+_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}(?![A-Za-z\d])")
+_ANY_STOP = regex.compile(r"[\p{Sentence_Terminal},，、;；:：]")
+# With (?r), `match` looks at the end of a line.
+_STOP = regex.compile(r"""(?r)[\p{Sentence_Terminal}:：…][\p{Pe}\p{Pf}"']*(?:\[\d+\])?""")
+_LOWER_CASE_WORD = regex.compile(r"(?r) \p{Ll}+")
+_NEEDS_MORE = regex.compile(
+    r"(?r) (?:a|an|and|as|at|by|for|from|in|is|of|on|or|that|the|to|was|with"
+    r"|das|de[mnrs]?|die|eine?|im|mit|und|von|du|et|la|les?)|\p{L}[-‐\xad]"
+)
+_BULLET = regex.compile(r"[•▪◦●○■□‣①-⑳\uf0a7\uf0b7]|[*+·]\s")
+_LABEL = regex.compile(
+    rf"{_BULLET.pattern}|[-–—]\s|\[\d+\]\s|(?:\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)]\s"
+    r"|\d{1,2}(?:\.\d+)+\.?\s[\p{Lu}\p{Han}]|\d{1,2}\.\p{Han}|第[\d一二三四五六七八九十百]+[章节節条條]\s"
+    r"|[(（](?:\d{1,2}|[a-z]|[ivx]{2,4}|[一二三四五六七八九十]+)[)）]|(?:\d{1,2}|[一二三四五六七八九十]+)[、．]"
+)
+_HEADING = regex.compile(r"\d{1,2}(?:\.\d+)+\.? [^,.]* \p{Lu}\w+")
+_FIELD = regex.compile(r"\p{Lu}[\w-]*+(?: \w++)?: |\p{Han}{1,5}[：:]")
+_NOT_PROSE = regex.compile(
+    r"^(?:#|\$ |[\w.]++ = )|\t|\||\S {4,}\S|\S {3}\S.* {3}\S|[{}]\Z|\);\Z|(?:\. ?){5}|^[^\p{L}\d]{3,}\Z"
+)
+
+
+class _Line(NamedTuple):
+    text: str
+    start: int
+    quoting: int
+    """How many `>` an e-mail's reply has put before it."""
+    indent: int
+    width: int
+    """With its indent."""
+    is_prose: bool
+    is_closed: bool
+    """It ends as a sentence does."""
+
+
+class _Break(NamedTuple):
+    line: _Line
+    following: _Line
+    is_full: bool
+    is_mid_sentence: bool
 
 
 def unwrap(text: str) -> Rewrite:
     """Return the text with each wrapped paragraph on one line. Every other line break stays."""
-    lines = list(_LINE.finditer(text))
-    widths = [sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in line[0]) for line in lines]
-    edits = []
-    for line, following, width in zip(lines, lines[1:], widths, strict=False):
-        gap = Span(line.end(), following.start())
-        if (
-            text.count("\n", *gap) == 1
-            and width >= max(40, 0.75 * max(widths))
-            and line[0][-1] not in ".?!。？！"
-        ):
-            edits.append(Edit(gap, "" if regex.match(WIDE_CHARACTER, line[0][-1]) else " "))
-    return Rewrite(text, edits)
+    blocks = [_breaks(block) for block in _blocks(text)]
+    wrapped = [run for breaks in blocks for run in _plainly_wrapped(breaks)]
+    if not wrapped:
+        return Rewrite(text, [])
+    joined = {one for run in wrapped for one in run}
+    if len(joined) > 1:
+        widths = sorted(one.line.width for one in joined)
+        for breaks in blocks:
+            joined.update(_at_margin(breaks, widths[len(widths) * 2 // 3], joined))
+    words = _words_of(text)
+    return Rewrite(text, [_edit(one.line, one.following, words) for one in joined])
+
+
+def _blocks(text: str) -> Iterator[list[_Line]]:
+    """Yield the lines between blank ones, leaving out fenced code."""
+    block: list[_Line] = []
+    is_code = False
+    for found in _LINE.finditer(text):
+        prefix, line = found["prefix"], found["text"].rstrip()
+        is_code ^= line.startswith(("```", "~~~"))
+        if line and not is_code:
+            indent, width = _columns(prefix.expandtabs()), _columns(prefix + line)
+            is_prose = width <= 4 * _WIDEST and not _NOT_PROSE.search(line)
+            start, is_closed = found.start("text"), bool(_STOP.match(line))
+            block.append(_Line(line, start, prefix.count(">"), indent, width, is_prose, is_closed))
+        elif block:
+            yield block
+            block = []
+    if block:
+        yield block
+
+
+def _breaks(block: Sequence[_Line]) -> list[_Break]:
+    is_mid_sentence = [_is_mid_sentence(line, following) for line, following in pairwise(block)]
+    has_sentences = _LINES_FOR_A_SENTENCE * sum(bool(_SENTENCE_END.search(one.text)) for one in block) > len(
+        block
+    )
+    is_doubled = [has_sentences and _is_doubled(index, block, is_mid_sentence) for index in range(len(block))]
+    # An address cannot be wrapped, so it says nothing of the margin.
+    widths = [
+        0 if doubled or not line.is_prose or _first_word(line) == line.text else line.width
+        for line, doubled in zip(block, is_doubled, strict=True)
+    ]
+    is_verse = (
+        len(block) > 2 and max(widths) < _WIDER_THAN_VERSE and all(one.text[0].isupper() for one in block)
+    )
+    # One dash or number at a line's start may be chance, where two make a list.
+    is_list = sum(bool(_LABEL.match(line.text)) for line in block) > 1
+    breaks = []
+    for index, (line, following) in enumerate(pairwise(block)):
+        margin = max((width for width in widths[_around(index)] if width <= _WIDEST), default=0)
+        may_run_on = not is_verse and margin >= _NARROWEST and _may_run_on(line, following, is_list=is_list)
+        if not may_run_on:
+            is_full = False
+        elif is_doubled[index]:
+            is_full = not line.is_closed
+        else:
+            fits = line.width <= _WIDEST and (following.width <= _WIDEST or is_doubled[index + 1])
+            is_full = fits and _fills(line, following, margin)
+        breaks.append(_Break(line, following, is_full, may_run_on and is_mid_sentence[index]))
+    return breaks
+
+
+def _around(index: int) -> slice:
+    return slice(max(0, index - _NEIGHBOURS), index + _NEIGHBOURS + 1)
+
+
+def _is_doubled(index: int, block: Sequence[_Line], is_mid_sentence: Sequence[bool]) -> bool:
+    """Tell whether a line is several of the page's, as pdftotext makes where it mends a hyphenated word."""
+    near = zip(block[_around(index)], is_mid_sentence[_around(index)], strict=False)
+    widths = sorted(line.width for line, is_cut in near if is_cut and line.width >= _NARROWEST)
+    margin = next((wider for narrower, wider in pairwise(widths) if narrower > _FULL_IF_UNSPACED * wider), 0)
+    return bool(margin) and block[index].width > _DOUBLED * margin and not is_unspaced(block[index].text)
+
+
+def _may_run_on(line: _Line, following: _Line, *, is_list: bool) -> bool:
+    if not (line.is_prose and following.is_prose) or line.quoting != following.quoting:
+        return False
+    if _BULLET.match(following.text):
+        return False
+    if _FIELD.match(following.text) and (line.is_closed or _FIELD.match(line.text)):
+        return False
+    if _LABEL.match(following.text) and (is_list or line.is_closed) and not _NEEDS_MORE.match(line.text):
+        return False
+    if _HEADING.fullmatch(line.text) and following.text[0].isupper():
+        return False
+    # An indent starts a paragraph, unless it hangs under a list's label.
+    return following.indent <= line.indent or not line.is_closed or bool(_LABEL.match(line.text))
+
+
+def _fills(line: _Line, following: _Line, margin: int) -> bool:
+    share = _FULL_AFTER_A_STOP if line.is_closed else _FULL_IF_UNSPACED if is_unspaced(line.text) else _FULL
+    return line.width + 1 + _columns(_first_word(following)) > share * margin
+
+
+def _first_word(line: _Line) -> str:
+    found = _FIRST_WORD.match(line.text, 0, _WIDEST)
+    return found[0] if found else ""
+
+
+def _is_mid_sentence(line: _Line, following: _Line) -> bool:
+    is_narrow = line.width < _WIDER_THAN_VERSE
+    # Verse ends its lines with commas, but they are short.
+    if line.is_closed or (is_narrow and _ANY_STOP.match(line.text[-1])):
+        return False
+    if is_unspaced(line.text):
+        return bool(CJK_CHARACTER.search(following.text))
+    first = following.text.lstrip("([“‘\"'")[:1]
+    if _NEEDS_MORE.match(line.text) or (
+        first.isalpha() and not first.isupper() and not CJK_CHARACTER.match(first)
+    ):
+        return True
+    # The next word may be a name or a German noun. Then only its length and its commas tell this from a title.
+    return not is_narrow and bool(_LOWER_CASE_WORD.match(line.text) and _ANY_STOP.search(line.text))
+
+
+def _full_runs(breaks: Sequence[_Break]) -> list[list[_Break]]:
+    """Return the breaks of each paragraph that there may be."""
+    return [list(run) for is_full, run in groupby(breaks, lambda one: one.is_full) if is_full]
+
+
+def _plainly_wrapped(breaks: Sequence[_Break]) -> list[list[_Break]]:
+    runs = [run for run in _full_runs(breaks) if _shows_wrapping(run)]
+    signs = sum(one.is_mid_sentence for run in runs for one in run)
+    # Among many sentences, each on its own line, a few lack their stops by chance.
+    stopped = sum(one.line.is_closed for one in breaks)
+    cut_short = sum(one.is_mid_sentence and not one.is_full for one in breaks)
+    if _MOST_LINES_AGAINST * signs >= stopped and signs > cut_short:
+        return runs
+    # A page of headings and code may hold a few whole paragraphs.
+    return [run for run in runs if len(run) > 1 and run[-1].following.is_closed and _stops_inside(run)]
+
+
+def _stops_inside(run: Sequence[_Break]) -> bool:
+    """Tell whether a line holds the end of one sentence and the unfinished start of the next."""
+    return any(one.is_mid_sentence and _SENTENCE_END.search(one.line.text) for one in run)
+
+
+def _shows_wrapping(run: Sequence[_Break]) -> bool:
+    signs = [one.line for one in run if one.is_mid_sentence]
+    if not signs or 3 * len(signs) < len(run) or not _ends_as_prose(run):
+        return False
+    if len(signs) > 1:
+        return True
+    # Chinese has no capitals, so a title looks like the start of a sentence, but for its lack of commas.
+    (line,) = signs
+    is_title = is_unspaced(line.text) and line.width < _WIDER_THAN_VERSE and not _ANY_STOP.search(line.text)
+    return line.width >= _NARROWEST_FOR_ONE_BREAK and not is_title
+
+
+def _ends_as_prose(run: Sequence[_Break]) -> bool:
+    """Tell a paragraph, which may be cut off, from lines of like length that have no punctuation."""
+    lines = [run[0].line, *(one.following for one in run)]
+    if any(_SENTENCE_END.search(line.text) for line in lines) or lines[-1].is_closed:
+        return True
+    if _LABEL.match(lines[0].text) or any(_NEEDS_MORE.match(one.line.text) for one in run):
+        return True
+    return len(run) > 2 and any(_ANY_STOP.search(line.text) for line in lines)
+
+
+def _at_margin(breaks: Sequence[_Break], margin: int, joined: set[_Break]) -> list[_Break]:
+    """Return the breaks that show no sign of their own, but are at the margin that other paragraphs show."""
+    found = []
+    for run in _full_runs(breaks):
+        is_sentence = run[-1].following.is_closed and not all(one.line.is_closed for one in run)
+        is_paragraph = (is_sentence or len(run) == len(breaks)) and _ends_as_prose(run)
+        if is_paragraph and all(_reaches(one, margin) for one in run):
+            found += run
+    # A longer line nearby, such as a formula's, hides that a line is full.
+    if 2 * sum(one in joined for one in breaks) > len(breaks):
+        found += [one for one in breaks if one.is_mid_sentence and _reaches(one, margin)]
+    return found
+
+
+def _reaches(one: _Break, margin: int) -> bool:
+    return one.line.width <= margin / _FULL and _fills(one.line, one.following, margin)
+
+
+def _words_of(text: str) -> set[str]:
+    """Collect the words that no line's end has broken."""
+    whole = regex.sub(r"(?<!\p{L})\p{L}++[-‐\xad][^\S\r\n]*+[\r\n][\s>]*+\p{L}++", " ", text)
+    return set(WORD_WITH_HYPHENS.findall(whole.lower()))
+
+
+def _edit(line: _Line, following: _Line, words: set[str]) -> Edit:
+    dropped, between = junction(line.text, following.text, words)
+    return Edit(Span(line.start + len(line.text) - dropped, following.start), between)
+
+
+def _columns(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    # Quotation marks and dashes are wide among Han characters only.
+    wide = ("W", "F", "A") if is_unspaced(text) else ("W", "F")
+    return len(text) + sum(unicodedata.east_asian_width(character) in wide for character in text)

@@ -82,7 +82,7 @@ _TAGGED = re.compile(r"\s*<[/\w]")
 _LONE_TAG = re.compile(r"\s*<[\w:-]++(?:\s[^<>]*+)?>\s*$")
 _TIME_TAG = re.compile(r"\[\d\d:\d\d[.:]\d\d+\]|Dialogue: *\w")
 _STATEMENT = re.compile(
-    r"\s*(?:.*\{|\}[,;)]*|.*\);|(?:using|use|import|package) [\w.:*]+;|import \w+\.[\w.]+"
+    r"\s*(?:.*\{|\}[,;)]*|.*\w\(.*\);|(?:using|use|import|package) [\w.:*]+;|import \w+\.[\w.]+"
     r"|from [\w.]+ import .*|def \w+\(.*:)\s*$"
 )
 _COLUMN_NAME = re.compile(r'"?[A-Za-z_][A-Za-z0-9_-]*"?')

@@ -11,7 +11,7 @@ from xindaya.core.errors import UsageError
 from xindaya.core.languages import base, english_name
 from xindaya.server.documents import Document
 from xindaya.server.limits import LIMITS
-from xindaya.server.offers import language_name
+from xindaya.server.offers import Offers, language_name
 from xindaya.server.orders import Item, Order, count_characters, language_of, plain_item, source_of
 from xindaya.server.reading import Fields, File, Text, Texts, documented, read
 from xindaya.server.replies import reply
@@ -20,12 +20,19 @@ from xindaya.server.tagged import XmlRules, html_item, xml_item
 from xindaya.server.work import Ticket
 from xindaya.text.words import WIDE_CHARACTER
 
-router = APIRouter(prefix="/v2", tags=["DeepL"])
+router = APIRouter(tags=["DeepL"])
 
 # What DeepL reports for an account with no limit.
 _NO_LIMIT = 10**12
 # Its clients refuse EN and PT as targets.
-_TARGET_CODES = {"en": ["EN-US", "EN-GB"], "pt": ["PT-BR", "PT-PT"], "zh": ["ZH", "ZH-HANS"]}
+_TARGET_CODES = {"en": ["en-US", "en-GB"], "pt": ["pt-BR", "pt-PT"], "zh": ["zh", "zh-Hans"]}
+# The optional features that this server has, for each of the resources that it serves.
+_FEATURES = {
+    "translate_text": ("auto_detection", "glossary", "tag_handling"),
+    "translate_document": ("auto_detection", "glossary"),
+    "glossary": (),
+}
+_STABLE = {"status": "stable"}
 _LINE_BREAK = regex.compile(
     rf"(?<={WIDE_CHARACTER})( *+\r?\n *+)(?={WIDE_CHARACTER})|(?<=\S) *+\r?\n *+(?=\S)"
 )
@@ -83,7 +90,19 @@ class LanguageFields(Fields):
     type: Literal["source", "target"] = "source"
 
 
-@router.post("/translate", openapi_extra=documented(TranslateFields))
+class ResourceFields(Fields):
+    resource: Literal[
+        "translate_text",
+        "translate_document",
+        "glossary",
+        "voice",
+        "write",
+        "style_rules",
+        "translation_memory",
+    ]
+
+
+@router.post("/v2/translate", openapi_extra=documented(TranslateFields))
 async def translate(request: Request) -> Response:
     asked, service = await read(request, TranslateFields), service_of(request)
     characters = count_characters(asked.text)
@@ -98,6 +117,7 @@ async def translate(request: Request) -> Response:
                 "text": one.translation.text,
                 "detected_source_language": base(one.source or order.target).upper(),
                 "billed_characters": len(text),
+                **one.problem(),
             }
             for text, one in zip(asked.text, outcomes, strict=True)
         ]
@@ -113,28 +133,58 @@ def _unwrapped(text: str) -> str:
     return _LINE_BREAK.sub(lambda found: "" if found[1] else " ", text)
 
 
-@router.post("/languages", include_in_schema=False)
-@router.get("/languages")
+@router.post("/v2/languages", include_in_schema=False)
+@router.get("/v2/languages")
 async def languages(request: Request) -> Response:
     """The sources, or with `type=target` the targets."""
     asked, offers = await read(request, LanguageFields), service_of(request).offers
     if asked.type == "source":
         tags = dict.fromkeys(map(base, offers.sources()))
         return reply([{"language": tag.upper(), "name": english_name(tag)} for tag in tags])
-    codes = dict.fromkeys(code for tag in offers.targets() for code in _TARGET_CODES.get(tag, [tag.upper()]))
     return reply(
-        [{"language": code, "name": language_name(code), "supports_formality": False} for code in codes]
+        [
+            {"language": code.upper(), "name": language_name(code), "supports_formality": False}
+            for code in _target_codes(offers)
+        ]
     )
 
 
-@router.post("/usage", include_in_schema=False)
-@router.get("/usage")
+@router.get("/v3/languages")
+async def languages_of_resource(request: Request) -> Response:
+    """The languages of a `resource`: `translate_text`, `translate_document` or `glossary`."""
+    asked, offers = await read(request, ResourceFields), service_of(request).offers
+    if asked.resource not in _FEATURES:
+        return reply([])
+    sources = list(map(base, offers.sources()))
+    # A glossary is for a language, whatever its region or script.
+    targets = list(map(base, offers.targets())) if asked.resource == "glossary" else _target_codes(offers)
+    return reply(
+        [
+            {
+                "lang": code,
+                "name": english_name(code) if code == base(code) else language_name(code),
+                "usable_as_source": code in sources,
+                "usable_as_target": code in targets,
+                **_STABLE,
+                "features": dict.fromkeys(_FEATURES[asked.resource], _STABLE),
+            }
+            for code in sorted({*sources, *targets})
+        ]
+    )
+
+
+def _target_codes(offers: Offers) -> list[str]:
+    return list(dict.fromkeys(code for tag in offers.targets() for code in _TARGET_CODES.get(tag, [tag])))
+
+
+@router.post("/v2/usage", include_in_schema=False)
+@router.get("/v2/usage")
 async def usage(request: Request) -> Response:
     await read(request, Fields)
     return reply({"character_count": service_of(request).characters, "character_limit": _NO_LIMIT})
 
 
-@router.post("/document", openapi_extra=documented(DocumentFields))
+@router.post("/v2/document", openapi_extra=documented(DocumentFields))
 async def add_document(request: Request) -> Response:
     asked = await read(request, DocumentFields)
     own_format = PurePosixPath(asked.file.name).suffix.lower().removeprefix(".")
@@ -149,14 +199,14 @@ async def add_document(request: Request) -> Response:
     return reply({"document_id": document.id, "document_key": document.key})
 
 
-@router.post("/document/{id}", openapi_extra=documented(DocumentKey))
+@router.post("/v2/document/{id}", openapi_extra=documented(DocumentKey))
 async def document_status(request: Request, id: str) -> Response:
     document = await _own_document(request, id)
     failure = {"error_message": document.error.detail} if document.error else {}
     return reply({"document_id": id, "status": document.status, **failure})
 
 
-@router.post("/document/{id}/result", openapi_extra=documented(DocumentKey))
+@router.post("/v2/document/{id}/result", openapi_extra=documented(DocumentKey))
 async def document_result(request: Request, id: str) -> Response:
     return (await _own_document(request, id)).result(not_ready_status=503)
 

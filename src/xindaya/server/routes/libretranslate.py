@@ -8,10 +8,11 @@ from pydantic import Field
 from xindaya.core.errors import UsageError
 from xindaya.server.documents import SUFFIXES
 from xindaya.server.limits import LIMITS
-from xindaya.server.offers import detect, language_name
+from xindaya.server.offers import language_name
 from xindaya.server.orders import Order, count_characters, language_of, plain_item, source_of
-from xindaya.server.reading import Fields, File, Filled, Text, documented, read
+from xindaya.server.reading import Fields, File, Filled, Text, documented, read, validated
 from xindaya.server.replies import Refusal, reply
+from xindaya.server.routes import deeplx
 from xindaya.server.service import service_of
 from xindaya.server.tagged import html_item
 from xindaya.server.work import Ticket
@@ -21,6 +22,10 @@ router = APIRouter(tags=["LibreTranslate"])
 
 _WIDTH_OF_HALF_CONFIDENCE = 8
 _TYPING_PAUSE_MILLISECONDS = 500
+
+
+class AnyFields(Fields, extra="allow"):
+    """Keeps every field, until they have shown whose protocol a request follows."""
 
 
 class DetectFields(Fields):
@@ -44,7 +49,11 @@ class FileFields(Fields):
 
 @router.post("/translate", openapi_extra=documented(TranslateFields))
 async def translate(request: Request) -> Response:
-    asked, service = await read(request, TranslateFields), service_of(request)
+    """With `text`, `source_lang` and `target_lang` in place of these fields, it answers as DeepLX does."""
+    fields = dict(await read(request, AnyFields))
+    if deeplx.is_deeplx(fields):
+        return await deeplx.translate(request, fields)
+    asked, service = validated(fields, TranslateFields), service_of(request)
     if not asked.q:
         raise UsageError("Invalid request: missing q parameter")
     texts, format = [asked.q] if isinstance(asked.q, str) else asked.q, asked.format.lower() or "text"
@@ -60,7 +69,7 @@ async def translate(request: Request) -> Response:
         result: dict[str, list[object]] = {"translatedText": [one.translation.text for one in outcomes]}
         if not order.source:
             result["detectedLanguage"] = [
-                _detected(one.source, "".join(segment.text for segment in item.segments))
+                _detected(one.source, "".join(segment.text for segment in item.segments)) | one.problem()
                 for one, item in zip(outcomes, items, strict=True)
             ]
         if asked.alternatives > 0:
@@ -76,8 +85,7 @@ async def translate(request: Request) -> Response:
 async def detect_language(request: Request) -> Response:
     asked, service = await read(request, DetectFields), service_of(request)
     count_characters([asked.q])
-    known = service.offers.languages()
-    language = await service.workers.run(request, 0, lambda _: detect(asked.q, known, known))
+    language = await service.workers.run(request, 0, lambda _: service.offers.detect(asked.q))
     return reply([_detected(language, asked.q)])
 
 

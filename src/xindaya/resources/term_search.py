@@ -26,6 +26,10 @@ _EVERYDAY = frozenset(
     "a all am an and are as at be by can do go he i if in is it "
     "its me my no not of on one or so to up us we who".split()
 )
+# The segmenter takes 本书 in 三本书, and 一封信, for one word, but a noun begins after its measure word.
+_AFTER_MEASURE_WORD = regex.compile(
+    r"(?<=[\d一二两兩三四五六七八九十几幾这這那每][个個本封张張辆輛杯瓶棵朵])"
+)
 _PLAIN_MARKS = str.maketrans("’‘“”‐ı", "''\"\"-i", "\u0307")
 
 
@@ -162,7 +166,8 @@ class _ChineseWords:
         for run in HAN_RUN.finditer(self._text):
             start = run.start()
             for word in chinese_words(run[0]):
-                yield from (start + cut for cut in range(1, len(word)) if not _is_compound(word, cut))
+                cuts = (start + cut for cut in range(1, len(word)) if not _is_compound(word, cut))
+                yield from (at for at in cuts if not _AFTER_MEASURE_WORD.match(self._text, at))
                 start += len(word)
 
 

@@ -109,7 +109,8 @@ def test_a_correction_that_breaks_an_icu_message_is_not_written():
 def test_plural_rules_use_each_of_their_forms():
     for language in _RULES:
         rule = plural_rule(language)
-        assert set(forms_by_count(rule.field)) == set(range(rule.forms)), language
+        taken = set(map(gettext.c2py(rule.formula), [*range(200), 10**6]))
+        assert taken == set(range(rule.forms)), language
         assert "other" in rule.categories
     russian = plural_rule("ru-RU")
     names = [russian.categories[forms_by_count(russian.field)[n]] for n in (1, 2, 5, 11, 21, 112)]
@@ -460,9 +461,10 @@ def test_android_escapes_and_markup(text, expected):
 
 
 def test_android_translates_only_text():
-    others = '<string name="a" translatable="false">Acme</string><color name="b">#fff</color><!-- note -->'
+    fixed = '<string name="a" translatable="false">Acme</string>'
+    others = '<color name="b">#fff</color><!-- note -->'
     array = '<string-array name="c"><item>{}</item><item>@string/a</item></string-array>'.format
-    assert android(others + array("tea")) == others + array("TEA")
+    assert android(fixed + others + array("tea")) == others + array("TEA")
 
 
 def test_a_percent_sign_is_no_android_placeholder():

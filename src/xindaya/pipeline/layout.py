@@ -99,7 +99,7 @@ def take_apart(segment: Segment, job: Job) -> Layout:
 
 
 def _labels(text: str, taken: Sequence[Span], found: Sequence[Span], target: str) -> list[Constraint]:
-    """Find the labels of list items, but for those in the caller's constraints or in a longer protected item."""
+    """Find the labels of list items, but for those in a constraint or in a longer protected item."""
     return [
         label
         for label in find_labels(text, target)
@@ -146,7 +146,9 @@ def _without_edge_space(constraint: Constraint, text: str) -> Constraint:
 
 def _pieces(sentence: Segment, job: Job) -> Iterator[Span]:
     text, whole = sentence.text, constraint_spans(sentence)
-    leading, trailing = _LEADING.match(text), _TRAILING.match(text)
+    # In an ICU branch, `#` is the count and no heading's mark.
+    counts = [span for span in whole if span.of(text) == "#"]
+    leading, trailing = _LEADING.match(blanked(text, counts, "X")), _TRAILING.match(text)
     start = leading.end() if leading else 0
     end = max(start, trailing.start() if trailing else len(text))
     if wrapped := _WRAPPED.fullmatch(text, start, end):

@@ -19,10 +19,12 @@ class PluralBranches:
     An example is a branch with a count in place of `#`, as "2 files" is for Russian's `few`.
     """
 
-    def __init__(self, segment: Segment, target: str) -> None:
+    def __init__(self, segment: Segment, source: str, target: str) -> None:
         self._target = target
         self._choices = list(with_nested(find_choices(segment.text))) if "{" in segment.text else []
-        self._forms = [choice_forms(one, target) if _is_free(one, segment) else [] for one in self._choices]
+        self._forms = [
+            choice_forms(one, source, target) if _is_free(one, segment) else [] for one in self._choices
+        ]
         self._counts: dict[tuple[int, Form], str] = {}
         self.examples: list[Segment] = []
         for index, (choice, forms) in enumerate(zip(self._choices, self._forms, strict=True)):

@@ -85,7 +85,7 @@ class Stream:
 
     def _begin_plurals(self, segments: Sequence[Segment], reading: Reading) -> Pending:
         """Begin texts together with the examples that the target's plural forms are made from."""
-        plans = [PluralBranches(segment, self.job.target) for segment in segments]
+        plans = [PluralBranches(segment, self.job.source, self.job.target) for segment in segments]
         pending = self._begin(segments, reading)
         examples = [example for plan in plans for example in plan.examples]
         pending_examples = self._begin(examples, Reading(sentences_before=0))

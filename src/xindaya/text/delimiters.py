@@ -1,4 +1,4 @@
-"""Restore the spaces without which some inline syntax is not recognised, as Chinese output leaves them out."""
+"""Restore the spaces that some inline syntax needs around it, and that Chinese output leaves out."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,12 @@ def space_edits(source: str, target: str, level: Level) -> list[Edit]:
     own = list(_items(source, level))
     if not own or any(_touches(source, span) for _, span in own):
         return []
-    places = {at for kind, span in _items(target, level) if kind not in _FOUND_BY_TEXT for at in _touches(target, span)}
+    places = {
+        at
+        for kind, span in _items(target, level)
+        if kind not in _FOUND_BY_TEXT
+        for at in _touches(target, span)
+    }
     for kind, span in own:
         if kind not in _FOUND_BY_TEXT or (start := target.find(span.of(source))) < 0:
             continue

@@ -19,7 +19,7 @@ def _pattern() -> "regex.Pattern[str]":
 
 
 def find_labels(text: str, target: str) -> Iterator[Constraint]:
-    """Yield the label of each line that has one. It stays as it is, unless the target lacks its characters."""
+    """Yield each line's label, if it has one. It stays as it is, unless the target lacks its characters."""
     start = 0
     for line in text.split("\n"):
         if found := _pattern().match(line):

@@ -23,7 +23,7 @@ class Form(NamedTuple):
     source: str
     """The category of the source's form that it translates."""
     example: int | None = None
-    """A count to show the engine in place of the placeholder, since the source's words do not tell the form."""
+    """A count to show the engine in place of the placeholder, as the source's words do not tell the form."""
 
 
 def target_forms(
@@ -44,12 +44,13 @@ def target_forms(
             # i18next, Rails and Flutter use `zero` in every language, for wording such as "No files".
             if category == "zero" and category in present and "two" not in present:
                 forms.append(Form(category, category))
-        elif category == "one" and category in present and not (one_lacks_count and max(counts) > 1):
-            forms.append(Form(category, category))
-        elif category in present and category != "one" and not (is_finer and category == "other"):
-            forms.append(Form(category, category))
+            continue
+        if category == "one":
+            fits = not (one_lacks_count and max(counts) > 1)
         else:
-            forms.append(Form(category, "other", example_among(counts)))
+            fits = not (is_finer and category == "other")
+        is_own = fits and category in present
+        forms.append(Form(category, category) if is_own else Form(category, "other", example_among(counts)))
     return forms
 
 
@@ -68,7 +69,7 @@ def _ordinal_forms(present: Collection[str], rule: PluralRule) -> list[Form]:
 
 def example_among(counts: Sequence[int]) -> int | None:
     """Choose a typical count. None for a form that only fractions or millions take."""
-    return next((count for count in (5, 1, *counts[1:2], *counts) if count in counts), None)
+    return next((count for count in (5, *filter(None, counts), 0) if count in counts), None)
 
 
 def find_example(text: str, example: int, language: str, *, is_ordinal: bool = False) -> Span | None:
@@ -80,7 +81,7 @@ def find_example(text: str, example: int, language: str, *, is_ordinal: bool = F
     return Span(*found[0].span()) if len(found) == 1 else None
 
 
-def choice_forms(choice: Choice, target: str) -> list[Form]:
+def choice_forms(choice: Choice, source: str | None, target: str) -> list[Form]:
     """List the target's forms for an ICU choice. Empty if it is to keep its branches."""
     branches = {branch.selector: branch for branch in choice.branches}
     if choice.kind not in ("plural", "selectordinal") or "other" not in branches:
@@ -88,6 +89,9 @@ def choice_forms(choice: Choice, target: str) -> list[Form]:
     if _plural_depth(choice) > _MAX_NESTED_PLURALS:
         return []
     is_ordinal = choice.kind == "selectordinal"
+    # Where both languages count alike, a message that leaves a form out does so on purpose.
+    if source and not is_ordinal and plural_rule(source) == plural_rule(target):
+        return []
     one, other = branches.get("one", branches["other"]), branches["other"]
     lacks_count = _placeholder_count(one) < _placeholder_count(other)
     present = branches.keys() & set(CATEGORIES)

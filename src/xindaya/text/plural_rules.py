@@ -45,7 +45,11 @@ _ALL = "zero one two few many other"
 _FAMILIES = {
     "bm bo dz hnj id ig ii ja jbo jv jw kde kea km ko lkt lo lzh ms my nqo": (1, "0", "other"),
     "osa sah ses sg su th to tpi wo wuu yo yue zh": (1, "0", "other"),
-    "ak am as bho bn csw doi fa ff gu guw hi hy kab kn kok ln mg nso pa pcm si tg ti vi wa zu": (2, "n > 1", "one other"),
+    "ak am as bho bn csw doi fa ff gu guw hi hy kab kn kok ln mg nso pa pcm si tg ti vi wa zu": (
+        2,
+        "n > 1",
+        "one other",
+    ),
     "fr pt": (2, "n > 1", "one other many"),
     "ca es gl it lld pt-PT scn vec": (2, "n != 1", "one other many"),
     "is mk": (2, "n%10!=1 || n%100==11", "one other"),
@@ -72,11 +76,15 @@ _FAMILIES = {
     "shi": (3, "n<=1 ? 0 : n<=10 ? 1 : 2", "one few other"),
     "tzm": (2, "n>=2 && (n<11 || n>99)", "one other"),
     "gv": (4, "n%10==1 ? 0 : n%10==2 ? 1 : n%20==0 ? 2 : 3", "one two few other many"),
-    "sgs": (4, f"n%10==1 && {_NO_TEEN} ? 0 : n==2 ? 1 : n%10>=2 && {_NO_TEEN} ? 2 : 3", "one two few other many"),
+    "sgs": (
+        4,
+        f"n%10==1 && {_NO_TEEN} ? 0 : n==2 ? 1 : n%10>=2 && {_NO_TEEN} ? 2 : 3",
+        "one two few other many",
+    ),
     "br": (
         5,
-        f"n%10==1 && {_BRETON} ? 0 : n%10==2 && {_BRETON} ? 1 : (n%10==3 || n%10==4 || n%10==9) && {_BRETON} ? 2 "
-        ": n!=0 && n%1000000==0 ? 3 : 4",
+        f"n%10==1 && {_BRETON} ? 0 : n%10==2 && {_BRETON} ? 1 "
+        f": (n%10==3 || n%10==4 || n%10==9) && {_BRETON} ? 2 : n!=0 && n%1000000==0 ? 3 : 4",
         "one two few many other",
     ),
     "kw": (

@@ -158,9 +158,19 @@ PERCENT_NAME = (
 """Apple's `%#@name@`, Yoast's `%%name%%` and Symfony's `%name%`."""
 PERCENT_WORD = rf"{_AFTER_NO_NUMBER}%[a-z][a-z_]{{3,40}}+(?![A-Z0-9%])"
 """Drupal's `%name`, which printf would read as `%n` and a word."""
-PERCENT = rf"{PERCENT_NAME}|%%|{LIKELY_PRINTF}|{_AFTER_NO_NUMBER}%L?\d{{1,2}}"
-UNNUMBERED = rf"(?:{PERCENT_NAME}|%%)(*SKIP)(*FAIL)|(?<![0-9A-F])%{PRINTF_FORMAT}|\{{(?:[:!][^{{}}]*)?\}}"
+PERCENT = rf"{PERCENT_NAME}|%%|%L\d{{1,2}}|{LIKELY_PRINTF}|{_AFTER_NO_NUMBER}%\d{{1,2}}"
+UNNUMBERED = (
+    rf"(?:{PERCENT_NAME}|%%|%L\d)(*SKIP)(*FAIL)|(?<![0-9A-F])%{PRINTF_FORMAT}|\{{(?:[:!][^{{}}]*)?\}}"
+)
 """A placeholder that takes whichever argument is next, so that its order must not change."""
+_COUNT_NAME = r"(?i:\w{0,30}count|n|num\w{0,30}|total|amount|quantity)"
+COUNT = (
+    rf"\{{\{{-?\s*\.?{_COUNT_NAME}\s*(?:,[^{{}}]{{0,60}})?\}}\}}|[%$]?\{{\s*\$?{_COUNT_NAME}\s*(?:[,:][^{{}}]{{0,60}})?\}}"
+    rf"|%{_COUNT_NAME}%|:count\b|%\({_COUNT_NAME}\)s|%(?:\d{{1,2}}\$|\(\w{{1,60}}\))?[,']?(?:ll?|z)?[diu]|%L?n\b"
+)
+"""A placeholder that its name or its type shows to be a count. It suits `re` too."""
+PLURAL_RANGE = r"(?:^(?=[^|]*\|)|(?<=\| ?))(?:\{\d[\d,]{0,20}\}|[\[\]][-\w*]{1,9}, ?[-+\w*]{1,9}[\[\]])"
+"""What Symfony and Laravel may put before each form of `a|b`: `{0}`, `]1,Inf[` or `[2,*]`."""
 _DOLLAR_ENDS = r"(?![.,]?\d|[A-Za-z]|[ -][mbt]r?illion)"
 
 # Options, keys, codes and patterns
@@ -394,8 +404,8 @@ KINDS = {
 
 SIGN = (
     r"[`:@\\/{}<\[\]$%&_*+|#§\x1b©®\u203c-\u2fff\u3030\u303d\u3297\u3299\ud800-\uf8ff\U00010000-\U0010ffff]"
-    r"|\.\S|\?\S|![a-z]|-(?:(?<![a-z]-)|.\b|[A-Z0-9]|[a-f]{0,3}\d)|\([a-z]{1,4}\)|\d(?:\d{4}|\d* \d|(?<=[A-Z]\d))"
-    r"|[yY][yY]|[A-Za-z0-9+=]{30}"
+    r"|\.\S|\?\S|![a-z]|-(?:(?<![a-z]-)|.\b|[A-Z0-9]|[a-f]{0,3}\d)|\([a-z]{1,4}\)"
+    r"|\d(?:\d{4}|\d* \d|(?<=[A-Z]\d))|[yY][yY]|[A-Za-z0-9+=]{30}"
 )
 """For `re`. Each kind holds one of these, and most sentences hold none."""
 
@@ -452,7 +462,7 @@ VALUES = {
     "short_date_pattern": (
         _MESSAGE,
         r"y(?:M{1,4}E{0,4}d?|Q{3,4})|M{1,4}E{0,4}d(?<!^Md)|[Hj]ms?"
-        rf"|(?:(?:{_DATE_LITERAL})*+(?:jS|[A-Za-z])(?![A-Za-z'’])){{2,}}(?:{_DATE_LITERAL})*+",
+        rf"|(?:(?:{_DATE_LITERAL})*+(?:jS|[aAdDEFgGhHijlLmMnNOPsSTuwWyYzZ])(?![A-Za-z'’])){{2,}}(?:{_DATE_LITERAL})*+",
     ),
 }
 """The level and the pattern of each kind."""
@@ -468,8 +478,8 @@ _HAN_NUMBER = "(?:[二三四五六七八九]?十[一二三四五六七八九]?|[
 _ITEM = rf"(?:\d{{1,3}}|[A-Za-z]|{_ROMAN}|{_ROMAN.upper()}|{_HAN_NUMBER})"
 # After "2.1", these show that it is a quantity.
 _UNIT = (
-    r"(?:(?i:(?:thousand|million|billion|trillion|percent|per cent|inch(?:es)?|feet|times|(?:dollar|euro|pound"
-    r"|mile|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))|ton|degree|star|point|second|minute|hour"
+    r"(?:(?i:(?:thousand|million|billion|trillion|percent|per cent|inch(?:es)?|feet|times|(?:dollar|euro"
+    r"|pound|mile|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))|ton|degree|star|point|second|minute|hour"
     r"|day|week|month|year)s?))|[KMGT]i?(?:B|b|Hz|W|bps)|Hz|USD|EUR|GBP|RMB|CNY|[B-HJ-Z])\b"
     r"|[万萬亿億千兆倍米吨噸斤秒天岁歲寸折元块塊]|百[万萬分]|[个個](?!人)|公[里斤顷頃分升尺]|[美欧歐港日]元|英[镑鎊寸里尺]"
     r"|[厘毫][米克升秒]|平方|立方|分[钟鐘]|小[时時]|[级級]地震|[年周克升度分级級版](?![度期转隆级級析类類配别布权本])"

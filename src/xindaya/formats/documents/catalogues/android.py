@@ -9,13 +9,14 @@ from lxml import etree
 from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
 from xindaya.formats.documents.base import Request
-from xindaya.formats.documents.catalogues.catalogue import Catalogue, form_sources
+from xindaya.formats.documents.catalogues.catalogue import Catalogue
 from xindaya.formats.documents.catalogues.message_syntax import is_printf, is_unnumbered
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.xml_codes import fill, text_of, tokens_of
 from xindaya.formats.documents.codes import Code, Token
 from xindaya.formats.documents.inline import Atom
 from xindaya.formats.xml import Element, line_of, local_name, parse_xml, xml_bytes
+from xindaya.text.plural_forms import Form, target_forms
 from xindaya.text.plural_rules import plural_rule
 
 _LOCALE = "{http://schemas.android.com/tools}locale"
@@ -24,7 +25,6 @@ _REMEDIES = {
     "html": "It is XHTML: add --format html.",
     "tmx": "It is a translation memory: give it the suffix .tmx, and use it with --memory.",
 }
-_QUANTITIES = ("zero", "one", "two", "few", "many", "other")
 _REFERENCE = re.compile(r"\s*(?:@(?:null|empty|[+*]?[\w.:]+/[\w.]+)|\?[\w.:/]+)\s*", re.ASCII)
 _PIECE = re.compile(
     r'\\u(?P<code>[0-9A-Fa-f]{4})|\\(?P<escape>.?)|(?P<space>\s+)|"|[^\\"\s]+', re.ASCII | re.DOTALL
@@ -46,33 +46,42 @@ class Android(Catalogue):
         # Where they are the target's, a message that leaves one out does so on purpose.
         self._quantities = {item.get("quantity") for item in self._root.findall("plurals/item")}
         self._strings: list[tuple[Element, Message]] = []
-        for element in self._root.iterchildren("string", "string-array", "plurals", "item"):
+        for element in list(self._root.iterchildren("string", "string-array", "plurals", "item")):
+            name = element.get("name", "")
             if element.get("translatable") == "false":
-                continue
-            if element.tag == "plurals":
+                # Android falls back on the default file, and its lint refuses a copy in a translation.
+                _remove(element)
+            elif element.tag == "plurals":
                 self._read_plurals(element)
             elif element.tag == "string" or element.get("type") == "string":
-                self._read(element, text_of(element))
+                self._read(element, (name,))
             elif element.tag == "string-array":
-                for item in element.iterchildren("item"):
-                    self._read(item, text_of(item))
+                for index, item in enumerate(element.iterchildren("item")):
+                    self._read(item, (name, str(index)))
 
-    def _read(self, element: Element, formatted_like: str) -> None:
-        if element.get("translatable") != "false" and not _REFERENCE.fullmatch(text_of(element)):
-            self._strings.append((element, self.add(_message(element, formatted_like))))
+    def _read(self, element: Element, key: tuple[str, ...]) -> None:
+        if _is_text(element):
+            self._strings.append((element, self.add(self._message(element, text_of(element)), key)))
 
     def _read_plurals(self, plurals: Element) -> None:
         """Every item is formatted with the same arguments, so one with no placeholder doubles its % too."""
-        items = {item.get("quantity"): item for item in plurals.iterchildren("item")}
+        items = {item.get("quantity", ""): item for item in plurals.iterchildren("item")}
         text = " ".join(map(text_of, items.values()))
-        if (
-            self.request.target
-            and items
-            and set(plural_rule(self.request.target).categories) != self._quantities
-        ):
-            _set_quantities(plurals, items, self.request.target)
-        for item in plurals.iterchildren("item"):
-            self._read(item, text)
+        sources = {quantity: self._message(item, text) for quantity, item in items.items()}
+        forms, target = [Form(quantity, quantity) for quantity in items], self.request.target
+        if target and items and set(plural_rule(target).categories) != self._quantities:
+            forms = _target_forms(sources, target)
+            items = _set_quantities(plurals, items, forms)
+        for form in forms:
+            if _is_text(item := items[form.category]):
+                message = sources[form.source].for_count(form.example)
+                self._strings.append((item, self.add(message, (plurals.get("name", ""),), form.category)))
+
+    def _message(self, element: Element, formatted_like: str) -> Message:
+        tokens = _unescaped(tokens_of(element, _placeholder))
+        return Message(
+            tokens, f"line {line_of(element)}", self.request.target, "%" * is_printf(formatted_like)
+        )
 
     def translated_bytes(self) -> bytes:
         if locale := self._root.get(_LOCALE):
@@ -83,36 +92,46 @@ class Android(Catalogue):
         return xml_bytes(self._root) + b"\n"
 
 
-def _set_quantities(plurals: Element, items: dict[str | None, Element], target: str) -> None:
-    """The target's own. A new one is a copy of `other`."""
-    rule = plural_rule(target)
-    other = items.get("other", list(items.values())[-1])
-    sources = {
-        quantity: items.get(quantity, other) for quantity in _QUANTITIES if quantity in rule.categories
-    }
-    if "one" in sources:
-        singular, plural = _message(sources["one"], ""), _message(other, "")
-        chosen = form_sources(singular, plural, rule.field)
-        sources["one"] = other if chosen[rule.categories.index("one")] else sources["one"]
-    kept = []
-    for quantity, source in sources.items():
-        if source.get("quantity") == quantity:
-            kept.append(source)
-        else:
-            kept.append(deepcopy(source))
-            kept[-1].set("quantity", quantity)
-            kept[-1].tail = plurals.text
-            other.addprevious(kept[-1])
-    closing = plurals[-1].tail
+def _is_text(element: Element) -> bool:
+    return element.get("translatable") != "false" and not _REFERENCE.fullmatch(text_of(element))
+
+
+def _target_forms(sources: dict[str, Message], target: str) -> list[Form]:
+    """Plan the target's quantities. Android has no `zero` in a language whose grammar has none."""
+    other = "other" if "other" in sources else list(sources)[-1]
+    lacks_count = sources.get("one", sources[other]).codes != sources[other].codes
+    return [
+        form._replace(source=other) if form.source == "other" else form
+        for form in target_forms({*sources, "other"}, target, one_lacks_count=lacks_count)
+        if form.category in plural_rule(target).categories
+    ]
+
+
+def _set_quantities(plurals: Element, items: dict[str, Element], forms: list[Form]) -> dict[str, Element]:
+    """Make an item for each form, as a copy of its source's where it is new, and remove the others."""
+    last, kept = plurals.findall("item")[-1], {}
+    for form in forms:
+        kept[form.category] = items[form.source]
+        if form.source != form.category:
+            kept[form.category] = deepcopy(items[form.source])
+            kept[form.category].set("quantity", form.category)
+            kept[form.category].tail = plurals.text
+            items.get("other", last).addprevious(kept[form.category])
     for item in plurals.findall("item"):
-        if item not in kept:
-            plurals.remove(item)
-    plurals[-1].tail = closing
+        if item not in kept.values():
+            _remove(item)
+    return kept
 
 
-def _message(element: Element, formatted_like: str) -> Message:
-    doubled = "%" * is_printf(formatted_like)
-    return Message(_unescaped(tokens_of(element, _placeholder)), f"line {line_of(element)}", doubled)
+def _remove(element: Element) -> None:
+    """Remove an element with the white space before it, so that what follows keeps its indent."""
+    parent, before = element.getparent(), element.getprevious()
+    assert parent is not None
+    if before is None:
+        parent.text = element.tail
+    else:
+        before.tail = element.tail
+    parent.remove(element)
 
 
 def _placeholder(element: Element) -> Atom[Code] | None:

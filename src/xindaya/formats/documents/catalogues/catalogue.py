@@ -6,24 +6,33 @@ from collections.abc import Sequence
 from xindaya.core.languages import base, describe, find_language, script
 from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, Request
+from xindaya.formats.documents.catalogues.counts import numbered_forms
 from xindaya.formats.documents.catalogues.messages import Message
-from xindaya.formats.po import form_count, forms_by_count
+from xindaya.formats.documents.codes import Code
+from xindaya.formats.documents.inline import Passage
+from xindaya.formats.po import singular_and_plural_forms
 
 
 class Catalogue(Document):
+    """A document that is a list of messages."""
+
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        self._messages: list[Message] = []
+        self.messages: list[Message] = []
+        self._known: set[Passage[Code]] = set()
 
-    def add(self, message: Message) -> Message:
-        self._messages.append(message)
-        self.passages += message.passages
+    def add(self, message: Message, key: tuple[str, ...], form: str | None = None) -> Message:
+        """Add a message, with those of its passages that another form of it has not added."""
+        message.key, message.form = key, form
+        self.messages.append(message)
+        self.passages += (one for one in dict.fromkeys(message.passages) if one not in self._known)
+        self._known.update(message.passages)
         return message
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        remaining = iter(translations)
-        for message in self._messages:
-            message.take(remaining)
+        done = dict(zip(self.passages, translations, strict=True))
+        for message in self.messages:
+            message.take(done)
             if message.is_broken:
                 self.notices.append((message.place, "Its ICU syntax was broken, so the source is kept."))
         return self.translated_bytes()
@@ -33,10 +42,18 @@ class Catalogue(Document):
         """Each message has its translation by now."""
 
     def target_tag(self, named: str | None, separator: str = "-") -> str:
-        """The target's tag. The file's own stays if it says the same or more, as zh_CN and de-AT do."""
+        """Return the tag that the user gave. The file's own, `named`, stays if it says the same or more."""
+        tag = self.request.tag or self.request.target or ""
+        is_spelt_in = f"{named}-".replace("_", "-").lower().startswith(f"{tag}-".lower())
+        is_kept = self.is_target(named) and (is_spelt_in or "-" not in tag)
+        return named if named and is_kept else tag.replace("-", separator)
+
+    def is_target(self, named: str | None) -> bool:
+        """Tell whether a tag names the target, or one of its regions, as de-AT does for German."""
         target, found = self.request.target or "", find_language(named or "")
-        is_same = found and (found == target or (base(found) == target and script(found) == script(target)))
-        return named if named and is_same else target.replace("-", separator)
+        return bool(
+            found and (found == target or (base(found) == target and script(found) == script(target)))
+        )
 
     def warn_if_mixed(self, named: str | None) -> None:
         """`named` is the language of the translations that stay."""
@@ -49,12 +66,20 @@ class Catalogue(Document):
             self.notices.append(("the catalogue", message))
 
 
-def form_sources(singular: Message, plural: Message, plural_forms: str) -> list[int]:
-    """For each form of a Plural-Forms field, 0 if it is to translate the singular, and 1 if the plural.
+def gettext_forms(singular: Message, plural: Message, plural_forms: str) -> list[tuple[bool, Message]]:
+    """Make a message for each form of a Plural-Forms field, each after whether it translates the plural."""
+    forms = numbered_forms(
+        plural_forms,
+        are_alike=singular.source == plural.source,
+        one_lacks_count=singular.codes != plural.codes,
+    )
+    return [
+        (form.is_plural, (plural if form.is_plural else singular).for_count(form.example)) for form in forms
+    ]
 
-    Russian's first form is for 21 too, which "One file" does not fit.
-    """
-    forms = forms_by_count(plural_forms)
-    own = forms[1]
-    fits = own != forms[5] and (own not in forms[2:] or singular.codes == plural.codes)
-    return [int(form != own or not fits) for form in range(form_count(plural_forms))]
+
+def gettext_categories(plural_forms: str, count: int) -> list[str]:
+    """Name each of a message's numbered forms: `other` for the general plural, and `one` for a count of 1."""
+    singular, plural = singular_and_plural_forms({"Plural-Forms": plural_forms})
+    names = {singular: "one", min(plural, count - 1): "other"}
+    return [names.get(index, str(index)) for index in range(count)]

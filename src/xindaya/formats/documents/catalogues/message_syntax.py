@@ -1,118 +1,180 @@
-"""What a program's string holds besides words: placeholders, literal tags, and signs that mean something."""
+"""Cut a program's string into words and codes, and escape what an engine wrote so that it stays words."""
 
 from collections.abc import Iterator
 from functools import cache
 
 import regex
 
+from xindaya.core.types import Span
 from xindaya.formats.documents.codes import Code, Token
 from xindaya.formats.documents.inline import Atom
-from xindaya.text.protected import PRINTF_CONVERSION, TAG, pattern_for
+from xindaya.text.edits import gaps
+from xindaya.text.icu import find_choices
+from xindaya.text.protected import TAG, pattern_for, scan
+from xindaya.text.syntax import (
+    KINDS,
+    LIKELY_PRINTF,
+    PERCENT,
+    PLURAL_RANGE,
+    PRINTF,
+    PRINTF_CONVERSION,
+    PRINTF_FORMAT,
+    UNNUMBERED,
+    Level,
+)
 
 BOUNDARY = "\t"
 """The text of a code that no sentence runs across."""
-
-_BRANCH = r"=?\w{1,20}\s*\{"
-
-
-def _braced(depth: int) -> str:
-    inner = rf"|\{{{_braced(depth - 1)}\}}" if depth else ""
-    return rf"(?:[^{{}}]{{1,500}}+{inner}){{0,60}}+"
-
-
-ICU = regex.compile(rf"(\{{\s*\w{{1,60}},\s*(?:plural|select|selectordinal),{_braced(4)}\}})")
-ICU_START = regex.compile(
-    rf"\{{\s*\w{{1,60}},\s*(?:plural|select|selectordinal),\s*(?:offset:\s?\d+\s+)?{_BRANCH}"
-)
-
-_ARGUMENT = r"(?:\d{1,2}\$|\([\w.-]{1,60}\)|<(?!PRI)\w{1,60}>)"
-_SIZE = r"(?:\d{1,3}|\*(?:\d\$)?)?(?:\.(?:\d{1,3}|\*(?:\d\$)?)?)?"
-_CONVERSION = rf"[-+ #0',]{{0,5}}{_SIZE}(?:<PRI\w{{1,20}}>|(?:hh?|ll?|[Ljzt])?[A-Za-z@])"
-_PRINTF = f"%{_ARGUMENT}?{_CONVERSION}"
-# Unless a string is known to be formatted, "50% sure" and "5%ige" are prose.
-_AFTER_NO_NUMBER = r"(?<!(?<!%)\d)"
-_LIKELY = rf"{_AFTER_NO_NUMBER}(?!%[-+#0',]{{0,5}} ){_PRINTF}"
-_NAMED = r"%[A-Za-z_]\w{2,60}%"
-_PERCENT = rf"{_NAMED}|%%|{_LIKELY}|{_AFTER_NO_NUMBER}%L?\d{{1,2}}"
-_SURELY_PRINTF = regex.compile(rf"{_NAMED}(*SKIP)(*FAIL)|%%|{_LIKELY}(?<={PRINTF_CONVERSION})")
-_UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|%{_CONVERSION}|\{{(?:[:!][^{{}}]*)?\}}")
-NUMBERABLE = regex.compile(rf"(?!.*\*)%{_CONVERSION}(?<!m)")
+BAR = Code("|")
+NUMBERABLE = regex.compile(rf"(?!.*\*)%{PRINTF_FORMAT}(?<!m)")
 """A placeholder that can take a number. %m takes no argument, and %*d two."""
 
-_LIVE = regex.compile(rf"[{{}}|]|<(?! )|&(?=#?\w{{1,10}};)|\$(?=[A-Za-z_(])|@(?=[.:]\w)|(?={_PERCENT})%")
-_BLOCK = regex.compile(r"(?i)blockquote|d[dlt]|div|h[1-6r]|li|[ou]l|p|t(?:able|body|head|[dhr])")
-_KINDS = {
+_SURELY_PRINTF = regex.compile(
+    rf"%%|(?:{pattern_for('percent_name', 'percent_word')}|%[A-Z]{{4}})(*SKIP)(*FAIL)"
+    rf"|{LIKELY_PRINTF}(?<={PRINTF_CONVERSION})"
+)
+_UNNUMBERED = regex.compile(UNNUMBERED)
+_RANGE = regex.compile(PLURAL_RANGE)
+_DOUBLED_APOSTROPHE = regex.compile(r"\p{L}''\p{L}")
+# The signs that a program would act on.
+_LIVE = regex.compile(rf"[{{}}|]|<(?! )|&(?=#?\w{{1,10}};)|\$(?=[A-Za-z_(])|@(?=[.:][\w(])|(?={PERCENT})%")
+_BLOCK = regex.compile(
+    r"(?i)article|aside|blockquote|caption|d[dlt]|details|div|fig(?:ure|caption)|footer|form|h[1-6r]|header|li"
+    r"|main|nav|[ou]l|option|p|pre|script|section|style|summary|t(?:able|body|foot|head|[dhr])"
+)
+_KEPT_BLOCK = regex.compile(rf"<(?:{_BLOCK.pattern})[\s>]", regex.IGNORECASE)
+_LAYOUT = {
     "line": r"(?:(?<! ) ++)?(?:\r?\n|<[bB][rR] ?/?>(?:</br>)?) *",
     "tab": r"\t",
-    "silent": r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0b-\x1f\ufffe\uffff]|<!--[^<>]{0,500}-->"
-    # Symfony and Laravel may put a range before each plural form: {0}, ]1,Inf[ or [2,*].
-    r"|(?:^(?=[^|]*\|)|(?<=\| ?))(?:\{\d[\d,]{0,20}\}|[\[\]][-\w*]{1,9}, ?[-+\w*]{1,9}[\[\]])",
-    "code": r"<(?:code|kbd|samp)>[^<>\n]{1,200}</(?:code|kbd|samp)>",
-    "tag": r"<(?P<slash>/?)(?P<name>[A-Za-z0-9][\w:.-]{0,60}+)(?:\s[^<>=]{0,60}=[^<>]{0,2000})?\s?/?>",
-    "word": pattern_for("url", "email", "template", "braces", "entity")
-    # i18next's and vue-i18n's references to other messages; Chrome's and the shell's variables.
-    + r"|\$t\((?:[^()\n]|\([^()\n]{0,200}\)){1,300}\)|@(?:\.[a-z]{1,20})?:\w(?:[\w.-]{0,100}\w)?"
-    r"|\$[\w@]{1,60}\$|\$[A-Za-z_]\w{0,60}|\$\(\w{1,60}\)",
+    "silent": r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0b-\x1f\ufffe\uffff]",
 }
-_WITH_SIGN = {"%": f"{_PRINTF}|%", "$": r"\$\d?", "'": "'"}
-_IN_ICU = regex.compile(f"{TAG.pattern}|{_PERCENT}")
+_WITH_SIGN = {"%": f"{PRINTF}|%", "$": r"\$\d?", "'": "'"}
+# These are codes even with no live sign. Any other kind is left to the pipeline, where it can be in a term.
+_ALWAYS_CODES = frozenset({"url", "email", "rst_title", "rst_role", "colon_name", "shortcode", "tex"})
+# How far these reach depends on whether the string is formatted, so `_tokens` finds them.
+_NEVER_CODES = frozenset({"printf", "percent_argument", "numbered", "old_quote"})
+_QUOTED_PLACEHOLDER = regex.compile(rf"`{PRINTF}`")
+_IN_ICU = regex.compile(f"{TAG.pattern}|{PERCENT}")
 _BREAKS = regex.compile(r"[\t\r\n]+")
+_LONGEST_SHOWN = 200
 _TO_FULL_WIDTH = 0xFEE0
 
 
 @cache
-def _tokens(doubled: str, split_icu: bool) -> "regex.Pattern[str]":
-    branches = rf"(?P<branch>{ICU_START.pattern}|\}}\s*{_BRANCH}|\}}\s*\}})|(?P<word>#)"
-    kinds = [branches if split_icu else f"{ICU.pattern}(*SKIP)(*FAIL)"]
-    kinds += (f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
+def _tokens(doubled: str) -> "regex.Pattern[str]":
+    kinds = [f"(?P<{kind}>{pattern})" for kind, pattern in _LAYOUT.items()]
     if doubled:
         kinds += [f"(?P<double>{regex.escape(doubled * 2)})", f"(?P<word>{_WITH_SIGN[doubled]})"]
-    return regex.compile("|".join([*kinds, f"(?P<word>{_PERCENT}|{_LIVE.pattern})"]))
+    return regex.compile("|".join([*kinds, f"(?P<word>{PERCENT}|{_LIVE.pattern})"]))
 
 
 def is_printf(text: str) -> bool:
-    """Whether a string that its file says nothing of has placeholders, and every other % doubled."""
+    """Tell whether a string that its file says nothing of has placeholders, and every other % doubled."""
     rest, count = _SURELY_PRINTF.subn("", text)
     return count > text.count("%%") and "%" not in rest
 
 
+def likely_doubled(text: str) -> str:
+    """Return the sign that a string is seen to write twice to mean itself, if there is one."""
+    if "%" in text and is_printf(text):
+        return "%"
+    return "'" if _DOUBLED_APOSTROPHE.search(text) and "'" not in text.replace("''", "") else ""
+
+
 def is_unnumbered(text: str) -> bool:
-    """Whether it holds a placeholder that takes whichever argument is next."""
+    """Tell whether a text holds a placeholder that takes whichever argument is next."""
     return bool(_UNNUMBERED.search(text))
 
 
-def literal_tokens(text: str, doubled: str, split_icu: bool) -> Iterator[Token]:
-    """The strings hold nothing that `as_text` would disarm. ICU messages stay whole, unless `split_icu`."""
+def literal_tokens(text: str, doubled: str) -> Iterator[Token]:
+    """Yield a string's words and codes. An ICU choice stays among the words, for the pipeline to open."""
+    choices = {choice.span for choice in find_choices(text)}
+    free = gaps(sorted(choices), len(text)) if "|" in text else []
+    ranges = [Span(*found.span()) for gap in free for found in _RANGE.finditer(text, *gap)]
     at = 0
-    for match in _tokens(doubled, split_icu).finditer(text):
+    for span in sorted([*choices, *ranges]):
+        yield from _tokens_in(text, Span(at, span.start), doubled)
+        yield span.of(text) if span in choices else Atom(Code(span.of(text)))
+        at = span.end
+    yield from _tokens_in(text, Span(at, len(text)), doubled)
+
+
+def _tokens_in(text: str, span: Span, doubled: str) -> Iterator[Token]:
+    at = span.start
+    for kind, match in scan(text, Level.MESSAGE, span):
+        if _is_code(kind, match[0], doubled):
+            yield from _signs(text, Span(at, match.start()), doubled)
+            yield from _codes(kind, match, doubled)
+            at = match.end()
+    yield from _signs(text, Span(at, span.end), doubled)
+
+
+def _is_code(kind: str, raw: str, doubled: str) -> bool:
+    if kind in ("percent_word", "environment"):
+        return doubled != "%" and len(raw) > 4
+    if kind in _NEVER_CODES or _QUOTED_PLACEHOLDER.fullmatch(raw) or raw.lower().strip("</ >") == "br":
+        return False
+    return kind in _ALWAYS_CODES or KINDS[kind].level is Level.MESSAGE or bool(_LIVE.search(raw))
+
+
+def _signs(text: str, span: Span, doubled: str) -> Iterator[Token]:
+    """Yield line breaks, printf's placeholders and stray live signs, with the words between them."""
+    at = span.start
+    for match in _tokens(doubled).finditer(text, *span):
         yield text[at : match.start()]
-        yield doubled if match.lastgroup == "double" else _atom(match)
+        shown = {"line": "\n", "silent": ""}.get(match.lastgroup or "", match[0])
+        yield doubled if match.lastgroup == "double" else _word(match[0], shown)
         at = match.end()
-    yield text[at:]
+    yield text[at : span.end]
 
 
-def _atom(match: "regex.Match[str]") -> Atom[Code]:
-    raw, kind, name = match[0], match.lastgroup or "", match["name"]
-    if kind != "tag":
-        shown = {"line": "\n", "branch": BOUNDARY, "silent": "", "code": TAG.sub("", raw)}
-        return Atom(Code(raw), shown.get(kind, raw), kind == "branch" or is_unnumbered(raw))
+def _codes(kind: str, match: "regex.Match[str]", doubled: str) -> Iterator[Token]:
+    raw, text = match[0], match.string
+    if "text" in match.re.groupindex:
+        inner = Span(*match.span("text"))
+        start, end = text[match.start() : inner.start], text[inner.end : match.end()]
+        yield Atom(Code(start, opens=f" {kind}"), start, keeps_order=True)
+        yield from _tokens_in(text, inner, doubled)
+        yield Atom(Code(end, closes=f" {kind}"), end, keeps_order=True)
+    elif kind == "any_tag":
+        yield _tag(raw, match["name"], f"<{match['slash']}{match['name']}", ">")
+    elif kind == "shortcode":
+        yield _tag(raw, f"[{match['name']}", f"[{match['slash'] or ''}{match['name']}", "]")
+    elif kind == "kept_element" and _KEPT_BLOCK.match(raw):
+        yield Atom(Code(raw), BOUNDARY, keeps_order=True)
+    elif kind == "kept_element":
+        yield _word(raw, " ".join(TAG.sub("", raw).split())[:_LONGEST_SHOWN] or "<code/>")
+    else:
+        yield _word(raw, "" if kind in ("comment", "colour_code") else raw)
+
+
+def _word(raw: str, shown: str) -> Atom[Code]:
+    return Atom(Code(raw), shown, is_unnumbered(raw))
+
+
+def _tag(raw: str, name: str, start: str, end: str) -> Atom[Code]:
+    """Make the code of an HTML tag or a shortcode. `start` and `end` show it without its attributes."""
     if _BLOCK.fullmatch(name):
         return Atom(Code(raw), BOUNDARY, keeps_order=True)
-    if raw.endswith("/>"):
-        return Atom(Code(raw), f"<{name}/>", is_unnumbered(raw))
-    code = Code(raw, closes=name.lower()) if match["slash"] else Code(raw, opens=name.lower())
-    return Atom(code, f"<{match['slash']}{name}>", keeps_order=True)
+    if raw.endswith(f"/{end}"):
+        return _word(raw, f"{start}/{end}")
+    code = Code(raw, closes=name.lower()) if raw[1] == "/" else Code(raw, opens=name.lower())
+    return Atom(code, start + end, keeps_order=True)
+
+
+def is_delimiter(name: str | None) -> bool:
+    """Tell whether a pair of codes is of a light markup, as `**`, which must touch the words inside."""
+    return bool(name and name.startswith(" "))
 
 
 def as_text(text: str, doubled: str) -> str:
-    """What an engine wrote, with each sign that a program would act on doubled, or else in full width."""
-
+    """Escape what an engine wrote. A sign that a program would act on is doubled, or in full width."""
     text = _LIVE.sub(lambda sign: sign[0] if sign[0] == doubled else _disarmed(sign[0]), text)
     return _BREAKS.sub(" ", text).replace(doubled, doubled * 2)
 
 
 def as_icu(text: str, source: str) -> str:
-    """With no tag or placeholder that the source lacks. The pipeline has seen to the braces."""
+    """Escape each tag or placeholder that the source lacks. The pipeline has seen to the braces."""
     own = set(_IN_ICU.findall(source))
     return _IN_ICU.sub(lambda code: code[0] if code[0] in own else _disarmed(code[0]), text)
 

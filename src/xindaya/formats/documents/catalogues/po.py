@@ -9,10 +9,10 @@ import polib
 from xindaya.core.languages import find_language
 from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.catalogues.access_keys import find_key, key_signs, with_key
-from xindaya.formats.documents.catalogues.catalogue import Catalogue, form_sources
+from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.po_lines import PoLines
-from xindaya.formats.po import form_count, forms_by_count, read_po
+from xindaya.formats.po import declared_charset, form_count, forms_by_count, read_po
 from xindaya.text.plural_rules import plural_rule
 
 _TAKES_NUMBERS = re.compile(r"(?:c|objc|java-printf|javascript|php|perl|awk|tcl|ruby)-format")
@@ -24,7 +24,7 @@ _CREDITS = frozenset({"translator-credits", "translator_credits", "Your names", 
 class Po(Catalogue):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        text = request.text()
+        text = request.text(declared_charset(request.data))
         stream = io.BytesIO(text.encode())
         stream.name = request.name
         self._header, numbered = read_po(stream, "utf-8")
@@ -36,8 +36,7 @@ class Po(Catalogue):
         if request.target is None and done:
             self.source = find_language(self._header.get("Language", ""))
             for line, entry in done:
-                for value in dict.fromkeys(_values(entry)):
-                    self.add(self._message(value, line, entry))
+                self._read_translation(line, entry)
             return
         self.source = find_language(self._header.get("X-Source-Language", ""))
         self.already_translated = len(done)
@@ -46,14 +45,31 @@ class Po(Catalogue):
         self._plural_forms = self._choose_plural_forms([entry for _, entry in done])
         for line, entry in entries:
             if not any(_values(entry)) and entry.msgid not in _CREDITS:
-                texts = [entry.msgid, *filter(None, [entry.msgid_plural])]
-                sources = [(text, self._message(text, line, entry)) for text in texts]
-                if entry.msgid_plural:
-                    chosen = form_sources(sources[0][1], sources[1][1], self._plural_forms)
-                    sources = [sources[index] for index in chosen]
-                for _, message in dict.fromkeys(sources):
-                    self.add(message)
-                self._gaps.append((line, entry, sources))
+                self._gaps.append((line, entry, self._read_source(line, entry)))
+
+    def _read_translation(self, line: int, entry: polib.POEntry) -> None:
+        """Add an entry's translations. A fuzzy one gets no key, since it may translate an older msgid."""
+        key = () if entry.fuzzy else _key(entry)
+        if not entry.msgid_plural:
+            self.add(self._message(entry.msgstr, line, entry), key)
+            return
+        values = [value for _, value in sorted(entry.msgstr_plural.items())]
+        messages = {value: self._message(value, line, entry) for value in values}
+        forms = gettext_categories(self._header.get("Plural-Forms", ""), len(values))
+        for value, form in zip(values, forms, strict=True):
+            self.add(messages[value].for_count(None), key, form)
+
+    def _read_source(self, line: int, entry: polib.POEntry) -> list[tuple[str, Message]]:
+        """Add a message for each msgstr that an entry needs, and return each after its source's text."""
+        singular = self._message(entry.msgid, line, entry)
+        if not entry.msgid_plural:
+            return [(entry.msgid, self.add(singular, _key(entry)))]
+        forms = gettext_forms(singular, self._message(entry.msgid_plural, line, entry), self._plural_forms)
+        names = gettext_categories(self._plural_forms, len(forms))
+        return [
+            (entry.msgid_plural if is_plural else entry.msgid, self.add(message, _key(entry), name))
+            for (is_plural, message), name in zip(forms, names, strict=True)
+        ]
 
     def _choose_plural_forms(self, done: Sequence[polib.POEntry]) -> str:
         """The file's own rule stays if it is for this language, or if its translations would fit no other."""
@@ -61,15 +77,16 @@ class Po(Catalogue):
         language = self._header.get("Language")
         counts = {len(entry.msgstr_plural) for entry in done if entry.msgid_plural}
         is_valid = max(forms_by_count(own), default=form_count(own)) < form_count(own)
-        if is_valid and (counts - {rule.forms} or (done and self.target_tag(language) == language)):
+        if is_valid and (counts - {rule.forms} or (done and self.is_target(language))):
             return own
         return rule.field
 
     def _message(self, text: str, line: int, entry: polib.POEntry) -> Message:
         if (at := find_key(text, self._key_signs)) is not None:
             text = text[:at] + text[at + 1 :]
+        doubled = _doubled_sign(entry.flags)
         can_number = any(map(_TAKES_NUMBERS.fullmatch, entry.flags))
-        return Message([text], f"line {line}", _doubled_sign(entry.flags), can_number=can_number)
+        return Message([text], f"line {line}", self.request.target, doubled, can_number=can_number)
 
     def _finished(self, source: str, message: Message) -> str:
         if not message.is_changed:
@@ -99,6 +116,10 @@ class Po(Catalogue):
             }
         )
         return self._lines.text().encode()
+
+
+def _key(entry: polib.POEntry) -> tuple[str, str]:
+    return entry.msgctxt or "", entry.msgid
 
 
 def _values(entry: polib.POEntry) -> list[str]:

@@ -3,9 +3,10 @@
 import re
 
 from xindaya.formats.documents.catalogues.access_keys import find_key
+from xindaya.text.syntax import TAG_NAME
 
 _SIGN = re.compile(r"[<_&]|%%")
-_PAIR = re.compile(r"<([\w:.-]{1,60})(?:\s[^<>]{0,500})?>([^<>]*)</\1>")
+_PAIR = re.compile(rf"<({TAG_NAME})(?:\s[^<>]{{0,500}})?>([^<>]*)</\1>")
 _KEY_IN_BRACKETS = re.compile(r"[(（][_&]\w[)）]")
 _DEEPEST = 4
 

@@ -1,16 +1,24 @@
 """XLIFF 1.2 and 2.0. Segments that lack a target get one, marked for review."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
 from xindaya.formats.documents.base import Request
-from xindaya.formats.documents.catalogues.catalogue import Catalogue, form_sources
+from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.xliff_codes import xliff_tokens
-from xindaya.formats.documents.catalogues.xliff_segments import child, copy_as_target, make_gaps, sentences_of
+from xindaya.formats.documents.catalogues.xliff_limits import overlong
+from xindaya.formats.documents.catalogues.xliff_segments import (
+    child,
+    copy_as_target,
+    is_locked,
+    make_gaps,
+    sentences_of,
+)
 from xindaya.formats.documents.catalogues.xml_codes import fill, insert_after
 from xindaya.formats.xliff import inherited
 from xindaya.formats.xml import XML_LANG, Element, line_of, local_name, parse_xml, xml_bytes
@@ -27,7 +35,8 @@ class Xliff(Catalogue):
         self._attribute = "trgLang" if self._is_2 else "target-language"
         self._gaps: list[tuple[Element, Message]] = []
         self._filled: dict[Element, None] = {}
-        self._stand_ins: dict[Element, Element] = {}
+        self._forms: dict[Element, Message] = {}
+        """By the source of a unit in a plural group, the form that its target is to hold."""
         if request.target:
             for group in self._root.findall(".//{*}group[@restype='x-gettext-plurals']"):
                 self._set_plural_forms(group, request.target)
@@ -35,8 +44,8 @@ class Xliff(Catalogue):
         done = [(one, target) for one in segments for _, target in sentences_of(one) if target is not None]
         if request.target is None and done:
             self.source = _language([one for one, _ in done], self._attribute)
-            for _, target in done:
-                self.add(_message(target))
+            for segment, target in done:
+                self.add(self._message(target), *_identity(segment, target))
             return
         self.source = _language(segments, "srcLang" if self._is_2 else "source-language")
         self.already_translated = len(done)
@@ -44,8 +53,13 @@ class Xliff(Catalogue):
             self.warn_if_mixed(named)
         for segment in segments:
             for source, target in make_gaps(segment):
-                self._gaps.append((target, self.add(_message(self._stand_ins.get(source, source)))))
+                message = self._forms.get(source) or self._message(source)
+                self._gaps.append((target, self.add(message, *_identity(segment, source))))
                 self._filled[segment] = None
+
+    def _message(self, element: Element) -> Message:
+        place, language = f"line {line_of(element)}", self.request.source or self.source
+        return Message(xliff_tokens(element), place, self.request.target, language=language)
 
     def _segments(self) -> Iterator[Element]:
         for segment in self._root.iter("{*}segment" if self._is_2 else "{*}trans-unit"):
@@ -58,7 +72,12 @@ class Xliff(Catalogue):
         units = [unit for unit in group.findall("{*}trans-unit") if child(unit, "source") is not None]
         sentences = [sentence for unit in units for sentence in sentences_of(unit)]
         is_begun = any(sentence.target is not None for sentence in sentences)
-        if len(units) < 2 or is_begun or inherited(units[0], "translate") == "no":
+        if (
+            len(units) < 2
+            or is_begun
+            or any(map(is_locked, units))
+            or inherited(units[0], "translate") == "no"
+        ):
             return
         rule, sources = plural_rule(target), [sentence.source for sentence in sentences[:2]]
         while len(units) < rule.forms:
@@ -67,9 +86,9 @@ class Xliff(Catalogue):
             insert_after(units[-2], units[-1])
         for unit in units[rule.forms :]:
             unit.set("translate", "no")
-        chosen = form_sources(_message(sources[0]), _message(sources[1]), rule.field)
-        for unit, index in zip(units, chosen, strict=False):
-            self._stand_ins[sentences_of(unit)[0].source] = sources[index]
+        forms = gettext_forms(self._message(sources[0]), self._message(sources[1]), rule.field)
+        for unit, (_, message) in zip(units, forms, strict=False):
+            self._forms[sentences_of(unit)[0].source] = message
             if unit.get("translate") == "no":
                 del unit.attrib["translate"]
 
@@ -78,6 +97,8 @@ class Xliff(Catalogue):
             holder.set(self._attribute, self.target_tag(holder.get(self._attribute)))
         for target, message in self._gaps:
             fill(target, message.content)
+            if self._is_2:
+                _rename_copies(target)
         for segment in self._filled:
             target = self._labelled_target(segment)
             if self._is_2:
@@ -96,6 +117,7 @@ class Xliff(Catalogue):
                 if child(between, "target") is None and (source := child(between, "source")) is not None:
                     copy_as_target(source)
                     self._labelled_target(between)
+        self.notices += ((f"line {line_of(one)}", warning) for one, warning in overlong(self._filled))
         return xml_bytes(self._root) + b"\n"
 
     def _labelled_target(self, segment: Element) -> Element:
@@ -106,8 +128,34 @@ class Xliff(Catalogue):
         return target
 
 
-def _message(element: Element) -> Message:
-    return Message(xliff_tokens(element), f"line {line_of(element)}")
+def _identity(segment: Element, sentence: Element) -> tuple[tuple[str, ...], str | None]:
+    """Return a sentence's key, and its plural category if it is in a group of gettext's plurals."""
+    parent, file = segment.getparent(), next(segment.iterancestors("{*}file"), segment)
+    assert parent is not None
+    unit = parent if local_name(segment) == "segment" else segment
+    number = str(len(list(segment.itersiblings("{*}segment", preceding=True)))) if unit is parent else ""
+    name = unit.get("resname") or unit.get("name") or unit.get("id", "")
+    key = (file.get("original") or file.get("id", ""), name, sentence.get("mid") or number)
+    if parent.get("restype") != "x-gettext-plurals":
+        return key, None
+    units = parent.findall("{*}trans-unit")
+    language = find_language(inherited(segment, "target-language") or "")
+    is_target = "target" in (local_name(sentence), *map(local_name, sentence.iterancestors()))
+    rule = plural_rule(language if language and is_target else "en")
+    form = gettext_categories(rule.field, len(units))[units.index(segment)]
+    return (key[0], re.sub(r"\[\d+\]\Z", "", name), key[2]), form
+
+
+def _rename_copies(target: Element) -> None:
+    """Give an id of its own to each code that a new plural branch repeats, as XLIFF 2 requires."""
+    seen: Counter[str] = Counter()
+    for code in target.iterfind(".//*[@id]"):
+        name = code.get("id", "")
+        seen[name] += 1
+        if seen[name] > 1:
+            code.set("id", f"{name}-{seen[name]}")
+            if local_name(code) != "mrk" and not (code.get("dataRef") or code.get("dataRefStart")):
+                code.set("copyOf", name)
 
 
 def _language(segments: list[Element], attribute: str) -> str | None:

@@ -27,6 +27,17 @@ def _is_filled(element: Element) -> bool:
     return bool(text_of(element).strip()) or any(code.get("mtype") != "seg" for code in element.findall("*"))
 
 
+def is_locked(segment: Element, mark: Element | None = None) -> bool:
+    """Tell whether a segment is locked, as by memoQ and Phrase, or one of its marks, as by Trados."""
+    locks = [value for name, value in segment.items() if name.endswith("}locked")]
+    # Trados calls the first half of a split segment "1 a", and its mark "1_x0020_a".
+    name = None if mark is None else mark.get("mid", "").replace("_x0020_", " ")
+    for definition in segment.iterfind("{*}seg-defs/{*}seg"):
+        if name in (None, definition.get("id")):
+            locks.append(definition.get("locked", ""))
+    return any(lock.lower() in ("true", "locked", "yes", "1") for lock in locks)
+
+
 def sentences_of(segment: Element) -> list[Sentence]:
     """XLIFF 1.2 may mark several in <seg-source>, and under the same ids in <target>."""
     source, target = child(segment, "source"), child(segment, "target")
@@ -43,18 +54,27 @@ def sentences_of(segment: Element) -> list[Sentence]:
 
 
 def make_gaps(segment: Element) -> list[tuple[Element, Element]]:
-    """Each sentence that lacks a translation, and the element that is to hold it, which is made here."""
+    """List each sentence that is neither translated nor locked, with an element made here to hold it."""
     sentences, target = sentences_of(segment), child(segment, "target")
     is_marked = local_name(sentences[0].source) == "mrk"
+    locked = [is_locked(segment, one.source if is_marked else None) for one in sentences]
+    if all(locked):
+        return []
     if all(sentence.target is None for sentence in sentences):
         source = child(segment, "seg-source" if is_marked else "source")
         assert source is not None
-        target = copy_as_target(source)
+        old, target = _marks(target), copy_as_target(source)
+        for (name, mark), is_left in zip(_marks(target).items(), locked, strict=False):
+            if is_left:
+                mark.text = old[name].text if name in old else None
+                mark[:] = list(old.get(name, []))
     assert target is not None
     marks = _marks(target)
     holders = [marks[name] for name in _marks(child(segment, "seg-source"))] if is_marked else [target]
     return [
-        (one.source, holder) for one, holder in zip(sentences, holders, strict=True) if one.target is None
+        (one.source, holder)
+        for one, holder, is_left in zip(sentences, holders, locked, strict=True)
+        if one.target is None and not is_left
     ]
 
 

@@ -1,0 +1,91 @@
+"""Find the keys of a JSON catalogue that are the plural forms of one message, and plan the target's keys.
+
+i18next has `key_one` and `key_ordinal_one`, and had `key` with `key_plural`. Rails has an object of `one` and
+`other`, which may be flattened to `key.one`.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from xindaya.formats.documents.catalogues.counts import numbered_forms
+from xindaya.text.plural_forms import target_forms
+from xindaya.text.plural_rules import CATEGORIES, plural_rule
+from xindaya.text.syntax import COUNT
+
+_KEY = re.compile(rf"(?P<prefix>.+[_.]|)(?P<category>{'|'.join(CATEGORIES)})", re.DOTALL)
+_COUNT = re.compile(COUNT)
+_I18NEXT_COUNT = re.compile(r"\{\{-?\s*count\b")
+# go-i18n keeps these beside the forms.
+_METADATA = frozenset({"id", "description", "hash"})
+
+
+class NewKey(NamedTuple):
+    """A key of the translation."""
+
+    name: str
+    source: str
+    """The key whose text it translates."""
+    example: int | None = None
+
+
+class PluralKeys(NamedTuple):
+    """The forms of one message, within one object."""
+
+    stem: str
+    """The key without its suffix. Empty if the object is the message."""
+    keys: dict[str, str]
+    """The key of each category."""
+    prefix: str | None
+    """What stands before the category in a key. None in i18next's version 3."""
+
+    @property
+    def is_ordinal(self) -> bool:
+        return (self.prefix or "").endswith("_ordinal_")
+
+    def for_target(self, texts: Mapping[str, str], target: str) -> list[NewKey]:
+        """List the target's keys, in order."""
+        plural = self.keys["other"]
+        singular = self.keys.get("one", plural)
+        lacks_count = bool(_COUNT.search(texts[plural])) and not _COUNT.search(texts[singular])
+        if self.prefix is not None:
+            forms = target_forms(self.keys, target, is_ordinal=self.is_ordinal, one_lacks_count=lacks_count)
+            return [NewKey(self.prefix + one.category, self.keys[one.source], one.example) for one in forms]
+        rule = plural_rule(target)
+        numbered = numbered_forms(
+            rule.field, are_alike=texts[singular] == texts[plural], one_lacks_count=lacks_count
+        )
+        suffixes = ["", "_plural"] if rule.forms == 2 else [f"_{index}" for index in range(rule.forms)]
+        keys = [
+            NewKey(self.stem + suffix, plural if form.is_plural else singular, form.example)
+            for suffix, form in zip(suffixes, numbered, strict=True)
+        ]
+        # A program may ask for the bare key too, with no count.
+        return [NewKey(singular, singular), *keys] if singular == self.stem and rule.forms != 2 else keys
+
+
+def find_plural_keys(texts: Mapping[str, str], names: frozenset[str]) -> Iterator[PluralKeys]:
+    """Yield the plural messages of an object. `texts` has its strings, and `names` all its keys."""
+    groups: dict[str, dict[str, str]] = {}
+    for key, text in texts.items():
+        stem, _, suffix = key.rpartition("_")
+        if found := _KEY.fullmatch(key):
+            groups.setdefault(found["prefix"], {})[found["category"]] = key
+        elif not stem or not _I18NEXT_COUNT.search(text):
+            continue
+        elif suffix == "plural" and stem in texts and f"{stem}_0" not in names and not _KEY.fullmatch(stem):
+            yield PluralKeys(stem, {"one": stem, "other": key}, None)
+        elif suffix == "0" and names.isdisjoint({stem, f"{stem}_1", f"{stem}_plural"}):
+            yield PluralKeys(stem, {"other": key}, None)
+    for prefix, keys in groups.items():
+        others = {prefix + category for category in CATEGORIES if category not in keys}
+        if "other" in keys and names.isdisjoint(others) and _is_plural(prefix, keys, texts, names):
+            yield PluralKeys(prefix[:-1], keys, prefix)
+
+
+def _is_plural(prefix: str, keys: Mapping[str, str], texts: Mapping[str, str], names: frozenset[str]) -> bool:
+    """Tell plural forms from such keys as `gender_other`, and `step_one` beside `step_two`."""
+    if not prefix and not names <= {*keys, *_METADATA}:
+        return False
+    has_count = any(_COUNT.search(texts[key]) for key in keys.values())
+    return has_count or keys.keys() - {"zero"} in ({"one", "other"}, {"one", "few", "many", "other"})

@@ -1,0 +1,68 @@
+"""The limits that an XLIFF file sets on the length of its translations."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from xindaya.formats.documents.catalogues.xliff_segments import child
+from xindaya.formats.xliff import inherited
+from xindaya.formats.xml import Element, local_name
+
+_SLR = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
+_MAXIMUM = re.compile(r"(?:\d+,)?(\d{1,9})")
+_ENCODINGS = {"xliff:utf16": "utf-16-le", "xliff:utf32": "utf-32-le"}
+# No count of characters says that a text is too wide in these.
+_OTHER_UNITS = frozenset({"cm", "in", "mm", "percent", "pica", "row"})
+
+
+def overlong(segments: Iterable[Element]) -> Iterator[tuple[Element, str]]:
+    """Yield a warning for each limit that the translations of these segments break, after its element."""
+    holders: dict[Element, None] = {}
+    for segment in segments:
+        if local_name(segment) == "trans-unit":
+            yield from _overlong_unit(segment)
+        else:
+            holders.update(dict.fromkeys([*segment.iterancestors(), *segment.iterfind("{*}target//*")]))
+    for holder in holders:
+        if size := holder.get(f"{_SLR}sizeRestriction"):
+            yield from _excess(holder, len(_translation(holder)), size, "characters")
+        if size := holder.get(f"{_SLR}storageRestriction"):
+            profiles = (child(file, "profiles") for file in [holder, *holder.iterancestors("{*}file")])
+            profile = next((one.get("storageProfile", "") for one in profiles if one is not None), "")
+            data = _translation(holder).encode(_ENCODINGS.get(profile, "utf-8"))
+            yield from _excess(holder, len(data), size, "bytes")
+
+
+def _overlong_unit(unit: Element) -> Iterator[tuple[Element, str]]:
+    """Check XLIFF 1.2's limits. Its default unit is the pixel, and each character takes at least one."""
+    text, size_unit = _translation(unit), inherited(unit, "size-unit")
+    if width := inherited(unit, "maxwidth"):
+        if size_unit == "byte":
+            yield from _excess(unit, len(text.encode()), width, "bytes")
+        elif size_unit not in _OTHER_UNITS:
+            yield from _excess(unit, len(text), width, "characters", "maxwidth")
+    if size := inherited(unit, "maxbytes"):
+        yield from _excess(unit, len(text.encode()), size, "bytes", "maxbytes")
+
+
+def _excess(
+    holder: Element, size: int, limit: str, unit: str, name: str = "limit"
+) -> Iterator[tuple[Element, str]]:
+    if (found := _MAXIMUM.fullmatch(limit.strip())) and size > int(found[1]):
+        yield holder, f"The translation has {size} {unit}, over its {name} of {found[1]}. Shorten it."
+
+
+def _translation(holder: Element) -> str:
+    if local_name(holder) in ("pc", "mrk"):
+        return _visible(holder)
+    parts = holder.iter("{*}trans-unit", "{*}segment", "{*}ignorable")
+    return "".join(_visible(target) for part in parts if (target := child(part, "target")) is not None)
+
+
+def _visible(element: Element) -> str:
+    """Return the text without the native codes that XLIFF 1.2 keeps inside its inline elements."""
+    shown = ("g", "pc", "mrk")
+    pieces = (
+        (_visible(one) if isinstance(one.tag, str) and local_name(one) in shown else "") + (one.tail or "")
+        for one in element
+    )
+    return (element.text or "") + "".join(pieces)

@@ -156,3 +156,8 @@ def test_a_link_with_a_template_tag_keeps_its_target():
 
 def test_an_address_inside_another_item_is_not_read_again_and_again():
     assert find_protected("{/a}" * 5000) == [Span(at, at + 4) for at in range(0, 20000, 4)]
+
+
+def test_a_link_keeps_its_own_words_whatever_the_engine_does():
+    subject, _ = translator(lambda text, options: " ".join(text.upper().split()[::-1]) + ".")
+    assert subject.translate("Read [the guide](a.md) now").text == "NOW [GUIDE THE](a.md) READ."

@@ -28,6 +28,7 @@ _TRAILING = regex.compile(rf"(?r)(?:{EMOJI}|{ESCAPED_SPACE}|::|\s)+")
 _ESCAPED_BREAK = regex.compile(r"\\t|(?:\\[nrt])++(?! ?\p{Ll})|(?<=[.!?:] ?)\\[nr]")
 _WRAPPED = regex.compile(rf"(?:<(?!\d)(?>{TAG_NAME})[^<>]*>)++([^<>]+)(?:</[^<>]+>)+")
 _ENDS_WIDE = regex.compile(rf"(?r)[{CJK}{WIDE_PUNCTUATION}][”’…]*")
+_ADDED_STOP = regex.compile(r"(?r)(?:(?<=\p{L})[.:]|[。：])\Z")
 _UNFINISHED = regex.compile(r"[\p{L}\p{N},;:，；：、]")
 
 
@@ -190,7 +191,7 @@ def _best_combinations(choices: Sequence[Sequence[Translation]], count: int) -> 
 
 def _join(layout: Layout, translations: Sequence[Translation], job: Job) -> Translation:
     translations = [
-        _without_stop(translation) if layout.text.startswith("::", span.end) else translation
+        _without_stop(translation) if _is_fragment(layout, span) and not translation.matches else translation
         for span, translation in zip(layout.spans, translations, strict=True)
     ]
     texts = [translation.text for translation in translations]
@@ -228,10 +229,18 @@ def _join(layout: Layout, translations: Sequence[Translation], job: Job) -> Tran
     return with_marks(layout.segment, whole, list(map(Link, layout.spans, joined.replacements)))
 
 
+def _is_fragment(layout: Layout, span: Span) -> bool:
+    """Tell whether words end at syntax, as a link's title does, and not at a mark of their own."""
+    is_branch = layout.has_branches and layout.text[span.end : span.end + 1] in ("}", "]", "`", " ")
+    return layout.text[span.end - 1].isalpha() and (is_branch or layout.text.startswith("::", span.end))
+
+
 def _without_stop(translation: Translation) -> Translation:
-    """Drop the mark with which an engine ended the words before reStructuredText's `::`."""
-    text = translation.text
-    cut = Rewrite(text, [Edit(Span(len(text.rstrip(".。:： ")), len(text)), "")])
+    """Drop the mark with which an engine ended a fragment. The stop of German's "3." stays."""
+    stop = _ADDED_STOP.search(translation.text)
+    if not stop:
+        return translation
+    cut = Rewrite(translation.text, [Edit(Span(*stop.span()), "")])
     return translation.moved(cut.text, lambda span: span, cut.forward)
 
 

@@ -26,8 +26,8 @@ class Kept(NamedTuple):
 
 
 def find_messages(text: str) -> list[Span]:
-    """Find each ICU choice, and each Sphinx role with a title, which is like a choice of one branch."""
-    if "{" not in text and "`" not in text:
+    """Find each ICU choice, and each link or Sphinx role with a title, which is like its one branch."""
+    if "{" not in text and "`" not in text and "](" not in text:
         return []
     choices = [choice.span for choice in find_choices(text)]
     found = (match for gap in gaps(choices, len(text)) for _, match in scan(text, Level.PROSE, gap))

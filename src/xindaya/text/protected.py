@@ -72,8 +72,22 @@ def find_protected(text: str, level: Level = Level.PROSE) -> list[Span]:
     if not has_signs(text):
         return []
     choices = [choice.span for choice in find_choices(text)]
-    others = (Span(*match.span()) for gap in gaps(choices, len(text)) for _, match in scan(text, level, gap))
+    others = (span for gap in gaps(choices, len(text)) for span in _spans(text, level, gap))
     return sorted([*choices, *others])
+
+
+def _spans(text: str, level: Level, within: Span) -> Iterator[Span]:
+    """Yield the syntax alone: of a link or a role, what stands around its title and any item inside that."""
+    for _, match in scan(text, level, within):
+        if "text" in match.re.groupindex:
+            title = Span(*match.span("text"))
+            yield from (
+                Span(match.start(), title.start),
+                *_spans(text, level, title),
+                Span(title.end, match.end()),
+            )
+        else:
+            yield Span(*match.span())
 
 
 def has_signs(text: str) -> bool:

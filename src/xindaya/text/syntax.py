@@ -318,13 +318,12 @@ KINDS = {
     "bang_name": Kind(_MESSAGE, "!", r"(?<![^\s(])![a-z][a-z_]{2,40}"),
     "colour_code": Kind(_MESSAGE, "§", r"(?:§[a-fk-or]|§\d(?=[A-Za-z§%{]))+"),
     # Markdown and shortcodes
-    "link": Kind(_MESSAGE, "[", rf"!?\[(?P<text>(?:[^\[\]\n]|\[{_LINK_TEXT}\]){{1,300}}+){_LINK_END}"),
+    "link": Kind(_PROSE, "[", rf"!?\[(?P<text>(?:[^\[\]\n]|\[{_LINK_TEXT}\]){{1,300}}+){_LINK_END}"),
     "emphasis": Kind(
         _MESSAGE,
         "*",
         r"(?<![A-Za-z0-9*\\%])(?P<stars>\*{1,3})(?P<text>[\w%{][^*\n]{0,300}(?<![\s%]))(?P=stars)(?![A-Za-z0-9*])",
     ),
-    "link_with_syntax": Kind(_PROSE, "]", rf"!?\[(?={_LINK_TEXT}{_LINK_END})|{_LINK_END}"),
     "markdown_link": Kind(
         _CORPUS, "]", rf"!?\[(?={_LINK_TEXT}\]\([^()\s]{{1,500}}\))|\]\([^()\s]{{1,500}}\)"
     ),

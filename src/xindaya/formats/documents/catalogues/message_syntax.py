@@ -50,7 +50,7 @@ _LAYOUT = {
 }
 _WITH_SIGN = {"%": f"{PRINTF}|%", "$": r"\$\d?", "'": "'"}
 # These are codes even with no live sign. Any other kind is left to the pipeline, where it can be in a term.
-_ALWAYS_CODES = frozenset({"url", "email", "rst_title", "rst_role", "colon_name", "shortcode", "tex"})
+_ALWAYS_CODES = frozenset({"url", "email", "link", "rst_title", "rst_role", "colon_name", "shortcode", "tex"})
 # How far these reach depends on whether the string is formatted, so `_tokens` finds them.
 _NEVER_CODES = frozenset({"printf", "percent_argument", "numbered", "old_quote"})
 _QUOTED_PLACEHOLDER = regex.compile(rf"`{PRINTF}`")

@@ -29,7 +29,7 @@ def _is_filled(element: Element) -> bool:
 
 def is_locked(segment: Element, mark: Element | None = None) -> bool:
     """Tell whether a segment is locked, as by memoQ and Phrase, or one of its marks, as by Trados."""
-    locks = [value for name, value in segment.items() if name.endswith("}locked")]
+    locks = [str(value) for name, value in segment.items() if str(name).endswith("}locked")]
     # Trados calls the first half of a split segment "1 a", and its mark "1_x0020_a".
     name = None if mark is None else mark.get("mid", "").replace("_x0020_", " ")
     for definition in segment.iterfind("{*}seg-defs/{*}seg"):

@@ -64,7 +64,7 @@ class Epub(Document):
                 for element in entry.iterfind("{*}text"):
                     self._add_text(element, None, member)
         files = {member: self._archive.read(member) for member, kind in members.items() if kind != _NCX}
-        refuse_too_many_tags(request.name, sum(data.count(b"<") for data in files.values()))
+        refuse_too_many_tags(request.name, files.values())
         self._pages = {
             member: Page(replace(request, name=f"{request.name} ({member})", data=data), self._labels, member)
             for member, data in files.items()

@@ -1,7 +1,7 @@
 """A page or a fragment of HTML or XHTML. Whatever is not translated keeps its bytes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Span, Translation
@@ -17,7 +17,7 @@ from xindaya.formats.encoding import declared_in_markup
 from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.syntax import TEMPLATE
 
-MAX_TAGS = 3_000_000
+MAX_TAGS = 2_000_000
 """Of a page or a whole book. Memory grows with tags more than with bytes."""
 
 _HEAD_BYTES = 4096
@@ -29,7 +29,7 @@ _XHTML = re.compile(r"""xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
 class Html(Document):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        refuse_too_many_tags(request.name, request.data.count(b"<"))
+        refuse_too_many_tags(request.name, [request.data])
         labels = Labels()
         self._page = Page(request, labels)
         self.notices += labels.settle(request.source, request.target)
@@ -39,8 +39,9 @@ class Html(Document):
         return self._page.write(translations, source)
 
 
-def refuse_too_many_tags(name: str, count: int) -> None:
-    if count > MAX_TAGS:
+def refuse_too_many_tags(name: str, files: Iterable[bytes]) -> None:
+    """Count the tags of HTML and of templates by their first signs, which is quick."""
+    if sum(data.count(b"<") + data.count(b"{") for data in files) > MAX_TAGS:
         raise InputError(f"{name} has over {MAX_TAGS:,} tags. Split it into smaller files.")
 
 

@@ -21,8 +21,8 @@ from xindaya.formats.documents.web.markdown_inline import Environment, inline_to
 from xindaya.formats.documents.web.markdown_writing import inline_markdown
 from xindaya.text.edits import Edit, Rewrite
 
-MAX_MARKS = 2_000_000
-"""Of line ends and the signs that start markup, together. Parsed, each takes up to about a kilobyte."""
+MAX_MARKS = 1_000_000
+"""Of line ends and the signs that start markup, together. Parsed, each takes up to about two kilobytes."""
 
 _MARKS = "\n|*[<`"
 _LINE_END = re.compile(r"\r\n?|\n")

@@ -17,7 +17,7 @@ from xindaya.formats.documents.web.templates import CODE_BLOCK
 from xindaya.text.syntax import TEMPLATE, TEX
 from xindaya.text.words import WIDE_CHARACTER
 
-ATTRIBUTES = r"\{:?[ ]?(?:#\w|\.[A-Za-z_]|[a-z][\w-]*=)[^{}\n]*\}|\{:[^{}\n]+\}"
+ATTRIBUTES = r"\{:?[ ]?(?:#\w|\.[A-Za-z_]|[a-z][\w-]*=|data-)[^{}\n]*\}|\{:[^{}\n]+\}"
 _ATTRIBUTES = re.compile(ATTRIBUTES)
 _KEPT = re.compile(
     # Where Markdown is read before TeX, authors double the backslash.

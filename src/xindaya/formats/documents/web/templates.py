@@ -13,7 +13,8 @@ CODE_BLOCK = (
     rf"\{{%-?\s*{_NO_GROUP}(?P<liquid>{_NAME})(?![\w-])"
     r"(?:(?!\{%-?\s*(?P=liquid)\b).)*?\{%-?\s*end(?P=liquid)?\s*-?%\}"
     # Hugo's {{< NAME />}} has no end. In Docsy and Istio, a tab or a text that names a language is code.
-    rf"|\{{\{{[<%]\s*(?P<hugo>{_NO_GROUP}{_NAME}|tab(?=[^{{}}]{{0,200}}\b(?:code)?lang=)|text(?= [a-z]))(?![\w-])"
+    rf"|\{{\{{[<%]\s*(?P<hugo>{_NO_GROUP}{_NAME}"
+    r"|tab(?=[^{}]{0,200}\b(?:code)?lang=)|text(?= [a-z]))(?![\w-])"
     r"[^{}]{0,1000}?(?<![/\s])\s*+[>%]\}\}"
     r"(?:(?!\{\{[<%]\s*(?P=hugo)\b).)*?\{\{[<%]\s*/\s*(?P=hugo)\s*[>%]\}\}"
 )

@@ -39,7 +39,8 @@ def members(data):
 
 @pytest.mark.parametrize("source", ["en", None])
 def test_text_in_a_third_language_stays(source):
-    page = '<html lang="en"><p>I like to drink tea.</p><p lang="ja">東京駅</p><p>I like <i lang="ja">東京</i>.</p>'
+    page = '<html lang="en"><p>I like to drink tea.</p>'
+    page += '<p lang="ja">東京駅</p><p>I like <i lang="ja">東京</i>.</p>'
     assert by_rules(page, source) == (
         '<html lang="zh"><meta charset="UTF-8"/><p>我喜欢喝茶。</p><p lang="ja">東京駅</p>'
         '<p>我喜欢<i lang="ja">東京</i>。</p>'

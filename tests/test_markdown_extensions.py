@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 from documents import backwards, hostile, identity, shouting, texts, translated
 
-from xindaya.formats.documents.web.markdown_grids import read_grid
+from xindaya.formats.documents.web.markdown_tables import read_grid
 
 
 def markdown(text, script=shouting, **options):
@@ -91,6 +91,14 @@ def test_code_and_formulas_keep_their_bytes(kept):
             "# TEA { data-search-exclude }\n# CUP {/* #c */}",
         ),
         ("press ++ctrl+c++ for ==hot tea==", "PRESS ++ctrl+c++ FOR ==HOT TEA=="),
+        (
+            "use [tea][^1] or [tea]{ .b }\n\n[tea]: file:t",
+            "USE [TEA][tea][^1] OR [TEA][tea]{ .b }\n\n[tea]: file:t",
+        ),
+        ("</div>\n[tea]: /t\n\n<!-- x --> see [tea]", "</div>\n[tea]: /t\n\n<!-- x --> SEE [TEA][tea]"),
+        ("<p markdown>see [tea]</p>\n\n[tea]: /t", "<p markdown>SEE [TEA][tea]</p>\n\n[tea]: /t"),
+        ("<small>\nsee [tea](a/b)\n</small>", "<small>\nSEE [TEA](a/b)\n</small>"),
+        ("tea|cup\n--|--|--\nhot|big", "TEA|CUP\n--|--|--\nHOT|BIG"),
         ("[toc](a.md) first", "[TOC](a.md) FIRST"),
         ("see [it][r]\n\n[r]: {{ site.url }}/a", "SEE [IT][r]\n\n[r]: {{ site.url }}/a"),
     ],
@@ -176,6 +184,22 @@ def test_a_grid_table_is_drawn_around_its_translations():
     )
 
 
+def test_a_simple_table_keeps_its_columns_and_their_alignment():
+    table = "  cost kind     size\n------ ------- ------\n    12 tea     big\n\n: prices\n"
+    result = markdown(
+        table,
+        lambda text, options: {"cost": "每一斤价格", "tea": "GREEN TEA"}.get(text, text.upper()),
+        target="zh",
+    )
+    assert result.splitlines() == [
+        " 每一斤价格  KIND         SIZE",
+        "-----------  ----------  ------",
+        "         12  GREEN TEA    BIG",
+        "",
+        ": PRICES",
+    ]
+
+
 def test_a_grid_table_that_is_out_of_line_keeps_its_lines():
     assert markdown("+---+---+\n| green | tea |\n+---+---+\n") == "+---+---+\n| GREEN | TEA |\n+---+---+\n"
 
@@ -184,6 +208,6 @@ def test_a_grid_table_that_is_out_of_line_keeps_its_lines():
 def test_no_engine_can_break_a_grid_table(seed):
     text = GRID.replace("\n", "\n> ").removesuffix("> ")
     result = markdown(f"> {text}", hostile(seed), bilingual=random.Random(seed).random() < 0.5)
-    lines = [line.removeprefix("> ") for line in result.splitlines()]
+    lines = [line.removeprefix("> ") for line in result.split("\n")[:-1]]
     widths = {sum(1 + (unicodedata.east_asian_width(one) == "W") for one in line) for line in lines}
     assert (len(lines), len(widths), len(read_grid(lines).cells)) == (12, 1, 8)

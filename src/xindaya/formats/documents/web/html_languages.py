@@ -94,7 +94,8 @@ def _likely_source(labels: Sequence[Label], target: str) -> str | None:
     detected = detect_language(own.sample, expected)
     is_only_a_frame = not detected or part.length > max(10 * own.length, _MAIN_TEXT)
     if part.language and (is_only_a_frame or (detected == target and part.length > own.length)):
-        return detect_language(part.sample, [part.language])
+        # Han characters alone may be a name in any of their languages, which is no text to translate.
+        return detect_language(part.sample, [] if _is_east_asian(part.language) else [part.language])
     return detected
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 
@@ -170,6 +170,9 @@ class Reader:
                 original += (parts := self.parts(item))
                 nodes.append(Atom(Markup(parts), "\n"))
             elif is_silent(item) or item.context.is_kept:
+                if item.is_mark and len(item.text.strip("[()]")) == 1:
+                    # The letter that names a note is no word.
+                    item.context = replace(item.context, is_code=True)
                 original += (parts := self.parts(item))
                 nodes.append(_atom(parts, item))
             else:

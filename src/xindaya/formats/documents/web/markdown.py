@@ -125,7 +125,8 @@ class Markdown(Document):
         is_copy = bilingual and copier.text(piece.parts) != replace(copier, changes={}).text(piece.parts)
         pieces = replace(writer, is_copy=is_copy, bilingual=bilingual and not is_copy).pieces(piece.parts)
         text = inline_markdown(pieces, self._environment, starts_lines=kind not in _WITHIN_A_LINE)
-        text = _enclosed(text, kind, original)
+        # A block that started with a tag needs no guard against doing so.
+        text = _enclosed(text.removeprefix("&#8203;") if original[0] == "<" else text, kind, original)
         return (original, _BETWEEN.get(kind, BESIDE) + text) if is_copy else ("", text)
 
 

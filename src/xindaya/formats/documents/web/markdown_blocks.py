@@ -12,9 +12,9 @@ from xindaya.core.types import Span
 from xindaya.formats.documents.inline import MAX_DEPTH
 from xindaya.formats.documents.web.html_tree import too_deep
 from xindaya.formats.documents.web.markdown_extensions import FOOTNOTE
-from xindaya.formats.documents.web.markdown_grids import Grid
 from xindaya.formats.documents.web.markdown_inline import Environment
 from xindaya.formats.documents.web.markdown_parser import ATTRIBUTES, parser
+from xindaya.formats.documents.web.markdown_tables import Table
 from xindaya.text.syntax import LABEL
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
@@ -44,7 +44,7 @@ class Block(NamedTuple):
     """What starts a further line of it, within its quotes and lists."""
     tail: str = ""
     """The id or the attributes after a heading."""
-    grid: Grid | None = None
+    grid: Table | None = None
 
 
 def find_blocks(text: str, name: str, environment: Environment) -> Iterator[Block]:
@@ -72,12 +72,11 @@ class _Finder:
                 raise too_deep(name, line + 1)
             if token.type == "tr_open":
                 column = 0
-            elif token.type in ("html_block", "grid"):
+            elif token.type == "html_block":
                 # markdown-it may have turned a tab of the margin into spaces.
-                kind = token.type.removesuffix("_block")
-                yield self._whole_lines(kind, token.content.strip(" \t\n"), line)._replace(
-                    grid=token.meta.get("grid")
-                )
+                yield self._whole_lines("html", token.content.strip(" \t\n"), line)
+            elif token.type == "grid":
+                yield self._whole_lines("grid", token.content, line)._replace(grid=token.meta["grid"])
             elif token.type == "label" and token.content:
                 start = self._starts[line] + len(self._lines[line]) - token.meta["from_end"]
                 yield Block(token.info, token.content, line, Span(start, start + len(token.content)))

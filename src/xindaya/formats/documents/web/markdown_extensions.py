@@ -4,12 +4,13 @@ They keep that syntax out of paragraphs. Text within a line of syntax becomes a 
 """
 
 import re
+from collections.abc import Sequence
 
 import regex
 from markdown_it import rules_block
 from markdown_it.rules_block import StateBlock
 
-from xindaya.formats.documents.web.markdown_grids import BORDER, read_grid
+from xindaya.formats.documents.web.markdown_tables import BORDER, Table, read_columns, read_grid
 from xindaya.formats.documents.web.templates import CODE_BLOCK
 from xindaya.text.syntax import TEMPLATE, TEX
 
@@ -56,6 +57,15 @@ _KEPT_LINES = re.compile(
     r")[ \t]*$",
     re.DOTALL | re.MULTILINE,
 )
+_MARKDOWN_SIGN = r"(?:\]\(|\]\[|\*\*|`)"
+_MARKDOWN_AFTER_TAG = re.compile(
+    r"<!--[^<>\n]*-->[ \t]*+[^\s<]"
+    r"""|<[a-z]++\s[^<>\n]*?(?<=\s)markdown\b(?!=["']?0)[^<>\n]*+>[ \t]*+[^\s<]"""
+    rf"|<(?:b|em|i|small|span|strong|sub|sup)\b[^<>\n]*+>[ \t]*\n(?:[^<\n]|\n(?![ \t]*\n))*?{_MARKDOWN_SIGN}"
+)
+_MARKDOWN_AFTER_END_TAG = re.compile(r"</\w+>[ \t]*\n[ \t]{0,3}(?:[\[#>]|[-*+] |```|:::|!!!)")
+_COLUMN_RULE = re.compile(r"-{2,}(?: +-{2,})+ *")
+_BARRED_RULE = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:?)? *")
 _MATH_SIGN = re.compile(r"\\[A-Za-z]{2}|[\^_=+<>{}]")
 _PLAIN_WORD = regex.compile(r"\p{Han}|\b(?!sin|cos|tan|log|exp)\p{L}{3,}")
 _PLAIN_WORDS = regex.compile(r"(?:\b\p{L}{2,},?\s){3}|\p{Han}{2}")
@@ -149,10 +159,17 @@ def tag_around_markdown(state: StateBlock, line: int, end: int, silent: bool) ->
 
 
 def html_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Read a block of HTML, which a blank line within a template's code does not end."""
+    """Read a block of HTML, but not the Markdown that MkDocs and Jekyll find where CommonMark sees HTML."""
+    if _MARKDOWN_AFTER_TAG.match(state.src, _start(state, line)):
+        return False
     if not rules_block.html_block(state, line, end, silent):
         return False
-    if not silent:
+    if not silent and state.line > line + 1 and _MARKDOWN_AFTER_END_TAG.match(state.src, _start(state, line)):
+        state.line = line + 1
+        state.tokens.pop()
+        _add_html(state, line, state.line)
+    elif not silent:
+        # A blank line within a template's code does not end the block.
         stop = state.eMarks[state.line - 1]
         for tag in re.compile(r"\{[{%]").finditer(state.src, _start(state, line), stop):
             if (code := _CODE_BLOCK.match(state.src, tag.start())) and code.end() > stop:
@@ -164,28 +181,54 @@ def html_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def grid_table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Read a grid table. One whose borders are out of line is left to `directive` and `barred_line`."""
+    """Read a grid table. One whose borders are out of line is left to `directive` and `barred_lines`."""
     if not re.fullmatch(BORDER, _line(state, line).rstrip()) or state.is_code_block(line):
         return False
     if state.env.get(IN_GRID) or (line and _line(state, line - 1).startswith(("+", "|"))):
         return False
     after = next((one for one in range(line, end) if not _line(state, one).startswith(("+", "|"))), end)
-    if not (grid := read_grid([_line(state, one).rstrip() for one in range(line, after)])):
+    lines = [_line(state, one).rstrip() for one in range(line, after)]
+    if grid := read_grid(lines):
+        _add_table(state, line, lines, grid)
+    return bool(grid)
+
+
+def simple_table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Read a table whose columns are marked by runs of hyphens under their headings."""
+    if line + 2 >= end or not _COLUMN_RULE.fullmatch(_line(state, line + 1)) or state.isEmpty(line + 2):
         return False
+    after = _next_blank(state, line, end)
+    indent = min(state.sCount[line:after])
+    lines = [" " * (state.sCount[one] - indent) + _line(state, one).rstrip() for one in range(line, after)]
+    if "\t" in state.src[state.bMarks[line] : state.eMarks[after - 1]] or indent < state.blkIndent:
+        return False
+    _add_table(state, line, lines, read_columns(lines))
+    return True
+
+
+def barred_lines(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Read a line of verse that starts with a bar, or a table that is not quite as GitHub wants it."""
+    if _line(state, line).startswith("|"):
+        after = line + 1
+    elif line + 1 < end and "|" in _line(state, line) and _BARRED_RULE.fullmatch(_line(state, line + 1)):
+        after = _next_blank(state, line, end)
+    else:
+        return False
+    for one in range(line, after):
+        for cell in _BETWEEN_BARS.finditer(_line(state, one)):
+            _add_label(state, one, "barred", cell.start(), cell[0])
+    state.line = after
+    return True
+
+
+def _next_blank(state: StateBlock, line: int, end: int) -> int:
+    return next(filter(state.isEmpty, range(line, end)), end)
+
+
+def _add_table(state: StateBlock, line: int, lines: Sequence[str], table: Table) -> None:
     token = state.push("grid", "table", 0)
-    token.map, token.meta["grid"], state.line = [line, after], grid, after
-    token.content = "\n".join(_line(state, one).rstrip() for one in range(line, after))
-    return True
-
-
-def barred_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Read a line that starts with a bar: a row of a table with no heading, or a line of verse."""
-    if not (text := _line(state, line)).startswith("|"):
-        return False
-    for cell in _BETWEEN_BARS.finditer(text):
-        _add_label(state, line, "barred", cell.start(), cell[0])
-    state.line = line + 1
-    return True
+    state.line = line + len(lines)
+    token.map, token.content, token.meta["grid"] = [line, state.line], "\n".join(lines), table
 
 
 def _start(state: StateBlock, line: int) -> int:

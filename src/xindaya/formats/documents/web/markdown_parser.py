@@ -37,6 +37,7 @@ _PAIR = regex.compile(
     r"(?P<text>[^{}\n]{1,500})\{\{[<%] ?/ ?(?P=name) ?[>%]\}\}"
 )
 _REFERENCE = re.compile(r"(?<![A-Za-z0-9_\]])\[[^\[\]^][^\[\]]*\]\[([A-Za-z][ -Z^-~]{1,200})\]")
+_BEFORE_FOOTNOTE = re.compile(r"\[[^\[\]]+\](?=\[\^)")
 _TAG = r"\{\{(?:(?!\{\{).){0,500}?\}\}|\{%(?:(?!\{%).){0,500}?%\}"
 _TARGET_WITH_TAGS = re.compile(rf"[^\s()<{{]{{0,500}}(?:{_TAG})(?>{_TAG}|\([^\s()]*\)|[^\s()]){{0,500}}")
 _STARS_BESIDE_WIDE = regex.compile(rf"(?<={WIDE_CHARACTER})\*\*[^\s*]|(?<=\S)\*\*{WIDE_CHARACTER}")
@@ -57,14 +58,17 @@ def parser(*, is_lenient: bool = False) -> MarkdownIt:
         (extensions.kept_lines, interrupts),
         (extensions.container, interrupts),
         (extensions.grid_table, []),
+        (extensions.simple_table, []),
         (extensions.directive, interrupts),
         (extensions.tag_around_markdown, interrupts),
         (extensions.definition, ["paragraph"]),
-        (extensions.barred_line, []),
+        (extensions.barred_lines, []),
     ]:
         markdown.block.ruler.before("fence", rule.__name__, rule, {"alt": ended})
     markdown.block.ruler.at("html_block", extensions.html_block, {"alt": interrupts[:3]})
     markdown.helpers = SimpleNamespace(**{**vars(helpers), "parseLinkDestination": link_destination})  # type: ignore[assignment]
+    # Nothing is rendered here, so a link to `javascript:` or `file:` is a link like any other.
+    markdown.validateLink = lambda url: True  # type: ignore[method-assign]
     markdown.inline.ruler.before("newline", "pair", _pair)
     markdown.inline.ruler.before("newline", "kept", _kept)
     for name, inline_rule in [
@@ -129,6 +133,8 @@ def _pair(state: StateInline, silent: bool) -> bool:
     """Read text between marks that only some renderers know, such as `==this==`."""
     if not (match := _PAIR.match(state.src, state.pos, state.posMax)):
         return False
+    if match[0][0] == "[" and normalizeReference(match["text"]) in state.env.get("references", ()):
+        return False
     if not silent:
         start, end, saved = match.start("text"), match.end("text"), state.posMax
         state.push("pair_open", "span", 1).meta["source"] = state.src[state.pos : start]
@@ -144,14 +150,15 @@ def _link(state: StateInline, silent: bool) -> bool:
     """Read a link, also one whose label is defined in a file that the site's generator includes."""
     if rules_inline.link(state, silent):
         return True
-    if not (match := _REFERENCE.match(state.src, state.pos, state.posMax)):
-        return False
-    saved = state.env
-    state.env = {"references": {normalizeReference(match[1]): {"href": "", "title": ""}}}
-    try:
-        return rules_inline.link(state, silent)
-    finally:
-        state.env = saved
+    saved = state.env, state.posMax
+    if match := _BEFORE_FOOTNOTE.match(state.src, state.pos, state.posMax):
+        # markdown-it would take the footnote's mark for the link's label.
+        state.posMax = match.end()
+    elif match := _REFERENCE.match(state.src, state.pos, state.posMax):
+        state.env = {"references": {normalizeReference(match[1]): {"href": "", "title": ""}}}
+    is_link = bool(match) and rules_inline.link(state, silent)
+    state.env, state.posMax = saved
+    return is_link
 
 
 def link_destination(text: str, start: int, end: int) -> Any:

@@ -1,12 +1,13 @@
-"""Grid tables, which are drawn with `+`, `-` and `|`, and whose borders must stay in line."""
+"""Pandoc's grid and simple tables, whose cells are found by their columns and must stay in line."""
 
 from __future__ import annotations
 
+import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 BORDER = r"\+(?:[-=:]+\+)+"
@@ -28,6 +29,8 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
+    """A table that is drawn with `+`, `-` and `|`."""
+
     rows: Sequence[_Row]
     cells: Sequence[Cell]
     """In reading order. A cell may span rows and columns."""
@@ -53,6 +56,49 @@ class Grid:
             for row, line in zip(rows[cell.top + 1 : cell.bottom], lines, strict=True):
                 row[start:end] = [" ", *_columns(line), *" " * (end - start)][: end - start]
         return "\n".join(map("".join, rows))
+
+
+@dataclass(frozen=True)
+class SimpleTable:
+    """A line of headings, a rule with a run of hyphens for each column, and a line for each row."""
+
+    rows: Sequence[_Row]
+    cells: Sequence[Cell]
+    """Each has `top` just above its line, and holds the columns from `left` up to `right`."""
+
+    def text(self, cell: Cell) -> str:
+        return "".join(self.rows[cell.top + 1][cell.left : cell.right]).strip()
+
+    def drawn(self, texts: Sequence[str]) -> str:
+        """Draw the table around a new text for each cell."""
+        lines = [""] * len(self.rows)
+        runs = list(re.finditer("-+", "".join(self.rows[1])))
+        for column, run in enumerate(runs):
+            own = zip(self.cells[column :: len(runs)], texts[column :: len(runs)], strict=True)
+            new = {cell.top + 1: " ".join(text.split()) for cell, text in own}
+            # A column's alignment is shown by the sides on which the rule is longer than its heading.
+            heading = self.rows[0][run.start() : run.end()]
+            before, after = int(heading[:1] == [" "]), int(heading[len(run[0]) - 1 :] in ([], [" "]))
+            width = max(len(run[0]), *(len(_columns(text)) + before + after for text in new.values()))
+            for index in range(len(lines)):
+                text = new.get(index, "-" * width)
+                spare = width - len(_columns(text))
+                left = before * (spare // 2 if after else spare)
+                lines[index] += " " * left + text + " " * (spare - left + 2)
+        return "\n".join(line.rstrip() for line in lines)
+
+
+Table = Grid | SimpleTable
+
+
+def read_columns(lines: Sequence[str]) -> SimpleTable:
+    """Find the cells of a simple table, whose second line is its rule."""
+    rows = [_columns(line) for line in lines]
+    edges = [0, *(gap.end() for gap in re.finditer("(?<=-) +", lines[1])), max(map(len, rows))]
+    filled = (index for index, line in enumerate(lines) if index == 0 or line.strip("- "))
+    return SimpleTable(
+        rows, [Cell(row - 1, left, row + 1, right) for row in filled for left, right in pairwise(edges)]
+    )
 
 
 def read_grid(lines: Sequence[str]) -> Grid | None:

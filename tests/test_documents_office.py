@@ -143,7 +143,7 @@ def test_word_gives_all_that_a_reader_sees(strict):
         ("paragraph 7, alt text", "A cat"),
         ("paragraph 7, text box", "In a box"),
         ("paragraph 8", "Bound"),
-        ("paragraph 9", "A cell"),
+        ("table 1, row 1, cell 1", "A cell"),
         ("footnote 1", "A note"),
         ("comment 1", "Is it so?"),
         ("footer 1", "Page 7"),

@@ -63,6 +63,65 @@ def test_a_long_pause_or_another_voice_ends_a_sentence():
     assert cue_texts(translated(source, "vtt")) == ["<v Ann>WE WAIT", "<v Ann>AND WAIT</v>", "<v Bo>FOR YOU"]
 
 
+@pytest.mark.parametrize(
+    ("cues", "sentences"),
+    [
+        (["我喜欢喝茶", "他昨天买了一本书", "你叫什么名字？", "我不知道", "今天天气很好"], None),
+        (["好。", "我喜欢喝茶", "他买了书", "我不知道", "天气很好"], None),
+        (["お茶が好きです", "本を買いました"], None),
+        (["나는 차를 좋아해요", "책을 샀어요"], None),
+        (["I like tea", "He bought a book", "What is your name?", "Nobody knows"] + ["Fine"] * 6, None),
+        (["我买了茶和", "咖啡", "如果下雨，", "我们就不去"], ["我买了茶和 咖啡", "如果下雨， 我们就不去"]),
+        (
+            ["We went to the", "British Museum", "Nobody came"],
+            ["We went to the British Museum", "Nobody came"],
+        ),
+    ],
+)
+def test_cues_with_no_full_stops_are_sentences_unless_they_break_off(cues, sentences):
+    assert texts(srt(*cues), "srt") == (sentences or cues)
+
+
+def timed(line, second):
+    first, *later = line.split()
+    return first + "".join(f"<00:00:{second:02}.{n}00><c> {word}</c>" for n, word in enumerate(later, 1))
+
+
+def rolling(*lines, write=timed):
+    """As YouTube writes them: each line is typed out under the one before, and then shown alone."""
+    cues, upper = [], " "
+    for index, line in enumerate(lines):
+        cues += [f"{upper}\n{write(line, 4 * index)}", f"{line}\n "]
+        upper = line
+    return cues
+
+
+@pytest.mark.parametrize(
+    ("format", "written", "write"), [("vtt", vtt, timed), ("srt", srt, lambda line, _: line)]
+)
+def test_a_rolling_line_stays_a_line_and_is_translated_once(format, written, write):
+    source = written(*rolling("today we make bread", "you need water", write=write))
+    assert texts(source, format) == ["today we make bread", "you need water"]
+    assert translated(source, format, backwards).decode() == written(
+        *rolling("BREAD MAKE WE TODAY", "WATER NEED YOU", write=write)
+    )
+
+
+def test_a_sentence_runs_across_cues_with_times_inside():
+    source = vtt(*rolling("Today we will make", "some fresh bread."))
+    assert texts(source, "vtt") == ["Today we will make some fresh bread."]
+    result = translated(source, "vtt", saying("Heute backen wir mal, was frisches Brot."))
+    assert result.decode() == vtt(*rolling("Heute backen wir mal,", "was frisches Brot."))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_inner_times_stay_in_their_cues_and_in_order(seed):
+    source = vtt(*rolling("Today we will make", "some fresh bread.", "Go."))
+    result = translated(source, "vtt", hostile(seed)).decode()
+    assert re.findall(r"<\d[^>]*>|-->", result) == re.findall(r"<\d[^>]*>|-->", source)
+    assert all(cue.count("<c>") == cue.count("</c>") for cue in cue_texts(result.encode()))
+
+
 def test_automatic_captions_go_in_bounded_pieces():
     pieces = texts(srt(*["and so we keep on talking here"] * 300), "srt")
     assert all(60 <= len(piece) <= 170 for piece in pieces)

@@ -16,8 +16,8 @@ ROWS = range(2, 8)
 WORDS = ["red apple", "Red Apple", "green pear", "big", "large", "tea", "tea cup", "done", "why?", "zebra"]
 AWKWARD = ["5", "TRUE", "*", "t*", ">0", "<>x", "May 5", "=", "~"]
 
-# {d} is the prefix of the sheet of data, {t} its table, and {n} a name for its first two columns. There, A and C
-# hold texts and B numbers. The formula's own sheet has texts in A, and a formula of TEXTS in B.
+# {d} is the prefix of the sheet of data, {t} its table, and {n} a name for its first two columns.
+# There, A and C hold texts and B numbers. The formula's own sheet has texts in A, and one of TEXTS in B.
 CELLS = ["{d}A{r}", "{d}$C${r}", "A{r}", "B{r}", "B{r}", "{word}", "INDEX({d}A2:C7,{k},3)"]
 RANGES = ["{d}$A$2:$A$7", "{d}C2:C7", "$A$2:$A$7", "B$2:B$7", "{t}[Kind]", "INDEX({n},0,1)"]
 RANGES += ["OFFSET({d}$A$1,1,2,6,1)", 'INDIRECT("{d}A2:A"&7)', "{d}C2:INDEX({d}C:C,7)"]

@@ -19,8 +19,10 @@ _IS_ENCRYPTED = 0x1
 
 
 class Archive:
-    def __init__(self, request: Request) -> None:
-        self._name, self._parsed = request.name, 0
+    def __init__(self, request: Request, within: "Archive | None" = None) -> None:
+        """An archive `within` another counts towards the other's limits."""
+        self._name, self._outermost = request.name, within or self
+        self._parsed = self._unpacked_size = 0
         if request.data.startswith(_COMPOUND_FILE):
             raise InputError(
                 f"{self._name} is encrypted, or in an old Office format under a new name. "
@@ -31,7 +33,8 @@ class Archive:
         members = self._zip.infolist()
         if any(member.flag_bits & _IS_ENCRYPTED for member in members):
             raise InputError(f"{self._name} is encrypted. Save it again with no password.")
-        if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+        self._outermost._unpacked_size += sum(member.file_size for member in members)
+        if len(members) > MAX_MEMBERS or self._outermost._unpacked_size > MAX_UNPACKED_BYTES:
             raise InputError(
                 f"{self._name} unpacks to more than {MAX_MEMBERS:,} files or "
                 f"{MAX_UNPACKED_BYTES // 10**6:,} MB. Split it into smaller documents."
@@ -51,8 +54,8 @@ class Archive:
                 f"{self._name} has no {member}, so it is damaged or of another format. "
                 "Check its suffix, or save it again."
             )
-        self._parsed += self._zip.getinfo(member).file_size
-        if self._parsed > MAX_PARSED_BYTES:
+        self._outermost._parsed += self._zip.getinfo(member).file_size
+        if self._outermost._parsed > MAX_PARSED_BYTES:
             raise InputError(
                 f"{self._name} unpacks to more than {MAX_PARSED_BYTES // 10**6} MB of text. "
                 "Split it into smaller documents."

@@ -40,7 +40,7 @@ class Restyling(NamedTuple):
     wraps: bool = False
     is_quoted: bool = False
     """A quoted cell stays text when it is edited, though it starts as a formula does."""
-    is_turned_level: bool = False
+    is_made_horizontal: bool = False
 
 
 class CellStyles:
@@ -81,7 +81,7 @@ class CellStyles:
             if change.wraps:
                 format.set("applyAlignment", "1")
                 ensure(format, "alignment").set("wrapText", "1")
-            if change.is_turned_level:
+            if change.is_made_horizontal:
                 ensure(format, "alignment").set("textRotation", "0")
             if change.is_quoted:
                 format.set("quotePrefix", "1")

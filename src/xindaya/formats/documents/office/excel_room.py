@@ -36,11 +36,13 @@ class Room:
         self._merged = {(one.rows.first, one.columns.first): one for areas in merged for one in areas}
         self._filled = {(row, column) for cell, row, column in located_cells(sheet) if len(cell)}
 
-    def restyle(self, changes: Iterable[tuple[Cell, str]], *, is_bilingual: bool, turns_level: bool) -> None:
+    def restyle(
+        self, changes: Iterable[tuple[Cell, str]], *, is_bilingual: bool, is_made_horizontal: bool
+    ) -> None:
         """Change the style of each cell, and the height of its row, as its new text needs."""
         heights: dict[Element, float] = {}
         for cell, text in changes:
-            is_turned = turns_level and self._styles.is_vertical(cell.element)
+            is_turned = is_made_horizontal and self._styles.is_vertical(cell.element)
             wraps = is_bilingual or is_turned or self._is_cut_off(cell, text)
             row = cell.element.getparent()
             if row is not None and (wraps or self._is_on(cell, "wrapText")):

@@ -9,7 +9,7 @@ from itertools import groupby
 from xindaya.formats.documents.inline import Atom, Passage, plain_text
 from xindaya.formats.documents.office.elements import children, find, new, new_text, remove, shape_of
 from xindaya.formats.documents.office.package import Nodes, OfficeDocument
-from xindaya.formats.documents.office.runs import Format, Run, commonest, tagged, untagged
+from xindaya.formats.documents.office.runs import Format, Run, commonest, tagged, untagged, with_kept_runs
 from xindaya.formats.documents.office.symbols import symbol_font
 from xindaya.formats.xlsx import MAX_CELL_LENGTH, escape_cell, excel_length, unescape_cell
 from xindaya.formats.xml import Element, local_name
@@ -74,7 +74,8 @@ def add_string(
     # Excel starts a note with its author's name and a colon, in a run of their own.
     is_signed = local_name(string) == "text" and len(original) > 1 and original[0].text.rstrip().endswith(":")
     signature, content = original[:is_signed], original[is_signed:]
-    base = commonest(content)
+    pieces = with_kept_runs(content)
+    base = commonest(pieces)
 
     def write(nodes: Nodes) -> None:
         runs = [piece for piece in untagged(nodes, base) if isinstance(piece, Run)]
@@ -83,7 +84,7 @@ def add_string(
         if text.strip() and _fits(text, MAX_CELL_LENGTH, document, place):
             receive(runs)
 
-    document.add(Passage(tagged(content, base), place), write, is_echo=is_echo)
+    document.add(Passage(tagged(pieces, base), place), write, is_echo=is_echo)
 
 
 def _fits(text: str, limit: int, document: OfficeDocument, place: str) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.inline import Node, Passage, plain_text
 from xindaya.formats.documents.office.elements import find
 from xindaya.formats.documents.office.locales import locale_of
+from xindaya.formats.documents.office.third_languages import ThirdLanguages
 from xindaya.formats.xml import Element, local_name, xml_bytes
 
 Nodes = list[Node[Any]]
@@ -40,17 +42,19 @@ class Relationship(NamedTuple):
 class OfficeDocument(Document):
     """A subclass adds each passage with a function that writes its translation into the parsed parts."""
 
-    def __init__(self, request: Request, main_element: str) -> None:
+    def __init__(self, request: Request, main_element: str, archive: Archive | None = None) -> None:
         super().__init__(request)
         self.locale = locale_of(request.target or "en", request.tag)
-        self.turns_level = not (self.locale.font or request.bilingual)
+        self.is_made_horizontal = not (self.locale.font or request.bilingual)
         """Whether vertical text becomes horizontal. Only East Asian scripts are written in columns."""
-        self._archive = Archive(request)
+        self._archive = archive or Archive(request)
         self._members = {unquote(name).lower(): name for name in self._archive.names}
         self._parts: dict[str, tuple[Part, bytes]] = {}
         self._read: set[str] = set()
         self._indexes: dict[Segment, int] = {}
         self._writers: list[tuple[Passage[Any], int, Writer]] = []
+        self._embedded: dict[str, tuple[Document, list[int]]] = {}
+        self.third_languages = ThirdLanguages(request, self.paragraph_texts)
         self.main = self._main_part(main_element)
 
     def _main_part(self, expected: str) -> Part:
@@ -106,10 +110,28 @@ class OfficeDocument(Document):
         An echo is a copy kept for other programs, or a cache. It shares the translation of the same text.
         """
         if passage.has_words:
-            if not is_echo or passage.segment not in self._indexes:
-                self._indexes[passage.segment] = len(self.passages)
-                self.passages.append(passage)
-            self._writers.append((passage, self._indexes[passage.segment], write))
+            self._writers.append((passage, self._index(passage, is_echo=is_echo), write))
+
+    def _index(self, passage: Passage[Any], *, is_echo: bool) -> int:
+        if not is_echo or passage.segment not in self._indexes:
+            self._indexes[passage.segment] = len(self.passages)
+            self.passages.append(passage)
+        return self._indexes[passage.segment]
+
+    def add_embedded(self, member: str, place: str, kind: Callable[[Request, Archive], Document]) -> None:
+        """Add the passages of a file within this one, such as a chart's workbook, as echoes."""
+        if member in self._embedded or member not in self._archive.names:
+            return
+        request = replace(
+            self.request, name=f"{self.request.name} ({member})", data=self._archive.read(member)
+        )
+        try:
+            document = kind(request, Archive(request, within=self._archive))
+        except InputError as error:
+            self.notices.append((place, f"Left untranslated. {error}"))
+            return
+        passages = (Passage(one.nodes, f"{place}, {one.place}") for one in document.passages)
+        self._embedded[member] = document, [self._index(one, is_echo=True) for one in passages]
 
     def add_plain(
         self, text: str | None, place: str, write: Callable[[str], object], *, is_echo: bool = False
@@ -136,14 +158,32 @@ class OfficeDocument(Document):
         properties = next(self.related("", "core-properties"), None)
         return find(properties.root, name) if properties else None
 
+    def paragraph_texts(self) -> Iterator[str]:
+        """Yield the text of each paragraph in the parts that are open."""
+        for part, _ in list(self._parts.values()):
+            for paragraph in part.root.iter("{*}p"):
+                yield "".join(text.text or "" for text in paragraph.iter("{*}t"))
+
+    def prepare(self, *, has_changes: bool) -> None:
+        """Make the changes that the translations' runs are to inherit."""
+
     def finish(self, source: str | None) -> None:
         """What follows from the translations, once they are all written."""
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        for passage, index, write in self._writers:
-            if (nodes := passage.translated(translations[index])) is not passage.nodes:
-                write(nodes)
+        changes = [
+            (write, nodes)
+            for passage, index, write in self._writers
+            if (nodes := passage.translated(translations[index])) is not passage.nodes
+        ]
+        self.prepare(has_changes=bool(changes))
+        for write, nodes in changes:
+            write(nodes)
         self.finish(source)
+        embedded = {
+            name: document.write([translations[index] for index in indexes], source)
+            for name, (document, indexes) in self._embedded.items()
+        }
         if (language := self._property("language")) is not None and not self.request.bilingual:
             language.text = self.locale.tag
         changed = {
@@ -151,4 +191,4 @@ class OfficeDocument(Document):
             for name, (part, digest) in self._parts.items()
             if sha256(data := xml_bytes(part.root)).digest() != digest
         }
-        return self._archive.rewritten(changed)
+        return self._archive.rewritten(changed | embedded)

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from xindaya.formats.documents.inline import Atom, Node, Tag
@@ -12,6 +13,8 @@ from xindaya.formats.documents.superscripts import is_ordinal_ending, is_raised_
 from xindaya.formats.xml import Element
 
 _LONGEST_ATOM = 40
+_IN_SYMBOL_FONT = re.compile("([\x00-\u2fff\uf000-\uf0ff]+)")
+_SYMBOL_CODES = re.compile("([\uf000-\uf0ff]+)")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class Format:
     is_raised: bool = field(default=False, compare=False)
     symbol_font: str | None = None
     """Its font, if that draws pictures or Greek letters for Latin ones."""
+    languages: tuple[str, ...] = field(default=(), compare=False)
+    """The tags that it has itself."""
+    is_kept: bool = False
+    """Its text is not translated, so its language and its fonts stay too."""
 
 
 class Run(NamedTuple):
@@ -33,11 +40,51 @@ class Run(NamedTuple):
 Piece = Run | Tag[Any] | Atom[Any]
 
 
+def with_kept_runs(
+    pieces: Iterable[Piece], is_third: Callable[[str, Sequence[str]], bool] | None = None
+) -> list[Piece]:
+    """Turn symbols, and text in a third language, into Atoms whose markup is their Run."""
+    result: list[Piece] = []
+    for tags, group in groupby(pieces, lambda one: one.format.languages if isinstance(one, Run) else None):
+        alike = list(group)
+        runs = [one for one in alike if isinstance(one, Run)]
+        if tags and is_third and is_third("".join(run.text for run in runs), tags):
+            result += (one for run in runs for one in _kept(run, shown(run.text.strip())))
+        else:
+            result += (one for run in runs for one in _symbols_apart(run)) if runs else alike
+    return result
+
+
+def _symbols_apart(run: Run) -> Iterator[Piece]:
+    font = run.format.symbol_font
+    # Chinese in such a run is set in another font, and a symbol's private code needs none to be named.
+    for index, text in enumerate((_IN_SYMBOL_FONT if font else _SYMBOL_CODES).split(run.text)):
+        if index % 2:
+            # A Greek letter is a word of its sentence, and a tick or a bullet is not.
+            is_word = font and has_letters(font) and re.search("[A-Za-z\uf041-\uf05a\uf061-\uf07a]", text)
+            yield from _kept(Run(text, run.format), "{0}" if is_word else "")
+        elif text:
+            yield Run(text, run.format)
+
+
+def _kept(run: Run, shown_as: str) -> Iterator[Piece]:
+    if not run.text.strip():
+        yield Run(" ", run.format)
+        return
+    before, text, after = run.text.partition(run.text.strip())
+    atom = Atom(Run(text, replace(run.format, is_kept=True)), shown_as)
+    yield from (
+        one
+        for one in (before and Run(" ", run.format), atom, after and Run(" ", run.format))
+        if not isinstance(one, str)
+    )
+
+
 def commonest(pieces: Iterable[Piece], default: Format | None = None) -> Format:
     """Words that the engine adds get this format, so it is raised or a link only if all else is."""
     lengths: Counter[Format] = Counter()
     for piece in pieces:
-        if isinstance(piece, Run) and not piece.format.symbol_font:
+        if isinstance(piece, Run) and (piece.text.strip() or not piece.format.symbol_font):
             lengths[piece.format] += len(piece.text.strip())
     return max(
         lengths,
@@ -51,7 +98,7 @@ def tagged(pieces: Sequence[Piece], base: Format) -> list[Node[Any]]:
     nodes: list[Node[Any]] = []
     between: list[Node[Any]] = []
     current, inside = base, nodes
-    for piece in _with_atoms(pieces, base):
+    for piece in _with_superscripts(pieces, base):
         if not isinstance(piece, Run):
             between.append(piece)
         elif piece.text in ("", " "):
@@ -69,23 +116,12 @@ def tagged(pieces: Sequence[Piece], base: Format) -> list[Node[Any]]:
     return nodes + between
 
 
-def _with_atoms(pieces: Iterable[Piece], base: Format) -> Iterator[Piece]:
-    """A raised mark or a symbol becomes an Atom, whose markup is its Run."""
+def _with_superscripts(pieces: Iterable[Piece], base: Format) -> Iterator[Piece]:
+    """A raised mark becomes a silent Atom, whose markup is its Run."""
     before = base
     for piece in pieces:
         if not isinstance(piece, Run):
             yield piece
-            continue
-        if font := piece.format.symbol_font:
-            space, symbols, space_after = piece.text.partition(piece.text.strip() or "\0")
-            yield Run(space, before)
-            if symbols:
-                # A Greek letter is a word of its sentence, and a tick or a bullet is not.
-                is_word = has_letters(font) and re.search("[A-Za-z]", symbols)
-                yield from (
-                    Atom(Run(symbols, piece.format), "{0}" if is_word else ""),
-                    Run(space_after, before),
-                )
             continue
         # Small print may be raised as a whole.
         stands_out = piece.format.is_raised and not before.is_raised

@@ -1,11 +1,17 @@
 """Estimate the room that a text takes, without its font. Widths are in ems."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
 import regex
 
 from xindaya.text.words import CJK
 
+_LINE_HEIGHT = 1.2
+_SMALLEST_SCALE, _STEP = 0.5, 0.05
+_SMALLEST_SIZE = 8.0
+"""In points."""
 _NARROW, _BROAD = frozenset(" .,:;!'|()[]-fijlrtI"), frozenset("mwMW@%")
 _UNBREAKABLE = regex.compile(rf"[{CJK}]\p{{P}}*|[^\s{CJK}-]+-?|-|\s")
 
@@ -47,3 +53,37 @@ def line_count(text: str, width: float) -> int:
                 # A word that is longer than the line is broken anywhere.
                 lines, used = lines + int(word // width), word % width
     return lines
+
+
+class Paragraph(NamedTuple):
+    """A paragraph in a box. Its measures are in points."""
+
+    text: str
+    size: float
+    line_spacing: float = 1.0
+    indent: float = 0.0
+    gap: float = 0.0
+    """The space above and below it."""
+
+
+def text_height(paragraphs: Sequence[Paragraph], width: float, scale: float = 1.0) -> float:
+    return sum(
+        line_count(text, (width - indent) / (size * scale)) * size * scale * _LINE_HEIGHT * spacing + gap
+        for text, size, spacing, indent, gap in paragraphs
+    )
+
+
+def least_width(paragraphs: Sequence[Paragraph], scale: float = 1.0) -> float:
+    """Return the width in which no word is broken."""
+    return max((longest_word(one.text) * one.size * scale + one.indent for one in paragraphs), default=0.0)
+
+
+def fitting_scale(paragraphs: Sequence[Paragraph], width: float, height: float, scale: float = 1.0) -> float:
+    """Return the largest scale, up to the given one, at which the text fits a box and can still be read."""
+    largest = max((one.size for one in paragraphs), default=_SMALLEST_SIZE)
+    smallest = max(_SMALLEST_SCALE, _SMALLEST_SIZE / largest)
+    while scale - _STEP >= smallest - 1e-9 and (
+        text_height(paragraphs, width, scale) > height or least_width(paragraphs, scale) > width
+    ):
+        scale -= _STEP
+    return round(scale, 3)

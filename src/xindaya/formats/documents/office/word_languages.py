@@ -1,9 +1,10 @@
 """Language, font and direction in Word, which keeps Latin, East Asian and complex scripts apart."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from xindaya.formats.documents.office.elements import ensure, find, remove
 from xindaya.formats.documents.office.locales import EastAsianFont, Locale
+from xindaya.formats.documents.office.symbols import symbol_font
 from xindaya.formats.documents.office.word_styles import attribute, is_on, set_attribute
 from xindaya.formats.xml import Element
 
@@ -25,7 +26,7 @@ def ensure_in_paragraph(properties: Element, name: str) -> Element:
     return ensure(properties, name, _PARAGRAPH[_PARAGRAPH.index(name) :])
 
 
-def _ensure_in_run(properties: Element, name: str) -> Element:
+def ensure_in_run(properties: Element, name: str) -> Element:
     return ensure(properties, name, _RUN[_RUN.index(name) :])
 
 
@@ -39,16 +40,16 @@ def mark_run(run: Element, locale: Locale, *, names_language: bool = False) -> N
     remove(properties, "rtl", "cs")
     # The hint gives quotation marks and dashes the East Asian font, and with it their full width.
     if locale.font:
-        set_attribute(_ensure_in_run(properties, "rFonts"), "hint", "eastAsia")
+        set_attribute(ensure_in_run(properties, "rFonts"), "hint", "eastAsia")
     elif (fonts := find(properties, "rFonts")) is not None:
         set_attribute(fonts, "hint", None)
     if locale.is_complex:
-        _ensure_in_run(properties, "rtl" if locale.is_right_to_left else "cs")
+        ensure_in_run(properties, "rtl" if locale.is_right_to_left else "cs")
         for name in ("b", "i", "sz"):
             if (latin := find(properties, name)) is not None:
-                set_attribute(_ensure_in_run(properties, f"{name}Cs"), "val", attribute(latin))
+                set_attribute(ensure_in_run(properties, f"{name}Cs"), "val", attribute(latin))
     if names_language:
-        _set_language(_ensure_in_run(properties, "lang"), locale)
+        _set_language(ensure_in_run(properties, "lang"), locale)
     if not len(properties):
         run.remove(properties)
 
@@ -60,19 +61,27 @@ def mark_direction(paragraph: Element, locale: Locale) -> None:
 
 
 def _default(styles: Element, name: str) -> Element:
-    return _ensure_in_run(ensure(ensure(ensure(styles, "docDefaults"), "rPrDefault"), "rPr"), name)
+    return ensure_in_run(ensure(ensure(ensure(styles, "docDefaults"), "rPrDefault"), "rPr"), name)
 
 
-def set_languages(roots: Iterable[Element], styles: Element | None, locale: Locale) -> None:
+def set_languages(
+    roots: Iterable[Element], styles: Element | None, locale: Locale, kept: Container[Element | None]
+) -> None:
+    """`kept` has the properties of the runs that stay in their own language."""
     if styles is not None:
         _default(styles, "lang")
     for root in roots:
         for language in root.iter("{*}lang"):
-            _set_language(language, locale)
+            if language.getparent() not in kept:
+                _set_language(language, locale)
 
 
 def set_fonts(
-    roots: Iterable[Element], styles: Element | None, table: Element | None, font: EastAsianFont
+    roots: Iterable[Element],
+    styles: Element | None,
+    table: Element | None,
+    font: EastAsianFont,
+    kept: Container[Element | None],
 ) -> None:
     """A font that the document names for East Asian text stays only if it has the target's characters."""
     able = {
@@ -86,6 +95,7 @@ def set_fonts(
         for root in roots
         for fonts in root.iter("{*}rFonts")
         if attribute(fonts, "eastAsia") or attribute(fonts, "eastAsiaTheme")
+        if fonts.getparent() not in kept and not symbol_font(attribute(fonts, "eastAsia"))
     )
     for fonts in named:
         if attribute(fonts, "eastAsia") not in able:

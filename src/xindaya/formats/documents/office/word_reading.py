@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from xindaya.formats.documents.inline import Atom, Node, Tag, plain_text
 from xindaya.formats.documents.office.elements import children, find, is_positive, shape_of
-from xindaya.formats.documents.office.runs import Format, Piece, Run, commonest, shown, tagged
+from xindaya.formats.documents.office.runs import Format, Piece, Run, commonest, shown, tagged, with_kept_runs
+from xindaya.formats.documents.office.third_languages import ThirdLanguages
 from xindaya.formats.documents.office.word_styles import Styles, attribute, is_on
 from xindaya.formats.xml import Element, local_name
 
@@ -86,9 +87,11 @@ def text_of(items: Sequence[Item]) -> str:
     return "".join(text.text or "" for item in items for text in item.element.iter("{*}t"))
 
 
-def read_paragraph(paragraph: Element, styles: Styles) -> tuple[list[Node[Any]], Format]:
-    """Its nodes, and the format of its plain text."""
-    return _Reader(styles).nodes(list(_items(paragraph)), 0)
+def read_paragraph(
+    paragraph: Element, styles: Styles, languages: ThirdLanguages, start: str = ""
+) -> tuple[list[Node[Any]], Format]:
+    """Its nodes, and the format of its plain text. `start` is the text of a drop capital before it."""
+    return _Reader(paragraph, styles, languages).nodes(list(_items(paragraph)), 0, start)
 
 
 def _items(container: Element) -> Iterator[Item]:
@@ -120,11 +123,15 @@ def _fields(items: Sequence[Item]) -> dict[int, tuple[int, int]]:
 
 
 class _Reader:
-    def __init__(self, styles: Styles) -> None:
-        self._styles = styles
+    def __init__(self, paragraph: Element, styles: Styles, languages: ThirdLanguages) -> None:
+        self._paragraph, self._styles, self._languages = paragraph, styles, languages
 
-    def nodes(self, items: Sequence[Item], depth: int) -> tuple[list[Node[Any]], Format]:
-        pieces = list(_joined(self._pieces(items, depth)))
+    def nodes(self, items: Sequence[Item], depth: int, start: str = "") -> tuple[list[Node[Any]], Format]:
+        pieces = with_kept_runs(_joined(self._pieces(items, depth)), self._languages.is_third)
+        if start:
+            pieces.insert(
+                0, Run(start, next((one.format for one in pieces if isinstance(one, Run)), Format()))
+            )
         base = commonest(pieces, next((one.markup.base for one in pieces if isinstance(one, Tag)), None))
         return tagged(pieces, base), base
 
@@ -159,7 +166,7 @@ class _Reader:
             if self._styles.is_code(find(properties, "rStyle")):
                 return Atom(Kept([item]), text)
             is_blank_to_fill = len(text) > 2 and text.isspace() and find(properties, "u") is not None
-            return Atom(Kept([item]), "___") if is_blank_to_fill else Run(text, _format(properties))
+            return Atom(Kept([item]), "___") if is_blank_to_fill else Run(text, self._format(properties))
         if name in _WRAPPERS:
             if depth >= _DEEPEST or _holds_a_value(item):
                 return Atom(Kept([item]), shown(text_of([item])))
@@ -167,6 +174,9 @@ class _Reader:
             return Tag(Wrapper(element, base), nodes) if nodes else Atom(Kept([item]))
         is_range = name.endswith(("Start", "End")) or name == "commentReference"
         return Atom(Kept([item]), _ATOM_TEXTS.get(name, ""), keeps_order=is_range)
+
+    def _format(self, properties: Element | None) -> Format:
+        return _format(properties, self._styles.symbol_font(properties, self._paragraph))
 
 
 def _holds_a_value(item: Item) -> bool:
@@ -193,9 +203,9 @@ def _joined(pieces: Iterator[Piece]) -> Iterator[Piece]:
         yield Atom(kept, shown(plain_text(atoms)) if name == "code" else "")
 
 
-def _format(properties: Element | None) -> Format:
+def _format(properties: Element | None, symbol_font: str | None) -> Format:
     if properties is None:
-        return Format()
+        return Format(symbol_font=symbol_font)
     fonts = find(properties, "rFonts")
     look: set[object] = {
         shape_of(one) for one in children(properties) if local_name(one) not in _UNSEEN and one is not fonts
@@ -204,4 +214,8 @@ def _format(properties: Element | None) -> Format:
         look.add(font)
     height = attribute(find(properties, "position"))
     is_raised = attribute(find(properties, "vertAlign")) == "superscript" or is_positive(height)
-    return Format(frozenset(look), properties, is_raised=is_raised)
+    tags = (attribute(find(properties, "lang"), script) for script in ("val", "eastAsia", "bidi"))
+    languages = tuple(filter(None, tags))
+    return Format(
+        frozenset(look), properties, is_raised=is_raised, symbol_font=symbol_font, languages=languages
+    )

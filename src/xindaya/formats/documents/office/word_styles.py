@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from xindaya.formats.documents.office.elements import find, qualified
+from xindaya.formats.documents.office.symbols import symbol_font
 from xindaya.formats.xml import Element
 
 # The names that Word, LibreOffice and Pandoc give, and those that people make up.
@@ -12,6 +13,8 @@ _CODE_STYLE = re.compile(
     r"|verbatim(?: ?char)?|source text|macro|preformatted text|teletype"
     r"|html (?:preformatted|keyboard|sample|typewriter)(?: char)?"
 )
+_HEADING_STYLE = re.compile(r"(?i)heading ?[1-9]|title")
+_BODY_LEVEL = "9"
 _DEEPEST_STYLE = 20
 
 
@@ -38,6 +41,18 @@ def _by_id(root: Element | None, name: str, key: str) -> dict[str | None, Elemen
 class Styles:
     def __init__(self, styles: Element | None, numbering: Element | None) -> None:
         self._styles = _by_id(styles, "style", "styleId")
+        self._defaults = find(styles, "docDefaults")
+        self._usual = next(
+            (
+                name
+                for name, one in self._styles.items()
+                if attribute(one, "type") == "paragraph" and attribute(one, "default") in ("1", "true")
+            ),
+            None,
+        )
+        self._has_symbol_font = styles is not None and any(
+            map(symbol_font, map(_western_font, styles.iter("{*}rFonts")))
+        )
         self._lists = _by_id(numbering, "num", "numId")
         self._abstract_lists = _by_id(numbering, "abstractNum", "abstractNumId")
         self._code = {
@@ -57,14 +72,40 @@ class Styles:
         """Of a `pStyle` or an `rStyle`."""
         return attribute(reference) in self._code
 
+    def _paragraph_styles(self, paragraph: Element) -> Iterator[Element]:
+        return self._lineage(attribute(find(paragraph, "pPr", "pStyle")) or self._usual)
+
     def inherited(self, paragraph: Element, *path: str) -> Element | None:
         """A property of the paragraph, or else of its style."""
-        holders = (paragraph, *self._lineage(attribute(find(paragraph, "pPr", "pStyle"))))
+        holders = (paragraph, *self._paragraph_styles(paragraph), find(self._defaults, "pPrDefault"))
         return next((found for one in holders if (found := find(one, "pPr", *path)) is not None), None)
+
+    def run_properties(self, own: Element | None, paragraph: Element) -> Iterator[Element | None]:
+        """Yield the properties that apply to a run, the strongest first."""
+        yield own
+        styles = (*self._lineage(attribute(find(own, "rStyle"))), *self._paragraph_styles(paragraph))
+        yield from (find(one, "rPr") for one in (*styles, find(self._defaults, "rPrDefault")))
+
+    def symbol_font(self, own: Element | None, paragraph: Element) -> str | None:
+        """Return the font of a run with these properties, if it draws pictures for letters."""
+        holders = self.run_properties(own, paragraph) if self._has_symbol_font else [own]
+        return symbol_font(next(filter(None, (_western_font(find(one, "rFonts")) for one in holders)), None))
+
+    def is_heading(self, paragraph: Element) -> bool:
+        if (level := attribute(self.inherited(paragraph, "outlineLvl"))) is not None:
+            return level != _BODY_LEVEL
+        own = attribute(find(paragraph, "pPr", "pStyle"))
+        names = (attribute(find(style, "name")) for style in self._paragraph_styles(paragraph))
+        return any(_HEADING_STYLE.fullmatch(name or "") for name in (own, *names))
 
     def list_level(self, paragraph: Element) -> Element | None:
         """The definition of the paragraph's number or bullet."""
         numbers = self._lists.get(attribute(self.inherited(paragraph, "numPr", "numId")))
         abstract = self._abstract_lists.get(attribute(find(numbers, "abstractNumId")))
         level = attribute(self.inherited(paragraph, "numPr", "ilvl")) or "0"
-        return _by_id(abstract, "lvl", "ilvl").get(level)
+        override = find(_by_id(numbers, "lvlOverride", "ilvl").get(level), "lvl")
+        return _by_id(abstract, "lvl", "ilvl").get(level) if override is None else override
+
+
+def _western_font(fonts: Element | None) -> str | None:
+    return attribute(fonts, "asciiTheme") or attribute(fonts, "ascii") or attribute(fonts, "hAnsi")

@@ -5,8 +5,10 @@ from copy import deepcopy
 from itertools import groupby
 from typing import Any
 
+import regex
+
 from xindaya.formats.documents.inline import Atom, Node, Tag
-from xindaya.formats.documents.office.elements import ensure, find, new, new_text, qualified, remove
+from xindaya.formats.documents.office.elements import ensure, find, new, new_text, remove
 from xindaya.formats.documents.office.locales import Locale
 from xindaya.formats.documents.office.runs import Format, Run, untagged
 from xindaya.formats.documents.office.word_languages import ensure_in_paragraph, mark_direction, mark_run
@@ -25,6 +27,7 @@ from xindaya.formats.xml import Element, local_name
 _LIVE_FIELDS = frozenset("HYPERLINK PAGE NUMPAGES SECTIONPAGES PAGEREF DATE TIME".split())
 """Those that may stand twice. A second SEQ would count a figure twice, so its copy is plain text."""
 _COPIED = frozenset("t tab ptab br cr sym noBreakHyphen pgNum fldChar instrText fldSimple oMath".split())
+_FIRST_LETTER = regex.compile(r"\s*\p{P}*\X")
 _UNIQUE = ("bookmarkStart", "bookmarkEnd", "commentRangeStart", "commentRangeEnd", "commentReference")
 
 
@@ -62,7 +65,8 @@ class Replacement:
 
     def _text_run(self, piece: Run) -> Element:
         run = self._run(piece.format.properties, [new_text(self._paragraph, piece.text)])
-        mark_run(run, self._locale, names_language=self._runs_name_their_language)
+        if not piece.format.is_kept:
+            mark_run(run, self._locale, names_language=self._runs_name_their_language)
         return run
 
     def _run(self, properties: Element | None, content: Iterable[Element]) -> Element:
@@ -110,7 +114,6 @@ class Addition(Replacement):
         remove(find(original, "pPr"), "sectPr")
         if (last := _kept_in(self._original[-1])) and all(map(_is_ending, last.items)):
             addition.extend(new(original, "r", [item.element]) for item in last.items)
-        _let_grow(original)
         _outermost_control(original).addnext(addition)
         for control in addition.iterancestors("{*}sdt"):
             # A control for plain text holds only one paragraph.
@@ -170,6 +173,19 @@ class Addition(Replacement):
             yield from self._elements(nodes, base)
 
 
+def split_drop_capital(nodes: Sequence[Node[Any]]) -> tuple[str, list[Node[Any]]]:
+    """Take the first letter, with any quotation mark before it, off a paragraph's nodes."""
+    for index, node in enumerate(nodes):
+        if isinstance(node, str) and (found := _FIRST_LETTER.match(node)):
+            return found[0].strip(), [*nodes[:index], node[found.end() :], *nodes[index + 1 :]]
+        if isinstance(node, Tag):
+            letter, children = split_drop_capital(node.children)
+            return letter, [*nodes[:index], Tag(node.markup, children), *nodes[index + 1 :]]
+        if isinstance(node, str) or node.text:
+            break
+    return "", list(nodes)
+
+
 def _field_edges(nodes: Iterable[Node[Any]]) -> Iterator[Kept]:
     for node in nodes:
         if isinstance(node, Tag):
@@ -188,14 +204,6 @@ def _is_line_break(element: Element) -> bool:
 
 def _is_ending(item: Item) -> bool:
     return attribute(item.element, "fldCharType") == "end" or not _is_line_break(item.element)
-
-
-def _let_grow(paragraph: Element) -> None:
-    """A fixed text box would hide the translation. LibreOffice misplaces an inline one that grows."""
-    shape = next(paragraph.iterancestors("{*}wsp"), None)
-    floats = next(paragraph.iterancestors("{*}anchor"), None) is not None
-    if floats and (fit := find(shape, "bodyPr", "noAutofit")) is not None:
-        fit.tag = qualified(fit, "spAutoFit")
 
 
 def _unbind(control: Element) -> None:

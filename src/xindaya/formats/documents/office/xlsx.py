@@ -7,6 +7,7 @@ from functools import partial
 
 from openpyxl.utils import get_column_letter
 
+from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.office.drawings import Drawings
 from xindaya.formats.documents.office.elements import ensure, find, relationship_id, remove
@@ -32,7 +33,7 @@ from xindaya.formats.documents.office.package import OfficeDocument, Part
 from xindaya.formats.documents.office.runs import Run, commonest
 from xindaya.formats.xlsx import escape_cell, unescape_cell
 from xindaya.formats.xml import Element, local_name
-from xindaya.text.words import LETTER
+from xindaya.text.words import CJK_CHARACTER, LETTER
 
 _FORMULAS = "f formula formula1 formula2 definedName calculatedColumnFormula totalsRowFormula".split()
 # The longest that Excel opens, by [MS-OI29500] 2.1.613.
@@ -45,15 +46,15 @@ _PLACES_SHOWN = 5
 
 
 class Xlsx(OfficeDocument):
-    def __init__(self, request: Request) -> None:
-        super().__init__(request, "workbook")
+    def __init__(self, request: Request, archive: Archive | None = None) -> None:
+        super().__init__(request, "workbook", archive)
         relationships = self.relationships(self.main.name)
         parts = {
             relationships[key].target: sheet.get("name", "")
             for sheet in self.main.root.iterfind("{*}sheets/{*}sheet")
             if (key := relationship_id(sheet)) in relationships
         }
-        self._drawings = Drawings(self, reads_chart_data=False)
+        self._drawings = Drawings(self)
         self._styles = CellStyles(next((part.root for part in self.related(self.main.name, "styles")), None))
         self._shared = [
             string
@@ -65,16 +66,15 @@ class Xlsx(OfficeDocument):
         caches = (part.root for part in self.related(self.main.name, "pivotCacheDefinition", "slicerCache"))
         self._workbook = Workbook(self.main.root, self._sheets, caches)
         self._symbols = {
-            self._workbook.texts[cell.element]
-            for _, cell in self._cells()
-            if self._styles.has_symbol_font(cell.element) and not has_own_fonts(cell.string)
+            self._workbook.texts[cell.element] for _, cell in self._cells() if self._is_symbol(cell)
         }
         self._keys = Keys(self._workbook, self._symbols)
         self._translations: dict[Element, list[Run]] = {}
         kept, added = self._symbols if request.target is None else self._keys.kept, set()
         for part, sheet in zip(parts, self._sheets, strict=True):
             for cell in sheet.texts:
-                if cell.string not in added and self._workbook.texts[cell.element] not in kept:
+                is_kept = self._workbook.texts[cell.element] in kept
+                if cell.string not in added and not is_kept:
                     added.add(cell.string)
                     receive = partial(self._translations.__setitem__, cell.string)
                     add_string(self, cell.string, _place(sheet, cell), receive, is_echo=True)
@@ -92,6 +92,14 @@ class Xlsx(OfficeDocument):
             if found and find(cell, "f") is None:
                 texts.append(Cell(cell, row, column, *found))
         return Sheet(name, root, [table.root for table in self.related(part, "table")], texts)
+
+    def _is_symbol(self, cell: Cell) -> bool:
+        """Whether a cell holds a picture, or a single letter such as the x that ticks a box."""
+        text = cell.text.strip()
+        if len(text) == 1 and text.isascii():
+            return True
+        is_in_font = self._styles.has_symbol_font(cell.element) and not has_own_fonts(cell.string)
+        return is_in_font and not CJK_CHARACTER.search(text)
 
     def _cells(self) -> Iterator[tuple[Sheet, Cell]]:
         return ((sheet, cell) for sheet in self._sheets for cell in sheet.texts)
@@ -121,6 +129,7 @@ class Xlsx(OfficeDocument):
                 )
 
     def finish(self, source: str | None) -> None:
+        self._drawings.finish()
         texts = {string: "".join(run.text for run in runs) for string, runs in self._translations.items()}
         flows = self._workbook.texts
         offered: dict[Flow, str] = {
@@ -138,7 +147,7 @@ class Xlsx(OfficeDocument):
         for sheet in self._sheets:
             own = [(cell, text) for cell in sheet.texts if (text := changes.get(flows[cell.element]))]
             Room(sheet.root, self._styles).restyle(
-                own, is_bilingual=self.request.bilingual, turns_level=self.turns_level
+                own, is_bilingual=self.request.bilingual, is_made_horizontal=self.is_made_horizontal
             )
             by_place = {(cell.row, cell.column): text for cell, text in own}
             names.update(pair for table in sheet.tables for pair in follow_cells(table, by_place))

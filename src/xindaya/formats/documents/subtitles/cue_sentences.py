@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 
 import regex
 
+from xindaya.formats.documents.subtitles.conventions import Conventions
 from xindaya.formats.documents.subtitles.cue_text import SILENT, Glyphs, joined, stripped, text_of
 from xindaya.text.sentences import split_sentences
 from xindaya.text.words import CJK, CJK_CHARACTER, LETTER, WIDE_PUNCTUATION, width
@@ -25,7 +26,6 @@ _SOUND = regex.compile(r"[(\[（【][^()\[\]（）【】]*[)\]）】]")
 _ENDED = regex.compile(rf"""(?r)(?:[!?。！？]|\p{{Ll}}{{5}}\.|{_ELLIPSIS}| -|--|—)["'”’»」』)）]*""")
 _DOUBTFUL_END = regex.compile(r"(?<=(?:\d|\b\w{1,3}(?<!\p{Ll}{2}))\. ?)")
 _PUNCTUATION = regex.compile(r"[,;:.!?，。、；：？！](?!\d)")
-_WORD = regex.compile(r"\p{L}+")
 _WIDE = regex.compile(f"[{CJK}{WIDE_PUNCTUATION}]")
 
 
@@ -37,7 +37,11 @@ class Cue:
     lines: range
     """Those of the file that hold its text."""
     is_timed_inside: bool
-    """Its words have times of their own, so they cannot go to another cue."""
+    """Its words have times of their own."""
+    rolls: bool = False
+    """Each of its lines moves up into the next cue, so each is a turn."""
+    repeated: list[Turn] = field(default_factory=list)
+    """The turns of earlier cues that it shows again, above its own."""
     turns: list[Turn] = field(default_factory=list)
 
 
@@ -81,16 +85,15 @@ def _gap(left: Glyphs, right: Glyphs, wide_gap: str) -> str:
 
 
 class Sentences:
-    def __init__(self, text: str) -> None:
-        """`text` is the whole file, which shows how it is written."""
-        self._common_words = {word for word in _WORD.findall(text) if word.islower() and word != "i"}
+    def __init__(self, conventions: Conventions) -> None:
+        self._conventions = conventions
         # Chinese subtitles without full stops have a break between lines in place of a comma.
-        self.wide_gap = "" if "。" in text else " "
+        self.wide_gap = "" if conventions.has_caseless_stops else " "
 
     def turns(self, cue: Cue, lines: Sequence[Glyphs]) -> list[Turn]:
         groups: list[list[Turn]] = []
         for line in map(_line, [cue] * len(lines), filter(None, map(stripped, lines))):
-            if not groups or _is_new_turn(groups[-1][-1], line):
+            if not groups or cue.rolls or _is_new_turn(groups[-1][-1], line):
                 groups.append([])
             groups[-1].append(line)
         turns = []
@@ -115,16 +118,14 @@ class Sentences:
 
     def _may_go_on(self, before: Turn, after: Turn) -> bool:
         left, right = text_of(before.body), text_of(after.body)
-        is_apart = before.cue is after.cue or before.cue.is_timed_inside or after.cue.is_timed_inside
+        is_apart = before.cue is after.cue
         is_later = after.cue.start > before.cue.start and after.cue.start - before.cue.end <= _LONG_PAUSE
         if is_apart or not is_later or not LETTER.search(left) or not right or _is_new_turn(before, after):
             return False
         if _TRAILS_OFF.match(left):
             return right[0].islower() or bool(regex.search(_ELLIPSIS, text_of(after.head)))
-        # With no stop to go by, a capital on a word that has none elsewhere begins a sentence.
-        first = _WORD.match(right)
-        is_fresh = first and first[0].istitle() and first[0].lower() in self._common_words
-        return not _ENDED.match(left) and not (is_fresh and left[-1].isalnum())
+        is_live = before.cue.rolls or before.cue.is_timed_inside or after.cue.is_timed_inside
+        return not (_ENDED.match(left) or self._conventions.ends_without_stop(left, right, is_live=is_live))
 
     def _split(self, run: Sequence[Turn]) -> Iterator[list[Part]]:
         """Sentences that are wholly in one turn stay together, for the pipeline, which knows the language."""

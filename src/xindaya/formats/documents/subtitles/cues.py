@@ -1,6 +1,5 @@
 """What SRT and WebVTT share. A sentence is translated whole, and spread back over its cues."""
 
-import codecs
 import math
 import re
 import unicodedata
@@ -14,6 +13,7 @@ from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
 from xindaya.formats.documents.inline import Atom, Node, Passage
+from xindaya.formats.documents.subtitles.conventions import Conventions, rolled_up
 from xindaya.formats.documents.subtitles.cue_sentences import Cue, Part, Sentences, Turn, run_on
 from xindaya.formats.documents.subtitles.cue_text import (
     SILENT,
@@ -26,6 +26,7 @@ from xindaya.formats.documents.subtitles.cue_text import (
     stripped,
     text_of,
 )
+from xindaya.formats.documents.subtitles.inner_times import INNER_TIME, TIME, retimed, untimed
 from xindaya.formats.documents.subtitles.spreading import spread
 from xindaya.text.words import width
 
@@ -33,10 +34,8 @@ _COLUMNS = 42
 _LINES = 2
 _LEAST_SLACK = 0.1
 
-_TIME = r"(?:(\d{1,9}):)?(\d{1,2}):(\d{1,2})(?:[,.:](\d{1,9}))?"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?!\S)")
+_TIMING = re.compile(rf"\s*{TIME}\s*-->\s*{TIME}(?!\S)")
 _MEANT_AS_TIMING = re.compile(r"\s*-?\d+:\d+[:,.]\d\S{0,20}\s*[-–—]+ ?>")
-_INNER_TIME = re.compile(rf"<{_TIME}>")
 # Some players need no arrow to take a line for a timing.
 _FIRST_OF_TWO_TIMES = re.compile(r"(?<=\d):(?=\d\d?:\d\d?[,.]\d+[^<>\n]{1,40}:\d\d?:\d\d?[,.]\d)")
 _TAG_NAME = re.compile(r"<(/?)([A-Za-z]+)")
@@ -49,17 +48,14 @@ class Subtitles(Document):
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        text = request.text()
-        pieces = _LINE_END.split(text)
+        pieces = _LINE_END.split(request.text())
         self.lines, self._ends = pieces[::2], [*pieces[1::2], ""]
         self.check()
-        sentences = Sentences(text)
         self._cues = list(self._find_cues())
-        for cue in self._cues:
-            cue.turns = sentences.turns(cue, self._glyph_lines(cue))
+        sentences = self._find_turns()
         self._sentences: list[list[Part]] = []
         for parts in sentences.find([turn for cue in self._cues for turn in cue.turns]):
-            glyphs = run_on([_without_own_styles(part.glyphs) for part in parts], sentences.wide_gap)
+            glyphs = run_on([_without_own_styles(untimed(part.glyphs)) for part in parts], sentences.wide_gap)
             if (passage := Passage(nodes_of(glyphs), parts[0].turn.cue.place)).has_words:
                 self.passages.append(passage)
                 self._sentences.append(parts)
@@ -96,7 +92,7 @@ class Subtitles(Document):
             label = self.lines[index - 1].strip()
             clock = f"{start // 3600:02.0f}:{start // 60 % 60:02.0f}:{start // 1 % 60:02.0f}"
             lines = range(index + 1, self.text_end(index + 1, limit))
-            is_timed_inside = any(_INNER_TIME.search(self.lines[at]) for at in lines)
+            is_timed_inside = any(INNER_TIME.search(self.lines[at]) for at in lines)
             yield Cue(
                 f"cue {label if index and label.isdigit() else number}, {clock}",
                 start,
@@ -104,6 +100,19 @@ class Subtitles(Document):
                 lines,
                 is_timed_inside,
             )
+
+    def _find_turns(self) -> Sentences:
+        lines = [list(filter(None, map(stripped, self._glyph_lines(cue)))) for cue in self._cues]
+        texts = [[" ".join(text_of(line).replace(SILENT, "").split()) for line in one] for one in lines]
+        counts = rolled_up(texts)
+        new_texts = [text for own, count in zip(texts, counts, strict=True) for text in own[count:]]
+        sentences, rolls = Sentences(Conventions(new_texts)), any(counts)
+        shown: list[Turn] = []
+        for cue, own, count in zip(self._cues, lines, counts, strict=True):
+            cue.rolls, cue.repeated = rolls, shown[len(shown) - count :]
+            cue.turns = sentences.turns(cue, own[count:])
+            shown = [*cue.repeated, *cue.turns]
+        return sentences
 
     def _glyph_lines(self, cue: Cue) -> list[Glyphs]:
         pieces = self.codes.split("\n".join(self.lines[at] for at in cue.lines))
@@ -117,27 +126,32 @@ class Subtitles(Document):
         return lines
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        changed: set[Cue] = set()
+        changed: set[Turn] = set()
         for passage, parts, translation in zip(self.passages, self._sentences, translations, strict=True):
             nodes = passage.translated(translation)
             if (nodes is not passage.nodes and _spread(nodes, parts)) or self.request.bilingual:
-                changed.update(part.turn.cue for part in parts)
+                changed.update(part.turn for part in parts)
         written = [line + end for line, end in zip(self.lines, self._ends, strict=True)]
-        for cue in changed:
+        for cue in self._cues:
+            if changed.isdisjoint((*cue.repeated, *cue.turns)):
+                continue
             first, last = cue.lines[0], cue.lines[-1]
             lines = [self.lines[at] for at in cue.lines if self.request.bilingual and self.lines[at]]
+            if not lines and self.lines[first].isspace():
+                # It holds the place of the upper line, before any has rolled up.
+                lines.append(self.lines[first])
             text = self._ends[first - 1].join([*lines, *self._translated_lines(cue)]) + self._ends[last]
             written[first : last + 1] = [text] + [""] * (last - first)
-        # Players tell UTF-8 from a code page by the byte order mark.
-        has_mark = self.request.data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return codecs.BOM_UTF8 * has_mark + "".join(written).encode()
+        return self.request.encoded("".join(written))
 
     def _translated_lines(self, cue: Cue) -> list[str]:
-        lines = [line for turn in cue.turns for line in _wrapped(turn)]
+        # The times within a repeated line have passed.
+        lines = [untimed(line) for turn in cue.repeated for line in _wrapped(turn)]
+        lines += (line for turn in cue.turns for line in _wrapped(turn))
         items = flattened(nodes_of(joined(lines, ["\n"] * len(lines))))
         text = "".join(self.escaped(item) if isinstance(item, str) else str(item.raw) for item in items)
         # Times within a cue must rise, so a second language cannot have them again.
-        text = _INNER_TIME.sub("", text) if self.request.bilingual else text
+        text = INNER_TIME.sub("", text) if self.request.bilingual else text
         text = _FIRST_OF_TWO_TIMES.sub("：", text.replace("-->", "→"))
         return [line for line in text.split("\n") if line.strip()]
 
@@ -170,12 +184,12 @@ def _spread(nodes: Sequence[Node[Code]], parts: Sequence[Part]) -> bool:
     text = text_of(glyphs)
     if not text.replace(SILENT, "").strip():
         return False
-    spans = spread(text, [width(text_of(part.glyphs)) + 1 for part in parts])
+    spans = spread(text, [width(text_of(untimed(part.glyphs))) + 1 for part in parts])
     for index, part in enumerate(parts):
         start, end = spans[min(index, len(spans) - 1)]
-        own = shared_styles(part.glyphs)
+        own = shared_styles(untimed(part.glyphs))
         share = [one for one in stripped(glyphs[start:end]) if index < len(spans) or not one.atom]
-        part.glyphs = [glyph._replace(styles=own + glyph.styles) for glyph in share]
+        part.glyphs = retimed([glyph._replace(styles=own + glyph.styles) for glyph in share], part.glyphs)
     return True
 
 
@@ -185,6 +199,8 @@ def _wrapped(turn: Turn) -> list[Glyphs]:
     if body and body[-1].character in ".,。，" and text_of(turn.tail).lstrip().startswith((".", "…")):
         body.pop()
     glyphs = [*turn.head, *body, *turn.tail]
+    if turn.cue.rolls:
+        return [stripped(glyphs)]
     text = text_of(glyphs)
     columns = sum(1 + (unicodedata.east_asian_width(one) in "WF") for one in text if one != SILENT)
     count = min(math.ceil(columns / _COLUMNS), max(_LINES // len(turn.cue.turns), turn.line_count))

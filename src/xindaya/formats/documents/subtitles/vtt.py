@@ -49,5 +49,5 @@ class Vtt(Subtitles):
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         for index, found in self._named:
-            self.lines[index] = f"{found[1]}{self.request.target}"
+            self.lines[index] = f"{found[1]}{self.request.tag or self.request.target}"
         return super().write(translations, source)

@@ -4,7 +4,7 @@ Excel calculates them anew as it opens the file, but LibreOffice, previews and l
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from xindaya.formats.documents.office.elements import find
@@ -17,6 +17,12 @@ from xindaya.formats.xml import Element
 
 _LONGEST_CHAIN = 50
 _FIRST_BRANCH = {"IF": 1, "CHOOSE": 1, "IFERROR": 0, "IFNA": 0}
+_CONVERSIONS: dict[str, Callable[[str], str]] = {
+    "UPPER": str.upper,
+    "LOWER": str.lower,
+    "PROPER": str.title,
+    "TRIM": lambda text: " ".join(filter(None, text.split(" "))),
+}
 
 _Place = tuple[int, int, int]
 """A sheet, a row and a column."""
@@ -98,7 +104,7 @@ class Results:
             self._new[place] = None
             by_guesses: dict[int, set[str | None]] = defaultdict(set)
             for branch in result.branches:
-                known = [self._known(piece, place, result.formula, depth) for piece in branch]
+                known = [self._known(piece.expression, place, result.formula, depth) for piece in branch]
                 if (olds := _cut_up(result.old, [one and one[0] for one in known])) is not None:
                     news = [
                         one[1] if one else self._guessed(piece.flow, old)
@@ -114,15 +120,21 @@ class Results:
         return self._new.get(place)
 
     def _known(
-        self, piece: _Piece, place: _Place, formula: Formula, depth: int
+        self, piece: Expression, place: _Place, formula: Formula, depth: int
     ) -> tuple[str, str | None] | None:
         """Return the old and the new text of a literal, or of a reference to one cell."""
-        if isinstance(piece.expression, str):
-            return piece.expression, piece.expression
-        if not isinstance(piece.expression, Reference) or not piece.expression.address:
+        if isinstance(piece, str):
+            return piece, piece
+        if isinstance(piece, Call) and piece.name in _CONVERSIONS and piece.arguments:
+            convert, inner = (
+                _CONVERSIONS[piece.name],
+                self._known(piece.arguments[0], place, formula, depth + 1),
+            )
+            return inner and (convert(inner[0]), inner[1] and convert(inner[1]))
+        if not isinstance(piece, Reference) or not piece.address:
             return None
         site = formula.site._replace(area=Area.of_cell(*place))
-        areas = self._workbook.names.areas_of(piece.expression, site)
+        areas = self._workbook.names.areas_of(piece, site)
         if len(areas) != 1 or areas[0] != Area.of_cell(
             areas[0].sheet, areas[0].rows.first, areas[0].columns.first
         ):

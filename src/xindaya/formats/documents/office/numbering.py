@@ -1,0 +1,199 @@
+"""Automatic numbers in the target's idiom: 第一章 is Chapter 1, and (a) stays (a)."""
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from functools import partial
+
+from xindaya.core.languages import base
+from xindaya.formats.documents.inline import Atom, Passage
+from xindaya.formats.documents.office.elements import ensure, find
+from xindaya.formats.documents.office.package import Nodes, OfficeDocument
+from xindaya.formats.documents.office.word_styles import attribute, set_attribute
+from xindaya.formats.xml import Element
+from xindaya.text.chinese import converter, in_script_of
+from xindaya.text.words import CJK_CHARACTER
+
+# A model would take these few words for any of their other senses. The earlier of two is preferred.
+_LABELS = [
+    pair.split("=")
+    for pair in """
+    Chapter=第#章 Section=第#节 Article=第#条 Paragraph=第#款 Item=第#项 Part=第#部分 Volume=第#卷 Book=第#册
+    Lesson=第#课 Unit=第#单元 Step=第#步 Question=第#题 Phase=第#阶段 Day=第#天 Week=第#周 Page=第#页
+    Lecture=第#讲 Appendix=附录# Annex=附件# Schedule=附表# Figure=图# Table=表# Example=例# Note=注#
+    Exercise=练习# Task=任务# Clause=第#条 Rule=第#条 Part=第#编 Part=第#篇 Part=第#部 Chapter=第#回
+    Step=步骤# Question=问题# Exhibit=附件# Attachment=附件# Stage=第#阶段
+    """.split()
+]
+_ENGLISH = {chinese: english for english, chinese in reversed(_LABELS)}
+_CHINESE = {english.lower(): chinese for english, chinese in reversed(_LABELS)}
+_NUMBERS = re.compile(r"(%[1-9](?:[-.．]%[1-9])*)")
+_ENDING = ".:、．：)） \u3000-–—"
+_HAS_WORD = re.compile(r"[^\W\d_]{2}|[\u3400-\u9fff]")
+_NARROW = str.maketrans("、．，：（）【】〔〕［］\u3000", "..,:()[][][] ")
+
+# The values of ST_NumberFormat that write words or East Asian characters, with the languages that read them.
+_FORMATS = {
+    name: (languages.split(), replacement)
+    for names, languages, replacement in [
+        (
+            "chineseCounting chineseCountingThousand ideographDigital ideographEnclosedCircle",
+            "zh ja",
+            "decimal",
+        ),
+        ("taiwaneseCounting taiwaneseCountingThousand taiwaneseDigital japaneseCounting", "zh ja", "decimal"),
+        ("japaneseDigitalTenThousand koreanDigital2 decimalFullWidth decimalFullWidth2", "zh ja", "decimal"),
+        ("chineseLegalSimplified ideographLegalTraditional japaneseLegal", "zh ja", "upperRoman"),
+        ("ideographTraditional ideographZodiac ideographZodiacTraditional", "zh ja", "upperLetter"),
+        ("aiueo aiueoFullWidth iroha irohaFullWidth", "ja", "lowerLetter"),
+        ("koreanDigital koreanCounting koreanLegal", "ko", "decimal"),
+        ("ganada chosung", "ko", "lowerLetter"),
+    ]
+    for name in names.split()
+}
+_SPELT = ("cardinalText", "ordinalText", "ordinal")
+"""Word spells these in the paragraph's Western language."""
+_AFTER_SUFFIX = ("lvlText", "lvlPicBulletId", "legacy", "lvlJc", "pPr", "rPr")
+_SWITCH = re.compile(r"(?i)(\\\*\s*)(?:CHINESENUM[1-3]|DBNUM[1-4]|KANJINUM[1-3])\b")
+_SLIDE_SCHEME = re.compile(r"(?:ea1\w+?|arabicDb)(Period|Plain)")
+
+
+class Numbering:
+    """The lists of a Word document. Labels that are not in the table go to the model."""
+
+    def __init__(self, document: OfficeDocument, numbering: Element | None, used: Container[Element]) -> None:
+        self._document, self._root = document, numbering
+        self._target = document.request.target or ""
+        self._labels: dict[Element, str] = {}
+        for level in self._levels() if self._target and not document.request.bilingual else ():
+            label = attribute(find(level, "lvlText")) or ""
+            if _format(level) == "bullet" or not _HAS_WORD.search(label):
+                continue
+            if known := self._known(label):
+                self._labels[level] = known
+            elif level in used:
+                nodes: Nodes = [
+                    Atom(piece, f"{{{index // 2}}}") if index % 2 else piece
+                    for index, piece in enumerate(_NUMBERS.split(_in_english(label) or label))
+                ]
+                document.add(
+                    Passage(nodes, "automatic numbering"), partial(self._receive, level), is_echo=True
+                )
+
+    def _levels(self) -> Iterator[Element]:
+        return iter(()) if self._root is None else self._root.iter("{*}lvl")
+
+    def _known(self, label: str) -> str | None:
+        if base(self._target) == "en":
+            return _in_english(label)
+        chinese = label if CJK_CHARACTER.search(label) and _in_english(label) else _in_chinese(label)
+        if base(self._target) == "zh" and chinese:
+            return in_script_of(converter("t2s")(chinese), self._target)
+        return None
+
+    def _receive(self, level: Element, nodes: Nodes) -> None:
+        # A per cent sign would stand for a number.
+        self._labels[level] = "".join(
+            one.replace("%", "％") if isinstance(one, str) else one.markup for one in nodes
+        )
+
+    def write(self, other_roots: Iterable[Element]) -> None:
+        """Change the lists, and the formats of page numbers and notes in the `other_roots`."""
+        for level in self._levels():
+            if (text := find(level, "lvlText")) is not None and _format(level) != "bullet":
+                self._write_level(level, text)
+        for root in (*other_roots, *([] if self._root is None else [self._root])):
+            for holder in root.iter("{*}numFmt", "{*}pgNumType"):
+                self._replace_format(holder)
+            if not self._document.locale.font:
+                for code in root.iter("{*}instrText"):
+                    code.text = code.text and _SWITCH.sub(r"\1ARABIC", code.text)
+
+    def _write_level(self, level: Element, text: Element) -> None:
+        old = attribute(text) or ""
+        label, is_east_asian = self._labels.get(level, old), bool(self._document.locale.font)
+        if not is_east_asian:
+            label = label.translate(_NARROW)
+        elif _format(level) == "ordinal" and "第" not in label:
+            label = _NUMBERS.sub(r"第\1", label)
+        own, list_of = _format(level), level.getparent()
+        format = None
+        if (
+            base(self._target) == "zh"
+            and label != old
+            and own in ("upperRoman", "cardinalText", "ordinalText")
+        ):
+            format = "chineseCountingThousand" if label.startswith("第") and _stands_alone(level) else None
+        elif self._replacement(own) == "decimal" and list_of is not None and _stands_alone(level):
+            # 一、 and 1. are different levels of the usual Chinese outline.
+            alike = (one for one in list_of.iterchildren("{*}lvl") if _format(one) == "decimal")
+            format = "upperRoman" if any(_shape(one) == _shape(level) for one in alike) else None
+        for holder in level.iter("{*}numFmt") if format else ():
+            set_attribute(holder, "val", format)
+        if label != old:
+            set_attribute(text, "val", label)
+            # Chinese needs no space after its label.
+            if not is_east_asian and attribute(find(level, "suff")) == "nothing" and not label.endswith(" "):
+                set_attribute(ensure(level, "suff", _AFTER_SUFFIX), "val", "space")
+
+    def _replacement(self, format: str | None) -> str | None:
+        if format in _SPELT and self._document.locale.font:
+            return "decimal"
+        languages, replacement = _FORMATS.get(format or "", ([base(self._target)], None))
+        return None if base(self._target) in languages else replacement
+
+    def _replace_format(self, holder: Element) -> None:
+        name = "fmt" if attribute(holder, "fmt") else "val"
+        if CJK_CHARACTER.search(attribute(holder, "format") or "") and not self._document.locale.font:
+            set_attribute(holder, "format", None)
+            set_attribute(holder, name, "decimal")
+        elif replacement := self._replacement(attribute(holder, name)):
+            set_attribute(holder, name, replacement)
+
+
+def renumber_slides(root: Element) -> None:
+    """Give DrawingML's East Asian automatic numbers Western digits."""
+    for number in root.iter("{*}buAutoNum"):
+        if scheme := _SLIDE_SCHEME.fullmatch(number.get("type", "")):
+            number.set("type", f"arabic{scheme[1]}")
+
+
+def _format(level: Element) -> str | None:
+    return attribute(next(level.iter("{*}numFmt"), None))
+
+
+def _shape(level: Element) -> str:
+    return re.sub("%[1-9]", "%", attribute(find(level, "lvlText")) or "").translate(_NARROW).strip()
+
+
+def _stands_alone(level: Element) -> bool:
+    """Whether no other level shows this one's number in its format, as 1.1 does."""
+    index = attribute(level, "ilvl") or ""
+    own = f"%{int(index) + 1}" if index in tuple("012345678") else "%"
+    others = (one for one in level.itersiblings("{*}lvl") if find(one, "isLgl") is None)
+    return not any(own in (attribute(find(one, "lvlText")) or "") for one in others)
+
+
+def _parts(label: str) -> tuple[str, str, str] | None:
+    """Split a label such as `Chapter %1:` into `Chapter#`, its number and its ending."""
+    pieces = _NUMBERS.split(bare := label.rstrip(_ENDING))
+    return (
+        ("".join(f"{pieces[0]}#{pieces[2]}".split()), pieces[1], label[len(bare) :])
+        if len(pieces) == 3
+        else None
+    )
+
+
+def _in_english(label: str) -> str | None:
+    parts = _parts(converter("t2s")(label)) if CJK_CHARACTER.search(label) else None
+    return (
+        f"{_ENGLISH[parts[0]]} {parts[1]}{parts[2].translate(_NARROW)}"
+        if parts and parts[0] in _ENGLISH
+        else None
+    )
+
+
+def _in_chinese(label: str) -> str | None:
+    parts = _parts(label)
+    if not parts or not (chinese := _CHINESE.get(parts[0].lower().strip("#"))):
+        return None
+    return chinese.replace("#", parts[1]) + parts[2].replace(".", "").replace(":", "：")

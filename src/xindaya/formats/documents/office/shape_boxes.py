@@ -1,0 +1,143 @@
+"""Make a translation fit its DrawingML shape, and turn vertical text horizontal."""
+
+from xindaya.formats.documents.office.elements import children, ensure, find, measure, remove
+from xindaya.formats.documents.office.slide_styles import Inheritance, inherited
+from xindaya.formats.documents.office.text_size import (
+    Paragraph,
+    fitting_scale,
+    least_width,
+    text_height,
+    text_width,
+)
+from xindaya.formats.xml import Element, local_name
+
+EMU = 12_700
+"""DrawingML's units in a point."""
+_WHOLE = 100_000
+"""100%, as DrawingML writes it."""
+_USUAL_SIZE = 1800
+_INSETS = {"lIns": 91_440, "rIns": 91_440, "tIns": 45_720, "bIns": 45_720}
+_UPRIGHT_COLUMNS = ("eaVert", "mongolianVert", "wordArtVert", "wordArtVertRtl")
+"""The other kinds of `vert` turn whole lines on their side, as any language may."""
+
+
+def is_vertical(properties: Element | None) -> bool:
+    return properties is not None and properties.get("vert") in _UPRIGHT_COLUMNS
+
+
+def make_horizontal(root: Element) -> None:
+    for properties in root.iter("{*}bodyPr", "{*}tcPr"):
+        if is_vertical(properties):
+            properties.set("vert", "horz")
+
+
+def inner_size(shape: Element, extent: Element, bodies: list[Element]) -> tuple[float, float]:
+    """Return the width and the height, in points, that a shape has for its text."""
+    width, height = measure(extent, "cx"), measure(extent, "cy")
+    for group in shape.iterancestors("{*}grpSp", "{*}wgp"):
+        outer, inner = (find(group, "grpSpPr", "xfrm", name) for name in ("ext", "chExt"))
+        if measure(inner, "cx") and measure(inner, "cy"):
+            width *= measure(outer, "cx") / measure(inner, "cx")
+            height *= measure(outer, "cy") / measure(inner, "cy")
+    left, right, top, bottom = (
+        usual if (own := inherited(bodies, having=name)) is None else measure(own, name)
+        for name, usual in _INSETS.items()
+    )
+    return (width - left - right) / EMU, (height - top - bottom) / EMU
+
+
+class ShapeBox:
+    """A shape with text. It is made before the text is replaced, and measures the original."""
+
+    def __init__(self, shape: Element, inheritance: Inheritance) -> None:
+        self._shape, self._inheritance = shape, inheritance
+        shapes = list(inheritance.shapes(shape))
+        self._bodies = [found for one in shapes if (found := find(one, "txBody", "bodyPr")) is not None]
+        self._extent = inherited(shapes, "spPr", "xfrm", "ext")
+        self._was_vertical = is_vertical(inherited(self._bodies, having="vert"))
+        self._original = self._paragraphs()
+
+    def fit(self) -> None:
+        """Shrink the text, if it needs more room than the shape has and than the original took."""
+        if self._extent is None or (own := find(self._shape, "txBody", "bodyPr")) is None:
+            return
+        width, height = inner_size(self._shape, self._extent, self._bodies)
+        if self._setting("vert") not in (None, "horz"):
+            width, height = height, width
+        columns = measure(inherited(self._bodies, having="numCol"), "numCol") or 1
+        width, height = width / columns, height * columns
+        fitting = next((one for one in self._bodies if len(one)), None)
+        scale = measure(find(fitting, "normAutofit"), "fontScale") / _WHOLE or 1.0
+        paragraphs, is_turned = self._paragraphs(), self._was_vertical and self._setting("vert") == "horz"
+        if is_turned:
+            width = self._widened(width, least_width(paragraphs, scale))
+        elif self._setting("wrap") == "none":
+            # Its lines run over its edges, and it may be much narrower than they are.
+            if _longest_line(paragraphs) * scale <= max(width, _longest_line(self._original) * scale):
+                return
+            width = self._widened(width, _longest_line(self._original) * scale)
+        else:
+            width = max(width, least_width(self._original, scale))
+        if not is_turned:
+            height = max(height, text_height(self._original, width, scale))
+        if width <= 0:
+            return
+        if self._setting("wrap") == "none":
+            own.set("wrap", "square")
+        if (smaller := fitting_scale(paragraphs, width, height, scale)) < scale:
+            self._shrink(own, smaller)
+
+    def _setting(self, name: str) -> str | None:
+        return None if (holder := inherited(self._bodies, having=name)) is None else holder.get(name)
+
+    def _widened(self, width: float, needed: float) -> float:
+        """Widen the shape about its middle, and return its new room for text."""
+        offset, extent = (find(self._shape, "spPr", "xfrm", name) for name in ("off", "ext"))
+        if needed <= width or offset is None or extent is None or not measure(extent, "cx"):
+            return width
+        if next(self._shape.iterancestors("{*}grpSp"), None) is not None:
+            return width
+        more = (needed - width) * EMU
+        extent.set("cx", str(round(measure(extent, "cx") + more)))
+        offset.set("x", str(round(max(0, measure(offset, "x") - more / 2))))
+        return needed
+
+    def _shrink(self, body: Element, scale: float) -> None:
+        if "/presentationml/" in self._shape.tag:
+            remove(body, "noAutofit", "spAutoFit")
+            fitting = ensure(body, "normAutofit", ("scene3d", "sp3d", "flatTx", "extLst"))
+            fitting.set("fontScale", str(round(scale * _WHOLE)))
+            return
+        # Only slides shrink text by themselves.
+        for paragraph in self._shape.iterfind("{*}txBody/{*}p"):
+            usual = self._usual_size(paragraph)
+            for properties in paragraph.iter("{*}rPr", "{*}endParaRPr"):
+                properties.set("sz", str(max(100, round((measure(properties, "sz") or usual) * scale))))
+
+    def _usual_size(self, paragraph: Element) -> float:
+        return (
+            measure(inherited(self._inheritance.levels(paragraph), "defRPr", having="sz"), "sz")
+            or _USUAL_SIZE
+        )
+
+    def _paragraphs(self) -> list[Paragraph]:
+        found = []
+        for paragraph in self._shape.iterfind("{*}txBody/{*}p"):
+            levels, usual = self._inheritance.levels(paragraph), self._usual_size(paragraph)
+            runs = [one for one in children(paragraph) if local_name(one) in ("r", "fld", "br")]
+            text = "".join("\n" if local_name(one) == "br" else one.findtext("{*}t") or "" for one in runs)
+            size = max((measure(find(one, "rPr"), "sz") or usual for one in runs), default=usual) / 100
+            spacing = measure(find(inherited(levels, "lnSpc"), "spcPct"), "val") / _WHOLE or 1.0
+            gap = sum(
+                measure(find(space, "spcPts"), "val") / 100
+                + measure(find(space, "spcPct"), "val") / _WHOLE * size
+                for space in (inherited(levels, "spcBef"), inherited(levels, "spcAft"))
+            )
+            indent = measure(inherited(levels, having="marL"), "marL") / EMU
+            found.append(Paragraph(text, size, spacing, indent, gap))
+        return found
+
+
+def _longest_line(paragraphs: list[Paragraph]) -> float:
+    lines = ((line, one) for one in paragraphs for line in one.text.split("\n"))
+    return max((text_width(line) * one.size + one.indent for line, one in lines), default=0.0)

@@ -1,0 +1,59 @@
+"""Name the places of a Word document as a reader finds them: by heading, and by table, row and cell."""
+
+from collections import Counter
+
+from xindaya.formats.documents.office.word_styles import Styles
+from xindaya.formats.xml import Element, local_name
+
+_LONGEST_HEADING = 40
+_NAMES = {"tbl": "table", "tr": "row", "tc": "cell"}
+
+
+class Places:
+    """Follows one story in order. Tables, and paragraphs that have text, count from the last heading."""
+
+    def __init__(self, name: str, styles: Styles) -> None:
+        """The body has no `name`. A note, a comment or a header is short enough to be found by its own."""
+        self._name, self._styles = name, styles
+        self._headings: Counter[str] = Counter()
+        self._heading = ""
+        self._counts: Counter[tuple[Element | None, str]] = Counter()
+        self._labels: dict[Element, str] = {}
+        self._within = name or "the start"
+
+    def current(self, detail: str = "") -> str:
+        under = self._heading and not self._within.startswith("heading")
+        return ", ".join(filter(None, (self._within, detail, under and f"under {self._heading}")))
+
+    def enter(self, element: Element) -> None:
+        """Move on to a paragraph, a table, a row or a cell."""
+        name = local_name(element)
+        if self._name or next(element.iterancestors("{*}txbxContent"), None) is not None:
+            return
+        around = list(element.iterancestors("{*}tbl", "{*}tr", "{*}tc"))
+        if name in _NAMES:
+            self._labels[element] = self._counted(around[0] if around else None, _NAMES[name])
+            around.insert(0, element)
+        if around:
+            self._within = ", ".join(self._labels[one] for one in reversed(around))
+        elif not (text := _own_text(element)):
+            last = self._counts[None, "paragraph"]
+            self._within = f"after paragraph {last}" if last else "the start"
+        elif self._styles.is_heading(element):
+            cut = text if len(text) <= _LONGEST_HEADING else f"{text[:_LONGEST_HEADING].rstrip()}…"
+            self._headings[cut] += 1
+            self._heading = f"“{cut}”" + (f" (no. {self._headings[cut]})" if self._headings[cut] > 1 else "")
+            self._within = f"heading {self._heading}"
+            self._counts.clear()
+        else:
+            self._within = self._counted(None, "paragraph")
+
+    def _counted(self, parent: Element | None, name: str) -> str:
+        self._counts[parent, name] += 1
+        return f"{name} {self._counts[parent, name]}"
+
+
+def _own_text(paragraph: Element) -> str:
+    """Return a paragraph's text without that of its text boxes."""
+    own = (one for one in paragraph.iter("{*}t") if next(one.iterancestors("{*}p")) is paragraph)
+    return " ".join("".join(one.text or "" for one in own).split())

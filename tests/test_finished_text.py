@@ -158,6 +158,11 @@ def test_a_candidate_does_not_win_by_dropping_an_unknown_word():
     assert translate.translate("It is idempotent.", n_best=2).text == "这个很idempotent。"
 
 
+def test_a_name_may_stand_beside_its_own_translation(rules):
+    result = rules["en"].translate("他在巴吞鲁日(Baton Rouge)长大。")
+    assert "(Baton Rouge)" in result.text and not result.warnings
+
+
 def test_the_rules_name_the_words_that_they_lack(rules):
     source = "The committee postponed the ratification."
     assert quoted(source, rules["zh"].translate(source), "untranslated") == ["ratification"]

@@ -67,6 +67,8 @@ WHOLE = """
 他排第九 | 第九 | ninth
 第 21 名 | 第 21 | 21st
 在十一月 | 十一月 | November
+有36万多人 | 36万多 | more than 360,000
+上万人 | 上万 | tens of thousands of
 数百万人 | 数百万 | millions of
 几十亿美元 | 几十亿美元 | billions of dollars
 The budget is $1.2bn. | $1.2bn | 12亿美元
@@ -106,7 +108,7 @@ def test_an_amount_is_read_whole_and_written_in_the_other_language(text, whole, 
 NO_NUMBERS = """
 我们一起去|十分感谢|千万不要去|万一下雨|老百姓|星期三见|他三心二意|四川的三明治|这两天|一点也不
 三天两头生病|中国大陆万科|收拾一下|十字路口|二手车|四周很安静|万圣节|乱七八糟|独一无二|一成不变
-三国演义|五颜六色|十万火急|二元论|张三和李四|一波三折|No one came.|One of them|Wait a second.
+三国演义|五颜六色|十万火急|二元论|张三和李四|一波三折|晚上千万别去|No one came.|One of them|Wait a second.
 the Big Four|You two go.|ten to nine
 """
 
@@ -166,6 +168,9 @@ the 100m race | 100米赛跑
 a 4K screen | 4K屏幕
 2024-05-03 | 2024年5月3日
 the 2018-19 season | 2018-2019赛季
+1.7 million four years ago | 170万四年前
+3.1 million, 2.94 million | 310万 294万
+on 4 October | 4十月
 5 pounds of rice | 5磅米
 """
 

@@ -106,8 +106,7 @@ def _in_target_script(text: str, job: Job) -> list[Constraint]:
     if source == target or target not in _QUOTED or (target == "Latn" and source != "Hani"):
         return []
     found = (Span(*run.span()) for run in _QUOTED[target].finditer(text))
-    converted = ((span, in_script_of(span.of(text), job.target)) for span in found)
-    return [Constraint(span, None if own == span.of(text) else own) for span, own in converted]
+    return [Constraint(span, in_script_of(span.of(text), job.target)) for span in found]
 
 
 def _family(language: str) -> str | None:

@@ -77,7 +77,7 @@ def value_of(numeral: str) -> Decimal | None:
     for word, scale in _SCALES.items():
         if word in numeral:
             before, _, after = numeral.rpartition(word)
-            return _scaled_value(before, after, scale)
+            return None if word in before else _scaled_value(before, after, scale)
     if _ARABIC.fullmatch(numeral):
         return read_digits(numeral, Span(0, 0), ".").value
     return Decimal(DIGIT_VALUES[numeral]) if numeral in DIGIT_VALUES else None
@@ -125,8 +125,9 @@ def _magnitude(found: re.Match[str]) -> Number:
     """Read a number that gives only its size, as 数百万 does."""
     value = value_of(found[1] or found[2] or "万")
     assert value
-    # 上 is also "up", and 上千 may be "over a thousand".
-    is_certain = bool(found[1]) and value >= 100 and found[0][0] != "上"
+    # 上 also ends many words, as in 晚上千万别去.
+    is_count = found[0][0] != "上" or _MEASURE_WORD.match(found.string, found.end())
+    is_certain = bool(found[1] and value >= 100 and is_count)
     number = Number.in_words(Span(*found.span()), value, kind="magnitude", is_certain=is_certain)
     return number if found[1] else number.also(*(value.scaleb(power) for power in range(-1, 5)))
 
@@ -145,17 +146,26 @@ def _longest_number(text: str, run: Span, decimal_mark: str | None) -> Number:
     for end in range(run.end, digits.end() if digits else run.start, -1):
         span = Span(run.start, end)
         numeral = span.of(text)
-        # In 三万一年, "30,000 a year", the last numeral counts what follows it.
-        counts_next = re.search("[百千万亿][一两]$", numeral) and re.match(
-            "(?![元块的了左多])[一-鿿]", text[end:][:1]
-        )
-        if not counts_next and numeral[-1] not in " 多余点" and (number := _read(numeral, span)):
+        if _can_end(numeral, text, end) and (number := _read(numeral, span)):
             return number
     assert digits
     number = read_digits(digits[0], Span(*digits.span()), decimal_mark)
     # 5千米 is 5 kilometres, and 5,000 metres. 5兆 is 5 megabytes, or 5 trillion.
     factor = {"千": 1000, "兆": 10**12}.get(text[digits.end() :][:2].lstrip()[:1])
     return number.also(*number.times(factor).readings) if factor else number
+
+
+def _can_end(numeral: str, text: str, end: int) -> bool:
+    """Tell whether a numeral can end at a place, or has taken in a part of what follows it."""
+    if (
+        numeral[-1] in " 多余点"
+        or re.search(r"\d ?十$| [\d.,]+$", numeral)
+        or re.match(r"\d\d", text[end - 1 : end + 1])
+    ):
+        return False
+    # In 三万一年, "30,000 a year", and in 170万四年前, the last numeral counts what follows it.
+    is_last_apart = re.search(f"[百千万亿][一两]$|\\d[万亿]{_DIGIT}$", numeral)
+    return not (is_last_apart and re.match("(?![元块的了左多])[一-鿿]", text[end : end + 1]))
 
 
 def _read(numeral: str, span: Span) -> Number | None:
@@ -262,6 +272,8 @@ def _in_context(number: Number, text: str) -> Number:
         month_end = text.index("月", end) + 1
         month = number.over(start, month_end + text.startswith("份", month_end))
         return replace(month, kind="month")
+    if number.scale >= 100 and re.match("[多余](?![少数么亏])", text[end : end + 2]):
+        return replace(number.over(start, end + 1), is_lower_bound=True)
     if re.match("打(?![折算开電电])", after):
         return number.also(12 * value)
     if after.startswith(("个百分点", "百分点")):

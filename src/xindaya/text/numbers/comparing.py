@@ -61,7 +61,7 @@ class _Comparison:
         self._reads_words = self._languages[1] in LANGUAGES_WITH_WORDS
         self._numbers = numbers = find_numbers(source, source_language)
         self._wanted = [number for number in numbers if number.is_certain]
-        self._found = find_numbers(target, target_language, is_source=False) if self._wanted else []
+        self._found = find_numbers(target, target_language, is_source=False) if self._wanted else ()
         self._pairs, self._unmatched = list[_Pair](), list[Number]()
         self._unclaimed = list(self._found)
         if not self._wanted:

@@ -113,13 +113,15 @@ def read_cardinal(words: Sequence[str]) -> tuple[Decimal, int]:
             # "two thousand million" multiplies all that came before, and "two million three thousand" not.
             total = (total + group) * scale if scale > last_scale else total + group * scale
             group, last_scale = Decimal(0), scale
+        elif words[0][0].isdigit():
+            break  # "1.7 million four years ago"
         elif value is not None and (
             after_scale or (group % 100 >= 20 and group % 10 == 0 and 0 < value < 10)
         ):
             if index and following == "hundred" and group:
                 break
             group += value
-        elif word == "and" and index and after_scale and following in CARDINALS and words[0].isalpha():
+        elif word == "and" and index and after_scale and following in CARDINALS:
             # "between one hundred and two hundred" has two numbers.
             if any(SCALE_WORDS.get(one) == SCALE_WORDS[words[index - 1]] for one in words[index + 2 :][:2]):
                 break

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 
 import regex
 
@@ -37,7 +38,9 @@ _RANGE = re.compile(r" ?(?:[-–—~～]|to|or|and|bis|à|et|und|[至到或、])
 _OUT_OF = re.compile(r"/|[ -](?:in|out of)(?: every)?[ -]")
 
 
-def find_numbers(text: str, language: str, *, is_source: bool = True) -> list[Number]:
+# A sentence is compared with each of its candidates, and more than once.
+@lru_cache(maxsize=16)
+def find_numbers(text: str, language: str, *, is_source: bool = True) -> tuple[Number, ...]:
     """Find the numbers of a text, in order and apart.
 
     A translation is read more loosely than a source: a model may keep the source's separators, so they are
@@ -56,7 +59,7 @@ def find_numbers(text: str, language: str, *, is_source: bool = True) -> list[Nu
     numbers = _apart(_with_signs(one, text, language) for one in priced)
     for index in reversed(range(len(numbers) - 1)):
         numbers[index] = _in_range(numbers[index], numbers[index + 1], text, is_source=is_source)
-    return numbers
+    return tuple(numbers)
 
 
 def _apart(numbers: Iterable[Number]) -> list[Number]:

@@ -211,3 +211,14 @@ def test_po_is_read_in_the_charset_that_it_declares():
     result = translated(source.encode("iso-8859-2"), "po", target="pl").decode()
     assert 'msgstr "śląską"' in result
     assert "charset=UTF-8" in result
+
+
+def test_paired_codes_that_cannot_be_reordered_keep_their_order():
+    fixed = 'canCopy="no" canDelete="no" canReorder'
+    source = (
+        '<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0"><file><unit><segment><source>'
+        f'Put <pc id="1" {fixed}="firstNo">tea</pc> before <pc id="2" {fixed}="no">milk</pc> now'
+        "</source></segment></unit></file></xliff>"
+    )
+    target = etree.fromstring(translated(source, "xliff", backwards)).find(".//{*}target")
+    assert [code.get("id") for code in target] == ["1", "2"]

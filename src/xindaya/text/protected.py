@@ -11,7 +11,6 @@ from xindaya.core.types import Span
 from xindaya.text.edits import gaps
 from xindaya.text.icu import find_choices
 from xindaya.text.syntax import KINDS, SIGN, VALUES, Level
-from xindaya.text.syntax import PRINTF_CONVERSION as PRINTF_CONVERSION
 from xindaya.text.words import SPACED_LETTER
 
 TAG = re.compile(r"</?[A-Za-z0-9][^<>]*>")

@@ -331,8 +331,9 @@ KINDS = {
         _PROSE,
         "[",
         rf"\[(?P<slash>/)(?P<name>{_SHORTCODE_NAME})\]|\[(?P<name>{_SHORTCODE_NAME})(?:"
-        rf"(?:(?:\s[\w-]{{1,40}}){{0,5}}{_SHORTCODE_VALUE}){{1,30}}(?:\s[\w-]{{1,40}}){{0,5}}\s?/?\]|\s?/\]"
-        r"|\](?=[\s\S]{0,5000}?\[/(?P=name)\]))",
+        rf"(?:(?:\s[\w-]{{1,40}}){{1,5}}{_SHORTCODE_VALUE}){{1,30}}(?:\s[\w-]{{1,40}}){{0,5}}\s?/?\]"
+        # "[sic]" and "[default=yes]" are no tags, as they are never closed.
+        rf"|\s?/\]|(?:{_SHORTCODE_VALUE})?\](?=[\s\S]{{0,5000}}?\[/(?P=name)\]))",
     ),
     # $2 is a price unless there is a $1, which is as well kept either way.
     "numbered": Kind(
@@ -438,7 +439,7 @@ VALUES = {
     ),
     "colour": (_PROSE, r"#[0-9A-Fa-f]{3,8}|(?:rgb|hsl)a?\([\d\s.,%/]+\)"),
     "small_letter": (_MESSAGE, "[a-z]"),
-    "literal": (_MESSAGE, r"true|false|null|undefined|nil|NaN|ltr|rtl|utf-?8|_blank|_self"),
+    "literal": (_MESSAGE, r"true|false|null|nil|NaN|ltr|rtl|utf-?8|_blank|_self"),
     # Two letters that are a word, as "no" and "it" are, need a script or a region.
     "locale": (
         _MESSAGE,
@@ -461,7 +462,7 @@ VALUES = {
     "short_date_pattern": (
         _MESSAGE,
         r"y(?:M{1,4}E{0,4}d?|Q{3,4})|M{1,4}E{0,4}d(?<!^Md)|[Hj]ms?"
-        rf"|(?:(?:{_DATE_LITERAL})*+(?:jS|[aAdDEFgGhHijlLmMnNOPsSTuwWyYzZ])(?![A-Za-z'’])){{2,}}(?:{_DATE_LITERAL})*+",
+        rf"|(?![ap]\.m\.)(?:(?:{_DATE_LITERAL})*+(?:jS|[aAdDEFgGhHijlLmMnNOPsSTuwWyYzZ])(?![A-Za-z'’])){{2,}}(?:{_DATE_LITERAL})*+",
     ),
 }
 """The level and the pattern of each kind."""
@@ -479,12 +480,12 @@ _ITEM = rf"(?:\d{{1,3}}|[A-Za-z]|{_ROMAN}|{_ROMAN.upper()}|{_HAN_NUMBER})"
 _UNIT = (
     r"(?:(?i:(?:thousand|million|billion|trillion|percent|per cent|inch(?:es)?|feet|times|(?:dollar|euro"
     r"|pound|mile|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))|ton|degree|star|point|second|minute|hour"
-    r"|day|week|month|year)s?))|[KMGT]i?(?:B|b|Hz|W|bps)|Hz|USD|EUR|GBP|RMB|CNY|[B-HJ-Z])\b"
+    r"|line|day|week|month|year)s?))|[KMGT]i?(?:B|b|Hz|W|bps)|Hz|USD|EUR|GBP|RMB|CNY|[B-HJ-Z])\b"
     r"|[万萬亿億千兆倍米吨噸斤秒天岁歲寸折元块塊]|百[万萬分]|[个個](?!人)|公[里斤顷頃分升尺]|[美欧歐港日]元|英[镑鎊寸里尺]"
     r"|[厘毫][米克升秒]|平方|立方|分[钟鐘]|小[时時]|[级級]地震|[年周克升度分级級版](?![度期转隆级級析类類配别布权本])"
 )
 LABEL = (
-    rf"[(（]{_ITEM}[)）]|\[(?:\d{{1,3}}|[a-z])\](?=\s)|{_ITEM}(?:\)(?=[\s{CJK}])|）)|[①-⒛㈠-㈩]"
+    rf"[(（]{_ITEM}[)）](?![a-z])|\[(?:\d{{1,3}}|[a-z])\](?=\s)|{_ITEM}(?:\)(?=[\s{CJK}])|）)|[①-⒛㈠-㈩]"
     # "三、四个人" is three or four people.
     rf"|{_HAN_NUMBER}[、．](?!{HAN_NUMERAL}[、个個十百千万萬年月天岁歲号號楼樓线線季位名次])"
     r"|\d{1,3}(?:、(?!\d{1,2}(?!\d))|．(?!\d))|[A-Za-z][、．](?![A-Za-z](?![A-Za-z]))"

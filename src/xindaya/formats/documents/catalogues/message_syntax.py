@@ -110,8 +110,9 @@ def _tokens_in(text: str, span: Span, doubled: str) -> Iterator[Token]:
 
 
 def _is_code(kind: str, raw: str, doubled: str) -> bool:
-    if kind in ("percent_word", "environment"):
-        return doubled != "%" and len(raw) > 4
+    if kind in ("percent_name", "percent_word", "environment") and "#@" not in raw:
+        # In a formatted string these are a placeholder and a word, as in "%dfiles" and "%Y_%m".
+        return doubled != "%" and (len(raw) > 4 or kind == "percent_name")
     if kind in _NEVER_CODES or _QUOTED_PLACEHOLDER.fullmatch(raw) or raw.lower().strip("</ >") == "br":
         return False
     return kind in _ALWAYS_CODES or KINDS[kind].level is Level.MESSAGE or bool(_LIVE.search(raw))

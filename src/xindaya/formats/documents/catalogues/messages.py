@@ -58,7 +58,8 @@ class Message:
 
     `doubled` is the sign that the string writes twice to mean itself; with None, its text shows which it is.
     With `can_number`, printf's arguments may change places, and are then numbered. The plural forms
-    within the string become the `target`'s. `language` is its own, if that is known.
+    within the string become the `target`'s. `language` is its own, if that is known. With
+    `is_rigid`, paired codes keep their order too.
     """
 
     def __init__(
@@ -70,10 +71,11 @@ class Message:
         *,
         can_number: bool = False,
         language: str | None = None,
+        is_rigid: bool = False,
     ) -> None:
         tokens = list(tokens)
         self.place, self.source, self._target = place, plain_text(tokens), target
-        self._language = language
+        self._language, self._is_rigid = language, is_rigid
         self.key: tuple[str, ...] = ()
         """What names it in the catalogue of every language."""
         self.form: str | None = None
@@ -107,7 +109,8 @@ class Message:
             tokens = [self._freed(token) for token in tokens]
         # A Tag could land across an ICU branch, or reorder the arguments in its own attributes.
         has_arguments = any(atom.markup.opens or atom.markup.closes for atom in unnumbered)
-        return list(tokens) if opened or self._choice_count or has_arguments else paired(tokens)
+        is_rigid = self._is_rigid or opened or self._choice_count or has_arguments
+        return list(tokens) if is_rigid else paired(tokens)
 
     def _with_literals(self, tokens: Iterable[Token]) -> Iterator[Token]:
         for token in tokens:

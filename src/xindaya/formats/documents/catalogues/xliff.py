@@ -59,7 +59,10 @@ class Xliff(Catalogue):
 
     def _message(self, element: Element) -> Message:
         place, language = f"line {line_of(element)}", self.request.source or self.source
-        return Message(xliff_tokens(element), place, self.request.target, language=language)
+        is_rigid = any(code.get("canReorder", "yes") != "yes" for code in element.iter("{*}pc", "{*}sc"))
+        return Message(
+            xliff_tokens(element), place, self.request.target, language=language, is_rigid=is_rigid
+        )
 
     def _segments(self) -> Iterator[Element]:
         for segment in self._root.iter("{*}segment" if self._is_2 else "{*}trans-unit"):

@@ -1,18 +1,24 @@
 """A document and its translation to pairs of sentences."""
 
 import os
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from xindaya.align.sentences.alignment import Bead, SentenceAlignment, beads_of
+from xindaya.align.sentences.catalogues import beads_by_key, with_omissions
 from xindaya.align.sentences.gale_church import gale_church
 from xindaya.align.sentences.lexical import lexical
 from xindaya.align.sentences.options import Method
-from xindaya.align.sentences.reading import TextSource, read_text
+from xindaya.align.sentences.reading import Text, TextSource, read_text
 from xindaya.compute.chunks import Runner
 from xindaya.core.errors import UsageError
 from xindaya.core.languages import parse_language, tags_as_given
 from xindaya.core.progress import log
+
+if TYPE_CHECKING:
+    from xindaya.models.embedder import Embedder
 
 _LONGEST_NAME = 3
 """In words. A name or a number is rightly the same in a translation."""
@@ -32,29 +38,25 @@ def align_sentences(
     """Each side is a file, of plain text or any document, or a list of sentences.
 
     With `presplit`, each line of a file is one sentence. A language that is not given is detected.
+    Two catalogues, such as JSON or PO files, are paired by their keys.
     """
     if method not in get_args(Method):
         raise UsageError(f"Unknown method {method!r}. Choose among {', '.join(get_args(Method))}.")
     runner, tags = Runner(threads), tags_as_given(source, target)
     source, target = (parse_language(language) if language else None for language in (source, target))
-    texts = (
-        read_text(original, source, presplit, encoding),
-        read_text(translation, target, presplit, encoding),
+    one = read_text(original, source, presplit, encoding)
+    other = read_text(translation, target, presplit, encoding)
+    by_content = partial(
+        _by_content, method=method, runner=runner, embedder=cache(partial(_embedder, threads))
     )
-    one, other = (text.without_blanks() for text in texts)
-    if not one.sentences or not other.sentences:
-        found = None
-    elif method == "gale-church":
-        found = gale_church(one, other, runner)
-    elif method == "lexical":
-        found = lexical(one, other, runner)
-    else:
-        from xindaya.models.embedder import load_embedder
-
-        found = lexical(one, other, runner, load_embedder(threads))
-    if found and 3 * len(found.spans) < min(len(one.sentences), len(other.sentences)):
-        log.warning("Few sentences are paired. Check that the texts translate each other, in the same order.")
-    beads = beads_of(*texts, found)
+    beads = _by_key(one, other, by_content) if one.keys and other.keys else None
+    if beads is None:
+        beads = by_content(one, other)
+        pairs = sum(bool(bead.source and bead.target) for bead in beads)
+        if 3 * pairs < min(len(one.filled()), len(other.filled())):
+            log.warning(
+                "Few sentences are paired. Check that the texts translate each other, in the same order."
+            )
     if copies := sum(map(_is_untranslated, beads)):
         log.warning(
             "Pairs with the same words on both sides: %s. A memory would leave them untranslated; "
@@ -63,6 +65,36 @@ def align_sentences(
         )
     files = [Path(side) for side in (original, translation) if isinstance(side, str | os.PathLike)]
     return SentenceAlignment(beads, one.language, other.language, tags, files)
+
+
+def _by_key(one: Text, other: Text, by_content: Callable[[Text, Text], list[Bead]]) -> list[Bead] | None:
+    """Pair two catalogues by key. Return None for two formats that name their messages in different ways."""
+    if (beads := beads_by_key(one, other, by_content)) is not None:
+        return beads
+    if one.format == other.format:
+        log.warning("The two catalogues have no key in common, so nothing is paired. Check the two files.")
+        return with_omissions([], one, other)
+    log.warning("The two catalogues have no key in common, so their messages must be in the same order.")
+    return None
+
+
+def _by_content(
+    source: Text, target: Text, *, method: Method, runner: Runner, embedder: Callable[[], "Embedder"]
+) -> list[Bead]:
+    one, other = source.without_blanks(), target.without_blanks()
+    if not one.sentences or not other.sentences:
+        found = None
+    elif method == "gale-church":
+        found = gale_church(one, other, runner)
+    else:
+        found = lexical(one, other, runner, embedder() if method == "embeddings" else None)
+    return beads_of(source, target, found)
+
+
+def _embedder(threads: int | None) -> "Embedder":
+    from xindaya.models.embedder import load_embedder
+
+    return load_embedder(threads)
 
 
 def _is_untranslated(bead: Bead) -> bool:

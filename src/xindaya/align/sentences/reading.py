@@ -2,61 +2,76 @@
 
 import io
 import os
-import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple, cast
 
-import regex
-
+from xindaya.align.sentences.keys import Key, keyed_paragraphs
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import describe, is_unspaced
 from xindaya.core.progress import log, track
 from xindaya.core.types import Segment
+from xindaya.formats.documents.catalogues.catalogue import Catalogue
 from xindaya.formats.documents.choice import TEXT, format_of, open_document
-from xindaya.formats.documents.inline import Passage
 from xindaya.formats.plain import File, name_of, parted_at_cr, read_lines, standard_input
-from xindaya.text.detection import SAMPLE_LENGTH, detect_language
+from xindaya.text.detection import detect_language
 from xindaya.text.edits import blanked
+from xindaya.text.icu import find_choices
 from xindaya.text.protected import find_protected
 from xindaya.text.sentences import split_sentences
-from xindaya.text.words import CJK
+from xindaya.text.wrapping import unwrap
 
 TextSource = File | Iterable[str]
 
 MOST_SENTENCES = 1_000_000
-_NARROWEST_PAGE, _WIDEST_PAGE = 30, 130
-_FEWEST_WRAPS = 2
-_STOP = regex.compile(r"""[\p{Sentence_Terminal}:：…][\p{Pe}\p{Pf}\p{Pi}"' ]*$""")
-_FIRST_WORD = regex.compile(rf"[{CJK}]|[^\s{CJK}]*")
-_ITEM = regex.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s")
 
 
 class Text(NamedTuple):
     sentences: list[str]
     ends_paragraph: list[bool]
     language: str | None
+    format: str = TEXT
+    keys: Sequence[Key] = ()
+    """In a catalogue, the key of each sentence."""
 
     def filled(self) -> list[int]:
         """The sentences that are not blank."""
         return [index for index, sentence in enumerate(self.sentences) if sentence.strip()]
 
     def without_blanks(self) -> "Text":
-        kept = self.filled()
+        return self.selected(self.filled())
+
+    def selected(self, indices: Sequence[int]) -> "Text":
         return Text(
-            [self.sentences[at] for at in kept], [self.ends_paragraph[at] for at in kept], self.language
+            [self.sentences[at] for at in indices], [self.ends_paragraph[at] for at in indices], self.language
         )
+
+    def joined(self, indices: Sequence[int]) -> str:
+        """Join some sentences. Chinese and Japanese need no space after their own punctuation."""
+        is_tight = is_unspaced(self.language or "")
+        return "".join(
+            one if is_tight and not one[-1].isalnum() and not one[-1].isascii() else f"{one} "
+            for one in (self.sentences[at] for at in indices)
+        ).rstrip()
+
+
+class _Paragraphs(NamedTuple):
+    segments: Sequence[Segment]
+    language: str | None = None
+    """Where the file names it."""
+    format: str = TEXT
+    keys: Sequence[Key] = ()
 
 
 def read_text(given: TextSource, language: str | None, presplit: bool, encoding: str | None) -> Text:
     if isinstance(given, str | os.PathLike | io.IOBase):
         file = standard_input() if str(given) == "-" else cast(File, given)
-        name, (paragraphs, named) = name_of(file), _read(file, presplit, encoding)
-        language = language or named
+        name, paragraphs = name_of(file), _read(file, presplit, encoding, language)
+        language = language or paragraphs.language
     else:
         name, presplit = "The list", True
-        paragraphs = [Segment(_checked(line)) for line in given]
-    lines = [paragraph.text for paragraph in paragraphs]
+        paragraphs = _Paragraphs([Segment(_checked(line)) for line in given])
+    lines = [paragraph.text for paragraph in paragraphs.segments]
     if not language:
         if language := _detected(lines):
             log.info("%s is read as %s.", name, describe(language))
@@ -65,7 +80,10 @@ def read_text(given: TextSource, language: str | None, presplit: bool, encoding:
         log.warning(
             "%s looks like %s, not %s. Check --from and --to.", name, describe(found), describe(language)
         )
-    text = _by_line(lines, language) if presplit else _split(paragraphs, language)
+    if presplit:
+        text = _by_line(lines, language)._replace(format=paragraphs.format, keys=paragraphs.keys)
+    else:
+        text = _split(paragraphs, language)
     if len(text.sentences) > MOST_SENTENCES:
         raise InputError(f"{name} has over {MOST_SENTENCES:,} sentences. Align it in parts.")
     if not text.filled():
@@ -73,16 +91,18 @@ def read_text(given: TextSource, language: str | None, presplit: bool, encoding:
     return text
 
 
-def _read(file: File, presplit: bool, encoding: str | None) -> tuple[list[Segment], str | None]:
-    """The paragraphs, and their language if the file names it."""
+def _read(file: File, presplit: bool, encoding: str | None, language: str | None) -> _Paragraphs:
     if (format := format_of(file)) != TEXT:
-        document = open_document(file, format, encoding)
-        return [passage.segment for passage in document.passages], document.source
-    lines = list(read_lines(file, encoding))
+        document = open_document(file, format, encoding, source=language)
+        if not isinstance(document, Catalogue):
+            return _Paragraphs([passage.segment for passage in document.passages], document.source, format)
+        keyed = list(keyed_paragraphs(document))
+        return _Paragraphs([one for _, one in keyed], document.source, format, [key for key, _ in keyed])
+    lines = list(read_lines(file, encoding, languages=[language] if language else ()))
     # A stray CR must not shift the numbers of the lines, but an old Mac file has no other line end.
     if not presplit or len(lines) == 1:
         lines = list(parted_at_cr(lines))
-    return list(map(Segment, lines if presplit else _unwrapped(lines))), None
+    return _Paragraphs(list(map(Segment, lines if presplit else unwrap("\n".join(lines)).text.split("\n"))))
 
 
 def _checked(line: object) -> str:
@@ -92,10 +112,7 @@ def _checked(line: object) -> str:
 
 
 def _detected(lines: Sequence[str]) -> str | None:
-    """From all over the text, since a title page or a licence may be in another language."""
-    filled = [line for line in lines if line.strip()]
-    sample = filled[:: len(filled) // 40 + 1]
-    return detect_language(" ".join(line[: SAMPLE_LENGTH // len(sample)] for line in sample))
+    return detect_language("\n".join(lines))
 
 
 def _by_line(lines: list[str], language: str | None) -> Text:
@@ -103,44 +120,26 @@ def _by_line(lines: list[str], language: str | None) -> Text:
     return Text([line.strip() for line in lines], is_before_blank, language)
 
 
-def _split(paragraphs: Sequence[Segment], language: str | None) -> Text:
-    """As for translation, so that the pairs will match in a memory."""
-    text = Text([], [], language)
-    with track("Finding sentences", len(paragraphs), "paragraphs") as advance:
-        for paragraph in paragraphs:
-            whole = [constraint.span for constraint in paragraph.constraints]
-            whole += find_protected(blanked(paragraph.text, whole, "\n"))
-            spans = split_sentences(paragraph.text, language or "en", sorted(whole))
-            text.sentences.extend(span.of(paragraph.text) for span in spans)
-            text.ends_paragraph.extend(span is spans[-1] for span in spans)
+def _split(paragraphs: _Paragraphs, language: str | None) -> Text:
+    """Split as for translation, so that the pairs will match in a memory."""
+    keys: list[Key] = []
+    text = Text([], [], language, paragraphs.format, keys)
+    with track("Finding sentences", len(paragraphs.segments), "paragraphs") as advance:
+        for number, paragraph in enumerate(paragraphs.segments):
+            sentences = _sentences(paragraph, language or "en", is_message=bool(paragraphs.keys))
+            text.sentences.extend(sentences)
+            text.ends_paragraph.extend(at == len(sentences) for at in range(1, len(sentences) + 1))
+            keys += list(paragraphs.keys[number : number + 1]) * len(sentences)
             advance(1)
             if len(text.sentences) > MOST_SENTENCES:
                 break
     return text
 
 
-def _unwrapped(lines: list[str]) -> list[str]:
-    """Each line is a paragraph, unless many lines reach one margin and stop there in mid-sentence."""
-    lines = [line.rstrip() for line in lines]
-    widths = [_columns(line[: 2 * _WIDEST_PAGE]) for line in lines]
-    filled = sorted(filter(None, widths))
-    margin = filled[len(filled) * 9 // 10] if filled else 0
-    if not _NARROWEST_PAGE <= margin <= _WIDEST_PAGE:
-        return lines
-    full = {
-        number
-        for number, following in enumerate(lines[1:])
-        if widths[number] and following and not _ITEM.match(following)
-        if widths[number] + 1 + _columns(_FIRST_WORD.findall(following.lstrip()[:margin])[0]) > 0.85 * margin
-    }
-    broken = sum(not _STOP.search(lines[number][-20:]) for number in full)
-    if broken < max(_FEWEST_WRAPS, len(full) / 2, len(filled) / 3):
-        return lines
-    ends = [number + 1 for number in range(len(lines)) if number not in full]
-    paragraphs = ("\n".join(lines[first:end]) for first, end in pairwise([0, *ends]))
-    return [Passage([paragraph], "", reflow=True).segment.text for paragraph in paragraphs]
-
-
-def _columns(line: str) -> int:
-    wide = 0 if line.isascii() else sum(unicodedata.east_asian_width(one) in "WF" for one in line)
-    return len(line) + wide
+def _sentences(paragraph: Segment, language: str, *, is_message: bool) -> list[str]:
+    # Each language has its own plural branches, so only the whole of an ICU message translates another.
+    if is_message and find_choices(paragraph.text):
+        return [" ".join(paragraph.text.split())]
+    whole = [constraint.span for constraint in paragraph.constraints]
+    whole += find_protected(blanked(paragraph.text, whole, "\n"))
+    return [span.of(paragraph.text) for span in split_sentences(paragraph.text, language, sorted(whole))]

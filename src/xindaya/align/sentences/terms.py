@@ -54,7 +54,7 @@ def stem(word: str, language: str) -> str:
 
 
 def terms_of(text: Text) -> Terms:
-    sentences, _, language = text
+    sentences, language = text.sentences, text.language
     numbers: dict[str, int] = {}
 
     class Known(dict[str, int]):

@@ -60,7 +60,9 @@ _SLIDE_SCHEME = re.compile(r"(?:ea1\w+?|arabicDb)(Period|Plain)")
 class Numbering:
     """The lists of a Word document. Labels that are not in the table go to the model."""
 
-    def __init__(self, document: OfficeDocument, numbering: Element | None, used: Container[Element]) -> None:
+    def __init__(
+        self, document: OfficeDocument, numbering: Element | None, used: Container[Element | None]
+    ) -> None:
         self._document, self._root = document, numbering
         self._target = document.request.target or ""
         self._labels: dict[Element, str] = {}

@@ -22,8 +22,8 @@ class Places:
         self._within = name or "the start"
 
     def current(self, detail: str = "") -> str:
-        under = self._heading and not self._within.startswith("heading")
-        return ", ".join(filter(None, (self._within, detail, under and f"under {self._heading}")))
+        is_under = self._heading and not self._within.startswith("heading")
+        return ", ".join(filter(None, (self._within, detail, f"under {self._heading}" if is_under else "")))
 
     def enter(self, element: Element) -> None:
         """Move on to a paragraph, a table, a row or a cell."""

@@ -32,11 +32,12 @@ class Flow:
 
     @property
     def sources(self) -> Sequence[Flow]:
-        if callable(find := self._sources):
-            # While they are being found, a circular reference sees an unknown text.
-            self._sources = (UNKNOWN_TEXT,)
-            self._sources = tuple(find())
-        return self._sources
+        if not callable(sources := self._sources):
+            return sources
+        # While they are being found, a circular reference sees an unknown text.
+        self._sources = (UNKNOWN_TEXT,)
+        self._sources = found = tuple(sources())
+        return found
 
     @sources.setter
     def sources(self, sources: Sequence[Flow]) -> None:

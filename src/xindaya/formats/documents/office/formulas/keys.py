@@ -78,8 +78,9 @@ class Keys:
         taken = {*self._equals, *self._uses.literals, *self._uses.kept_everywhere}
         counts: Counter[str] = Counter()
         for key, cells in self._equals.items():
-            if (text := translations.get(cells[0])) is None:
+            if cells[0] not in translations:
                 continue
+            text = translations[cells[0]]
             if folded(text) == key:
                 taken.discard(key)
             need = reduce(or_, (self._needs[cell] for cell in cells))

@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 
 import pytest
+from amounts import kept_values, warned_lines
 from hypothesis import given
 from hypothesis import strategies as st
 from unicode_rbnf import RbnfEngine
@@ -147,6 +148,7 @@ KEPT = """
 5个百分点 | five percentage points
 100元 | RMB 100
 100港元 | $100
+加拿大的5元纸币 | the Canadian $5 note
 第 3 季度 | the third quarter
 3.5 million people | 350万人
 3 to 5 million | 300万到500万
@@ -171,6 +173,10 @@ the 2018-19 season | 2018-2019赛季
 1.7 million four years ago | 170万四年前
 3.1 million, 2.94 million | 310万 294万
 on 4 October | 4十月
+4.2-3.9 million years | 420万至390万年
+since the 1800s | 自19世纪以来
+29¾ inches | 29.75英寸
+a time of 4:41.30 | 4分41.30秒
 5 pounds of rice | 5磅米
 """
 
@@ -340,3 +346,13 @@ def test_any_text_gives_numbers_in_order_that_can_be_written(text, language):
         assert all(written(number, text, target) for target in ("zh", "en", "de"))
         end = number.span.end
     assert lost_numbers(text, text, language, language) == []
+
+
+@pytest.mark.parametrize(("source", "target"), [("zh", "en"), ("en", "zh")])
+def test_the_large_amounts_of_real_news_are_kept_and_good_translations_pass(data, source, target):
+    total, kept, silent = kept_values(data, "rules", source, target)
+    assert total > 30 and kept >= 0.98 * total and not silent
+    total, warned = warned_lines(
+        data, data / f"system-outputs/{source}-{target}/google.{target}", source, target
+    )
+    assert warned <= 0.003 * total

@@ -183,9 +183,11 @@ class _Comparison:
             return not self._reads_words or (number.kind != "month" and self._has_month(number))
         if number.value is None:
             return False
+        if self._is_same_century(number.value, after):
+            return True
         # 20世纪90年代 is the 1990s.
         is_decade = after.startswith(("年代", "s", "'s", "’s")) and number.value % 10 == 0
-        if (is_decade or after.startswith(("世纪", "世紀", "century"))) and _DECADE.search(self._target):
+        if (is_decade or after.startswith(("世纪", "世紀", "cent"))) and _DECADE.search(self._target):
             decades = {other.value % 100 for other in self._found if other.value is not None}
             return not is_decade or not self._reads_words or number.value % 100 in decades
         # The 05 of 2024/05/03 may be May, and the 19 of 2018-19 may be 2019.
@@ -194,6 +196,13 @@ class _Comparison:
             years = (other.value for other in self._found if other.value in range(1000, 2100))
             return self._has_month(number) or any(year and year % 100 == number.value for year in years)
         return False
+
+    def _is_same_century(self, value: Decimal, after: str) -> bool:
+        """Tell whether the target names a century in the other way: the 1800s are the 19th."""
+        others = {other.value for other in self._found}
+        if after.startswith("s") and value % 100 == 0:
+            return value / 100 + 1 in others and "世纪" in self._target
+        return after.startswith(("世纪", "世紀", "cent")) and 100 * (value - 1) in others
 
     def _has_month(self, number: Number) -> bool:
         return any(other.kind == "month" and other.value == number.value for other in self._found)

@@ -125,7 +125,12 @@ def _in_range(first: Number, second: Number, text: str, *, is_source: bool) -> N
     if second.kind in ("percent", "discount"):
         shared = first.as_percent(100 if "成" not in second.span.of(text) else 10)
         return first.also(*shared.readings)
-    if second.scale == 1 or first.value * second.scale >= second.value:
+    # A range may fall, as in "8 to 5 million", but "500 to 1 million" starts at five hundred.
+    if (
+        second.scale == 1
+        or first.value * second.scale > 3 * second.value
+        or first.value == second.value / second.scale
+    ):
         return first
     shared = replace(first.times(second.scale), scale=second.scale, is_certain=True)
     # "from 3 to 500 million" may well start at three.

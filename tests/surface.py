@@ -1,6 +1,7 @@
-"""The public surface as plain data: {entry: {part: [facts]}}. `python tests/surface.py` records additions.
+"""The public surface as plain data: {entry: {part: [facts]}}. `python tests/surface.py` records it.
 
-A promise is kept while every recorded fact still holds, and nothing has become `required`.
+Only what the manual shows is a promise. One is kept while every recorded fact still holds, and nothing has
+become `required`. A break can be recorded once the changelog gives its upgrade step.
 """
 
 import dataclasses
@@ -26,6 +27,7 @@ from xindaya.cli.commands import app
 from xindaya.server.app import create_app
 
 RECORD = Path(__file__).with_name("promises.yaml")
+ROOT = Path(__file__).parent.parent
 RENEW = "python tests/surface.py"
 REQUIRED = "required"
 
@@ -76,6 +78,49 @@ def breaks(promised, found):
         for part, facts in found[entry].items():
             if REQUIRED in facts and REQUIRED not in parts.get(part, ()):
                 yield f"{entry}: {part} has become required"
+
+
+def name_in(label):
+    """The word by which a page would show an entry or a part: `align` for `xindaya.Aligner.align()`."""
+    return re.split(r"[ .]", label.partition(",")[0].replace("[]", "").removesuffix("()"))[-1]
+
+
+def shows(text, label):
+    name = re.sub(r"\\\{\w+\\\}", r"[^/\\s]+", re.escape(name_in(label)))
+    return bool(re.search(rf"(?<![\w-]){name}(?![\w-])", text))
+
+
+def manual():
+    return "\n".join(page.read_text("utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
+
+
+def promised(found, text, earlier=()):
+    """The part of a surface that a manual shows, or that was promised `earlier`."""
+
+    def is_promised(entry, part, facts):
+        is_unnamed = part.startswith(("argument ", "is a ", "__")) or part == "."
+        return (
+            REQUIRED in facts
+            or is_unnamed
+            or shows(text, part)
+            or (entry in earlier and part in earlier[entry])
+        )
+
+    return {
+        entry: {part: facts for part, facts in parts.items() if is_promised(entry, part, facts)}
+        for entry, parts in found.items()
+        if entry in earlier or shows(text, entry)
+    }
+
+
+def without_upgrade_step(broken, changelog):
+    """The breaks whose names are not under "Upgrading" in the changelog's newest release."""
+    newest = re.split(r"(?m)^## ", changelog)[1]
+    steps = newest.partition("### Upgrading")[2].partition("\n### ")[0]
+    labels = (
+        re.sub(" (is gone|no longer has .*|has become required)$", "", one).split(": ")[-1] for one in broken
+    )
+    return [one for one, label in zip(broken, labels, strict=True) if not shows(steps, label)]
 
 
 def parameters_of(function):
@@ -231,8 +276,11 @@ def recorded():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         found = surface(Path(scratch))
-    if RECORD.exists() and (broken := list(breaks(recorded(), found))):
-        sys.exit("\n".join([*broken, "Nothing was recorded, since these break promises."]))
-    text = yaml.safe_dump(found, default_flow_style=None, sort_keys=False, allow_unicode=True, width=1000)
-    heading = f"# What later releases must keep. `{RENEW}` records additions.\n"
+    earlier = recorded() if RECORD.exists() else {}
+    changelog = (ROOT / "CHANGELOG.md").read_text("utf-8")
+    if broken := without_upgrade_step(list(breaks(earlier, found)), changelog):
+        sys.exit("\n".join([*broken, "Nothing was recorded. Give each an upgrade step in CHANGELOG.md."]))
+    record = promised(found, manual(), earlier)
+    text = yaml.safe_dump(record, default_flow_style=None, sort_keys=False, allow_unicode=True, width=1000)
+    heading = f"# What the manual shows, and so must keep working. `{RENEW}` records it.\n"
     RECORD.write_bytes((heading + text).encode())

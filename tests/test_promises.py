@@ -1,4 +1,4 @@
-"""The public surface, against its record in promises.yaml."""
+"""What the manual shows, against its record in promises.yaml."""
 
 import re
 from dataclasses import dataclass
@@ -17,12 +17,40 @@ def found(tmp_path_factory):
 
 def test_no_promise_is_broken(found):
     broken = "\n".join(breaks(surface.recorded(), found))
-    assert not broken, f"Users rely on these. Keep the old form working beside the new one:\n{broken}"
+    assert not broken, (
+        f"The manual shows these. If users gain by the break, give its upgrade step in CHANGELOG.md and run "
+        f"`{RENEW}`. Do not keep the old form beside the new one.\n{broken}"
+    )
 
 
-def test_every_addition_is_recorded(found):
-    added = [re.sub(" is gone| no longer has", "", change) for change in breaks(found, surface.recorded())]
-    assert not added, f"If these are meant to be public for good, run `{RENEW}`:\n" + "\n".join(added)
+def test_all_that_the_manual_shows_is_recorded(found):
+    changes = breaks(surface.promised(found, surface.manual()), surface.recorded())
+    added = [
+        re.sub(" is gone| no longer has", "", change) for change in changes if "become required" not in change
+    ]
+    assert not added, f"The manual shows these, so run `{RENEW}`:\n" + "\n".join(added)
+
+
+def test_only_what_the_manual_shows_is_promised():
+    found = {
+        "xindaya.load()": {"model": ["required"], "beam": [], "beam_size": [], "old": []},
+        "xindaya.helper()": {},
+        "GET /items/{id}": {},
+    }
+    text = "Call `xindaya.load(name, beam=4)`, or get `/items/ID`."
+    assert surface.promised(found, text, earlier={"xindaya.load()": {"old": []}}) == {
+        "xindaya.load()": {"model": ["required"], "beam": [], "old": []},
+        "GET /items/{id}": {},
+    }
+
+
+def test_a_break_needs_an_upgrade_step_in_the_newest_release():
+    broken = ["run: --fast is gone", "run: --beam no longer has default 4", "xindaya.old() is gone"]
+    changelog = (
+        "# Changes\n## Next\n### Upgrading\nFor `--fast`, give `--quick`.\n### Mended\n`--beam`\n"
+        "## Last\n### Upgrading\n`xindaya.old`\n"
+    )
+    assert surface.without_upgrade_step(broken, changelog) == broken[1:]
 
 
 def test_every_command_that_prints_json_is_covered():

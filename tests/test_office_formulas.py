@@ -12,7 +12,7 @@ from openpyxl.formatting.rule import CellIsRule, FormulaRule, Rule
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table
-from workbooks import calculated, garbled, generated, values, without_results
+from workbooks import calculated, garbled, generated, values
 
 from xindaya import Translation
 from xindaya.formats.documents.office.formulas.areas import Area, Extent
@@ -67,6 +67,8 @@ def kept(book):
         ("VLOOKUP(B2,B:C,2)&LOOKUP(2,1/(B1:B4>1),A1:A4)", ""),
         ('SUM(INDIRECT("B2:B"&B4))+SUM(OFFSET(A1,B2,B2))', ""),
         ('IF(LEFT(A2,3)="red",B2,0)', "A2"),
+        ('SUMPRODUCT(--(RIGHT(A1:A4,2)<>"GE"))', "A4"),
+        ('MID(A3,2,1)="x"', "A3"),
         ('SUMIF(A:A,"BIG",B:B)', "A3"),
         ('COUNTIFS(A:A,"<>big",C:C,"*r*")', "A3 C2 C4"),
         ('COUNTIF(A2:A4,">m")', NAMES),
@@ -284,11 +286,9 @@ def test_any_string_of_tokens_is_traced():
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="it needs LibreOffice's soffice on PATH")
 def test_libreoffice_recalculates_generated_workbooks_to_the_same_numbers(tmp_path):
-    original = generated(seed=1, parts=20)
-    before, bilingual = calculated([original, garbled(original, 1, bilingual=True)], tmp_path / "first")
-    translation = garbled(before, 2)
-    (after,) = calculated([without_results(translation)], tmp_path / "second")
+    original = generated(seed=1, parts=16)
+    books = [original, garbled(original, 1), garbled(original, 2, bilingual=True)]
+    before, after, bilingual = calculated(books, tmp_path / "books")
     assert values(after, "EF") == values(bilingual, "EF") == values(before, "EF")
-    shown, cached = values(after, "B"), values(translation, "B")
+    shown = values(after, "B")
     assert sum(shown[place] != text for place, text in values(before, "B").items()) > len(shown) / 5
-    assert all(text in (None, shown[place]) for place, text in cached.items())

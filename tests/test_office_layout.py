@@ -12,6 +12,8 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment, Font
 from scripted import saying
 
+import xindaya
+
 LONG = "This translation takes much more room than its short original did, line after line."
 
 
@@ -289,6 +291,18 @@ def test_a_cell_wraps_only_where_its_neighbour_would_cut_it_off():
     assert [sheet.row_dimensions[row].height for row in (1, 2)] == [30, None]
 
 
+def test_a_column_is_widened_for_a_word_that_would_be_broken():
+    book = openpyxl.Workbook()
+    book.active.append([1, "部门", 2, 3, "部门", 4])
+    book.active.column_dimensions.group("A", "C", outline_level=0)
+    book.active.column_dimensions["A"].width = 5
+    result = into_english(saved(book), "xlsx", "Administration")
+    columns = select(result, "//x:col", "xl/worksheets/sheet1.xml")
+    assert [tuple(int(one.get(name)) for name in ("min", "max", "width")) for one in columns] == [
+        *((1, 1, 5), (2, 2, 15), (3, 3, 5), (5, 5, 15))
+    ]
+
+
 @pytest.mark.parametrize("is_damaged", [False, True])
 def test_a_charts_own_workbook_gets_the_charts_labels(is_damaged, caplog):
     book = openpyxl.Workbook()
@@ -311,6 +325,15 @@ def test_a_charts_own_workbook_gets_the_charts_labels(is_damaged, caplog):
     else:
         sheet = openpyxl.load_workbook(io.BytesIO(members(result)["data.xlsx"])).active
         assert next(sheet.values) == ("PRICE", 3, "UNUSED")
+
+
+def test_spaced_han_is_one_word_in_whichever_runs_its_spaces_are():
+    body = paragraph("目", run("  ", '<w:u w:val="single"/>'), "录") + paragraph(
+        "地", "　　", run("址：", "<w:b/>")
+    )
+    translator, output = xindaya.load("rules", source="zh", target="en"), io.BytesIO()
+    translator.translate_file(io.BytesIO(docx(body)), output, format="docx")
+    assert texts(output.getvalue(), "docx") == [translator.translate(one).text for one in ("目录", "地址：")]
 
 
 def test_the_region_that_the_user_gave_labels_the_text():

@@ -50,6 +50,7 @@ NUMBERS = [
     "{{MAX(LEN({range}))}}",
     "LEN({cell})",
     'IF(MID({cell},2,1)="e",1,2)',
+    'IF(LEFT({cell},3)="tea",1,2)',
     'FIND("e",{cell})',
     'SEARCH("t?a",{cell})',
     "SEARCH({cell},{cell})",
@@ -123,11 +124,6 @@ def calculated(workbooks, folder):
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", *names]
     subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=600)
     return [(folder / "out" / name).read_bytes() for name in names]
-
-
-def without_results(data):
-    openpyxl.load_workbook(io.BytesIO(data)).save(result := io.BytesIO())
-    return result.getvalue()
 
 
 def values(data, columns):

@@ -186,6 +186,8 @@ class OfficeDocument(Document):
         }
         if (language := self._property("language")) is not None and not self.request.bilingual:
             language.text = self.locale.tag
+        for name, (document, _) in self._embedded.items():
+            self.notices += ((f"{name}, {place}", message) for place, message in document.notices)
         changed = {
             name: data
             for name, (part, digest) in self._parts.items()

@@ -3,6 +3,7 @@
 from xindaya.formats.documents.office.elements import children, ensure, find, measure, remove
 from xindaya.formats.documents.office.slide_styles import Inheritance, inherited
 from xindaya.formats.documents.office.text_size import (
+    WIDEST_FONT,
     Paragraph,
     fitting_scale,
     least_width,
@@ -16,6 +17,7 @@ EMU = 12_700
 _WHOLE = 100_000
 """100%, as DrawingML writes it."""
 _USUAL_SIZE = 1800
+_MOST_GROWTH = 1.5
 _INSETS = {"lIns": 91_440, "rIns": 91_440, "tIns": 45_720, "bIns": 45_720}
 _UPRIGHT_COLUMNS = ("eaVert", "mongolianVert", "wordArtVert", "wordArtVertRtl")
 """The other kinds of `vert` turn whole lines on their side, as any language may."""
@@ -70,7 +72,7 @@ class ShapeBox:
         scale = measure(find(fitting, "normAutofit"), "fontScale") / _WHOLE or 1.0
         paragraphs, is_turned = self._paragraphs(), self._was_vertical and self._setting("vert") == "horz"
         if is_turned:
-            width = self._widened(width, least_width(paragraphs, scale))
+            width = self._widened(width, least_width(paragraphs, scale) * WIDEST_FONT)
         elif self._setting("wrap") == "none":
             # Its lines run over its edges, and it may be much narrower than they are.
             if _longest_line(paragraphs) * scale <= max(width, _longest_line(self._original) * scale):
@@ -84,8 +86,13 @@ class ShapeBox:
             return
         if self._setting("wrap") == "none":
             own.set("wrap", "square")
-        if (smaller := fitting_scale(paragraphs, width, height, scale)) < scale:
+        # A shape that follows its text has some room below it, but other shapes may be near.
+        extent = find(self._shape, "spPr", "xfrm", "ext") if find(own, "spAutoFit") is not None else None
+        smaller = fitting_scale(paragraphs, width, height * (1 if extent is None else _MOST_GROWTH), scale)
+        if smaller < scale:
             self._shrink(own, smaller)
+        if extent is not None and (more := text_height(paragraphs, width, smaller) - height) > 0:
+            extent.set("cy", str(round(measure(extent, "cy") + more * EMU)))
 
     def _setting(self, name: str) -> str | None:
         return None if (holder := inherited(self._bodies, having=name)) is None else holder.get(name)

@@ -8,6 +8,8 @@ import regex
 
 from xindaya.text.words import CJK
 
+WIDEST_FONT = 1.2
+"""How much wider than the estimate a word is in a font such as Verdana."""
 _LINE_HEIGHT = 1.2
 _SMALLEST_SCALE, _STEP = 0.5, 0.05
 _SMALLEST_SIZE = 8.0

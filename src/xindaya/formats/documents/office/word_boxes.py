@@ -5,7 +5,13 @@ from collections.abc import Iterable
 
 from xindaya.formats.documents.office.elements import ensure, find, measure, qualified, remove
 from xindaya.formats.documents.office.shape_boxes import EMU, inner_size, is_vertical, make_horizontal
-from xindaya.formats.documents.office.text_size import Paragraph, fitting_scale, least_width, text_height
+from xindaya.formats.documents.office.text_size import (
+    WIDEST_FONT,
+    Paragraph,
+    fitting_scale,
+    least_width,
+    text_height,
+)
 from xindaya.formats.documents.office.word_languages import ensure_in_run
 from xindaya.formats.documents.office.word_styles import Styles, attribute, set_attribute
 from xindaya.formats.xml import Element, local_name
@@ -63,7 +69,7 @@ class TextBox:
             return
         (width, height), paragraphs = room, self._paragraphs()
         if self._was_vertical and not self._is_vertical():
-            width += self._grow("width", least_width(paragraphs) - width)
+            width += self._grow("width", least_width(paragraphs) * WIDEST_FONT - width)
         elif self._is_sideways():
             return
         else:

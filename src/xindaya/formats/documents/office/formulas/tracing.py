@@ -50,6 +50,12 @@ class Tracer:
         if _is_test_for_blank(left, right):
             assert isinstance(left, Call)
             left, right = left.arguments[0], ""
+        elif operator in ("=", "<>") and (pattern := _as_pattern(left, right)):
+            # Only the texts that start or end so need stay.
+            assert isinstance(left, Call)
+            self._uses.matched(self.trace(left.arguments[0]), Flow(text=pattern))
+            self._uses.require(Need.TYPE, *map(self.trace, left.arguments[1:]))
+            return
         flows = left if isinstance(left, Flow) else self.trace(left), self.trace(right)
         # No translation is blank.
         if "" not in (left, right):
@@ -228,6 +234,13 @@ def _whole(argument: Expression) -> int | None:
 def _is_test_for_blank(left: Expression | Flow, right: Expression) -> bool:
     """Whether a comparison is like `LEN(A1)>0`."""
     return isinstance(left, Call) and left.name == "LEN" and len(left.arguments) == 1 and right == 0
+
+
+def _as_pattern(left: Expression | Flow, right: Expression) -> str | None:
+    """Return the pattern that a text must match for a comparison such as `LEFT(A1,3)="Red"` to hold."""
+    if isinstance(left, Call) and left.arguments and isinstance(right, str) and right.strip("*?"):
+        return {"LEFT": f"{right}*", "RIGHT": f"*{right}"}.get(left.name)
+    return None
 
 
 def _bounds(areas: Sequence[Area]) -> Iterable[Area]:

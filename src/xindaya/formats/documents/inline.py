@@ -91,6 +91,9 @@ class Passage(Generic[Markup]):
         """Every tag and atom once, and well nested. The strings are plain text, still to be escaped."""
         if translation.text == self.segment.text:
             return self.nodes
+        if len(self.nodes) == 1 and isinstance(text := self.nodes[0], str) and (words := text.strip()):
+            before, _, after = text.partition(words)
+            return _joined([before, ILLEGAL_CHARACTER.sub(" ", translation.text), after])
         return _Flattened(self.nodes, self._reflow).around(translation)
 
 

@@ -41,7 +41,8 @@ _TITLE = regex.compile(
       | \*\[[^\[\]]+\]:[ ]*+(?P<title>.*)""",
     regex.VERBOSE,
 )
-_BRACES = r"(?P<braces>\{(?:[^{}]++|(?&braces))*+\})"
+# JSX's expressions, up to six deep.
+_BRACES = "(?P<braces>" + r"\{(?:[^{}]|" * 5 + r"\{[^{}]*+\}" + r")*+\}" * 5 + ")"
 # Docusaurus and VitePress have components, whose names have a capital. Others mark a tag with `markdown`.
 _TAG_AROUND_MARKDOWN = regex.compile(
     rf"""<(?:/?(?P<component>[A-Z][\w.]*[a-z][\w.]*+)|[a-z]++(?=\s[^<>]*?(?<=\s)markdown\b(?!=["']?0)))"""
@@ -196,6 +197,8 @@ def grid_table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 def simple_table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """Read a table whose columns are marked by runs of hyphens under their headings."""
     if line + 2 >= end or not _COLUMN_RULE.fullmatch(_line(state, line + 1)) or state.isEmpty(line + 2):
+        return False
+    if line and not state.isEmpty(line - 1):
         return False
     after = _next_blank(state, line, end)
     indent = min(state.sCount[line:after])

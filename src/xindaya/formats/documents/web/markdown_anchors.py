@@ -20,7 +20,10 @@ _ID = re.compile(
     r"""(?:<(?:a|h[1-6]|span|div)\s(?:[^<>]*\s)?(?:id|name)=["']?|\{(?::|/\*)? ?#)([^\s"'<>{}]+)"""
 )
 # Hugo drops HTML unless it is told not to, but reads {#id}. Its front matter or a shortcode gives it away.
-_HUGO = re.compile(r"\+\+\+\s|---\s(?:(?!---).*\n)*?(?:weight|linkTitle):|---\s[\s\S]*?\{\{[<%] ?[a-z]")
+_HUGO = re.compile(
+    r"\+\+\+\s|---\s(?:(?!---).*\n)*?(?:weight:|linkTitle:|params:|lastmod:|publishDate:|aliases:[\s\[\"'-]*/)"
+    r"|---\s[\s\S]*?\{\{[<%] ?[a-z]"
+)
 _ATTRIBUTE_ID = re.compile(r"\w[\w-]*")
 # Bitbucket and GitHub put these before a slug.
 _PREFIX = re.compile("\\A(?:markdown-header|user-content)-")

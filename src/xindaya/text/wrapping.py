@@ -186,7 +186,7 @@ def _is_mid_sentence(line: _Line, following: _Line) -> bool:
         first.isalpha() and not first.isupper() and not CJK_CHARACTER.match(first)
     ):
         return True
-    # The next word may be a name or a German noun. Then only its length and its commas tell this from a title.
+    # The next word may be a name or a German noun. Only length and commas tell this from a title.
     return not is_narrow and bool(_LOWER_CASE_WORD.match(line.text) and _ANY_STOP.search(line.text))
 
 

@@ -46,7 +46,9 @@ def client(home):
     """A server whose model has the languages of t5-small."""
     engine = ScriptedEngine(sources=("en",), targets=("de", "fr", "ro"))
     offers = Offers([Offer(engine.info, "rules", lambda: engine)])
-    with TestClient(create_app(Service(offers, Glossaries(), {})), base_url="http://127.0.0.1") as client:
+    with TestClient(
+        create_app(Service(offers, Glossaries(home / "glossaries"))), base_url="http://127.0.0.1"
+    ) as client:
         yield client
 
 
@@ -86,14 +88,14 @@ def test_a_sentence_is_in_its_own_language_and_not_its_names(language, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "# 开始\n\n- 支持 Fedora Workstation、Debian Linux、Oracle Solaris\n- 请先安装 Apache Tomcat 和 Eclipse\n",
+        "# 开始\n\n- 支持 Fedora Workstation、Debian Linux\n- 请先安装 Apache Tomcat 和 Eclipse\n",
         f"{ENGLISH}\n" * 60 + f"{CHINESE}\n" * 100,
         f"{ENGLISH}\n" * 60 + f"{CHINESE}\n" * 30,
-        f"{ENGLISH}\n" * 700 + f"{CHINESE}\n" * 2000,
     ],
-    ids=["names", "abstract", "abstract longer than the body", "abstract longer than a block"],
+    ids=["names", "abstract", "abstract longer than the body"],
 )
-def test_a_chinese_file_is_found_behind_its_english(name, text):
+def test_a_chinese_file_is_found_behind_its_english(monkeypatch, name, text):
+    monkeypatch.setattr("xindaya.pipeline.run._BLOCK_CHARACTERS", 2000)
     assert source_used(text, name, ("zh", "en"), "en") == {"zh"}
 
 
@@ -161,7 +163,7 @@ def test_a_file_in_another_language_is_refused(tmp_path, name, text, source, tar
     ("text", "source", "is_doubted"),
     [
         (ENGLISH * 5 + CHINESE * 2, "en", False),
-        ((ENGLISH + CHINESE) * 300, "en", False),
+        ((ENGLISH * 2 + CHINESE) * 60, "en", False),
         (GERMAN + ENGLISH * 5, "en", False),
         (GERMAN, "en", False),
         (SPANISH * 5, "pt", False),

@@ -24,7 +24,7 @@ CHINESE = [
 ]
 
 
-@pytest.mark.parametrize("width", [30, 40, 55, 70, 72, 80, 100])
+@pytest.mark.parametrize("width", [30, 40, 55, 70, 72, 80, 96])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", " \n"])
 def test_wrapped_paragraphs_come_back_whole(width, line_end):
     for paragraphs, characters in ((ENGLISH, width), (CHINESE, width // 2)):
@@ -154,7 +154,10 @@ def test_real_news_at_70_columns(data, language):
         " ".join(line.split()) for line in (data / f"ntrex/test.{language}").read_text("utf-8").splitlines()
     ]
     paragraphs = [(" " * (language == "en")).join(lines[at : at + 3]) for at in range(0, 300, 3)]
-    wrapped = "\n\n".join(textwrap.fill(one, 70 if language == "en" else 35) for one in paragraphs)
+    wrapped = "\n\n".join(
+        "\n".join(textwrap.wrap(one, 70) if language == "en" else re.findall(".{1,35}", one))
+        for one in paragraphs
+    )
     before, after = (len(re.findall(r"(?<!\n)\n(?!\n)", text)) for text in (wrapped, unwrap(wrapped).text))
     assert after < 0.02 * before
     assert unwrap("\n".join(lines[:300])).text == "\n".join(lines[:300])

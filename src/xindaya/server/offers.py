@@ -111,10 +111,6 @@ class Offers(list[Offer]):
         return "; ".join(f"{offer.name} translates {show_pairs(offer)}" for offer in self) + "."
 
 
-def detect(text: str, likely: Sequence[str], possible: Sequence[str]) -> str | None:
-    return detect_source([text], likely, possible)
-
-
 def language_name(tag: str, shown_in: str = "en") -> str:
     return langcodes.get("zh-Hans" if tag.lower() == "zh" else tag).display_name(shown_in)
 

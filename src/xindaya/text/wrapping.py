@@ -34,6 +34,7 @@ _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}(?![A-Za-z\d])")
 _ANY_STOP = regex.compile(r"[\p{Sentence_Terminal},，、;；:：]")
 # With (?r), `match` looks at the end of a line.
 _STOP = regex.compile(r"""(?r)[\p{Sentence_Terminal}:：…][\p{Pe}\p{Pf}"']*(?:\[\d+\])?""")
+_PLAIN_WORDS = regex.compile(r" \p{Ll}++ \p{Ll}")
 _LOWER_CASE_WORD = regex.compile(r"(?r) \p{Ll}+")
 _NEEDS_MORE = regex.compile(
     r"(?r) (?:a|an|and|as|at|by|for|from|in|is|of|on|or|that|the|to|was|with"
@@ -45,7 +46,9 @@ _LABEL = regex.compile(
     r"|\d{1,2}(?:\.\d+)+\.?\s[\p{Lu}\p{Han}]|\d{1,2}\.\p{Han}|第[\d一二三四五六七八九十百]+[章节節条條]\s"
     r"|[(（](?:\d{1,2}|[a-z]|[ivx]{2,4}|[一二三四五六七八九十]+)[)）]|(?:\d{1,2}|[一二三四五六七八九十]+)[、．]"
 )
-_HEADING = regex.compile(r"\d{1,2}(?:\.\d+)+\.? [^,.]* \p{Lu}\w+")
+_HEADING = regex.compile(
+    r"\d{1,2}(?:\.\d+)+\.? [^,.]* \p{Lu}\w+|(?:(?:\p{Lu}[\w'’-]*+|\p{Ll}{1,3}):? ){3,}\p{Lu}[\w'’-]*+"
+)
 _FIELD = regex.compile(r"\p{Lu}[\w-]*+(?: \w++)?: |\p{Han}{1,5}[：:]")
 _NOT_PROSE = regex.compile(
     r"^(?:#|\$ |[\w.]++ = )|\t|\||\S {4,}\S|\S {3}\S.* {3}\S|[{}]\Z|\);\Z|(?:\. ?){5}|^[^\p{L}\d]{3,}\Z"
@@ -125,7 +128,9 @@ def _breaks(block: Sequence[_Line]) -> list[_Break]:
     breaks = []
     for index, (line, following) in enumerate(pairwise(block)):
         margin = max((width for width in widths[_around(index)] if width <= _WIDEST), default=0)
-        may_run_on = not is_verse and margin >= _NARROWEST and _may_run_on(line, following, is_list=is_list)
+        may_be_heading = (index == 0 or block[index - 1].is_closed) and following.text[0].isupper()
+        is_apart = is_verse or (may_be_heading and _HEADING.fullmatch(line.text))
+        may_run_on = not is_apart and margin >= _NARROWEST and _may_run_on(line, following, is_list=is_list)
         if not may_run_on:
             is_full = False
         elif is_doubled[index]:
@@ -156,17 +161,30 @@ def _may_run_on(line: _Line, following: _Line, *, is_list: bool) -> bool:
         return False
     if _FIELD.match(following.text) and (line.is_closed or _FIELD.match(line.text)):
         return False
-    if _LABEL.match(following.text) and (is_list or line.is_closed) and not _NEEDS_MORE.match(line.text):
-        return False
-    if _HEADING.fullmatch(line.text) and following.text[0].isupper():
+    needs_more = _NEEDS_MORE.match(line.text) and not line.text.endswith((" and", " or"))
+    if _LABEL.match(following.text) and (is_list or line.is_closed) and not needs_more:
         return False
     # An indent starts a paragraph, unless it hangs under a list's label.
     return following.indent <= line.indent or not line.is_closed or bool(_LABEL.match(line.text))
 
 
 def _fills(line: _Line, following: _Line, margin: int) -> bool:
-    share = _FULL_AFTER_A_STOP if line.is_closed else _FULL_IF_UNSPACED if is_unspaced(line.text) else _FULL
-    return line.width + 1 + _columns(_first_word(following)) > share * margin
+    width = line.width
+    if line.is_closed:
+        share = _FULL_AFTER_A_STOP
+    elif _has_han(line):
+        # Some programs count characters, and not columns.
+        share, width = _FULL_IF_UNSPACED, max(width, 2 * len(line.text))
+    else:
+        share = _FULL
+    return width + 1 + _columns(_first_word(following)) > share * margin
+
+
+def _has_han(line: _Line) -> bool:
+    """Tell Chinese, even a line that is mostly a Latin name, from English that cites a Chinese one."""
+    return is_unspaced(line.text) or (
+        bool(CJK_CHARACTER.search(line.text)) and not _PLAIN_WORDS.search(line.text)
+    )
 
 
 def _first_word(line: _Line) -> str:
@@ -179,7 +197,7 @@ def _is_mid_sentence(line: _Line, following: _Line) -> bool:
     # Verse ends its lines with commas, but they are short.
     if line.is_closed or (is_narrow and _ANY_STOP.match(line.text[-1])):
         return False
-    if is_unspaced(line.text):
+    if _has_han(line):
         return bool(CJK_CHARACTER.search(following.text))
     first = following.text.lstrip("([“‘\"'")[:1]
     if _NEEDS_MORE.match(line.text) or (
@@ -239,12 +257,19 @@ def _at_margin(breaks: Sequence[_Break], margin: int, joined: set[_Break]) -> li
     found = []
     for run in _full_runs(breaks):
         is_sentence = run[-1].following.is_closed and not all(one.line.is_closed for one in run)
-        is_paragraph = (is_sentence or len(run) == len(breaks)) and _ends_as_prose(run)
+        is_paragraph = (is_sentence or len(breaks) == 1) and _ends_as_prose(run)
         if is_paragraph and all(_reaches(one, margin) for one in run):
             found += run
-    # A longer line nearby, such as a formula's, hides that a line is full.
-    if 2 * sum(one in joined for one in breaks) > len(breaks):
+    if 2 * sum(one in joined for one in breaks) >= len(breaks):
+        # A longer line nearby, such as a formula's, hides that a line is full.
         found += [one for one in breaks if one.is_mid_sentence and _reaches(one, margin)]
+        # Some programs break Chinese at a space if they can, however early. A heading has no commas.
+        found += [
+            one
+            for one in breaks
+            if one.is_mid_sentence and _has_han(one.line) and _ANY_STOP.search(one.line.text)
+            if one.line.width > margin / 2
+        ]
     return found
 
 

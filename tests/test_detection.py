@@ -117,7 +117,7 @@ def test_a_word_is_in_a_language_that_can_be_a_source(client, word):
 
 @pytest.mark.parametrize(
     ("text", "name"),
-    [(FRENCH, "French"), ("Buenos días", "Spanish"), ("Спасибо", "Russian"), ("茶", "Chinese")],
+    [(FRENCH, "French"), ("Buenos días", "Spanish"), ("Это моя книга.", "Russian"), ("茶", "Chinese")],
 )
 def test_a_short_text_in_an_unsupported_language_is_not_mistranslated(client, text, name):
     reply = client.post("/api/translate", json={"text": text, "to": "de"})

@@ -20,9 +20,9 @@ POLISH = "Zapisać śląską część"
 ENGLISH_TABLE = "".join(f"The door number {number} is open.\tdoor {number}\n" for number in range(20))
 
 
-def catalogue(charset, translation=POLISH, language="pl"):
+def catalogue(charset, translation=POLISH):
     return (
-        f'msgid ""\nmsgstr ""\n"Language: {language}\\n"\n"Content-Type: text/plain; charset={charset}\\n"\n\n'
+        f'msgid ""\nmsgstr ""\n"Language: pl\\n"\n"Content-Type: text/plain; charset={charset}\\n"\n\n'
         f'msgid "Save the part"\nmsgstr "{translation}"\n\nmsgid "Open the door"\nmsgstr ""\n'
     )
 

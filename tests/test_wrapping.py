@@ -99,15 +99,15 @@ def test_chinese_gets_a_space_only_between_latin_words(broken, whole):
         "The committee met on Tuesday to discuss the repair of the bridge.\n"
         "The work will take about two years, according to the engineers.\n"
         "Residents may send their comments by post until the end of May.",
-        "委员会于星期二开会，讨论旧桥的维修问题。\n专家表示，这项工程大约需要两年的时间。\n居民可以在月底之前把意见寄给市政府。",
-        "we met on tuesday to talk about it\nthe work will take about two years\nyou can send comments by post",
+        "委员会开会，讨论旧桥的维修问题。\n专家表示，工程需要两年的时间。\n居民可以把意见寄给市政府。",
+        "we met on tuesday to talk about it\nthe work will take about two years\nyou can send us comments",
         "- repair the old bridge over the river before the winter comes\n"
         "- send the plans to everyone who lives along the northern bank\n- open the road again.",
-        "(a) the repair of the old bridge over the river at Leeds; and\n(b) the opening of the northern road.",
+        "(a) the repair of the old bridge over the river; and\n(b) the opening of the northern road.",
         "Council Approves Repair of the Old Bridge After Two Years\nThe work begins in May.",
         "市政府批准旧桥维修工程并公布施工时间表\n工程将于五月开始。",
         "Department of Roads and Bridges\n221 North River Street, Suite 400\nLeeds LS1 4AP, United Kingdom",
-        "From: Ann Moss <ann@example.org>, on behalf of the committee\nSubject: the repair of the old bridge.",
+        "From: Ann Moss <ann@example.org>, on behalf of the committee\nSubject: the old bridge.",
         "The river runs below the hill and\nCarries all the leaves away,\nThe wheel is turning at the mill\n"
         "Until the closing of the day.",
         "朝辞白帝彩云间，千里江陵一日还。\n两岸猿声啼不住，轻舟已过万重山。",

@@ -24,7 +24,7 @@ _NEIGHBOURS = 4
 _LINES_FOR_A_SENTENCE = 4
 _DOUBLED = 1.35
 # The share of the margin that a full line and the next word fill. Letters in print differ in width.
-_FULL, _FULL_IF_UNSPACED, _FULL_AFTER_A_STOP = 0.8, 0.88, 0.95
+_FULL, _FULL_IF_UNSPACED, _FULL_AT_A_SPACE, _FULL_AFTER_A_STOP = 0.8, 0.88, 0.5, 0.95
 _MOST_LINES_AGAINST = 3
 """How many lines that end as if by choice are outweighed by one that stops in mid-sentence."""
 
@@ -34,6 +34,7 @@ _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}(?![A-Za-z\d])")
 _ANY_STOP = regex.compile(r"[\p{Sentence_Terminal},，、;；:：]")
 # With (?r), `match` looks at the end of a line.
 _STOP = regex.compile(r"""(?r)[\p{Sentence_Terminal}:：…][\p{Pe}\p{Pf}"']*(?:\[\d+\])?""")
+_SPACED_IN_CHINESE = regex.compile(r"[!-~“”]")
 _PLAIN_WORDS = regex.compile(r" \p{Ll}++ \p{Ll}")
 _LOWER_CASE_WORD = regex.compile(r"(?r) \p{Ll}+")
 _NEEDS_MORE = regex.compile(
@@ -173,11 +174,18 @@ def _fills(line: _Line, following: _Line, margin: int) -> bool:
     if line.is_closed:
         share = _FULL_AFTER_A_STOP
     elif _has_han(line):
-        # Some programs count characters, and not columns.
-        share, width = _FULL_IF_UNSPACED, max(width, 2 * len(line.text))
+        # Some programs count characters and not columns, and break at a space if there is one, however early.
+        width = max(width, 2 * len(line.text))
+        may_end_at_space = _SPACED_IN_CHINESE.search(line.text[-1] + following.text[0])
+        share = _FULL_AT_A_SPACE if may_end_at_space and _has_clauses(line, following) else _FULL_IF_UNSPACED
     else:
         share = _FULL
     return width + 1 + _columns(_first_word(following)) > share * margin
+
+
+def _has_clauses(line: _Line, following: _Line) -> bool:
+    """Tell a sentence's lines from a heading and its text. A heading is short, or has no commas."""
+    return bool(_ANY_STOP.search(line.text)) or (line.width >= _WIDER_THAN_VERSE and not following.is_closed)
 
 
 def _has_han(line: _Line) -> bool:
@@ -263,13 +271,6 @@ def _at_margin(breaks: Sequence[_Break], margin: int, joined: set[_Break]) -> li
     if 2 * sum(one in joined for one in breaks) >= len(breaks):
         # A longer line nearby, such as a formula's, hides that a line is full.
         found += [one for one in breaks if one.is_mid_sentence and _reaches(one, margin)]
-        # Some programs break Chinese at a space if they can, however early. A heading has no commas.
-        found += [
-            one
-            for one in breaks
-            if one.is_mid_sentence and _has_han(one.line) and _ANY_STOP.search(one.line.text)
-            if one.line.width > margin / 2
-        ]
     return found
 
 

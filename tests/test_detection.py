@@ -143,12 +143,13 @@ def test_one_foreign_text_does_not_fail_a_list(client):
     ("text", "source", "target", "cause"),
     [
         (CHINESE, "en", "zh", "Chinese (zh) already, not English (en)"),
+        ("我喜欢喝茶。\n今天的天气很好。", "en", "zh", "Chinese (zh) already, not English (en)"),
         (CHINESE * 40 + ENGLISH, "en", "de", "Chinese (zh), not English (en)"),
         (ENGLISH, "zh", "en", "English (en) already, not Chinese (zh)"),
         (GERMAN * 5, "en", "zh", "German (de), not English (en)"),
         (JAPANESE * 5, "zh", "en", "Japanese (ja), not Chinese (zh)"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 @pytest.mark.parametrize("name", ["a.txt", "a.html"])
 def test_a_file_in_another_language_is_refused(tmp_path, name, text, source, target, cause):

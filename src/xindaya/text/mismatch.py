@@ -31,7 +31,9 @@ _CLOSE = [
     )
 ]
 # A script shows in a few words, where a language takes a paragraph.
-_FEWEST_WORDS, _FEWEST_FOR_CERTAINTY, _FEWEST_IN_ONE_SCRIPT = 3, 15, 40
+_FEWEST_WORDS, _FEWEST_IN_ONE_SCRIPT = 3, 40
+# A line of Latin letters may be a product's name in any language.
+_CERTAIN_FROM, _CERTAIN_OF_EAST_ASIAN_FROM = 15, 8
 _LEAST_OTHER_SHARE, _MOST_OWN_SHARE = 0.6, 0.1
 _SHARE_OF_COMMON_ENGLISH = 0.12
 
@@ -57,7 +59,8 @@ def find_mismatch(sample: Sequence[OwnWords], given: str) -> Mismatch | None:
         if not (differs_in_script or _is_east_asian(given) or base(given) in classifier().nb_classes):
             return None
         own = sum(count for language, count in counts.items() if base(language) in close)
-        return Mismatch(found, words >= _FEWEST_FOR_CERTAINTY and own < _MOST_OWN_SHARE * counts.total())
+        certain_from = _CERTAIN_OF_EAST_ASIAN_FROM if _is_east_asian(found) else _CERTAIN_FROM
+        return Mismatch(found, words >= certain_from and own < _MOST_OWN_SHARE * counts.total())
     return None
 
 

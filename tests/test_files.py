@@ -127,13 +127,13 @@ def test_mistakes_get_one_message(tmp_path, input, options, status, message):
     assert message in result.stderr
 
 
-MESSAGE = "{n, plural, offset:1 =0 {no file} other {# files by {who, select, she {her} other {{name}}}}}"
+MESSAGE = "{n, plural, offset:1 =0 {no file} one {a file} other {# files by {who, select, she {her} other {{name}}}}}"
 
 
 def test_an_icu_message_keeps_its_structure_inside_its_sentence():
     translate, engine = translator()
     assert translate.translate(f"You have {MESSAGE} left.").text == (
-        "YOU HAVE {n, plural, offset:1 =0 {NO FILE} other {# FILES BY "
+        "YOU HAVE {n, plural, offset:1 =0 {NO FILE} one {A FILE} other {# FILES BY "
         "{who, select, she {HER} other {{name}}}}} LEFT."
     )
     assert "You have X1 left." in engine.seen
@@ -143,7 +143,7 @@ def test_an_icu_message_keeps_its_structure_inside_its_sentence():
 def test_no_engine_changes_the_structure_of_an_icu_message(seed, frame):
     text = translator(hostile(seed))[0].translate(frame.format(MESSAGE)).text
     branch = r"(?:[^{}#']|'(?![{}#]))*"
-    structure = r"\{n, plural, offset:1 =0 \{B\} other \{B#B\{who, select, she \{B\} other \{\{name\}\}\}\}\}"
+    structure = r"\{n, plural, offset:1 =0 \{B\} one \{B\} other \{B#B\{who, select, she \{B\} other \{\{name\}\}\}\}\}"
     assert re.search(structure.replace("B", branch), text)
 
 

@@ -177,6 +177,13 @@ def test_a_result_is_only_ever_saved(client, name):
     assert "sandbox" in result.headers["content-security-policy"]
 
 
+def test_an_upload_of_a_structured_file_is_refused(client):
+    for suffix in "yml strings xcstrings properties resx ts sdlxliff mqxliff tmx csv ass tex mdx rtf".split():
+        assert upload(client, "greeting: Hello", f"a.{suffix}").status_code == 400
+    status, result = ended(client, upload(client, "<book>Tea</book>", "a.xml"))
+    assert (status["status"], result.status_code) == ("error", 400)
+
+
 def test_documents_can_be_cancelled_are_bounded_and_expire(client, engine, limit):
     limit("documents", 2)
     held = f"/api/documents/{upload(client, 'hold on').json()['id']}"

@@ -1,8 +1,9 @@
 """`xindaya align sentences`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -10,6 +11,9 @@ import xindaya
 from xindaya.align.sentences.options import Method
 from xindaya.cli import options
 from xindaya.core.progress import log
+
+if TYPE_CHECKING:
+    from xindaya.formats.plain import File
 
 
 def sentences(
@@ -48,19 +52,15 @@ def sentences(
 ) -> None:
     """Pair the sentences of a document and its translation, for train and --memory."""
     from xindaya.align.sentences.gold import read_beads
-    from xindaya.corpus.outputs import format_of, plan_output
-    from xindaya.formats.outputs import reserved
-    from xindaya.formats.plain import File
+    from xindaya.formats.outputs import check_outputs, reserved
 
     output = None if str(output) == "-" else output
     if beads and (output or min_confidence):
         raise xindaya.UsageError("--beads prints every bead, so it takes no -o or --min-confidence.")
-    files: list[File] = [output] if output else []
-    if output and format_of(output) == "prefix":
-        # Its two files are named after the languages, so they are known only if those are given.
-        languages = [xindaya.parse_language(language) for language in (source, target) if language]
-        files = [*plan_output(output, None, *languages).files] if len(languages) == 2 else []
-    with reserved(files, [original, translation, *filter(None, [gold])], overwrite=overwrite):
+    inputs = [original, translation, *filter(None, [gold])]
+    # Where it is a prefix, it is not itself written, but must still name a place and no input.
+    check_outputs([output], inputs, overwrite=True)
+    with reserved(_files(output, source, target) if output else [], inputs, overwrite=overwrite):
         if gold:
             read_beads(gold, encoding)
         alignment = xindaya.align_sentences(
@@ -87,3 +87,15 @@ def sentences(
     sys.stdout.flush()
     if score:
         print(score, file=sys.stdout if output else sys.stderr)
+
+
+def _files(output: Path, source: str | None, target: str | None) -> Sequence["File"]:
+    """Return the files that -o names. Until its languages are detected, a prefix may name any side."""
+    from xindaya.corpus.folders import corpus_files
+    from xindaya.corpus.outputs import format_of, plan_output
+
+    if format_of(output) != "prefix":
+        return [output]
+    if source and target:
+        return plan_output(output, None, xindaya.parse_language(source), xindaya.parse_language(target)).files
+    return list(corpus_files([output]))

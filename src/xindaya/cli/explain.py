@@ -47,17 +47,17 @@ def explain(
     Rules show their trees and senses, a statistical model its phrases and features, a neural model its
     probabilities and attention, and llm:NAME its prompt and reply. A page (-o FILE.html) shows the most.
     """
+    from xindaya.corpus.folders import corpus_files
     from xindaya.explain.explanation import check_name, check_texts
     from xindaya.formats.jsonl import json_line
     from xindaya.formats.outputs import reserved
-    from xindaya.pipeline.places import files_of
 
     check_texts(text, compare)
     output = None if str(output) == "-" else output
     if output and check_name(output) != ".json" and json:
         raise xindaya.UsageError(f"--json and -o {output.name} ask for different things. Give one.")
     check_style([model], style)
-    with reserved([output], files_of([*(glossary or ()), *(memory or ())]), overwrite=overwrite):
+    with reserved([output], corpus_files([*(glossary or ()), *(memory or ())]), overwrite=overwrite):
         translator = xindaya.load(
             model,
             source=source,

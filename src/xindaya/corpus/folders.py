@@ -1,6 +1,6 @@
 """The corpora in a folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,16 +31,19 @@ def visible_files(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def corpus_files(corpus: Path) -> list[Path]:
-    """List the files that a file, a folder or a prefix names, without opening them.
+def corpus_files(corpora: Iterable[Path]) -> Iterator[Path]:
+    """Yield the files that files, folders and prefixes name, without opening them.
 
     In a folder, those that only their content could show to be corpora are left out.
     """
-    if not corpus.is_dir():
-        return [corpus] if corpus.exists() else list(sides_of_prefix(corpus, Request()).values())
-    found = members(corpus, Request())
-    named = [member.path for member in found if suffix_of(member.path) in FORMS_BY_SUFFIX]
-    return [*named, *(side for member in found for side in member.sides.values())]
+    for corpus in corpora:
+        if not corpus.is_dir():
+            yield from [corpus] if corpus.exists() else sides_of_prefix(corpus, Request()).values()
+            continue
+        for member in members(corpus, Request()):
+            yield from member.sides.values()
+            if suffix_of(member.path) in FORMS_BY_SUFFIX:
+                yield member.path
 
 
 def members(folder: Path, request: Request) -> list[Member]:

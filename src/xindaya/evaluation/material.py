@@ -62,6 +62,6 @@ def reserved_page(
     path: FilePath | None, inputs: Iterable[File], overwrite: bool
 ) -> AbstractContextManager[None]:
     """Check the page's name and place, if one is asked for, for a block that ends by writing it."""
-    if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
+    if path is not None and Path(path).suffix.lower() not in (".html", ".htm") and not Path(path).is_dir():
         raise UsageError(f"The report is a web page, so its name must end in .html, and {path} does not.")
     return reserved([path], inputs, overwrite=overwrite)

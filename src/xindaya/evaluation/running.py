@@ -11,6 +11,7 @@ from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.corpus.direction import MissingLanguageError
+from xindaya.corpus.folders import corpus_files
 from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
 from xindaya.engines.llm.names import check_endpoint, is_llm
@@ -59,7 +60,7 @@ def evaluate(
             model, source=source, target=target, device=device, threads=threads, runtime=runtime, endpoint=own
         )
 
-    with reserved_page(report, inputs, overwrite):
+    with reserved_page(report, corpus_files(inputs), overwrite):
         translators: list[Translator] = []
         if not isinstance(corpus, Corpus):
             # The corpus is read before a model is fetched, unless the model may be what gives the direction.
@@ -83,7 +84,7 @@ def evaluate(
         source, target = source or corpus.source, target or corpus.target
         inputs += paths_in(corpus.files)
         if report is not None:
-            # A prefix or a folder has only now shown its files.
+            # A folder has only now shown all its files.
             check_apart([report], inputs)
         pairs = list(corpus)
         if not pairs:

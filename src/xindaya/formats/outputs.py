@@ -83,7 +83,7 @@ def check_apart(outputs: Sequence[File], inputs: Iterable[File]) -> None:
 
     An input may hold more than is written back: rejected pairs, notes, other languages.
     """
-    read = identities(inputs)
+    read = identities(inputs) if outputs else set()
     for output in outputs:
         if identities([output]) & read:
             raise InputError(f"{name_of(output)} is the input too, and would be lost. Write to another file.")

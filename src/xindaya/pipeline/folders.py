@@ -13,13 +13,13 @@ from typing import Any
 from xindaya.core.errors import InputError, UnreachableError, XindayaError
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Span
-from xindaya.corpus.folders import visible_files
+from xindaya.corpus.folders import corpus_files, visible_files
 from xindaya.formats.documents.choice import format_in_folder
 from xindaya.formats.documents.structured import Kind
 from xindaya.formats.documents.web.links import FolderLinks
 from xindaya.formats.outputs import ChangedError, Outputs, check_apart, identities, is_replaceable
 from xindaya.pipeline.files import FileSettings, FileWork, Opened
-from xindaya.pipeline.places import check_folders, files_of, reserved_outputs
+from xindaya.pipeline.places import check_folders, reserved_outputs
 from xindaya.pipeline.run import Begun, Run, SameLanguageError
 from xindaya.pipeline.summary import Summary
 
@@ -37,7 +37,7 @@ def translate_folder(run: Run, input: Path, output: Path, settings: FileSettings
     if not names:
         raise InputError(f"{input} holds no files. Check the name.")
     outputs = [*(output / name for name in names), *filter(None, [settings.review])]
-    check_apart(outputs, files_of(run.resource_files))
+    check_apart(outputs, corpus_files(run.resource_files))
     output.mkdir(parents=True, exist_ok=True)
     with reserved_outputs(input, None, settings.review, run.resource_files, settings.overwrite):
         return _FolderWork(run, input, output, names, settings).translate()

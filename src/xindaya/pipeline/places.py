@@ -1,6 +1,6 @@
 """Check what a translation of files is to read and write. The command does so before it loads a model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -19,13 +19,7 @@ def reserved_outputs(
         from xindaya.pipeline.review import review_form
 
         review_form(review)
-    return reserved([output, review], [input, *files_of(resources)], overwrite=overwrite)
-
-
-def files_of(resources: Iterable[Path]) -> Iterator[Path]:
-    """Yield the files of the glossaries and memories, since a memory may be named by a folder or a prefix."""
-    for resource in resources:
-        yield from corpus_files(resource)
+    return reserved([output, review], [input, *corpus_files(resources)], overwrite=overwrite)
 
 
 def check_folders(input: Path, output: Path) -> None:

@@ -7,7 +7,7 @@ from xindaya.align.sentences.gold import BeadScore, read_beads, score
 from xindaya.align.sentences.lattice import Path
 from xindaya.align.sentences.reading import Text
 from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import Tags, is_unspaced
+from xindaya.core.languages import Tags
 from xindaya.corpus.outputs import plan_output
 from xindaya.corpus.writing import Writer
 from xindaya.formats.outputs import Outputs, check_apart
@@ -97,7 +97,7 @@ def beads_of(source: Text, target: Text, path: Path | None) -> list[Bead]:
     for (i, below, j, beyond), chance in zip(path.spans.tolist(), path.paired, strict=True) if path else ():
         one, other = sides[0].take(i, below), sides[1].take(j, beyond)
         omit(one[0], other[0])
-        beads.append(Bead(one, other, sides[0].joined(one), sides[1].joined(other), _rounded(chance)))
+        beads.append(Bead(one, other, source.joined(one), target.joined(other), _rounded(chance)))
     omit(len(source.sentences), len(target.sentences))
     return beads
 
@@ -119,15 +119,6 @@ class _Side:
             if index not in self._taken:
                 yield index, self._text.sentences[index], _rounded(self._omitted.get(index, 1))
         self._next = end
-
-    def joined(self, indices: Sequence[int]) -> str:
-        """Chinese and Japanese need no space after their own punctuation."""
-        is_tight = is_unspaced(self._text.language or "")
-        sentences = (self._text.sentences[index] for index in indices)
-        return "".join(
-            one if is_tight and not one[-1].isalnum() and not one[-1].isascii() else f"{one} "
-            for one in sentences
-        ).rstrip()
 
 
 def _rounded(probability: float) -> float:

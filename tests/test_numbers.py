@@ -70,6 +70,10 @@ WHOLE = """
 在十一月 | 十一月 | November
 有36万多人 | 36万多 | more than 360,000
 上万人 | 上万 | tens of thousands of
+投资超过百亿元 | 百亿元 | 10 billion yuan
+零点二五个百分点 | 零点二五 | 0.25
+价格是9块9。 | 9块9 | 9.9 yuan
+in nineteen eighty-four | nineteen eighty-four | 1984
 数百万人 | 数百万 | millions of
 几十亿美元 | 几十亿美元 | billions of dollars
 The budget is $1.2bn. | $1.2bn | 12亿美元
@@ -109,7 +113,7 @@ def test_an_amount_is_read_whole_and_written_in_the_other_language(text, whole, 
 NO_NUMBERS = """
 我们一起去|十分感谢|千万不要去|万一下雨|老百姓|星期三见|他三心二意|四川的三明治|这两天|一点也不
 三天两头生病|中国大陆万科|收拾一下|十字路口|二手车|四周很安静|万圣节|乱七八糟|独一无二|一成不变
-三国演义|五颜六色|十万火急|二元论|张三和李四|一波三折|晚上千万别去|No one came.|One of them|Wait a second.
+三国演义|五颜六色|十万火急|二元论|张三和李四|一波三折|万里长城|晚上千万别去|No one came.|One of them|Wait a second.
 the Big Four|You two go.|ten to nine
 """
 
@@ -177,6 +181,7 @@ on 4 October | 4十月
 since the 1800s | 自19世纪以来
 29¾ inches | 29.75英寸
 a time of 4:41.30 | 4分41.30秒
+两三百人 | two or three hundred people
 5 pounds of rice | 5磅米
 """
 
@@ -248,6 +253,8 @@ within fifteen days | 百分之十五内 | fifteen
 20% off | 20%关闭 | 20% off
 two dozen | 两个 | two dozen
 10 mm | 100毫米 | 10
+二三十人 | Two thirty people | 二三十
+9块9 | 9 9 | 9块9
 """
 
 

@@ -51,7 +51,7 @@ _TENTHS = re.compile(
 )
 _DISCOUNT = re.compile(
     r"(?:打 ?)?(?<![\d.第波])([1-9]\d?(?:\.\d)?|[一二三四五六七八九](?:点?[一二三四五六七八九])?) ?折"
-    "(?![叠疊扇页頁线線射磨腾騰算合断斷旧舊返])"
+    "(?![叠疊扇页頁线線射磨腾騰算合断斷旧舊返])(?:的?[优優]惠)?"
 )
 _HALF = re.compile(
     r"(?<![\d一二两三四五六七八九十点])(?:一半|半(?=个?(小[时時]|[钟鐘]头))|半(?=年)|半|[对對]折)"
@@ -198,10 +198,16 @@ def _is_count(number: Number, text: str) -> bool:
     (start, end), numeral = number.span, number.span.of(text)
     assert number.value is not None
     is_ordinal = text[start - 1 : start] == "第"
-    if max(number.readings) <= (10 if number.kind == "range" else 2 if is_ordinal else 1):
+    smallest = 10 if number.kind == "range" else 2 if is_ordinal else 1
+    if (max(number.readings) <= smallest and number.value % 1 == 0) or _NO_COUNT.match(text, start):
         return False
-    if numeral[0] in "百千万亿" or _NO_COUNT.match(text, start):
-        return False
+    if numeral[0] in "百千万亿":
+        # 百亿元 and 千万人 are amounts, but 万里 and 千万别 are not.
+        return bool(
+            re.match(
+                "(?:[美欧歐日港]?元|英[镑鎊]|人民[币幣])" + "|[人名吨噸]" * (len(numeral) > 1), text[end:][:3]
+            )
+        )
     if number.value < 10 and _NOT_A_COUNT_AFTER.search(text, max(0, start - 2), start):
         return False
     if numeral == "两" and _NOT_TWO_AFTER.search(text, max(0, start - 14), start):

@@ -26,6 +26,7 @@ _PRICE_CUT = re.compile(
     r"折|[优優]惠|[减減降省]|便宜|\b(?:off|discount|less|cheaper|sav|reduc|cut|mark(?:ed )?down)",
     re.IGNORECASE,
 )
+_SMALL_CHANGE = re.compile(r"\b(?:jiao|mao|fen|cents?)\b|[角毛]")
 _SHARE_PAID = re.compile(r" of\b|的?(?:价|價)")
 _FOREIGN_SCALES = {
     "zh": re.compile(r"\d ?(?:[A-Za-z]|[百十][万萬亿億]|十)|(?:\d\d|\.\d+) ?[百千](?![万萬亿億])|^[$£€]"),
@@ -114,6 +115,8 @@ class _Comparison:
             return number.kind == "month" and number.value == other.value
         if number.kind == "discount" and self._reads_words:
             return self._is_same_discount(number, other)
+        if number.kind == "range":
+            return number.readings <= other.readings
         if other.kind == "discount" and other.is_in_words:
             return number.kind == "percent" and bool(number.readings & {*other.readings, *other.parts})
         if number.readings & other.readings:
@@ -157,15 +160,21 @@ class _Comparison:
         """Times, dates and versions keep their parts and change their separators: 10:30 is 10 h 30."""
         if number.is_negative or number.scale > 1 or number.kind in ("percent", "discount", "magnitude"):
             return False
+        if (
+            number.currency
+            and number.kind == "cardinal"
+            and number.is_in_words
+            and not _SMALL_CHANGE.search(self._target)
+        ):
+            return False
         wanted = number.parts or (number.value or Decimal(0),)
         found = [part for other in self._found if not other.is_negative for part in _parts_of(other)]
+        values = set(found).union(*(other.readings for other in self._found))
         if len(wanted) <= 2 and wanted[0] <= 24 and _CLOCK.search(f"{self._source} {self._target}"):
             minutes = {part for part in wanted[1:] if part}
             is_half = minutes == {30} and re.search("[点點]半", self._target)
             is_hour = any(hour <= 24 and hour % 12 == wanted[0] % 12 for hour in found)
-            if is_hour and (
-                is_half or minutes <= {*found, *(x for one in self._found for x in one.readings)}
-            ):
+            if is_hour and (is_half or minutes <= values):
                 return True
         if len(wanted) == 1:
             compounds = (other for other in self._found if other.value is None or other.is_in_words)
@@ -173,7 +182,7 @@ class _Comparison:
         if number.value is not None and not number.is_in_words:
             return False
         if len(wanted) > 2 or number.is_in_words or wanted[1] % 1:
-            return set(wanted) <= {*found, *(other.value for other in self._found)}
+            return set(wanted) <= values
         return (wanted[0], wanted[1]) in pairwise(found)
 
     def _is_in_date(self, number: Number) -> bool:

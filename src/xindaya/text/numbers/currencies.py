@@ -24,6 +24,7 @@ CURRENCIES = {
     "EUR": Currency("€ EUR", "euro", "欧元 歐元"),
     "GBP": Currency("£ GBP", "pound,pounds sterling,British pound", "英镑 英鎊"),
     "JPY": Currency("JP¥ JPY", "yen,Japanese yen", "日元 日圆 日圓"),
+    "KRW": Currency("₩ KRW", "Korean won", "韩元 韓元"),
     "HKD": Currency("HK$ HKD", "Hong Kong dollar", "港元 港币 港幣"),
     "AUD": Currency("A$ AU$ AUD", "Australian dollar", "澳元"),
     "CAD": Currency("C$ CA$ CAD", "Canadian dollar", "加元"),
@@ -37,7 +38,7 @@ _BY_WORD = {
 }
 _DOLLARS = frozenset(["USD", "HKD", "AUD", "CAD", "TWD"])
 _HAS_DOLLARS = re.compile("加拿大|美[国國]|澳[洲大]|[新纽紐]西[兰蘭]|新加坡|香港|[台臺][湾灣北]")
-_SIGN_BEFORE = re.compile(r"(?:(?<![A-Za-z])[A-Z]{1,3})?[$£€¥￥₹] ?\Z|\b(?:USD|EUR|GBP|RMB|CNY|JPY|HKD) ?\Z")
+_SIGN_BEFORE = re.compile(r"(?:(?<![A-Za-z])[A-Z]{1,3})?[$£€¥￥₹₩] ?\Z|\b(?:USD|EUR|GBP|RMB|CNY|JPY|HKD) ?\Z")
 _WORDS = "|".join(map(re.escape, sorted(_BY_WORD, key=len, reverse=True)))
 # 元素 is an element, and 二元论 dualism.
 _WORD_AFTER = re.compile(
@@ -88,5 +89,5 @@ def in_currency(amount: str, code: str, language: str, *, is_one: bool) -> str:
         return amount + currency.chinese.split()[0]
     if language == "en":
         name = currency.english.split(",")[0]
-        return f"{amount} {name}{'' if is_one or name in ('yuan', 'yen') else 's'}"
+        return f"{amount} {name}{'' if is_one or name.endswith(('yuan', 'yen', 'won')) else 's'}"
     return f"{amount} {currency.signs.split()[0]}"

@@ -162,9 +162,9 @@ def _number_at(run: Sequence[re.Match[str]], text: str) -> tuple[Number | None, 
         return part, length + 1
     if following == "point":
         value, length = _with_decimals(value, words, length)
-    if value in (18, 19, 20) and (year := read_cardinal(words[length:]))[0] in range(10, 100):
+    if value in (18, 19, 20) and 10 <= (year := read_cardinal(words[length:]))[0] < 100:
         length += year[1]
-        return Number.in_words(span(length), 100 * value + year[0], value, year[0], is_certain=False), length
+        return Number.in_words(span(length), 100 * value + year[0], is_certain=True), length
     number = Number.in_words(span(length), value, is_certain=_is_count(value, span(length), text))
     return replace(number, scale=SCALE_WORDS.get(words[length - 1], 1)), length
 

@@ -96,12 +96,13 @@ def test_the_model_translates_other_labels():
 
 def test_numbers_of_pages_notes_and_slides_follow_the_target():
     notes = '<w:footnotePr><w:numFmt w:val="ideographDigital"/></w:footnotePr>'
-    body = paragraph("正文", field(r"PAGE \* CHINESENUM3", "一"))
+    body = paragraph("正文", field(r"PAGE \* CHINESENUM3", "十二"))
     body += f'<w:sectPr>{notes}<w:pgNumType w:fmt="chineseCounting"/></w:sectPr>'
     result = into_english(docx(body, settings=notes), "docx")
     assert select(result, "//w:numFmt/@w:val | //@w:fmt") == ["decimal"] * 2
     assert select(result, "//w:numFmt/@w:val", "settings.xml") == ["decimal"]
     assert select(result, "//w:instrText/text()") == [r" PAGE \* ARABIC "]
+    assert "12" in select(result, "//w:t/text()")
     item = '<a:pPr><a:buAutoNum type="ea1JpnChsDbPeriod"/></a:pPr><a:r><a:t>正文</a:t></a:r>'
     result = into_english(presentation(shape(item)), "pptx")
     assert select(result, "//a:buAutoNum/@type", "s.xml") == ["arabicPeriod"]

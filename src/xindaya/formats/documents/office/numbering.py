@@ -3,14 +3,16 @@
 import re
 from collections.abc import Container, Iterable, Iterator
 from functools import partial
+from itertools import chain
 
 from xindaya.core.languages import base
 from xindaya.formats.documents.inline import Atom, Passage
 from xindaya.formats.documents.office.elements import ensure, find
 from xindaya.formats.documents.office.package import Nodes, OfficeDocument
 from xindaya.formats.documents.office.word_styles import attribute, set_attribute
-from xindaya.formats.xml import Element
+from xindaya.formats.xml import Element, local_name
 from xindaya.text.chinese import converter, in_script_of
+from xindaya.text.numbers.chinese import plain_numerals, value_of
 from xindaya.text.words import CJK_CHARACTER
 
 # A model would take these few words for any of their other senses. The earlier of two is preferred.
@@ -107,8 +109,7 @@ class Numbering:
             for holder in root.iter("{*}numFmt", "{*}pgNumType"):
                 self._replace_format(holder)
             if not self._document.locale.font:
-                for code in root.iter("{*}instrText"):
-                    code.text = code.text and _SWITCH.sub(r"\1ARABIC", code.text)
+                _renumber_fields(root)
 
     def _write_level(self, level: Element, text: Element) -> None:
         old = attribute(text) or ""
@@ -157,6 +158,34 @@ def renumber_slides(root: Element) -> None:
     for number in root.iter("{*}buAutoNum"):
         if scheme := _SLIDE_SCHEME.fullmatch(number.get("type", "")):
             number.set("type", f"arabic{scheme[1]}")
+
+
+def _renumber_fields(root: Element) -> None:
+    """Give digits to the fields that ask for Chinese numerals, and to their saved results."""
+    for field in root.iter("{*}instrText", "{*}fldSimple"):
+        is_simple = attribute(field, "instr") is not None
+        code, count = _SWITCH.subn(r"\1ARABIC", attribute(field, "instr") or field.text or "")
+        if not count:
+            continue
+        if is_simple:
+            set_attribute(field, "instr", code)
+        else:
+            field.text = code
+        result = list(field.iter("{*}t") if is_simple else _result_after(field))
+        numeral = "".join(one.text or "" for one in result)
+        if numeral and (value := value_of(plain_numerals(numeral))) is not None:
+            for text in result:
+                text.text = str(value) if text is result[0] else ""
+
+
+def _result_after(code: Element) -> Iterator[Element]:
+    run = code.getparent()
+    for later in () if run is None else chain([run], run.itersiblings("{*}r")):
+        for one in code.itersiblings("*") if later is run else later.iterchildren("*"):
+            if attribute(one, "fldCharType") in ("begin", "end"):
+                return
+            if local_name(one) == "t":
+                yield one
 
 
 def _format(level: Element) -> str | None:

@@ -127,7 +127,8 @@ def test_mistakes_get_one_message(tmp_path, input, options, status, message):
     assert message in result.stderr
 
 
-MESSAGE = "{n, plural, offset:1 =0 {no file} one {a file} other {# files by {who, select, she {her} other {{name}}}}}"
+MESSAGE = "{n, plural, offset:1 =0 {no file} one {a file} "
+MESSAGE += "other {# files by {who, select, she {her} other {{name}}}}}"
 
 
 def test_an_icu_message_keeps_its_structure_inside_its_sentence():
@@ -143,7 +144,8 @@ def test_an_icu_message_keeps_its_structure_inside_its_sentence():
 def test_no_engine_changes_the_structure_of_an_icu_message(seed, frame):
     text = translator(hostile(seed))[0].translate(frame.format(MESSAGE)).text
     branch = r"(?:[^{}#']|'(?![{}#]))*"
-    structure = r"\{n, plural, offset:1 =0 \{B\} one \{B\} other \{B#B\{who, select, she \{B\} other \{\{name\}\}\}\}\}"
+    structure = r"\{n, plural, offset:1 =0 \{B\} one \{B\} "
+    structure += r"other \{B#B\{who, select, she \{B\} other \{\{name\}\}\}\}\}"
     assert re.search(structure.replace("B", branch), text)
 
 

@@ -57,7 +57,8 @@ def translate_file(run: Run, input: plain.File, output: plain.File, settings: Fi
     with reserved_outputs(input, output, settings.review, run.resource_files, settings.overwrite):
         opened = work.open(input, format)
         work.write(opened, run.dispatcher.ahead(opened.blocks), output)
-        if (document := opened.document) and not document.passages and not document.already_translated:
+        document = opened.document
+        if document and not (document.passages or document.already_translated or document.notices):
             message = "It has no text to translate. Words in pictures are not read."
             work.tally.warn("the file", Fault("document", message, Span(0, 0)))
         return work.finish()

@@ -70,7 +70,7 @@ def format_to_translate(file: File, given: str | None = None, encoding: str | No
     format, head = format_of(file, given), _head(file)
     if head is None:
         return format
-    text = None if is_binary(format) else decode_head(head, encoding, name_of(file))
+    text = _as_text(head, format, encoding)
     if _is_blank(head, text) and (isinstance(file, str | os.PathLike) or suffix_of(file)):
         raise InputError(
             f"{name_of(file)} is empty, so there is nothing to translate. Check that it was saved."
@@ -99,7 +99,7 @@ def format_in_folder(path: Path, encoding: str | None = None) -> str | Kind | No
     if path.name.lower() in _DATA_FILES or (format == TEXT and suffix_of(path) != ".txt"):
         return None
     head = peek(path)[0]
-    text = None if is_binary(format) else decode_head(head, encoding, name_of(path))
+    text = _as_text(head, format, encoding)
     if _is_blank(head, text):
         return None
     return XML if text and format == "android" and "<resources" not in text else format
@@ -128,6 +128,14 @@ def _head(file: File) -> bytes | None:
     start, head = file.tell(), file.read(_HEAD_BYTES)
     file.seek(start)
     return head
+
+
+def _as_text(head: bytes, format: str, encoding: str | None) -> str | None:
+    """Return None for what is not text here. The format's own reader knows more, and reports any fault."""
+    try:
+        return None if is_binary(format) else decode_head(head, encoding, "")
+    except InputError:
+        return None
 
 
 def _is_blank(head: bytes, text: str | None) -> bool:

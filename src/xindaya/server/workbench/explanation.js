@@ -17,7 +17,7 @@ const drafts = new Map();
 let page = "";
 let round = new AbortController();
 
-/** `rival` is a translation to ask "why not this?" about. `text` is the source with its wrapped lines joined. */
+/** `rival` is a translation to ask "why not this?" about. `text` is the source, with wrapped lines joined. */
 export function explain(translated, rival, text) {
   request = translated;
   const { from, model } = request;

@@ -41,7 +41,7 @@ export async function loadGlossaries(options) {
   if (lost) toast(say("gone", lost.name));
 }
 
-/** Tells this page and the browser's other tabs of a glossary that was made or changed, or with null deleted. */
+/** Tells this page and the other tabs of a glossary that was made or changed or, with null, deleted. */
 export function announce(id, glossary) {
   const isListed = state.glossaries.some((one) => one.id === id);
   const listed = state.glossaries.map((one) => (one.id === id ? glossary : one));

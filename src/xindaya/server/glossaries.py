@@ -25,6 +25,7 @@ from xindaya.core.languages import base, describe
 from xindaya.resources.glossary import Glossary
 from xindaya.server.limits import LIMITS
 from xindaya.server.replies import Refusal
+from xindaya.server.term_changes import tidied
 
 FORMAT_VERSION = 1
 _ID = re.compile(r"[0-9a-f-]{36}")
@@ -109,7 +110,7 @@ class Glossaries:
         return self._compiled(id, pair, (status.st_ino, status.st_mtime_ns, status.st_size))
 
     def create(self, name: str, dictionaries: Dictionaries) -> Heading:
-        return self._write(str(uuid.uuid4()), name, _timestamp(datetime.now(UTC)), dictionaries).heading
+        return self._write(str(uuid.uuid4()), name, _timestamp(datetime.now(UTC)), dictionaries, {}).heading
 
     def change(self, id: str, name: str | None, edit: Callable[[Stored], Dictionaries]) -> Stored:
         """Store what `edit` makes of a glossary. Nobody else can change it in between."""
@@ -119,7 +120,8 @@ class Glossaries:
 
     def replace(self, old: Stored, name: str | None, dictionaries: Dictionaries) -> Stored:
         """Store a glossary's next revision. The caller has held `locked` since it read `old`."""
-        return self._write(old.heading.id, name or old.heading.name, old.heading.created, dictionaries)
+        heading = old.heading
+        return self._write(heading.id, name or heading.name, heading.created, dictionaries, old.dictionaries)
 
     def delete(self, id: str) -> None:
         with self.locked():
@@ -165,9 +167,11 @@ class Glossaries:
         except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise Refusal(409, "The glossary's file is damaged. Delete it, and create it again.") from error
 
-    def _write(self, id: str, name: str, created: str, dictionaries: Dictionaries) -> Stored:
+    def _write(
+        self, id: str, name: str, created: str, dictionaries: Dictionaries, old: Dictionaries
+    ) -> Stored:
         _check(name, dictionaries)
-        cleaned = [dict(Glossary(terms)) for terms in dictionaries.values()]
+        cleaned = [_tidied_terms(terms, old.get(pair, {})) for pair, terms in dictionaries.items()]
         counts = dict(zip(dictionaries, map(len, cleaned), strict=True))
         listed = [{**pair._asdict(), "count": count} for pair, count in counts.items()]
         first = {"format_version": FORMAT_VERSION, "name": name, "created": created, "dictionaries": listed}
@@ -182,6 +186,12 @@ class Glossaries:
             with atomic_file(self._folder / f"{id}.jsonl") as stream:
                 stream.write(data)
             return Stored(self.heading(id), dict(zip(dictionaries, cleaned, strict=True)), _revision(data))
+
+
+def _tidied_terms(terms: Mapping[str, str | None], stored: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Tidy the entries that are new. To tidy all would take seconds for each change to a large glossary."""
+    known = stored.items()
+    return dict(entry if entry in known else tidied(entry) for entry in terms.items())
 
 
 def _revision(data: bytes) -> str:

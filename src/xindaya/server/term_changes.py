@@ -16,9 +16,10 @@ class Change(NamedTuple):
     new: Term | None
     """None to delete it."""
 
-    def tidied(self) -> "Change":
-        """Spell the new entry as it will be stored."""
-        return self._replace(new=next(iter(Glossary([self.new]).items()))) if self.new else self
+
+def tidied(entry: Term) -> Term:
+    """Check an entry, and spell it as it is stored."""
+    return next(iter(Glossary([entry]).items()))
 
 
 class ConflictError(Exception):

@@ -17,7 +17,7 @@ from xindaya.server.orders import language_of
 from xindaya.server.reading import Fields, File, Text, documented, read
 from xindaya.server.replies import Refusal, attachment, reply
 from xindaya.server.service import with_glossaries
-from xindaya.server.term_changes import Change, ConflictError, apply_changes, merge_file
+from xindaya.server.term_changes import Change, ConflictError, apply_changes, merge_file, tidied
 from xindaya.server.work import Ticket
 
 router = APIRouter(prefix="/api/glossaries", tags=["Xindaya"])
@@ -107,7 +107,7 @@ async def change_glossary(request: Request, id: str) -> Response:
     asked = await read(request, ChangeFields)
 
     def work(store: Glossaries) -> object:
-        changes = [Change(one.old, one.new).tidied() for one in asked.changes]
+        changes = [Change(one.old, tidied(one.new) if one.new else None) for one in asked.changes]
         with store.locked():
             old = store.read(id)
             pair = asked.pair_in(old.heading)

@@ -31,7 +31,7 @@ def test_the_summary_counts_segments_and_places_warnings(page, tmp_path):
     translate, _ = translator(lambda text, options: "" if "Wait" in text else text.upper())
     summary = translate.translate_file(page, tmp_path / "out.html")
     assert (summary.segments, summary.warnings) == (4, {"omission": 1})
-    assert [finding.place for finding in summary.findings] == ["line 2"]
+    assert [finding.place for finding in summary.findings] == ["line 2, under “Green tea”"]
 
 
 @pytest.mark.parametrize("suffix", ["xlf", "xlsx", "csv", "tsv", "jsonl"])

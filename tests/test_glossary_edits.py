@@ -113,3 +113,12 @@ def test_a_change_removes_only_the_entry_that_it_names_and_may_be_sent_twice(sto
         assert new is None or new in changed.items()
         assert old in (None, new) or old not in changed.items()
         assert apply_changes(changed, [Change(old, new)]) == changed
+
+
+def test_a_po_file_is_imported_and_its_skipped_entries_are_told(start):
+    client = start()
+    path, _ = create(client, {})
+    po = 'msgid ""\nmsgstr "Language: zh_CN\\n"\n\nmsgid "tea"\nmsgstr "茶"\n\nmsgid "cat"\nmsgstr ""\n'
+    told = client.post(f"{path}/import", files={"file": ("terms.po", po.encode())}).json()
+    assert told["terms"] == {"tea": "茶"}
+    assert "untranslated" in told["notices"][0] and "terms.po" in told["notices"][0]

@@ -1,4 +1,4 @@
-"""Read a glossary from a table or a TBX term base, and report whatever is not taken as written."""
+"""Read a glossary from a table, a TBX term base or a PO file, and report whatever is not taken as written."""
 
 import logging
 import os
@@ -39,7 +39,7 @@ def load_glossary(
     target: str | None = None,
     encoding: str | None = None,
 ) -> Glossary:
-    """Read CSV, TSV, XLSX or TBX files. Where two translate the same term, the later one wins."""
+    """Read CSV, TSV, XLSX, TBX or PO files. Where two translate the same term, the later one wins."""
     source, target = (parse_language(language) if language else None for language in (source, target))
     terms: dict[str, str | None] = {}
     for file in files if isinstance(files, list | tuple) else [files]:
@@ -103,6 +103,8 @@ def _read(path: Path, request: Request) -> Iterator[Entry | Note]:
     suffix = suffix_of(path)
     if suffix in (".tbx", ".xml"):
         yield from _read_concepts(path, request)
+    elif suffix == ".po":
+        yield from _read_messages(path, request)
     elif suffix in (".xlsx", ".xlsm"):
         yield from _read_sheets(path, request)
     elif suffix in (".tsv", ".tab", ".csv", ".txt", ""):
@@ -129,6 +131,24 @@ def _read_concepts(path: Path, request: Request) -> Iterator[Entry | Note]:
         yield from (Entry(place, term, best) if best else Note(place, "blank", term) for term in terms)
         if best and not terms:
             yield Note(place, "no_term", text=best)
+
+
+class _WarningRequest(Request):
+    """What a corpus can spare is a lost term in a glossary, so every notice of the reader is a warning."""
+
+    def tell(self, message: str, *, warning: bool = False) -> None:
+        super().tell(message, warning=True)
+
+
+def _read_messages(path: Path, request: Request) -> Iterator[Entry]:
+    """Read the translated entries of a PO file. The corpus's reader counts the others."""
+    from xindaya.corpus.memories import read_po_pairs
+
+    request = _WarningRequest(request.source, request.target, request.encoding)
+    for source, target, name, line in read_po_pairs(path, request).pairs:
+        term, translation = " ".join(source.split()), " ".join(target.split())
+        if term and translation:
+            yield Entry(Place(name, line), term, translation)
 
 
 def _read_sheets(path: Path, request: Request) -> Iterator[Entry | Note]:

@@ -22,7 +22,7 @@ from xindaya.server.work import Ticket
 
 router = APIRouter(prefix="/api/glossaries", tags=["Xindaya"])
 
-GLOSSARY_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".tbx")
+GLOSSARY_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".tbx", ".po")
 
 
 class Named(Fields):

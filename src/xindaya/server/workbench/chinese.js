@@ -127,7 +127,7 @@ export default {
   renameGlossary: "重命名术语表",
   rename: "重命名",
   restoreGlossary: "重新创建",
-  noTerms: "还没有术语。可在上方添加，或导入 CSV、TSV、Excel、TBX 文件。",
+  noTerms: "还没有术语。可在上方添加，或导入 CSV、TSV、Excel、TBX、PO 文件。",
   noMatches: "没有找到相关术语。",
   someTerms: (shown, count) => `共 ${count} 条，这里只显示最新的 ${shown} 条，其余请搜索。`,
   deleteGlossary: "删除术语表",

@@ -127,7 +127,7 @@ export default {
   renameGlossary: "Rename the glossary",
   rename: "Rename",
   restoreGlossary: "Create it again",
-  noTerms: "No terms yet. Add one above, or import a CSV, TSV, Excel or TBX file.",
+  noTerms: "No terms yet. Add one above, or import a CSV, TSV, Excel, TBX or PO file.",
   noMatches: "No term matches.",
   someTerms: (shown, count) => `These are the newest ${shown} of ${count}. Search to find the others.`,
   deleteGlossary: "Delete the glossary",

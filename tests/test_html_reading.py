@@ -152,6 +152,8 @@ def test_elements_that_touch_are_translated_apart():
         ("<p>See <a><span>Water</span><span>Color</span></a> here", ["See Water Color here"]),
         ("<p><b>1</b>In the beginning.<b>2</b>And then", ["In the beginning. And then"]),
         ('<p>the earth, <span class="verse">2</span>and the sea', ["the earth, and the sea"]),
+        ("<p>the earth, <span>2</span>in the sea", ["the earth, in the sea"]),
+        ("<p><span>M</span><span>Large</span>", ["M", "Large"]),
         # These are one word.
         ('<p><span class="drop">W</span>ater is <b>un</b>safe', ["Water is unsafe"]),
         ("<p><span>T</span><span>HE END</span>", ["THE END"]),

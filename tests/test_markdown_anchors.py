@@ -78,6 +78,12 @@ def test_hugo_gets_an_attribute_as_it_drops_html():
     assert markdown(page.format("Example")) == page.format("Beispiel {#example}")
 
 
+def test_a_file_may_link_to_itself_by_name(tmp_path):
+    (tmp_path / "a.md").write_bytes(b"# Example\n\n[go](./a.md#example)")
+    translator(in_german)[0].translate_file(tmp_path / "a.md", tmp_path / "b.md")
+    assert (tmp_path / "b.md").read_bytes().startswith(b'# <a id="example"></a>Beispiel')
+
+
 def test_links_from_other_files_of_a_folder(tmp_path):
     (tmp_path / "in/guide").mkdir(parents=True)
     (tmp_path / "in/guide/doors.md").write_bytes(b"# Open the door\n\n## Example\n\n## Example\n")

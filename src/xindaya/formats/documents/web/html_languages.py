@@ -83,7 +83,9 @@ class Labels:
         most = _largest(kept)
         if not most.language or most.length <= max(total / 2, _MAIN_TEXT):
             return []
-        return [("whole file", f"Most of its text is marked as {describe(most.language)}, and stays as it is.")]
+        return [
+            ("whole file", f"Most of its text is marked as {describe(most.language)}, and stays as it is.")
+        ]
 
 
 def _likely_source(labels: Sequence[Label], target: str) -> str | None:

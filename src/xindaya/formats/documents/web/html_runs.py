@@ -12,6 +12,7 @@ from xindaya.formats.documents.superscripts import is_raised_mark
 from xindaya.formats.documents.web.html_tokens import Kind, Token
 from xindaya.formats.documents.web.html_tree import HEADINGS, Element, Item, names
 from xindaya.text.english_words import categories_of, lemmas_by_form
+from xindaya.text.own_words import COMMON_ENGLISH
 from xindaya.text.words import CJK, CJK_CHARACTER, LETTER
 
 _GAP = Token(Kind.TEXT, "", 0, " ")
@@ -21,6 +22,7 @@ _WITHIN_WORDS = names("del ins mark ruby sub sup tspan u")
 _EMPHASES = _WITHIN_WORDS | names("b big em font i s strike strong")
 _STYLES = _EMPHASES | names("abbr cite dfn q small span")
 _PARAGRAPHS = HEADINGS | names("blockquote figcaption p")
+_CLAUSE_STARTS = COMMON_ENGLISH | names("as in nor on so")
 _EDGE = 30
 """How many characters on each side of a seam are looked at."""
 
@@ -40,6 +42,7 @@ _NUMBER = regex.compile(
 _NOTE_LETTER = regex.compile(r"[\[(（]?(?:[a-z]|[ivx]{2,4}|注|註)[\])）]?")
 # The lookbehinds keep out 3.5, No.5 and Fig.3.
 _STOP = regex.compile(r"""(?:(?<=\p{L}{4}|\b\p{Ll}{2,3}|[)\]"”’%]|\d{4})\.|[!?。！？])["”’」』)）]*\Z""")
+_WORD_END = regex.compile(r"\p{Ll}[,;:]?\Z|[，；]\Z")
 _PAUSE = regex.compile(r"""(?:\A|[.!?,;:。！？，；：]["”’」』)）]*)\s*\Z""")
 _SENTENCE_START = regex.compile(r"""["“‘(]?(?:\p{Lu}\p{Ll}|[AIO] )""")
 _SENTENCE_MARK = regex.compile(r"[.!?,;。！？，；、]")
@@ -113,6 +116,7 @@ def with_gaps(run: Sequence[Item]) -> Sequence[Item]:
 
 
 def _is_mark(element: Element, before: str, after: str) -> bool:
+    """Tell whether an element numbers a note or a verse, by its name or by the text on each side of it."""
     start, text = element.start, element.text
     is_number, is_letter = _NUMBER.fullmatch(text), _NOTE_LETTER.fullmatch(text)
     if not (is_number or is_letter or (text and not LETTER.search(text) and len(text) < 4)):
@@ -127,17 +131,19 @@ def _is_mark(element: Element, before: str, after: str) -> bool:
         )
     if not is_number or start.name in ("sub", "sup"):
         return False
-    if is_link and "#" in (start.get("href") or "") and regex.search(r"\p{Ll}[,;:]?\Z|[，；]\Z", before):
+    if is_link and "#" in (start.get("href") or "") and _WORD_END.search(before):
         return True
-    return bool(_PAUSE.search(before) and _SENTENCE_START.match(after) and not text[-1].isspace())
+    # A verse's number touches its first word. A quantity touches its unit.
+    starts_verse = _SENTENCE_START.match(after) or after.partition(" ")[0] in _CLAUSE_STARTS
+    return bool(starts_verse and _PAUSE.search(before) and not text[-1].isspace())
 
 
 def _are_parted_by_mark(left: Item, right: Item) -> bool:
+    """Tell whether a mark between two neighbours stands in for a space, as in `market.²She`."""
     before, after = _edge(left, -1)[-1:], _edge(right, 0)[:1]
-    is_spaced_script = after.isalpha() and not CJK_CHARACTER.match(after)
-    return (
-        is_spaced_script and bool(before) and (before in '.!?,;:"”’)' or after.isupper() > before.isspace())
-    )
+    if not before.strip() or not after.isalpha() or CJK_CHARACTER.match(after):
+        return False
+    return before in '.!?,;:"”’)' or after.isupper()
 
 
 def _are_apart(left: Item, right: Item) -> bool:
@@ -150,16 +156,22 @@ def _are_apart(left: Item, right: Item) -> bool:
         return False
     last, stop = _LAST_WORD.match(before).groups()  # type: ignore[union-attr]
     first = _FIRST_WORD.match(after)[0]  # type: ignore[index]
+    # A drop capital may be a box too.
     if len(last) != 1 and any(_has(one, _BOX_CLASS, _BOX_STYLE) for one in elements):
         return before[-1].isalnum()
+    # A capital starts a word, unless all is in capitals.
+    if len(last) == 1 and last.isupper() and first.istitle() and len(first) > 2:
+        return len(elements) == 2
     if len(last) > 1 and first[:1].isupper() and (stop or last[-1].islower() or first[1:].islower()):
         return len(first) > 1 or after[1:2] == " " or len(elements) == 2
     if not all(map(_is_plain, elements)):
         return False
+    # Beside a number, a run of letters that is short or in capitals is a unit or a code: 5kg, MP3.
     if before[-1].isdigit() or after[0].isdigit():
         return not stop and len(last + first) > 2 and not (last + first).isupper()
     if len(elements) < 2 or stop or min(len(last), len(first)) < 3:
         return False
+    # Only a dictionary can tell "trans" and "lation" from "tea" and "black".
     are_whole = (last, first) == (left.text, right.text)
     return all(map(_is_english, (last, first))) and (are_whole or not _is_english(last + first))
 

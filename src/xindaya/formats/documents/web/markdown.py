@@ -99,7 +99,7 @@ class Markdown(Document):
         line_end = found[0] if (found := _LINE_END.search(self._text)) else "\n"
         text = self._rewritten(self._text, self._pieces, writer, line_end)
         self._pieces = []
-        return self.request.encoded(with_anchors(self._text, text, self.request.fragments))
+        return self.request.encoded(with_anchors(self._text, text, self.request))
 
     def _rewritten(self, text: str, pieces: Sequence[_Piece], writer: Writer, line_end: str) -> str:
         edits = []

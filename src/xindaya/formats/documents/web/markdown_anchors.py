@@ -5,9 +5,11 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from xindaya.core.types import Span
+from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.links import links_in
 from xindaya.formats.documents.web.markdown_blocks import find_blocks
@@ -35,9 +37,11 @@ class _Heading(NamedTuple):
     takes_attributes: bool
 
 
-def with_anchors(original: str, translated: str, from_other_files: Collection[str]) -> str:
+def with_anchors(original: str, translated: str, request: Request) -> str:
     """Add an anchor to each heading of the translation that a link would no longer reach."""
-    fragments = {*from_other_files, *(link.fragment for link in links_in(original) if not link.path)}
+    own_paths = ("", PurePath(request.name).name)
+    own = (link.fragment for link in links_in(original) if link.path.removeprefix("./") in own_paths)
+    fragments = {*request.fragments, *own}
     if not fragments:
         return translated
     before, ids = _headings(original)

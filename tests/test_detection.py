@@ -102,6 +102,7 @@ def test_a_chinese_file_is_found_behind_its_english(monkeypatch, name, text):
 def test_the_whole_text_decides_and_not_its_start():
     assert detect_language(ENGLISH * 60 + GERMAN * 200) == "de"
     assert detect_language((ENGLISH * 60 + CHINESE * 200).replace("\n", "")) == "zh"
+    assert detect_language("No\n" * 1000, ["en"]) == "en"
     assert detect_language("1234\n" * 5000 + CHINESE) == "zh"
 
 
@@ -167,6 +168,7 @@ def test_a_file_in_another_language_is_refused(tmp_path, name, text, source, tar
         ((ENGLISH * 2 + CHINESE) * 60, "en", False),
         (GERMAN + ENGLISH * 5, "en", False),
         (GERMAN, "en", False),
+        ("a\nNo\n" * 100, "en", False),
         (SPANISH * 5, "pt", False),
         (SPANISH * 5, "ay", False),
         (CHINESE * 5, "yue", False),
@@ -176,7 +178,7 @@ def test_a_file_in_another_language_is_refused(tmp_path, name, text, source, tar
         ("我喜欢喝茶。", "en", True),
         (ENGLISH + CHINESE * 3, "en", True),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_foreign_lines_short_texts_and_close_languages_are_never_refused(caplog, text, source, is_doubted):
     summary = translator(source=source, target="fr")[0].translate_file(as_file(text), io.BytesIO())

@@ -99,11 +99,11 @@ class Order:
         places: dict[str | None, list[int]] = {}
         for index, item in enumerate(items):
             places.setdefault(self.source_for("\n".join(one.text for one in item.segments)), []).append(index)
-        outcomes = {}
+        outcomes: dict[int, Outcome] = {}
         languages = [source for source in places if source]
         unread = [source for source in languages if not self._can_answer(source)]
-        for source in unread if unread != languages else ():
-            outcomes |= {index: self._passed_over(items[index], source) for index in places.pop(source)}
+        for foreign in unread if unread != languages else ():
+            outcomes |= {index: self._passed_over(items[index], foreign) for index in places.pop(foreign)}
         for source, indices in places.items():
             segments = [segment for index in indices for segment in items[index].segments]
             if source is None or base(source) == base(self.target):

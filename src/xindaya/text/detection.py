@@ -18,7 +18,6 @@ from xindaya.text.line_joining import is_english_word
 from xindaya.text.own_words import COMMON_ENGLISH, EAST_ASIAN, LATIN, OwnWords, own_words
 from xindaya.text.words import HAN
 
-SAMPLE_LENGTH = 4000
 COMMON = frozenset("ar de en es fr hi id it nl pl pt ru tr uk vi".split())
 """The languages that the classifier is asked about most, and that doubt favours."""
 
@@ -151,7 +150,9 @@ def _east_asian(group: Sequence[OwnWords], favoured: Collection[str]) -> str:
 
 
 def _classify(group: Sequence[OwnWords], favoured: Collection[str]) -> str | None:
-    text, plain = " ".join(one.text for one in group), [word for one in group for word in one.plain]
+    # A word that repeats, as in a column of a table, is no more evidence than it was the first time.
+    text = " ".join(dict.fromkeys(word for one in group for word in one.text.split()))
+    plain = list(dict.fromkeys(word for one in group for word in one.plain))
     scores = _likelihoods(text)
     if plain and any(one.size > len(one.plain) for one in group):
         without_names = _likelihoods(" ".join(plain))

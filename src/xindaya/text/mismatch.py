@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xindaya.core.languages import base, script
 from xindaya.text.detection import COMMON, classifier, count_languages
 from xindaya.text.own_words import COMMON_ENGLISH, EAST_ASIAN, OwnWords
+from xindaya.text.words import WORD
 
 _EAST_ASIAN_SCRIPTS = ("Hans", "Hant", "Jpan", "Kore")
 _RECOGNISED = COMMON | {"zh", "ja", "ko"}
@@ -34,6 +35,8 @@ _CLOSE = [
 _FEWEST_WORDS, _FEWEST_IN_ONE_SCRIPT = 3, 40
 # A line of Latin letters may be a product's name in any language.
 _CERTAIN_FROM, _CERTAIN_OF_EAST_ASIAN_FROM = 15, 8
+_FEWEST_DISTINCT = 8
+"""A column that says "No" a thousand times is no more evidence than one "No"."""
 _LEAST_OTHER_SHARE, _MOST_OWN_SHARE = 0.6, 0.1
 _SHARE_OF_COMMON_ENGLISH = 0.12
 
@@ -53,14 +56,18 @@ def find_mismatch(sample: Sequence[OwnWords], given: str) -> Mismatch | None:
         if base(found) in close or base(found) not in _RECOGNISED:
             return None
         differs_in_script = _is_east_asian(found) != _is_east_asian(given)
+        is_varied = _count_distinct_words(sample) >= _FEWEST_DISTINCT
         fewest = _FEWEST_WORDS if differs_in_script else _FEWEST_IN_ONE_SCRIPT
+        if not (differs_in_script or is_varied):
+            return None
         if words < max(fewest, _LEAST_OTHER_SHARE * counts.total()):
             return None
         if not (differs_in_script or _is_east_asian(given) or base(given) in classifier().nb_classes):
             return None
         own = sum(count for language, count in counts.items() if base(language) in close)
         certain_from = _CERTAIN_OF_EAST_ASIAN_FROM if _is_east_asian(found) else _CERTAIN_FROM
-        return Mismatch(found, words >= certain_from and own < _MOST_OWN_SHARE * counts.total())
+        is_certain = is_varied and words >= certain_from and own < _MOST_OWN_SHARE * counts.total()
+        return Mismatch(found, is_certain)
     return None
 
 
@@ -76,6 +83,10 @@ def _count(sample: Sequence[OwnWords], given: str) -> Counter[str]:
     if not is_mostly_east_asian and (size < _FEWEST_IN_ONE_SCRIPT or is_plain_english):
         return Counter()
     return count_languages(sample, [given])
+
+
+def _count_distinct_words(sample: Sequence[OwnWords]) -> int:
+    return len({word for one in sample for word in WORD.findall(one.text.lower())})
 
 
 def _is_east_asian(language: str) -> bool:

@@ -5,7 +5,6 @@ So each script is scored by the signs that the sentence's grammar is written in 
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -119,7 +118,7 @@ def _main_script(words: Sequence[_Word], outside: str) -> str:
     is_a_term = len(latin) == 1 and (latin[0].text in _COMMON_WORDS or len(latin[0].text) == 1)
     common = set() if is_a_term else {word for word in latin if _is_common(word, outside)}
     scores = dict.fromkeys((word.script for word in words), 0.0)
-    for before, word in pairwise([None, *words]):
+    for before, word in zip([None, *words], words, strict=False):
         weight = _COMMON_WORD if word in common else _weight(word)
         if before in common and word.script != LATIN:
             weight *= _AFTER_A_COMMON_WORD

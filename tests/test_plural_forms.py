@@ -302,3 +302,9 @@ def test_messages_have_the_same_key_in_every_language():
     ]
     entry = 'msgctxt "x"\nmsgid "cat"\nmsgid_plural "cats"\nmsgstr[0] "猫"\n'
     assert keys(entry, "po") == [(("x", "cat"), "other")]
+
+
+def test_a_branch_that_is_gone_has_no_warning():
+    subject, _ = translator(lambda text, _: "" if "lost" in text else "猫", "en", "zh")
+    assert subject.translate("{n, plural, one {a lost cat} other {cats}}").warnings == ()
+    assert subject.translate("{n, plural, one {a cat} other {lost cats}}").warnings != ()

@@ -212,9 +212,14 @@ def test_a_chinese_plural_gets_an_english_singular():
 
 def test_the_rules_write_a_singular_and_a_plural():
     output = io.BytesIO()
-    source = io.BytesIO('{"item_other": "{{count}}本书"}'.encode())
+    source = io.BytesIO('{"item_other": "{{count}}本书", "b_other": "删除<b>{{count}}</b>个文件"}'.encode())
     load("rules", source="zh", target="en").translate_file(source, output, format="json")
-    assert json.loads(output.getvalue()) == {"item_one": "{{count}} book", "item_other": "{{count}} books"}
+    assert json.loads(output.getvalue()) == {
+        "item_one": "{{count}} book",
+        "item_other": "{{count}} books",
+        "b_one": "Delete <b>{{count}}</b> file",
+        "b_other": "Delete <b>{{count}}</b> files",
+    }
 
 
 def test_json_keys_follow_the_target_and_keep_the_layout():

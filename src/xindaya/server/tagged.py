@@ -24,7 +24,8 @@ _XML = re.compile(
 _OWN_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos);")
 
 
-def html_item(text: str, target: str, ignored: Collection[str] = ()) -> Item:
+def html_item(text: str, target: str, ignored: Collection[str] = (), source: str | None = None) -> Item:
+    """`source` is the language that the client gave. Text that is marked as another stays as it is."""
     names = {name.lower() for name in ignored}
     if names:
         text = "".join(
@@ -33,7 +34,7 @@ def html_item(text: str, target: str, ignored: Collection[str] = ()) -> Item:
             else one.source
             for one in tokenize(text)
         )
-    document = open_document(io.BytesIO(text.encode()), "html", "utf-8", target)
+    document = open_document(io.BytesIO(text.encode()), "html", "utf-8", target, source=source)
 
     def write(translations: Sequence[Translation], source: str | None) -> Translation:
         return Translation(document.write(translations, source).decode().replace(_IGNORED, ""))

@@ -13,7 +13,8 @@ from xindaya.text.plural_rules import CATEGORIES, PluralRule, ordinal_rule, plur
 
 # Each level of nesting can multiply a message's length by six.
 _MAX_NESTED_PLURALS = 3
-_ENGLISH_ONE = regex.compile(r"(?i)(?<![\w'’-])(?:one|an?)(?= \p{L})")
+# In a catalogue, NUL stands for a tag.
+_ENGLISH_ONE = regex.compile(r"(?i)(?<![\w'’-])(?:one|an?)(?=\0* \0*\p{L})")
 
 
 class Form(NamedTuple):
@@ -74,7 +75,11 @@ def example_among(counts: Sequence[int]) -> int | None:
 
 def find_example(text: str, example: int, language: str, *, is_ordinal: bool = False) -> Span | None:
     """Find where a translation has the example count. None unless there is exactly one such place."""
-    ending = "" if is_ordinal else r"|\p{Latin}"
+    if is_ordinal:
+        # An English suffix in another language was left untranslated.
+        ending = "" if base(language) == "en" else r"|(?:st|nd|rd|th)(?!\p{Latin})"
+    else:
+        ending = r"|\p{Latin}"
     found = list(regex.finditer(rf"(?<!\d[.,:]?){example}(?![.,:]?\d{ending})", text))
     if not found and example == 1 and base(language) == "en" and not is_ordinal:
         found = list(_ENGLISH_ONE.finditer(text))

@@ -108,4 +108,6 @@ def _words(rules: Conventions) -> list[str]:
     word = (
         rf"(?:{_PREFIX})?{_WORD_START}(?:{letters}|(?=[-.,:/'·&])(?!{enclitic})(?:{_JOINER}))*+(?:{_SUFFIX})?"
     )
-    return [enclitic, proclitic, word]
+    # Engines blank out a term or a placeholder, which leaves its possessive with no word before it.
+    possessive = [rf"(?<!\S)'s(?!{_WORD_PART}|')"] if "'s" in rules.enclitics.split() else []
+    return [enclitic, *possessive, proclitic, word]

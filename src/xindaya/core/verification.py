@@ -52,7 +52,7 @@ def verified_checksum(path: Path) -> str | None:
     with suppress(OSError, ValueError, UsageError), path.open("rb") as stream:
         state = _State.of(stream)
         if state.size > ALWAYS_CHECKED_BYTES and not _is_expired(note := _note_of(path)):
-            noted, _, checksum = note.read_text(encoding="ascii").partition("\n")
+            noted, _, checksum = note.read_text(encoding="utf-8").partition("\n")
             return checksum if noted == repr(state) else None
     return None
 
@@ -92,7 +92,7 @@ def _is_expired(note: Path) -> bool:
 def _write_note(note: Path, text: str) -> None:
     """Write one note, and delete those that have expired."""
     note.parent.mkdir(parents=True, exist_ok=True)
-    note.write_text(text, encoding="ascii")
+    note.write_text(text, encoding="utf-8")
     for other in filter(_is_expired, note.parent.iterdir()):
         other.unlink(missing_ok=True)
 

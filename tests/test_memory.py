@@ -178,7 +178,7 @@ def test_code_is_told_from_the_same_word_in_a_past_translation():
 
 
 def test_markup_that_shares_no_word_with_its_draft_goes_by_forced_links_or_is_reported():
-    segment = Segment("one two three", marks=(Mark(Span(4, 7), "b"),))
+    segment = Segment("red big house", marks=(Mark(Span(4, 7), "b"),))
     memory = Memory([(segment.text, "a b cccccccccccc")])
     result = translator()[0].translate(segment, memory=memory)
     assert (result.marks[0].span.of(result.text), kinds(result)) == ("b", [])

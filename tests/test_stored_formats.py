@@ -44,6 +44,7 @@ STORED = {
     "rules-v1": ("b8ad615525454a1d", "test_a_folder_in_notation_1_still_opens"),
     "statistical-v1": ("66077d38c0ff7dd0", "test_stored_models_of_format_1_translate"),
     "tuning-v1": ("cd11bf7bcc89cfbf", "test_version_1_of_a_stopped_run_goes_on"),
+    "written-v1": ("6ce4f3b6c366f86b", "test_the_first_version_of_the_record_is_read"),
 }
 
 

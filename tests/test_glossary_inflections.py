@@ -173,3 +173,12 @@ def test_a_term_that_is_not_translated_is_never_inflected():
     term = Constraint(Span(0, 3), "pod")
     assert required_places(term, "pod", "two pods", "en") == []
     assert required_form(term, "pod", "pods", "en") == "pod"
+
+
+@pytest.mark.parametrize("owner", ["The package's", "The package’s", "The packages'"])
+def test_a_terms_possessive_is_translated(owner):
+    translator = xindaya.load("rules", source="en", target="zh")
+    assert (
+        translator.translate(f"{owner} name is long.", glossary={"package": "套件"}).text
+        == "套件的名字很长。"
+    )

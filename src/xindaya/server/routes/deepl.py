@@ -63,10 +63,10 @@ class TranslateFields(Languages):
     non_splitting_tags: Names = ()
     outline_detection: bool = True
 
-    def items(self, target: str) -> list[Item]:
+    def items(self, source: str | None, target: str) -> list[Item]:
         ignored = set(self.ignore_tags)
         if self.tag_handling == "html":
-            return [html_item(text, target, ignored) for text in self.text]
+            return [html_item(text, target, ignored, source=source) for text in self.text]
         texts = self.text if self.split_sentences in (None, "1") else list(map(_unwrapped, self.text))
         if self.tag_handling == "xml":
             rules = XmlRules(
@@ -111,7 +111,7 @@ async def translate(request: Request) -> Response:
     order = Order(service.offers, source, target, terms, memories=service.memories)
 
     def work(ticket: Ticket) -> Response:
-        outcomes = order.translate(asked.items(order.target), ticket)
+        outcomes = order.translate(asked.items(order.source, order.target), ticket)
         translations = [
             {
                 "text": one.translation.text,

@@ -24,9 +24,9 @@ class TranslateFields(Fields):
     target_lang: Filled
     tag_handling: Literal["html", "xml", ""] = ""
 
-    def item(self, target: str) -> Item:
+    def item(self, source: str | None, target: str) -> Item:
         if self.tag_handling == "html":
-            return html_item(self.text, target)
+            return html_item(self.text, target, source=source)
         if self.tag_handling == "xml":
             return xml_item(self.text, XmlRules())
         # These clients mostly send what a reader has selected in a PDF.
@@ -53,7 +53,7 @@ async def _translated(request: Request, asked: TranslateFields) -> Response:
     order = Order(service.offers, source, target, memories=service.memories)
 
     def work(ticket: Ticket) -> Response:
-        (outcome,) = order.translate([asked.item(order.target)], ticket)
+        (outcome,) = order.translate([asked.item(order.source, order.target)], ticket)
         return reply(
             {
                 "code": 200,

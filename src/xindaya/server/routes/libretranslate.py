@@ -64,7 +64,10 @@ async def translate(request: Request) -> Response:
     order = Order(service.offers, source, target, n_best=n_best, memories=service.memories)
 
     def work(ticket: Ticket) -> Response:
-        items = [html_item(text, order.target) if format == "html" else plain_item(text) for text in texts]
+        items = [
+            html_item(text, order.target, source=order.source) if format == "html" else plain_item(text)
+            for text in texts
+        ]
         outcomes = order.translate(items, ticket)
         result: dict[str, list[object]] = {"translatedText": [one.translation.text for one in outcomes]}
         if not order.source:

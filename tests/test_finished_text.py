@@ -220,6 +220,7 @@ def test_another_of_the_models_languages_is_retried_and_named():
     [
         ("Open the window.", "öffnen Sie das Fenster.", "Öffnen Sie das Fenster."),
         ('"Open it."', "„öffne es.“", "„Öffne es.“"),
+        ("Bold", "<b>fett</b>", "<b>fett</b>"),
         ("open the window", "öffne das Fenster", "öffne das Fenster"),
         ("Use git now.", "git jetzt nutzen.", "git jetzt nutzen."),
         ("The iPhone rings.", "iPhone klingelt.", "iPhone klingelt."),

@@ -295,6 +295,8 @@ def test_a_number_may_not_change_its_value_in_german(source, target, number):
         ("It is $1.2bn.", "是$1.2bn。", "zh", "是12亿美元。"),
         ("25 thousand men", "25千人", "zh", "2.5万人"),
         ("50万人", "500 thousand people", "en", "500,000 people"),
+        ("the 24th day", "24th天", "zh", "第24天"),
+        ("the 24th day", "第24th天", "zh", "第24天"),
         ("3%", "three%", "en", "3%"),
         ("1,500 cars", "1,500 Autos", "de", "1.500 Autos"),
         ("version 1.500", "Version 1.500", "de", "Version 1.500"),

@@ -44,7 +44,7 @@ Raw = Annotated[
 ]
 Glossaries = Annotated[
     list[Path] | None,
-    Option("--glossary", metavar="FILE", help="Terms that must be used: CSV, TSV, XLSX or TBX. Repeatable."),
+    Option("--glossary", metavar="FILE", help="Terms to use: CSV, TSV, XLSX, TBX or PO. Repeatable."),
 ]
 Memories = Annotated[
     list[Path] | None,

@@ -36,7 +36,7 @@ _HARM = {
 _AVOID = {"loop": "loop", "length": "loop", "omission": "omission", "untranslated": "untranslated"}
 _MENDED_BY_CLAUSES = {"loop", "length", "omission"}
 _RETRY_CANDIDATES = 4
-_FIRST_WORD = regex.compile(r"[^\p{L}\p{N}]*+([\p{L}\p{N}]++)")
+_FIRST_WORD = regex.compile(r"""[\s"'(¿¡\p{Pi}\p{Pf}„‚–—]*+([\p{L}\p{N}]++)""")
 
 
 def translate_sentences(

@@ -88,6 +88,8 @@ class _Comparison:
 
     def _is_foreign(self, wanted: Number, found: Number) -> bool:
         text, (source, target) = found.span.of(self._target), self._languages
+        if found.kind == "ordinal":
+            return target == "zh" and text[-1] in "tdh"
         if found.is_in_words or found.kind != "cardinal":
             return found.is_in_words and text.endswith("%")
         if min(wanted.scale, found.scale) > 1:

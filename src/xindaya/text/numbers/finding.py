@@ -33,7 +33,7 @@ _OFF = re.compile(
     r"|discount\b)",
     re.IGNORECASE,
 )
-_ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
+_ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)(?![A-Za-z])")
 _RANGE = re.compile(r" ?(?:[-–—~～]|to|or|and|bis|à|et|und|[至到或、]) ?", re.IGNORECASE)
 _OUT_OF = re.compile(r"/|[ -](?:in|out of)(?: every)?[ -]")
 
@@ -95,6 +95,12 @@ def _with_signs(number: Number, text: str, language: str) -> Number:
     """Take in a minus sign, a per cent sign, an ordinal's ending and the "off" of a discount."""
     start, end = number.span
     is_numeral = not number.is_in_words or number.is_certain or number.span.of(text).lower() in ("one", "一")
+    if (
+        language in LANGUAGES_WITH_WORDS
+        and not number.is_in_words
+        and (nth := _ORDINAL_ENDING.match(text, end))
+    ):
+        return replace(number.over(start, nth.end()), kind="ordinal") if number.value else number
     if not is_numeral or number.kind not in ("cardinal", "percent"):
         return number
     if (minus := _MINUS.match(text, 0, start)) and not (number.is_in_words and minus[0] in "-–"):
@@ -107,8 +113,6 @@ def _with_signs(number: Number, text: str, language: str) -> Number:
             return replace(number.over(start, off.end()), kind="discount", parts=(1 - number.value,))
     elif _POINTS.match(text, end):
         return number.also(*number.as_percent().readings)
-    elif language == "en" and not number.is_in_words and (ending := _ORDINAL_ENDING.match(text, end)):
-        return replace(number.over(start, ending.end()), kind="ordinal")
     return number
 
 

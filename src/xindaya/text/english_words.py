@@ -49,3 +49,8 @@ def lemmas_by_form() -> dict[str, list[tuple[str, str, str]]]:
                     if form and form != lemma:
                         found.setdefault(form, []).append((lemma, category, feature))
     return found
+
+
+def is_english_word(word: str) -> bool:
+    """Tell whether a lower-case word is an English noun, verb, adjective or adverb, in any form."""
+    return bool(categories_of(word)) or word in lemmas_by_form()

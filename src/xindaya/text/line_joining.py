@@ -4,7 +4,7 @@ from collections.abc import Container
 
 import regex
 
-from xindaya.text.english_words import categories_of, lemmas_by_form
+from xindaya.text.english_words import is_english_word
 from xindaya.text.words import CJK, CJK_CHARACTER
 
 # With (?r), `match` looks at the end of a line.
@@ -61,8 +61,3 @@ def _is_one_word(broken: "regex.Match[str]", following: str, words: Container[st
 
 def _is_whole(half: str, words: Container[str]) -> bool:
     return half in _PREFIXES or half in words or (len(half) > 2 and is_english_word(half))
-
-
-def is_english_word(word: str) -> bool:
-    """Tell whether a lower-case word is an English noun, verb, adjective or adverb, in any form."""
-    return bool(categories_of(word)) or word in lemmas_by_form()

@@ -130,7 +130,7 @@ def _breaks(block: Sequence[_Line]) -> list[_Break]:
     for index, (line, following) in enumerate(pairwise(block)):
         margin = max((width for width in widths[_around(index)] if width <= _WIDEST), default=0)
         may_be_heading = (index == 0 or block[index - 1].is_closed) and following.text[0].isupper()
-        is_apart = is_verse or (may_be_heading and _HEADING.fullmatch(line.text))
+        is_apart = is_verse or (may_be_heading and line.is_prose and _HEADING.fullmatch(line.text))
         may_run_on = not is_apart and margin >= _NARROWEST and _may_run_on(line, following, is_list=is_list)
         if not may_run_on:
             is_full = False

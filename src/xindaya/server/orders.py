@@ -18,8 +18,6 @@ from xindaya.text.chinese import script_edits
 from xindaya.text.edits import Rewrite
 from xindaya.text.wrapping import unwrap
 
-_UNTRANSLATED = "untranslated"
-
 Terms = Callable[[str, str], Mapping[str, str | None] | None]
 """Gives the glossary for a source and a target."""
 
@@ -57,8 +55,8 @@ class Outcome(NamedTuple):
 
     def problem(self) -> dict[str, str]:
         """Return the field to add to a reply for a text whose language no model reads, or else nothing."""
-        faults = () if self.model else self.translation.warnings
-        return {"warning": fault.message for fault in faults if fault.kind == _UNTRANSLATED}
+        faults = self.translation.warnings
+        return {"warning": faults[0].message} if faults and not self.model else {}
 
 
 @dataclass(frozen=True)
@@ -124,7 +122,7 @@ class Order:
     def _passed_over(self, item: Item, source: str) -> Outcome:
         same = item.write([self._untranslated(segment, None) for segment in item.segments], None)
         message = f"{describe(source)} to {describe(self.target)} is not supported, so the text is unchanged."
-        fault = Fault(_UNTRANSLATED, message, Span(0, len(same.text)))
+        fault = Fault("untranslated", message, Span(0, len(same.text)))
         return Outcome(replace(same, warnings=(fault,)), source, None)
 
     def _untranslated(self, segment: Segment, source: str | None) -> Translation:

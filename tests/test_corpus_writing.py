@@ -133,12 +133,11 @@ def test_a_csv_report_holds_no_formula(tmp_path):
     assert (tmp_path / "a.csv").read_text("utf-8-sig") == "'=1+1,'-t-il,'@x,-,-5,-0.5,a=b\n"
 
 
-def test_a_csv_corpus_keeps_its_formulas_and_warns(tmp_path, caplog):
-    write_corpus(PAIRS, tmp_path / "a.xlsx")
-    assert "formulas" not in caplog.text
-    write_corpus(read_corpus(tmp_path / "a.xlsx"), tmp_path / "a.csv")
-    assert read_back(tmp_path / "a.csv") == PAIRS
-    assert "a.xlsx, line 2. For a spreadsheet, write .xlsx" in caplog.text
+def test_a_csv_corpus_holds_no_formula_and_reads_back_unchanged(tmp_path):
+    pairs = [("=1+1", "@x"), ("'=1+1", "- yes")]
+    write_corpus(pairs, tmp_path / "a.csv", source="en", target="de")
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()[1:] == ["'=1+1,'@x", "''=1+1,'- yes"]
+    assert read_back(tmp_path / "a.csv") == pairs
 
 
 def test_json_keys_are_plain_codes(tmp_path):

@@ -11,7 +11,7 @@ from xindaya.corpus.parallel import read_bars
 from xindaya.corpus.records import read_records
 from xindaya.corpus.tables import find_header, read_table, read_workbook
 from xindaya.formats.bars import BARS
-from xindaya.formats.csv import read_csv
+from xindaya.formats.csv import read_csv, unguarded
 from xindaya.formats.encoding import declared_in_markup
 from xindaya.formats.plain import File, decode_head, name_of, peek, suffix_of
 from xindaya.formats.po import declared_charset
@@ -37,7 +37,9 @@ _ZIP = b"PK\x03\x04"
 
 _READERS: dict[str, Callable[[File, Request], Reading]] = {
     "tsv": lambda file, request: read_table(read_tsv(file, request.encoding), name_of(file), request),
-    "csv": lambda file, request: read_table(read_csv(file, request.encoding), name_of(file), request),
+    "csv": lambda file, request: read_table(
+        unguarded(read_csv(file, request.encoding)), name_of(file), request
+    ),
     "xlsx": read_workbook,
     "jsonl": read_records,
     "tmx": read_tmx_pairs,

@@ -17,11 +17,10 @@ from xindaya.corpus.reading import Corpus
 from xindaya.corpus.settings import Format
 from xindaya.corpus.tables import find_header
 from xindaya.formats.bars import join_bars
-from xindaya.formats.csv import is_formula
 from xindaya.formats.outputs import Outputs, check_apart
 from xindaya.formats.plain import UnwritableError, check_line, name_of, suffix_of, write_lines
 from xindaya.formats.rows import HEAD_ROWS
-from xindaya.formats.tables import write_rows
+from xindaya.formats.tables import write_report, write_rows
 
 _Pairs = Iterator[tuple[str, str]]
 _LINE_BREAKS = re.compile(r"[\t\n\r]+")
@@ -80,8 +79,7 @@ class Writer:
         self._name = name_of(output.files[0])
         self._streams = list(map(files.open, output.files))
         self._latest: Located = ("", "", "", 0)
-        self._count = self._unreadable = self._formulas = 0
-        self._first_formula = ""
+        self._count = self._unreadable = 0
 
     def write(self, pairs: Iterable[Located], confidences: Iterator[float] | None = None) -> int:
         """TMX and tables take `confidences`, one for each pair that has any text."""
@@ -103,15 +101,6 @@ class Writer:
                 self._name,
                 self._unreadable,
             )
-        if self._formulas:
-            # An apostrophe would protect them, but a corpus's text is never changed.
-            log.warning(
-                "Pairs that a spreadsheet would run as formulas if it opened %s: %d, the first from %s. "
-                "For a spreadsheet, write .xlsx, which keeps them as text.",
-                self._name,
-                self._formulas,
-                self._first_formula,
-            )
         if isinstance(self._output.files[0], str | os.PathLike):
             log.info("Pairs for %s: %s.", " and ".join(map(name_of, self._output.files)), f"{self._count:,}")
         return self._count
@@ -119,7 +108,7 @@ class Writer:
     def _texts(self, pairs: Iterable[Located]) -> _Pairs:
         format = self._output.format
         for self._latest in pairs:
-            source, target, name, line = self._latest
+            source, target, _, _ = self._latest
             if self._join_lines:
                 source, target = _LINE_BREAKS.sub(" ", source), _LINE_BREAKS.sub(" ", target)
             if format in ("po", "xliff"):
@@ -127,9 +116,6 @@ class Writer:
             elif format not in ("prefix", "bars", "jsonl") and not (source.strip() or target.strip()):
                 self._unreadable += 1
                 continue
-            if format == "csv" and (is_formula(source) or is_formula(target)):
-                self._formulas += 1
-                self._first_formula = self._first_formula or f"{name}, line {line}"
             self._count += 1
             yield source, target
 
@@ -162,7 +148,7 @@ class Writer:
         else:
             header = (_keys if format == "jsonl" and not confidences else headings)(source, target)
             rows = ((*pair, next(confidences)) for pair in pairs) if confidences else pairs
-            write_rows(stream, format, rows, [*header, "confidence"] if confidences else header)
+            write_report(stream, format, rows, [*header, "confidence"] if confidences else header)
 
 
 def _keys(source: str | None, target: str | None) -> list[str]:

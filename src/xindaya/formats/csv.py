@@ -78,6 +78,11 @@ def without_formula_guard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and is_formula(cell.lstrip("'")) else cell
 
 
+def unguarded(rows: Iterable[Row]) -> Iterator[Row]:
+    """Remove the apostrophes that `with_formula_guard` put before cells."""
+    return ((line, list(map(without_formula_guard, cells))) for line, cells in rows)
+
+
 def write_csv(stream: IO[bytes], rows: Iterable[Cells]) -> None:
     # Without the byte order mark, Excel reads the file in the system's legacy encoding.
     stream.write(BOM.encode())

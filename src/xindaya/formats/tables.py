@@ -21,7 +21,7 @@ def write_table(
 
 
 def write_report(stream: IO[bytes], format: str, rows: Iterable[Cells], header: Sequence[str] | None) -> None:
-    """A table for people to open."""
+    """Write a table that people may open in a spreadsheet, where no text may run as a formula."""
     if format == "csv":
         rows = (list(map(with_formula_guard, row)) for row in rows)
     write_rows(stream, format, rows, header)

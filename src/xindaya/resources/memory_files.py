@@ -31,7 +31,8 @@ from xindaya.resources.memory_index import Index, build_index
 _INDEX_VERSION = 3
 _FEWEST_KEPT = 2000
 _ARRAYS = Index._fields[1:]
-_TABLE = re.compile(r"(?i)\.(?:[ct]sv|xlsx)\b")
+# A review in TSV has guarded cells, also once it is saved as a workbook. The reader of CSV removes its own.
+_TABLE = re.compile(r"(?i)\.(?:tsv|xlsx)\b")
 
 
 def load_memory(

@@ -1,4 +1,4 @@
-# What later releases must keep. `python tests/surface.py` records additions.
+# What the manual shows, and so must keep working. `python tests/surface.py` records it.
 xindaya.Aligner:
   method: []
   direction: []
@@ -29,8 +29,6 @@ xindaya.Alignment:
   target_spans: [required]
   links: [required]
   log_probability: [default None]
-  source_words: []
-  target_words: []
   word_pairs: []
   to_dict(): []
 xindaya.Alignment.to_dict(): {}
@@ -75,6 +73,7 @@ xindaya.Alignments.write():
   output: [position 1, required]
   format: [default None]
   first: [default None]
+  overwrite: [default False]
 xindaya.Alignments.score():
   gold: [position 1, required]
   encoding: [default None]
@@ -83,6 +82,7 @@ xindaya.Alignments.lexicon():
 xindaya.Alignments.write_lexicon():
   output: [position 1, required]
   min_links: [default 1]
+  overwrite: [default False]
 xindaya.AttentionMap:
   label: [position 1, required]
   rows: [position 2, required]
@@ -113,6 +113,7 @@ xindaya.Context:
   matches: [default ()]
   marked: [default ()]
 xindaya.Corpus:
+  tags: []
   source: []
   target: []
   located(): []
@@ -159,6 +160,7 @@ xindaya.EvaluationReport.to_dict(): {}
 xindaya.EvaluationReport.to_html(): {}
 xindaya.EvaluationReport.save():
   path: [position 1, required]
+  overwrite: [default False]
 xindaya.Explanation:
   text: [position 1, required]
   translation: [position 2, required]
@@ -178,6 +180,7 @@ xindaya.Explanation.to_dict(): {}
 xindaya.Explanation.save():
   path: [position 1, required]
   language: [position 2, default 'en']
+  overwrite: [default False]
 xindaya.Fault:
   kind: [position 1, required]
   message: [position 2, required]
@@ -233,6 +236,7 @@ xindaya.LanguageModel.perplexity():
 xindaya.LanguageModel.save():
   path: [position 1, required]
   threads: [default None]
+  overwrite: [default False]
 xindaya.LengthBand:
   shortest: [required]
   longest: [required]
@@ -322,6 +326,7 @@ xindaya.SentenceAlignment.write():
   output: [position 1, required]
   min_confidence: [default 0]
   omissions: [default False]
+  overwrite: [default False]
 xindaya.SentenceAlignment.score():
   gold: [position 1, required]
   encoding: [default None]
@@ -358,6 +363,8 @@ xindaya.Summary:
   files: [default 1]
   copied: [default 0]
   failures: []
+  untranslated: [default ()]
+  kept: [default ()]
 xindaya.SystemReport:
   name: [required]
   scores: [required]
@@ -459,6 +466,7 @@ xindaya.Translator.translate_file():
   json: [default False]
   bilingual: [default False]
   review: [default None]
+  overwrite: [default False]
   beam: []
   n_best: []
   tokenized: []
@@ -474,6 +482,7 @@ xindaya.Translator.translate_folder():
   encoding: [default None]
   bilingual: [default False]
   review: [default None]
+  overwrite: [default False]
   beam: []
   n_best: []
   tokenized: []
@@ -549,6 +558,7 @@ xindaya.clean_corpus():
   max_ratio: [default 3.0]
   format: [default None]
   join_lines: [default False]
+  overwrite: [default False]
 xindaya.corpus_stats():
   corpus: [position 1, required]
 xindaya.detect_language():
@@ -560,6 +570,7 @@ xindaya.evaluate():
   source: [default None]
   target: [default None]
   report: [default None]
+  overwrite: [default False]
   encoding: [default None]
   device: [default 'auto']
   threads: [default None]
@@ -582,6 +593,7 @@ xindaya.evaluate_files():
   source: [default None]
   glossary: [default None]
   report: [default None]
+  overwrite: [default False]
   encoding: [default None]
   tokenized: [default False]
   seed: [default 12345]
@@ -610,6 +622,7 @@ xindaya.explain_translation():
 xindaya.export_model():
   model: [position 1, required]
   folder: [position 2, required]
+  overwrite: [default False]
 xindaya.get_model():
   model: [position 1, default None]
   name: [default None]
@@ -684,6 +697,7 @@ xindaya.split_corpus():
   seed: [default 12345]
   format: [default None]
   join_lines: [default False]
+  overwrite: [default False]
 xindaya.train():
   corpus: [position 1, required]
   output: [position 2, required]
@@ -730,12 +744,13 @@ xindaya.write_corpus():
   target: [default None]
   format: [default None]
   join_lines: [default False]
-xindaya:
-  --version: [no value]
+  overwrite: [default False]
+xindaya: {}
 xindaya translate:
   argument 1: []
   --input: [also -i, a value]
   --output: [also -o, a value]
+  --overwrite: [no value]
   --from: [a value]
   --to: [a value]
   --model: [also -m, a value]
@@ -795,6 +810,7 @@ xindaya evaluate:
   --ref: [a value, repeatable]
   --src: [a value]
   --report: [a value]
+  --overwrite: [no value]
   --glossary: [a value, repeatable]
   --memory: [a value, repeatable]
   --beam: [a value]
@@ -815,6 +831,7 @@ xindaya explain:
   --endpoint: [a value]
   --style: [a value]
   --output: [also -o, a value]
+  --overwrite: [no value]
   --compare: [a value]
   --language: [a value, choice en, choice zh, default 'en']
   --json: [no value]
@@ -851,6 +868,7 @@ xindaya align sentences:
   --method: [a value, choice lexical, choice embeddings, choice gale-church, default 'lexical']
   --beads: [no value]
   --output: [also -o, a value]
+  --overwrite: [no value]
   --min-confidence: [a value, default 0]
   --omissions: [no value]
   --gold: [a value]
@@ -891,6 +909,7 @@ xindaya corpus stats:
   --from: [a value]
   --to: [a value]
   --output: [also -o, a value]
+  --overwrite: [no value]
   --json: [no value]
   --encoding: [a value]
   --quiet: [also -q, no value]
@@ -901,6 +920,7 @@ xindaya corpus clean:
   --to: [a value]
   --output: [also -o, a value]
   --output-pair: [2 values]
+  --overwrite: [no value]
   --rejected: [a value]
   --keep: [a value, repeatable]
   --max-ratio: [a value, default 3.0]
@@ -915,6 +935,7 @@ xindaya corpus split:
   --pair: [2 values]
   --from: [a value]
   --to: [a value]
+  --overwrite: [no value]
   --dev: [a value]
   --test: [a value]
   --seed: [a value, default 12345]
@@ -930,6 +951,7 @@ xindaya corpus convert:
   --to: [a value]
   --output: [also -o, a value]
   --output-pair: [2 values]
+  --overwrite: [no value]
   --format: [a value, choice tsv, choice csv, choice xlsx, choice jsonl, choice tmx, choice xliff, choice po, choice bars, choice prefix]
   --join-lines: [no value]
   --encoding: [a value]
@@ -938,6 +960,7 @@ xindaya lm: {}
 xindaya lm train:
   argument 1: [required]
   --output: [also -o, a value, required]
+  --overwrite: [no value]
   --order: [a value, default 5]
   --prune: [a value, default '']
   --language: [a value]
@@ -957,6 +980,7 @@ xindaya lm score:
 xindaya lm convert:
   argument 1: [required]
   --output: [also -o, a value, required]
+  --overwrite: [no value]
   --language: [a value]
   --encoding: [a value]
   --threads: [a value]
@@ -986,6 +1010,7 @@ xindaya models import:
 xindaya models export:
   argument 1: [required]
   argument 2: [required]
+  --overwrite: [no value]
   --quiet: [also -q, no value]
 xindaya models check:
   argument 1: [default 'rules']
@@ -1087,6 +1112,7 @@ POST /v2/translate:
   outline_detection: [default True]
 GET /v2/languages: {}
 POST /v2/languages: {}
+GET /v3/languages: {}
 GET /v2/usage: {}
 POST /v2/usage: {}
 POST /v2/document:
@@ -1103,11 +1129,14 @@ POST /v2/document/{id}/result:
   id: [required]
   document_key: [required]
 GET /api/models: {}
+POST /api/detect:
+  text: [required]
 POST /api/translate:
   from: []
   to: [required]
   model: []
   text: [required]
+  join_lines: [default False]
   n_best: [default 1]
   evidence: [default False]
   glossary: []
@@ -1117,6 +1146,7 @@ POST /api/explain:
   to: [required]
   model: []
   text: [required]
+  join_lines: [default False]
   n_best: [default 1]
   evidence: [default False]
   glossary: []
@@ -1142,6 +1172,7 @@ POST /api/glossaries:
   name: []
   from: [required]
   to: [required]
+  revision: []
   terms: []
   file: []
 GET /api/glossaries/{id}:
@@ -1151,8 +1182,23 @@ PUT /api/glossaries/{id}:
   name: []
   from: [required]
   to: [required]
+  revision: []
   terms: []
   file: []
+PATCH /api/glossaries/{id}:
+  id: [required]
+  from: []
+  to: []
+  name: []
+  revision: []
+  changes: []
+POST /api/glossaries/{id}/import:
+  id: [required]
+  from: []
+  to: []
+  file: [required]
+GET /api/glossaries/{id}/export:
+  id: [required]
 DELETE /api/glossaries/{id}:
   id: [required]
 GET /v2/glossary-language-pairs: {}
@@ -1193,4 +1239,3 @@ GET /v3/glossaries/{id}/entries:
   id: [required]
 GET /: {}
 HEAD /: {}
-GET /static/{name}: {}

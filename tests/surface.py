@@ -97,19 +97,20 @@ def manual():
 def promised(found, text, earlier=()):
     """The part of a surface that a manual shows, or that was promised `earlier`."""
 
+    def is_whole(entry):
+        # The manual promises DeepL's API, and leaves its details to DeepL's own.
+        return bool(re.match(r"[A-Z]+ /v[23]/", entry))
+
     def is_promised(entry, part, facts):
         is_unnamed = part.startswith(("argument ", "is a ", "__")) or part == "."
-        return (
-            REQUIRED in facts
-            or is_unnamed
-            or shows(text, part)
-            or (entry in earlier and part in earlier[entry])
-        )
+        names = [part, *(fact for fact in facts if fact.startswith("also "))]
+        is_shown = is_whole(entry) or is_unnamed or any(shows(text, name) for name in names)
+        return is_shown or REQUIRED in facts or (entry in earlier and part in earlier[entry])
 
     return {
         entry: {part: facts for part, facts in parts.items() if is_promised(entry, part, facts)}
         for entry, parts in found.items()
-        if entry in earlier or shows(text, entry)
+        if entry in earlier or is_whole(entry) or shows(text, entry)
     }
 
 

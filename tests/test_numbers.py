@@ -113,7 +113,8 @@ def test_an_amount_is_read_whole_and_written_in_the_other_language(text, whole, 
 NO_NUMBERS = """
 我们一起去|十分感谢|千万不要去|万一下雨|老百姓|星期三见|他三心二意|四川的三明治|这两天|一点也不
 三天两头生病|中国大陆万科|收拾一下|十字路口|二手车|四周很安静|万圣节|乱七八糟|独一无二|一成不变
-三国演义|五颜六色|十万火急|二元论|张三和李四|一波三折|万里长城|晚上千万别去|No one came.|One of them|Wait a second.
+三国演义|五颜六色|十万火急|二元论|张三和李四|一波三折|万里长城
+晚上千万别去|No one came.|One of them|Wait a second.
 the Big Four|You two go.|ten to nine
 """
 

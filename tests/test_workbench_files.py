@@ -63,7 +63,9 @@ def test_errors_name_no_flag_and_stay_in_view_among_successes(page):
 def test_a_warning_quotes_its_sentence_and_names_its_heading(page):
     heading = paragraph('<w:pPr><w:outlineLvl w:val="0"/></w:pPr>', "Prices of the season")
     text = paragraph("My friend read a very interesting book. It cost 4321 euros in the shop.")
-    page.set_input_files("#document-file", upload("report.docx", "") | {"buffer": docx(heading + paragraph() + text)})
+    page.set_input_files(
+        "#document-file", upload("report.docx", "") | {"buffer": docx(heading + paragraph() + text)}
+    )
     page.get_by_text("to check").click()
     finding = page.locator(".job li", has_text="4321").first
     expect(finding.locator("q")).to_have_text("It cost 4321 euros in the shop.")

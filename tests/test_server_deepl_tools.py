@@ -1,5 +1,8 @@
 """The requests that Weblate, Pot and Zotero's Translate plugin make."""
 
+import json
+import time
+
 import pytest
 from starlette.testclient import TestClient
 
@@ -10,6 +13,9 @@ from xindaya.server.offers import open_offers
 from xindaya.server.service import Service
 
 KEY = {"Authorization": "DeepL-Auth-Key secret"}
+FRENCH = "Le chat est sur la table, et il mange du pain. " * 5
+MIXED = f'<p lang="en">I like tea.</p><p lang="fr">{FRENCH}</p>'
+DEEPL_FIELDS = {"source_lang": "EN", "target_lang": "ZH", "tag_handling": "html"}
 
 
 @pytest.fixture(scope="module")
@@ -84,3 +90,32 @@ def test_deeplx_needs_the_key_and_leaves_libretranslate_alone(client):
     assert client.post("/translate?token=x", json={"text": "tea", "target_lang": "ZH"}).status_code == 403
     fields = {"q": "I like tea.", "text": "ignored", "source": "en", "target": "zh", "api_key": "secret"}
     assert client.post("/translate", json=fields).json() == {"translatedText": "我喜欢茶。"}
+
+
+def page():
+    return {"file": ("a.html", b'<html lang="en"><p>I like tea.</p></html>')}
+
+
+def test_a_document_is_labelled_with_the_callers_tag(client):
+    fields = {"source": "en", "target": "zh-CN", "api_key": "secret"}
+    link = client.post("/translate_file", data=fields, files=page()).json()["translatedFileUrl"]
+    assert 'lang="zh-CN"' in client.get(link).text
+
+    added = client.post("/v2/document", data={"target_lang": "ZH-HANS"}, files=page(), headers=KEY).json()
+    path, fields = f"/v2/document/{added['document_id']}/result", {"document_key": added["document_key"]}
+    while (result := client.post(path, data=fields, headers=KEY)).status_code == 503:
+        time.sleep(0.05)
+    assert 'lang="zh-Hans"' in result.text
+
+
+@pytest.mark.parametrize(
+    ("path", "fields"),
+    [
+        ("/v2/translate", {"text": [MIXED], **DEEPL_FIELDS}),
+        ("/translate", {"text": MIXED, **DEEPL_FIELDS}),
+        ("/translate", {"q": MIXED, "source": "en", "target": "zh", "format": "html", "api_key": "secret"}),
+    ],
+)
+def test_the_given_source_decides_which_html_stays(client, path, fields):
+    answer = json.dumps(client.post(path, json=fields, headers=KEY).json(), ensure_ascii=False)
+    assert "茶" in answer and FRENCH in answer

@@ -32,7 +32,7 @@ _AT_ONCE = 2
 class Document:
     """It is its own EngineFinder, so that it learns which language and model were chosen."""
 
-    def __init__(self, upload: Upload, order: Order, owner: str, bilingual: bool) -> None:
+    def __init__(self, upload: Upload, order: Order, owner: str, tag: str, bilingual: bool) -> None:
         self.id, self.key = secrets.token_hex(16).upper(), secrets.token_hex(32).upper()
         self.order, self.owner, self.ticket = order, owner, Ticket(is_long=True)
         path = PurePosixPath(upload.name)
@@ -47,7 +47,7 @@ class Document:
         self.summary: Summary | None = None
         self.error: HTTPException | None = None
         self.ended = asyncio.Event()
-        self._original_name, self._bilingual = upload.name, bilingual
+        self._original_name, self._tag, self._bilingual = upload.name, tag, bilingual
 
     def likely_sources(self) -> Sequence[str]:
         return self.order.offers.sources(self.order.target)
@@ -73,7 +73,7 @@ class Document:
         input.name = self._original_name
         source, target = self.order.source, self.order.target
         try:
-            self.summary = Translator(self, source, target).translate_file(
+            self.summary = Translator(self, source, self._tag).translate_file(
                 input, output, bilingual=self._bilingual, **self.order.options(source)
             )
         except SameLanguageError:
@@ -99,10 +99,10 @@ class Documents:
         self._expiries: dict[str, asyncio.TimerHandle] = {}
         self._pool = ThreadPoolExecutor(_AT_ONCE, "document")
 
-    def add(self, upload: Upload, order: Order, owner: str, *, bilingual: bool = False) -> Document:
+    def add(self, upload: Upload, order: Order, owner: str, tag: str, *, bilingual: bool = False) -> Document:
         _check_name(upload.name)
         self._make_room(len(upload.data))
-        document = Document(upload, order, owner, bilingual)
+        document = Document(upload, order, owner, tag, bilingual)
         self._documents[document.id] = document
         job = asyncio.get_running_loop().run_in_executor(self._pool, document.translate)
         job.add_done_callback(lambda _: self._end(document))

@@ -13,7 +13,7 @@ from xindaya.server.bodies import Upload
 from xindaya.server.documents import Document, Documents
 from xindaya.server.glossaries import Glossaries, Pair
 from xindaya.server.offers import Offers
-from xindaya.server.orders import Order, Terms
+from xindaya.server.orders import Order, Terms, language_of
 from xindaya.server.replies import reply
 from xindaya.server.work import Ticket, Workers
 
@@ -47,12 +47,14 @@ class Service:
         request: Request,
         upload: Upload,
         source: str | None,
-        target: str,
+        tag: str,
         *,
         model: str | None = None,
         glossaries: Sequence[str | None] = (),
         bilingual: bool = False,
     ) -> Document:
+        """`tag` is the target as the caller spelt it, which labels the translation."""
+        target = language_of(tag)
         for glossary in filter(None, glossaries):
             # The terms are needed before the document is read, so the glossary tells its language.
             heading = self.glossaries.heading(glossary)
@@ -65,7 +67,7 @@ class Service:
         if source:
             offers.for_pair(source, target)
         order = Order(offers, source, target, self.stored_terms(glossaries), memories=self.memories)
-        return self.documents.add(upload, order, request.state.key, bilingual=bilingual)
+        return self.documents.add(upload, order, request.state.key, tag, bilingual=bilingual)
 
     def stop(self) -> None:
         self.workers.stop()

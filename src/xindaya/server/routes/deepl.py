@@ -190,9 +190,9 @@ async def add_document(request: Request) -> Response:
     own_format = PurePosixPath(asked.file.name).suffix.lower().removeprefix(".")
     if asked.output_format.lower() not in ("", own_format):
         raise UsageError("A translation keeps its format. Leave out output_format.")
-    source, target = source_of(asked.source_lang), language_of(asked.target_lang)
+    source, glossaries = source_of(asked.source_lang), [asked.glossary_id, *asked.glossary_ids]
     document = service_of(request).add_document(
-        request, asked.file, source, target, glossaries=[asked.glossary_id, *asked.glossary_ids]
+        request, asked.file, source, asked.target_lang, glossaries=glossaries
     )
     # The client asks for the status at once, and then only every five seconds.
     await service_of(request).documents.wait(document, request, seconds=1)

@@ -113,7 +113,7 @@ def languages(request: Request) -> Response:
 async def translate_file(request: Request) -> Response:
     """It answers once the file is translated."""
     asked, service = await read(request, FileFields), service_of(request)
-    document = service.add_document(request, asked.file, source_of(asked.source), language_of(asked.target))
+    document = service.add_document(request, asked.file, source_of(asked.source), asked.target)
     await service.documents.wait(document, request)
     if document.error:
         raise Refusal(document.error.status_code, document.error.detail)

@@ -149,7 +149,7 @@ async def add_document(request: Request) -> Response:
         request,
         asked.file,
         source_of(asked.source),
-        language_of(asked.target),
+        asked.target,
         model=asked.model,
         glossaries=[asked.glossary],
         bilingual=asked.bilingual,

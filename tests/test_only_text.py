@@ -34,6 +34,10 @@ STRUCTURED = {
     "a.toml": '[messages]\ngreeting = "Hello"\n',
     "a.jsonl": '{"text": "Tea"}\n{"text": "Milk"}\n',
     "a.svg": '<svg xmlns="http://www.w3.org/2000/svg"><text>Tea</text></svg>\n',
+    "short.properties": "a=Tea\nb=Milk\n",
+    "line.resw": '<resources><string name="a">Tea</string></resources>\n',
+    "a.sbv": "0:00:01.000,0:00:03.000\nTea for two\n",
+    "noted.ssa": "; A comment\n[Script Info]\nTitle: Tea\n",
     "a.lrc": "[00:01.00]Tea for two\n[00:03.50]And two for tea\n",
     "a.py": "import os.path\n\ndef tea():\n    return 1\n",
     "a.cs": "using System;\nclass Tea {\n    int cups;\n}\n",
@@ -58,6 +62,10 @@ PROSE = [
     "# Notes\n\n* Buy tea\n* Buy milk\n",
     "x = 1 is the answer.\ny = 2 is wrong.\n",
     "use caution\nimport duties\n",
+    "Hi,Tom\nI am fine, thanks.\nSee you soon, Ann.\n",
+    "[00:01:20] Hello there.\n[00:04:00] I like tea.\n",
+    "<Chapter One>\n<I like tea> he said.\nShe left.\n",
+    "The tenant shall pay the fee(s);\nkeep the room(s);\nand leave.\n",
 ]
 
 

@@ -12,7 +12,7 @@ from xindaya.core.languages import describe, is_unspaced
 from xindaya.core.progress import log, track
 from xindaya.core.types import Segment
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
-from xindaya.formats.documents.choice import TEXT, format_of, open_document
+from xindaya.formats.documents.choice import TEXT, format_of, open_document, refuse_unread_keys
 from xindaya.formats.plain import File, name_of, parted_at_cr, read_lines, standard_input
 from xindaya.text.detection import detect_language
 from xindaya.text.edits import blanked
@@ -92,6 +92,7 @@ def read_text(given: TextSource, language: str | None, presplit: bool, encoding:
 
 
 def _read(file: File, presplit: bool, encoding: str | None, language: str | None) -> _Paragraphs:
+    refuse_unread_keys(file)
     if (format := format_of(file)) != TEXT:
         document = open_document(file, format, encoding, source=language)
         if not isinstance(document, Catalogue):

@@ -88,6 +88,15 @@ def require_text(file: File, first_lines: Sequence[str]) -> None:
         raise _not_text(file, kind)
 
 
+def refuse_unread_keys(file: File) -> None:
+    """Refuse to align a catalogue that no format reads. Paired by order, its lines would be mismatched."""
+    if (kind := _kind_by_name(file)) and kind.has_keys:
+        raise InputError(
+            f"{name_of(file)} looks like {kind.name}, whose keys cannot be read to pair its texts. "
+            "Export it as JSON, PO or XLIFF. To align its lines as prose, give it the suffix .txt."
+        )
+
+
 def format_in_folder(path: Path, encoding: str | None = None) -> str | Kind | None:
     """Return the format of a file that is to be translated.
 

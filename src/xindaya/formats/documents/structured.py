@@ -17,12 +17,15 @@ class Kind(NamedTuple):
     """The format that can read it, if the user names that with `--format`."""
     has_prose: bool = True
     """Whether such a file often holds text for readers, who will miss its translation."""
+    has_keys: bool = False
+    """Whether its texts are named, so that a translation may have them in another order."""
 
 
-XML = Kind("XML other than Android's strings")
-_YAML, _JSON, _TEX, _RTF = Kind("YAML"), Kind("JSON"), Kind("TeX"), Kind("RTF")
-_KEYS, _TABLE, _TIMED = Kind("a list of keys and values"), Kind("a table"), Kind("timed text")
-_HTML, _XLIFF = Kind("HTML", "html"), Kind("XLIFF", "xliff")
+XML = Kind("XML other than Android's strings", has_keys=True)
+_YAML, _JSON = Kind("YAML", has_keys=True), Kind("JSON", has_keys=True)
+_KEYS = Kind("a list of keys and values", has_keys=True)
+_TEX, _RTF, _TABLE, _TIMED = Kind("TeX"), Kind("RTF"), Kind("a table"), Kind("timed text")
+_HTML, _XLIFF = Kind("HTML", "html"), Kind("XLIFF", "xliff", has_keys=True)
 _CODE, _SETTINGS = Kind("source code", has_prose=False), Kind("a file of settings", has_prose=False)
 
 # Suffixes that are also common on one side of a corpus are left to the content: cs, el, ml, org, pl and ps.
@@ -42,7 +45,7 @@ _SUFFIXES = {
     "zsh fish ps1 bat cmd cmake mk tf diff patch map",
     XML: "resx resw xaml axaml plist stringsdict storyboard xib ui glade wxl svg xsl xslt xsd rss atom opf "
     "ncx dita ditamap dbk docbook fb2 tei sgm sgml kml gpx fodt fods fodp",
-    Kind("a Qt catalogue or TypeScript"): "ts",
+    Kind("a Qt catalogue or TypeScript", has_keys=True): "ts",
     Kind("a translation memory or a term base"): "tmx tbx",
     Kind("Markdown", "markdown"): "mdown mkd mkdn",
     Kind(
@@ -59,12 +62,12 @@ _BY_NAME = dict.fromkeys(["makefile", "dockerfile", "cmakelists.txt", "robots.tx
 _STARTS = {
     _HTML: r"(?i:<!doctype html|<html[\s>])",
     _XLIFF: r"(?:<\?xml[^>]*+>\s*+)?<xliff\s",
-    XML: r"<\?xml\s|<!DOCTYPE\s|<[\w:]++\s[^<>]*?xmlns[:=]",
+    XML: r"<\?xml\s|<(?:resources|TS|plist)[\s>]|<!DOCTYPE\s|<[\w:]++\s[^<>]*?xmlns[:=]",
     _CODE: r"#! ?/|<\?php\s|diff --git ",
     _RTF: r"\{\\rtf",
-    _JSON: r'(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:|\[\s*+"[^"\n]*+"\s*+,\s*+"',
-    _TEX: r"(?:%.*+\s++)*+\\(?:documentclass|usepackage|input|chapter|section|begin\{document)\b",
-    _TIMED: r"\[Script Info\]",
+    _JSON: r'(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:|\[\s*+"[^"\n]*+"\s*+,\s*+"(?!.*\] \w)',
+    _TEX: r"(?:%.*+\s++)*+\\(?:documentclass|usepackage|input|title|chapter|section|begin\{document)\b",
+    _TIMED: r"(?:;.*+\s++)*+\[Script Info\]|\d++:\d\d:\d\d\.\d++,\d++:\d\d:\d\d\.\d",
     _YAML: r"%YAML ",
     Kind("WebVTT", "vtt"): r"WEBVTT\b",
     Kind("SubRip", "srt"): r"\d++\s*?\n\d++:\d\d:\d\d[,.]\d++ *--> ",
@@ -75,14 +78,16 @@ _COMMENT = re.compile(r"\s*(?:[#;!]|//|/?\*|---\s*$)")
 # A line such as [Music] is as likely a caption as a section of settings, so it counts for neither.
 _SECTION = re.compile(r"\[[A-Z][\w .-]*+\]$")
 _ASSIGNMENT = re.compile(
-    r'\s*(?:\[[a-z_][\w.-]*+\]\s*$|(?:export )?[A-Za-z_][A-Za-z0-9_.\[\]-]++ *=|"[^"]*+" *= *")'
+    r'\s*(?:\[[a-z_][\w.-]*+\]\s*$|"[^"]*+" *= *"'
+    r"|(?:export )?[A-Za-z_](?:[A-Za-z0-9_.\[\]-]++ *=|=[A-Z]))"
 )
 _YAML_KEY = re.compile(r"(\s*+)(?:- )?([a-z_][A-Za-z0-9_.-]*+):(?: +(.*)|$)")
 _TAGGED = re.compile(r"\s*<[/\w]")
-_LONE_TAG = re.compile(r"\s*<[\w:-]++(?:\s[^<>]*+)?>\s*$")
-_TIME_TAG = re.compile(r"\[\d\d:\d\d[.:]\d\d+\]|Dialogue: *\w")
+_LONE_TAG = re.compile(r"\s*<[A-Za-z][\w:-]*+(?:\s[^<>=]*+=[^<>]*+)?>\s*$")
+# [00:01:20] is a transcript's, where the time is a label before prose.
+_TIME_TAG = re.compile(r"\[\d\d:\d\d\.\d\d+\]|Dialogue: *\w")
 _STATEMENT = re.compile(
-    r"\s*(?:.*\{|\}[,;)]*|.*\w\(.*\);|(?:using|use|import|package) [\w.:*]+;|import \w+\.[\w.]+"
+    r"\s*(?:.*\{|\}[,;)]*|.*\w\((?!e?s\)).*\);|(?:using|use|import|package) [\w.:*]+;|import \w+\.[\w.]+"
     r"|from [\w.]+ import .*|def \w+\(.*:)\s*$"
 )
 _COLUMN_NAME = re.compile(r'"?[A-Za-z_][A-Za-z0-9_-]*"?')
@@ -137,5 +142,7 @@ def _is_table(lines: Sequence[str]) -> bool:
     for separator in "\t,;":
         names = lines[0].split(separator)
         if len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, names)):
-            return sum(line.count(separator) >= len(names) - 1 for line in lines) >= 0.9 * len(lines)
+            # Prose has a space after each comma.
+            counts = (line.count(separator) - line.count(f"{separator} ") for line in lines)
+            return sum(count >= len(names) - 1 for count in counts) >= 0.9 * len(lines)
     return False

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import regex
 
-from xindaya.core.languages import is_unspaced, script
+from xindaya.core.languages import base, is_unspaced, script
 from xindaya.core.types import Constraint, Context, Segment, Span
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.stand_ins import StandIns
 from xindaya.text.chinese import in_script_of, script_edits
+from xindaya.text.detection import is_plainly_japanese
 from xindaya.text.edits import Edit, Rewrite, blanked, composition_edits, overlapping
 from xindaya.text.protected import find_unreadable
 from xindaya.text.words import CJK, LETTER, SPACED_CHARACTER, trimmed
@@ -24,6 +25,7 @@ _QUOTED = {
         r"(?<![\p{Latin}\d])\p{Latin}++(?:[-'’]\p{Latin}++)*+(?: \p{Latin}++(?:[-'’]\p{Latin}++)*+)+(?!\d)"
     ),
 }
+_HIRAGANA = regex.compile(r"\p{Hiragana}")
 _SPACED_OUT = regex.compile(r"(?<!\p{Han})\p{Han}(?:([ \u00a0\u2002\u2003\u3000]++)\p{Han}(?!\p{Han}))+")
 
 
@@ -41,9 +43,10 @@ class Masked:
 
         constraints = [*sentence.constraints, *numbers]
         visible = blanked(self.source, (constraint.span for constraint in constraints))
-        if quoted := _in_target_script(blanked(self.source, (one.span for one in constraints), "\n"), job):
-            constraints += quoted
-            visible = blanked(visible, (constraint.span for constraint in quoted))
+        for find in (_in_japanese, _in_target_script):
+            if quoted := find(blanked(self.source, (one.span for one in constraints), "\n"), job):
+                constraints += quoted
+                visible = blanked(visible, (constraint.span for constraint in quoted))
         conversion = _conversion(visible, job)
         conversion += _spacing_edits(self.source, visible, job)
         # A Traditional character is unreadable only if its Simplified form is.
@@ -96,6 +99,14 @@ def _conversion(text: str, job: Job) -> list[Edit]:
     if job.source == job.options.source and (job.options.raw or job.options.tokenized):
         return []
     return script_edits(text, job.source, job.options.source) + composition_edits(text)
+
+
+def _in_japanese(text: str, job: Job) -> list[Constraint]:
+    """Find Japanese in a text of another language. Its kanji would be read, or respelt, as Chinese."""
+    if job.options.raw or job.options.tokenized or "ja" in (base(job.source), base(job.target)):
+        return []
+    runs = _QUOTED["Hani"].finditer(text) if _HIRAGANA.search(text) else ()
+    return [Constraint(Span(*run.span())) for run in runs if is_plainly_japanese(run[0])]
 
 
 def _in_target_script(text: str, job: Job) -> list[Constraint]:

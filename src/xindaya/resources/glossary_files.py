@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.tables import from_first_text, read_sheets
 from xindaya.formats.csv import read_csv
 from xindaya.formats.plain import suffix_of
+from xindaya.formats.rows import Row
 from xindaya.formats.tsv import read_tsv
 from xindaya.resources.glossary import MAX_TERM_LENGTH, Glossary
 from xindaya.resources.glossary_entries import Entry, Note, Place
@@ -22,6 +24,7 @@ from xindaya.resources.glossary_tables import read_table
 
 MAX_TERMS = 1_000_000
 _LOGGED_OF_A_KIND = 10
+_FENCE = re.compile(r"\s*+(?:```+|~~~+)[a-z]*+\s*+", re.IGNORECASE)
 # These lose nothing that was meant for this pair of languages, so they are notices and not warnings.
 _HARMLESS = ("kept", "blank", "no_term")
 
@@ -109,10 +112,15 @@ def _read(path: Path, request: Request) -> Iterator[Entry | Note]:
         yield from _read_sheets(path, request)
     elif suffix in (".tsv", ".tab", ".csv", ".txt", ""):
         read = read_tsv if suffix in (".tsv", ".tab") else read_csv
-        rows = list(from_first_text(read(path, request.encoding, request.languages)))
+        rows = list(from_first_text(_without_fences(read(path, request.encoding, request.languages))))
         yield from read_table(rows, Place(str(path), 1), request)
     else:
         raise InputError(f"{path}: a glossary is not read from {suffix}. Save it as CSV, TSV, XLSX or TBX.")
+
+
+def _without_fences(rows: Iterator[Row]) -> Iterator[Row]:
+    """Drop the lines of the Markdown fence that stands around a table copied from a chat."""
+    return (row for row in rows if not _FENCE.fullmatch(" ".join(row[1])))
 
 
 def _read_concepts(path: Path, request: Request) -> Iterator[Entry | Note]:

@@ -30,6 +30,8 @@ _EXPECTED_BONUS = 6.0
 _ENGLISH_BONUS = 3.0
 """For each of its commonest words, for a Chinese name, and twice if its dictionary has every word."""
 _MOST_WORDS_LOOKED_UP = 5
+_MOST_WORDS_OF_A_LABEL = 2
+_FEWEST_ENGLISH_LABELS, _LEAST_SHARE_OF_ENGLISH_LABELS = 3, 0.75
 _WEIGHT_OF_NAMES = 0.2
 # English with foreign words passes for Nigerian Pidgin.
 _NOT_CLASSIFIED = frozenset({"zxx", "pcm", "zh", "yue", "wuu", "ja", "ko"})
@@ -37,6 +39,8 @@ _CLASSIFIER_CODES = {"nb": "no", "fil": "tl"}
 _LEAST_SHARE_OF_A_SOURCE = 0.2
 _COMMON_CHINESE = regex.compile("[我你他她的了是不在這們]")
 _KANA, _HIRAGANA_RUN = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"\p{Hiragana}+")
+_FEWEST_HIRAGANA = 2
+"""Chinese borrows a lone の."""
 _HANGUL = regex.compile(r"\p{Hangul}")
 
 
@@ -87,6 +91,12 @@ def count_languages(sample: Sequence[OwnWords], expected: Iterable[str] = ()) ->
     if "zh" in counts and is_traditional("".join(one.text for one in sample if one.script == EAST_ASIAN)):
         counts["zh-Hant"] = counts.pop("zh")
     return counts
+
+
+def is_plainly_japanese(run: str) -> bool:
+    """Tell whether a run of Han and kana has Japanese grammar, and no sign of Chinese."""
+    has_grammar = sum(map(len, _HIRAGANA_RUN.findall(run))) >= _FEWEST_HIRAGANA
+    return has_grammar and not _COMMON_CHINESE.search(run) and not any(map(is_simplified_only, run))
 
 
 def is_simplified_only(character: str) -> bool:
@@ -165,8 +175,10 @@ def _classify(group: Sequence[OwnWords], favoured: Collection[str]) -> str | Non
         favoured = [code for code in favoured if script(code) != "Latn"]
     signs = len(COMMON_ENGLISH.intersection(map(str.lower, plain)))
     signs += any(one.cites_east_asian for one in group)
-    if max(scores, key=scores.__getitem__) != "en" and _are_english(plain or text.split()):
-        signs += 2
+    if max(scores, key=scores.__getitem__) != "en":
+        if "en" in favoured and _are_english_labels(group):
+            return "en"
+        signs += 2 * _are_english(plain or text.split())
     scores["en"] += _ENGLISH_BONUS * signs
 
     def posterior(code: str) -> tuple[float, bool, bool]:
@@ -182,6 +194,15 @@ def _are_english(words: Sequence[str]) -> bool:
     if not 0 < len(words) <= _MOST_WORDS_LOOKED_UP or not all(map(str.isascii, words)):
         return False
     return all(word in COMMON_ENGLISH or is_english_word(word) for word in map(str.lower, words))
+
+
+def _are_english_labels(group: Sequence[OwnWords]) -> bool:
+    """Tell whether lines are a table's cells with English words. Their n-grams are those of loanwords."""
+    if any(len(one.text.split()) > _MOST_WORDS_OF_A_LABEL for one in group):
+        return False
+    words = {word.lower() for one in group for word in one.plain}
+    known = sum(_are_english([word]) for word in words)
+    return known >= _FEWEST_ENGLISH_LABELS and known >= _LEAST_SHARE_OF_ENGLISH_LABELS * len(words)
 
 
 def _likelihoods(text: str) -> dict[str, float]:

@@ -10,18 +10,22 @@ from xindaya.text.words import LETTER
 
 _WORD = regex.compile(r"\p{L}+")
 _CASELESS = regex.compile(r"\p{Lo}")
-# Chinese subtitles that leave out full stops still have question marks.
-_CASELESS_STOP = regex.compile(r"[。．।۔]|(?<!\.)\.(?![.\w])")
-_STOP = regex.compile(r"[!?]|(?<!\.)\.(?![.\w])")
+# Subtitles that leave out full stops still have question marks.
+_STOP = regex.compile(r"[。．।۔]|(?<!\.)\.(?![.\w])")
 _FEWEST_CASELESS_STOPS, _FEWEST_STOPS = 0.2, 0.1
 """For each line. With no more than this, they are stray ones."""
-_MOSTLY = 0.8
+_MOSTLY = 0.6
+"""Of the lines. A cue's second line seldom starts with a capital."""
 _MOST_ROLLING_LINES = 4
 _LAST_WORD = regex.compile(r"(?r)\p{Han}{1,8}|\b\p{Latin}+|[,，、]")
 _NEVER_LAST = frozenset(
     """, ， 、 a an the of and or but because my your our their than
     和 与 與 及 以及 或 或者 把 被 从 從 向 因为 因為 由于 由於 如果 虽然 雖然 但是 而且 并且 並且 所以
     对于 對於 关于 關於 为了 為了""".split()
+)
+_NEVER_NAMES = frozenset(
+    "he she it we you they the this that these those there my your his her our their "
+    "what where when why how who but and so yes no".split()
 )
 
 
@@ -30,11 +34,11 @@ class Conventions:
         """`lines` are those of all cues, without their tags."""
         caseless = [line for line in lines if _CASELESS.search(line)]
         cased = [line for line in lines if LETTER.search(line) and not _CASELESS.search(line)]
-        self.has_caseless_stops = _count(_CASELESS_STOP, caseless) > _FEWEST_CASELESS_STOPS * len(caseless)
-        self._has_stops = _count(_STOP, cased) > _FEWEST_STOPS * len(cased)
+        self.has_caseless_stops = _count_stops(caseless) > _FEWEST_CASELESS_STOPS * len(caseless)
+        self._has_stops = _count_stops(cased) > _FEWEST_STOPS * len(cased)
         self._is_capitalised = sum(map(_is_capitalised, cased)) >= _MOSTLY * len(cased)
         words = (word for line in lines for word in _WORD.findall(line))
-        self._common_words = {word for word in words if word.islower() and word != "i"}
+        self._common_words = {word for word in words if word.islower() and word != "i"} | _NEVER_NAMES
 
     def ends_without_stop(self, left: str, right: str, *, is_live: bool) -> bool:
         """Whether a sentence ends between two cues, though the first has no full stop.
@@ -54,8 +58,8 @@ class Conventions:
         )
 
 
-def _count(stop: regex.Pattern[str], lines: Sequence[str]) -> int:
-    return sum(bool(stop.search(line)) for line in lines)
+def _count_stops(lines: Sequence[str]) -> int:
+    return sum(bool(_STOP.search(line)) for line in lines)
 
 
 def _is_capitalised(line: str) -> bool:

@@ -68,13 +68,16 @@ _MARKDOWN_AFTER_END_TAG = re.compile(r"</\w+>[ \t]*\n[ \t]{0,3}(?:[\[#>]|[-*+] |
 _COLUMN_RULE = re.compile(r"-{2,}(?: +-{2,})+ *")
 _BARRED_RULE = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:?)? *")
 _MATH_SIGN = re.compile(r"\\[A-Za-z]{2}|[\^_=+<>{}]")
+_CITATION = re.compile(r"\\\[[1-9]\d*+(?:[,–-] ?\d++)*+\\\]")
 _PLAIN_WORD = regex.compile(r"\p{Han}|\b(?!sin|cos|tan|log|exp)\p{L}{3,}")
 _PLAIN_WORDS = regex.compile(r"(?:\b\p{L}{2,},?\s){3}|\p{Han}{2}")
 _BETWEEN_BARS = re.compile(r"(?:`[^`]*`|\\.|[^|])+")
 
 
 def is_math(tex: str) -> bool:
-    """Tell TeX from prose in escaped brackets, such as `\\[see above\\]`."""
+    """Tell TeX from prose in escaped brackets, such as `\\[see above\\]` or the citation `\\[12\\]`."""
+    if _CITATION.fullmatch(tex):
+        return False
     if tex.lstrip("\\")[0] not in "([" or re.search(r"\\[A-Za-z]{2}", tex):
         return True
     return not (_PLAIN_WORDS if _MATH_SIGN.search(tex) else _PLAIN_WORD).search(tex)

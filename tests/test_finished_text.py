@@ -242,5 +242,11 @@ def test_a_missing_capital_is_told_by_the_rest_of_its_word():
         "Ö",
         "l",
     ]
-    for tokens in (["▁", "<unk>", "▁b"], ["▁", "<unk>", "ber"], ["▁ge", "<unk>", "ndern"], ["<unk>", "lo"]):
+    for tokens in (["▁", "<unk>", "▁b"], ["▁", "<unk>", "ber"], ["▁ge", "<unk>", "ndern"], ["<unk>", "xo"]):
         assert capitals.restored(tokens, "<unk>") == tokens
+
+
+@pytest.mark.parametrize("word", ["Österreich", "Äpfel", "Ärzte", "Ölpreis", "Ägypten", "Ältere"])
+def test_a_missing_german_capital_is_not_told_by_a_short_piece_of_another_word(word):
+    capitals = MissingCapitals(["äst", "öpf", "ält", "èle"], str.isascii)
+    assert capitals.restored(["▁", "<unk>", word[1:]], "<unk>")[1] == word[0]

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from unicode_rbnf import RbnfEngine
 
+from xindaya import load
 from xindaya.text.edits import Rewrite
 from xindaya.text.numbers.comparing import idiom_edits, lost_numbers
 from xindaya.text.numbers.finding import find_numbers
@@ -183,6 +184,17 @@ since the 1800s | 自19世纪以来
 29¾ inches | 29.75英寸
 a time of 4:41.30 | 4分41.30秒
 两三百人 | two or three hundred people
+Sales doubled to 40 thousand | 销量翻番，达到4万
+3M makes tape | 3M生产胶带
+two 2m cables | 两根2米的电缆
+5 km | 5000米
+一个半小时 | 90 minutes
+two and a half hours | 2小时30分钟
+第三章 | Chapter III
+八十年代 | the 1980s
+十四五规划 | the 14th Five-Year Plan
+百分之二十到三十 | 20 to 30 percent
+有20w粉丝 | 200,000 followers
 5 pounds of rice | 5磅米
 """
 
@@ -256,6 +268,16 @@ two dozen | 两个 | two dozen
 10 mm | 100毫米 | 10
 二三十人 | Two thirty people | 二三十
 9块9 | 9 9 | 9块9
+two thirds | 二分之三 | two thirds
+一个半小时 | half an hour | 一个半
+two and a half hours | 两小时 | two and a half
+5 mm | 5厘米 | 5
+5千克 | 5,000 kg | 5
+长1万2千米 | 12,000 kilometers | 1万2千
+第二章 | Chapter 3 | 第二
+八十年代的音乐 | eight years music | 八十
+有百万用户 | a thousand users | 百万
+四万万人 | four people | 四万万
 """
 
 
@@ -339,6 +361,11 @@ def test_a_written_amount_has_its_value_and_no_other(count, scale, language):
     assert number.value in find_numbers(text, language)[0].readings
     assert lost(source, text, language) == []
     assert lost(f"有{count * Decimal(10)}{scale}人", text, language)
+
+
+def test_the_digits_of_a_long_number_in_words_are_no_omission():
+    result = load("rules", source="en", target="zh").translate("He has one hundred and twenty-three books.")
+    assert (result.text, result.warnings) == ("他有123本书。", ())
 
 
 PIECES = [

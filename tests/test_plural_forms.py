@@ -313,3 +313,14 @@ def test_a_branch_that_is_gone_has_no_warning():
     subject, _ = translator(lambda text, _: "" if "lost" in text else "猫", "en", "zh")
     assert subject.translate("{n, plural, one {a lost cat} other {cats}}").warnings == ()
     assert subject.translate("{n, plural, one {a cat} other {lost cats}}").warnings != ()
+
+
+def test_a_message_gets_its_forms_whatever_else_its_file_holds():
+    data = {"a": "有{n, plural, other {#本书}}。", "b": "{n, plural, other {#本书}}"}
+    assert in_json(data, "en", english, "zh")["b"] == "{n, plural, one {# book} other {# books}}"
+
+
+def test_a_choice_inside_a_branch_is_set_apart_from_english_words():
+    text = "{g, select, other {他有{n, plural, other {#本书}}和茶}}"
+    result = load("rules", source="zh", target="en").translate(text).text
+    assert re.search(r"has \{n, plural, one .*books\}\} \w", result)

@@ -14,6 +14,7 @@ from xindaya.pipeline.restoring import Draft, changed_number, located
 from xindaya.text.detection import classifier
 from xindaya.text.edits import blanked
 from xindaya.text.numbers.comparing import lost_numbers
+from xindaya.text.numbers.finding import find_numbers
 from xindaya.text.syntax import TAG_START, UNNUMBERED
 from xindaya.text.words import WORD, width, words
 
@@ -95,7 +96,12 @@ def text_faults(
         yield loop.fault(source, target)
     elif target_width > 2.5 * expected + 30:
         yield Fault("length", "The translation is far longer than its source, and may be invented.", whole)
-    if lost := _lost_clause(source, links, target_width / max(expected, 1)):
+    fullness = target_width / max(expected, 1)
+    if lost := _lost_clause(source, links, fullness):
+        # A number in words is many times as long as its digits.
+        short = _with_short_numbers(source, source_language)
+        lost = _lost_clause(short, links, fullness * source_width / max(width(" ".join(short.split())), 1))
+    if lost:
         yield Fault("omission", f"This may not have been translated: {_shortened(lost.of(source))!r}.", lost)
     if _is_copy(source, target):
         yield Fault(
@@ -103,6 +109,12 @@ def text_faults(
         )
     for number in lost_numbers(source, target, source_language, target_language):
         yield changed_number(source, number.span)
+
+
+def _with_short_numbers(text: str, language: str) -> str:
+    """Blank all but the start of each number that is written in words."""
+    spans = (number.span for number in find_numbers(text, language) if number.is_in_words)
+    return blanked(text, (Span(start + 2, end) for start, end in spans if end - start > 3))
 
 
 def _changed_scales(source: str, draft: Draft, job: Job) -> Iterator[Fault]:

@@ -200,6 +200,8 @@ def _join(layout: Layout, translations: Sequence[Translation], job: Job) -> Tran
     spacing = []
     for index, (left, right) in enumerate(pairwise(layout.spans)):
         gap = Span(left.end, right.start)
+        if layout.has_branches and is_unspaced(job.source) and not is_unspaced(job.target):
+            spacing += _around_choices(gap, layout.text, texts[index], texts[index + 1])
         if job.options.tokenized or gap.of(layout.text).strip(" \u3000") or texts[index + 1] == "::":
             continue
         is_piece = _UNFINISHED.match(layout.text, left.end - 1) and layout.text[right.start].isalnum()
@@ -227,6 +229,15 @@ def _join(layout: Layout, translations: Sequence[Translation], job: Job) -> Tran
         matches=tuple(match for part in parts for match in part.matches),
     )
     return with_marks(layout.segment, whole, list(map(Link, layout.spans, joined.replacements)))
+
+
+def _around_choices(gap: Span, source: str, before: str, after: str) -> Iterator[Edit]:
+    """Set a choice inside a branch apart from the words beside it: `他有{n, …}` is `He has {n, …}`."""
+    syntax = gap.of(source)
+    if syntax.startswith("{") and before[-1:].isalnum():
+        yield Edit(Span(gap.start, gap.start + 1), " {")
+    if syntax.endswith("}") and after[:1].isalnum():
+        yield Edit(Span(gap.end - 1, gap.end), "} ")
 
 
 def _is_fragment(layout: Layout, span: Span) -> bool:

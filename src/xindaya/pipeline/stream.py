@@ -72,7 +72,7 @@ class Stream:
         ]
         done = iter(self._begin_plurals(messages, Reading(sentences_before=0))(lambda share: None))
         parts = [{span: next(done) for span in spans} for spans in inner]
-        pending = self._begin(list(map(_with_messages, segments, parts)), reading)
+        pending = self._begin_plurals(list(map(_with_messages, segments, parts)), reading)
         return lambda report: list(map(_with_their_warnings, pending(report), parts))
 
     def _inner_messages(self, segment: Segment) -> list[Span]:

@@ -23,11 +23,14 @@ _LETTER_AND_NO_DIGIT = regex.compile(r"(?=[^\p{L}]*\p{L})[^\d_]+")
 _LATIN_LETTER = regex.compile(r"\p{Latin}")
 _ASIDE = regex.compile(
     r"""[(（][^()（）]*[)）]|“[^“”]*”|"[^"]*"|「[^「」]*」|『[^『』]*』|《[^《》]*》|«[^«»]*»|`[^`]*`"""
-    r"|(?<=\b(?:said|says|wrote|asked|means)):.*|(?<=[说說问問道])：.*"
+    r"|(?<=\b(?:said|says|wrote|asked|means))(?::| (?=\p{Han})).*|(?<=[说說问問道])：.*"
 )
 _CAPITALISED = r"(?=\p{Latin})\p{Lu}\p{Ll}++"
 _NAME_OF_SEVERAL_WORDS = regex.compile(
     rf"(?<!\p{{Latin}})(?!(?:The|In|On) ){_CAPITALISED}(?: (?:(?:of|the|at|de) ){{0,2}}{_CAPITALISED})++"
+    # After Chinese words, a title or a path through menus may hold more of the small words.
+    rf"|(?<=\p{{Han}} ?)(?:I |{_CAPITALISED} )"
+    rf"(?:(?:(?:an?|and|for|in|of|on|the|to|with|[>→]) ){{0,2}}{_CAPITALISED} ?)++"
 )
 COMMON_ENGLISH = frozenset(
     "about and are at be been but by can dear did does for from had has have he hello his how if into is it "

@@ -66,12 +66,18 @@ _FILE_TYPES = (
 # No word is among these, so a missing space ("the end.it was") makes no address. Any other needs a path.
 _TOP_DOMAINS = _one_of(
     "com org net edu gov mil info biz io ai app dev xyz tv cc cn hk tw sg jp kr uk eu de fr nl ch ru "
-    "ca au nz br pl cz fi dk local example"
+    "ca au nz br pl cz fi dk co cx fm gg ly mx vn kz sk hu ro gr gl ws tk local example"
+)
+# These are words too, so they count only in a name of three parts, or after "example".
+_WORD_DOMAINS = r"(?<=(?:[a-z0-9]{2}\.[a-z0-9-]{2,63}|example)\.)" + _one_of(
+    "at be es in is it me no se so to us "
+    "blog cloud club link live news online page shop site store tech top wiki"
 )
 _HOST = r"(?:[A-Za-z0-9][A-Za-z0-9-]{0,62}+\.){1,8}"
 _PORT = r":\d{2,5}(?!\d)"
 _BARE_ADDRESS = (
-    rf"{_START}(?:{_HOST}(?:{_TOP_DOMAINS}(?![A-Za-z0-9]|\.[a-z])|[a-z]{{2,12}}(?=/[A-Za-z0-9~#?]|{_PORT}))"
+    rf"{_START}(?:{_HOST}(?:(?:{_TOP_DOMAINS}|{_WORD_DOMAINS})(?![A-Za-z0-9]|\.[a-z])"
+    rf"|[a-z]{{2,12}}(?=/[A-Za-z0-9~#?]|{_PORT}))"
     rf"|localhost(?=/|{_PORT})|(?!\d+(?:\.\d{{3}}){{3}}(?![:/]))\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?!\.?\d))"
     rf"(?:{_PORT})?(?:(?=/|[?#][a-z]){_ADDRESS_TAIL})?"
 )
@@ -381,6 +387,14 @@ KINDS = {
     "option": Kind(_PROSE, "-", _OPTION),
     "key_chord": Kind(_PROSE, "+-⌘⌥⇧⌃", _KEY_CHORD),
     "date_pattern": Kind(_PROSE, "/.:-yY", _DATE_PATTERN),
+    "date_field": Kind(
+        _PROSE,
+        "yY",
+        rf"{_START}(?:(?:dddd|MMMM?),? (?:(?:MMMM?|[dD]{{1,2}}|Do),? ){{0,2}})?(?:yyyy|YYYY){_END}",
+    ),
+    "assignment": Kind(
+        _PROSE, "=", rf"{_START}[A-Z][A-Z0-9]{{0,30}}(?:_[A-Z0-9]{{1,30}}){{1,8}}={_ADDRESS_TAIL}"
+    ),
     "identifier": Kind(
         _CORPUS,
         "_",
@@ -412,7 +426,7 @@ SIGN = (
 # Texts that are a code as a whole, although they could be words within a sentence
 
 _DATE_FIELD = r"(?>Do|jS|(?P<letter>[yYuMLdDEeHhkKmsSaAzZXxQwWGtfFT])(?P=letter){0,5})"
-_DATE_LITERAL = r"'[^']{1,20}'|\[[^\[\]]{1,20}\]|[\s/.,:()年月日号时時分秒点點년월일-]"
+_DATE_LITERAL = r"'[^']{0,20}'|\[[^\[\]]{1,20}\]|[\s/.,:()年月日号时時分秒点點년월일-]"
 _LOCALE = r"(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Z]{2}|\d{3}))?"
 
 VALUES = {
@@ -486,6 +500,7 @@ _UNIT = (
 )
 LABEL = (
     rf"[(（]{_ITEM}[)）](?![a-z])|\[(?:\d{{1,3}}|[a-z])\](?=\s)|{_ITEM}(?:\)(?=[\s{CJK}])|）)|[①-⒛㈠-㈩]"
+    rf"|[A-Z]:(?= \p{{Lu}})|§§? ?\d{{1,4}}(?:\.\d{{1,3}}){{0,4}}(?=\s+[\p{{Lu}}{CJK}])"
     # "三、四个人" is three or four people.
     rf"|{_HAN_NUMBER}[、．](?!{HAN_NUMERAL}[、个個十百千万萬年月天岁歲号號楼樓线線季位名次])"
     r"|\d{1,3}(?:、(?!\d{1,2}(?!\d))|．(?!\d))|[A-Za-z][、．](?![A-Za-z](?![A-Za-z]))"

@@ -5,13 +5,20 @@ the search leaves the word that the model wanted, and may leave the language too
 """
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import regex
 
 from xindaya.text.subwords import WORD_START
 
 _SHORTEST_PIECE = 2
+_LONGEST_BY_CHANCE = 3
 _LOWER_CASE = regex.compile(r"\p{Ll}*")
+# A vocabulary has few nouns in lower case. These start nearly all German words that have such a capital.
+_GERMAN_STARTS = """
+    Ägä Ägy Ähn Ähre Ält Ämt Änd Äng Äpf Äqu Ära Ärg Ärm Ärz Äste Ästh Äth Ätz Äuß
+    Öde Öfen Öff Öft Öko Öl Ört Öse Österr Östl Östr
+""".split()
 
 
 class MissingCapitals:
@@ -26,6 +33,7 @@ class MissingCapitals:
         self._by_ending = {
             word[1:]: word[0].upper() for word in reversed(words) if word[0].upper() in self.letters
         }
+        self._starts = {start[1:]: start[0] for start in _GERMAN_STARTS if start[0] in self.letters}
 
     def restored(self, tokens: Sequence[str], unknown: str) -> list[str]:
         """Replace each `unknown` token that starts a known word with that word's capital."""
@@ -38,6 +46,10 @@ class MissingCapitals:
         if index and tokens[index - 1][-1].isalpha():
             return None
         rest = _LOWER_CASE.findall("".join(tokens[index + 1 :]))[0]
-        # One letter shows nothing, unless it ends the word, as in Öl.
-        endings = (rest[:length] for length in range(len(rest), min(len(rest) - 1, 1), -1) if length)
-        return next(filter(None, map(self._by_ending.get, endings)), None)
+        starts = (self._starts.get(rest[:length]) for length in range(len(rest), 0, -1))
+        # One letter shows nothing, unless it ends the word.
+        lengths = range(len(rest), min(len(rest) - 1, 1), -1)
+        endings = [self._by_ending.get(rest[:length]) for length in lengths if length]
+        # A piece that spells much of the word is the best sign, also in other languages than German.
+        long = endings[: max(0, len(rest) - _LONGEST_BY_CHANCE)]
+        return next(filter(None, chain(long, starts, endings)), None)

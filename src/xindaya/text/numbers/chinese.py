@@ -8,7 +8,7 @@ from decimal import Decimal
 from xindaya.core.types import Span
 from xindaya.text.chinese_words import chinese_words
 from xindaya.text.numbers.digits import DIGITS, read_digits
-from xindaya.text.numbers.number import Number, fraction
+from xindaya.text.numbers.number import Number, fraction, with_half
 
 DIGIT_VALUES = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _SCALES = {"亿": 10**8, "万": 10**4, "千": 1000, "百": 100, "十": 10}
@@ -21,11 +21,16 @@ _FINANCIAL_AMOUNT = re.compile(
 )
 
 _DIGIT = f"[{''.join(DIGIT_VALUES)}]"
-# 千克 is a unit, 百分点 a noun and 万科 a name.
-_SCALE = "(?:十|百(?!分[点比]|[度货貨姓科帕])|千(?![克米瓦卡帕焦赫伏禧]|字[节節])|万(?![科圣聖维維能物])|亿)"
+# 千克 is a unit, but for 一万二千克. 百分点 is a noun and 万科 a name.
+_SCALE = (
+    "(?:十|百(?!分[点比]|[度货貨姓科帕])"
+    "|(?<=万.)千|千(?![克米瓦卡帕焦赫伏禧]|字[节節])|万(?![科圣聖维維能物])|亿)"
+)
 _NUMERAL = re.compile(
     rf"(?:(?:{DIGITS})(?: ?[多余]?{_SCALE})?|{_DIGIT}|{_SCALE})"
     rf"(?:(?<!\d)(?:{_DIGIT}|[多余]?{_SCALE}|点(?={_DIGIT}+(?!{_DIGIT}|[十分刻点])))"
+    # There is no such hour as the 九十九点 of a score.
+    rf"|(?<=[三四五六七八九]十{_DIGIT})点(?={_DIGIT})"
     rf"|(?<=[万亿]) ?(?:{DIGITS}) ?{_SCALE}|(?<=[千百万亿])\d{{1,4}}(?![\d.,%年月])(?:{_SCALE})?){{0,30}}"
 )
 _ARABIC = re.compile(DIGITS)
@@ -42,7 +47,10 @@ _MEASURE_WORD = re.compile(
 # These hold a numeral and a measure word, and count nothing.
 _NO_COUNT = re.compile(
     "四周(?![时前后的])|十足|百年|千年|万岁|万种|万人空|二手|两头|两难|三点一线|十字|五行|四起|.人制"
+    "|十[一二三四五]五(?:[”」]|[规規计計][划劃]|期[间間]|[时時]期)|十一(?:[长長]?假|黄金周)"
 )
+_DIVISION = re.compile("[章页頁]|[条條](?![一-鿿])")
+_COUNTED_IN_THOUSANDS = "[人名吨噸]|用[户戶]|[观觀听聽民群][众眾]|粉[丝絲]|[读讀]者|[游遊旅]客|[网網居]民"
 _NOT_A_COUNT_AFTER = re.compile(r"(?:星期|[礼禮]拜|[周週初抢搶])\Z")
 # 两 is also "a few", and "both" after a pronoun or a list.
 _NOT_TWO_AFTER = re.compile(r"(?:[这這那头頭前近过過没沒你我他她们們]|[和与與、][^，。；]{1,12})\Z")
@@ -68,7 +76,7 @@ def plain_numerals(text: str) -> str:
 
 def value_of(numeral: str) -> Decimal | None:
     """Return the value of a numeral such as 两万五 or 3亿5000万, or None if it is not one number."""
-    numeral = re.sub("[ 多余]", "", numeral)
+    numeral = re.sub("(?<=.)万万", "亿", re.sub("[ 多余]", "", numeral))
     if decimal := re.fullmatch(rf"([^点]+)点({_DIGIT}+)([万亿]*)", numeral):
         whole = value_of(decimal[1])
         if whole is None:
@@ -150,8 +158,8 @@ def _longest_number(text: str, run: Span, decimal_mark: str | None) -> Number:
             return number
     assert digits
     number = read_digits(digits[0], Span(*digits.span()), decimal_mark)
-    # 5千米 is 5 kilometres, and 5,000 metres. 5兆 is 5 megabytes, or 5 trillion.
-    factor = {"千": 1000, "兆": 10**12}.get(text[digits.end() :][:2].lstrip()[:1])
+    # 5千米 is 5 kilometres, and 5,000 metres. 5兆 is 5 megabytes, or 5 trillion. 5w is 5 watts, or 5万.
+    factor = {"千": 1000, "兆": 10**12, "w": 10**4, "W": 10**4}.get(text[digits.end() :][:2].lstrip()[:1])
     return number.also(*number.times(factor).readings) if factor else number
 
 
@@ -198,16 +206,16 @@ def _is_count(number: Number, text: str) -> bool:
     (start, end), numeral = number.span, number.span.of(text)
     assert number.value is not None
     is_ordinal = text[start - 1 : start] == "第"
+    if is_ordinal and _DIVISION.match(text, end):
+        return True
     smallest = 10 if number.kind == "range" else 2 if is_ordinal else 1
     if (max(number.readings) <= smallest and number.value % 1 == 0) or _NO_COUNT.match(text, start):
         return False
     if numeral[0] in "百千万亿":
         # 百亿元 and 千万人 are amounts, but 万里 and 千万别 are not.
-        return bool(
-            re.match(
-                "(?:[美欧歐日港]?元|英[镑鎊]|人民[币幣])" + "|[人名吨噸]" * (len(numeral) > 1), text[end:][:3]
-            )
-        )
+        after = text[end : end + 3]
+        is_money = re.match("[美欧歐日港]?元|英[镑鎊]|人民[币幣]", after)
+        return bool(is_money or (len(numeral) > 1 and re.match(_COUNTED_IN_THOUSANDS, after)))
     if number.value < 10 and _NOT_A_COUNT_AFTER.search(text, max(0, start - 2), start):
         return False
     if numeral == "两" and _NOT_TWO_AFTER.search(text, max(0, start - 14), start):
@@ -230,7 +238,7 @@ def _is_count(number: Number, text: str) -> bool:
 def _is_free_ending(rest: str) -> bool:
     """Tell whether the rest of a word leaves its numerals a number, as in 三个月 but not in 三天两头."""
     measure = _MEASURE_WORD.match(rest)
-    return (rest[measure.end() :] if measure else rest) in ("", *"多余半前后後内间级钟鐘人月份制来")
+    return (rest[measure.end() :] if measure else rest) in ("", *"多余半前后後内间级钟鐘人月份制来代")
 
 
 def _with_following(number: Number, following: Number | None, text: str) -> Number | None:
@@ -287,6 +295,9 @@ def _in_context(number: Number, text: str) -> Number:
     if after.startswith("倍"):
         # To grow by 两倍 is to triple.
         return number.also(value + 1)
+    if re.match("个半(?:小[时時]|[钟鐘][头頭]|月|星期|[礼禮]拜|百分点)", text[end : end + 5]):
+        total = Number.in_words(Span(start, end + 2), value + Decimal("0.5"), is_certain=True)
+        return with_half(total, value, text)
     if re.match("个?半|[年天倍岁]半", after):
         return number.also(value + Decimal("0.5"), *([12 * value + 6] if after[0] == "年" else []))
     if number.is_in_words and re.match(f"点(?:{_DIGIT}|[十差])|几|番", after):

@@ -14,6 +14,7 @@ from xindaya.text.numbers.digits import DECIMAL_MARKS, LANGUAGES_WITH_SCALES, SC
 from xindaya.text.numbers.finding import LANGUAGES_WITH_WORDS, find_numbers
 from xindaya.text.numbers.number import Number
 from xindaya.text.numbers.spelling import can_spell, has_word_for, spelt
+from xindaya.text.numbers.units import are_same_measure
 from xindaya.text.numbers.writing import written
 
 _CLOCK = re.compile(
@@ -82,7 +83,8 @@ class _Comparison:
 
     def edits(self) -> Iterator[Edit]:
         for wanted, found in self._pairs:
-            if wanted.kind == found.kind and self._is_foreign(wanted, found):
+            is_same = wanted.kind == found.kind and wanted.readings & found.readings
+            if is_same and self._is_foreign(wanted, found):
                 own = replace(found, value=wanted.value)
                 yield Edit(found.span, written(own, self._target, self._languages[1]))
 
@@ -107,6 +109,8 @@ class _Comparison:
             number, other, (self._source, self._target)
         ):
             return False
+        if (is_same := are_same_measure(number, other, (self._source, self._target))) is not None:
+            return is_same
         if "magnitude" in (number.kind, other.kind):
             return _has_size(number, other)
         if (
@@ -169,6 +173,8 @@ class _Comparison:
             and not _SMALL_CHANGE.search(self._target)
         ):
             return False
+        if number.kind == "fraction" and any(other.kind == "fraction" for other in self._unclaimed):
+            return False
         wanted = number.parts or (number.value or Decimal(0),)
         found = [part for other in self._found if not other.is_negative for part in _parts_of(other)]
         values = set(found).union(*(other.readings for other in self._found))
@@ -184,7 +190,8 @@ class _Comparison:
         if number.value is not None and not number.is_in_words:
             return False
         if len(wanted) > 2 or number.is_in_words or wanted[1] % 1:
-            return set(wanted) <= values
+            # "Half an hour" has the readings 1 and 30, but is not 一个半小时.
+            return set(wanted) <= (set(found) if number.is_in_words and number.kind == "cardinal" else values)
         return (wanted[0], wanted[1]) in pairwise(found)
 
     def _is_in_date(self, number: Number) -> bool:

@@ -39,6 +39,12 @@ _COUNTED = re.compile(
     r" (?:people|men|women|children|staff|dollars|pounds|euros|yuan"
     r"|(?!(?:[a-z]{1,3}|[a-z]+[siu])s\b)[a-z]+s)\b"
 )
+# Most things can be so many metres long, so "m" is a million only before what is often counted in millions.
+_COUNTED_IN_MILLIONS = re.compile(
+    r" (?:people|men|women|children|staff|yuan|(?:[a-z]{2,}(?:[ae]nt|ist|ian|ee|[eo]r)"
+    r"|dollar|pound|euro|job|home|household|familie|unit|copie|view|download|visit|vote|fan|share|car"
+    r"|vehicle|tonne|ton|barrel|acre|hectare|adult|citizen|case|death|dose|account|ticket|year|time)s)\b"
+)
 
 _MOST_CHARACTERS = 60
 _LETTER = "A-Za-zÀ-ÿЀ-ӿ"
@@ -98,7 +104,11 @@ def _scaled(number: Number, text: str, language: str) -> Number:
     scale = prod(scales[word.lower()] for word in words)
     scaled = number.times(scale)
     if len(words) == 1 and words[0].lower() in _ALSO_UNITS and not sign_before(text, number.span.start):
-        is_count = language == "en" and words[0] in ("k", "m", "M") and _COUNTED.match(text, end)
+        # 3M is also a company.
+        counted = (
+            _COUNTED_IN_MILLIONS if words[0] == "m" or (words[0], number.value) == ("M", 3) else _COUNTED
+        )
+        is_count = language == "en" and words[0] in ("k", "m", "M") and counted.match(text, end)
         # "100m sprints" and "4K screens" are no counts, though "20k users" and "2.5m viewers" are.
         if not is_count or (words[0] == "m" and number.value >= 50):
             return number.also(*scaled.readings)

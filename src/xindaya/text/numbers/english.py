@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import takewhile
 
 from xindaya.core.types import Span
-from xindaya.text.numbers.number import Number, fraction
+from xindaya.text.numbers.number import Number, fraction, with_half
 
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _BELOW_TWENTY = (
@@ -61,6 +61,8 @@ _MAGNITUDE = re.compile(
     rf"|(?:several|a few|many|multi)[ -]?(hundred (?={_SCALE}))?({_SCALE}|dozen))\b",
     re.IGNORECASE,
 )
+_ROMAN_UNITS = ("", *"I II III IV V VI VII VIII IX".split())
+_ROMAN = re.compile(r"(?<=[A-Za-z] )(?!I(?: [a-z]|['’]))(X{0,3})(I[XV]|V?I{0,3})(?<! )\b")
 _MULTIPLES = re.compile(r"[ -](?:(dozen)|(decade)|(centur)(?:y|ie)|(fortnight))s?\b", re.IGNORECASE)
 _AND_A_HALF = re.compile(rf"(?:[ -][a-z]+)?[ -]and[ -]a[ -]half\b(?: ({_SCALE}))?", re.IGNORECASE)
 _PART_OF_A_SCALE = re.compile(rf"(?:[ -]of)?[ -]an?[ -]({_SCALE}|dozen)\b", re.IGNORECASE)
@@ -86,6 +88,9 @@ def english_numbers(text: str) -> Iterator[Number]:
                 yield _in_context(number, text)
         at += length
     yield from map(_magnitude, _MAGNITUDE.finditer(text))
+    for numeral in _ROMAN.finditer(text):
+        value = 10 * len(numeral[1]) + _ROMAN_UNITS.index(numeral[2])
+        yield Number.in_words(Span(*numeral.span()), value, is_certain=False)
 
 
 def _joined_words(words: Sequence[re.Match[str]], at: int, text: str) -> list[re.Match[str]]:
@@ -224,7 +229,7 @@ def with_multiples(number: Number, text: str) -> Number:
         if half[0][1:4].lower() != "and":
             return number.also(total)
         joined = Number.in_words(Span(number.span.start, half.end()), total, is_certain=True)
-        return joined.also(value) if scale == 1 else joined
+        return with_half(joined, value, text) if scale == 1 else joined
     if multiple := _MULTIPLES.match(text, end):
         if not multiple[1]:
             return number.also(value * (10 if multiple[2] else 100 if multiple[3] else 2))

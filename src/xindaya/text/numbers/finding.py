@@ -13,7 +13,7 @@ from xindaya.core.types import Span
 from xindaya.text.numbers.chinese import chinese_numbers
 from xindaya.text.numbers.currencies import sign_before, with_currency
 from xindaya.text.numbers.digits import DECIMAL_MARKS, numbers_in_digits
-from xindaya.text.numbers.english import english_numbers, with_multiples
+from xindaya.text.numbers.english import CARDINALS, english_numbers, with_multiples
 from xindaya.text.numbers.number import Number, fraction
 
 LANGUAGES_WITH_WORDS = frozenset(["en", "zh"])
@@ -35,6 +35,7 @@ _OFF = re.compile(
 )
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)(?![A-Za-z])")
 _RANGE = re.compile(r" ?(?:[-–—~～]|to|or|and|bis|à|et|und|[至到或、]) ?", re.IGNORECASE)
+_WORD_BUT_NO_NUMERAL = re.compile(rf"(?!(?:{'|'.join(CARDINALS)})\Z)[a-z]+", re.IGNORECASE)
 _OUT_OF = re.compile(r"/|[ -](?:in|out of)(?: every)?[ -]")
 
 
@@ -59,6 +60,7 @@ def find_numbers(text: str, language: str, *, is_source: bool = True) -> tuple[N
     numbers = _apart(_with_signs(one, text, language) for one in priced)
     for index in reversed(range(len(numbers) - 1)):
         numbers[index] = _in_range(numbers[index], numbers[index + 1], text, is_source=is_source)
+        numbers[index + 1] = _after_percentage(numbers[index], numbers[index + 1], text)
     return tuple(numbers)
 
 
@@ -116,12 +118,23 @@ def _with_signs(number: Number, text: str, language: str) -> Number:
     return number
 
 
+def _after_percentage(first: Number, second: Number, text: str) -> Number:
+    """Let the 百分之 of 百分之二十到三十 hold for both numbers."""
+    is_range = _RANGE.fullmatch(text, first.span.end, second.span.start)
+    is_plain = second.kind == "cardinal" and second.scale == 1 and not second.currency and second.value
+    if is_range and is_plain and text.startswith("百分之", first.span.start):
+        return second.as_percent().also(*second.readings)
+    return second
+
+
 def _in_range(first: Number, second: Number, text: str, *, is_source: bool) -> Number:
     """Give the first number of a range the scale of the second: "3 to 5 million", 3至6月, "10-20%"."""
     gap = Span(first.span.end, second.span.start)
     link = _RANGE.fullmatch(text, gap.start, gap.end - len(sign_before(text, gap.end)))
     if not link or first.kind != "cardinal" or not first.value or not second.value or first.scale > 1:
         return first
+    if not first.is_certain and _WORD_BUT_NO_NUMERAL.fullmatch(first.span.of(text)):
+        return first  # "doubled to 5 million"
     is_list = link[0].strip().lower() in ("and", "et", "und", "、")
     is_list = is_list and "between" not in text[max(0, first.span.start - 12) : first.span.start].lower()
     if second.kind == "month" and first.value <= 12 and not second.span.of(text).isascii():

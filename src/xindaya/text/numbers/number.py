@@ -1,5 +1,6 @@
 """A number that was found in a text, with the values that it can have."""
 
+import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal, Self
@@ -7,6 +8,8 @@ from typing import Literal, Self
 from xindaya.core.types import Span
 
 Kind = Literal["cardinal", "ordinal", "month", "percent", "fraction", "discount", "range", "magnitude"]
+
+_DIVISIBLE_UNIT = re.compile(r" ?(?:(hour|minute|小[时時]|[钟鐘][头頭])|(year)|month|月)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +60,14 @@ class Number:
         parts = () if self.value is None else (self.value,)
         ratio = self.times(Decimal(1) / whole)
         return replace(ratio, kind="percent", parts=self.parts or parts, scale=1, is_certain=True)
+
+
+def with_half(number: Number, whole: Decimal, text: str) -> Number:
+    """Let "two and a half" hours be 150 minutes too, or 2 hours and 30 minutes. So with years and months."""
+    if not (unit := _DIVISIBLE_UNIT.match(text, number.span.end)):
+        return number
+    half = Decimal(30 if unit[1] else 6 if unit[2] else 15)
+    return replace(number.also((2 * whole + 1) * half), parts=(whole, half))
 
 
 def fraction(span: Span, numerator: Decimal, denominator: Decimal, *, is_certain: bool = True) -> Number:

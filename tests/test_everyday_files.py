@@ -1,10 +1,11 @@
 """Files as people have them: with labels, quotations, citations, fences and loose punctuation."""
 
 import io
+import json
 
 import openpyxl
 import pytest
-from documents import texts
+from documents import texts, translated
 from scripted import translator
 
 import xindaya
@@ -88,3 +89,39 @@ def test_catalogues_whose_keys_cannot_be_read_are_not_paired_by_order(suffix, tm
     (german := tmp_path / f"de{suffix}").write_text("cancel=Abbrechen\nyes=Ja\n", "utf-8")
     with pytest.raises(xindaya.InputError, match="keys cannot be read"):
         xindaya.align_sentences(english, german)
+
+
+def by_rules(text, format, source, target):
+    output = io.BytesIO()
+    rules = xindaya.load("rules", source=source, target=target)
+    rules.translate_file(io.BytesIO(text.encode()), output, format=format)
+    return output.getvalue().decode()
+
+
+def test_a_note_before_a_chinese_full_stop_ends_the_sentence():
+    assert "home<sup>[1]</sup>." in by_rules("<p>他回家了<sup>[1]</sup>。</p>", "html", "zh", "en")
+
+
+def test_the_punctuation_of_a_vertical_book_becomes_horizontal():
+    translating, engine = translator(lambda text, options: text, "zh", "en")
+    translating.translate("他说︰﹁我喜欢茶︒﹂")
+    assert engine.seen[0] == "他说：「我喜欢茶。」"
+
+
+@pytest.mark.parametrize(
+    ("page", "seen"),
+    [
+        ('<a href="b">About us</a><span>contact</span>', ["About us", "contact"]),
+        ('<p>The <a href="b">cat</a><span>s</span> sleep.</p>', ["The cats sleep."]),
+        ('<p>We <span>re</span><a href="b">write</a> it.</p>', ["We rewrite it."]),
+    ],
+)
+def test_a_short_word_at_the_end_of_a_link(page, seen):
+    assert texts(page.encode(), "html") == seen
+
+
+@pytest.mark.parametrize(("language", "expected"), [("fr", "l''eau"), ("en-GB", "L''EAU")])
+def test_a_phrase_of_a_message_in_a_third_language_stays(language, expected):
+    message = f"Say <i lang={language}>l''eau</i> now"
+    result = json.loads(translated(json.dumps({"a": message}).encode(), "json"))
+    assert result["a"] == f"SAY <i lang={language}>{expected}</i> NOW"

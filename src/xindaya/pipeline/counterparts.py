@@ -13,6 +13,7 @@ from xindaya.text.edits import blanked, overlapping
 from xindaya.text.words import INSIDE_WORD, SPACED_LETTER, trimmed, width
 
 _UNIT = regex.compile(rf"(?V1)(\p{{Han}}+)|{SPACED_LETTER}+|[^\s\0]\p{{M}}*")
+_STOP, _WIDE_STOP = regex.compile(r"(?r)[.!?。！？]+"), regex.compile("[。！？]")
 # In characters: how far from its expected place a mark looks for a word, if none is linked to it.
 _MARGIN = 100
 
@@ -92,6 +93,10 @@ class Counterparts:
             return min(
                 target.end + at - source.end, following[0].target.start if following else len(self._target)
             )
+        # Chinese puts the mark of a sentence's note before the full stop, where it belongs to no one word.
+        stop = _STOP.match(self._target, *target)
+        if stop and not is_after_word and _WIDE_STOP.fullmatch(self._source, at, source.end):
+            return stop.start()
         first, here, end = map(self._first_from, (source.start, at, source.end))
         if here == first:
             return target.start

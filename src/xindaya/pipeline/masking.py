@@ -25,6 +25,11 @@ _QUOTED = {
         r"(?<![\p{Latin}\d])\p{Latin}++(?:[-'’]\p{Latin}++)*+(?: \p{Latin}++(?:[-'’]\p{Latin}++)*+)+(?!\d)"
     ),
 }
+# Books that are set in columns may have these forms of punctuation, which no engine knows.
+_HORIZONTAL = dict(
+    zip("︐︑︒︓︰︔︕︖︵︶︻︼︽︾︿﹀﹁﹂﹃﹄", "，、。：：；！？（）【】《》〈〉「」『』", strict=True)
+)
+_VERTICAL = regex.compile(f"[{''.join(_HORIZONTAL)}]")
 _HIRAGANA = regex.compile(r"\p{Hiragana}")
 _SPACED_OUT = regex.compile(r"(?<!\p{Han})\p{Han}(?:([ \u00a0\u2002\u2003\u3000]++)\p{Han}(?!\p{Han}))+")
 
@@ -98,7 +103,8 @@ def _conversion(text: str, job: Job) -> list[Edit]:
     """Edits to the spelling that the engine knows."""
     if job.source == job.options.source and (job.options.raw or job.options.tokenized):
         return []
-    return script_edits(text, job.source, job.options.source) + composition_edits(text)
+    turned = [Edit(Span(*mark.span()), _HORIZONTAL[mark[0]]) for mark in _VERTICAL.finditer(text)]
+    return script_edits(text, job.source, job.options.source) + composition_edits(text) + turned
 
 
 def _in_japanese(text: str, job: Job) -> list[Constraint]:

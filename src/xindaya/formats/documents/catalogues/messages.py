@@ -24,16 +24,20 @@ from xindaya.formats.documents.catalogues.message_syntax import (
     literal_tokens,
 )
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
-from xindaya.formats.documents.inline import Atom, Node, Passage, plain_text
+from xindaya.formats.documents.inline import Atom, Node, Passage, Tag, plain_text
 from xindaya.text.delimiters import space_edits
 from xindaya.text.edits import Rewrite
 from xindaya.text.icu import find_choices
 from xindaya.text.plural_rules import plural_rule
 from xindaya.text.protected import is_code
 from xindaya.text.syntax import Level
+from xindaya.text.words import LETTER
 
 Translations = Mapping[Passage[Code], Translation]
 
+_LANG = re.compile(r"""\s(?:xml:)?lang=["']?([A-Za-z]{2,3})\b""")
+_USUAL_SOURCES = ("en", "zh")
+"""Where a catalogue does not name its language, an element in one of these may be in its own."""
 # Laravel and Symfony choose between the forms of `a|b` by the language. vue-i18n, with its {count}, does not.
 _CHOSEN_BY_LANGUAGE = re.compile(r":count\b|%count%", re.ASCII)
 # Where Laravel's forms are not CLDR's.
@@ -110,7 +114,17 @@ class Message:
         # A Tag could land across an ICU branch, or reorder the arguments in its own attributes.
         has_arguments = any(atom.markup.opens or atom.markup.closes for atom in unnumbered)
         is_rigid = self._is_rigid or opened or self._choice_count or has_arguments
-        return list(tokens) if is_rigid else paired(tokens)
+        return list(tokens) if is_rigid else self._with_quotations_kept(paired(tokens))
+
+    def _with_quotations_kept(self, nodes: list[Node[Code]]) -> list[Node[Code]]:
+        """Keep each element whose `lang` sets it off from the words around it."""
+        if not any(isinstance(node, str) and LETTER.search(node) for node in nodes):
+            return nodes
+        own = [base(self._language)] if self._language else _USUAL_SOURCES
+        return [
+            _kept(node, self._doubled) if isinstance(node, Tag) and _is_foreign(node, own) else node
+            for node in nodes
+        ]
 
     def _with_literals(self, tokens: Iterable[Token]) -> Iterator[Token]:
         for token in tokens:
@@ -245,6 +259,18 @@ def _kept_passage(text: str, place: str) -> Passage[Code]:
     shown = passage.segment.text
     passage.segment = Segment(shown, (Constraint(Span(0, len(shown))),))
     return passage
+
+
+def _is_foreign(tag: Tag[Code], own: Sequence[str]) -> bool:
+    language = _LANG.search(str(tag.markup.raw))
+    is_plain = all(isinstance(child, str) for child in tag.children)
+    return bool(language and is_plain and language[1].lower() not in own)
+
+
+def _kept(tag: Tag[Code], doubled: str) -> Atom[Code]:
+    assert tag.markup.end
+    text = plain_text(tag.children)
+    return Atom(Code(f"{tag.markup.raw}{text.replace(doubled, doubled * 2)}{tag.markup.end.raw}"), text)
 
 
 def _count_choices(items: Iterable[object]) -> int:

@@ -169,8 +169,12 @@ def _are_apart(left: Item, right: Item) -> bool:
     # Beside a number, a run of letters that is short or in capitals is a unit or a code: 5kg, MP3.
     if before[-1].isdigit() or after[0].isdigit():
         return not stop and len(last + first) > 2 and not (last + first).isupper()
-    if len(elements) < 2 or stop or min(len(last), len(first)) < 3:
+    if len(elements) < 2 or stop:
         return False
+    if min(len(last), len(first)) < 3:
+        # A short piece may be a word or an affix, but no word runs out of a link.
+        is_link = any(one.start.name == "a" for one in elements)
+        return is_link and min(len(last), len(first)) > 1 and not _is_english(last + first)
     # Only a dictionary can tell "trans" and "lation" from "tea" and "black".
     are_whole = (last, first) == (left.text, right.text)
     return all(map(_is_english, (last, first))) and (are_whole or not _is_english(last + first))

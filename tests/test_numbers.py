@@ -277,6 +277,7 @@ two and a half hours | 两小时 | two and a half
 第二章 | Chapter 3 | 第二
 八十年代的音乐 | eight years music | 八十
 有百万用户 | a thousand users | 百万
+得了九十九点五分 | five past ninety-nine | 九十九点五
 四万万人 | four people | 四万万
 """
 
@@ -366,6 +367,13 @@ def test_a_written_amount_has_its_value_and_no_other(count, scale, language):
 def test_the_digits_of_a_long_number_in_words_are_no_omission():
     result = load("rules", source="en", target="zh").translate("He has one hundred and twenty-three books.")
     assert (result.text, result.warnings) == ("他有123本书。", ())
+
+
+@pytest.mark.parametrize("frame", ["{}年代", "三分之{}", "{}分之一", "1:{}", "{}万亿"])
+def test_a_number_of_very_many_digits_is_no_error(frame):
+    text = frame.format("9" * 29)
+    assert all(written(number, text, "en") for number in find_numbers(text, "zh"))
+    assert lost(f"有{text}", "the 1990s")
 
 
 PIECES = [

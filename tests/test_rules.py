@@ -184,3 +184,9 @@ def test_the_data_is_small():
 def test_the_score_on_tatoeba_dev(data, source, target, least):
     report = xindaya.evaluate(data / "tatoeba-zh-en" / "dev", ["rules"], source=source, target=target)
     assert report.systems[0].scores["BLEU"].value > least
+
+
+def test_a_capital_letter_that_names_something_is_no_word(into):
+    assert into["zh"].translate("Take size S.").text.endswith("S。")
+    assert "A" in into["zh"].translate("Vitamin A is good.").text
+    assert "A" not in into["zh"].translate("Open A New File").text

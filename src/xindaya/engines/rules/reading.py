@@ -20,6 +20,14 @@ _YEARS = range(1000, 2100)
 Readings = tuple[Reading, ...]
 
 
+def _is_letter_as_name(tokens: Sequence[Token], at: int) -> bool:
+    """Tell the letter of "vitamin A" or "size S" from the article of a title: "Open A File"."""
+    letter, following = tokens[at].text, tokens[at + 1].text if at + 1 < len(tokens) else ""
+    if letter == "A":
+        return tokens[at - 1].text.isalpha() and not following[:1].isupper()
+    return bool(re.fullmatch("[B-HJ-Z]", letter))
+
+
 class Reader:
     def __init__(
         self,
@@ -51,6 +59,8 @@ class Reader:
                 length, (tags, readings) = phrase
             elif token.number and (self._writes_numbers or not self._is_word_first(token)):
                 tags, readings = self._number(token)
+            elif not is_first and _is_letter_as_name(tokens, at):
+                tags, readings = self._with_tags((self._copied(token.text),))
             else:
                 tags, readings = self._known(token.text, is_first)
             if at > 1 and tokens[at - 2].text == token.text:
@@ -112,10 +122,13 @@ class Reader:
             is_common = is_known and (is_first or (text.istitle() and not common[0].tags & self._open))
             readings = common + readings if is_common else readings + common
         if not any(one.tags & self._tags.of("name") for one in readings) and (not readings or lower != text):
-            tags = self._tags.of("word.name.unknown" if any(map(str.isalnum, text)) else "word.punct")
-            tags |= self._tags.of_word(text) | self._morphology.classes(text, tags)
-            readings += (Reading(text, tags, (Sense(text),), "copied"),)
+            readings += (self._copied(text),)
         return self._with_tags(readings)
+
+    def _copied(self, text: str) -> Reading:
+        tags = self._tags.of("word.name.unknown" if any(map(str.isalnum, text)) else "word.punct")
+        tags |= self._tags.of_word(text) | self._morphology.classes(text, tags)
+        return Reading(text, tags, (Sense(text),), "copied")
 
     def _analyses(self, form: str) -> list[tuple[str, int]]:
         found = [*self._morphology.listed_analyses(form), *self._language.analyses(form)]

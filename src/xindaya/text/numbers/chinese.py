@@ -220,6 +220,8 @@ def _is_count(number: Number, text: str) -> bool:
         return False
     if numeral == "两" and _NOT_TWO_AFTER.search(text, max(0, start - 14), start):
         return False
+    if "点" in numeral and number.value > 24:
+        return True
     measure = _MEASURE_WORD.match(text, end)
     if not (measure or is_ordinal or (len(numeral) > 1 and any(map(_SCALES.__contains__, numeral)))):
         return False

@@ -189,7 +189,7 @@ class _Comparison:
             return any(wanted[0] in other.parts for other in compounds if other.kind != "percent")
         if number.value is not None and not number.is_in_words:
             return False
-        if len(wanted) > 2 or number.is_in_words or wanted[1] % 1:
+        if len(wanted) > 2 or number.is_in_words or wanted[1] != int(wanted[1]):
             # "Half an hour" has the readings 1 and 30, but is not 一个半小时.
             return set(wanted) <= (set(found) if number.is_in_words and number.kind == "cardinal" else values)
         return (wanted[0], wanted[1]) in pairwise(found)

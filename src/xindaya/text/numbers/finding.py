@@ -19,6 +19,9 @@ from xindaya.text.numbers.number import Number, fraction
 LANGUAGES_WITH_WORDS = frozenset(["en", "zh"])
 """The languages whose numbers are read in words too."""
 
+_LARGEST = 10**24
+"""Decimal arithmetic fails not far above this, so a larger number is kept as it is written."""
+
 _MINUS = regex.compile(
     r"""(?r)(?<![^\s(\[=:：（，「“"\p{Han}])(?<![\d一二两三四五六七八九十] ?[%°\p{Han}]? ?)[-−–－]\p{Sc}?"""
     r"|(?i:\b(?:minus|negative|moins|menos|meno|минус)|零下|(?<![胜勝平\d] ?)[负負]|マイナス) ?"
@@ -61,7 +64,7 @@ def find_numbers(text: str, language: str, *, is_source: bool = True) -> tuple[N
     for index in reversed(range(len(numbers) - 1)):
         numbers[index] = _in_range(numbers[index], numbers[index + 1], text, is_source=is_source)
         numbers[index + 1] = _after_percentage(numbers[index], numbers[index + 1], text)
-    return tuple(numbers)
+    return tuple(one if (one.value or 0) < _LARGEST else replace(one, value=None) for one in numbers)
 
 
 def _apart(numbers: Iterable[Number]) -> list[Number]:

@@ -73,5 +73,7 @@ def with_half(number: Number, whole: Decimal, text: str) -> Number:
 def fraction(span: Span, numerator: Decimal, denominator: Decimal, *, is_certain: bool = True) -> Number:
     """Make a fraction, which a translation may also give as the nearest whole percentage."""
     ratio = numerator / denominator
-    number = Number.in_words(span, ratio, round(ratio, 2), kind="fraction", is_certain=is_certain)
+    number = Number.in_words(
+        span, ratio, Decimal(round(100 * ratio)) / 100, kind="fraction", is_certain=is_certain
+    )
     return replace(number, parts=(numerator, denominator))

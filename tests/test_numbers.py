@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from unicode_rbnf import RbnfEngine
 
-from xindaya import load
+from xindaya import load, load_memory
 from xindaya.text.edits import Rewrite
 from xindaya.text.numbers.comparing import idiom_edits, lost_numbers
 from xindaya.text.numbers.finding import find_numbers
@@ -374,6 +374,17 @@ def test_a_number_of_very_many_digits_is_no_error(frame):
     text = frame.format("9" * 29)
     assert all(written(number, text, "en") for number in find_numbers(text, "zh"))
     assert lost(f"有{text}", "the 1990s")
+
+
+@pytest.mark.parametrize(
+    ("past", "kinds"), [("每天服用三片。", ["number"]), ("每天服用一片。", []), ("每天服药。", [])]
+)
+def test_a_past_translation_may_leave_out_one_but_not_change_it(past, kinds, tmp_path):
+    path = tmp_path / "memory.tsv"
+    path.write_text(f"en\tzh\nTake one a day.\t{past}\n", "utf-8")
+    memory = load_memory(path, source="en", target="zh")
+    result = load("rules", source="en", target="zh").translate("Take one a day.", memory=memory)
+    assert (result.text, [fault.kind for fault in result.warnings]) == (past, kinds)
 
 
 PIECES = [

@@ -197,7 +197,7 @@ def _join(layout: Layout, translations: Sequence[Translation], job: Job) -> Tran
     texts = [translation.text for translation in translations]
     if layout.has_branches:
         texts = list(map(as_branch, layout.sentences, translations))
-    spacing = []
+    spacing: list[Edit] = []
     for index, (left, right) in enumerate(pairwise(layout.spans)):
         gap = Span(left.end, right.start)
         if layout.has_branches and is_unspaced(job.source) and not is_unspaced(job.target):

@@ -8,17 +8,19 @@ from rapidfuzz.distance import LCSseq
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Constraint, Fault, Link, Match, Segment, Span, Step, Translation
-from xindaya.pipeline.checks import checked_again, with_untranslated_words
+from xindaya.pipeline.checks import checked_again, others_than, with_untranslated_words
 from xindaya.pipeline.context import terms_of
 from xindaya.pipeline.counterparts import unit_spans
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.layout import Layout, put_together
 from xindaya.pipeline.marks import pinned, with_marks
+from xindaya.pipeline.restoring import changed_number
 from xindaya.pipeline.scoring import score_pairs
 from xindaya.resources.memory import EXACT, MOST_MATCHES, Memory
 from xindaya.resources.required_terms import required_places
 from xindaya.text.chinese import in_script_of
 from xindaya.text.edits import overlapping
+from xindaya.text.numbers.comparing import replaced_ones
 from xindaya.text.words import LETTER, trimmed
 
 # A pair of a memory may hold several sentences, or a bullet and its sentence.
@@ -172,7 +174,9 @@ def _checked(sentence: Segment, reused: Translation, job: Job) -> Translation:
         replace(fault, message=fault.message.replace("The model", "The past translation"))
         for fault in checked.warnings
     )
-    return replace(checked, warnings=tuple(faults))
+    ones = replaced_ones(sentence.text, reused.text, job.source, job.target)
+    changed = others_than((changed_number(sentence.text, one.span) for one in ones), checked.warnings)
+    return replace(checked, warnings=(*faults, *changed))
 
 
 def _with_marks_of(draft: Translation, segment: Segment, result: Translation) -> Translation:

@@ -41,6 +41,20 @@ def lost_numbers(source: str, target: str, source_language: str, target_language
     return _Comparison(source, target, source_language, target_language).lost()
 
 
+def replaced_ones(source: str, target: str, source_language: str, target_language: str) -> list[Number]:
+    """Return the source's "one" or 一 if the target lacks it, and has a count that the source lacks.
+
+    A translation may leave these words out, so `lost_numbers` does not ask for them.
+    """
+    ones = [
+        one for one in find_numbers(source, source_language) if one.span.of(source).lower() in ("one", "一")
+    ]
+    if len(ones) != 1 or any(number.value == 1 for number in find_numbers(target, target_language)):
+        return []
+    added = lost_numbers(target, source, target_language, source_language)
+    return ones if any(number.kind == "cardinal" for number in added) else []
+
+
 def idiom_edits(source: str, target: str, source_language: str, target_language: str) -> list[Edit]:
     """Rewrite each number that has the right value in a form that the target language does not use.
 

@@ -106,7 +106,7 @@ def _scaled(number: Number, text: str, language: str) -> Number:
     if len(words) == 1 and words[0].lower() in _ALSO_UNITS and not sign_before(text, number.span.start):
         # 3M is also a company.
         counted = (
-            _COUNTED_IN_MILLIONS if words[0] == "m" or (words[0], number.value) == ("M", 3) else _COUNTED
+            _COUNTED_IN_MILLIONS if words[0] == "m" or (words[0] == "M" and number.value == 3) else _COUNTED
         )
         is_count = language == "en" and words[0] in ("k", "m", "M") and counted.match(text, end)
         # "100m sprints" and "4K screens" are no counts, though "20k users" and "2.5m viewers" are.

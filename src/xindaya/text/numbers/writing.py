@@ -136,7 +136,7 @@ def _ordinal(value: int, language: str, *, is_spelt: bool) -> str:
 
 def _fraction(numerator: Decimal, denominator: Decimal, language: str) -> str:
     above, below = int(numerator), int(denominator)
-    if (above, below) == (numerator, denominator) and max(above, below) < 10**12:
+    if above == numerator and below == denominator and max(above, below) < 10**12:
         if language == "zh":
             return f"{spelt(below, 'zh')}分之{spelt(above, 'zh')}"
         if language == "en" and 0 < above < below <= 10:

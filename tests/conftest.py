@@ -81,3 +81,12 @@ def run(*arguments, stdin=b"", command=COMMAND, **options):
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
     assert "Traceback" not in result.stderr, result.stderr
     return result
+
+
+# These take longest. If they start first, neither worker of a parallel run is left with one at the end.
+SLOW_FILES = ["test_manual", "test_real_models", "test_install", "test_families", "test_neural_engines"]
+SLOW_FILES += ["test_alignment", "test_alignment_command", "test_fine_tuning", "test_workbench"]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.stem not in SLOW_FILES)

@@ -104,7 +104,8 @@ def test_other_programs_read_what_is_written(tmp_path):
     assert [cell.data_type for cell in (sheet["A2"], sheet["A3"], sheet["B2"])] == ["s", "s", "n"]
     write_corpus(PAIRS, tmp_path / "a.csv", source="en", target="zh")
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
-        assert list(map(tuple, csv.reader(file))) == [("en", "zh"), *PAIRS]
+        guarded = [(source, target.replace("=1+1", "'=1+1")) for source, target in PAIRS]
+        assert list(map(tuple, csv.reader(file))) == [("en", "zh"), *guarded]
     write_corpus(PAIRS, tmp_path / "a.po")
     entries = polib.pofile(str(tmp_path / "a.po"))
     assert [(entry.msgid, entry.msgstr) for entry in entries] == PAIRS
@@ -135,7 +136,7 @@ def test_a_csv_report_holds_no_formula(tmp_path):
 
 def test_a_csv_corpus_holds_no_formula_and_reads_back_unchanged(tmp_path):
     pairs = [("=1+1", "@x"), ("'=1+1", "- yes")]
-    write_corpus(pairs, tmp_path / "a.csv", source="en", target="de")
+    write_corpus(pairs, tmp_path / "a.csv", source="en", target="zh")
     assert (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()[1:] == ["'=1+1,'@x", "''=1+1,'- yes"]
     assert read_back(tmp_path / "a.csv") == pairs
 

@@ -191,6 +191,7 @@ def test_text_in_the_targets_script_stays_whole(source, target, text, names):
         ("地　　址：", "地址："),
         ("第 一 章 总 则", "第一章总则"),
         ("北京 上海", "北京 上海"),
+        ("是  否", "是  否"),
     ],
 )
 def test_spaced_out_characters_are_read_as_words(text, seen):

@@ -31,6 +31,8 @@ _HORIZONTAL = dict(
 )
 _VERTICAL = regex.compile(f"[{''.join(_HORIZONTAL)}]")
 _HIRAGANA = regex.compile(r"\p{Hiragana}")
+# On a form, these are two answers to choose from.
+_CHOICES = frozenset("是否 男女 有无 有無 对错 對錯".split())
 _SPACED_OUT = regex.compile(r"(?<!\p{Han})\p{Han}(?:([ \u00a0\u2002\u2003\u3000]++)\p{Han}(?!\p{Han}))+")
 
 
@@ -135,6 +137,7 @@ def _spacing_edits(text: str, visible: str, job: Job) -> list[Edit]:
     if job.options.raw or job.options.tokenized or not is_unspaced(job.source):
         return []
     runs = (run for run in _SPACED_OUT.finditer(visible) if run[0] == text[run.start() : run.end()])
+    runs = (run for run in runs if "".join(run[0].split()) not in _CHOICES)
     return [Edit(Span(*gap), "") for run in runs for gap in run.spans(1)]
 
 

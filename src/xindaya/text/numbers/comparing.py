@@ -84,12 +84,19 @@ class _Comparison:
             return
         # Numbers in digits choose first, since they are the likeliest to be copied.
         for number in sorted(numbers, key=lambda one: (not one.is_certain, one.is_in_words)):
-            same = [other for other in self._unclaimed if self._has_value(number, other)]
-            if match := min(same, key=lambda other: other.is_in_words != number.is_in_words, default=None):
+            if match := self._unclaimed_with_value(number):
                 self._unclaimed.remove(match)
                 self._pairs.append(_Pair(number, match))
             elif number.is_certain:
                 self._unmatched.append(number)
+
+    def _unclaimed_with_value(self, number: Number) -> Number | None:
+        """Return the first that is in words or in digits as `number` is, or else the first of the others."""
+        for is_alike in (True, False):
+            for other in self._unclaimed:
+                if (other.is_in_words == number.is_in_words) == is_alike and self._has_value(number, other):
+                    return other
+        return None
 
     def lost(self) -> list[Number]:
         lost = (number for number in self._unmatched if not self._is_said_otherwise(number))

@@ -214,6 +214,10 @@ def test_another_of_the_models_languages_is_retried_and_named():
     assert Translator(engine, "en", "fr").translate("Open the door.").text == french
     engine = ScriptedEngine(saying(french), targets=("de", "fr"))
     assert kinds(Translator(engine, "en", "de").translate("Open the door.")) == ["language"]
+    reworded = "It is really important for them to stay on board with us in respect to our work."
+    engine = ScriptedEngine(saying(reworded), targets=("de", "fr"))
+    (fault,) = Translator(engine, "en", "de").translate(reworded.replace(" in ", " with ")).warnings
+    assert (fault.kind, fault.message) == ("language", "The model wrote English.")
 
 
 @pytest.mark.parametrize(

@@ -195,6 +195,7 @@ two and a half hours | 2小时30分钟
 十四五规划 | the 14th Five-Year Plan
 百分之二十到三十 | 20 to 30 percent
 有20w粉丝 | 200,000 followers
+时区是"-5:00" | The zone is "-5:00"
 5 pounds of rice | 5磅米
 """
 

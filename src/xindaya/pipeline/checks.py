@@ -43,11 +43,11 @@ def find_faults(source: str, draft: Draft, job: Job) -> Iterator[Fault]:
     """Check a sentence's translation, whose constraints are in place."""
     if message := _disorder(source, draft):
         yield Fault("order", message, Span(0, len(source)))
-    visible, target = blanked(source, draft.source_kept), blanked(draft.translation.text, draft.target_kept)
+    visible, target = blanked(source, draft.source_kept), draft.visible
     links = draft.translation.links if job.engine.info.aligns else ()
     yield from text_faults(visible, target, links, job.source, job.target)
     yield from _changed_scales(source, draft, job)
-    if other := _other_target(target, job):
+    if (other := _other_language(target, job)) and not _is_copy(visible, target):
         yield Fault("language", f"The model wrote {english_name(other)}.", Span(0, len(source)))
 
 
@@ -77,7 +77,7 @@ def with_untranslated_words(sentence: Segment, translation: Translation, job: Jo
     ):
         return translation
     draft = located(sentence, translation)
-    source, target = blanked(sentence.text, draft.source_kept), blanked(translation.text, draft.target_kept)
+    source, target = blanked(sentence.text, draft.source_kept), draft.visible
     faults = tuple(untranslated_words(source, target, job.source, job.target))
     return replace(translation, warnings=translation.warnings + faults) if faults else translation
 
@@ -126,22 +126,22 @@ def _changed_scales(source: str, draft: Draft, job: Job) -> Iterator[Fault]:
                 yield changed_number(source, Span(kept.start, scale.end()))
 
 
-def _other_target(text: str, job: Job) -> str | None:
+def _other_language(text: str, job: Job) -> str | None:
     """Return the language that a model of several targets has plainly written in place of the target."""
     info, target = job.engine.info, base(job.target)
     # A large language model checks its own replies, and the other engines have one table for each pair.
     if info.obeys_constraints or info.reads_context or len(WORD.findall(text)) < 3:
         return None
-    others = {base(one) for one in info.targets if script(one) == script(job.target)} - {
-        base(job.source),
-        target,
-    }
+    others = {base(one) for one in info.targets if script(one) == script(job.target)} - {target}
     if not others:
         return None
+    others.add(base(job.source))
     # Names are in no language.
     scores = dict(classifier().rank(_NAME.sub(" ", text)))
     best = max(others & scores.keys(), key=scores.__getitem__, default=None)
-    return best if best and target in scores and scores[best] - scores[target] > _LEAST_MARGIN else None
+    # A good translation may keep some words of its source.
+    margin = _LEAST_MARGIN * (3 if best == base(job.source) else 1)
+    return best if best and target in scores and scores[best] - scores[target] > margin else None
 
 
 def _disorder(source: str, draft: Draft) -> str | None:

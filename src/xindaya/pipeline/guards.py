@@ -34,7 +34,8 @@ _HARM = {
     "constraint": 2,
 }
 _AVOID = {"loop": "loop", "length": "loop", "omission": "omission", "untranslated": "untranslated"}
-_MENDED_BY_CLAUSES = {"loop", "length", "omission"}
+_OF_LENGTH = {"loop", "length", "omission"}
+_MENDED_BY_CLAUSES = {*_OF_LENGTH, "language"}
 _RETRY_CANDIDATES = 4
 _FIRST_WORD = regex.compile(r"""[\s"'(¿¡\p{Pi}\p{Pf}„‚–—]*+([\p{L}\p{N}]++)""")
 
@@ -159,38 +160,29 @@ def _on_one_line(translation: Translation) -> Translation:
 
 
 def _finished(source: str, draft: Draft, job: Job) -> Translation:
-    """Cut a loop down to one round, give numbers and Chinese their usual forms, and check what results."""
-    translation, kept = draft.translation, draft.target_kept
+    """Give numbers and Chinese their usual forms, check the result, and cut a loop down to one round."""
     visible = blanked(source, draft.source_kept)
-    # If the engine gave the source back, it knows best why.
-    is_given_back = any(fault.kind == "untranslated" for fault in translation.warnings)
-    faults = []
-
-    def apply(edits: Sequence[Edit]) -> None:
-        nonlocal translation, kept
-        if edits:
-            rewrite = Rewrite(translation.text, edits)
-            translation = translation.moved(rewrite.text, lambda span: span, rewrite.forward)
-            kept = list(map(rewrite.forward, kept))
-
     is_verbatim = job.options.raw or job.options.tokenized
-    target = blanked(translation.text, kept)
-    if not job.options.raw and not is_given_back and (loop := new_loop(visible, target)):
-        faults.append(loop.fault(source, target))
-        free = gaps(sorted(kept), len(translation.text))
-        apply([Edit(span.within(loop.rest), "") for span in free if span.overlaps(loop.rest)])
-    if not is_verbatim and translation.text != source:
-        edits = idiom_edits(visible, blanked(translation.text, kept), job.source, job.target)
-        apply([Edit(span, in_script_of(text, job.options.target)) for span, text in edits])
+    if not is_verbatim and draft.translation.text != source:
+        edits = idiom_edits(visible, draft.visible, job.source, job.target)
+        draft = draft.edited([Edit(span, in_script_of(text, job.options.target)) for span, text in edits])
     if not is_verbatim or job.target != job.options.target:
-        apply(script_edits(translation.text, job.options.target, job.target, sorted(kept)))
+        text, kept = draft.translation.text, sorted(draft.target_kept)
+        draft = draft.edited(script_edits(text, job.options.target, job.target, kept))
     if not is_verbatim:
-        apply(punctuation_edits(translation.text, job.target, sorted(kept)))
-    if not is_given_back:
-        found = find_faults(source, Draft(translation, draft.source_kept, kept), job)
-        # What is left of a loop is short, and the loop is the cause.
-        faults += [fault for fault in found if not faults or fault.kind not in _MENDED_BY_CLAUSES]
-    return replace(translation, warnings=(*others_than(translation.warnings, faults), *faults))
+        draft = draft.edited(punctuation_edits(draft.translation.text, job.target, sorted(draft.target_kept)))
+    if any(fault.kind == "untranslated" for fault in draft.translation.warnings):
+        # The engine gave the source back, and knows best why.
+        return draft.translation
+    faults = list(find_faults(source, draft, job))
+    if (loops := [fault for fault in faults if fault.kind == "loop"]) and not job.options.raw:
+        loop = new_loop(visible, draft.visible)
+        assert loop
+        free = gaps(sorted(draft.target_kept), len(draft.translation.text))
+        draft = draft.edited([Edit(span.within(loop.rest), "") for span in free if span.overlaps(loop.rest)])
+        # What is left is short, and the loop is the cause. But a number may have been cut off with it.
+        faults = loops + [one for one in find_faults(source, draft, job) if one.kind not in _OF_LENGTH]
+    return replace(draft.translation, warnings=(*others_than(draft.translation.warnings, faults), *faults))
 
 
 def _capitalised(sentence: Segment, translation: Translation, job: Job) -> Translation:

@@ -51,13 +51,13 @@ def _latin_words(source: str, target: str, *, is_english: bool) -> Iterator[Span
     left = [word.lower() for word in _LATIN_WORD.findall(target)]
     if not left:
         return
-    if "(" not in source:
+    if "(" not in source and ("(" in target or "（" in target):
         left = [word.lower() for word in _LATIN_WORD.findall(_without_originals(target))]
     words = list(_LATIN_WORD.finditer(source))
     is_title = all(word[0][0].isupper() or len(word[0]) <= 3 for word in words)
     for index, found in enumerate(words):
         word = found[0]
-        stem = regex.sub("['’]s$", "", word.lower())
+        stem = word.lower().removesuffix("'s").removesuffix("’s")
         if not (written := next((one for one in (word.lower(), stem) if one in left), None)):
             continue
         left.remove(written)

@@ -22,6 +22,19 @@ class Draft:
     source_kept: Sequence[Span]
     target_kept: Sequence[Span]
 
+    @property
+    def visible(self) -> str:
+        """The translation's text, with its constraints blank."""
+        return blanked(self.translation.text, self.target_kept)
+
+    def edited(self, edits: Sequence[Edit]) -> "Draft":
+        """Return this draft after edits to the translation's text, with its spans moved to match."""
+        if not edits:
+            return self
+        rewrite = Rewrite(self.translation.text, edits)
+        moved = self.translation.moved(rewrite.text, lambda span: span, rewrite.forward)
+        return Draft(moved, self.source_kept, list(map(rewrite.forward, self.target_kept)))
+
 
 def without_engine(masked: Masked) -> Translation:
     """For a sentence that has nothing to translate."""

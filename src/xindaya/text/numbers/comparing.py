@@ -132,8 +132,8 @@ class _Comparison:
             return False
         if (is_same := are_same_measure(number, other, (self._source, self._target))) is not None:
             return is_same
-        if number.value is None:
-            return bool(number.parts) and number.parts == other.parts
+        if number.value is None and number.parts:
+            return number.parts == other.parts
         if "magnitude" in (number.kind, other.kind):
             return _has_size(number, other)
         if (

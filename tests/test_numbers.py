@@ -196,6 +196,10 @@ two and a half hours | 2小时30分钟
 百分之二十到三十 | 20 to 30 percent
 有20w粉丝 | 200,000 followers
 时区是"-5:00" | The zone is "-5:00"
+我是7月7日来的 | I came on July 7
+每一百万15起 | 15 per million
+输入[1,1] | the input [1, 1]
+二次检测 | secondary testing
 5 pounds of rice | 5磅米
 """
 

@@ -46,7 +46,7 @@ _MEASURE_WORD = re.compile(
 )
 # These hold a numeral and a measure word, and count nothing.
 _NO_COUNT = re.compile(
-    "四周(?![时前后的])|十足|百年|千年|万岁|万种|万人空|二手|两头|两难|三点一线|十字|五行|四起|.人制"
+    "四周(?![时前后的])|十足|百年|千年|万岁|万种|万人空|二[手次]|两头|两难|三点一线|十字|五行|四起|.人制"
     "|十[一二三四五]五(?:[”」]|[规規计計][划劃]|期[间間]|[时時]期)|十一(?:[长長]?假|黄金周)"
 )
 _DIVISION = re.compile("[章页頁]|[条條](?![一-鿿])")
@@ -171,6 +171,8 @@ def _can_end(numeral: str, text: str, end: int) -> bool:
         or re.match(r"\d\d", text[end - 1 : end + 1])
     ):
         return False
+    if not numeral[0].isdigit() and numeral[-1].isdigit():
+        return False  # 每一百万15起 is 15 in a million.
     # In 三万一年, "30,000 a year", and in 170万四年前, the last numeral counts what follows it.
     is_last_apart = re.search(f"[百千万亿][一两]$|\\d[万亿]{_DIGIT}$", numeral)
     return not (is_last_apart and re.match("(?![元块的了左多])[一-鿿]", text[end : end + 1]))

@@ -91,12 +91,14 @@ class _Comparison:
                 self._unmatched.append(number)
 
     def _unclaimed_with_value(self, number: Number) -> Number | None:
-        """Return the first that is in words or in digits as `number` is, or else the first of the others."""
-        for is_alike in (True, False):
-            for other in self._unclaimed:
-                if (other.is_in_words == number.is_in_words) == is_alike and self._has_value(number, other):
+        """Return the likest number with this value: 7月 takes "July", and leaves the 7 for the day."""
+        others = []
+        for other in self._unclaimed:
+            if self._has_value(number, other):
+                if (other.kind, other.is_in_words) == (number.kind, number.is_in_words):
                     return other
-        return None
+                others.append(other)
+        return min(others, key=lambda other: other.kind != number.kind, default=None)
 
     def lost(self) -> list[Number]:
         lost = (number for number in self._unmatched if not self._is_said_otherwise(number))
@@ -132,8 +134,8 @@ class _Comparison:
             return False
         if (is_same := are_same_measure(number, other, (self._source, self._target))) is not None:
             return is_same
-        if number.value is None and number.parts:
-            return number.parts == other.parts
+        if number.value is None and number.parts and number.parts == other.parts:
+            return True
         if "magnitude" in (number.kind, other.kind):
             return _has_size(number, other)
         if (
@@ -210,7 +212,10 @@ class _Comparison:
         if len(wanted) == 1:
             compounds = (other for other in self._found if other.value is None or other.is_in_words)
             return any(wanted[0] in other.parts for other in compounds if other.kind != "percent")
-        if number.value is not None and not number.is_in_words:
+        # Where the decimal mark is a point, 1,2 may be a list.
+        has_point = DECIMAL_MARKS.get(self._languages[0]) == "."
+        is_list = has_point and re.fullmatch(r"\d+,\d\d?", number.span.of(self._source))
+        if number.value is not None and not number.is_in_words and not is_list:
             return False
         if len(wanted) > 2 or number.is_in_words or wanted[1] != int(wanted[1]):
             # "Half an hour" has the readings 1 and 30, but is not 一个半小时.

@@ -39,7 +39,7 @@ def lines(path):
 def measures(sources, references, outputs):
     """For each measure, a value for each source and system. Higher is better."""
     material = Material(
-        originals=sources,
+        sources=sources,
         source_language="zh",
         references=[references],
         translations=outputs,

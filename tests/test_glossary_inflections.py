@@ -166,7 +166,16 @@ def test_a_translation_has_a_term_in_any_form(required, language, text, expected
     ],
 )
 def test_a_term_is_written_in_the_form_that_the_engine_chose(required, written, expected):
-    assert required_form(Constraint(Span(0, 1), required), "词", written, "en") == expected
+    assert required_form(Constraint(Span(2, 3), required), "三个词", written, "en") == expected
+
+
+@pytest.mark.parametrize("source", ["这个词", "一个词", "1个词"])
+def test_a_term_is_not_made_plural_where_the_source_counts_one(source):
+    assert required_form(Constraint(Span(2, 3), "package"), source, "parcels", "en") == "package"
+
+
+def test_a_term_does_not_end_between_a_measure_word_and_its_noun():
+    assert found({"这本": "This", "书": "book"}, "我喜欢这本书", "zh") == [("书", "book")]
 
 
 def test_a_term_that_is_not_translated_is_never_inflected():

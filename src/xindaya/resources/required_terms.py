@@ -1,5 +1,6 @@
 """Find the translation that a term requires in a translated text, in the form that its sentence needs."""
 
+import re
 from collections.abc import Iterable
 
 from rapidfuzz.distance import Prefix
@@ -25,6 +26,11 @@ _ENDINGS = {
 }
 _UMLAUTS = str.maketrans("äöü", "aou")
 _SHORTEST_STEM = 3
+# A count of more than one, with any measure word: 三个, 12, 这些.
+_SEVERAL = re.compile(
+    r"(?<![第\d])(?:[2-9]|\d\d+|[两兩二三四五六七八九十百千万萬几幾多些])+ ?[^\W\d的年月日号號点點]?\Z"
+)
+_NEARBY = 8
 
 
 class _Endings:
@@ -62,7 +68,8 @@ def required_form(term: Constraint, source: str, written: str, language: str) ->
     """Return what to write for a term in place of `written`, the words that an engine chose for it.
 
     That is the glossary's spelling, with the ending of `written` if that is a form of the same term. In
-    English it is also in the plural if `written` is some other noun in the plural.
+    English it is also in the plural if `written` is some other noun in the plural, and the source counts
+    several: a model's guess alone would give "marrieds".
     """
     required = term.required(source)
     if required == term.span.of(source):
@@ -70,7 +77,8 @@ def required_form(term: Constraint, source: str, written: str, language: str) ->
     own, words = tokens_of(required), tokens_of(written)
     if required_places(term, source, written, language) == [Span(0, len(written))] and len(own) == len(words):
         return _with_tokens(required, map(_inflected_like, own, words))
-    if base(language) == "en" and words and _is_plural(words[noun_head(words)]):
+    is_counted = _SEVERAL.search(source, max(0, term.span.start - _NEARBY), term.span.start)
+    if base(language) == "en" and is_counted and words and _is_plural(words[noun_head(words)]):
         head = own[at := noun_head(own)]
         if head.islower() and (plural := plural_of(head)):
             return _with_tokens(required, [*own[:at], plural, *own[at + 1 :]])

@@ -160,14 +160,14 @@ class _ChineseWords:
             return False
         if self._inside is None:
             self._inside = set(self._places_inside_words())
-        return not self._inside.isdisjoint(span)
+        starts_noun = _AFTER_MEASURE_WORD.match(self._text, span.start)
+        return span.end in self._inside or (span.start in self._inside and not starts_noun)
 
     def _places_inside_words(self) -> Iterator[int]:
         for run in HAN_RUN.finditer(self._text):
             start = run.start()
             for word in chinese_words(run[0]):
-                cuts = (start + cut for cut in range(1, len(word)) if not _is_compound(word, cut))
-                yield from (at for at in cuts if not _AFTER_MEASURE_WORD.match(self._text, at))
+                yield from (start + cut for cut in range(1, len(word)) if not _is_compound(word, cut))
                 start += len(word)
 
 

@@ -8,9 +8,8 @@ import regex
 
 from xindaya.core.languages import is_unspaced
 from xindaya.core.types import Constraint, Span
+from xindaya.text.numbers.chinese import value_of
 from xindaya.text.syntax import HAN_NUMERAL, LABEL
-
-_HAN_DIGITS = {digit: value for value, digit in enumerate("一二三四五六七八九", 1)}
 
 
 @cache
@@ -33,9 +32,4 @@ def _in_latin(label: str) -> str:
     """Write `一、` as `1.`, and `（十二）` as `(12)`."""
     if not regex.match("[①-⑳]", label):
         label = unicodedata.normalize("NFKC", label).replace("、", ".")
-    return regex.sub(f"{HAN_NUMERAL}+", lambda numeral: str(_value(numeral[0])), label)
-
-
-def _value(numeral: str) -> int:
-    tens, ten, units = numeral.rpartition("十")
-    return (_HAN_DIGITS.get(tens, 1) * 10 if ten else 0) + _HAN_DIGITS.get(units, 0)
+    return regex.sub(f"{HAN_NUMERAL}+", lambda numeral: str(value_of(numeral[0])), label)

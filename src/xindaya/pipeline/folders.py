@@ -16,7 +16,6 @@ from xindaya.core.types import Fault, Span
 from xindaya.corpus.folders import corpus_files, visible_files
 from xindaya.formats.documents.choice import format_in_folder
 from xindaya.formats.documents.structured import Kind
-from xindaya.formats.documents.web.links import FolderLinks
 from xindaya.formats.outputs import ChangedError, Outputs, check_apart, identities, is_replaceable
 from xindaya.pipeline.files import FileSettings, FileWork, Opened
 from xindaya.pipeline.places import check_folders, reserved_outputs
@@ -88,6 +87,9 @@ class _FolderWork:
 
         None ends each file. As one stream, they let a cluster start on the next files while one is written.
         """
+        # Only a folder needs its patterns, which would otherwise be compiled at every start.
+        from xindaya.formats.documents.web.links import FolderLinks
+
         links = FolderLinks(self._input, self._names, self._settings.encoding)
         for name in self._names:
             try:

@@ -17,7 +17,7 @@ from xindaya.evaluation.faithfulness import faithfulness_checks
 from xindaya.evaluation.fluency import fluency_checks
 from xindaya.evaluation.material import Material
 from xindaya.metrics.bootstrap import RESAMPLES, interval
-from xindaya.pipeline.checks import text_faults
+from xindaya.pipeline.mt.checks import text_faults
 from xindaya.text.words import width
 
 FIRST_HELD_OUT = 384

@@ -12,7 +12,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import xindaya
-from xindaya.pipeline.checks import text_faults
+from xindaya.pipeline.mt.checks import text_faults
 from xindaya.text.edits import blanked
 from xindaya.text.protected import find_protected
 

@@ -7,7 +7,7 @@ import re
 from scripted import translator
 
 from xindaya import Link, Span, Translation
-from xindaya.formats.documents.choice import open_document
+from xindaya.formats.documents.registry import open_document
 
 NASTY = [
     "<b>",
@@ -35,7 +35,7 @@ def identity(text, options):
 
 
 def shouting(text, options):
-    """Unlike `identity`, it makes a format build each passage anew."""
+    """Unlike `identity`, it makes a format build each fragment anew."""
     return text.upper()
 
 
@@ -80,7 +80,7 @@ def opened(data, format, target=None, bilingual=False):
 
 def texts(data, format):
     """What a reader of the document sees."""
-    return [passage.segment.text for passage in opened(data, format).passages]
+    return [fragment.segment.text for fragment in opened(data, format).fragments]
 
 
 def translated(data, format, script=shouting, source="en", target="de", bilingual=False):

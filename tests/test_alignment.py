@@ -17,7 +17,7 @@ from toy_language import toy_corpus
 import xindaya
 from xindaya.align.words import index, text
 from xindaya.align.words.options import SCHEDULES
-from xindaya.compute import blocks, shelf
+from xindaya.compute import blocks, scratch
 from xindaya.compute.numbering import Lines
 from xindaya.core.manifest import FileRecord
 
@@ -61,8 +61,8 @@ def test_threads_blocks_and_the_disk_change_no_byte(method, monkeypatch, tmp_pat
     monkeypatch.setattr(index, "SMALLEST_SHARD", 200)
     monkeypatch.setattr(blocks, "FEWEST_MERGED", 1)
     results = set()
-    for threads, room, block in ((1, shelf.MOST_BYTES_IN_MEMORY, 100), (4, 0, 7)):
-        monkeypatch.setattr(shelf, "MOST_BYTES_IN_MEMORY", room)
+    for threads, room, block in ((1, scratch.MOST_BYTES_IN_MEMORY, 100), (4, 0, 7)):
+        monkeypatch.setattr(scratch, "MOST_BYTES_IN_MEMORY", room)
         monkeypatch.setattr(text, "BLOCK_PAIRS", block)
         found = xindaya.align_words(PAIRS, method=method, threads=threads, tokenized=True)
         found.aligner.save(tmp_path / "aligner", overwrite=True)

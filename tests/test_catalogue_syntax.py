@@ -36,7 +36,7 @@ def targets(data):
 
 def notices(source):
     document = opened(source, "xliff", "de")
-    document.write([Translation("größer als das")] * len(document.passages), "en")
+    document.write([Translation("größer als das")] * len(document.fragments), "en")
     return [text for _, text in document.notices]
 
 
@@ -56,7 +56,7 @@ def test_a_placeholder_may_touch_chinese():
         '{"a": "欢迎:name回来", "b": "%d个文件%s"}', "json", lambda text, _: text + "!", "zh", "en"
     )
     assert json.loads(result) == {"a": "欢迎:name回来!", "b": "%d个文件%s!"}
-    assert [one.segment.text for one in opened('["%d个文件%s"]', "json").passages] == ["%d个文件%s"]
+    assert [one.segment.text for one in opened('["%d个文件%s"]', "json").fragments] == ["%d个文件%s"]
 
 
 def test_values_that_are_no_language_stay():

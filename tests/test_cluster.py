@@ -23,7 +23,7 @@ import xindaya
 from xindaya.align.words import index, text
 from xindaya.compute import cluster as runners
 from xindaya.compute import connection
-from xindaya.compute.shelf import FolderShelf
+from xindaya.compute.scratch import FolderShelf
 from xindaya.engines.statistical.learning import dealing, preparing
 from xindaya.pipeline import run as runs
 

@@ -196,7 +196,7 @@ def test_a_template_becomes_a_fuzzy_catalogue():
     assert catalogue[1].msgstr == "COPY %d FILES TO %s, 100%% SURE\n"
     assert catalogue[1].flags == ["fuzzy", "c-format"]
     assert catalogue.find("It''s {0} o''clock").msgstr == "IT''S {0} O''CLOCK"
-    assert opened(POT, "po", "de").passages[0].place == "line 13"
+    assert opened(POT, "po", "de").fragments[0].place == "line 13"
 
 
 @pytest.mark.parametrize(
@@ -239,7 +239,7 @@ def test_access_keys_are_hidden_from_the_engine_and_put_back():
     }
     source = "".join(f'msgid "{label}"\nmsgstr ""\n' for label in labels)
     document = opened(source, "po", "de")
-    assert [one.segment.text for one in document.passages] == [
+    assert [one.segment.text for one in document.fragments] == [
         "Open",
         "Save...",
         "Help %s",
@@ -326,7 +326,7 @@ def test_xliff_12_gets_targets_for_review(caplog):
         'target-language="fr"',
     )
     document = opened(source, "xliff", "de")
-    assert [one.segment.text for one in document.passages] == [
+    assert [one.segment.text for one in document.fragments] == [
         "Press {1} now, not later in Acme or {2} here",
         "A b",
     ]
@@ -411,7 +411,7 @@ def test_json_changes_only_its_messages():
         '\ufeff{ "a" :{"b":["%s", 1.50,\r\n\t{"c\\u0041":"%s"}], // note "x"\n"d_one":"\\u0031", "e":null,},}'
     )
     assert translated(source % ("tea", 'say \\"hi\\"'), "json").decode() == source % ("TEA", 'SAY \\"HI\\"')
-    assert [one.place for one in opened(source % ("x", "y"), "json").passages] == [
+    assert [one.place for one in opened(source % ("x", "y"), "json").fragments] == [
         "key a.b.0",
         "key a.b.2.cA",
     ]

@@ -125,7 +125,7 @@ def sheet_of(data):
 
 
 def places(data, format):
-    return [(one.place, one.segment.text) for one in opened(data, format, "de").passages]
+    return [(one.place, one.segment.text) for one in opened(data, format, "de").fragments]
 
 
 SAMPLES = {"docx": word, "pptx": pptx, "xlsx": workbook}
@@ -171,8 +171,8 @@ def test_runs_that_look_alike_are_one():
         " ",
         run("red", "<w:b/><w:bCs/>"),
     )
-    (passage,) = opened(docx(split), "docx").passages
-    assert [mark.span.of(passage.segment.text) for mark in passage.segment.marks] == ["very red"]
+    (fragment,) = opened(docx(split), "docx").fragments
+    assert [mark.span.of(fragment.segment.text) for mark in fragment.segment.marks] == ["very red"]
     result = translated(docx(split), "docx", backwards)
     assert select(result, "//w:t/text()") == ["RED VERY", " ARE CHAIRS THE"]
     assert select(result, "//w:r[w:rPr/w:b]/w:t/text()") == ["RED VERY"]

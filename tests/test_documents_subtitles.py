@@ -212,14 +212,14 @@ def test_webvtt_keeps_all_but_its_text_and_language():
     assert translated(source, "vtt").decode() == VTT.format("de", "SALT", "PEPPER", "ONE", "TWO")
     document = opened(source, "vtt")
     assert document.source == "en"
-    assert [one.place for one in document.passages] == ["cue 1, 00:00:01", "cue 2, 01:00:02"]
+    assert [one.place for one in document.fragments] == ["cue 1, 00:00:01", "cue 2, 01:00:02"]
 
 
 def test_srt_as_people_save_it():
     source = "\ufeff7\r\n0:00:01.5 --> 0:00:02,0 X1:4\r\n{}\r\n8\r\n00:00:03,000-->00:00:04,000\r\n{}"
     result = translated(source.format("Café.\r\n\r\n- Tea.", "Go.").encode("utf-16-le"), "srt")
     assert result.decode() == source.format("CAFÉ.\r\n- TEA.", "GO.")
-    assert opened(source.format("Tea.", "Go."), "srt").passages[1].place == "cue 8, 00:00:03"
+    assert opened(source.format("Tea.", "Go."), "srt").fragments[1].place == "cue 8, 00:00:03"
 
 
 def test_an_engine_writes_no_timing_and_no_tag():

@@ -334,7 +334,7 @@ def test_bilingual_markdown():
 
 @pytest.mark.parametrize(("format", "text"), [("html", "<p>a\n<p>\n b"), ("markdown", "a\n\n- b")])
 def test_places_are_lines(format, text):
-    assert [passage.place for passage in opened(text, format).passages] == ["line 1", "line 3"]
+    assert [fragment.place for fragment in opened(text, format).fragments] == ["line 1", "line 3"]
 
 
 def book(**others):
@@ -363,7 +363,7 @@ def book(**others):
 
 
 def test_a_book_is_read_in_the_order_of_its_spine():
-    assert [(one.segment.text, one.place) for one in opened(book(), "epub").passages] == [
+    assert [(one.segment.text, one.place) for one in opened(book(), "epub").fragments] == [
         ("Tea", "OPS/book.opf, line 2"),
         ("Leaves & pots", "OPS/toc.ncx, line 1"),
         ("First", "OPS/a.xhtml, line 2"),

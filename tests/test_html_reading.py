@@ -99,7 +99,7 @@ def test_text_in_a_third_language_stays(source):
 )
 def test_which_languages_are_translated(page, source, target, seen):
     document = Html(Request("page.html", page.encode(), target=target, source=source))
-    assert [passage.segment.text for passage in document.passages] == seen
+    assert [fragment.segment.text for fragment in document.fragments] == seen
 
 
 def test_a_stale_label_changes_with_its_text():
@@ -267,7 +267,7 @@ def test_a_paragraph_takes_little_memory():
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert peak / len(document.passages) < 900
+    assert peak / len(document.fragments) < 900
 
 
 def test_too_much_markup_is_refused(monkeypatch):
@@ -286,5 +286,5 @@ def test_too_much_markup_is_refused(monkeypatch):
     ],
 )
 def test_a_place_names_its_heading(format, text):
-    places = [passage.place for passage in opened(text, format).passages]
+    places = [fragment.place for fragment in opened(text, format).fragments]
     assert places == ["line 1", "line 2", "line 3, under “Green tea”"]

@@ -119,7 +119,7 @@ def test_which_files_a_link_counts_for(tmp_path, target, files):
     (tmp_path / "a").mkdir()
     (tmp_path / "a/one.md").write_bytes(f"It's [here]({target}).".encode("utf-16"))
     links = FolderLinks(tmp_path, names)
-    assert [name.as_posix() for name in names[1:] if links.fragments(name) == {"x"}] == files
+    assert [name.as_posix() for name in names[1:] if links.anchors(name) == {"x"}] == files
 
 
 def test_quotes_in_prose_hide_no_link():

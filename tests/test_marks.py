@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scripted import kinds, saying, translator
 
 from xindaya import Link, Mark, Segment, Span, Translation
-from xindaya.formats.documents.inline import Atom, Passage, Tag, plain_text
+from xindaya.formats.documents.inline import PairedCode, StandaloneCode, TextFragment, plain_text
 
 
 def shown(nodes):
@@ -19,15 +19,15 @@ def shown(nodes):
         node
         if isinstance(node, str)
         else f"({node.markup})"
-        if isinstance(node, Atom)
+        if isinstance(node, StandaloneCode)
         else f"<{node.markup}>{shown(node.children)}</{node.markup}>"
         for node in nodes
     )
 
 
 def through(nodes, script, **options):
-    passage = Passage(nodes, "here", **options)
-    return passage.translated(translator(script)[0].translate(passage.segment))
+    fragment = TextFragment(nodes, "here", **options)
+    return fragment.translated(translator(script)[0].translate(fragment.segment))
 
 
 def linking(source, target, *pairs):
@@ -40,10 +40,10 @@ def linking(source, target, *pairs):
 def test_tags_and_atoms_follow_their_words():
     nodes = [
         "one ",
-        Tag("a", ["two ", Tag("b", ["three"])]),
-        Atom("note"),
+        PairedCode("a", ["two ", PairedCode("b", ["three"])]),
+        StandaloneCode("note"),
         " run ",
-        Atom("code", "ls -l"),
+        StandaloneCode("code", "ls -l"),
         " end",
     ]
     assert shown(through(nodes, backwards)) == "END (code) RUN <a><b>THREE</b> TWO</a>(note) ONE"
@@ -55,7 +55,7 @@ def test_one_stray_link_does_not_stretch_a_tag():
         "ein großes altes rotes Haus ja",
         *[("big", "großes"), ("old", "altes"), ("red", "rotes"), ("house", "Haus"), ("big", "ja")],
     )
-    result = through(["a ", Tag("b", ["big"]), " old red house"], script)
+    result = through(["a ", PairedCode("b", ["big"]), " old red house"], script)
     assert shown(result) == "ein <b>großes</b> altes rotes Haus ja"
 
 
@@ -63,18 +63,18 @@ def test_a_tag_on_a_whole_sentence_takes_its_unlinked_words_and_its_stop():
     def script(text, options):
         return Translation(f"Also {text.upper()}", links=(Link(Span(0, 2), Span(5, 7)),))
 
-    result = through(["Go now. ", Tag("b", ["Do stay."]), " Be well."], script)
+    result = through(["Go now. ", PairedCode("b", ["Do stay."]), " Be well."], script)
     assert shown(result) == "Also GO NOW. <b>Also DO STAY.</b> Also BE WELL."
 
 
 @pytest.mark.parametrize(
     ("nodes", "expected"),
     [
-        (["drink H", Tag("sub", ["2"]), "O now"], "DRINK H<sub>2</sub>O NOW"),
-        ([Tag("big", ["o"]), "nce more"], "<big>O</big>NCE MORE"),
-        (["first line", Atom("br", "\n"), "Second"], "FIRST LINE(br)SECOND"),
-        (["name:", Atom("tab", "\t"), Tag("b", ["tea"])], "NAME:(tab)<b>TEA</b>"),
-        (["see ", Tag("a", [Atom("img")]), " there"], "SEE <a>(img)</a> THERE"),
+        (["drink H", PairedCode("sub", ["2"]), "O now"], "DRINK H<sub>2</sub>O NOW"),
+        ([PairedCode("big", ["o"]), "nce more"], "<big>O</big>NCE MORE"),
+        (["first line", StandaloneCode("br", "\n"), "Second"], "FIRST LINE(br)SECOND"),
+        (["name:", StandaloneCode("tab", "\t"), PairedCode("b", ["tea"])], "NAME:(tab)<b>TEA</b>"),
+        (["see ", PairedCode("a", [StandaloneCode("img")]), " there"], "SEE <a>(img)</a> THERE"),
     ],
 )
 def test_markup_inside_words_and_between_sentences(nodes, expected):
@@ -82,16 +82,17 @@ def test_markup_inside_words_and_between_sentences(nodes, expected):
 
 
 def test_a_break_inside_a_sentence_does_not_divide_it():
-    passage = Passage(["A very", Atom("br", "\n"), "long title"], "here")
-    assert passage.segment.text == "A very long title"
-    assert shown(through(passage.nodes, shouting)) == "A VERY(br) LONG TITLE"
+    fragment = TextFragment(["A very", StandaloneCode("br", "\n"), "long title"], "here")
+    assert fragment.segment.text == "A very long title"
+    assert shown(through(fragment.nodes, shouting)) == "A VERY(br) LONG TITLE"
 
 
 def test_wrapped_lines_are_one_line():
     assert (
-        Passage(["\n  The parcel\n\tthat  came. \n"], "", reflow=True).segment.text == "The parcel that came."
+        TextFragment(["\n  The parcel\n\tthat  came. \n"], "", reflow=True).segment.text
+        == "The parcel that came."
     )
-    assert Passage(["包裹已经\n  到了。"], "", reflow=True).segment.text == "包裹已经到了。"
+    assert TextFragment(["包裹已经\n  到了。"], "", reflow=True).segment.text == "包裹已经到了。"
 
 
 def test_a_tag_that_finds_no_word_is_reported():
@@ -112,11 +113,11 @@ def random_nodes(chance, joint="", depth=3):
     def node():
         kind = chance.choice(["text", "text", "atom", "tag" if depth else "text"])
         if kind == "atom":
-            return Atom(
+            return StandaloneCode(
                 chance.random(), chance.choice(["", "", "⟦1⟧", "⟦ls⟧", "\n", "\t"]), chance.random() < 0.3
             )
         if kind == "tag":
-            return Tag(chance.random(), random_nodes(chance, joint, depth - 1))
+            return PairedCode(chance.random(), random_nodes(chance, joint, depth - 1))
         return joint.join(["", *chance.choices(PIECES, k=chance.randrange(7)), ""])
 
     return [node() for _ in range(chance.randrange(2 * depth + 2))]
@@ -126,7 +127,7 @@ def family(nodes, parent=None):
     for node in nodes:
         if not isinstance(node, str):
             yield node, parent
-            if isinstance(node, Tag):
+            if isinstance(node, PairedCode):
                 yield from family(node.children, node.markup)
 
 
@@ -134,7 +135,7 @@ def strings(nodes):
     for node in nodes:
         if isinstance(node, str):
             yield node
-        elif isinstance(node, Tag):
+        elif isinstance(node, PairedCode):
             yield from strings(node.children)
 
 
@@ -145,11 +146,13 @@ def test_no_engine_loses_doubles_or_misnests_markup(seed):
     before, after = list(family(nodes)), list(family(result))
     assert Counter(node.markup for node, _ in after) == Counter(node.markup for node, _ in before)
     parents = [
-        {node.markup: parent for node, parent in one if isinstance(node, Tag)} for one in (before, after)
+        {node.markup: parent for node, parent in one if isinstance(node, PairedCode)}
+        for one in (before, after)
     ]
     assert parents[0] == parents[1]
     ordered = [
-        [node for node, _ in one if isinstance(node, Atom) and node.keeps_order] for one in (before, after)
+        [node for node, _ in one if isinstance(node, StandaloneCode) and node.keeps_order]
+        for one in (before, after)
     ]
     assert ordered[0] == ordered[1]
     assert "⟦" not in "".join(strings(result))
@@ -158,7 +161,7 @@ def test_no_engine_loses_doubles_or_misnests_markup(seed):
 
 @given(st.integers())
 def test_with_true_links_each_mark_keeps_its_words(seed):
-    segment = Passage(random_nodes(random.Random(seed), " "), "here").segment
+    segment = TextFragment(random_nodes(random.Random(seed), " "), "here").segment
     result = translator(identity)[0].translate(segment)
     assert result.text == segment.text
     for old, new in zip(segment.marks, result.marks, strict=True):

@@ -43,7 +43,7 @@ def saved(book):
 
 def rewritten(data, translate, bilingual=False):
     document = opened(data, "xlsx", "de", bilingual)
-    return document.write([Translation(translate(one.segment.text)) for one in document.passages], "en")
+    return document.write([Translation(translate(one.segment.text)) for one in document.fragments], "en")
 
 
 def sheet_after(book, translate, bilingual=False):

@@ -185,7 +185,7 @@ def test_places_go_by_headings_and_leave_out_blank_paragraphs():
     ]
     body += [table([blank, blank], [inner, paragraph("Cell")]), blank, paragraph("Two")]
     body += [paragraph(heading, "Payment"), paragraph("Three")]
-    assert [one.place for one in opened(docx("".join(body), styles=styles), "docx").passages] == [
+    assert [one.place for one in opened(docx("".join(body), styles=styles), "docx").fragments] == [
         "paragraph 1",
         "heading “Payment”",
         "paragraph 1, under “Payment”",
@@ -196,8 +196,8 @@ def test_places_go_by_headings_and_leave_out_blank_paragraphs():
         "paragraph 1, under “Payment” (no. 2)",
     ]
     cells = "<a:tc/><a:tc><a:txBody><a:p><a:r><a:t>Tea</a:t></a:r></a:p></a:txBody></a:tc>"
-    (passage,) = opened(presentation(f"<a:tbl><a:tr/><a:tr>{cells}</a:tr></a:tbl>"), "pptx").passages
-    assert passage.place == "slide 1, table 1, row 2, cell 2"
+    (fragment,) = opened(presentation(f"<a:tbl><a:tr/><a:tr>{cells}</a:tr></a:tbl>"), "pptx").fragments
+    assert fragment.place == "slide 1, table 1, row 2, cell 2"
 
 
 def test_a_drop_capital_is_translated_with_its_word():

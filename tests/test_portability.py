@@ -117,7 +117,7 @@ def test_training_is_stopped_resumed_and_overwritten(engine, windows, home, tmp_
     train = partial(
         xindaya.train, corpus, home / "a", engine=engine, dev=corpus, threads=1, **options, **PAIR
     )
-    monkeypatch.setattr("xindaya.compute.shelf.MOST_BYTES_IN_MEMORY", 0)
+    monkeypatch.setattr("xindaya.compute.scratch.MOST_BYTES_IN_MEMORY", 0)
     train()
     with mock.patch.object(Workspace, "deliver", side_effect=KeyboardInterrupt), suppress(KeyboardInterrupt):
         train(overwrite=True)

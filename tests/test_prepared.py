@@ -7,8 +7,8 @@ import platformdirs
 import py3langid
 import pytest
 
-from xindaya.core import prepared as module
-from xindaya.core.prepared import prepared, prepared_table
+from xindaya.core import disk_cache as module
+from xindaya.core.disk_cache import prepared, prepared_table
 from xindaya.text.detection import classifier
 
 

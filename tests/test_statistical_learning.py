@@ -15,8 +15,8 @@ from xindaya.compute import blocks
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.blocks import Numberer, batched, lazily
 from xindaya.compute.chunks import Runner
+from xindaya.compute.scratch import Shelf, held
 from xindaya.compute.sentences import Vocabulary
-from xindaya.compute.shelf import Shelf, held
 from xindaya.engines.statistical import marks
 from xindaya.engines.statistical.glossing import Glosser
 from xindaya.engines.statistical.learning import bleu, dealing, risk, scoring

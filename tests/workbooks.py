@@ -111,7 +111,7 @@ def garbled(data, seed, bilingual=False):
         pool = [f"{word} {ending}" for word in (*chance.sample(WORDS, 2), "eins", "zwei", "Zwei")]
         return Translation(chance.choice([*pool, chance.choice(AWKWARD)]))
 
-    return document.write([translation(passage.segment.text) for passage in document.passages], "en")
+    return document.write([translation(fragment.segment.text) for fragment in document.fragments], "en")
 
 
 def calculated(workbooks, folder):

@@ -48,7 +48,7 @@ _MODULES = {
     "models.loading": ("load",),
     "models.listing": ("ModelInfo", "list_models"),
     "models.manage": ("get_model", "import_model", "remove_model"),
-    "pipeline.summary": ("Finding", "Summary"),
+    "pipeline.files.summary": ("Finding", "Summary"),
     "pipeline.translator": ("Translator",),
     "resources.glossary": ("Glossary",),
     "resources.glossary_files": ("load_glossary",),
@@ -186,7 +186,7 @@ if TYPE_CHECKING:
     from xindaya.models.listing import ModelInfo, list_models
     from xindaya.models.loading import load
     from xindaya.models.manage import get_model, import_model, remove_model
-    from xindaya.pipeline.summary import Finding, Summary
+    from xindaya.pipeline.files.summary import Finding, Summary
     from xindaya.pipeline.translator import Translator
     from xindaya.resources.glossary import Glossary
     from xindaya.resources.glossary_files import load_glossary

@@ -66,7 +66,7 @@ def translate(
     Without --from, the language is detected. Without --model, an installed model is used, or one is fetched,
     or else, for Chinese and English, the built-in rules.
     """
-    from xindaya.pipeline.places import reserved_outputs
+    from xindaya.pipeline.files.paths import reserved_outputs
 
     origin: Path | BinaryIO
     if text is not None and input is not None:
@@ -158,8 +158,8 @@ def _check_places(
     origin: Path | BinaryIO, destination: Path | None, format: str | None, encoding: str | None, json: bool
 ) -> None:
     """Before a model is loaded, or even fetched."""
-    from xindaya.formats.documents.choice import check_output, format_to_translate, is_binary
-    from xindaya.pipeline.places import check_folders
+    from xindaya.formats.documents.registry import check_output, format_to_translate, is_binary
+    from xindaya.pipeline.files.paths import check_folders
 
     if isinstance(origin, Path) and origin.is_dir():
         if not destination or json or format:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from xindaya.compute.chunks import Result, Runner
+from xindaya.compute.scratch import Kept, Shelf
 from xindaya.compute.sentences import NULL, NULL_SPELLING, Sentences, Side, Vocabulary
-from xindaya.compute.shelf import Kept, Shelf
 from xindaya.core.progress import track
 
 Item = TypeVar("Item")

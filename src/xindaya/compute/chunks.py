@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from xindaya.compute.arrays import Longs
-from xindaya.compute.shelf import Shelf
+from xindaya.compute.scratch import Shelf
 from xindaya.core.threads import check_threads, core_count
 
 Chunk = TypeVar("Chunk")

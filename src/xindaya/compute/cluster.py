@@ -14,7 +14,7 @@ from typing import Any
 
 from xindaya.compute import tasks
 from xindaya.compute.chunks import Chunk, Result, Runner
-from xindaya.compute.shelf import FolderShelf, Shelved, discard
+from xindaya.compute.scratch import FolderShelf, Shelved, discard
 from xindaya.core.errors import UnreachableError
 from xindaya.core.progress import log
 from xindaya.core.threads import check_threads

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from xindaya.compute.shelf import FolderShelf, Shelved
+from xindaya.compute.scratch import FolderShelf, Shelved
 from xindaya.core.version import VERSION
 
 _MOST_JOBS = 4

@@ -8,7 +8,7 @@ from xindaya.evaluation.consensus import FEWEST_SYSTEMS, dissents
 from xindaya.evaluation.coverage import coverage, is_covered_pair
 from xindaya.evaluation.findings import Check, Finding, one_by_one
 from xindaya.evaluation.material import Material, Row
-from xindaya.pipeline.checks import text_faults
+from xindaya.pipeline.mt.checks import text_faults
 from xindaya.resources.glossary import Glossary
 from xindaya.resources.required_terms import required_places
 from xindaya.text.edits import blanked

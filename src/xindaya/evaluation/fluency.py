@@ -7,7 +7,7 @@ from xindaya.core.languages import is_unspaced
 from xindaya.core.types import Span
 from xindaya.evaluation.findings import Check, Finding, one_by_one
 from xindaya.evaluation.material import Material, Row
-from xindaya.pipeline.loops import new_loop
+from xindaya.pipeline.mt.loops import new_loop
 from xindaya.text.edits import blanked
 from xindaya.text.protected import find_protected
 from xindaya.text.words import CJK_CHARACTER, WORD, words

@@ -79,7 +79,7 @@ def load(
 def _opener_for(cluster: str) -> Callable[..., Engine]:
     """The cluster is checked before a model is loaded, or even fetched."""
     from xindaya.compute.cluster import check_cluster
-    from xindaya.models.portable import PortableEngine
+    from xindaya.models.engine_spec import PortableEngine
 
     check_cluster(cluster, Path.cwd())
     return partial(PortableEngine, open_engine)

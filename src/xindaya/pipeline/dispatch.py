@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, TypeVar
 from xindaya.core.errors import InputError
 from xindaya.core.types import Segment, Translation
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.terms import translate_with_terms
+from xindaya.pipeline.mt.terminology import translate_with_terms
 
 if TYPE_CHECKING:
     from xindaya.compute.cluster import ClusterRunner

@@ -11,8 +11,8 @@ import regex
 from xindaya.core.languages import is_unspaced
 from xindaya.core.types import Constraint, Link, Segment, Span, Translation
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.marks import with_marks
 from xindaya.pipeline.plurals import as_branch, find_kept
+from xindaya.pipeline.tags.projection import with_marks
 from xindaya.text.chinese import in_script_of
 from xindaya.text.edits import Edit, Rewrite, blanked, overlapping
 from xindaya.text.labels import find_labels

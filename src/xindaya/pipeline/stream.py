@@ -10,9 +10,9 @@ from xindaya.pipeline.context import Reading
 from xindaya.pipeline.dispatch import Pending, Report, Start
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.layout import constraint_spans, take_apart
+from xindaya.pipeline.leverage import Recall
 from xindaya.pipeline.plural_branches import PluralBranches
 from xindaya.pipeline.plurals import find_messages, with_plain_apostrophes
-from xindaya.pipeline.recall import Recall
 from xindaya.text.delimiters import space_edits
 from xindaya.text.edits import Rewrite, blanked
 from xindaya.text.syntax import Level

@@ -12,11 +12,11 @@ from xindaya.core.pairs import complete_pair
 from xindaya.core.types import Segment, Translation
 from xindaya.formats import plain
 from xindaya.pipeline.dispatch import Dispatcher, dispatcher_for
-from xindaya.pipeline.files import FileSettings, translate_file
-from xindaya.pipeline.folders import translate_folder
+from xindaya.pipeline.files.file import FileSettings, translate_file
+from xindaya.pipeline.files.folder import translate_folder
+from xindaya.pipeline.files.summary import Summary
+from xindaya.pipeline.mt.forced_decoding import score_pairs
 from xindaya.pipeline.run import EngineFinder, Run, TranslateOptions, finished, in_blocks, takes_style
-from xindaya.pipeline.scoring import score_pairs
-from xindaya.pipeline.summary import Summary
 
 
 class Translator:

@@ -15,9 +15,9 @@ from starlette.responses import Response
 
 from xindaya.core.engine import Engine
 from xindaya.core.errors import UsageError
-from xindaya.formats.documents import choice
+from xindaya.formats.documents import registry
+from xindaya.pipeline.files.summary import Summary
 from xindaya.pipeline.run import SameLanguageError
-from xindaya.pipeline.summary import Summary
 from xindaya.pipeline.translator import Translator
 from xindaya.server.bodies import Upload
 from xindaya.server.limits import LIMITS
@@ -25,7 +25,7 @@ from xindaya.server.orders import Order
 from xindaya.server.replies import Refusal, as_refusal, attachment
 from xindaya.server.work import Ticket
 
-SUFFIXES = (".txt", *choice.FORMATS_BY_SUFFIX)
+SUFFIXES = (".txt", *registry.FORMATS_BY_SUFFIX)
 _AT_ONCE = 2
 
 
@@ -170,5 +170,5 @@ class Documents:
 def _check_name(name: str) -> None:
     if PurePosixPath(name).suffix.lower() not in SUFFIXES:
         # It has advice for the formats that can be converted.
-        choice.format_of(name)
+        registry.format_of(name)
         raise UsageError(f"Invalid request: file format not supported. Send one of {' '.join(SUFFIXES)}.")

@@ -8,9 +8,9 @@ from itertools import count
 from typing import NamedTuple
 
 from xindaya.core.types import Translation
-from xindaya.formats.documents.choice import open_document
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
-from xindaya.formats.documents.inline import Atom, Node, Passage, Tag
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment
+from xindaya.formats.documents.registry import open_document
 from xindaya.formats.documents.web.html_tokens import Kind, tokenize
 from xindaya.server.orders import Item
 
@@ -39,7 +39,7 @@ def html_item(text: str, target: str, ignored: Collection[str] = (), source: str
     def write(translations: Sequence[Translation], source: str | None) -> Translation:
         return Translation(document.write(translations, source).decode().replace(_IGNORED, ""))
 
-    return Item([passage.segment for passage in document.passages], write)
+    return Item([fragment.segment for fragment in document.fragments], write)
 
 
 class XmlRules(NamedTuple):
@@ -54,20 +54,22 @@ class XmlRules(NamedTuple):
 
 def xml_item(text: str, rules: XmlRules) -> Item:
     parts = list(_parts(paired(_tokens(text, rules)), rules))
-    passages = [part for part in parts if isinstance(part, Passage) and part.has_words]
+    fragments = [part for part in parts if isinstance(part, TextFragment) and part.has_words]
 
     def write(translations: Sequence[Translation], source: str | None) -> Translation:
-        done = {id(one): one.translated(new) for one, new in zip(passages, translations, strict=True)}
+        done = {id(one): one.translated(new) for one, new in zip(fragments, translations, strict=True)}
         pieces = (
             piece
             for part in parts
-            for piece in (flattened(done.get(id(part), part.nodes)) if isinstance(part, Passage) else [part])
+            for piece in (
+                flattened(done.get(id(part), part.nodes)) if isinstance(part, TextFragment) else [part]
+            )
         )
         return Translation(
             "".join(html.escape(one, quote=False) if isinstance(one, str) else str(one.raw) for one in pieces)
         )
 
-    return Item([passage.segment for passage in passages], write)
+    return Item([fragment.segment for fragment in fragments], write)
 
 
 def _tokens(text: str, rules: XmlRules) -> Iterator[Token]:
@@ -83,12 +85,14 @@ def _tokens(text: str, rules: XmlRules) -> Iterator[Token]:
         if found["entity"] and (_OWN_ENTITY.fullmatch(raw) or (raw[1] == "#" and _is_printable(raw))):
             yield html.unescape(raw)
         elif is_start or found["end"]:
-            yield Atom(Code(raw, opens=name) if is_start else Code(raw, closes=name), keeps_order=True)
+            yield StandaloneCode(
+                Code(raw, opens=name) if is_start else Code(raw, closes=name), keeps_order=True
+            )
         elif name == "br" or name in rules.splitting:
-            yield Atom(Code(raw), "\n")
+            yield StandaloneCode(Code(raw), "\n")
         else:
             # An empty or ignored element mostly stands for a word. A comment stands for nothing.
-            yield Atom(Code(raw), f"{{{next(numbers)}}}" if name or raw.startswith("<![") else "")
+            yield StandaloneCode(Code(raw), f"{{{next(numbers)}}}" if name or raw.startswith("<![") else "")
     yield text[at:]
 
 
@@ -106,22 +110,27 @@ def _end_of_element(text: str, name: str, at: int) -> int:
     return len(text)
 
 
-def _parts(nodes: Sequence[Node[Code]], rules: XmlRules) -> Iterator[Code | Passage[Code]]:
+def _parts(nodes: Sequence[Node[Code]], rules: XmlRules) -> Iterator[Code | TextFragment[Code]]:
     is_outline = rules.detects_outline and not any(isinstance(node, str) and node.strip() for node in nodes)
     run: list[Node[Code]] = []
     for node in nodes:
-        if isinstance(node, Tag) and (
+        if isinstance(node, PairedCode) and (
             _splits(node, rules) or (is_outline and node.markup.opens not in rules.non_splitting)
         ):
             assert node.markup.end
-            yield from (Passage(run, "text"), node.markup, *_parts(node.children, rules), node.markup.end)
+            yield from (
+                TextFragment(run, "text"),
+                node.markup,
+                *_parts(node.children, rules),
+                node.markup.end,
+            )
             run = []
         else:
             run.append(node)
-    yield Passage(run, "text")
+    yield TextFragment(run, "text")
 
 
 def _splits(node: Node[Code], rules: XmlRules) -> bool:
-    if not rules.splitting or not isinstance(node, Tag):
+    if not rules.splitting or not isinstance(node, PairedCode):
         return False
     return node.markup.opens in rules.splitting or any(_splits(child, rules) for child in node.children)

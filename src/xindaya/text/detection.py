@@ -11,8 +11,8 @@ from typing import Any
 
 import regex
 
+from xindaya.core.disk_cache import prepared
 from xindaya.core.languages import base, find_code, script
-from xindaya.core.prepared import prepared
 from xindaya.text.chinese import is_traditional
 from xindaya.text.english_words import is_english_word
 from xindaya.text.own_words import COMMON_ENGLISH, EAST_ASIAN, LATIN, OwnWords, own_words

@@ -3,7 +3,7 @@
 import gzip
 from pathlib import Path
 
-from xindaya.core.prepared import prepared_table
+from xindaya.core.disk_cache import prepared_table
 
 _CATEGORIES = {"noun": "n", "verb": "v", "adj": "adj", "adv": "adv"}
 COLUMNS = {

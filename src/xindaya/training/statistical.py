@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from xindaya.compute.cluster import runner_for
-from xindaya.compute.shelf import FolderShelf
+from xindaya.compute.scratch import FolderShelf
 from xindaya.core.progress import log
 from xindaya.core.settings import parse_settings
 from xindaya.core.version import VERSION

@@ -36,8 +36,8 @@ def keyed_paragraphs(catalogue: Catalogue) -> Iterator[tuple[Key, Segment]]:
         form = message.form
         if form is None and isinstance(catalogue, Json):
             name, form = _without_lone_form(name)
-        for part, passage in enumerate(message.passages):
-            yield Key(name, form, number, part), passage.segment
+        for part, fragment in enumerate(message.fragments):
+            yield Key(name, form, number, part), fragment.segment
 
 
 def _without_lone_form(name: Name) -> tuple[Name, str | None]:

@@ -12,7 +12,7 @@ from xindaya.core.languages import describe, is_unspaced
 from xindaya.core.progress import log, track
 from xindaya.core.types import Segment
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
-from xindaya.formats.documents.choice import TEXT, format_of, open_document, refuse_unread_keys
+from xindaya.formats.documents.registry import TEXT, format_of, open_document, refuse_unread_keys
 from xindaya.formats.plain import File, name_of, parted_at_cr, read_lines, standard_input
 from xindaya.text.detection import detect_language
 from xindaya.text.edits import blanked
@@ -96,7 +96,7 @@ def _read(file: File, presplit: bool, encoding: str | None, language: str | None
     if (format := format_of(file)) != TEXT:
         document = open_document(file, format, encoding, source=language)
         if not isinstance(document, Catalogue):
-            return _Paragraphs([passage.segment for passage in document.passages], document.source, format)
+            return _Paragraphs([fragment.segment for fragment in document.fragments], document.source, format)
         keyed = list(keyed_paragraphs(document))
         return _Paragraphs([one for _, one in keyed], document.source, format, [key for key, _ in keyed])
     lines = list(read_lines(file, encoding, languages=[language] if language else ()))

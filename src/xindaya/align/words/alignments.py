@@ -14,7 +14,7 @@ from xindaya.align.words.lexicon import LexiconEntry, check_table_name, entries
 from xindaya.align.words.links import Decoded
 from xindaya.align.words.options import DRAWN_PAIRS, Format, check_first, check_format, format_of
 from xindaya.align.words.text import Block, Splitter, Text
-from xindaya.compute.shelf import Kept
+from xindaya.compute.scratch import Kept
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.progress import log, track
 from xindaya.formats.jsonl import json_line

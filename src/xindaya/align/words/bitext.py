@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from xindaya.compute.arrays import Ints, Longs
 from xindaya.compute.blocks import StoredSide
+from xindaya.compute.scratch import Kept
 from xindaya.compute.sentences import Sentences, Vocabulary
-from xindaya.compute.shelf import Kept
 
 
 class Vocabularies(NamedTuple):

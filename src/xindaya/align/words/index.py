@@ -20,8 +20,8 @@ from xindaya.align.words.sparse import Pairs
 from xindaya.compute.arrays import Longs, starts_of
 from xindaya.compute.blocks import keeping, over
 from xindaya.compute.chunks import Result, Runner, split_evenly
+from xindaya.compute.scratch import Kept
 from xindaya.compute.sentences import Sentences
-from xindaya.compute.shelf import Kept
 from xindaya.core.progress import track
 
 SMALLEST_SHARD, _LARGEST_SHARD = 1 << 16, 1 << 20

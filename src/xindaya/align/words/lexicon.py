@@ -8,8 +8,8 @@ import numpy as np
 from xindaya.align.words.bitext import Bitext
 from xindaya.align.words.links import Decoded
 from xindaya.compute.blocks import lazily
+from xindaya.compute.scratch import Kept
 from xindaya.compute.sentences import Sentences
-from xindaya.compute.shelf import Kept
 from xindaya.compute.tally import Tally
 from xindaya.core.errors import UsageError
 from xindaya.formats.plain import File, name_of, suffix_of

@@ -15,8 +15,8 @@ from xindaya.compute.arrays import Longs
 from xindaya.compute.blocks import Numberer, batched
 from xindaya.compute.chunks import Runner
 from xindaya.compute.numbering import BLANKS, Lines
+from xindaya.compute.scratch import Kept
 from xindaya.compute.sentences import Side
-from xindaya.compute.shelf import Kept
 from xindaya.core.errors import UsageError
 from xindaya.core.progress import log, track
 from xindaya.core.types import Span

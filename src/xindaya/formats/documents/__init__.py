@@ -1,1 +1,1 @@
-"""Documents: each gives its text as passages, and takes their translations back."""
+"""Documents: each gives its text as fragments, and takes their translations back."""

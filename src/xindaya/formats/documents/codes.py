@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from xindaya.formats.documents.inline import MAX_DEPTH, Atom, Node, Tag
+from xindaya.formats.documents.inline import MAX_DEPTH, Node, PairedCode, StandaloneCode
 from xindaya.formats.xml import Element
 
 
@@ -21,7 +21,7 @@ class Code:
     """In a Tag, the code that closes it."""
 
 
-Token = str | Atom[Code]
+Token = str | StandaloneCode[Code]
 
 
 def paired(tokens: Iterable[Token]) -> list[Node[Code]]:
@@ -30,15 +30,15 @@ def paired(tokens: Iterable[Token]) -> list[Node[Code]]:
     starts: list[tuple[int, Code]] = []
     waiting: Counter[str | None] = Counter()
     for token in tokens:
-        if isinstance(token, Atom) and token.markup.closes and waiting[token.markup.closes]:
+        if isinstance(token, StandaloneCode) and token.markup.closes and waiting[token.markup.closes]:
             while True:
                 index, start = starts.pop()
                 waiting[start.opens] -= 1
                 if start.opens == token.markup.closes:
                     break
-            nodes[index:] = [Tag(replace(start, end=token.markup), nodes[index + 1 :])]
+            nodes[index:] = [PairedCode(replace(start, end=token.markup), nodes[index + 1 :])]
             continue
-        if isinstance(token, Atom) and token.markup.opens and len(starts) < MAX_DEPTH:
+        if isinstance(token, StandaloneCode) and token.markup.opens and len(starts) < MAX_DEPTH:
             starts.append((len(nodes), token.markup))
             waiting[token.markup.opens] += 1
         nodes.append(token)
@@ -47,7 +47,7 @@ def paired(tokens: Iterable[Token]) -> list[Node[Code]]:
 
 def flattened(nodes: Iterable[Node[Code]]) -> Iterator[str | Code]:
     for node in nodes:
-        if isinstance(node, Tag):
+        if isinstance(node, PairedCode):
             assert node.markup.end
             yield from (node.markup, *flattened(node.children), node.markup.end)
         else:

@@ -1,4 +1,4 @@
-"""A passage of text with inline markup, as one Segment, and that markup around its translation."""
+"""A fragment of text with inline markup, as one Segment, and that markup around its translation."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 import regex
 
 from xindaya.core.types import Constraint, Mark, Segment, Span, Translation
+from xindaya.core.units import Kind
 from xindaya.formats.xml import ILLEGAL_CHARACTER
 from xindaya.text.edits import Edit, Rewrite, blanked
 from xindaya.text.words import LETTER, WIDE_CHARACTER, trimmed
@@ -18,7 +19,7 @@ from xindaya.text.words import LETTER, WIDE_CHARACTER, trimmed
 Markup = TypeVar("Markup")
 
 MAX_DEPTH = 100
-"""Of tags within a passage. Each format refuses more, keeps it as an Atom, or starts a new passage."""
+"""Of tags within a fragment. Each format refuses more, keeps it as an Atom, or starts a new fragment."""
 
 _LONGEST_HEADING = 40
 _MAY_WRAP = regex.compile(r"[\t\r\n\f]|  ")
@@ -29,7 +30,7 @@ _BREAK_IN_SENTENCE = regex.compile(r"(?<=[\p{L}\p{N},] ?)\n(?= ?\p{Ll}+\b(?![.@:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Tag(Generic[Markup]):
+class PairedCode(Generic[Markup]):
     """Markup around text, such as bold or a link. `markup` is the format's own."""
 
     markup: Markup
@@ -37,7 +38,7 @@ class Tag(Generic[Markup]):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Atom(Generic[Markup]):
+class StandaloneCode(Generic[Markup]):
     """What is carried over whole.
 
     With a `text`, such as code or `{1}`, it is a word of the sentence. With none, as a footnote's
@@ -50,31 +51,40 @@ class Atom(Generic[Markup]):
     """Among the atoms that say so, as the start and the end of a range must."""
 
 
-Node = str | Tag[Markup] | Atom[Markup]
+Node = str | PairedCode[Markup] | StandaloneCode[Markup]
 
 
 @dataclass(slots=True)
 class _Placed(Generic[Markup]):
-    node: Tag[Markup] | Atom[Markup]
+    node: PairedCode[Markup] | StandaloneCode[Markup]
     span: Span
     children: Sequence[_Placed[Markup]] = ()
     is_spaced: bool = False
     """It has no text, but a space on each side, as a picture in a sentence does."""
 
 
-class Passage(Generic[Markup]):
+class TextFragment(Generic[Markup]):
     """A paragraph, a cell or a message. `place` is as a reader would look for it: `slide 3, notes`.
 
     With `reflow`, white space in strings counts as in HTML: a wrapped line is no line break.
-    `heading` is the text of the heading that it stands under.
+    `heading` is the text of the heading that it stands under. `key`, `kind` and `note` are its TextUnit's.
     """
 
     # A document may have millions of these, so each holds only what cannot be worked out again.
-    __slots__ = ("_heading", "_place", "_reflow", "has_words", "nodes", "segment")
+    __slots__ = ("_heading", "_place", "_reflow", "has_words", "key", "kind", "nodes", "note", "segment")
 
     def __init__(
-        self, nodes: Iterable[Node[Markup]], place: str, *, reflow: bool = False, heading: str = ""
+        self,
+        nodes: Iterable[Node[Markup]],
+        place: str,
+        *,
+        reflow: bool = False,
+        heading: str = "",
+        key: str = "",
+        kind: Kind = "paragraph",
+        note: str = "",
     ) -> None:
+        self.key, self.kind, self.note = key, kind, note
         self.nodes = _joined(nodes)
         self._place, self._heading, self._reflow = place, heading, reflow
         flat = _Flattened(self.nodes, reflow)
@@ -98,7 +108,7 @@ class Passage(Generic[Markup]):
 
 
 class _Flattened(Generic[Markup]):
-    """A passage's nodes as one Segment, with the span of each tag and atom in it."""
+    """A fragment's nodes as one Segment, with the span of each tag and atom in it."""
 
     def __init__(self, nodes: list[Node[Markup]], reflow: bool) -> None:
         self._before, inner, self._after = _without_edges(nodes)
@@ -106,7 +116,7 @@ class _Flattened(Generic[Markup]):
         pieces: list[str] = []
         self._tree, _ = self._flatten(inner, pieces, 0)
         text = "".join(pieces)
-        atoms = [one.span for one in self._all if isinstance(one.node, Atom)]
+        atoms = [one.span for one in self._all if isinstance(one.node, StandaloneCode)]
         visible = blanked(text, atoms, "\0")
         self.has_words = bool(LETTER.search(visible))
         if reflow and _MAY_WRAP.search(visible):
@@ -132,7 +142,7 @@ class _Flattened(Generic[Markup]):
             placed = _Placed(node, Span(at, at))
             siblings.append(placed)
             self._all.append(placed)
-            if isinstance(node, Tag):
+            if isinstance(node, PairedCode):
                 placed.children, at = self._flatten(node.children, pieces, at)
             else:
                 pieces.append(node.text)
@@ -145,7 +155,7 @@ class _Flattened(Generic[Markup]):
         soft = [
             one
             for one in self._all
-            if isinstance(one.node, Atom) and one.node.text == "\n"
+            if isinstance(one.node, StandaloneCode) and one.node.text == "\n"
             if _BREAK_IN_SENTENCE.match(text, one.span.start)
         ]
         edits = [
@@ -159,7 +169,7 @@ class _Flattened(Generic[Markup]):
     def _segment(self, text: str) -> Segment:
         marks, constraints = [], []
         for index, one in enumerate(self._all):
-            if isinstance(one.node, Atom) and one.span.of(text).strip():
+            if isinstance(one.node, StandaloneCode) and one.span.of(text).strip():
                 one.span = trimmed(text, one.span)
                 constraints.append(Constraint(one.span))
             one.is_spaced = (
@@ -175,19 +185,25 @@ class _Flattened(Generic[Markup]):
             (
                 _Placed(one.node, span)
                 for one in self._all
-                if isinstance(one.node, Atom) and (span := spans[id(one)]).start < span.end
+                if isinstance(one.node, StandaloneCode) and (span := spans[id(one)]).start < span.end
             ),
             key=lambda one: one.span,
         )
         text = ILLEGAL_CHARACTER.sub(" ", translation.text)
         nodes = _rebuilt(self._tree, words, spans, text, Span(0, len(text)))
-        ordered = (one.node for one in self._all if isinstance(one.node, Atom) and one.node.keeps_order)
+        ordered = (
+            one.node for one in self._all if isinstance(one.node, StandaloneCode) and one.node.keeps_order
+        )
         return _joined([*self._before, *_in_order(nodes, ordered), *self._after])
 
 
 def plain_text(nodes: Iterable[Node[Markup]]) -> str:
     return "".join(
-        node if isinstance(node, str) else node.text if isinstance(node, Atom) else plain_text(node.children)
+        node
+        if isinstance(node, str)
+        else node.text
+        if isinstance(node, StandaloneCode)
+        else plain_text(node.children)
         for node in nodes
     )
 
@@ -202,7 +218,7 @@ def _joined(nodes: Iterable[Node[Markup]]) -> list[Node[Markup]]:
         else:
             result += ["".join(strings), node]
             strings = []
-    # A copy of a list has no room to grow, and a passage keeps this one.
+    # A copy of a list has no room to grow, and a fragment keeps this one.
     return [node for node in [*result, "".join(strings)] if node != ""].copy()
 
 
@@ -238,7 +254,7 @@ def _rebuilt(
     own = [
         replace(one, span=clamped(span))
         for one in siblings
-        if (span := spans[id(one)]).start == span.end or isinstance(one.node, Tag)
+        if (span := spans[id(one)]).start == span.end or isinstance(one.node, PairedCode)
     ]
     tags = sorted((one for one in own if one.span.start < one.span.end), key=lambda one: one.span)
     inside: dict[int, list[_Placed[Markup]]] = {id(one): [] for one in own}
@@ -251,8 +267,10 @@ def _rebuilt(
     for one in sorted(own, key=lambda one: one.span):
         span = Span(max(at, one.span.start), max(at, one.span.end))
         nodes.append(text[at : span.start])
-        if isinstance(one.node, Tag):
-            nodes.append(Tag(one.node.markup, _rebuilt(one.children, inside[id(one)], spans, text, span)))
+        if isinstance(one.node, PairedCode):
+            nodes.append(
+                PairedCode(one.node.markup, _rebuilt(one.children, inside[id(one)], spans, text, span))
+            )
         else:
             nodes.append(one.node)
         at = span.end
@@ -261,12 +279,12 @@ def _rebuilt(
     return _joined([*nodes, text[at : within.end]])
 
 
-def _in_order(nodes: Iterable[Node[Markup]], ordered: Iterator[Atom[Markup]]) -> list[Node[Markup]]:
+def _in_order(nodes: Iterable[Node[Markup]], ordered: Iterator[StandaloneCode[Markup]]) -> list[Node[Markup]]:
     return [
-        Tag(node.markup, _in_order(node.children, ordered))
-        if isinstance(node, Tag)
+        PairedCode(node.markup, _in_order(node.children, ordered))
+        if isinstance(node, PairedCode)
         else next(ordered)
-        if isinstance(node, Atom) and node.keeps_order
+        if isinstance(node, StandaloneCode) and node.keeps_order
         else node
         for node in nodes
     ]

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from xindaya.core.prepared import prepared_table
+from xindaya.core.disk_cache import prepared_table
 from xindaya.engines.rules.languages.base import Gloss
 from xindaya.engines.rules.languages.from_chinese import senses
 from xindaya.text import cedict

@@ -16,8 +16,8 @@ from xindaya.align.words.bitext import Bitext
 from xindaya.align.words.classic.directions import OneWay
 from xindaya.align.words.classic.fertile import Fertile
 from xindaya.align.words.links import Decoded
+from xindaya.compute.scratch import Kept
 from xindaya.compute.sentences import NULL
-from xindaya.compute.shelf import Kept
 from xindaya.core.progress import track
 from xindaya.engines.statistical.learning.linked import Barred
 from xindaya.engines.statistical.table import PhraseTable, TableBuilder, best_of_each, key_of

@@ -8,8 +8,8 @@ import numpy as np
 from xindaya.align.words.bitext import Bitext, Vocabularies
 from xindaya.compute.arrays import Ints, Longs
 from xindaya.compute.blocks import StoredSide, lazily
+from xindaya.compute.scratch import Kept, Shelf
 from xindaya.compute.sentences import NULL, Sentences
-from xindaya.compute.shelf import Kept, Shelf
 from xindaya.engines.statistical.learning.preparing import side_of
 from xindaya.engines.statistical.table import run_starts
 from xindaya.engines.statistical.tokens import MARKER, SYMBOLS, symbol_for

@@ -13,8 +13,8 @@ from xindaya.align.words.links import Decoded
 from xindaya.align.words.options import request_of
 from xindaya.compute.arrays import Ints
 from xindaya.compute.blocks import StoredSide, lazily, over
+from xindaya.compute.scratch import held
 from xindaya.compute.sentences import NULL_SPELLING, Sentences, Vocabulary
-from xindaya.compute.shelf import held
 from xindaya.core.stages import Stage
 from xindaya.engines.statistical.learning import preparing, reordering, saved, scoring
 from xindaya.engines.statistical.learning.builder import Builder

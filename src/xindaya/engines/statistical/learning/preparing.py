@@ -11,8 +11,8 @@ from xindaya.compute.arrays import ranges, starts_of
 from xindaya.compute.blocks import Numberer, StoredSide, batched, keeping, lazily, over
 from xindaya.compute.chunks import Runner
 from xindaya.compute.numbering import Lines
+from xindaya.compute.scratch import Kept, Shelf
 from xindaya.compute.sentences import NULL, Sentences, Side, Vocabulary
-from xindaya.compute.shelf import Kept, Shelf
 from xindaya.core.progress import track
 from xindaya.engines.statistical.splitting import Splitter
 from xindaya.engines.statistical.tokens import MARKER, training_words

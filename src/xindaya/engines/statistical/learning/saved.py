@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from xindaya.compute.blocks import StoredSide
+from xindaya.compute.scratch import Kept
 from xindaya.compute.sentences import Sentences
-from xindaya.compute.shelf import Kept
 from xindaya.engines.statistical.system import mapped_vocabulary, vocabulary_arrays
 from xindaya.formats.mapped import Mapped, save_arrays
 

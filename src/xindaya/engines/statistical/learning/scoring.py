@@ -13,8 +13,8 @@ from xindaya.align.words.bitext import Bitext
 from xindaya.compute.arrays import Doubles, Ints, Longs, Records, ranges, starts_of
 from xindaya.compute.blocks import keeping, over
 from xindaya.compute.chunks import Result, Runner
+from xindaya.compute.scratch import Kept, held
 from xindaya.compute.sentences import Sentences
-from xindaya.compute.shelf import Kept, held
 from xindaya.compute.tally import Tally
 from xindaya.engines.statistical.learning.dealing import Partition
 from xindaya.engines.statistical.learning.lexical import Lexicon, running_sums, tally_links

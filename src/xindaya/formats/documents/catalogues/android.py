@@ -14,7 +14,7 @@ from xindaya.formats.documents.catalogues.message_syntax import is_printf, is_un
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.xml_codes import fill, text_of, tokens_of
 from xindaya.formats.documents.codes import Code, Token
-from xindaya.formats.documents.inline import Atom
+from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.formats.xml import Element, line_of, local_name, parse_xml, xml_bytes
 from xindaya.text.plural_forms import Form, target_forms
 from xindaya.text.plural_rules import plural_rule
@@ -134,19 +134,19 @@ def _remove(element: Element) -> None:
     parent.remove(element)
 
 
-def _placeholder(element: Element) -> Atom[Code] | None:
+def _placeholder(element: Element) -> StandaloneCode[Code] | None:
     """<xliff:g> holds what is not to be translated."""
     if local_name(element) != "g":
         return None
     text = " ".join(text_of(element).split())
-    return Atom(Code(element), text, is_unnumbered(text))
+    return StandaloneCode(Code(element), text, is_unnumbered(text))
 
 
 def _unescaped(tokens: Iterable[Token]) -> Iterator[Token]:
     """Double quotes are not shown. Outside them, white space is one space, and none at either end."""
     tokens, is_quoted = list(tokens), False
     for index, token in enumerate(tokens):
-        if isinstance(token, Atom):
+        if isinstance(token, StandaloneCode):
             is_quoted &= not (token.markup.opens or token.markup.closes)
             yield token
             continue

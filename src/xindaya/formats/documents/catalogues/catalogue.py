@@ -9,7 +9,7 @@ from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.catalogues.counts import numbered_forms
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.codes import Code
-from xindaya.formats.documents.inline import Passage
+from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.po import singular_and_plural_forms
 
 
@@ -19,18 +19,18 @@ class Catalogue(Document):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.messages: list[Message] = []
-        self._known: set[Passage[Code]] = set()
+        self._known: set[TextFragment[Code]] = set()
 
     def add(self, message: Message, key: tuple[str, ...], form: str | None = None) -> Message:
-        """Add a message, with those of its passages that another form of it has not added."""
+        """Add a message, with those of its fragments that another form of it has not added."""
         message.key, message.form = key, form
         self.messages.append(message)
-        self.passages += (one for one in dict.fromkeys(message.passages) if one not in self._known)
-        self._known.update(message.passages)
+        self.fragments += (one for one in dict.fromkeys(message.fragments) if one not in self._known)
+        self._known.update(message.fragments)
         return message
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        done = dict(zip(self.passages, translations, strict=True))
+        done = dict(zip(self.fragments, translations, strict=True))
         for message in self.messages:
             message.take(done)
             if message.is_broken:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from xindaya.core.types import Translation
 from xindaya.formats.documents.codes import Code, flattened
-from xindaya.formats.documents.inline import Atom, Node, Passage, Tag
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment
 from xindaya.formats.po import form_count, forms_by_count
 from xindaya.text.plural_forms import example_among, find_example
 from xindaya.text.syntax import COUNT
@@ -46,16 +46,18 @@ def numbered_forms(plural_forms: str, *, are_alike: bool, one_lacks_count: bool)
 
 
 class Example:
-    """A passage with a number for its count. `general` is the same passage with the placeholder."""
+    """A fragment with a number for its count. `general` is the same fragment with the placeholder."""
 
-    def __init__(self, general: Passage[Code], count: Atom[Code], number: int, target: str) -> None:
+    def __init__(
+        self, general: TextFragment[Code], count: StandaloneCode[Code], number: int, target: str
+    ) -> None:
         self._count, self._number, self._target = count, number, target
         self._ordered = [id(atom.markup) for atom in atoms_in(general.nodes) if atom.keeps_order]
-        self.passage = Passage(_replaced(general.nodes, count, str(number)), general.place)
+        self.fragment = TextFragment(_replaced(general.nodes, count, str(number)), general.place)
 
     def items(self, translation: Translation, *, is_ordinal: bool) -> list[str | Code] | None:
         """Return the translation with the placeholder back in it. None if that has no sure place."""
-        items = list(flattened(self.passage.translated(translation)))
+        items = list(flattened(self.fragment.translated(translation)))
         text = "".join(item if isinstance(item, str) else "\0" for item in items)
         if not (span := find_example(text, self._number, self._target, is_ordinal=is_ordinal)):
             return None
@@ -69,25 +71,25 @@ class Example:
         return result if [id(item) for item in result if id(item) in ordered] == self._ordered else None
 
 
-def find_count(nodes: Iterable[Node[Code]]) -> Atom[Code] | None:
+def find_count(nodes: Iterable[Node[Code]]) -> StandaloneCode[Code] | None:
     """Find the placeholder that the count fills, if only one can be."""
     found = [atom for atom in atoms_in(nodes) if _COUNT.fullmatch(atom.text)]
     named = [atom for atom in found if "count" in atom.text.lower()]
     return (named or found)[0] if len(named or found) == 1 else None
 
 
-def atoms_in(nodes: Iterable[Node[Code]]) -> Iterator[Atom[Code]]:
+def atoms_in(nodes: Iterable[Node[Code]]) -> Iterator[StandaloneCode[Code]]:
     for node in nodes:
-        if isinstance(node, Tag):
+        if isinstance(node, PairedCode):
             yield from atoms_in(node.children)
-        elif isinstance(node, Atom):
+        elif isinstance(node, StandaloneCode):
             yield node
 
 
-def _replaced(nodes: Sequence[Node[Code]], atom: Atom[Code], text: str) -> list[Node[Code]]:
+def _replaced(nodes: Sequence[Node[Code]], atom: StandaloneCode[Code], text: str) -> list[Node[Code]]:
     return [
-        Tag(node.markup, _replaced(node.children, atom, text))
-        if isinstance(node, Tag)
+        PairedCode(node.markup, _replaced(node.children, atom, text))
+        if isinstance(node, PairedCode)
         else (text if node is atom else node)
         for node in nodes
     ]

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from xindaya.core.types import Span
 from xindaya.formats.documents.catalogues.message_syntax import BOUNDARY
 from xindaya.formats.documents.codes import Code, Token
-from xindaya.formats.documents.inline import Atom
+from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.text.edits import Rewrite
 from xindaya.text.icu import find_choices, placeholders_of, syntax_of, with_nested
 from xindaya.text.plural_forms import branch_edits, choice_forms
@@ -40,7 +40,11 @@ def opened_choices(tokens: Sequence[Token], source: str | None, target: str | No
             if index % 2:
                 yield tokens[int(piece)]
             elif piece:
-                yield Atom(Code(piece), BOUNDARY if is_syntax else piece, is_syntax) if is_code else piece
+                yield (
+                    StandaloneCode(Code(piece), BOUNDARY if is_syntax else piece, is_syntax)
+                    if is_code
+                    else piece
+                )
 
     syntax = set(syntax_of(choices))
     result: list[Token] = []

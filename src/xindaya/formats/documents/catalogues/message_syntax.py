@@ -7,7 +7,7 @@ import regex
 
 from xindaya.core.types import Span
 from xindaya.formats.documents.codes import Code, Token
-from xindaya.formats.documents.inline import Atom
+from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.text.edits import gaps
 from xindaya.text.icu import find_choices
 from xindaya.text.protected import TAG, pattern_for, scan
@@ -94,7 +94,7 @@ def literal_tokens(text: str, doubled: str) -> Iterator[Token]:
     at = 0
     for span in sorted([*choices, *ranges]):
         yield from _tokens_in(text, Span(at, span.start), doubled)
-        yield span.of(text) if span in choices else Atom(Code(span.of(text)))
+        yield span.of(text) if span in choices else StandaloneCode(Code(span.of(text)))
         at = span.end
     yield from _tokens_in(text, Span(at, len(text)), doubled)
 
@@ -134,33 +134,33 @@ def _codes(kind: str, match: "regex.Match[str]", doubled: str) -> Iterator[Token
     if "text" in match.re.groupindex:
         inner = Span(*match.span("text"))
         start, end = text[match.start() : inner.start], text[inner.end : match.end()]
-        yield Atom(Code(start, opens=f" {kind}"), start, keeps_order=True)
+        yield StandaloneCode(Code(start, opens=f" {kind}"), start, keeps_order=True)
         yield from _tokens_in(text, inner, doubled)
-        yield Atom(Code(end, closes=f" {kind}"), end, keeps_order=True)
+        yield StandaloneCode(Code(end, closes=f" {kind}"), end, keeps_order=True)
     elif kind == "any_tag":
         yield _tag(raw, match["name"], f"<{match['slash']}{match['name']}", ">")
     elif kind == "shortcode":
         yield _tag(raw, f"[{match['name']}", f"[{match['slash'] or ''}{match['name']}", "]")
     elif kind == "kept_element" and _KEPT_BLOCK.match(raw):
-        yield Atom(Code(raw), BOUNDARY, keeps_order=True)
+        yield StandaloneCode(Code(raw), BOUNDARY, keeps_order=True)
     elif kind == "kept_element":
         yield _word(raw, " ".join(TAG.sub("", raw).split())[:_LONGEST_SHOWN] or "<code/>")
     else:
         yield _word(raw, "" if kind in ("comment", "colour_code") else raw)
 
 
-def _word(raw: str, shown: str) -> Atom[Code]:
-    return Atom(Code(raw), shown, is_unnumbered(raw))
+def _word(raw: str, shown: str) -> StandaloneCode[Code]:
+    return StandaloneCode(Code(raw), shown, is_unnumbered(raw))
 
 
-def _tag(raw: str, name: str, start: str, end: str) -> Atom[Code]:
+def _tag(raw: str, name: str, start: str, end: str) -> StandaloneCode[Code]:
     """Make the code of an HTML tag or a shortcode. `start` and `end` show it without its attributes."""
     if _BLOCK.fullmatch(name):
-        return Atom(Code(raw), BOUNDARY, keeps_order=True)
+        return StandaloneCode(Code(raw), BOUNDARY, keeps_order=True)
     if raw.endswith(f"/{end}"):
         return _word(raw, f"{start}/{end}")
     code = Code(raw, closes=name.lower()) if raw[1] == "/" else Code(raw, opens=name.lower())
-    return Atom(code, start + end, keeps_order=True)
+    return StandaloneCode(code, start + end, keeps_order=True)
 
 
 def is_delimiter(name: str | None) -> bool:

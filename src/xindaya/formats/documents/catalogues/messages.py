@@ -1,4 +1,4 @@
-"""One string of a program as passages, and its translation as such a string again."""
+"""One string of a program as fragments, and its translation as such a string again."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from xindaya.formats.documents.catalogues.message_syntax import (
     literal_tokens,
 )
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
-from xindaya.formats.documents.inline import Atom, Node, Passage, Tag, plain_text
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment, plain_text
 from xindaya.text.delimiters import space_edits
 from xindaya.text.edits import Rewrite
 from xindaya.text.icu import find_choices
@@ -33,7 +33,7 @@ from xindaya.text.protected import is_code
 from xindaya.text.syntax import Level
 from xindaya.text.words import LETTER
 
-Translations = Mapping[Passage[Code], Translation]
+Translations = Mapping[TextFragment[Code], Translation]
 
 _LANG = re.compile(r"""\s(?:xml:)?lang=["']?([A-Za-z]{2,3})\b""")
 _USUAL_SOURCES = ("en", "zh")
@@ -53,12 +53,12 @@ _LARAVEL_FORMS = {
 class _Part(NamedTuple):
     """One side of a `|`, or the bar itself."""
 
-    general: Passage[Code]
+    general: TextFragment[Code]
     example: Example | None = None
 
 
 class Message:
-    """A string of a catalogue. Each side of a `|` is a passage, since plural forms are written so.
+    """A string of a catalogue. Each side of a `|` is a fragment, since plural forms are written so.
 
     `doubled` is the sign that the string writes twice to mean itself; with None, its text shows which it is.
     With `can_number`, printf's arguments may change places, and are then numbered. The plural forms
@@ -94,19 +94,19 @@ class Message:
         is_plain = all(isinstance(token, str) for token in tokens)
         self._is_code = is_plain and is_code(self.source, Level.MESSAGE)
         if self._is_code:
-            self._parts = [_Part(_kept_passage(self.source, place))]
+            self._parts = [_Part(_kept_fragment(self.source, place))]
         elif is_plain and target and (found := self._forms_by_language()):
             self._parts = self._target_parts(found, target)
         else:
             forms = groupby(self._nodes(tokens, can_number), _is_bar)
-            self._parts = [_Part(Passage(form, place)) for _, form in forms]
+            self._parts = [_Part(TextFragment(form, place)) for _, form in forms]
 
     def _nodes(self, tokens: list[Token], can_number: bool) -> list[Node[Code]]:
         if opened := opened_choices(tokens, self._language, self._target):
             self._has_new_forms = plain_text(opened) != plain_text(opened_choices(tokens, None, None) or [])
         tokens = list(self._with_literals(opened or tokens))
         self._choice_count = _count_choices(tokens)
-        atoms = (token for token in tokens if isinstance(token, Atom))
+        atoms = (token for token in tokens if isinstance(token, StandaloneCode))
         unnumbered = [atom for atom in atoms if is_unnumbered(str(atom.markup.raw))]
         if can_number and all(NUMBERABLE.fullmatch(str(atom.markup.raw)) for atom in unnumbered):
             self._numbers = {id(atom.markup): number for number, atom in enumerate(unnumbered, 1)}
@@ -122,7 +122,7 @@ class Message:
             return nodes
         own = [base(self._language)] if self._language else _USUAL_SOURCES
         return [
-            _kept(node, self._doubled) if isinstance(node, Tag) and _is_foreign(node, own) else node
+            _kept(node, self._doubled) if isinstance(node, PairedCode) and _is_foreign(node, own) else node
             for node in nodes
         ]
 
@@ -134,7 +134,7 @@ class Message:
                 yield token
 
     def _freed(self, token: Token) -> Token:
-        if isinstance(token, Atom) and id(token.markup) in self._numbers:
+        if isinstance(token, StandaloneCode) and id(token.markup) in self._numbers:
             return replace(token, keeps_order=False)
         return token
 
@@ -153,8 +153,8 @@ class Message:
         return singular, self.source[len(singular) : -len(plural)], plural
 
     def _target_parts(self, texts: tuple[str, str, str], target: str) -> list[_Part]:
-        singular, plural = (Passage(self._nodes([text], False), self.place) for text in texts[::2])
-        bar = _Part(Passage([Atom(Code(texts[1]), "|")], self.place))
+        singular, plural = (TextFragment(self._nodes([text], False), self.place) for text in texts[::2])
+        bar = _Part(TextFragment([StandaloneCode(Code(texts[1]), "|")], self.place))
         forms = numbered_forms(
             _LARAVEL_FORMS.get(base(target)) or plural_rule(target).field,
             are_alike=texts[0] == texts[2],
@@ -164,7 +164,7 @@ class Message:
         parts = [self._part(plural if form.is_plural else singular, form.example) for form in forms]
         return [one for part in parts for one in (bar, part)][1:]
 
-    def _part(self, general: Passage[Code], number: int | None) -> _Part:
+    def _part(self, general: TextFragment[Code], number: int | None) -> _Part:
         count = find_count(general.nodes) if general.has_words and not self._choice_count else None
         if count is None or number is None or not self._target or str(number) in general.segment.text.split():
             return _Part(general)
@@ -178,10 +178,10 @@ class Message:
         return form
 
     @property
-    def passages(self) -> list[Passage[Code]]:
+    def fragments(self) -> list[TextFragment[Code]]:
         """What is to be translated for it. The forms of one message share some."""
         general = [part.general for part in self._parts if part.general.has_words]
-        return [*general, *(part.example.passage for part in self._parts if part.example)]
+        return [*general, *(part.example.fragment for part in self._parts if part.example)]
 
     @property
     def codes(self) -> set[str]:
@@ -194,7 +194,7 @@ class Message:
         return "".join(map(str, self.content))
 
     def take(self, translations: Translations) -> None:
-        """Make `content` from the translations of its passages."""
+        """Make `content` from the translations of its fragments."""
         originals = [item for part in self._parts for item in flattened(part.general.nodes)]
         items = [item for part in self._parts for item in self._items(part, translations)]
         self.is_changed = items != originals or self._has_new_forms
@@ -212,7 +212,7 @@ class Message:
             return list(flattened(part.general.nodes))
         general = translations[part.general]
         # The memory's wording wins over the engine's.
-        if part.example and ((example := translations[part.example.passage]).matches or not general.matches):
+        if part.example and ((example := translations[part.example.fragment]).matches or not general.matches):
             items = part.example.items(example, is_ordinal=self._is_ordinal)
             return items or list(flattened(part.general.translated(general)))
         return list(flattened(part.general.translated(general)))
@@ -253,24 +253,26 @@ class Message:
         return Rewrite(text, space_edits(source, text, Level.MESSAGE)).text
 
 
-def _kept_passage(text: str, place: str) -> Passage[Code]:
-    """Make a passage that no engine sees, but that a memory or a reviewer can still translate."""
-    passage: Passage[Code] = Passage([text], place)
-    shown = passage.segment.text
-    passage.segment = Segment(shown, (Constraint(Span(0, len(shown))),))
-    return passage
+def _kept_fragment(text: str, place: str) -> TextFragment[Code]:
+    """Make a fragment that no engine sees, but that a memory or a reviewer can still translate."""
+    fragment: TextFragment[Code] = TextFragment([text], place)
+    shown = fragment.segment.text
+    fragment.segment = Segment(shown, (Constraint(Span(0, len(shown))),))
+    return fragment
 
 
-def _is_foreign(tag: Tag[Code], own: Sequence[str]) -> bool:
+def _is_foreign(tag: PairedCode[Code], own: Sequence[str]) -> bool:
     language = _LANG.search(str(tag.markup.raw))
     is_plain = all(isinstance(child, str) for child in tag.children)
     return bool(language and is_plain and language[1].lower() not in own)
 
 
-def _kept(tag: Tag[Code], doubled: str) -> Atom[Code]:
+def _kept(tag: PairedCode[Code], doubled: str) -> StandaloneCode[Code]:
     assert tag.markup.end
     text = plain_text(tag.children)
-    return Atom(Code(f"{tag.markup.raw}{text.replace(doubled, doubled * 2)}{tag.markup.end.raw}"), text)
+    return StandaloneCode(
+        Code(f"{tag.markup.raw}{text.replace(doubled, doubled * 2)}{tag.markup.end.raw}"), text
+    )
 
 
 def _count_choices(items: Iterable[object]) -> int:
@@ -278,7 +280,7 @@ def _count_choices(items: Iterable[object]) -> int:
 
 
 def _is_bar(node: Node[Code]) -> bool:
-    return isinstance(node, Atom) and node.markup == BAR
+    return isinstance(node, StandaloneCode) and node.markup == BAR
 
 
 def _is_text(item: str | Code) -> bool:

@@ -99,7 +99,7 @@ class Po(Catalogue):
 
     def translated_bytes(self) -> bytes:
         for line, entry, sources in self._gaps:
-            has_words = any(message.passages for _, message in sources)
+            has_words = any(message.fragments for _, message in sources)
             texts = [self._finished(text, message) if has_words else "" for text, message in sources]
             keywords = [f"msgstr[{n}]" for n in range(len(texts))] if entry.msgid_plural else ["msgstr"]
             place = self._lines.entry_at(line)

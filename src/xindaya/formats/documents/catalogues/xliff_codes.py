@@ -6,7 +6,7 @@ from itertools import count
 
 from xindaya.formats.documents.catalogues.xml_codes import text_of, tokens_of
 from xindaya.formats.documents.codes import Code, Token
-from xindaya.formats.documents.inline import Atom
+from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.formats.xliff import BREAKS, inherited
 from xindaya.formats.xml import XML_SPACE, Element, local_name
 
@@ -27,7 +27,7 @@ def xliff_tokens(element: Element) -> Iterator[Token]:
     for token in tokens_of(element, lambda child: _atom(child, numbers)):
         if isinstance(token, str):
             text = _WRAP.sub(" ", token) if reflow else token
-            yield Atom(Code(text), _shown(text, numbers)) if locked and text.strip() else text
+            yield StandaloneCode(Code(text), _shown(text, numbers)) if locked and text.strip() else text
             continue
         code = token.markup
         assert not isinstance(code.raw, str)
@@ -37,26 +37,26 @@ def xliff_tokens(element: Element) -> Iterator[Token]:
         yield token
 
 
-def _atom(element: Element, numbers: Iterator[int]) -> Atom[Code] | None:
+def _atom(element: Element, numbers: Iterator[int]) -> StandaloneCode[Code] | None:
     name = local_name(element)
     if name in ("g", "pc", "mrk"):
         is_locked = element.get("translate") == "no" or element.get("mtype") == "protected"
         if element.get("mtype") == "x-sdl-deleted":
-            return Atom(Code(element))
+            return StandaloneCode(Code(element))
         if is_locked or (len(element) == 0 and not element.text):
-            return Atom(Code(element), _shown(text_of(element), numbers))
+            return StandaloneCode(Code(element), _shown(text_of(element), numbers))
         return None
     if name in _STARTS:
-        return Atom(Code(element, opens=_pair(element, *_STARTS[name])), keeps_order=True)
+        return StandaloneCode(Code(element, opens=_pair(element, *_STARTS[name])), keeps_order=True)
     if name in _ENDS:
-        return Atom(Code(element, closes=_pair(element, *_ENDS[name])), keeps_order=True)
+        return StandaloneCode(Code(element, closes=_pair(element, *_ENDS[name])), keeps_order=True)
     if name not in ("x", "ph"):
-        return Atom(Code(element), keeps_order=name == "it")
+        return StandaloneCode(Code(element), keeps_order=name == "it")
     if tag := _ANGULAR.fullmatch(element.get("id", "")):
         code = Code(element, opens=tag["name"]) if tag["start"] else Code(element, closes=tag["name"])
-        return Atom(code, keeps_order=True)
+        return StandaloneCode(code, keeps_order=True)
     is_break = (element.get("ctype") or element.get("subType")) in BREAKS
-    return Atom(
+    return StandaloneCode(
         Code(element), "\n" if is_break else _shown("", numbers), element.get("canReorder", "yes") != "yes"
     )
 

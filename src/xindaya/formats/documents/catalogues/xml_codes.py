@@ -6,25 +6,25 @@ from copy import deepcopy
 from lxml import etree
 
 from xindaya.formats.documents.codes import Code, Token
-from xindaya.formats.documents.inline import Atom
+from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.formats.xml import Element
 
 CONTAINER = "<>"
 """What the two ends of an element open and close. Any other code stands for a whole element."""
 
 
-def tokens_of(element: Element, whole: Callable[[Element], Atom[Code] | None]) -> Iterator[Token]:
+def tokens_of(element: Element, whole: Callable[[Element], StandaloneCode[Code] | None]) -> Iterator[Token]:
     """`whole` gives the Atom for an element whose content is not to be translated."""
     yield element.text or ""
     for child in element:
         if not isinstance(child.tag, str):
-            yield Atom(Code(child))
+            yield StandaloneCode(Code(child))
         elif atom := whole(child):
             yield atom
         else:
-            yield Atom(Code(child, opens=CONTAINER), keeps_order=True)
+            yield StandaloneCode(Code(child, opens=CONTAINER), keeps_order=True)
             yield from tokens_of(child, whole)
-            yield Atom(Code(child, closes=CONTAINER), keeps_order=True)
+            yield StandaloneCode(Code(child, closes=CONTAINER), keeps_order=True)
         yield child.tail or ""
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from xindaya.core.languages import base as base_language
 from xindaya.formats.documents.base import Request
-from xindaya.formats.documents.inline import Atom, Node, Passage, Tag, plain_text
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment, plain_text
 from xindaya.formats.documents.office.drawings import Drawings, is_fallback
 from xindaya.formats.documents.office.elements import children, find, qualified
 from xindaya.formats.documents.office.numbering import Numbering
@@ -116,7 +116,7 @@ class Docx(OfficeDocument):
                     text.text, letter = letter, ""
             Replacement(paragraph, self.locale, original).write(nodes, base)
 
-        self.add(Passage(original, place), write, is_echo=is_fallback(paragraph))
+        self.add(TextFragment(original, place), write, is_echo=is_fallback(paragraph))
 
     def _roots(self, *kinds: str) -> list[Element]:
         return [*self._stories, *(part.root for part in self.related(self.main.name, *kinds))]
@@ -141,7 +141,7 @@ class Docx(OfficeDocument):
 
 def _kept_runs(nodes: Iterable[Node[Any]]) -> Iterator[Run]:
     for node in nodes:
-        if isinstance(node, Tag):
+        if isinstance(node, PairedCode):
             yield from _kept_runs(node.children)
-        elif isinstance(node, Atom) and isinstance(node.markup, Run) and node.markup.format.is_kept:
+        elif isinstance(node, StandaloneCode) and isinstance(node.markup, Run) and node.markup.format.is_kept:
             yield node.markup

@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, Request
-from xindaya.formats.documents.inline import Atom, Passage
+from xindaya.formats.documents.inline import StandaloneCode, TextFragment
 from xindaya.formats.documents.office.elements import (
     children,
     ensure,
@@ -139,7 +139,7 @@ class Drawings:
                 paragraph.append(end)
                 end.set("lang", self._document.locale.tag)
 
-        self._document.add(Passage(tagged(pieces, base), place), write, is_echo=is_echo)
+        self._document.add(TextFragment(tagged(pieces, base), place), write, is_echo=is_echo)
 
     def _element(self, paragraph: Element, piece: Piece) -> Element:
         if not isinstance(piece, Run):
@@ -200,8 +200,8 @@ def _piece(element: Element, inherited_font: str | None) -> Piece:
         case "r":
             return Run(text, _format(find(element, "rPr"), inherited_font))
         case "br":
-            return Atom(element, "\n")
-    return Atom(element, shown(text))
+            return StandaloneCode(element, "\n")
+    return StandaloneCode(element, shown(text))
 
 
 def _format(properties: Element | None, inherited_font: str | None) -> Format:

@@ -6,7 +6,7 @@ from copy import deepcopy
 from functools import partial
 from itertools import groupby
 
-from xindaya.formats.documents.inline import Atom, Passage, plain_text
+from xindaya.formats.documents.inline import StandaloneCode, TextFragment, plain_text
 from xindaya.formats.documents.office.elements import children, find, new, new_text, remove, shape_of
 from xindaya.formats.documents.office.package import Nodes, OfficeDocument
 from xindaya.formats.documents.office.runs import Format, Run, commonest, tagged, untagged, with_kept_runs
@@ -84,7 +84,7 @@ def add_string(
         if text.strip() and _fits(text, MAX_CELL_LENGTH, document, place):
             receive(runs)
 
-    document.add(Passage(tagged(pieces, base), place), write, is_echo=is_echo)
+    document.add(TextFragment(tagged(pieces, base), place), write, is_echo=is_echo)
 
 
 def _fits(text: str, limit: int, document: OfficeDocument, place: str) -> bool:
@@ -100,7 +100,7 @@ def shortened(text: str, limit: int) -> str:
 
 
 def add_header(document: OfficeDocument, header: Element, place: str) -> None:
-    """Its left, centre and right sections are passages of their own."""
+    """Its left, centre and right sections are fragments of their own."""
     sections: list[Nodes] = [[]]
     for index, token in enumerate(_HEADER_CODE.split(unescape_cell(header.text or ""))):
         if token in _SECTIONS:
@@ -108,9 +108,9 @@ def add_header(document: OfficeDocument, header: Element, place: str) -> None:
         if index % 2 == 0 or token == "&&":
             sections[-1].append("&" if index % 2 else token)
         elif token[1] in _VALUES:
-            sections[-1].append(Atom(token, f"{{{token[1]}}}"))
+            sections[-1].append(StandaloneCode(token, f"{{{token[1]}}}"))
         else:
-            sections[-1].append(Atom(token, keeps_order=True))
+            sections[-1].append(StandaloneCode(token, keeps_order=True))
 
     def write(index: int, nodes: Nodes) -> None:
         if document.request.bilingual:
@@ -120,7 +120,7 @@ def add_header(document: OfficeDocument, header: Element, place: str) -> None:
             sections[index], header.text = nodes, escape_cell(text)
 
     for index, section in enumerate(sections):
-        document.add(Passage(section, place), partial(write, index), is_echo=True)
+        document.add(TextFragment(section, place), partial(write, index), is_echo=True)
 
 
 def _header_text(nodes: Nodes) -> str:

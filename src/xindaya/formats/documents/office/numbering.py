@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from xindaya.core.languages import base
-from xindaya.formats.documents.inline import Atom, Passage
+from xindaya.formats.documents.inline import StandaloneCode, TextFragment
 from xindaya.formats.documents.office.elements import ensure, find
 from xindaya.formats.documents.office.package import Nodes, OfficeDocument
 from xindaya.formats.documents.office.word_styles import attribute, set_attribute
@@ -76,11 +76,11 @@ class Numbering:
                 self._labels[level] = known
             elif level in used:
                 nodes: Nodes = [
-                    Atom(piece, f"{{{index // 2}}}") if index % 2 else piece
+                    StandaloneCode(piece, f"{{{index // 2}}}") if index % 2 else piece
                     for index, piece in enumerate(_NUMBERS.split(_in_english(label) or label))
                 ]
                 document.add(
-                    Passage(nodes, "automatic numbering"), partial(self._receive, level), is_echo=True
+                    TextFragment(nodes, "automatic numbering"), partial(self._receive, level), is_echo=True
                 )
 
     def _levels(self) -> Iterator[Element]:

@@ -1,4 +1,4 @@
-"""An Office file as parts that refer to each other, and the passages that were found in them."""
+"""An Office file as parts that refer to each other, and the fragments that were found in them."""
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +12,7 @@ from xindaya.core.errors import InputError
 from xindaya.core.types import Segment, Translation
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, Request
-from xindaya.formats.documents.inline import Node, Passage, plain_text
+from xindaya.formats.documents.inline import Node, TextFragment, plain_text
 from xindaya.formats.documents.office.elements import find
 from xindaya.formats.documents.office.locales import locale_of
 from xindaya.formats.documents.office.third_languages import ThirdLanguages
@@ -40,7 +40,7 @@ class Relationship(NamedTuple):
 
 
 class OfficeDocument(Document):
-    """A subclass adds each passage with a function that writes its translation into the parsed parts."""
+    """A subclass adds each fragment with a function that writes its translation into the parsed parts."""
 
     def __init__(self, request: Request, main_element: str, archive: Archive | None = None) -> None:
         super().__init__(request)
@@ -52,7 +52,7 @@ class OfficeDocument(Document):
         self._parts: dict[str, tuple[Part, bytes]] = {}
         self._read: set[str] = set()
         self._indexes: dict[Segment, int] = {}
-        self._writers: list[tuple[Passage[Any], int, Writer]] = []
+        self._writers: list[tuple[TextFragment[Any], int, Writer]] = []
         self._embedded: dict[str, tuple[Document, list[int]]] = {}
         self.third_languages = ThirdLanguages(request, self.paragraph_texts)
         self.main = self._main_part(main_element)
@@ -104,22 +104,22 @@ class OfficeDocument(Document):
                 self._read.add(part.name)
                 yield part
 
-    def add(self, passage: Passage[Any], write: Writer, *, is_echo: bool = False) -> None:
+    def add(self, fragment: TextFragment[Any], write: Writer, *, is_echo: bool = False) -> None:
         """`write` is called if the text changes.
 
         An echo is a copy kept for other programs, or a cache. It shares the translation of the same text.
         """
-        if passage.has_words:
-            self._writers.append((passage, self._index(passage, is_echo=is_echo), write))
+        if fragment.has_words:
+            self._writers.append((fragment, self._index(fragment, is_echo=is_echo), write))
 
-    def _index(self, passage: Passage[Any], *, is_echo: bool) -> int:
-        if not is_echo or passage.segment not in self._indexes:
-            self._indexes[passage.segment] = len(self.passages)
-            self.passages.append(passage)
-        return self._indexes[passage.segment]
+    def _index(self, fragment: TextFragment[Any], *, is_echo: bool) -> int:
+        if not is_echo or fragment.segment not in self._indexes:
+            self._indexes[fragment.segment] = len(self.fragments)
+            self.fragments.append(fragment)
+        return self._indexes[fragment.segment]
 
     def add_embedded(self, member: str, place: str, kind: Callable[[Request, Archive], Document]) -> None:
-        """Add the passages of a file within this one, such as a chart's workbook, as echoes."""
+        """Add the fragments of a file within this one, such as a chart's workbook, as echoes."""
         if member in self._embedded or member not in self._archive.names:
             return
         request = replace(
@@ -130,8 +130,8 @@ class OfficeDocument(Document):
         except InputError as error:
             self.notices.append((place, f"Left untranslated. {error}"))
             return
-        passages = (Passage(one.nodes, f"{place}, {one.place}") for one in document.passages)
-        self._embedded[member] = document, [self._index(one, is_echo=True) for one in passages]
+        fragments = (TextFragment(one.nodes, f"{place}, {one.place}") for one in document.fragments)
+        self._embedded[member] = document, [self._index(one, is_echo=True) for one in fragments]
 
     def add_plain(
         self, text: str | None, place: str, write: Callable[[str], object], *, is_echo: bool = False
@@ -139,7 +139,9 @@ class OfficeDocument(Document):
         """A label with no markup, where a bilingual translation follows on the same line."""
         before = f"{text} / " if self.request.bilingual else ""
         if text:
-            self.add(Passage([text], place), lambda nodes: write(before + plain_text(nodes)), is_echo=is_echo)
+            self.add(
+                TextFragment([text], place), lambda nodes: write(before + plain_text(nodes)), is_echo=is_echo
+            )
 
     def add_text(self, element: Element, place: str, *, is_echo: bool = False) -> None:
         self.add_plain(element.text, place, partial(setattr, element, "text"), is_echo=is_echo)
@@ -173,8 +175,8 @@ class OfficeDocument(Document):
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         changes = [
             (write, nodes)
-            for passage, index, write in self._writers
-            if (nodes := passage.translated(translations[index])) is not passage.nodes
+            for fragment, index, write in self._writers
+            if (nodes := fragment.translated(translations[index])) is not fragment.nodes
         ]
         self.prepare(has_changes=bool(changes))
         for write, nodes in changes:

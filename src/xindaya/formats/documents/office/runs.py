@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from xindaya.formats.documents.inline import Atom, Node, Tag
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
 from xindaya.formats.documents.office.symbols import has_letters
 from xindaya.formats.documents.superscripts import is_ordinal_ending, is_raised_mark
 from xindaya.formats.xml import Element
@@ -37,7 +37,7 @@ class Run(NamedTuple):
     format: Format
 
 
-Piece = Run | Tag[Any] | Atom[Any]
+Piece = Run | PairedCode[Any] | StandaloneCode[Any]
 
 
 def with_kept_runs(
@@ -72,7 +72,7 @@ def _kept(run: Run, shown_as: str) -> Iterator[Piece]:
         yield Run(" ", run.format)
         return
     before, text, after = run.text.partition(run.text.strip())
-    atom = Atom(Run(text, replace(run.format, is_kept=True)), shown_as)
+    atom = StandaloneCode(Run(text, replace(run.format, is_kept=True)), shown_as)
     yield from (
         one
         for one in (before and Run(" ", run.format), atom, after and Run(" ", run.format))
@@ -110,7 +110,7 @@ def tagged(pieces: Sequence[Piece], base: Format) -> list[Node[Any]]:
                 nodes += between
                 current, inside = piece.format, nodes if piece.format == base else []
                 if current != base:
-                    nodes.append(Tag(current, inside))
+                    nodes.append(PairedCode(current, inside))
             inside.append(piece.text)
             between = []
     return nodes + between
@@ -127,7 +127,7 @@ def _with_superscripts(pieces: Iterable[Piece], base: Format) -> Iterator[Piece]
         stands_out = piece.format.is_raised and not before.is_raised
         if stands_out and is_raised_mark(piece.text):
             space, mark, space_after = piece.text.partition(piece.text.strip())
-            yield from (Run(space, before), Atom(Run(mark, piece.format)), Run(space_after, before))
+            yield from (Run(space, before), StandaloneCode(Run(mark, piece.format)), Run(space_after, before))
         elif stands_out and is_ordinal_ending(piece.text):
             yield Run(piece.text, before)
         else:
@@ -139,7 +139,7 @@ def untagged(nodes: Iterable[Node[Any]], base: Format) -> Iterator[Piece]:
     for node in nodes:
         if isinstance(node, str):
             yield Run(node, base)
-        elif isinstance(node, Tag) and isinstance(node.markup, Format):
+        elif isinstance(node, PairedCode) and isinstance(node.markup, Format):
             yield from untagged(node.children, node.markup)
         elif isinstance(node.markup, Run):
             yield node.markup

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from xindaya.formats.documents.inline import Atom, Node, Tag, plain_text
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, plain_text
 from xindaya.formats.documents.office.elements import children, find, is_positive, shape_of
 from xindaya.formats.documents.office.runs import Format, Piece, Run, commonest, shown, tagged, with_kept_runs
 from xindaya.formats.documents.office.third_languages import ThirdLanguages
@@ -132,7 +132,9 @@ class _Reader:
             pieces.insert(
                 0, Run(start, next((one.format for one in pieces if isinstance(one, Run)), Format()))
             )
-        base = commonest(pieces, next((one.markup.base for one in pieces if isinstance(one, Tag)), None))
+        base = commonest(
+            pieces, next((one.markup.base for one in pieces if isinstance(one, PairedCode)), None)
+        )
         return tagged(pieces, base), base
 
     def _pieces(self, items: Sequence[Item], depth: int) -> Iterator[Piece]:
@@ -151,29 +153,33 @@ class _Reader:
         if result and field_kind(head) in _TEXT_FIELDS and depth < _DEEPEST:
             nodes, base = self.nodes(result, depth + 1)
             if any(map(str.isalpha, plain_text(nodes))):
-                return Tag(Field(head, items[-1], base), nodes)
+                return PairedCode(Field(head, items[-1], base), nodes)
         # A field with no result, such as an entry of the index, shows nothing.
-        return Atom(Kept(items), shown(text_of(result)) if code_length < len(items) else "")
+        return StandaloneCode(Kept(items), shown(text_of(result)) if code_length < len(items) else "")
 
     def _piece(self, item: Item, depth: int) -> Piece:
         element, name, properties = item.element, item.name, find(item.run, "rPr")
         if name in _FIELD_CODES:
-            return Atom(Kept([item], is_field_edge=True))
+            return StandaloneCode(Kept([item], is_field_edge=True))
         if is_on(find(properties, "vanish")):
-            return Atom(Kept([item]))
+            return StandaloneCode(Kept([item]))
         if name in ("t", "noBreakHyphen"):
             text = (element.text or "") if name == "t" else "\u2011"
             if self._styles.is_code(find(properties, "rStyle")):
-                return Atom(Kept([item]), text)
+                return StandaloneCode(Kept([item]), text)
             is_blank_to_fill = len(text) > 2 and text.isspace() and find(properties, "u") is not None
-            return Atom(Kept([item]), "___") if is_blank_to_fill else Run(text, self._format(properties))
+            return (
+                StandaloneCode(Kept([item]), "___")
+                if is_blank_to_fill
+                else Run(text, self._format(properties))
+            )
         if name in _WRAPPERS:
             if depth >= _DEEPEST or _holds_a_value(item):
-                return Atom(Kept([item]), shown(text_of([item])))
+                return StandaloneCode(Kept([item]), shown(text_of([item])))
             nodes, base = self.nodes(list(_items(element)), depth + 1)
-            return Tag(Wrapper(element, base), nodes) if nodes else Atom(Kept([item]))
+            return PairedCode(Wrapper(element, base), nodes) if nodes else StandaloneCode(Kept([item]))
         is_range = name.endswith(("Start", "End")) or name == "commentReference"
-        return Atom(Kept([item]), _ATOM_TEXTS.get(name, ""), keeps_order=is_range)
+        return StandaloneCode(Kept([item]), _ATOM_TEXTS.get(name, ""), keeps_order=is_range)
 
     def _format(self, properties: Element | None) -> Format:
         return _format(properties, self._styles.symbol_font(properties, self._paragraph))
@@ -189,7 +195,7 @@ def _joined(pieces: Iterator[Piece]) -> Iterator[Piece]:
     """Neighbouring runs of code as one atom, and likewise the pieces of a field's edge."""
 
     def kind(piece: Piece) -> str | None:
-        if not isinstance(piece, Atom):
+        if not isinstance(piece, StandaloneCode):
             return None
         is_code = piece.text and piece.markup.items[0].name in ("t", "noBreakHyphen")
         return "edge" if piece.markup.is_field_edge else "code" if is_code else None
@@ -198,9 +204,9 @@ def _joined(pieces: Iterator[Piece]) -> Iterator[Piece]:
         if name is None:
             yield from group
             continue
-        atoms = [one for one in group if isinstance(one, Atom)]
+        atoms = [one for one in group if isinstance(one, StandaloneCode)]
         kept = Kept([item for one in atoms for item in one.markup.items], name == "edge")
-        yield Atom(kept, shown(plain_text(atoms)) if name == "code" else "")
+        yield StandaloneCode(kept, shown(plain_text(atoms)) if name == "code" else "")
 
 
 def _format(properties: Element | None, symbol_font: str | None) -> Format:

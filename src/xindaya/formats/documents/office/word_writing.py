@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from xindaya.formats.documents.inline import Atom, Node, Tag
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
 from xindaya.formats.documents.office.elements import ensure, find, new, new_text, remove
 from xindaya.formats.documents.office.locales import Locale
 from xindaya.formats.documents.office.runs import Format, Run, untagged
@@ -56,7 +56,7 @@ class Replacement:
         for piece in untagged(nodes, base):
             if isinstance(piece, Run):
                 yield self._text_run(piece)
-            elif isinstance(piece, Atom):
+            elif isinstance(piece, StandaloneCode):
                 yield from self._atom(piece)
             elif isinstance(piece.markup, Field):
                 yield from self._field(piece.markup, piece.children)
@@ -80,7 +80,7 @@ class Replacement:
             elements = [item.element for item in group]
             yield from elements if run is None else [self._run(find(run, "rPr"), elements)]
 
-    def _atom(self, atom: Atom[Kept]) -> Iterator[Element]:
+    def _atom(self, atom: StandaloneCode[Kept]) -> Iterator[Element]:
         # The edges of fields keep their order among themselves, and never trade places with a bookmark.
         return self._kept((next(self._field_edges) if atom.markup.is_field_edge else atom.markup).items)
 
@@ -150,7 +150,7 @@ class Addition(Replacement):
                 remove(holder, *_UNIQUE, "del", "rPrChange")
         return super()._kept(copies)
 
-    def _atom(self, atom: Atom[Kept]) -> Iterator[Element]:
+    def _atom(self, atom: StandaloneCode[Kept]) -> Iterator[Element]:
         items = atom.markup.items
         if not atom.text and items[0].name != "sym":
             return
@@ -178,9 +178,9 @@ def split_drop_capital(nodes: Sequence[Node[Any]]) -> tuple[str, list[Node[Any]]
     for index, node in enumerate(nodes):
         if isinstance(node, str) and (found := _FIRST_LETTER.match(node)):
             return found[0].strip(), [*nodes[:index], node[found.end() :], *nodes[index + 1 :]]
-        if isinstance(node, Tag):
+        if isinstance(node, PairedCode):
             letter, children = split_drop_capital(node.children)
-            return letter, [*nodes[:index], Tag(node.markup, children), *nodes[index + 1 :]]
+            return letter, [*nodes[:index], PairedCode(node.markup, children), *nodes[index + 1 :]]
         if isinstance(node, str) or node.text:
             break
     return "", list(nodes)
@@ -188,14 +188,14 @@ def split_drop_capital(nodes: Sequence[Node[Any]]) -> tuple[str, list[Node[Any]]
 
 def _field_edges(nodes: Iterable[Node[Any]]) -> Iterator[Kept]:
     for node in nodes:
-        if isinstance(node, Tag):
+        if isinstance(node, PairedCode):
             yield from _field_edges(node.children)
         elif (kept := _kept_in(node)) and kept.is_field_edge:
             yield kept
 
 
 def _kept_in(node: Node[Any]) -> Kept | None:
-    return node.markup if isinstance(node, Atom) and isinstance(node.markup, Kept) else None
+    return node.markup if isinstance(node, StandaloneCode) and isinstance(node.markup, Kept) else None
 
 
 def _is_line_break(element: Element) -> bool:

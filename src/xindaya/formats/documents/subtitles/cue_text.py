@@ -5,7 +5,7 @@ from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from xindaya.formats.documents.codes import Code
-from xindaya.formats.documents.inline import Atom, Node, Tag
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
 
 SILENT = "\u2060"
 """The character of a code that shows nothing."""
@@ -15,7 +15,7 @@ class Glyph(NamedTuple):
     character: str
     styles: tuple[Code, ...] = ()
     """The tags around it, outermost first."""
-    atom: Atom[Code] | None = None
+    atom: StandaloneCode[Code] | None = None
 
 
 Glyphs = list[Glyph]
@@ -25,10 +25,10 @@ def glyphs_of(nodes: Iterable[Node[Code]], styles: tuple[Code, ...] = ()) -> Ite
     for node in nodes:
         if isinstance(node, str):
             yield from (Glyph(character, styles) for character in node)
-        elif isinstance(node, Atom):
+        elif isinstance(node, StandaloneCode):
             yield Glyph(SILENT, styles, node)
         else:
-            yield from glyphs_of(node.children or [Atom(Code(""))], (*styles, node.markup))
+            yield from glyphs_of(node.children or [StandaloneCode(Code(""))], (*styles, node.markup))
 
 
 def nodes_of(glyphs: Iterable[Glyph], depth: int = 0) -> list[Node[Code]]:
@@ -36,7 +36,7 @@ def nodes_of(glyphs: Iterable[Glyph], depth: int = 0) -> list[Node[Code]]:
     nodes: list[Node[Code]] = []
     for style, run in groupby(glyphs, lambda glyph: glyph.styles[depth : depth + 1]):
         if style:
-            nodes.append(Tag(style[0], nodes_of(run, depth + 1)))
+            nodes.append(PairedCode(style[0], nodes_of(run, depth + 1)))
             continue
         for atom, alike in groupby(run, lambda glyph: glyph.atom):
             nodes.append(atom or text_of(alike))

@@ -12,7 +12,7 @@ from xindaya.core.errors import InputError
 from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
-from xindaya.formats.documents.inline import Atom, Node, Passage
+from xindaya.formats.documents.inline import Node, StandaloneCode, TextFragment
 from xindaya.formats.documents.subtitles.conventions import Conventions, rolled_up
 from xindaya.formats.documents.subtitles.cue_sentences import Cue, Part, Sentences, Turn, run_on
 from xindaya.formats.documents.subtitles.cue_text import (
@@ -56,8 +56,8 @@ class Subtitles(Document):
         self._sentences: list[list[Part]] = []
         for parts in sentences.find([turn for cue in self._cues for turn in cue.turns]):
             glyphs = run_on([_without_own_styles(untimed(part.glyphs)) for part in parts], sentences.wide_gap)
-            if (passage := Passage(nodes_of(glyphs), parts[0].turn.cue.place)).has_words:
-                self.passages.append(passage)
+            if (fragment := TextFragment(nodes_of(glyphs), parts[0].turn.cue.place)).has_words:
+                self.fragments.append(fragment)
                 self._sentences.append(parts)
 
     @abstractmethod
@@ -127,9 +127,9 @@ class Subtitles(Document):
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         changed: set[Turn] = set()
-        for passage, parts, translation in zip(self.passages, self._sentences, translations, strict=True):
-            nodes = passage.translated(translation)
-            if (nodes is not passage.nodes and _spread(nodes, parts)) or self.request.bilingual:
+        for fragment, parts, translation in zip(self.fragments, self._sentences, translations, strict=True):
+            nodes = fragment.translated(translation)
+            if (nodes is not fragment.nodes and _spread(nodes, parts)) or self.request.bilingual:
                 changed.update(part.turn for part in parts)
         written = [line + end for line, end in zip(self.lines, self._ends, strict=True)]
         for cue in self._cues:
@@ -164,9 +164,9 @@ def _seconds(fields: Sequence[str | None]) -> float:
 def _code(raw: str) -> Token:
     tag = _TAG_NAME.match(raw)
     if not tag or "</" in raw[1:]:
-        return Atom(Code(raw), keeps_order=True)
+        return StandaloneCode(Code(raw), keeps_order=True)
     name = tag[2].lower()
-    return Atom(Code(raw, closes=name) if tag[1] else Code(raw, opens=name), keeps_order=True)
+    return StandaloneCode(Code(raw, closes=name) if tag[1] else Code(raw, opens=name), keeps_order=True)
 
 
 def _without_own_styles(glyphs: Glyphs) -> Glyphs:

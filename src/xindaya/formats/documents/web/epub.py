@@ -14,7 +14,7 @@ from xindaya.core.languages import is_unspaced
 from xindaya.core.types import Translation
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, Request
-from xindaya.formats.documents.inline import Passage, plain_text
+from xindaya.formats.documents.inline import TextFragment, plain_text
 from xindaya.formats.documents.web.html import Page, refuse_too_many_tags
 from xindaya.formats.documents.web.html_languages import Label, Labels
 from xindaya.formats.documents.web.html_writing import BESIDE, direction
@@ -36,7 +36,7 @@ class _Text(NamedTuple):
 
     element: Element
     attribute: str | None
-    passage: Passage[None]
+    fragment: TextFragment[None]
     label: Label | None
 
 
@@ -71,8 +71,8 @@ class Epub(Document):
         }
         self.notices += self._labels.settle(request.source, request.target)
         self._texts = [one for one in self._texts if not (one.label and one.label.is_foreign)]
-        self.passages = [one.passage for one in self._texts]
-        self.passages += [passage for page in self._pages.values() for passage in page.read()]
+        self.fragments = [one.fragment for one in self._texts]
+        self.fragments += [fragment for page in self._pages.values() for fragment in page.read()]
 
     def _refuse_drm(self) -> None:
         if _ENCRYPTION in self._archive.names:
@@ -99,17 +99,19 @@ class Epub(Document):
 
     def _add_text(self, element: Element, attribute: str | None, member: str) -> None:
         text = element.get(attribute) if attribute else element.text
-        passage: Passage[None] = Passage([text or ""], f"{member}, line {line_of(element)}", reflow=True)
-        if passage.has_words:
+        fragment: TextFragment[None] = TextFragment(
+            [text or ""], f"{member}, line {line_of(element)}", reflow=True
+        )
+        if fragment.has_words:
             if label := self._labels.add(element.get(XML_LANG, "")):
-                label.cover(passage.segment.text)
-            self._texts.append(_Text(element, attribute, passage, label))
+                label.cover(fragment.segment.text)
+            self._texts.append(_Text(element, attribute, fragment, label))
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         assert self.request.target
         rest = iter(translations)
-        for element, attribute, passage, _ in self._texts:
-            old, new = plain_text(passage.nodes), plain_text(passage.translated(next(rest)))
+        for element, attribute, fragment, _ in self._texts:
+            old, new = plain_text(fragment.nodes), plain_text(fragment.translated(next(rest)))
             # A reading system refuses a book with an empty title or label.
             if new.strip() and new != old:
                 new = f"{old.rstrip()}{BESIDE}{new.lstrip()}" if self.request.bilingual else new
@@ -125,7 +127,7 @@ class Epub(Document):
             if member.lower().endswith(".css"):
                 changed[member] = style_sheet(self._archive.read(member), source, target)
         for member, page in self._pages.items():
-            changed[member] = page.write(list(islice(rest, len(page.passages))), source)
+            changed[member] = page.write(list(islice(rest, len(page.fragments))), source)
         return self._archive.rewritten(changed, mimetype="application/epub+zip")
 
     def _set_language(self, target: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from xindaya.core.errors import InputError
 from xindaya.core.types import Span, Translation
 from xindaya.formats.documents.base import Document, Request
-from xindaya.formats.documents.inline import Passage
+from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.documents.web.html_languages import Labels
 from xindaya.formats.documents.web.html_parts import Markup, Part, Reader
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
@@ -33,7 +33,7 @@ class Html(Document):
         labels = Labels()
         self._page = Page(request, labels)
         self.notices += labels.settle(request.source, request.target)
-        self.passages = self._page.read()
+        self.fragments = self._page.read()
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         return self._page.write(translations, source)
@@ -59,26 +59,26 @@ class Page:
         self._root = Tree(request.name, labels).add(self._noted(tokenize(text, is_xml=self._is_xml))).root()
         self._is_foreign = False
         self._parts: list[Part] = []
-        self.passages: list[Passage[Markup]] = []
+        self.fragments: list[TextFragment[Markup]] = []
 
     def _noted(self, tokens: Iterator[Token]) -> Iterator[Token]:
         for token in tokens:
             self._is_whole |= token.name in ("!doctype", "html", "head", "meta", "body")
             yield token
 
-    def read(self) -> list[Passage[Markup]]:
+    def read(self) -> list[TextFragment[Markup]]:
         member = self._member
         reader = Reader(lambda line: f"{member}, line {line}" if member else f"line {line}")
         tops = (one for one in self._root.children if isinstance(one, Element) and one.start.name == "html")
         self._is_foreign = any(top.context.label.is_foreign for top in tops)
-        self._parts, self.passages = reader.parts(self._root), reader.passages
-        return self.passages
+        self._parts, self.fragments = reader.parts(self._root), reader.fragments
+        return self.fragments
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         request = self._request
         assert request.target
         tag = request.tag or request.target
-        text = Writer(changes(self.passages, translations), source, tag, request.bilingual).text(self._parts)
+        text = Writer(changes(self.fragments, translations), source, tag, request.bilingual).text(self._parts)
         if self._is_whole:
             text = Rewrite(text, self._declarations(text, tag)).text
         if becomes_horizontal(source, request.target) and not self._is_foreign:

@@ -1,4 +1,4 @@
-"""A tree as parts: its source, with a slot for each passage."""
+"""A tree as parts: its source, with a slot for each fragment."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from xindaya.core.languages import find_code
-from xindaya.formats.documents.inline import Atom, Node, Passage, Tag
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment
 from xindaya.formats.documents.superscripts import is_ordinal_ending
 from xindaya.formats.documents.web.html_runs import is_raised, is_sentence, is_silent, shown_text, with_gaps
 from xindaya.formats.documents.web.html_tokens import Attribute, Escape, Kind, Token, escape_text, text_tokens
@@ -40,7 +40,7 @@ class Markup:
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    passage: Passage[Markup]
+    fragment: TextFragment[Markup]
     original: Sequence[Part]
     escape: Escape
     is_plain: bool
@@ -76,12 +76,12 @@ Part = str | Slot | Once | Guarded | Language
 
 
 class Reader:
-    """`place` names a line. `passages` gathers those of every tree that it has read."""
+    """`place` names a line. `fragments` gathers those of every tree that it has read."""
 
     def __init__(self, place: Callable[[int], str]) -> None:
-        # Many passages may share a line, and then share its name.
+        # Many fragments may share a line, and then share its name.
         self._place = lru_cache(maxsize=1)(place)
-        self.passages: list[Passage[Markup]] = []
+        self.fragments: list[TextFragment[Markup]] = []
         self.heading = ""
         """The text of the last heading."""
 
@@ -147,18 +147,20 @@ class Reader:
         return self._gathered(self._content(tokens, Element(owner.start, context)))
 
     def _run(self, run: Sequence[Item], context: Context) -> list[Part]:
-        index = len(self.passages)
+        index = len(self.fragments)
         original: list[Part] = []
         nodes = self._nodes(run, original)
         if not (first := _first_text(run)):
             return original
         line = first.line + first.text[: -len(first.text.lstrip())].count("\n")
-        passage = Passage(nodes, self._place(line), reflow=not context.is_preformatted, heading=self.heading)
-        if not passage.has_words:
+        fragment = TextFragment(
+            nodes, self._place(line), reflow=not context.is_preformatted, heading=self.heading
+        )
+        if not fragment.has_words:
             return original
-        # It comes before the passages in its attributes.
-        self.passages.insert(index, passage)
-        return [Slot(passage, tuple(original), first.escape, context.is_plain)]
+        # It comes before the fragments in its attributes.
+        self.fragments.insert(index, fragment)
+        return [Slot(fragment, tuple(original), first.escape, context.is_plain)]
 
     def _nodes(self, items: Iterable[Item], original: list[Part]) -> list[Node[Markup]]:
         nodes: list[Node[Markup]] = []
@@ -168,7 +170,7 @@ class Reader:
                 nodes.append(item.text if item.kind is Kind.TEXT else _atom([item.source], item))
             elif item.start.name == "br":
                 original += (parts := self.parts(item))
-                nodes.append(Atom(Markup(parts), "\n"))
+                nodes.append(StandaloneCode(Markup(parts), "\n"))
             elif is_silent(item) or item.context.is_kept:
                 if item.is_mark and len(item.text.strip("[()]")) == 1:
                     # The letter that names a note is no word.
@@ -257,28 +259,30 @@ def _first_text(items: Iterable[Item]) -> Token | None:
     return None
 
 
-def _atom(parts: Sequence[Part], item: Item) -> Atom[Markup]:
+def _atom(parts: Sequence[Part], item: Item) -> StandaloneCode[Markup]:
     text = "" if isinstance(item, Element) and is_silent(item) else item.text
     if text == "\n":
-        return Atom(Markup(parts), text)
+        return StandaloneCode(Markup(parts), text)
     if word := " ".join(text.split())[:_LONGEST_WORD].rstrip():
-        return Atom(Markup(parts), word)
+        return StandaloneCode(Markup(parts), word)
     if isinstance(item, Element) and is_raised(item) and all(isinstance(one, Token) for one in item.children):
         # With no link in it, it may be an exponent, which a bilingual page needs twice.
-        return Atom(Markup(parts))
-    return Atom(Markup([Once(parts)]), keeps_order=isinstance(item, Token) and item.kind is Kind.END)
+        return StandaloneCode(Markup(parts))
+    return StandaloneCode(
+        Markup([Once(parts)]), keeps_order=isinstance(item, Token) and item.kind is Kind.END
+    )
 
 
 def _around(
     children: list[Node[Markup]], element: Element, start: Sequence[Part], end: Sequence[Part]
 ) -> list[Node[Markup]]:
     """Tags that the author did not nest keep their order, or a style could run on to the end of the page."""
-    is_misnested = any(isinstance(one, Atom) and one.keeps_order for one in children)
+    is_misnested = any(isinstance(one, StandaloneCode) and one.keeps_order for one in children)
     if element.end is None or (is_misnested and not element.start.is_sealed):
-        first, last = (Atom(Markup([Once(tag)]), keeps_order=True) for tag in (start, end))
+        first, last = (StandaloneCode(Markup([Once(tag)]), keeps_order=True) for tag in (start, end))
         return [first, *children, last] if end else [first, *children]
     if element.start.name == "sup" and is_ordinal_ending(element.text):
-        return [*children, Atom(Markup([Once([*start, *end])]))]
+        return [*children, StandaloneCode(Markup([Once([*start, *end])]))]
     if element.start.name in ("button", "label"):
         start, end = [Once(start)], [Once(end)]
-    return [Tag(Markup(start, end), children)]
+    return [PairedCode(Markup(start, end), children)]

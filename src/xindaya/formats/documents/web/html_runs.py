@@ -70,7 +70,7 @@ def shown_text(items: Iterable[Item]) -> str:
 
 
 def is_sentence(run: Sequence[Item], parent: Element) -> bool:
-    """Tell whether a run is one passage. It is not if one element holds all its text, or if it is a row."""
+    """Tell whether a run is one fragment. It is not if one element holds all its text, or if it is a row."""
     shown = [one for one in run if one.text.strip() and not (isinstance(one, Element) and is_silent(one))]
     if len(shown) < 2:
         return bool(shown) and isinstance(shown[0], Token)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from xindaya.core.languages import RIGHT_TO_LEFT, base, find_code, script
 from xindaya.core.types import Translation
-from xindaya.formats.documents.inline import Atom, Node, Passage, plain_text
+from xindaya.formats.documents.inline import Node, StandaloneCode, TextFragment, plain_text
 from xindaya.formats.documents.web.html_parts import Guarded, Language, Markup, Once, Part, Slot
 from xindaya.formats.documents.web.html_tokens import Escape
 
@@ -15,22 +15,22 @@ BESIDE = " / "
 
 _LINE_END = re.compile(r"[\r\n\t]")
 
-Changes = dict[Passage[Markup], list[Node[Markup]]]
+Changes = dict[TextFragment[Markup], list[Node[Markup]]]
 
 
 def direction(language: str) -> str:
     return "rtl" if script(language) in RIGHT_TO_LEFT else "ltr"
 
 
-def changes(passages: Sequence[Passage[Markup]], translations: Sequence[Translation]) -> Changes:
-    """The passages that differ now. None is left empty, and none gains line ends where it had none."""
+def changes(fragments: Sequence[TextFragment[Markup]], translations: Sequence[Translation]) -> Changes:
+    """The fragments that differ now. None is left empty, and none gains line ends where it had none."""
     result = {}
-    for passage, translation in zip(passages, translations, strict=True):
-        if translation.text != passage.segment.text:
-            text = translation.text if "\n" in passage.segment.text else _LINE_END.sub(" ", translation.text)
-            nodes = passage.translated(replace(translation, text=text))
+    for fragment, translation in zip(fragments, translations, strict=True):
+        if translation.text != fragment.segment.text:
+            text = translation.text if "\n" in fragment.segment.text else _LINE_END.sub(" ", translation.text)
+            nodes = fragment.translated(replace(translation, text=text))
             if plain_text(nodes).strip():
-                result[passage] = nodes
+                result[fragment] = nodes
     return result
 
 
@@ -68,7 +68,7 @@ class Writer:
         return "".join(self.pieces(parts))
 
     def _slot(self, slot: Slot) -> Iterator[str]:
-        nodes = self.changes.get(slot.passage)
+        nodes = self.changes.get(slot.fragment)
         if nodes is None:
             yield from self.pieces(slot.original)
         elif not self.bilingual:
@@ -94,6 +94,6 @@ class Writer:
                 yield escape(node)
                 continue
             yield from self.pieces(node.markup.start)
-            if not isinstance(node, Atom):
+            if not isinstance(node, StandaloneCode):
                 yield from self._nodes(node.children, escape)
             yield from self.pieces(node.markup.end)

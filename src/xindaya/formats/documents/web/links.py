@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import regex
 
 from xindaya.core.errors import XindayaError
-from xindaya.formats.documents.choice import MAX_TEXT_BYTES
+from xindaya.formats.documents.registry import MAX_TEXT_BYTES
 from xindaya.formats.encoding import choose_encoding, declared_in_markup
 
 _MARKDOWN = (".md", ".markdown")
@@ -70,8 +70,8 @@ class FolderLinks:
                     if link.path:
                         self._bucket(name.as_posix(), link.path).add(link.fragment)
 
-    def fragments(self, name: Path) -> frozenset[str]:
-        """Return the value of `Request.fragments` for one file of the folder."""
+    def anchors(self, name: Path) -> frozenset[str]:
+        """Return the value of `Request.anchors` for one file of the folder."""
         if name.suffix.lower() not in _MARKDOWN:
             return frozenset()
         route = _route(name.as_posix())

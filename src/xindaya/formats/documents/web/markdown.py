@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from xindaya.core.errors import InputError
 from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, Request
-from xindaya.formats.documents.inline import Passage
+from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.documents.web.html_languages import Labels
 from xindaya.formats.documents.web.html_parts import Markup, Part, Reader
 from xindaya.formats.documents.web.html_runs import shown_text
@@ -40,7 +40,7 @@ class _Piece:
     block: Block
     root: Element | None = None
     parts: Sequence[Part] = ()
-    passages: Sequence[Passage[Markup]] = ()
+    fragments: Sequence[TextFragment[Markup]] = ()
     cells: Sequence[Sequence["_Piece"]] = ()
     """For a grid table, the pieces in each cell."""
 
@@ -61,7 +61,7 @@ class Markdown(Document):
         self.notices += self._labels.settle(request.source, request.target)
         reader = Reader("line {}".format)
         _read(self._pieces, reader)
-        self.passages = reader.passages
+        self.fragments = reader.fragments
 
     def _parsed(self, text: str, first_line: int, environment: Environment) -> Iterator[_Piece]:
         for block in find_blocks(text, self.request.name, environment):
@@ -95,7 +95,9 @@ class Markdown(Document):
 
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
         assert self.request.target
-        writer = Writer(changes(self.passages, translations), source, self.request.tag or self.request.target)
+        writer = Writer(
+            changes(self.fragments, translations), source, self.request.tag or self.request.target
+        )
         line_end = found[0] if (found := _LINE_END.search(self._text)) else "\n"
         text = self._rewritten(self._text, self._pieces, writer, line_end)
         self._pieces = []
@@ -104,7 +106,7 @@ class Markdown(Document):
     def _rewritten(self, text: str, pieces: Sequence[_Piece], writer: Writer, line_end: str) -> str:
         edits = []
         for piece in pieces:
-            if not any(passage in writer.changes for passage in piece.passages):
+            if not any(fragment in writer.changes for fragment in piece.fragments):
                 continue
             block, original = piece.block, piece.block.span.of(text)
             if grid := block.grid:
@@ -132,7 +134,7 @@ class Markdown(Document):
 
 def _read(pieces: Sequence[_Piece], reader: Reader) -> None:
     for piece in pieces:
-        count = len(reader.passages)
+        count = len(reader.fragments)
         for cell in piece.cells:
             _read(cell, reader)
         if piece.root:
@@ -140,7 +142,7 @@ def _read(pieces: Sequence[_Piece], reader: Reader) -> None:
             reader.heading = "" if heading else reader.heading
             piece.parts, piece.root = tuple(reader.parts(piece.root)), None
             reader.heading = heading or reader.heading
-        piece.passages = tuple(reader.passages[count:])
+        piece.fragments = tuple(reader.fragments[count:])
 
 
 def _enclosed(text: str, kind: str, original: str) -> str:

@@ -41,7 +41,7 @@ def with_anchors(original: str, translated: str, request: Request) -> str:
     """Add an anchor to each heading of the translation that a link would no longer reach."""
     own_paths = ("", PurePath(request.name).name)
     own = (link.fragment for link in links_in(original) if link.path.removeprefix("./") in own_paths)
-    fragments = {*request.fragments, *own}
+    fragments = {*request.anchors, *own}
     if not fragments:
         return translated
     before, ids = _headings(original)

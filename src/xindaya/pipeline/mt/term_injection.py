@@ -7,7 +7,7 @@ import regex
 
 from xindaya.core.types import Constraint, Link, Segment, Span, Step, Translation
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.restoring import dropped, likely_position
+from xindaya.pipeline.mt.unmasking import dropped, likely_position
 from xindaya.resources.required_terms import required_form, required_places
 from xindaya.text.edits import Edit, Rewrite, blanked
 from xindaya.text.joining import edits_before

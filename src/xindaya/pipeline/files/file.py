@@ -13,7 +13,7 @@ from xindaya.core.progress import bars_hidden, log
 from xindaya.core.types import Fault, Segment, Span, Translation
 from xindaya.formats import plain
 from xindaya.formats.documents.base import Document
-from xindaya.formats.documents.choice import (
+from xindaya.formats.documents.registry import (
     TEXT,
     check_output,
     format_to_translate,
@@ -22,9 +22,9 @@ from xindaya.formats.documents.choice import (
 )
 from xindaya.formats.outputs import open_output
 from xindaya.formats.results import as_json_line, as_n_best_lines
-from xindaya.pipeline.places import reserved_outputs
+from xindaya.pipeline.files.paths import reserved_outputs
+from xindaya.pipeline.files.summary import Summary, Tally, closest_match
 from xindaya.pipeline.run import Begun, Block, Run, finished, in_blocks
-from xindaya.pipeline.summary import Summary, Tally, closest_match
 
 
 class FileSettings(NamedTuple):
@@ -58,7 +58,7 @@ def translate_file(run: Run, input: plain.File, output: plain.File, settings: Fi
         opened = work.open(input, format)
         work.write(opened, run.dispatcher.ahead(opened.blocks), output)
         document = opened.document
-        if document and not (document.passages or document.already_translated or document.notices):
+        if document and not (document.fragments or document.already_translated or document.notices):
             message = "It has no text to translate. Words in pictures are not read."
             work.tally.warn("the file", Fault("document", message, Span(0, 0)))
         return work.finish()
@@ -77,12 +77,12 @@ class FileWork:
         """How many segments were in each language."""
         self._review = None
         if settings.review:
-            from xindaya.pipeline.review import Review
+            from xindaya.pipeline.files.review import Review
 
             self._review = Review(settings.review)
 
-    def open(self, input: plain.File, format: str, fragments: frozenset[str] = frozenset()) -> Opened:
-        """`fragments` are the places in the file that others of its folder link to."""
+    def open(self, input: plain.File, format: str, anchors: frozenset[str] = frozenset()) -> Opened:
+        """`anchors` are the places in the file that others of its folder link to."""
         run, settings, name = self._run, self._settings, plain.name_of(input)
         if format == TEXT:
             status = plain.status_of(input)
@@ -98,13 +98,13 @@ class FileWork:
             settings.bilingual,
             source=run.source,
             tag=settings.tags[1],
-            fragments=fragments,
+            anchors=anchors,
         )
         if settings.bilingual and not document.can_be_bilingual:
             log.warning("%s has no place for the originals, so it gets the translations alone.", name)
         if document.source and run.source and base(document.source) != base(run.source):
             log.warning("%s says that it is in %s. Check --from.", name, describe(document.source))
-        blocks = in_blocks(passage.segment for passage in document.passages)
+        blocks = in_blocks(fragment.segment for fragment in document.fragments)
         return Opened(input, document, run.begin_file(name, blocks, document.source))
 
     def _lines(self, input: plain.File) -> Iterator[Block]:
@@ -156,16 +156,16 @@ class FileWork:
         self, document: Document, blocks: Iterable[Begun], output: plain.File, prefix: str
     ) -> None:
         run, settings = self._run, self._settings
-        passages, source = iter(document.passages), run.source or document.source
+        fragments, source = iter(document.fragments), run.source or document.source
         results: list[Translation] = []
         with open_output(output, overwrite=settings.overwrite) as stream:
-            for done in finished(blocks, len(document.passages), "segment"):
+            for done in finished(blocks, len(document.fragments), "segment"):
                 source = done.source
-                for translation, passage in zip(done.translations, passages, strict=False):
-                    self._note(prefix + passage.place, passage.segment, translation, source)
+                for translation, fragment in zip(done.translations, fragments, strict=False):
+                    self._note(prefix + fragment.place, fragment.segment, translation, source)
                     if settings.json:
                         line = as_json_line(
-                            translation, passage.segment.text, source, run.target, passage.place
+                            translation, fragment.segment.text, source, run.target, fragment.place
                         )
                         stream.write(f"{line}\n".encode())
                     results.append(

@@ -14,13 +14,13 @@ from xindaya.core.errors import InputError, UnreachableError, XindayaError
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Span
 from xindaya.corpus.folders import corpus_files, visible_files
-from xindaya.formats.documents.choice import format_in_folder
+from xindaya.formats.documents.registry import format_in_folder
 from xindaya.formats.documents.structured import Kind
 from xindaya.formats.outputs import ChangedError, Outputs, check_apart, identities, is_replaceable
-from xindaya.pipeline.files import FileSettings, FileWork, Opened
-from xindaya.pipeline.places import check_folders, reserved_outputs
+from xindaya.pipeline.files.file import FileSettings, FileWork, Opened
+from xindaya.pipeline.files.paths import check_folders, reserved_outputs
+from xindaya.pipeline.files.summary import Summary
 from xindaya.pipeline.run import Begun, Run, SameLanguageError
-from xindaya.pipeline.summary import Summary
 
 _STEPS_OF_A_SMALL_FILE = 3
 
@@ -99,7 +99,7 @@ class _FolderWork:
                 elif format:
                     self._require_free(name)
                     log.info("Translating %s.", name.as_posix())
-                    yield (opened := self._work.open(self._input / name, format, links.fragments(name)))
+                    yield (opened := self._work.open(self._input / name, format, links.anchors(name)))
                     while name.as_posix() not in self._failures and (block := next(opened.blocks, None)):
                         yield block
             except UnreachableError:

@@ -8,14 +8,14 @@ from rapidfuzz.distance import LCSseq
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Constraint, Fault, Link, Match, Segment, Span, Step, Translation
-from xindaya.pipeline.checks import checked_again, others_than, with_untranslated_words
 from xindaya.pipeline.context import terms_of
-from xindaya.pipeline.counterparts import unit_spans
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.layout import Layout, put_together
-from xindaya.pipeline.marks import pinned, with_marks
-from xindaya.pipeline.restoring import changed_number
-from xindaya.pipeline.scoring import score_pairs
+from xindaya.pipeline.mt.checks import checked_again, others_than, with_untranslated_words
+from xindaya.pipeline.mt.forced_decoding import score_pairs
+from xindaya.pipeline.mt.unmasking import changed_number
+from xindaya.pipeline.tags.alignment import unit_spans
+from xindaya.pipeline.tags.projection import pinned, with_marks
 from xindaya.resources.memory import EXACT, MOST_MATCHES, Memory
 from xindaya.resources.required_terms import required_places
 from xindaya.text.chinese import in_script_of

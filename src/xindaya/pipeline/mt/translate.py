@@ -7,14 +7,14 @@ import regex
 
 from xindaya.core.engine import Options
 from xindaya.core.types import Constraint, Segment, Span, Translation
-from xindaya.pipeline.batching import Request, run_batches
-from xindaya.pipeline.checks import checked_again, find_faults, others_than
 from xindaya.pipeline.context import with_context_of_whole
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.layout import Layout, constraint_spans, put_together
-from xindaya.pipeline.loops import new_loop
-from xindaya.pipeline.masking import Masked
-from xindaya.pipeline.restoring import Draft, located, restore, without_engine
+from xindaya.pipeline.mt.batching import Request, run_batches
+from xindaya.pipeline.mt.checks import checked_again, find_faults, others_than
+from xindaya.pipeline.mt.loops import new_loop
+from xindaya.pipeline.mt.masking import Masked
+from xindaya.pipeline.mt.unmasking import Draft, located, restore, without_engine
 from xindaya.text.case import upper
 from xindaya.text.chinese import in_script_of, punctuation_edits, script_edits
 from xindaya.text.edits import Edit, Rewrite, blanked, gaps, overlapping

@@ -8,7 +8,7 @@ import regex
 from xindaya.core.languages import base, is_unspaced, script
 from xindaya.core.types import Constraint, Context, Segment, Span
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.stand_ins import StandIns
+from xindaya.pipeline.mt.placeholders import StandIns
 from xindaya.text.chinese import in_script_of, script_edits
 from xindaya.text.detection import is_plainly_japanese
 from xindaya.text.edits import Edit, Rewrite, blanked, composition_edits, overlapping

@@ -13,7 +13,7 @@ from xindaya.formats.plain import suffix_of
 from xindaya.formats.tables import write_rows
 from xindaya.formats.xliff import write_for_review
 from xindaya.formats.xml import ILLEGAL_CHARACTER
-from xindaya.pipeline.summary import closest_match
+from xindaya.pipeline.files.summary import closest_match
 from xindaya.text.edits import blanked
 from xindaya.text.words import LETTER
 

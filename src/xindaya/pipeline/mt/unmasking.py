@@ -6,8 +6,8 @@ from operator import attrgetter
 
 from xindaya.core.languages import is_unspaced
 from xindaya.core.types import Fault, Link, Segment, Span, Translation
-from xindaya.pipeline.masking import Masked
-from xindaya.pipeline.stand_ins import Located
+from xindaya.pipeline.mt.masking import Masked
+from xindaya.pipeline.mt.placeholders import Located
 from xindaya.text.edits import Edit, Rewrite, blanked
 from xindaya.text.words import LETTER, WORD, words
 

@@ -174,7 +174,7 @@ def open_document(
     *,
     source: str | None = None,
     tag: str | None = None,
-    fragments: frozenset[str] = frozenset(),
+    anchors: frozenset[str] = frozenset(),
 ) -> "Document":
     # Plain text has no need of lxml, which this brings.
     from xindaya.formats.documents.base import Request
@@ -182,7 +182,7 @@ def open_document(
     data = _read_whole(file, MAX_BYTES if is_binary(format) else MAX_TEXT_BYTES)
     module, _, name = _FORMATS[format][0].rpartition(".")
     kind: type[Document] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    return kind(Request(name_of(file), data, encoding, target, bilingual, tag, fragments, source))
+    return kind(Request(name_of(file), data, encoding, target, bilingual, tag, anchors, source))
 
 
 def _read_whole(file: File, limit: int) -> bytes:

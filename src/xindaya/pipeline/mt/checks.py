@@ -8,9 +8,9 @@ import regex
 from xindaya.core.languages import base, english_name, script
 from xindaya.core.types import Fault, Link, Segment, Span, Translation
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.leftovers import untranslated_words
-from xindaya.pipeline.loops import new_loop
-from xindaya.pipeline.restoring import Draft, changed_number, located
+from xindaya.pipeline.mt.leftovers import untranslated_words
+from xindaya.pipeline.mt.loops import new_loop
+from xindaya.pipeline.mt.unmasking import Draft, changed_number, located
 from xindaya.text.detection import classifier
 from xindaya.text.edits import blanked
 from xindaya.text.numbers.comparing import lost_numbers

@@ -10,12 +10,12 @@ from dataclasses import replace
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Constraint, Segment, Translation
-from xindaya.pipeline.checks import checked_again, with_untranslated_words
 from xindaya.pipeline.context import terms_of
-from xindaya.pipeline.guards import harm, translate_sentences
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.scoring import score_pairs
-from xindaya.pipeline.term_places import fitted, own_places, with_inflected_terms, written_in
+from xindaya.pipeline.mt.checks import checked_again, with_untranslated_words
+from xindaya.pipeline.mt.forced_decoding import score_pairs
+from xindaya.pipeline.mt.term_injection import fitted, own_places, with_inflected_terms, written_in
+from xindaya.pipeline.mt.translate import harm, translate_sentences
 from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.words import width
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from xindaya.core.types import Fault, Link, Mark, Segment, Span, Translation
-from xindaya.pipeline.counterparts import Counterparts, Unit, divided
 from xindaya.pipeline.plurals import find_kept
+from xindaya.pipeline.tags.alignment import Counterparts, Unit, divided
 from xindaya.text.edits import blanked, overlapping
 from xindaya.text.words import LETTER, trimmed
 

@@ -1,0 +1,110 @@
+"""Text units, which a filter extracts from a file, and the targets that the pipeline gives them.
+
+The terms are XLIFF's. A unit is a paragraph, a cell or a message. It has a target for each of its sentences.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from hashlib import blake2b
+from typing import Literal, NamedTuple
+
+from xindaya.core.types import Match, Segment, Span, Translation
+
+WINDOW_CHARACTERS = 1 << 16
+
+Kind = Literal["paragraph", "heading", "cell", "cue", "message", "line"]
+
+
+@dataclass(frozen=True, slots=True)
+class TextUnit:
+    """One piece of text to translate, as plain data that can be stored or sent to another process."""
+
+    source: Segment
+    key: str = ""
+    """Identifies the unit in its file, and stays the same when other units are edited, added or moved.
+
+    It is the format's own identifier where there is one: a PO entry's context, id and plural form, an XLIFF
+    id, a JSON path. Elsewhere it is made from the text. A text that comes from no file has none.
+    """
+    place: str = ""
+    """Where a person would look for it, such as `slide 3, notes`. Unlike the key, it shifts with edits."""
+    kind: Kind = "paragraph"
+    note: str = ""
+    """What the file tells a translator about it: a `msgctxt`, a developer's comment, a speaker."""
+
+
+def text_key(text: str) -> str:
+    """Return the key of a unit that its format gives no identifier: a short hash of its text."""
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=5).hexdigest()
+
+
+class State(StrEnum):
+    """How far a target can be trusted, from least to most."""
+
+    NEW = "new"
+    """Not translated: there were no words, or no language."""
+    MACHINE = "machine"
+    """An engine wrote it, and nobody has confirmed it."""
+    NEEDS_REVIEW = "needs-review"
+    TRANSLATED = "translated"
+    """A person wrote or confirmed it."""
+    APPROVED = "approved"
+
+
+class Origin(NamedTuple):
+    """Where a target came from."""
+
+    kind: Literal["source", "engine", "memory"]
+    """`source` is text that was carried over as it is."""
+    name: str = ""
+    """The engine's name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """The translation of one sentence of a unit, or of several that were translated as one.
+
+    Several count as one if the memory has them as one pair, or if they are the branches of an ICU message.
+    """
+
+    source: Span
+    """The sentence's place in the unit's text."""
+    translation: Translation
+    """Its part of the unit's translation. Its spans count from the start of the sentence, on both sides."""
+    state: State
+    origin: Origin
+    fuzzy_match: Match | None = None
+    """The best that the memory offers beside what was used."""
+
+
+class TranslatedUnit(NamedTuple):
+    """A unit with its translation, both whole and by sentence."""
+
+    unit: TextUnit
+    translation: Translation
+    targets: tuple[Target, ...]
+    language: str | None
+    """The source language, or None while no text has shown it."""
+
+
+class Window(NamedTuple):
+    """Consecutive units that are translated together. It bounds the memory that a long input takes."""
+
+    units: list[TextUnit]
+    size: int
+    """Its weight in the progress bar."""
+
+
+def in_windows(units: Iterable[TextUnit]) -> Iterator[Window]:
+    """Group units into windows of about 64K characters. A window's weight is its number of units."""
+    window: list[TextUnit] = []
+    characters = 0
+    for unit in units:
+        window.append(unit)
+        characters += len(unit.source.text) + 1
+        if characters >= WINDOW_CHARACTERS:
+            yield Window(window, len(window))
+            window, characters = [], 0
+    if window:
+        yield Window(window, len(window))

@@ -1,0 +1,1 @@
+"""Machine translation of sentences: masking, batching, the engine, retries and terminology."""

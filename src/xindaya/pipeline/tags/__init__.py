@@ -1,0 +1,1 @@
+"""Move inline tags from a source text to its translation."""

@@ -12,6 +12,7 @@ from contextlib import suppress
 from types import FrameType
 
 from xindaya.cli.failures import ending_of
+from xindaya.cli.flags import with_flags
 from xindaya.core.progress import bars_hidden, log
 
 
@@ -19,7 +20,7 @@ class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # A full log or a closed terminal is no reason to lose the work.
         with suppress(OSError), bars_hidden():
-            print(record.getMessage(), file=sys.stderr)
+            print(with_flags(record.getMessage()), file=sys.stderr)
 
 
 def main() -> None:

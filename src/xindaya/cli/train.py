@@ -9,6 +9,7 @@ from typer import Option
 
 import xindaya
 from xindaya.cli import options
+from xindaya.cli.flags import with_flags
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.training.configuration import EngineName
 
@@ -88,7 +89,7 @@ def train(
     if json:
         print(dumps(report.to_dict(), ensure_ascii=False))
         return
-    print(report.to_text())
+    print(with_flags(report.to_text()))
     # A base may have other pairs, or another script.
     flags = ["--from", report.source, "--to", report.target] * (report.engine == "base")
     command = ["xindaya", "translate", "--model", str(output), *flags, *["--tokenized"] * tokenized, "TEXT"]

@@ -21,6 +21,7 @@ from xindaya.pipeline.run import SameLanguageError
 from xindaya.pipeline.translator import Translator
 from xindaya.server.bodies import Upload
 from xindaya.server.limits import LIMITS
+from xindaya.server.messages import Spellings
 from xindaya.server.orders import Order
 from xindaya.server.replies import Refusal, as_refusal, attachment
 from xindaya.server.work import Ticket
@@ -58,13 +59,13 @@ class Document:
         self.model = offer.name
         return offer.engine(self.ticket)
 
-    def translate(self) -> None:
+    def translate(self, fields: Spellings) -> None:
         self.status = "translating"
         try:
             self.data, self.status = self.ticket.run(self._translated), "done"
         except Exception as error:
             # A new one has no traceback to keep the whole document alive.
-            refusal = as_refusal(error)
+            refusal = as_refusal(error, fields)
             self.data, self.error, self.status = b"", Refusal(refusal.status_code, refusal.detail), "error"
 
     def _translated(self, ticket: Ticket) -> bytes:
@@ -99,12 +100,21 @@ class Documents:
         self._expiries: dict[str, asyncio.TimerHandle] = {}
         self._pool = ThreadPoolExecutor(_AT_ONCE, "document")
 
-    def add(self, upload: Upload, order: Order, owner: str, tag: str, *, bilingual: bool = False) -> Document:
+    def add(
+        self,
+        upload: Upload,
+        order: Order,
+        owner: str,
+        tag: str,
+        fields: Spellings,
+        *,
+        bilingual: bool = False,
+    ) -> Document:
         _check_name(upload.name)
         self._make_room(len(upload.data))
         document = Document(upload, order, owner, tag, bilingual)
         self._documents[document.id] = document
-        job = asyncio.get_running_loop().run_in_executor(self._pool, document.translate)
+        job = asyncio.get_running_loop().run_in_executor(self._pool, document.translate, fields)
         job.add_done_callback(lambda _: self._end(document))
         return document
 

@@ -51,7 +51,9 @@ class Guard:
             ipaddress.ip_address(name)
         except ValueError:
             raise Refusal(
-                403, f"The server does not go by the name {name!r}. If it should, start it with --allow-host."
+                403,
+                f"The server does not go by the name {name!r}. "
+                "If it should, start it as `xindaya serve --allow-host NAME`.",
             ) from None
 
     def _check_site(self, headers: Headers, path: str) -> None:
@@ -66,5 +68,6 @@ class Guard:
         if not (is_own or is_link or origin in self._origins or "*" in self._origins):
             raise Refusal(
                 403,
-                f"{origin or 'Another site'} may not use this server. To let it, give --cors-origin.",
+                f"{origin or 'Another site'} may not use this server. "
+                "To let it, start it as `xindaya serve --cors-origin URL`.",
             )

@@ -30,7 +30,9 @@ def open_memories(corpora: Iterable[FilePath], offers: Offers) -> dict[Pair, Mem
         both_ways = permutations([language for language in offered if _has(corpus, language)], 2)
         pairs = [Pair(one, other) for one, other in both_ways if other in map(base, offers.targets(one))]
         if not pairs:
-            raise InputError(f"No offered model has a pair of languages of {os.fspath(corpus)}. Add --model.")
+            raise InputError(
+                f"No offered model has a pair of languages of {os.fspath(corpus)}. Add `models=`."
+            )
         for pair in pairs:
             having.setdefault(pair, []).append(corpus)
     return {pair: load_memory([*own], source=pair.source, target=pair.target) for pair, own in having.items()}

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from xindaya.core.errors import UnreachableError, XindayaError
 from xindaya.core.progress import log
 from xindaya.engines.llm.transport import Rejected
-from xindaya.server.messages import without_flags
+from xindaya.server.messages import Spellings, fields_of, with_fields
 
 
 class Refusal(HTTPException):
@@ -39,20 +39,20 @@ def is_deepl(path: str) -> bool:
 
 
 def error_reply(path: str, error: Exception) -> Response:
-    refusal = as_refusal(error)
+    refusal = as_refusal(error, fields_of(path))
     message = refusal.detail.encode(errors="replace").decode()
     response = reply({"message" if is_deepl(path) else "error": message}, refusal.status_code)
     response.headers.update(refusal.headers or {})
     return response
 
 
-def as_refusal(error: Exception) -> HTTPException:
+def as_refusal(error: Exception, fields: Spellings) -> HTTPException:
     if isinstance(error, HTTPException):
         return error
     if isinstance(error, UnreachableError | Rejected):
-        return Refusal(502, without_flags(str(error)))
+        return Refusal(502, with_fields(str(error), fields))
     if isinstance(error, XindayaError):
-        return Refusal(400, without_flags(str(error)))
+        return Refusal(400, with_fields(str(error), fields))
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return Refusal(507, "The server's disk is full. Free some space there, and try again.")
     if isinstance(error, MemoryError):

@@ -89,11 +89,11 @@ def _listen(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise InputError(
-                f"Port {port} is in use. Stop what uses it, or choose another --port."
+                f"Port {port} is in use. Stop what uses it, or choose another `port=`."
             ) from error
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise InputError(
-            f"Cannot listen on {host}, port {port}: {cause}. Check --host and --port."
+            f"Cannot listen on {host}, port {port}: {cause}. Check `host=` and `port=`."
         ) from error
     # asyncio sets this only on sockets of its own making. Without it, each reply waits some 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

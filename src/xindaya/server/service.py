@@ -12,6 +12,7 @@ from xindaya.resources.memory import Memory
 from xindaya.server.bodies import Upload
 from xindaya.server.documents import Document, Documents
 from xindaya.server.glossaries import Glossaries, Pair
+from xindaya.server.messages import fields_of
 from xindaya.server.offers import Offers
 from xindaya.server.orders import Order, Terms, language_of
 from xindaya.server.replies import reply
@@ -67,7 +68,9 @@ class Service:
         if source:
             offers.for_pair(source, target)
         order = Order(offers, source, target, self.stored_terms(glossaries), memories=self.memories)
-        return self.documents.add(upload, order, request.state.key, tag, bilingual=bilingual)
+        return self.documents.add(
+            upload, order, request.state.key, tag, fields_of(request.scope["path"]), bilingual=bilingual
+        )
 
     def stop(self) -> None:
         self.workers.stop()

@@ -12,7 +12,6 @@ from starlette.requests import Request
 
 from xindaya.core.progress import log
 from xindaya.server.limits import LIMITS
-from xindaya.server.messages import without_flags
 from xindaya.server.replies import Refusal
 
 Result = TypeVar("Result")
@@ -74,7 +73,7 @@ def _is_for_the_log(record: logging.LogRecord) -> bool:
             is_long = len(sentence) > _LONGEST_SENTENCE
             ticket.finding_sentences.append(f"{sentence[:_LONGEST_SENTENCE]}…" if is_long else sentence)
     elif record.levelno >= logging.WARNING and len(ticket.notices) < _MOST_NOTICES:
-        ticket.notices.append(without_flags(record.getMessage()))
+        ticket.notices.append(record.getMessage())
     return False
 
 

@@ -10,6 +10,7 @@ from fastapi import Request, Response
 from pydantic import Field
 
 from xindaya.core.languages import base
+from xindaya.server.messages import DEEPL_FIELDS
 from xindaya.server.orders import Item, Order, count_characters, language_of, source_of, wrapped_item
 from xindaya.server.reading import Fields, Filled, Text, validated
 from xindaya.server.replies import as_refusal, reply
@@ -41,7 +42,7 @@ async def translate(request: Request, fields: Mapping[str, object]) -> Response:
     try:
         return await _translated(request, validated(fields, TranslateFields))
     except Exception as error:
-        refusal = as_refusal(error)
+        refusal = as_refusal(error, DEEPL_FIELDS)
         response = reply({"code": refusal.status_code, "message": refusal.detail}, refusal.status_code)
         response.headers.update(refusal.headers or {})
         return response

@@ -12,7 +12,7 @@ from xindaya.explain.explanation import explain_translation
 from xindaya.resources.glossary import Glossary
 from xindaya.server.documents import SUFFIXES, Document
 from xindaya.server.limits import LIMITS
-from xindaya.server.messages import without_flags
+from xindaya.server.messages import NATIVE_FIELDS, with_fields
 from xindaya.server.offers import language_name
 from xindaya.server.orders import Order, count_characters, language_of, plain_item, source_of, wrapped_item
 from xindaya.server.reading import Fields, File, Text, documented, read
@@ -190,7 +190,7 @@ def _status(document: Document) -> dict[str, object]:
         "to": document.order.target,
         "model": document.model,
         "error": document.error and document.error.detail,
-        "notices": document.ticket.notices.copy(),
+        "notices": [with_fields(one, NATIVE_FIELDS) for one in document.ticket.notices.copy()],
         "summary": summary
         and {
             "segments": summary.segments,
@@ -200,7 +200,7 @@ def _status(document: Document) -> dict[str, object]:
                 {
                     "place": place,
                     "kind": fault.kind,
-                    "message": without_flags(fault.message),
+                    "message": with_fields(fault.message, NATIVE_FIELDS),
                     "sentence": sentence,
                 }
                 for (place, fault), sentence in zip(summary.findings[:MOST_FINDINGS], sentences, strict=False)

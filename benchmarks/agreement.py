@@ -17,7 +17,7 @@ from xindaya.evaluation.faithfulness import faithfulness_checks
 from xindaya.evaluation.fluency import fluency_checks
 from xindaya.evaluation.material import Material
 from xindaya.metrics.bootstrap import RESAMPLES, interval
-from xindaya.pipeline.mt.checks import text_faults
+from xindaya.qa.checks import Checker
 from xindaya.text.words import width
 
 FIRST_HELD_OUT = 384
@@ -58,7 +58,7 @@ def measures(sources, references, outputs):
         "chrF": each(lambda row, text: chrf.sentence_score(text, [row.reference]).score),
         "Shortness of the source": each(lambda row, text: -width(row.source)),
         "Shortness of the translation": each(lambda row, text: -width(text)),
-        WARNINGS: each(lambda row, text: -len([*text_faults(row.source, text, (), "zh", "en")])),
+        WARNINGS: each(lambda row, text: -len([*Checker("zh", "en").text_faults(row.source, text)])),
     }
     found["chrF's shortfall times length"] = (100 - found["chrF"]) * found["Shortness of the source"]
     for check in [*faithfulness_checks(material, "en"), *fluency_checks(material, "en")]:

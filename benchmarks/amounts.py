@@ -12,7 +12,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import xindaya
-from xindaya.pipeline.mt.checks import text_faults
+from xindaya.qa.checks import Checker
 from xindaya.text.edits import blanked
 from xindaya.text.protected import find_protected
 
@@ -59,7 +59,7 @@ def warned_lines(data, path, source, target):
     """Count a system's translations of FLORES: all, and those with a `number` warning."""
     pairs = list(zip(lines(data / f"flores/test.{source}"), lines(path), strict=True))
     visible = ([blanked(text, find_protected(text)) for text in pair] for pair in pairs)
-    faults = (text_faults(*pair, (), source, target) for pair in visible)
+    faults = (Checker(source, target).text_faults(*pair) for pair in visible)
     return len(pairs), sum(any(fault.kind == "number" for fault in found) for found in faults)
 
 

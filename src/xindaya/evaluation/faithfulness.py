@@ -8,7 +8,7 @@ from xindaya.evaluation.consensus import FEWEST_SYSTEMS, dissents
 from xindaya.evaluation.coverage import coverage, is_covered_pair
 from xindaya.evaluation.findings import Check, Finding, one_by_one
 from xindaya.evaluation.material import Material, Row
-from xindaya.pipeline.mt.checks import text_faults
+from xindaya.qa.checks import Checker
 from xindaya.resources.glossary import Glossary
 from xindaya.resources.required_terms import required_places
 from xindaya.text.edits import blanked
@@ -92,7 +92,7 @@ class _AgainstSource:
             return []
         has_dictionary = is_covered_pair(self._source, self._target)
         links = self._coverage(source, text, self._source).links if has_dictionary else []
-        return list(text_faults(source, text, links, self._source, self._target))
+        return list(Checker(self._source, self._target).text_faults(source, text, links))
 
 
 def _visible(text: str) -> str:

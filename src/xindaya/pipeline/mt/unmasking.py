@@ -1,39 +1,21 @@
 """Put a sentence's constraints into an engine's output, each exactly once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import attrgetter
 
 from xindaya.core.languages import is_unspaced
-from xindaya.core.types import Fault, Link, Segment, Span, Translation
+from xindaya.core.types import Fault, Link, Span, Translation
 from xindaya.pipeline.mt.masking import Masked
 from xindaya.pipeline.mt.placeholders import Located
+from xindaya.qa.checks import number_fault as changed_number  # MOVED
+from xindaya.qa.draft import Draft
+from xindaya.qa.draft import locate_constraints as located  # MOVED
 from xindaya.text.edits import Edit, Rewrite, blanked
 from xindaya.text.words import LETTER, WORD, words
 
+__all__ = ["Draft", "changed_number", "located"]  # MOVED
 _BY_TARGET = attrgetter("target")
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A translation with its constraints in place. The spans say where each of them is, on each side."""
-
-    translation: Translation
-    source_kept: Sequence[Span]
-    target_kept: Sequence[Span]
-
-    @property
-    def visible(self) -> str:
-        """The translation's text, with its constraints blank."""
-        return blanked(self.translation.text, self.target_kept)
-
-    def edited(self, edits: Sequence[Edit]) -> "Draft":
-        """Return this draft after edits to the translation's text, with its spans moved to match."""
-        if not edits:
-            return self
-        rewrite = Rewrite(self.translation.text, edits)
-        moved = self.translation.moved(rewrite.text, lambda span: span, rewrite.forward)
-        return Draft(moved, self.source_kept, list(map(rewrite.forward, self.target_kept)))
 
 
 def without_engine(masked: Masked) -> Translation:
@@ -96,19 +78,6 @@ def restore(masked: Masked, output: Translation, target_language: str) -> Draft:
     )
 
 
-def located(sentence: Segment, translation: Translation) -> Draft:
-    """Find a sentence's constraints in a finished translation, by their text. Missing ones are left out."""
-    text, found = translation.text, {}
-    for constraint in sorted(sentence.constraints, key=lambda one: -len(one.required(sentence.text))):
-        required = constraint.required(sentence.text)
-        linked = (link.target for link in translation.links if link.source == constraint.span)
-        start = next((span.start for span in linked if span.of(text) == required), text.find(required))
-        if start >= 0:
-            found[constraint.span] = Span(start, start + len(required))
-            text = blanked(text, [found[constraint.span]], "\0")
-    return Draft(translation, sorted(found), [found[span] for span in sorted(found)])
-
-
 def _locate(masked: Masked, text: str) -> Located:
     """For an engine that was given the constraints themselves."""
 
@@ -134,10 +103,6 @@ def dropped(required: str, source: Span) -> Fault:
     return Fault(
         "constraint", f"The model dropped {required[:60]!r}. It was put back; check its place.", source
     )
-
-
-def changed_number(source: str, span: Span) -> Fault:
-    return Fault("number", f"The number {span.of(source)[:60]} was changed or lost.", span)
 
 
 def _faults(masked: Masked, lost: Sequence[int], *, doubled: bool) -> Iterator[Fault]:

@@ -14,7 +14,7 @@ _LATIN_WORD = regex.compile(r"(?<![\p{Latin}\d])\p{Latin}{2,}(?:['’]\p{Ll}+)?(
 # Brackets give a term's original beside its translation.
 _ORIGINAL = regex.compile(r"(?<=[^\p{Latin}\s] ?)[(（][^()（）]{1,100}[)）]")
 _AFTER_A_NUMBER = regex.compile(r"(?r)\d ?(?:\p{Latin}{1,4}/)?")
-# These are written in Latin letters in any language, or belong to the name beside them.
+# Units that any language writes in Latin letters, and particles that belong to the name beside them.
 _NOT_TRANSLATED = frozenset(
     "al bin cm da de del der di du el et etc kg km la le mg ml mm ms pt px van von vs".split()
 )
@@ -28,9 +28,9 @@ _HAN_SCRIPTS = ("Hans", "Hant", "Jpan", "Kore")
 def untranslated_words(
     source: str, target: str, source_language: str, target_language: str
 ) -> Iterator[Fault]:
-    """Warn of each ordinary word that stands in the target in the source's script. Names may stay so.
+    """Yield a warning for each ordinary word that the target has in the source's script.
 
-    Protected text is blank in both texts.
+    Names, units and originals in brackets may stay so. Protected text is blank in both texts.
     """
     scripts = script(source_language), script(target_language)
     if scripts[0] == "Latn" != scripts[1]:

@@ -1,0 +1,234 @@
+"""Find the faults that show without a reference: loops, omissions, invented text and changed numbers."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import regex
+
+from xindaya.core.engine import EngineInfo
+from xindaya.core.languages import base, script
+from xindaya.core.types import Constraint, Fault, Link, Segment, Span, Translation
+from xindaya.qa.draft import Draft, locate_constraints
+from xindaya.qa.language import suspected_language
+from xindaya.qa.repetition import find_loop
+from xindaya.qa.untranslated import untranslated_words
+from xindaya.resources.required_terms import required_places
+from xindaya.text.edits import blanked
+from xindaya.text.numbers.comparing import lost_numbers, replaced_ones
+from xindaya.text.numbers.finding import find_numbers
+from xindaya.text.syntax import TAG_START, UNNUMBERED
+from xindaya.text.words import WORD, width, words
+
+# The usual width of a text relative to its English translation, where that is far from 1.
+_RELATIVE_WIDTH = {
+    "de": 1.17,
+    "fr": 1.18,
+    "es": 1.18,
+    "it": 1.17,
+    "ro": 1.12,
+    "zh": 0.88,
+    "ar": 0.88,
+    "he": 0.78,
+}
+_SHORTEST_CLAUSE = 24
+# Placeholders such as %s are filled in by position, so a program that gets them in another order breaks.
+_POSITIONAL = regex.compile(UNNUMBERED)
+_SCALE_WORD = regex.compile(r" ?(?:[十百千]?[万萬亿億]+(?![一能])|(?:[mb]|tr)illion\b)")
+_TAG = regex.compile(TAG_START)
+
+
+@dataclass(frozen=True)
+class Checker:
+    """The checks of one language pair. `Checker("en", "zh").check(sentence, text)` needs nothing else."""
+
+    source_language: str
+    target_language: str
+    subject: str = "The model"
+    """Who or what wrote the translation, as a message's first words."""
+    trusts_links: bool = True
+    """Whether every translated word has a link, so that a run of words with none suggests an omission."""
+    suspected_languages: frozenset[str] = frozenset()
+    """The languages that the writer may slip into: a multilingual model's other targets."""
+
+    @classmethod
+    def for_engine(cls, info: EngineInfo, source: str, target: str) -> "Checker":
+        """Return the checker for what an engine writes."""
+        # A large language model checks its own replies. Rules and phrase tables serve only one pair.
+        targets = () if info.obeys_constraints or info.reads_context else info.targets
+        others = {base(one) for one in targets if script(one) == script(target)} - {base(target)}
+        return cls(source, target, trusts_links=info.aligns, suspected_languages=frozenset(others))
+
+    def check(self, sentence: Segment, text: str, terms: Collection[Constraint] = ()) -> list[Fault]:
+        """Run every check on a finished translation that was made elsewhere, such as a person's.
+
+        `terms` are those of the sentence's constraints that may be inflected.
+        """
+        missing = Translation(text, warnings=tuple(self.missing_constraints(sentence, text, terms)))
+        faults = self.with_untranslated_words(sentence, self.rechecked(sentence, missing)).warnings
+        ones = replaced_ones(sentence.text, text, self.source_language, self.target_language)
+        return [*faults, *new_faults((number_fault(sentence.text, one.span) for one in ones), faults)]
+
+    def missing_constraints(
+        self, sentence: Segment, text: str, terms: Collection[Constraint]
+    ) -> Iterator[Fault]:
+        """Find the terms and the protected items of a sentence that its translation does not have."""
+        for one in sentence.constraints:
+            required = one.required(sentence.text)
+            if one in terms:
+                if not required_places(one, sentence.text, text, self.target_language):
+                    yield Fault("constraint", f"{self.subject} lacks the term {required[:60]!r}.", one.span)
+            elif one.target is None and required not in text:
+                yield Fault("constraint", f"{self.subject} lacks {required[:60]!r}.", one.span)
+
+    def rechecked(self, sentence: Segment, translation: Translation) -> Translation:
+        """Add the faults of a translation that was joined or edited after its parts were checked."""
+        found = self.draft_faults(sentence.text, locate_constraints(sentence, translation))
+        return replace(
+            translation, warnings=(*translation.warnings, *new_faults(found, translation.warnings))
+        )
+
+    def with_untranslated_words(self, sentence: Segment, translation: Translation) -> Translation:
+        """Add a warning for each word that was left in the source's script.
+
+        Call this only after reranking, where it would favour a candidate that drops the word.
+        """
+        languages, warnings = (self.source_language, self.target_language), translation.warnings
+        if script(languages[0]) == script(languages[1]) or any(
+            one.kind == "untranslated" for one in warnings
+        ):
+            return translation
+        draft = locate_constraints(sentence, translation)
+        faults = tuple(untranslated_words(blanked(sentence.text, draft.in_source), draft.visible, *languages))
+        return replace(translation, warnings=warnings + faults) if faults else translation
+
+    def draft_faults(self, source: str, draft: Draft) -> Iterator[Fault]:
+        """Find the faults of a translation whose constraints are in place. Reranking goes by these."""
+        languages, whole = (self.source_language, self.target_language), Span(0, len(source))
+        if message := _disorder(source, draft):
+            yield Fault("order", message, whole)
+        visible, target = blanked(source, draft.in_source), draft.visible
+        yield from self.text_faults(visible, target, draft.translation.links if self.trusts_links else ())
+        for kept, placed in zip(draft.in_source, draft.in_target, strict=True):
+            # A placeholder's scale must stay: `{n}万` is not `{n} million`, whatever n will be.
+            if scale := _SCALE_WORD.match(source, kept.end):
+                after = draft.translation.text[placed.end :][:20]
+                if lost_numbers(f"1{scale[0]}", f"1{after}", *languages):
+                    yield number_fault(source, Span(kept.start, scale.end()))
+        other = suspected_language(target, self.suspected_languages, *languages)
+        if other and not _is_copy(visible, target):
+            yield Fault("language", f"{self.subject} wrote {other}.", whole)
+
+    def text_faults(self, source: str, target: str, links: Sequence[Link] = ()) -> Iterator[Fault]:
+        """Find loops, runaways, omissions, copies and changed numbers. Protected text is blank in both."""
+        languages, whole = (self.source_language, self.target_language), Span(0, len(source))
+        source_scale, target_scale = (_RELATIVE_WIDTH.get(base(language), 1) for language in languages)
+        source_width, target_width = _text_width(source), _text_width(target)
+        expected = source_width * target_scale / source_scale
+        if loop := find_loop(source, target):
+            phrase = loop.first.of(target)[:60]
+            yield Fault("loop", f"{self.subject} repeated {phrase!r} {loop.times} times.", whole)
+        elif target_width > 2.5 * expected + 30:
+            yield Fault(
+                "length", "The translation is far longer than its source, and may be invented.", whole
+            )
+        ratio = target_width / max(expected, 1)
+        if lost := _omission(source, links, ratio):
+            # A number in words is many times as long as its digits, so look again with those shortened.
+            short = _with_short_numbers(source, self.source_language)
+            lost = _omission(short, links, ratio * source_width / max(_text_width(short), 1))
+        if lost:
+            yield Fault(
+                "omission", f"This may not have been translated: {_excerpt(lost.of(source))!r}.", lost
+            )
+        if _is_copy(source, target):
+            message = f"{self.subject} copied {_excerpt(source)!r} instead of translating it."
+            yield Fault("untranslated", message, whole)
+        for number in lost_numbers(source, target, *languages):
+            yield number_fault(source, number.span)
+
+
+def number_fault(source: str, span: Span) -> Fault:
+    """Return the warning that the number at `span` was changed or lost."""
+    return Fault("number", f"The number {span.of(source)[:60]} was changed or lost.", span)
+
+
+def new_faults(faults: Iterable[Fault], known: Iterable[Fault]) -> list[Fault]:
+    """Return the faults that `known` does not report. Each number counts apart, and any other kind once."""
+
+    def key(fault: Fault) -> tuple[str, Span | None]:
+        return fault.kind, fault.source if fault.kind == "number" else None
+
+    keys = set(map(key, known))
+    return [fault for fault in faults if key(fault) not in keys]
+
+
+def _text_width(text: str) -> int:
+    """Return a text's width, with each run of blanks counted as one."""
+    return width(" ".join(text.split()))
+
+
+def _with_short_numbers(text: str, language: str) -> str:
+    """Blank all but the start of each number that is written in words."""
+    spans = (number.span for number in find_numbers(text, language) if number.is_in_words)
+    return blanked(text, (Span(start + 2, end) for start, end in spans if end - start > 3))
+
+
+def _disorder(source: str, draft: Draft) -> str | None:
+    """Return a message if positional placeholders changed their order, or tags no longer nest."""
+    before = [span.of(source) for span in draft.in_source]
+    moves = sorted(range(len(before)), key=draft.in_target.__getitem__)
+    positional = [index for index in moves if _POSITIONAL.search(before[index])]
+    if positional != sorted(positional):
+        return "Unnumbered placeholders changed their order. Number them, as in %1$s."
+    if _is_nested("".join(before)) and not _is_nested("".join(before[index] for index in moves)):
+        return "Tags are no longer nested as they were."
+    return None
+
+
+def _is_nested(markup: str) -> bool:
+    tags = _TAG.findall(markup)
+    closed = {name for slash, name in tags if slash}
+    open_tags = []
+    for slash, name in tags:
+        if not slash and name in closed:
+            open_tags.append(name)
+        elif slash and (not open_tags or open_tags.pop() != name):
+            return False
+    return True
+
+
+def _is_copy(source: str, target: str) -> bool:
+    """Return whether the target has just the source's words. Names are rightly copied, so do not count."""
+    wanted, written = (WORD.findall(text) for text in (source, target))
+    return wanted == written and sum(word.isalpha() and not word[0].isupper() for word in wanted) >= 3
+
+
+def _omission(source: str, links: Sequence[Link], ratio: float) -> Span | None:
+    """Return the source span that seems lost. `ratio` is the translation's width over that expected."""
+    total = _text_width(source)
+    if ratio == 0:
+        return Span(0, len(source))
+    gap = _widest_unlinked(source, links) if links else Span(0, 0)
+    missing = _text_width(gap.of(source))
+    # Links are noisy and lengths vary, so both must point to an omission.
+    if missing >= max(_SHORTEST_CLAUSE, 0.2 * total) and ratio < min(0.85, 1 - 0.5 * missing / total):
+        return gap
+    # The length ratio of a short sentence varies more.
+    is_too_short = ratio < 0.65 - 5 / max(total, 1)
+    return Span(0, len(source)) if is_too_short else None
+
+
+def _widest_unlinked(source: str, links: Sequence[Link]) -> Span:
+    """Return the widest run of source words that have no link."""
+    covered = {at for link in links for at in range(*link.source)}
+    widest, start = Span(0, 0), None
+    for word in words(source):
+        start = None if not covered.isdisjoint(range(*word)) else word.start if start is None else start
+        if start is not None and word.end - start > widest.end - widest.start:
+            widest = Span(start, word.end)
+    return widest
+
+
+def _excerpt(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 70 else f"{text[:40]}…{text[-25:]}"

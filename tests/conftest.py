@@ -1,23 +1,18 @@
 import os
 import shutil
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-import tiny_models
 from hypothesis import settings
+
+from tests.support import tiny_models
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would every process that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-
-FIXTURES = Path(__file__).parent / "fixtures"
-TINY_MODEL = FIXTURES / "model-v1"
-COMMAND = [sys.executable, "-m", "xindaya"]
 
 
 @pytest.fixture(autouse=True)
@@ -73,19 +68,9 @@ def tab(browser):
         assert page.errors == []
 
 
-def run(*arguments, stdin=b"", command=COMMAND, **options):
-    """Run the command as a user would. No run may end in a traceback."""
-    result = subprocess.run(
-        [*command, *map(str, arguments)], input=stdin, capture_output=True, timeout=300, **options
-    )
-    result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
-    assert "Traceback" not in result.stderr, result.stderr
-    return result
-
-
 # These take longest. If they start first, neither worker of a parallel run is left with one at the end.
 SLOW_FILES = ["test_manual", "test_real_models", "test_install", "test_families", "test_neural_engines"]
-SLOW_FILES += ["test_alignment", "test_alignment_command", "test_fine_tuning", "test_workbench"]
+SLOW_FILES += ["test_word_alignment", "test_alignment_command", "test_fine_tuning", "test_workbench"]
 
 
 def pytest_collection_modifyitems(items):

@@ -113,8 +113,8 @@ def drawings(work):
 
 
 def main():
-    sys.path.insert(0, str(COURSE.parents[1] / "tests"))
-    from examples import run_pages
+    sys.path.insert(0, str(COURSE.parents[1]))
+    from tests.support.manual_examples import run_pages
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         work = shutil.copytree(COURSE, Path(scratch) / "course")

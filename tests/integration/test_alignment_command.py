@@ -1,14 +1,12 @@
 """`xindaya align words`, as a user runs it."""
 
-import os
 import re
 from itertools import chain, islice
 
 import pytest
 
 import xindaya
-from tests.support.command import COMMAND, run
-from tests.support.paths import TESTS
+from tests.support.command import run
 from tests.support.toy_language import toy_corpus
 
 
@@ -94,15 +92,6 @@ def test_a_mistake_is_reported_before_training(corpus, arguments, status, messag
 def test_a_second_process_compiles_nothing(corpus):
     words(corpus, "--tokenized")
     assert "Compiling" not in words(corpus, "--tokenized").stderr
-
-
-def test_the_kernels_stay_in_bounds_as_plain_python():
-    """Compiled, they would read past the end of an array without a word."""
-    tests = [TESTS / "unit/align" / name for name in ("test_word_alignment.py", "test_alignment_models.py")]
-    chosen = "saved_aligner or every_pair or far_jumps or by_class or numbered or symmetrising or single_pair"
-    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    result = run("-q", *tests, "-k", chosen, command=[COMMAND[0], "-m", "pytest"], env=environment)
-    assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.parametrize(("method", "bar"), [("best", 6), ("diagonal", 15.8)])

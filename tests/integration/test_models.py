@@ -219,3 +219,13 @@ def test_evidence_changes_nothing_and_covers_each_token():
     )
     assert [len(attention.weights) for attention in explained.attention] == [len(explained.steps) // 2] * 2
     json.dumps(explained.to_dict())
+
+
+def test_with_no_model_in_reach_the_rules_answer_and_say_so(monkeypatch):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{reserved.getsockname()[1]}")
+        result = run("translate", "我喜欢猫。", "--from", "zh", "--to", "en")
+    assert (result.returncode, result.stdout) == (0, "I like cats.\n")
+    (notice,) = result.stderr.splitlines()
+    assert "rough translation" in notice and "xindaya models get --from zh --to en" in notice

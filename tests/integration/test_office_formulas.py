@@ -3,6 +3,7 @@
 import io
 import random
 import shutil
+import subprocess
 
 import openpyxl
 import pytest
@@ -11,8 +12,9 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table
 
-from tests.support.documents import opened, translated
+from tests.support.documents import backwards, opened, translated
 from tests.support.office import package, select
+from tests.support.office_samples import saved, workbook
 from tests.support.workbooks import calculated, garbled, generated, values
 from xindaya import Translation
 from xindaya.formats.documents.office.formulas.areas import Area, Extent
@@ -34,11 +36,6 @@ def book_with(*formulas, rows=ROWS):
     book.defined_names.add(DefinedName("first", attr_text="INDEX(kinds,1,1)"))
     book.create_sheet("Bob's list")["A1"] = "=Sheet!A3"
     return book
-
-
-def saved(book):
-    book.save(data := io.BytesIO())
-    return data.getvalue()
 
 
 def rewritten(data, translate, bilingual=False):
@@ -292,3 +289,13 @@ def test_libreoffice_recalculates_generated_workbooks_to_the_same_numbers(tmp_pa
     assert values(after, "EF") == values(bilingual, "EF") == values(before, "EF")
     shown = values(after, "B")
     assert sum(shown[place] != text for place, text in values(before, "B").items()) > len(shown) / 5
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="it needs LibreOffice's soffice on PATH")
+def test_libreoffice_computes_the_same_results(tmp_path):
+    (tmp_path / "book.xlsx").write_bytes(translated(workbook(), "xlsx", backwards))
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "csv", "book.xlsx"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=200)
+    rows = (tmp_path / "book.csv").read_text().splitlines()
+    assert rows[:2] == ["NAME,PRICE UNIT,,HERE CHAIRS SELL WE,5", "APPLE RED,2,,done,8"]

@@ -10,16 +10,12 @@ them, but no variables or wildcards. `xindaya serve` runs in the background on a
 for its address. Other lines go to `sh`.
 """
 
-import gc
-import logging
 import os
 import re
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,8 +25,8 @@ from urllib.request import urlopen
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.support.command import contents_of, process_kept, run_here, scratch_stream
 from tests.support.serving import serving
-from xindaya.cli.main import main
 
 _NOT_RUN = re.compile(r"<!-- not run: \S.* -->\s*")
 _COMMAND = re.compile(r".*<<-?\s*['\"]?(\w+)['\"]?.*\n(?:.*\n)*?\1\n|(?:.*\\\n)*.*\n")
@@ -124,8 +120,8 @@ class _Reader:
     def follow(self, block):
         with _captured() as (output, errors):
             failure = self._python(block) if block.language == "python" else self._shell(block)
-            printed = (_contents(errors) + _contents(output)).decode(errors="replace")
-            other_order = (_contents(output) + _contents(errors)).decode(errors="replace")
+            printed = (contents_of(errors) + contents_of(output)).decode(errors="replace")
+            other_order = (contents_of(output) + contents_of(errors)).decode(errors="replace")
         for written, real in self._servers.items():
             printed, other_order = printed.replace(real, written), other_order.replace(real, written)
         if failure and "Error:" not in (block.output or ""):
@@ -150,7 +146,7 @@ class _Reader:
 
     def _python(self, block):
         code = "\n" * block.line + self._redirected(block.code, block)
-        with _process_kept():
+        with process_kept():
             exec(compile(code, block.page, "exec"), self._namespace)
 
     def _shell(self, block):
@@ -206,48 +202,12 @@ class _Reader:
         return server.log
 
 
-def run_here(arguments, data=b""):
-    """The command, in this process. Gives its exit status and its standard output."""
-    with _file() as stdin, _file() as stdout, _process_kept():
-        stdin.buffer.write(data)
-        stdin.seek(0)
-        with mock.patch.multiple(sys, argv=["xindaya", *arguments], stdin=stdin, stdout=stdout):
-            try:
-                main()
-            except SystemExit as end:
-                return end.code, _contents(stdout)
-        return 0, _contents(stdout)
-
-
-@contextmanager
-def _process_kept():
-    """Undo what a program may set for its whole process."""
-    loggers = [
-        (log, log.handlers[:], log.level, log.propagate) for log in map(logging.getLogger, ("", "xindaya"))
-    ]
-    threshold, on_term = gc.get_threshold(), signal.getsignal(signal.SIGTERM)
-    try:
-        with mock.patch("gc.freeze"), mock.patch("sys.unraisablehook", sys.unraisablehook):
-            yield
-    finally:
-        gc.set_threshold(*threshold)
-        signal.signal(signal.SIGTERM, on_term)
-        for log, handlers, level, propagate in loggers:
-            log.handlers, log.propagate = handlers, propagate
-            log.setLevel(level)
-
-
 @contextmanager
 def _captured():
-    with _file() as output, _file() as errors, redirect_stdout(output), redirect_stderr(errors):
+    with (
+        scratch_stream() as output,
+        scratch_stream() as errors,
+        redirect_stdout(output),
+        redirect_stderr(errors),
+    ):
         yield output, errors
-
-
-def _file():
-    return tempfile.TemporaryFile("a+", encoding="utf-8", newline="")
-
-
-def _contents(file):
-    file.flush()
-    file.buffer.seek(0)
-    return file.buffer.read()

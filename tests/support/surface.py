@@ -21,7 +21,7 @@ import typer
 import yaml
 
 import xindaya
-from tests.support.manual_examples import run_here
+from tests.support.command import run_here
 from tests.support.paths import FIXTURES, ROOT
 from xindaya.cli.commands import app
 from xindaya.server.app import create_app

@@ -3,7 +3,6 @@
 import itertools
 import json
 import math
-import os
 import random
 import textwrap
 
@@ -12,7 +11,7 @@ import pytest
 from sentences import aligned, made_up
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke
 from xindaya.align.sentences import band as bands
 from xindaya.align.sentences.evidence import Table, ordered, unordered
 from xindaya.align.sentences.gold import score
@@ -352,19 +351,17 @@ def test_the_score_is_strict_and_recall_ignores_omissions(tmp_path):
 
 def test_the_command(files, tmp_path):
     (tmp_path / "gold").write_text("\n".join(BEADS))
-    result = run("align", "sentences", *files, "--presplit", "--beads", "--gold", tmp_path / "gold")
+    result = invoke("align", "sentences", *files, "--presplit", "--beads", "--gold", tmp_path / "gold")
     assert result.stdout.splitlines() == BEADS and "F1 1.000" in result.stderr
-    # With no compiler, so that every index is checked.
-    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    result = run("align", "sentences", *files, "--from", "zh", "--to", "en", "-q", env=environment)
+    result = invoke("align", "sentences", *files, "--from", "zh", "--to", "en", "-q")
     rows = [tuple(line.split("\t")[:2]) for line in result.stdout.splitlines()]
     assert (rows, result.stderr) == ([("zh", "en"), *PAIRS], "")
 
 
 def test_mistakes_are_named(files, tmp_path):
-    result = run("align", "sentences", *files, "-o", files[0])
+    result = invoke("align", "sentences", *files, "-o", files[0])
     assert result.returncode == 1 and "would be lost" in result.stderr
-    assert run("align", "sentences", *files, "--beads", "-o", tmp_path / "a.tmx").returncode == 2
+    assert invoke("align", "sentences", *files, "--beads", "-o", tmp_path / "a.tmx").returncode == 2
     for other, options, message in (
         (tmp_path / "none.txt", {}, "none.txt"),
         (tmp_path / "a.pdf", {}, "pdftotext"),

@@ -1,8 +1,5 @@
 """Tables that are kept between runs."""
 
-import subprocess
-import sys
-
 import platformdirs
 import py3langid
 import pytest
@@ -61,12 +58,3 @@ def test_a_table_equals_its_dictionary(folder):
 def test_the_detector_ranks_as_its_library_does():
     for text in ("The weather is nice today.", "Das Wetter ist schön.", "Добар дан", ""):
         assert classifier().rank(text) == py3langid.rank(text)
-
-
-def test_words_that_other_code_gives_the_segmenter_are_not_ours():
-    script = (
-        "from xindaya.text.chinese_words import chinese_words as cut; before = cut('我昨天买书');"
-        "import rjieba; rjieba.add_word('昨天买', 10**7, None);"
-        "assert before == cut('我昨天买书') != rjieba.cut('我昨天买书')"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -9,7 +9,7 @@ from itertools import combinations
 
 import pytest
 
-from tests.support.command import run
+from tests.support.command import invoke
 from xindaya import (
     InputError,
     UsageError,
@@ -163,11 +163,13 @@ def test_no_output_may_be_an_input_or_another_output(tmp_path):
 def test_the_commands(tmp_path):
     text = "".join(f"tea {n} ||| 茶 {n}\n" for n in [0, *range(40)]).encode()
     languages = ["--from", "en", "--to", "zh"]
-    cleaned = run("corpus", "clean", "-", *languages, "-o", tmp_path / "a", "--json", stdin=text)
+    cleaned = invoke("corpus", "clean", "-", *languages, "-o", tmp_path / "a", "--json", stdin=text)
     assert json.loads(cleaned.stdout)["rejected"]["duplicate"] == 1
-    result = run("corpus", "split", tmp_path / "a", *languages, "-o", tmp_path / "b.csv.gz", "--dev", "0")
+    result = invoke("corpus", "split", tmp_path / "a", *languages, "-o", tmp_path / "b.csv.gz", "--dev", "0")
     assert result.stdout == "Pairs: train 38, dev 0, test 2.\n"
-    table = run("corpus", "stats", tmp_path / "b.test.csv.gz", "--pair", tmp_path / "a.en", tmp_path / "a.zh")
+    table = invoke(
+        "corpus", "stats", tmp_path / "b.test.csv.gz", "--pair", tmp_path / "a.en", tmp_path / "a.zh"
+    )
     assert table.stdout.startswith("Pairs: 42. Duplicates: 2.")
 
 

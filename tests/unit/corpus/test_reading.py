@@ -6,7 +6,7 @@ import tracemalloc
 import openpyxl
 import pytest
 
-from tests.support.command import run
+from tests.support.command import invoke
 from xindaya import InputError, UsageError, read_corpus
 
 PAIRS = [("我喜欢绿茶。", "I like green tea."), ("门没锁，进来吧。", "The door is open, come in.")]
@@ -202,7 +202,7 @@ def test_a_list_takes_the_direction_of_its_first_file(write):
     "content", [TSV.encode("utf-16"), gzip.compress(TSV.replace("\t", " ||| ").encode())]
 )
 def test_standard_input(content):
-    assert run("corpus", "convert", "-", stdin=content).stdout == TSV
+    assert invoke("corpus", "convert", "-", stdin=content).stdout == TSV
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support.command import run
+from tests.support.command import invoke
 from xindaya import InputError, UsageError, read_corpus, write_corpus
 from xindaya.formats.tables import write_table
 from xindaya.formats.tsv import read_tsv
@@ -122,9 +122,9 @@ def test_an_output_that_cannot_be_made(name, message, tmp_path):
 
 def test_convert_turns_a_corpus_round_and_spares_its_input(tmp_path):
     (path := tmp_path / "a.csv").write_text("en,zh,note\ntea,茶,hot\n", encoding="utf-8")
-    assert run("corpus", "convert", path, "--from", "zh").stdout == "茶\ttea\n"
+    assert invoke("corpus", "convert", path, "--from", "zh").stdout == "茶\ttea\n"
     (tmp_path / "link.csv").symlink_to(path)
-    result = run("corpus", "convert", path, "-o", tmp_path / "link.csv")
+    result = invoke("corpus", "convert", path, "-o", tmp_path / "link.csv")
     assert (result.returncode, "is the input too" in result.stderr) == (1, True)
     assert "hot" in path.read_text("utf-8")
 

@@ -11,7 +11,7 @@ import pytest
 import xindaya
 from tests.support.chat_server import Answer, completion, in_turn
 from tests.support.chat_server import server as server
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.scripted import kinds, translator
 from xindaya import Glossary, Mark, Memory, ModelError, Segment, Span, UsageError
 
@@ -224,10 +224,10 @@ def test_an_explanation_shows_the_prompt_and_the_raw_reply(server):
 def test_the_commands_take_an_endpoint_and_a_style(server, tmp_path):
     server.script = in_turn("Sure! Here is the translation:\nThe cat is asleep.")
     given = ["--from", "zh", "--to", "en", "-m", "llm:m", "--endpoint", server.url, "--style", "terse"]
-    assert run("translate", "猫在睡觉。", *given).stdout == "The cat is asleep.\n"
-    assert "The cat is asleep." in run("explain", "猫在睡觉。", *given).stdout
+    assert invoke("translate", "猫在睡觉。", *given).stdout == "The cat is asleep.\n"
+    assert "The cat is asleep." in invoke("explain", "猫在睡觉。", *given).stdout
     (tmp_path / "test.tsv").write_text("猫在睡觉。\tThe cat is asleep.\n", "utf-8")
-    report = json.loads(run("evaluate", tmp_path / "test.tsv", *given, "-m", "rules", "--json").stdout)
+    report = json.loads(invoke("evaluate", tmp_path / "test.tsv", *given, "-m", "rules", "--json").stdout)
     assert [system["name"] for system in report["systems"]] == ["llm:m", "rules"]
     assert len(server.asked) == 3 and all("terse" in asked.system for asked in server.asked)
 

@@ -11,7 +11,7 @@ import pytest
 
 import xindaya
 from tests.support import naive_statistical as naive
-from tests.support.command import run
+from tests.support.command import invoke
 
 EXACT = {"tokenized": True, "raw": True}
 INI = """# A comment
@@ -159,9 +159,9 @@ def test_the_commands(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "old").mkdir()
     ini = random_system(tmp_path / "old").ini
-    assert "models import" in run("translate", "a", "--model", ini).stderr
-    assert run("models", "import", ini, "--from", "de", "--to", "en").stdout == "old\n"
-    result = json.loads(run("translate", "a b", "--model", "old", "--tokenized", "--evidence").stdout)
+    assert "models import" in invoke("translate", "a", "--model", ini).stderr
+    assert invoke("models", "import", ini, "--from", "de", "--to", "en").stdout == "old\n"
+    result = json.loads(invoke("translate", "a b", "--model", "old", "--tokenized", "--evidence").stdout)
     assert sum(step["scores"]["total"] for step in result["steps"]) == pytest.approx(
         result["score"], abs=1e-4
     )

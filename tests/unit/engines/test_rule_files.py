@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.paths import FIXTURES, ROOT
 from xindaya.engines.rules.files import Line
 from xindaya.engines.rules.grammar_reading import read_grammar
@@ -57,13 +57,13 @@ def test_a_later_notation_is_refused(toy):
 
 def test_export_edit_check_and_translate(tmp_path):
     folder = tmp_path / "mine"
-    assert run("models", "export", "rules", folder).returncode == 0
+    assert invoke("models", "export", "rules", folder).returncode == 0
     append(folder / "zh-en.words.1-own.txt", "猫 n = moggy")
-    assert run("translate", "我有两只猫。", "-m", folder, "--to", "en").stdout == "I have two moggies.\n"
-    checked = run("models", "check", folder)
+    assert invoke("translate", "我有两只猫。", "-m", folder, "--to", "en").stdout == "I have two moggies.\n"
+    checked = invoke("models", "check", folder)
     assert checked.returncode == 1
     assert re.search(r"grammar\S+, line \d+: The example of \S+ gives .*moggies", checked.stdout)
-    again = run("models", "export", "rules", folder)
+    again = invoke("models", "export", "rules", folder)
     assert again.returncode == 1 and "moggy" in (folder / "zh-en.words.1-own.txt").read_text("utf-8")
 
 

@@ -1,14 +1,12 @@
 """The built-in rules, as a user meets them."""
 
 import json
-import socket
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import xindaya
-from tests.support.command import run
 from xindaya import Constraint, Segment, Span
 from xindaya.engines.rules.folders import BUILT_IN
 
@@ -164,16 +162,6 @@ def test_alternatives_change_one_sense_and_score_lower(into):
     assert "The book is on the desk." in texts and result.text not in texts
     scores = [into["en"].score("书在桌子上。", text).score for text in (result.text, texts[0], "It rains.")]
     assert scores[0] > scores[1] > scores[2]
-
-
-def test_with_no_model_in_reach_the_rules_answer_and_say_so(monkeypatch):
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{reserved.getsockname()[1]}")
-        result = run("translate", "我喜欢猫。", "--from", "zh", "--to", "en")
-    assert (result.returncode, result.stdout) == (0, "I like cats.\n")
-    (notice,) = result.stderr.splitlines()
-    assert "rough translation" in notice and "xindaya models get --from zh --to en" in notice
 
 
 def test_the_data_is_small():

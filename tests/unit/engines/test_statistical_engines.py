@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import random
 import shutil
 import tarfile
@@ -13,8 +12,8 @@ import regex
 
 import xindaya
 from tests.support import toy_corpus
-from tests.support.command import COMMAND, run
-from tests.support.paths import FIXTURES, TESTS
+from tests.support.command import invoke
+from tests.support.paths import FIXTURES
 from xindaya import Constraint, Segment, Span
 from xindaya.engines.statistical.learning.phrase_builder import PhraseBuilder
 
@@ -327,28 +326,13 @@ def test_the_command_ends_with_the_score_and_how_to_use_the_model(tmp_path, corp
     toy_corpus.written(tmp_path / "dev.tsv", toy_corpus.pairs(30, seed=1))
     (tmp_path / "quick.toml").write_text("tuning_rounds = 1\nclasses = 8\n")
     options = ["--from", "de", "--to", "en", "--dev", "dev.tsv", "--config", "quick.toml"]
-    result = run("train", corpus, "--engine", "phrase", "-o", "my model", *options, cwd=tmp_path)
+    result = invoke("train", corpus, "--engine", "phrase", "-o", "my model", *options, cwd=tmp_path)
     score, usage = result.stdout.splitlines()
     assert "[5/5] Tuning" in result.stderr
     assert usage == "Use it with: xindaya translate --model 'my model' TEXT"
     (evaluated,) = xindaya.evaluate(tmp_path / "dev.tsv", tmp_path / "my model").systems
     assert f"BLEU {evaluated.scores['BLEU'].value:.2f}" in score
     assert json.loads((tmp_path / "my model/xindaya.json").read_text())["kind"] == "statistical"
-
-
-def test_kernels_stay_in_bounds_as_plain_python():
-    files = [
-        TESTS / "unit/engines/test_statistical_engines.py",
-        TESTS / "unit/engines/test_statistical_learning.py",
-        TESTS / "unit/lm/test_language_models.py",
-    ]
-    chosen = (
-        "stored_models or never_crashes or extraction or orientations or counts or saved_model or contexts"
-    )
-    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    arguments = ["-q", "-W", "ignore::RuntimeWarning", *files, "-k", chosen]
-    result = run(*arguments, command=[COMMAND[0], "-m", "pytest"], env=environment)
-    assert result.returncode == 0, result.stdout
 
 
 def test_the_score_on_tatoeba(data, tmp_path):

@@ -7,7 +7,7 @@ from sacrebleu.metrics.lib_ter import translation_edit_rate
 from sacrebleu.significance import PairedTest
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.noisy_systems import noisy_systems
 from tests.support.paths import TINY_MODEL
 from tests.support.scripted import translator
@@ -104,15 +104,15 @@ def test_models_are_run_and_their_warnings_counted(prefix):
 
 
 def test_command_with_a_prefix_or_a_pair(prefix):
-    by_prefix = run("evaluate", prefix, "--model", TINY_MODEL, "--json")
-    by_pair = run("evaluate", "--pair", f"{prefix}.EN", f"{prefix}.deu", "--model", TINY_MODEL, "--json")
+    by_prefix = invoke("evaluate", prefix, "--model", TINY_MODEL, "--json")
+    by_pair = invoke("evaluate", "--pair", f"{prefix}.EN", f"{prefix}.deu", "--model", TINY_MODEL, "--json")
     assert json.loads(by_prefix.stdout) == json.loads(by_pair.stdout)
     assert json.loads(by_prefix.stdout)["sentences"] == 2
 
 
 def test_command_with_several_systems_and_references(prefix):
     english, german = f"{prefix}.EN", f"{prefix}.deu"
-    table = run(
+    table = invoke(
         "evaluate", "--hyp", english, "--hyp", german, "--ref", german, "--ref", german, "--to", "de"
     ).stdout
     assert all(part in table for part in ("100.00", "p=", "nrefs:2", "By reference length"))
@@ -131,7 +131,7 @@ def test_command_with_several_systems_and_references(prefix):
 )
 def test_bad_commands(arguments, status, message, prefix):
     prefix.with_suffix(".short").write_text("one\n")
-    result = run("evaluate", *arguments.format(prefix).split())
+    result = invoke("evaluate", *arguments.format(prefix).split())
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.noisy_systems import noisy_systems
 from tests.support.scripted import translator
 from xindaya.evaluation.consensus import dissents
@@ -175,7 +175,7 @@ def files(tmp_path):
 
 def test_command_writes_the_page_and_the_same_json(files):
     arguments = "--hyp bad.html --ref test.en --to en --src test.zh --glossary terms.csv --report R.HTML"
-    printed = json.loads(run("evaluate", *arguments.split(), "--json", cwd=files).stdout)
+    printed = json.loads(invoke("evaluate", *arguments.split(), "--json", cwd=files).stdout)
     assert list(printed) == ["target", "sentences", "lengths_of", "systems"]
     assert list(printed["systems"][0]) == ["name", "scores", "by_length", "warnings"]
     page = lxml.html.fromstring((files / "R.HTML").read_text("utf-8"))

@@ -16,7 +16,7 @@ from rich.cells import cell_len
 
 import xindaya
 from tests.support import scripted
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.paths import FIXTURES, TINY_MODEL
 from xindaya import explain_translation
 from xindaya.engines.rules.folders import BUILT_IN
@@ -317,9 +317,9 @@ def test_both_languages_have_every_phrase_with_the_same_blanks():
 def test_the_command_writes_what_the_api_gives(load, tmp_path):
     command = ["explain", CHINESE, "--model", "rules", "--from", "zh", "--to", "en", "--compare", "No books."]
     explanation = explain_translation(load("rules"), CHINESE, compare="No books.")
-    assert run(*command, "-o", tmp_path / "a.SVG").returncode == 0
+    assert invoke(*command, "-o", tmp_path / "a.SVG").returncode == 0
     assert (tmp_path / "a.SVG").read_bytes() == explanation.to_svg().encode()
-    refused = run(*command, "-o", tmp_path / "a.png")
+    refused = invoke(*command, "-o", tmp_path / "a.png")
     assert refused.returncode == 2 and ".html, .svg" in refused.stderr
-    printed = run("explain", "the cat", "--model", TINY_MODEL, "--json").stdout
+    printed = invoke("explain", "the cat", "--model", TINY_MODEL, "--json").stdout
     assert json.loads(printed)["text"] == load("pretrained").translate("the cat").text

@@ -1,24 +1,20 @@
 """PO, XLIFF, JSON and Android strings as documents."""
 
 import gettext
-import io
 import json
 import re
-import shutil
-import subprocess
 from collections import Counter
 
 import polib
 import pytest
 from lxml import etree
 
-from tests.support.documents import backwards, hostile, identity, opened, shouting, texts, translated
+from tests.support.documents import backwards, identity, opened, shouting, texts, translated
+from tests.support.po_samples import ENGINES, POT, po_header
 from tests.support.scripted import saying
 from xindaya import InputError, Mark, Translation
 from xindaya.formats.po import forms_by_count
 from xindaya.text.plural_rules import _RULES, plural_rule
-
-ENGINES = [identity, shouting, backwards, *map(hostile, range(12))]
 
 
 def message(text, script=shouting):
@@ -117,70 +113,7 @@ def test_plural_rules_use_each_of_their_forms():
     assert names == ["one", "few", "many", "many", "one", "many"]
 
 
-POT = r"""# A template.
-#, fuzzy
-msgid ""
-msgstr ""
-"Project-Id-Version: demo\n"
-"Language: \n"
-"Content-Type: text/plain; charset=CHARSET\n"
-"Plural-Forms: nplurals=INTEGER; plural=EXPRESSION;\n"
-
-#. For the menu.
-#: a.c:1
-#| msgid "Opn"
-msgctxt "menu"
-msgid "Open"
-msgstr ""
-
-#, c-format
-msgid "Copy %d files to %s, 100%% sure\n"
-msgstr ""
-
-#, python-format
-msgid "Move %d "
-"files to <b>%s</b>"
-msgstr ""
-#, c-format
-msgid "One file"
-msgid_plural "%d files"
-msgstr[0] ""
-msgstr[1] ""
-
-#, python-brace-format
-msgid "\nHello {name}, use {{braces}} and\nmore \"words\""
-msgstr ""
-
-#, java-format
-msgid "It''s {0} o''clock"
-msgstr ""
-
-#, c-format
-msgid "%s: %s"
-msgstr ""
-
-#, fuzzy
-#~ msgid "Old"
-#~ msgstr "Alt"
-
-msgid "Last"
-msgstr ""
-"""
 KEPT = '\n# Checked.\nmsgid   "Kept"\nmsgstr ""\n"Be"  \n"halten"\n'
-KEPT_PLURAL = '\nmsgid "cat"\nmsgid_plural "cats"\nmsgstr[0] "猫"\n'
-
-
-def po_header(language, plural_forms):
-    return f'msgid ""\nmsgstr ""\n"Language: {language}\\n"\n"Plural-Forms: {plural_forms}\\n"\n'
-
-
-def compiled(data):
-    if not shutil.which("msgfmt"):
-        pytest.skip("it needs msgfmt, from gettext")
-    for options in ([], ["--use-fuzzy"]):
-        result = subprocess.run(["msgfmt", "--check", *options, "-o-", "-"], input=data, capture_output=True)
-        assert result.returncode == 0, (result.stderr.decode(), data.decode())
-    return gettext.GNUTranslations(io.BytesIO(result.stdout))
 
 
 def test_a_template_becomes_a_fuzzy_catalogue():
@@ -197,29 +130,6 @@ def test_a_template_becomes_a_fuzzy_catalogue():
     assert catalogue[1].flags == ["fuzzy", "c-format"]
     assert catalogue.find("It''s {0} o''clock").msgstr == "IT''S {0} O''CLOCK"
     assert opened(POT, "po", "de").fragments[0].place == "line 13"
-
-
-@pytest.mark.parametrize(
-    ("target", "forms"),
-    [
-        ("zh", ["%d FILES"]),
-        ("fr", ["ONE FILE", "%d FILES"]),
-        ("pl", ["ONE FILE", "%d FILES", "%d FILES"]),
-        ("ru", ["%d FILES"] * 3),
-        ("ar", ["%d FILES", "ONE FILE", *["%d FILES"] * 4]),
-    ],
-)
-def test_po_plurals_follow_the_target(target, forms):
-    result = translated(POT, "po", target=target)
-    assert list(polib.pofile(result.decode()).find("One file").msgstr_plural.values()) == forms
-    assert compiled(result).ngettext("One file", "%d files", 21) == "%d FILES"
-
-
-@pytest.mark.parametrize("script", ENGINES)
-def test_gettext_accepts_whatever_an_engine_writes(script):
-    catalogue = compiled(translated(POT, "po", script))
-    assert "7" in catalogue.gettext("Move %d files to <b>%s</b>") % (7, "x")
-    assert "Ann" in catalogue.gettext('\nHello {name}, use {{braces}} and\nmore "words"').format(name="Ann")
 
 
 def test_arguments_that_change_places_are_numbered_where_printf_allows():
@@ -267,21 +177,6 @@ def test_po_translations_and_their_header_stay(caplog):
     assert opened(source, "po", "de").already_translated == 1
     assert (texts(source, "po"), opened(source, "po").source) == (["Behalten"], "de-AT")
     assert not caplog.text
-
-
-def test_a_catalogue_in_another_language_is_warned_of_and_stays_valid(caplog):
-    source = po_header("zh_CN", "nplurals=1; plural=0;") + KEPT_PLURAL + POT[POT.index("\n#. For") :]
-    result = translated(source, "po")
-    assert "already has translations into Chinese (zh)" in caplog.text
-    assert KEPT_PLURAL.encode() in result
-    assert compiled(result).info()["language"] == "de"
-
-
-def test_po_keeps_its_line_ends_and_gains_a_header():
-    result = translated('#: a.c\r\nmsgid "Café"\r\nmsgstr ""\r\n'.encode("utf-16"), "po")
-    assert result.endswith('\r\n\r\n#: a.c\r\n#, fuzzy\r\nmsgid "Café"\r\nmsgstr "CAFÉ"\r\n'.encode())
-    assert result.count(b"\n") == result.count(b"\r\n")
-    assert compiled(result).gettext("Café") == "CAFÉ"
 
 
 def xliff12(body, languages=""):

@@ -2,8 +2,6 @@
 
 import io
 import re
-import shutil
-import subprocess
 import zipfile
 from collections import Counter
 
@@ -370,13 +368,3 @@ def test_a_bad_file_gets_one_message(content, message, monkeypatch):
     monkeypatch.setattr(archive, "MAX_PARSED_BYTES", 100_000)
     with pytest.raises(InputError, match=message):
         opened(content, "docx", "de")
-
-
-@pytest.mark.skipif(not shutil.which("soffice"), reason="it needs LibreOffice's soffice on PATH")
-def test_libreoffice_computes_the_same_results(tmp_path):
-    (tmp_path / "book.xlsx").write_bytes(translated(workbook(), "xlsx", backwards))
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "csv", "book.xlsx"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=200)
-    rows = (tmp_path / "book.csv").read_text().splitlines()
-    assert rows[:2] == ["NAME,PRICE UNIT,,HERE CHAIRS SELL WE,5", "APPLE RED,2,,done,8"]

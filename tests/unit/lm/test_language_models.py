@@ -6,7 +6,7 @@ import tarfile
 import pytest
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.naive_statistical import backed_off, kneser_ney, read_arpa
 from tests.support.paths import FIXTURES
 
@@ -187,18 +187,18 @@ def test_a_stored_model_of_format_1_opens(tmp_path):
 def test_the_commands(tmp_path):
     (tmp_path / "text.gz").write_bytes(gzip.compress("茶很热。\n冰很冷。\n".encode("gb18030")))
     options = ["--encoding", "gb18030"]
-    result = run(
+    result = invoke(
         "lm", "train", "text.gz", "--order", 3, "--language", "zh", "-o", "a.lm", *options, cwd=tmp_path
     )
     assert (result.returncode, result.stdout) == (0, "")
-    assert run("lm", "convert", "a.lm", "-o", "a.arpa", cwd=tmp_path).returncode == 0
-    summary = json.loads(run("lm", "score", "a.lm", "text.gz", "--json", *options, cwd=tmp_path).stdout)
-    lines = run(
+    assert invoke("lm", "convert", "a.lm", "-o", "a.arpa", cwd=tmp_path).returncode == 0
+    summary = json.loads(invoke("lm", "score", "a.lm", "text.gz", "--json", *options, cwd=tmp_path).stdout)
+    lines = invoke(
         "lm", "score", "a.arpa", "-", "--lines", stdin="茶很热。\n冰很冷。\n".encode(), cwd=tmp_path
     ).stdout
     assert sum(map(float, lines.split())) == pytest.approx(summary["log10_probability"], abs=1e-4)
     assert (summary["sentences"], summary["unknown_words"]) == (2, 0)
-    assert "would be lost" in run("lm", "train", "text.gz", "-o", "text.gz", cwd=tmp_path).stderr
+    assert "would be lost" in invoke("lm", "train", "text.gz", "-o", "text.gz", cwd=tmp_path).stderr
 
 
 def test_the_estimates_are_those_of_lmplz(data, tmp_path):

@@ -1,13 +1,12 @@
 import json
 import pickle
 import shutil
-import sys
 
 import pytest
 
 import xindaya
-from tests.support.command import run
 from tests.support.parity import assert_same_as_converter, assert_same_as_transformers
+from tests.support.resaving import resaved, save_pickle
 from tests.support.tiny_models import FAMILIES, SENTENCES
 
 ENGLISH = SENTENCES[:4]
@@ -137,24 +136,6 @@ def test_a_ready_folder_like_quickmts(checkpoint, tmp_path, subword_files, adds_
     assert (folder / "model.bin").read_bytes() == before
 
 
-def resaved(origin, folder, save):
-    from safetensors.torch import load_file
-
-    shutil.copytree(origin, folder)
-    tensors = load_file(folder / "model.safetensors")
-    (folder / "model.safetensors").unlink()
-    save({name: tensor.clone() for name, tensor in tensors.items()}, folder)
-    return folder
-
-
-def save_pickle(tensors, folder):
-    import torch
-
-    shared = tensors["model.shared.weight"]
-    tied = ("model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight", "lm_head.weight")
-    torch.save({**tensors, **dict.fromkeys(tied, shared)}, folder / "pytorch_model.bin")
-
-
 def save_shards(tensors, folder):
     from safetensors.torch import save_file
 
@@ -171,36 +152,6 @@ def test_other_ways_to_store_weights_give_the_same_model(save, precision, checkp
         xindaya.import_model(folder, precision=precision).path / "model.bin" for folder in folders
     )
     assert first.read_bytes() == second.read_bytes()
-
-
-WITHOUT_TORCH = [
-    sys.executable,
-    "-c",
-    "import sys; sys.modules.update(torch=None, transformers=None); import xindaya.__main__",
-]
-
-
-@pytest.mark.parametrize("number_type", ["float32", "float16", "bfloat16"])
-def test_safetensors_convert_without_pytorch(number_type, checkpoint, tmp_path):
-    import torch
-    from safetensors.torch import save_file
-
-    def save(tensors, folder):
-        narrowed = {name: tensor.to(getattr(torch, number_type)) for name, tensor in tensors.items()}
-        save_file(narrowed, folder / "model.safetensors")
-
-    folder = resaved(checkpoint("marian"), tmp_path / "narrow", save)
-    result = run("translate", ENGLISH[0], "--model", folder, "--json", command=WITHOUT_TORCH)
-    assert json.loads(result.stdout)["score"] < 0
-
-
-def test_pickled_weights_ask_for_the_extra_and_need_it_only_once(checkpoint, tmp_path):
-    folder = resaved(checkpoint("marian"), tmp_path / "pickled", save_pickle)
-    refused = run("models", "import", folder, command=WITHOUT_TORCH)
-    assert refused.returncode == 1
-    assert "[neural]" in refused.stderr
-    xindaya.import_model(folder)
-    assert run("translate", ENGLISH[0], "--model", "pickled", command=WITHOUT_TORCH).returncode == 0
 
 
 def test_a_pickle_runs_no_code(checkpoint, tmp_path):

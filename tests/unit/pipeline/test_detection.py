@@ -6,7 +6,7 @@ import pytest
 from starlette.testclient import TestClient
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.scripted import ScriptedEngine, translator
 from xindaya import InputError, ModelError, Translator, detect_language
 from xindaya.server.app import create_app
@@ -209,7 +209,7 @@ def test_the_server_names_a_documents_language(client):
 
 
 def test_the_command_names_a_texts_language():
-    result = run("translate", CHINESE, "--from", "en", "--to", "zh", "--model", "rules")
+    result = invoke("translate", CHINESE, "--from", "en", "--to", "zh", "--model", "rules")
     assert (result.returncode, result.stdout) == (1, "") and "is in Chinese (zh) already" in result.stderr
 
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.documents import backwards, hostile
 from tests.support.scripted import translator
 from xindaya.formats.csv import read_csv
@@ -95,7 +95,9 @@ def test_a_folder_goes_on_after_a_bad_file(tmp_path):
         (tmp_path / "site" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "site" / name).write_text(text)
     out = tmp_path / "site" / "out"
-    result = run("translate", "-i", tmp_path / "site", "-o", out, "--from", "en", "--to", "zh", "-m", "rules")
+    result = invoke(
+        "translate", "-i", tmp_path / "site", "-o", out, "--from", "en", "--to", "zh", "-m", "rules"
+    )
     written = {path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file()}
     assert written == {"a/page.html", "notes.txt", "style.css", "sitemap.xml", "old.txt"}
     assert (out / "a/page.html").read_text("utf-8") == "<p>我喜欢茶。</p>"
@@ -120,7 +122,7 @@ def test_a_folder_goes_on_after_a_bad_file(tmp_path):
 def test_mistakes_get_one_message(tmp_path, input, options, status, message):
     if input != ".":
         (tmp_path / input).write_text("Tea.")
-    result = run(
+    result = invoke(
         "translate", "-i", input, *options, "--from", "en", "--to", "zh", "-m", "rules", cwd=tmp_path
     )
     assert (result.returncode, result.stdout) == (status, "")

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.documents import hostile
 from tests.support.scripted import linked, translator
 from xindaya import Glossary, load_glossary
@@ -206,7 +206,7 @@ def test_a_bad_glossary_gets_a_message(tmp_path, name, content, message):
 
 def test_the_command(tmp_path):
     (tmp_path / "a.csv").write_text("en,zh\ntome,书\n", "utf-8")
-    result = run(
+    result = invoke(
         "translate", "他把书放在桌子上。", "--to", "en", "-m", "rules", "--glossary", tmp_path / "a.csv"
     )
     assert "the tome" in result.stdout

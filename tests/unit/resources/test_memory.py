@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke
 from tests.support.documents import backwards
 from tests.support.paths import FIXTURES
 from tests.support.scripted import kinds, translator
@@ -166,7 +166,7 @@ def test_the_command(tmp_path):
     (tmp_path / "past.zh").write_text("我喜欢喝茶。\n", "utf-8")
     (tmp_path / "past.en").write_text("Tea is my drink.\n", "utf-8")
     arguments = ["--from", "zh", "--to", "en", "-m", "rules", "--memory", tmp_path / "past", "--json"]
-    result = run("translate", *arguments, stdin="我喜欢喝茶。\n我喜欢喝水。\n".encode())
+    result = invoke("translate", *arguments, stdin="我喜欢喝茶。\n我喜欢喝水。\n".encode())
     same, close = map(json.loads, result.stdout.splitlines())
     assert same["text"] == close["alternatives"][0]["text"] == "Tea is my drink."
     assert close["alternatives"][0]["matches"][0]["percent"] == 80

@@ -1,6 +1,29 @@
-"""What every format of document is opened with, and what it offers."""
+"""The base class of every format that is parsed whole, and the input that it is opened with.
 
-from abc import abstractmethod
+A format parses its file in `__init__`, lists a `TextFragment` for each piece of text, and implements
+`render`. This one translates the values of `name=value` lines:
+
+    class Pairs(Document):
+        def __init__(self, request: Request) -> None:
+            super().__init__(request)
+            for number, line in enumerate(request.text().splitlines(), 1):
+                name, _, value = line.partition("=")
+                self.fragments.append(TextFragment([value], f"line {number}", key=name))
+
+        def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
+            pairs = zip(self.fragments, translations, strict=True)
+            lines = (f"{one.key}={plain_text(one.translated(new))}\\n" for one, new in pairs)
+            return self.request.encoded("".join(lines))
+
+Who owns what:
+
+- The format owns the syntax: it parses, escapes what an engine wrote, and keeps all other bytes. It reads
+  nothing but its `Request`, and writes no file.
+- `TextFragment` owns inline markup: it hides the codes from the pipeline, and puts them back.
+- `Document` owns the keys, which it makes unique, and gives each `render` a parse that nothing has changed.
+- The pipeline owns sentences, the glossary, the memory and the engine, and sees only `TextUnit`s.
+"""
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,19 +39,21 @@ from xindaya.formats.encoding import BOM, decode, has_bom
 
 @dataclass(frozen=True)
 class Request:
+    """The bytes of a document, with all the options that decide how it is read and written."""
+
     name: str
-    """For messages."""
+    """What error messages call the file."""
     data: bytes
     encoding: str | None = None
     target: str | None = None
-    """None if the document is only read. A catalogue then gives the translations that it has."""
+    """The target language. With None the document is only read, and a catalogue yields its translations."""
     bilingual: bool = False
     tag: str | None = None
     """The target as the user spelt it, in BCP 47: `zh-CN` where `target` is `zh`. It labels the output."""
     anchors: frozenset[str] = frozenset()
-    """What follows `#` in the links that other files of its folder have to it."""
+    """The fragment identifiers (after `#`) by which other files of its folder link into the document."""
     source: str | None = None
-    """The language that the user gave for it. It narrows the guess at a legacy encoding."""
+    """The source language, if the user gave one. It narrows the guess at a legacy encoding."""
 
     def text(self, declared: str | None = None) -> str:
         """Decode the file. `declared` is the encoding that it names itself, where its format lets it."""
@@ -47,7 +72,8 @@ class Document(Filter):
         super().__init__()
         self.request = request
         self.fragments: list[TextFragment[Any]] = []
-        """What is to be translated, in reading order."""
+        """The text to translate, in reading order."""
+        self._is_rendered = False
 
     @property
     def size(self) -> int:
@@ -60,9 +86,12 @@ class Document(Filter):
         """Yield a unit for each fragment. One with no key gets a hash of its text. Repeats are numbered."""
         seen = Counter[str]()
         for one in self.fragments:
-            key = one.key or text_key(one.segment.text)
-            seen[key] += 1
-            numbered = key if seen[key] == 1 else f"{key}#{seen[key]}"
+            numbered = key = one.key or text_key(one.segment.text)
+            # The file may itself have a key that ends in such a number.
+            while seen[numbered]:
+                seen[key] += 1
+                numbered = f"{key}#{seen[key]}"
+            seen[numbered] = 1
             yield TextUnit(one.segment, numbered, one.place, one.kind, one.note)
 
     def merge(self, results: Iterable[Sequence[TranslatedUnit]]) -> Iterator[bytes]:
@@ -73,9 +102,22 @@ class Document(Filter):
             translations.append(Translation(whole.text, marks=whole.marks, matches=whole.matches))
         yield self.write(translations, source)
 
-    @abstractmethod
     def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        """The document with one translation for each fragment. It is called once.
+        """Return the translated file, given one translation for each fragment.
 
+        Every call gives what a fresh parse would, and leaves in `notices` those of the file and of this call.
         `source` is the language that was given or detected, and None if there was nothing to translate.
         """
+        # Parsing again costs a single export nothing, where a copy of the tree would double its memory.
+        document = type(self)(self.request) if self._is_rendered else self
+        self._is_rendered = True
+        data = document.render(translations, source)
+        self.notices = document.notices
+        return data
+
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
+        """Put the translations into the parsed file, and return its bytes.
+
+        Only `write` calls it, and at most once for each instance, so it may change the parse in place.
+        """
+        raise NotImplementedError

@@ -29,7 +29,7 @@ class Catalogue(Document):
         self._known.update(message.fragments)
         return message
 
-    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         done = dict(zip(self.fragments, translations, strict=True))
         for message in self.messages:
             message.take(done)

@@ -125,7 +125,7 @@ class Subtitles(Document):
                 lines[-1].append(glyph)
         return lines
 
-    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         changed: set[Turn] = set()
         for fragment, parts, translation in zip(self.fragments, self._sentences, translations, strict=True):
             nodes = fragment.translated(translation)

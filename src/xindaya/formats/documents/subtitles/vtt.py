@@ -47,7 +47,7 @@ class Vtt(Subtitles):
     def escaped(self, text: str) -> str:
         return html.escape(text, quote=False).replace("{\\", "｛\\")
 
-    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         for index, found in self._named:
             self.lines[index] = f"{found[1]}{self.request.tag or self.request.target}"
-        return super().write(translations, source)
+        return super().render(translations, source)

@@ -1,0 +1,31 @@
+"""The keys of PO and XLIFF units, which are the same whether a file is translated or given as a memory."""
+
+import re
+
+from xindaya.core.units import text_key
+
+_LONGEST_NAME = 60
+# Anything else could be confused with the key's own signs, or be changed by a spreadsheet.
+_PLAIN = re.compile(r"(?![=+@'-])[^ |]+(?: [^ |]+)*(?<!\])")
+
+
+def po_key(context: str | None, msgid: str, form: int | None = None) -> str:
+    """Return the key of a PO translation, such as `verb|Open`, or `%d file[2]` for its `msgstr[2]`."""
+    name = f"{readable(context)}|{readable(msgid)}" if context else readable(msgid)
+    return name if form is None else f"{name}[{form}]"
+
+
+def xliff_key(file: str, unit: str, segment: str = "") -> str:
+    """Return the key of an XLIFF segment, such as `app.html|greeting`, or `app.html|intro|2`.
+
+    `file` is the `original` of the <file>, or else its id. `segment` is the id of a <segment> or of a <mrk>.
+    """
+    return "|".join(filter(None, (file, unit, segment)))
+
+
+def readable(name: str) -> str:
+    """Return a name as part of a key. A long or unusual one is cut short, and a hash keeps it distinct."""
+    if len(name) <= _LONGEST_NAME and _PLAIN.fullmatch(name) and name.isprintable():
+        return name
+    start = "".join(filter(str.isprintable, " ".join(name[:_LONGEST_NAME].split())))
+    return start.lstrip(" =+@'-") + f"~{text_key(name)}"

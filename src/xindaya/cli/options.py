@@ -61,7 +61,8 @@ Runtime = Annotated[
     Option(help="pytorch runs a Transformer that you trained without CTranslate2, and shows every head."),
 ]
 Threads = Annotated[
-    int | None, Option(metavar="N", help="CPU threads. Default: one for each core; up to 8 for a model.")
+    int | None,
+    Option(metavar="N", help="Threads or processes. Default: one for each core; up to 8 for a model."),
 ]
 Cluster = Annotated[
     str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers share the work.")

@@ -66,6 +66,7 @@ def translate(
     Without --from, the language is detected. Without --model, an installed model is used, or one is fetched,
     or else, for Chinese and English, the built-in rules.
     """
+    from xindaya.engines.neural.settings import Hardware
     from xindaya.pipeline.files.paths import reserved_outputs
 
     origin: Path | BinaryIO
@@ -103,6 +104,7 @@ def translate(
             runtime=runtime,
             endpoint=endpoint,
             cluster=cluster,
+            processes=Hardware(threads=threads).workers,
         )
         shared: dict[str, Any] = {
             "encoding": encoding,

@@ -9,7 +9,7 @@ from xindaya.core.types import Segment, Translation
 
 MAX_BEAM = 100
 MAX_STYLE = 2000
-NO_STYLE = "Only a large language model takes a style. Leave out --style, or give --model llm:NAME."
+NO_STYLE = 'Only a large language model takes a style. Leave out `style=`, or give `model="llm:NAME"`.'
 DEFAULT_SEED = 12345
 STAND_IN = "X{}"
 """What an engine that does not obey constraints is first shown in their place, numbered from 1."""
@@ -34,6 +34,11 @@ class Options:
     """How to write, in the user's words. Only an engine that reads context is given one."""
     avoid: frozenset[str] = frozenset()
     """On a retry, the faults to steer away from, if the engine can: `loop`, `omission`, `untranslated`."""
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether the engine's output is wanted with no change to its spacing, numbers or capitals."""
+        return self.raw or self.tokenized
 
     def __post_init__(self) -> None:
         for name, value in (("beam", 1 if self.beam is None else self.beam), ("n-best", self.n_best)):
@@ -69,6 +74,10 @@ class EngineInfo:
     """If so, each Segment has its `context`, and the options may have a `style`."""
     aligns: bool = True
     """If not, it links only its context's marked words, and is never asked to score for the pipeline."""
+    holds_gil: bool = False
+    """If so, worker processes are sent the engine, pickled. No batch may change a sentence's result."""
+    version: str = ""
+    """Tells apart models of one name. An interrupted run resumes only with the same name and version."""
 
 
 class Engine(Protocol):

@@ -43,6 +43,26 @@ def bars_hidden() -> Iterator[None]:
         yield
 
 
+class WeightedProgress:
+    """Progress over parts that each have a weight, and each report how much of them is done."""
+
+    def __init__(self) -> None:
+        self.advance: Callable[[float], object] = lambda amount: None
+        """What `track` gives. Until that is set here, nothing is shown."""
+
+    def part(self, weight: int) -> Callable[[float], None]:
+        """Return the function that a part calls with each share of its work, as a fraction of 1."""
+        done, reported = 0.0, 0
+
+        def report(share: float) -> None:
+            nonlocal done, reported
+            done = min(1.0, done + share)
+            self.advance(int(done * weight) - reported)
+            reported = int(done * weight)
+
+        return report
+
+
 class _LogLines:
     def __init__(self, task: str, total: float | None, unit: str) -> None:
         self._task, self._total, self._unit = task, total, unit

@@ -32,6 +32,8 @@ class TextUnit:
     kind: Kind = "paragraph"
     note: str = ""
     """What the file tells a translator about it: a `msgctxt`, a developer's comment, a speaker."""
+    file: str = ""
+    """Its file's path within the folder that is being translated, if one is."""
 
 
 def text_key(text: str) -> str:
@@ -70,8 +72,9 @@ class Target:
 
     source: Span
     """The sentence's place in the unit's text."""
-    translation: Translation
-    """Its part of the unit's translation. Its spans count from the start of the sentence, on both sides."""
+    target: Span
+    """Its place in the unit's translation, whose marks and warnings it shares."""
+    text: str
     state: State
     origin: Origin
     fuzzy_match: Match | None = None

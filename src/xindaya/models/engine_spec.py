@@ -1,65 +1,73 @@
-"""An engine that travels to a cluster's workers as the place of its model, and is loaded there once."""
+"""An engine that travels to other processes as the place of its model, and is loaded there once."""
 
 from __future__ import annotations
 
 import os
-import secrets
-import threading
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
+from typing import Any
 
-from xindaya.compute.tasks import UnfitWorkerError
-from xindaya.core.engine import Engine, EngineInfo, Options
+from xindaya.core.engine import Engine
 from xindaya.core.manifest import MANIFEST_FILE, FileRecord
-from xindaya.core.types import Segment, Translation
 from xindaya.engines.neural.settings import Hardware
 from xindaya.engines.rules.folders import BUILT_IN
 
-Opener = Callable[[Path, Hardware], Engine]
-_lock = threading.Lock()
+_lock = Lock()
+
+
+@dataclass(frozen=True)
+class EngineSpec:
+    """All that another process needs to load the same engine."""
+
+    open_engine: Callable[[Path, Hardware], Engine]
+    folder: Path | None
+    """None for the built-in model, which each machine has wherever Xindaya is installed."""
+    hardware: Hardware
+    manifest: FileRecord
+    stamps: tuple[tuple[str, int, int], ...]
+    """Each file's name, size and date. Users edit rules, so the manifest has no hashes of those."""
 
 
 class PortableEngine:
-    def __init__(self, open_engine: Opener, folder: Path, hardware: Hardware) -> None:
-        self._engine: Engine | None = open_engine(folder, hardware)
-        self._open, self._manifest = open_engine, FileRecord.of(folder / MANIFEST_FILE)
-        self._token = secrets.token_hex(8)
-        # Each machine has its own built-in model, wherever it is installed.
-        self._folder = None if folder == BUILT_IN else folder.resolve()
-        # Dask gives each core a task of its own.
-        self._hardware = replace(hardware, threads=hardware.threads or 1)
+    """The engine of a model folder, which is pickled as its EngineSpec, and has the spec in its version."""
 
-    def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_engine": None}
+    def __init__(
+        self, open_engine: Callable[[Path, Hardware], Engine], folder: Path, hardware: Hardware
+    ) -> None:
+        engine = open_engine(folder, hardware)
+        manifest, stamps = FileRecord.of(folder / MANIFEST_FILE), _stamps(folder)
+        self.info = replace(engine.info, version=repr((manifest, stamps, hardware.device, hardware.runtime)))
+        self.translate, self.score = engine.translate, engine.score
+        # A worker has one core, unless the user asks for more on a cluster and the engine can use them.
+        threads = 1 if engine.info.holds_gil else hardware.threads or 1
+        place = None if folder == BUILT_IN else folder.resolve()
+        self._spec = EngineSpec(open_engine, place, replace(hardware, threads=threads), manifest, stamps)
 
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state)
-        manifest = (self._folder or BUILT_IN) / MANIFEST_FILE
-        if not os.access(manifest, os.R_OK) or FileRecord.of(manifest) != self._manifest:
-            raise UnfitWorkerError(
-                f"cannot see this model in {manifest.parent}. Put it where every machine has it at that path."
-            )
-
-    def _loaded(self) -> Engine:
-        with _lock:
-            return self._engine or _opened(self._open, self._folder or BUILT_IN, self._hardware, self._token)
-
-    @property
-    def info(self) -> EngineInfo:
-        return self._loaded().info
-
-    def translate(self, segments: Sequence[Segment], options: Options) -> Sequence[Translation]:
-        return self._loaded().translate(segments, options)
-
-    def score(
-        self, segments: Sequence[Segment], targets: Sequence[str], options: Options
-    ) -> Sequence[Translation]:
-        return self._loaded().score(segments, targets, options)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _arrive, (self._spec,)
 
 
-@lru_cache(maxsize=2)
-def _opened(open_engine: Opener, folder: Path, hardware: Hardware, token: str) -> Engine:
-    """Once for each `load`, since rules may have been edited, or the model replaced, since the last."""
-    return open_engine(folder, hardware)
+def _stamps(folder: Path) -> tuple[tuple[str, int, int], ...]:
+    statuses = {path.name: path.stat() for path in sorted(folder.glob("[!.]*")) if path.is_file()}
+    return tuple((name, status.st_size, status.st_mtime_ns) for name, status in statuses.items())
+
+
+def _arrive(spec: EngineSpec) -> Engine:
+    with _lock:
+        return _load(spec)
+
+
+@lru_cache(maxsize=4)
+def _load(spec: EngineSpec) -> Engine:
+    from xindaya.compute.tasks import UnfitWorkerError
+
+    folder = spec.folder or BUILT_IN
+    manifest = folder / MANIFEST_FILE
+    if not os.access(manifest, os.R_OK) or FileRecord.of(manifest) != spec.manifest:
+        raise UnfitWorkerError(
+            f"cannot see this model in {folder}. Put it where every machine has it at that path."
+        )
+    return spec.open_engine(folder, spec.hardware)

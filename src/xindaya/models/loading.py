@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from xindaya.engines.rules import folders as rules
 from xindaya.engines.statistical import settings as statistical
 from xindaya.models import catalogue, manage, store
 from xindaya.models.choice import choose_model
+from xindaya.models.engine_spec import PortableEngine
 from xindaya.models.listing import list_models
 from xindaya.pipeline.translator import Translator
 from xindaya.resources.memory_cache import remove_plain_indexes
@@ -41,15 +43,19 @@ def load(
     runtime: Runtime = "auto",
     endpoint: str | None = None,
     cluster: str | None = None,
+    processes: int = 1,
 ) -> Translator:
-    """Open a model folder, an installed model, a catalogue name, a Hugging Face id, `rules`, or `llm:NAME`
-    on the server at `endpoint`.
+    """Open a model, and return a Translator that uses it.
+
+    The model is a folder, an installed model, a catalogue name, a Hugging Face id, `rules`, or `llm:NAME` on
+    the server at `endpoint`.
 
     With no model, an installed one that has the pair is used, or else the best that can be fetched,
     or else the rules.
     With no source, it is detected from each text or file. With no target, a fine-tuned model takes the pair
     that it was tuned on.
     With `cluster`, a Dask scheduler, its workers translate files, folders and many texts.
+    With `processes`, the rules and statistical models share long work among that many, this one included.
     """
     hardware = Hardware(device=device, threads=threads, runtime=runtime)
     # The Translator labels its outputs with the caller's own spelling, such as zh-CN.
@@ -60,11 +66,16 @@ def load(
     check_endpoint([model], endpoint)
     if endpoint and is_llm(model):
         if cluster is not None:
-            raise UsageError(f"{model} runs on its own server. Leave out --cluster.")
+            raise UsageError(f"{model} runs on its own server. Leave out `cluster=`.")
         return Translator(open_llm(model, endpoint, hardware, filter(None, (source, target))), *spelt)
     if model is None and target is None:
-        raise UsageError("Say which language to translate into with --to, or name a --model.")
-    opened = partial(open_engine if cluster is None else _opener_for(cluster), hardware=hardware)
+        raise UsageError("Say which language to translate into with `target=`, or give `model=`.")
+    if cluster is not None:
+        from xindaya.compute.cluster import check_cluster
+
+        # The cluster is checked before a model is loaded, or even fetched.
+        check_cluster(cluster, Path.cwd())
+    opened = partial(PortableEngine, open_engine, hardware=hardware)
     engine: Engine | _AnyModel
     if model is not None:
         folder = locate(os.fspath(model), source, target)
@@ -73,30 +84,25 @@ def load(
     else:
         assert target
         engine = opened(_default_folder(source, target)) if source else _AnyModel(target, opened)
-    return Translator(engine, *spelt, cluster=cluster)
-
-
-def _opener_for(cluster: str) -> Callable[..., Engine]:
-    """The cluster is checked before a model is loaded, or even fetched."""
-    from xindaya.compute.cluster import check_cluster
-    from xindaya.models.engine_spec import PortableEngine
-
-    check_cluster(cluster, Path.cwd())
-    return partial(PortableEngine, open_engine)
+    return Translator(engine, *spelt, cluster=cluster, processes=processes)
 
 
 def open_llm(model: str, endpoint: str, hardware: Hardware, languages: Iterable[str] = ()) -> Engine:
+    """Return the engine for `llm:NAME` on a server. It offers `languages` besides the usual ones."""
     from xindaya.engines.llm.engine import LLMEngine
 
-    return LLMEngine(model, endpoint, list(languages), hardware.threads)
+    engine = LLMEngine(model, endpoint, list(languages), hardware.threads)
+    engine.info = replace(engine.info, version=endpoint)
+    return engine
 
 
 def open_engine(folder: Path, hardware: Hardware) -> Engine:
+    """Check a model folder, and return the engine that its manifest asks for."""
     manifest = store.read(folder.name) if folder.parent == home() / "models" else Manifest.read(folder)
     manifest.check(folder)
     if manifest.kind == PYTORCH_KIND or hardware.runtime == "pytorch":
         if WEIGHTS_FILE not in manifest.files:
-            raise UsageError(f"{manifest.name} is no neural model of Xindaya's own. Leave out --runtime.")
+            raise UsageError(f"{manifest.name} is no neural model of Xindaya's own. Leave out `runtime=`.")
         require_pytorch(f"PyTorch is needed to run {manifest.name}")
         from xindaya.engines.neural.pytorch_engine import PyTorchEngine
 
@@ -117,6 +123,7 @@ def open_engine(folder: Path, hardware: Hardware) -> Engine:
 
 
 def locate(model: str, source: str | None, target: str | None) -> Path:
+    """Return the folder of a named model, which is first fetched or converted if it must be."""
     if is_llm(model):
         raise UsageError(f"{model} runs on its own server, and has no files here. Name another model.")
     path = Path(model).expanduser()

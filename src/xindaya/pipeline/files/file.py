@@ -1,33 +1,37 @@
-"""Translate one file: a document as a whole, or plain text line by line."""
+"""Translate one file: open its filter, run the driver on its units, and write the output."""
 
 import io
 import stat
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags, base, describe
 from xindaya.core.progress import bars_hidden, log
-from xindaya.core.types import Fault, Segment, Span, Translation
+from xindaya.core.types import Fault, Span
+from xindaya.core.units import TranslatedUnit
 from xindaya.formats import plain
-from xindaya.formats.documents.base import Document
-from xindaya.formats.documents.registry import (
-    TEXT,
-    check_output,
-    format_to_translate,
-    open_document,
-    require_text,
-)
+from xindaya.formats.documents.filter import Filter
+from xindaya.formats.documents.lines import Lines
+from xindaya.formats.documents.registry import TEXT, check_output, format_to_translate, open_document
 from xindaya.formats.outputs import open_output
-from xindaya.formats.results import as_json_line, as_n_best_lines
+from xindaya.pipeline.driver import Driver
+from xindaya.pipeline.executors import Executor
 from xindaya.pipeline.files.paths import reserved_outputs
 from xindaya.pipeline.files.summary import Summary, Tally, closest_match
-from xindaya.pipeline.run import Begun, Block, Run, finished, in_blocks
+from xindaya.pipeline.files.writers import json_lines, n_best_lists
+from xindaya.pipeline.job import Jobs
+from xindaya.pipeline.scheduler import Scheduler
+from xindaya.pipeline.source_language import file_with_jobs
+from xindaya.pipeline.store import store_beside
 
 
 class FileSettings(NamedTuple):
+    """The arguments of `Translator.translate_file` that concern the files, and not the translation."""
+
     format: str | None
     encoding: str | None
     json: bool
@@ -35,17 +39,13 @@ class FileSettings(NamedTuple):
     review: Path | None
     overwrite: bool
     tags: Tags
+    """The two languages as the user spelt them, to label the outputs with."""
 
 
-class Opened(NamedTuple):
-    input: plain.File
-    document: Document | None
-    """None for plain text."""
-    blocks: Iterator[Begun]
-    """Each is begun as it is taken."""
-
-
-def translate_file(run: Run, input: plain.File, output: plain.File, settings: FileSettings) -> Summary:
+def translate_file(
+    input: plain.File, output: plain.File, jobs: Jobs, executor: Executor, settings: FileSettings
+) -> Summary:
+    """Translate a file or a stream, resuming an interrupted run if its store lies beside the output."""
     if isinstance(input, io.TextIOBase) or isinstance(output, io.TextIOBase):
         raise UsageError("Give a path or a binary stream, such as sys.stdout.buffer.")
     if (status := plain.status_of(input)) and stat.S_ISDIR(status.st_mode):
@@ -53,134 +53,122 @@ def translate_file(run: Run, input: plain.File, output: plain.File, settings: Fi
     format = format_to_translate(input, settings.format, settings.encoding)
     if not settings.json:
         check_output(format, output)
-    work = FileWork(run, settings)
-    with reserved_outputs(input, output, settings.review, run.resource_files, settings.overwrite):
-        opened = work.open(input, format)
-        work.write(opened, run.dispatcher.ahead(opened.blocks), output)
-        document = opened.document
-        if document and not (document.fragments or document.already_translated or document.notices):
-            message = "It has no text to translate. Words in pictures are not read."
-            work.tally.warn("the file", Fault("document", message, Span(0, 0)))
-        return work.finish()
+    with (
+        reserved_outputs(input, output, settings.review, jobs.resource_files, settings.overwrite),
+        store_beside(output) as store,
+    ):
+        files = FileTranslator(jobs, Scheduler(executor, store), settings)
+        filter, driver = files.open(input, format)
+        files.write(filter, driver, output)
+        if format != TEXT and not (filter.size or filter.already_translated or filter.notices):
+            files.warn("the file", "It has no text to translate. Words in pictures are not read.")
+        return files.finish()
 
 
-class FileWork:
-    """What the files of one call share: the counts and the review."""
+class FileTranslator:
+    """Translates the files of one call, which share a scheduler, a summary and a review."""
 
-    def __init__(self, run: Run, settings: FileSettings) -> None:
-        self._run, self._settings = run, settings
-        self._lists_lines = run.options.get("n_best", 1) > 1 and not settings.json
-        if settings.bilingual and (settings.json or self._lists_lines):
-            raise UsageError("--bilingual writes a document, so it takes neither --json nor --n-best.")
-        self.tally = Tally()
-        self.sources = Counter[str | None]()
-        """How many segments were in each language."""
-        self._review = None
+    def __init__(self, jobs: Jobs, scheduler: Scheduler, settings: FileSettings) -> None:
+        self.jobs, self.scheduler, self.settings = jobs, scheduler, settings
+        self._lists_n_best = jobs.options.get("n_best", 1) > 1 and not settings.json
+        if settings.bilingual and (settings.json or self._lists_n_best):
+            raise UsageError(
+                "`bilingual=True` writes a document, so it takes neither `json=True` nor `n_best=`."
+            )
+        self.languages = Counter[str | None]()
+        """How many units were in each source language."""
+        self._tally, self._review = Tally(), None
         if settings.review:
             from xindaya.pipeline.files.review import Review
 
             self._review = Review(settings.review)
 
-    def open(self, input: plain.File, format: str, anchors: frozenset[str] = frozenset()) -> Opened:
-        """`anchors` are the places in the file that others of its folder link to."""
-        run, settings, name = self._run, self._settings, plain.name_of(input)
+    def open(
+        self, input: plain.File, format: str, in_folder: str = "", anchors: frozenset[str] = frozenset()
+    ) -> tuple[Filter, Driver]:
+        """Parse a file, and return its filter and a driver for its units, which has not started.
+
+        `in_folder` is the file's path within its folder, and `anchors` are the places in it that other files
+        of the folder link to.
+        """
+        filter = self._open_filter(input, format, anchors)
+        windows = file_with_jobs(filter, plain.name_of(input), self.jobs)
+        if in_folder:
+            windows = (
+                (window._replace(units=[replace(unit, file=in_folder) for unit in window.units]), job)
+                for window, job in windows
+            )
+        return filter, Driver(windows, self.scheduler, is_live=filter.is_live)
+
+    def _open_filter(self, input: plain.File, format: str, anchors: frozenset[str]) -> Filter:
+        source, settings, name = self.jobs.source, self.settings, plain.name_of(input)
+        encoding, bilingual = settings.encoding, settings.bilingual
         if format == TEXT:
-            status = plain.status_of(input)
-            is_live = status is not None and not stat.S_ISREG(status.st_mode)
-            return Opened(input, None, run.begin_file(name, self._lines(input), is_live=is_live))
-        if self._lists_lines:
-            raise UsageError("A document holds one translation of each segment. For --n-best, add --json.")
+            return Lines(input, encoding, source, bilingual=bilingual, refuses_structure=not settings.format)
+        if self._lists_n_best:
+            raise UsageError(
+                "A document holds one translation of each segment. For `n_best=`, add `json=True`."
+            )
         document = open_document(
             input,
             format,
-            settings.encoding,
-            run.target,
-            settings.bilingual,
-            source=run.source,
+            encoding,
+            self.jobs.target,
+            bilingual,
+            source=source,
             tag=settings.tags[1],
             anchors=anchors,
         )
-        if settings.bilingual and not document.can_be_bilingual:
+        if bilingual and not document.can_be_bilingual:
             log.warning("%s has no place for the originals, so it gets the translations alone.", name)
-        if document.source and run.source and base(document.source) != base(run.source):
-            log.warning("%s says that it is in %s. Check --from.", name, describe(document.source))
-        blocks = in_blocks(fragment.segment for fragment in document.fragments)
-        return Opened(input, document, run.begin_file(name, blocks, document.source))
+        if document.source and source and base(document.source) != base(source):
+            log.warning("%s says that it is in %s. Check `source=`.", name, describe(document.source))
+        return document
 
-    def _lines(self, input: plain.File) -> Iterator[Block]:
-        languages = [self._run.source] if self._run.source else []
-        for number, block in enumerate(
-            plain.read_blocks(input, self._settings.encoding, languages=languages)
-        ):
-            if not number and self._settings.format is None:
-                require_text(input, block.lines)
-            yield Block(list(map(Segment, block.lines)), block.size)
-
-    def write(self, opened: Opened, blocks: Iterable[Begun], output: plain.File, prefix: str = "") -> None:
-        """`prefix` comes before each place."""
-        if opened.document is None:
-            self._write_lines(opened.input, blocks, output, prefix)
+    def write(self, filter: Filter, driver: Driver, output: plain.File, in_folder: str = "") -> None:
+        """Run a file's driver, and write the output as its results come."""
+        prefix = f"{in_folder}, " if in_folder else ""
+        results = self._recorded(driver.results(filter.size, filter.progress_unit), prefix)
+        if self.settings.json:
+            pieces = json_lines(results, self.jobs.target)
         else:
-            self._write_document(opened.document, blocks, output, prefix)
-        self.tally.counts["files"] += 1
+            pieces = n_best_lists(results) if self._lists_n_best else filter.merge(results)
+        with open_output(output, overwrite=self.settings.overwrite) as stream:
+            for piece in pieces:
+                with bars_hidden():
+                    stream.write(piece)
+                    stream.flush()
+        for place, message in filter.notices:
+            self.warn(prefix + place, message)
+        self._tally.counts.update(files=1, already_translated=filter.already_translated)
+
+    def warn(self, place: str, message: str) -> None:
+        """Give a warning about a file, and not about a translation."""
+        self._tally.warn(place, Fault("document", message, Span(0, 0)))
 
     def finish(self) -> Summary:
+        """Write the review, and return the summary."""
         if self._review:
-            self._review.write(self._run.target, self._settings.tags, self._settings.overwrite)
-        return self.tally.summary()
+            self._review.write(self.jobs.target, self.settings.tags, self.settings.overwrite)
+        return self._tally.summary()
 
-    def _write_lines(
-        self, input: plain.File, blocks: Iterable[Begun], output: plain.File, prefix: str
-    ) -> None:
-        status = plain.status_of(input)
-        has_size = status and stat.S_ISREG(status.st_mode) and not plain.is_compressed(input)
-        total, lines = status.st_size if status and has_size else None, 0
-        with open_output(output, overwrite=self._settings.overwrite) as stream:
-            for segments, translations, source in finished(blocks, total, "B"):
-                with bars_hidden():
-                    for segment, translation in zip(segments, translations, strict=True):
-                        stream.write(f"{self._line(segment.text, translation, source, lines)}\n".encode())
-                        lines += 1
-                        self._note(f"{prefix}line {lines}", segment, translation, source)
-                    stream.flush()
-
-    def _line(self, text: str, translation: Translation, source: str | None, index: int) -> str:
-        if self._settings.json:
-            return as_json_line(translation, text, source, self._run.target)
-        if self._lists_lines:
-            return as_n_best_lines(translation, index)
-        is_doubled = self._settings.bilingual and translation.text != text
-        return f"{text}\n{translation.text}" if is_doubled else translation.text
-
-    def _write_document(
-        self, document: Document, blocks: Iterable[Begun], output: plain.File, prefix: str
-    ) -> None:
-        run, settings = self._run, self._settings
-        fragments, source = iter(document.fragments), run.source or document.source
-        results: list[Translation] = []
-        with open_output(output, overwrite=settings.overwrite) as stream:
-            for done in finished(blocks, len(document.fragments), "segment"):
-                source = done.source
-                for translation, fragment in zip(done.translations, fragments, strict=False):
-                    self._note(prefix + fragment.place, fragment.segment, translation, source)
-                    if settings.json:
-                        line = as_json_line(
-                            translation, fragment.segment.text, source, run.target, fragment.place
-                        )
-                        stream.write(f"{line}\n".encode())
-                    results.append(
-                        Translation(translation.text, marks=translation.marks, matches=translation.matches)
+    def _recorded(
+        self, results: Iterator[list[TranslatedUnit]], prefix: str
+    ) -> Iterator[list[TranslatedUnit]]:
+        """Pass results on, and enter each in the summary and the review."""
+        shows_matches = self._review or self.settings.json or self._lists_n_best
+        for window in results:
+            yield window
+            for unit, translation, _, language in window:
+                place = prefix + unit.place
+                self.languages[language] += 1
+                self._tally.add(place, unit.source.text, translation, language)
+                if self._review:
+                    self._review.add(place, unit.source.text, translation, language)
+                if not shows_matches and (match := closest_match(translation)):
+                    log.info(
+                        "Close match, %s (%d%%): %s",
+                        place,
+                        match.percent,
+                        " ".join(match.past_target.split()),
                     )
-            if not settings.json:
-                stream.write(document.write(results, source))
-        for place, message in document.notices:
-            self.tally.warn(prefix + place, Fault("document", message, Span(0, 0)))
-        self.tally.counts["already_translated"] += document.already_translated
-
-    def _note(self, place: str, segment: Segment, translation: Translation, source: str | None) -> None:
-        self.sources[source] += 1
-        self.tally.add(place, segment.text, translation, source)
-        if self._review:
-            self._review.add(place, segment.text, translation, source)
-        elif not (self._settings.json or self._lists_lines) and (match := closest_match(translation)):
-            log.info("Close match, %s (%d%%): %s", place, match.percent, " ".join(match.past_target.split()))

@@ -9,12 +9,13 @@ from xindaya.core.engine import Options
 from xindaya.core.types import Constraint, Segment, Span, Translation
 from xindaya.pipeline.context import with_context_of_whole
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.layout import Layout, constraint_spans, put_together
 from xindaya.pipeline.mt.batching import Request, run_batches
 from xindaya.pipeline.mt.checks import checked_again, find_faults, others_than
 from xindaya.pipeline.mt.loops import new_loop
 from xindaya.pipeline.mt.masking import Masked
 from xindaya.pipeline.mt.unmasking import Draft, located, restore, without_engine
+from xindaya.pipeline.segmentation.join import join
+from xindaya.pipeline.segmentation.split import Segmentation, constraint_spans
 from xindaya.text.case import upper
 from xindaya.text.chinese import in_script_of, punctuation_edits, script_edits
 from xindaya.text.edits import Edit, Rewrite, blanked, gaps, overlapping
@@ -120,18 +121,18 @@ def _retry_by_clauses(sentences: Sequence[Segment], candidates: list[list[Transl
         _translate_whole([clause for layout in layouts.values() for clause in layout.sentences], job)
     )
     for index, layout in layouts.items():
-        joined = put_together(layout, [_best(next(clauses), job) for _ in layout.spans], job)
+        joined = join(layout, [_best(next(clauses), job) for _ in layout.spans], job).translation
         # A clause is too short to show some faults, such as being a copy.
         candidates[index] += [
             checked_again(sentences[index], one, job) for one in (joined, *joined.alternatives)
         ]
 
 
-def _clauses(sentence: Segment) -> Layout:
+def _clauses(sentence: Segment) -> Segmentation:
     spans = split_clauses(sentence.text, constraint_spans(sentence))
     if len(spans) == 1:
         spans = split_to_fit(sentence.text, max(120, width(sentence.text) // 3), constraint_spans(sentence))
-    return with_context_of_whole(Layout.cut(sentence, spans))
+    return with_context_of_whole(Segmentation.cut(sentence, spans))
 
 
 def _attempt(

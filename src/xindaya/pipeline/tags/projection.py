@@ -10,7 +10,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from xindaya.core.types import Fault, Link, Mark, Segment, Span, Translation
-from xindaya.pipeline.plurals import find_kept
+from xindaya.pipeline.segmentation.join import Joined
+from xindaya.pipeline.segmentation.messages import find_syntax
 from xindaya.pipeline.tags.alignment import Counterparts, Unit, divided
 from xindaya.text.edits import blanked, overlapping
 from xindaya.text.words import LETTER, trimmed
@@ -18,6 +19,15 @@ from xindaya.text.words import LETTER, trimmed
 # What a word of the target adds to a mark that covers it. One that belongs there outweighs one that does not.
 _BELONGS, _IS_FOREIGN, _IS_GUESSED, _IS_UNKNOWN = 1.0, -0.6, 0.3, -0.01
 _TOP = -1
+
+
+def project_tags(segment: Segment, joined: Joined) -> Translation:
+    """Give a text's translation, and each of its alternatives, the text's marks in their new places."""
+    if not segment.marks:
+        return joined.translation
+    ranked = replace(joined.translation, alternatives=()), *joined.translation.alternatives
+    best, *others = (with_marks(segment, *pair) for pair in zip(ranked, joined.sentences, strict=True))
+    return replace(best, alternatives=tuple(others))
 
 
 def with_marks(segment: Segment, translation: Translation, sentences: Sequence[Link] = ()) -> Translation:
@@ -54,7 +64,7 @@ class _Mover:
         pins = self._find_pins({segment.marks[index].span for index in pinned(segment)}, links)
         found = {source: target for source, target in pins.items() if target}
         placed = sorted(found.values())
-        items, syntax = find_kept(blanked(self._target, placed, "\n"))
+        items, syntax = find_syntax(blanked(self._target, placed, "\n"))
         protected = [span for span in (*items, *syntax) if not overlapping(placed, span)]
         others = [link for link in links if link.source not in pins]
         self._words = Counterparts(

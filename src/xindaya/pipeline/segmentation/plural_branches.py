@@ -19,14 +19,15 @@ _Body = tuple[str, Translation]
 
 
 class PluralBranches:
-    """The plan for one text. A new branch is a copy of `other`, unless its example can be used.
+    """The plural branches that one text's translation is to have.
 
-    An example is a branch with a count in place of `#`, as "2 files" is for Russian's `few`.
+    A new branch is a copy of `other`, unless its example can be used. An example is a branch with a count
+    in place of `#`, as "2 files" is for Russian's `few`.
     """
 
     def __init__(self, segment: Segment, source: str, target: str) -> None:
         self._target = target
-        self._choices = list(with_nested(find_choices(segment.text))) if "{" in segment.text else []
+        self._choices = list(with_nested(find_choices(segment.text)))
         self._forms = [
             choice_forms(one, source, target) if _is_free(one, segment) else [] for one in self._choices
         ]

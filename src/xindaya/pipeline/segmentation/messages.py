@@ -1,24 +1,23 @@
-"""ICU plural and select messages: the text of each branch is translated, and the rest stays as it is."""
+"""Find the syntax of ICU messages and of titled links, which stays while the text in it is translated."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import regex
 
 from xindaya.core.types import Segment, Span, Translation
-from xindaya.pipeline.job import Job
-from xindaya.text.edits import Edit, Rewrite, blanked, gaps, overlapping
+from xindaya.text.edits import blanked, gaps
 from xindaya.text.icu import find_choices, placeholders_of, syntax_of
 from xindaya.text.protected import has_signs, scan
 from xindaya.text.syntax import Level
 
 # In a branch each of these is syntax, and an apostrophe quotes the syntax that follows it.
 _SYNTAX = regex.compile(r"[{}#`]|'(?=[{}#\0]|\Z)")
-_DOUBLED_APOSTROPHE = regex.compile(r"(?<=\p{L})''(?=\p{L})")
 _HARMLESS = {"{": "(", "}": ")", "#": "＃", "'": "’", "`": "’"}
 
 
-class Kept(NamedTuple):
+class Protected(NamedTuple):
+    """The parts of a text that are not translated."""
+
     items: list[Span]
     """What stays as it is inside a sentence."""
     syntax: list[Span]
@@ -34,12 +33,12 @@ def find_messages(text: str) -> list[Span]:
     return sorted([*choices, *(Span(*match.span()) for match in found if "text" in match.re.groupindex)])
 
 
-def find_kept(text: str) -> Kept:
-    """Find all that is protected, with each message opened up."""
+def find_syntax(text: str) -> Protected:
+    """Find all that is protected. The branches of a message and the title of a link are still text."""
     if not has_signs(text):
-        return Kept([], [])
+        return Protected([], [])
     choices = find_choices(text)
-    kept = Kept([], syntax_of(choices))
+    kept = Protected([], syntax_of(choices))
     placeholders = placeholders_of(choices)
     for part in gaps(kept.syntax, len(text)):
         # Each branch is searched alone, as the text of its own that it is.
@@ -50,8 +49,8 @@ def find_kept(text: str) -> Kept:
                 continue
             title = Span(*match.span("text")).shifted(part.start)
             kept.syntax.extend([Span(whole.start, title.start), Span(title.end, whole.end)])
-            kept.items.extend(span.shifted(title.start) for span in find_kept(match["text"]).items)
-    return Kept(_united([*kept.items, *placeholders]), sorted(kept.syntax))
+            kept.items.extend(span.shifted(title.start) for span in find_syntax(match["text"]).items)
+    return Protected(_united([*kept.items, *placeholders]), sorted(kept.syntax))
 
 
 def _united(spans: list[Span]) -> list[Span]:
@@ -65,21 +64,8 @@ def _united(spans: list[Span]) -> list[Span]:
     return result
 
 
-def with_plain_apostrophes(segment: Segment, job: Job) -> tuple[Segment, Rewrite | None]:
-    """Write ICU's `It''s` as `It's`, which means the same there, and is what an engine knows."""
-    text = segment.text
-    if "''" not in text or not find_choices(text) or (job.memory and job.memory.exact(text)):
-        return segment, None
-    taken = [one.span for one in segment.constraints]
-    doubled = (Span(*found.span()) for found in _DOUBLED_APOSTROPHE.finditer(text))
-    rewrite = Rewrite(text, (Edit(span, "'") for span in doubled if not overlapping(taken, span)))
-    constraints = tuple(replace(one, span=rewrite.forward(one.span)) for one in segment.constraints)
-    marks = tuple(replace(one, span=rewrite.forward(one.span)) for one in segment.marks)
-    return replace(segment, text=rewrite.text, constraints=constraints, marks=marks), rewrite
-
-
 def as_branch(sentence: Segment, translation: Translation) -> str:
-    """The translation, of the same length, in which nothing that the engine wrote is syntax."""
+    """Return the translation with harmless characters in place of any ICU syntax that the engine wrote."""
     text = translation.text
     if translation.matches or text == sentence.text:
         return text

@@ -1,0 +1,1 @@
+"""Split a text unit into sentences, and join their translations."""

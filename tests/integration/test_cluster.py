@@ -24,8 +24,8 @@ from xindaya.align.words import index, text
 from xindaya.compute import cluster as runners
 from xindaya.compute import connection
 from xindaya.compute.scratch import FolderShelf
+from xindaya.core import units
 from xindaya.engines.statistical.learning import dealing, preparing
-from xindaya.pipeline import run as runs
 
 pytest.importorskip("distributed", reason="the cluster extra is not installed")
 
@@ -57,7 +57,7 @@ def small_chunks():
         patch.setattr(index, "SMALLEST_SHARD", 1000)
         patch.setattr(preparing, "BLOCK_LINES", 50)
         patch.setattr(dealing, "SMALLEST_PART", 300)
-        patch.setattr(runs, "_BLOCK_CHARACTERS", 60)
+        patch.setattr(units, "WINDOW_CHARACTERS", 60)
         yield
 
 

@@ -44,7 +44,7 @@ def test_the_prompt_has_terms_matches_earlier_sentences_and_style(server):
 
 @pytest.mark.parametrize("threads", [1, 4])
 def test_context_runs_across_lines_and_blocks_whatever_the_threads(server, monkeypatch, threads):
-    monkeypatch.setattr("xindaya.pipeline.run._BLOCK_CHARACTERS", 12)
+    monkeypatch.setattr("xindaya.core.units.WINDOW_CHARACTERS", 12)
     texts = ["One. Yes.", "", "42", "Known.", "Two is longer.", "Yes."]
     list(server.load(threads=threads).translate_many(texts, memory=Memory([("Known.", "Bekannt.")])))
     assert contexts(server) == [

@@ -98,7 +98,7 @@ def test_a_sentence_is_in_its_own_language_and_not_its_names(language, text):
     ids=["names", "abstract", "abstract longer than the body"],
 )
 def test_a_chinese_file_is_found_behind_its_english(monkeypatch, name, text):
-    monkeypatch.setattr("xindaya.pipeline.run._BLOCK_CHARACTERS", 2000)
+    monkeypatch.setattr("xindaya.core.units.WINDOW_CHARACTERS", 2000)
     assert source_used(text, name, ("zh", "en"), "en") == {"zh"}
 
 

@@ -36,12 +36,8 @@ class Translator:
         *,
         cluster: str | None = None,
         processes: int = 1,
-        executor: Executor | None = None,
     ) -> None:
-        """Take an engine and its languages. `cluster` and `processes` are as `load` has them.
-
-        An `executor` takes the place of both. It is the caller's to close, and can outlast many calls.
-        """
+        """Take an engine and its languages. `cluster` and `processes` are as `load` has them."""
         check_threads(processes)
         self._tags = tags_as_given(source, target)
         source, target = (parse_language(language) if language else None for language in (source, target))
@@ -49,7 +45,7 @@ class Translator:
             source, target = complete_pair(engine.info, source, target)
         assert target
         self._engine, self._source, self._target = engine, source, target
-        self._cluster, self._processes, self._executor = cluster, processes, executor
+        self._cluster, self._processes = cluster, processes
 
     @property
     def source(self) -> str | None:
@@ -75,7 +71,7 @@ class Translator:
         """Translate a text of any number of sentences and lines."""
         if not isinstance(text, str | Segment):
             raise UsageError("translate takes one text. For several, use translate_many.")
-        (translation,) = _translations([text], self._jobs(options), nullcontext(self._executor or Executor()))
+        (translation,) = _translations([text], self._jobs(options), nullcontext(Executor()))
         return translation
 
     def translate_many(
@@ -84,7 +80,7 @@ class Translator:
         """Yield a Translation for each text, in order. The texts are read about 64K characters at a time."""
         if isinstance(texts, str):
             raise UsageError("translate_many takes several texts. For one, use translate.")
-        return _translations(texts, self._jobs(options), self._open_executor())
+        return _translations(texts, self._jobs(options), open_executor(self._cluster, self._processes))
 
     def translate_file(
         self,
@@ -105,7 +101,7 @@ class Translator:
         work is refused, unless `overwrite` is true. If the call is interrupted, the same call resumes it.
         """
         settings = FileSettings(format, encoding, json, bilingual, _path(review), overwrite, self._tags)
-        with self._open_executor() as executor:
+        with open_executor(self._cluster, self._processes) as executor:
             return translate_file(input, output, self._jobs(options), executor, settings)
 
     def translate_folder(
@@ -124,7 +120,7 @@ class Translator:
         A file in `output` that holds a person's work is kept, unless `overwrite` is true.
         """
         settings = FileSettings(None, encoding, False, bilingual, _path(review), overwrite, self._tags)
-        with self._open_executor() as executor:
+        with open_executor(self._cluster, self._processes) as executor:
             return translate_folder(Path(input), Path(output), self._jobs(options), executor, settings)
 
     def score(self, text: str, translation: str, **options: Unpack[TranslateOptions]) -> Translation:
@@ -138,11 +134,6 @@ class Translator:
 
     def _jobs(self, options: TranslateOptions) -> Jobs:
         return Jobs(self._engine, self._source, self._target, options)
-
-    def _open_executor(self) -> AbstractContextManager[Executor]:
-        return (
-            nullcontext(self._executor) if self._executor else open_executor(self._cluster, self._processes)
-        )
 
 
 def _path(file: str | os.PathLike[str] | None) -> Path | None:

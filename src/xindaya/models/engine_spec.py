@@ -11,8 +11,8 @@ from threading import Lock
 from typing import Any
 
 from xindaya.core.engine import Engine, Options
-from xindaya.core.types import Segment, Translation
 from xindaya.core.manifest import MANIFEST_FILE, FileRecord
+from xindaya.core.types import Segment, Translation
 from xindaya.engines.neural.settings import Hardware
 from xindaya.engines.rules.folders import BUILT_IN
 

@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 
-from xindaya.evaluation.consensus import dissents
-from xindaya.evaluation.faithfulness import faithfulness_checks
-from xindaya.evaluation.fluency import fluency_checks
-from xindaya.evaluation.material import Material
+from xindaya.evaluation.adequacy import adequacy_measures
+from xindaya.evaluation.data import EvaluationData, SystemReport
+from xindaya.evaluation.fluency import fluency_measures
 from xindaya.metrics.bootstrap import RESAMPLES, interval
 from xindaya.qa.checks import Checker
+from xindaya.qa.consensus import consensus_distances
 from xindaya.text.words import width
 
 FIRST_HELD_OUT = 384
@@ -38,16 +38,20 @@ def lines(path):
 
 def measures(sources, references, outputs):
     """For each measure, a value for each source and system. Higher is better."""
-    material = Material(
+    systems = [
+        SystemReport(name="", scores={}, by_length=(), warnings=None, translations=one) for one in outputs
+    ]
+    data = EvaluationData(
         sources=sources,
         source_language="zh",
         references=[references],
-        translations=outputs,
+        target_language="en",
+        systems=systems,
         chrf=np.zeros((len(outputs), len(sources))),
         glossary=None,
         seed=0,
     )
-    rows = list(material.rows())
+    rows = list(data.rows())
 
     def each(measure):
         return np.array([[measure(row, text) for text in row.translations] for row in rows], float)
@@ -61,11 +65,11 @@ def measures(sources, references, outputs):
         WARNINGS: each(lambda row, text: -len([*Checker("zh", "en").text_faults(row.source, text)])),
     }
     found["chrF's shortfall times length"] = (100 - found["chrF"]) * found["Shortness of the source"]
-    for check in [*faithfulness_checks(material, "en"), *fluency_checks(material, "en")]:
-        found[check.name] = -np.array(
-            [[one.amount for one in check.find(row)[: len(outputs)]] for row in rows], float
+    for measure in [*adequacy_measures(data), *fluency_measures(data)]:
+        found[measure.name] = -np.array(
+            [[one.amount for one in measure.find(row)][: len(outputs)] for row in rows], float
         )
-    found["Dissent from two others"] = among_three(rows)
+    found["Consensus distance from two others"] = among_three(rows)
     return found
 
 
@@ -73,9 +77,8 @@ def among_three(rows):
     chance, values = np.random.default_rng(0), np.zeros((len(rows), len(rows[0].translations)))
     for line, system in np.ndindex(values.shape):
         others = chance.choice(np.delete(np.arange(values.shape[1]), system), 2, replace=False)
-        values[line, system] = -dissents([rows[line].translations[at] for at in (system, *others)], "en")[
-            0
-        ].distance
+        texts = [rows[line].translations[at] for at in (system, *others)]
+        values[line, system] = -consensus_distances(texts, "en")[0].distance
     return values
 
 

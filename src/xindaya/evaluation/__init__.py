@@ -1,1 +1,1 @@
-"""From models and a test set to a report."""
+"""Evaluate translations of a test set: scores, significance tests, and a page of checks and examples."""

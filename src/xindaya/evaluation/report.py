@@ -1,76 +1,60 @@
-"""The result of an evaluation."""
+"""The result of an evaluation, as data and as a page."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from xindaya.core.errors import UsageError
-from xindaya.evaluation.material import Material, reserved_page
-from xindaya.formats.outputs import open_output
-
-
-@dataclass(frozen=True, kw_only=True)
-class Score:
-    value: float
-    interval: tuple[float, float]
-    """The 95% bootstrap interval."""
-    p_value: float | None
-    """Of the difference from the first system, which itself has None."""
-    signature: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class LengthBand:
-    shortest: int
-    longest: int | None
-    """In words; a Chinese or Japanese character counts as one. None for the last band."""
-    sentences: int
-    scores: Mapping[str, float]
-
-    @property
-    def label(self) -> str:
-        return f"{self.shortest}+" if self.longest is None else f"{self.shortest}-{self.longest}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class SystemReport:
-    name: str
-    scores: Mapping[str, Score]
-    """Under `BLEU`, `chrF` and `TER`."""
-    by_length: Sequence[LengthBand]
-    warnings: Mapping[str, int] | None
-    """How many of each kind. None for translations that were made elsewhere."""
-    translations: Sequence[str]
+from xindaya.evaluation.data import EvaluationData
+from xindaya.evaluation.data import LengthBand as LengthBand  # MOVED
+from xindaya.evaluation.data import Score as Score  # MOVED
+from xindaya.evaluation.data import SystemReport as SystemReport
+from xindaya.formats.outputs import open_output, reserved
+from xindaya.formats.plain import File
 
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluationReport:
+    """The scores of one or more systems on a test set."""
+
     target: str
     sentences: int
     lengths_of: str
     """Which side the length bands measure: `source`, or `reference` where there is no source."""
     systems: Sequence[SystemReport]
-    _material: Material | None = field(default=None, repr=False, compare=False)
+    _data: EvaluationData | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """The form that `--json` prints. It leaves out the translations."""
-        result = asdict(replace(self, _material=None))
-        del result["_material"]
+        """Return the form that `--json` prints, which leaves out the translations."""
+        result = asdict(replace(self, _data=None))
+        del result["_data"]
         for system in result["systems"]:
             del system["translations"]
         return result
 
     def to_html(self) -> str:
-        """One page that needs nothing but itself: the scores, checks with examples, and a blind vote."""
-        from xindaya.evaluation.page.whole import report_page
+        """Return a self-contained page with the scores, checks with examples, and a blind vote."""
+        # The page's checks load the sentence aligner, which scores alone do not need.
+        from xindaya.evaluation.page.assembly import report_page
 
-        if self._material is None:
+        if self._data is None:
             raise UsageError("Only a report from evaluate, evaluate_files or evaluate_texts has a page.")
-        return report_page(self, self._material)
+        return report_page(replace(self._data, systems=self.systems))
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the page to a file whose name ends in `.html`."""
-        inputs = self._material.files if self._material else ()
+        inputs = self._data.files if self._data else ()
         with reserved_page(path, inputs, overwrite), open_output(path, overwrite=overwrite) as stream:
             stream.write(self.to_html().encode())
+
+
+def reserved_page(
+    path: str | os.PathLike[str] | None, inputs: Iterable[File], overwrite: bool
+) -> AbstractContextManager[None]:
+    """Check the page's name and place, if one is asked for, and hold it for a block that then writes it."""
+    if path is not None and Path(path).suffix.lower() not in (".html", ".htm") and not Path(path).is_dir():
+        raise UsageError(f"The report is a web page, so its name must end in .html, and {path} does not.")
+    return reserved([path], inputs, overwrite=overwrite)

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Unpack, cast
+from functools import partial
+from typing import Unpack
 
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
@@ -16,9 +17,14 @@ from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
 from xindaya.engines.llm.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Device, Runtime
-from xindaya.evaluation.material import language_of, reserved_page
-from xindaya.evaluation.report import EvaluationReport
-from xindaya.evaluation.scoring import check_lengths, distinct_names, evaluate_texts, finished
+from xindaya.evaluation.report import EvaluationReport, reserved_page
+from xindaya.evaluation.scoring import (
+    check_lengths,
+    distinct_names,
+    evaluate_texts,
+    finish_report,
+    language_of,
+)
 from xindaya.formats.outputs import check_apart, is_stream
 from xindaya.models.loading import load
 from xindaya.pipeline.run import TranslateOptions
@@ -64,27 +70,25 @@ def evaluate(
         translators: list[Translator] = []
         if not isinstance(corpus, Corpus):
             # The corpus is read before a model is fetched, unless the model may be what gives the direction.
-            given = source, target
+            given, read = (source, target), partial(read_corpus, corpus, encoding=encoding)
             if chosen and not (source and target):
                 # A model of several pairs asks for a language, which the corpus may name.
                 with suppress(UsageError):
                     translators = list(map(opened, chosen))
                     source, target = source or translators[0].source, target or translators[0].target
             try:
-                corpus = read_corpus(corpus, source=source, target=target, encoding=encoding)
+                corpus = read(source=source, target=target)
             except MissingLanguageError:
                 has_pipe = any(str(path) == "-" or is_stream(path) for path in inputs)
                 if has_pipe or (source, target) == given:
                     raise
                 # A fine-tuned model defaults to its own pair, but may have the corpus's too.
                 (source, target), translators = given, []
-                corpus = read_corpus(
-                    cast(CorpusSource, corpus), source=source, target=target, encoding=encoding
-                )
+                corpus = read(source=source, target=target)
         source, target = source or corpus.source, target or corpus.target
         inputs += paths_in(corpus.files)
         if report is not None:
-            # A folder has only now shown all its files.
+            # A folder's files are known only once it has been read.
             check_apart([report], inputs)
         pairs = list(corpus)
         if not pairs:
@@ -95,10 +99,8 @@ def evaluate(
             check_lengths("The source", originals)
 
         translators = translators or list(map(opened, chosen or [None]))
-        source, target = (
-            source or translators[0].source or language_of(originals),
-            target or translators[0].target,
-        )
+        source = source or translators[0].source or language_of(originals)
+        target = target or translators[0].target
         glossary = options["glossary"] = open_glossary(options.get("glossary"), source, target)
         outputs, faults = [], []
         styled = [translator for translator in translators if translator.takes_style] or translators
@@ -122,4 +124,4 @@ def evaluate(
             replace(system, warnings=dict(Counter(fault.kind for line in lines for fault in line)))
             for system, lines in zip(result.systems, faults, strict=True)
         ]
-        return finished(replace(result, systems=systems), report, overwrite, faults=faults, files=inputs)
+        return finish_report(replace(result, systems=systems), report, overwrite, faults=faults, files=inputs)

@@ -1,4 +1,4 @@
-"""`source ||| target`, a pair on each line, as fast_align reads it."""
+"""The corpus format that fast_align reads: `source ||| target`, a pair on each line."""
 
 import re
 
@@ -9,7 +9,7 @@ _SEPARATOR = re.compile(r"(?:^|[ \t])\|\|\|(?:[ \t]|$)")
 
 
 def split_bars(line: str) -> list[str]:
-    """The fields of a line. Bars inside a word are text, where other bars stand alone."""
+    """Split a line into its fields. Where some bars stand alone, those inside a word are text."""
     if line.count(BARS) == 1 and len(fields := line.split(" ||| ")) == 2:
         return fields
     if len(fields := _SEPARATOR.split(line)) > 1:
@@ -19,6 +19,7 @@ def split_bars(line: str) -> list[str]:
 
 
 def join_bars(source: str, target: str) -> str:
+    """Return the line for a pair, or raise `UnwritableError` if a side holds the separator."""
     if _SEPARATOR.search(source) or _SEPARATOR.search(target):
         raise UnwritableError(f"{BARS} as a word")
     return check_line(f"{source} {BARS} {target}")

@@ -12,17 +12,18 @@ _VOID = frozenset({"br", "hr", "input", "meta", "col"})
 
 
 class Markup(str):
-    """It is written as it is. Any other string is escaped."""
+    """A string of HTML or SVG that is written as it is. Any other string is escaped."""
 
 
 Content = str | int | float | None | Iterable["Content"]
 
 
 def joined(*contents: Content) -> Markup:
-    return Markup("".join(map(_written, contents)))
+    """Concatenate contents into markup, escaping every string that is not markup already."""
+    return Markup("".join(map(_escaped, contents)))
 
 
-def _written(content: Content) -> str:
+def _escaped(content: Content) -> str:
     if isinstance(content, Markup):
         return content
     if isinstance(content, str | int | float):
@@ -31,27 +32,38 @@ def _written(content: Content) -> str:
 
 
 def element(tag: str, /, *contents: Content, **attributes: str | float | bool | None) -> Markup:
-    """`class_` gives class, and `data_id` data-id. An attribute that is None or False is left out."""
+    """Return an HTML or SVG element with its contents and attributes escaped.
+
+    `class_` gives the attribute class, and `data_id` data-id. An attribute that is None or False is left out.
+    """
     written = "".join(
-        f' {name.rstrip("_").replace("_", "-")}="{"" if value is True else _written(value)}"'
+        f' {name.rstrip("_").replace("_", "-")}="{"" if value is True else _escaped(value)}"'
         for name, value in attributes.items()
         if value is not None and value is not False
     )
     return Markup(f"<{tag}{written}/>" if tag in _VOID else f"<{tag}{written}>{joined(*contents)}</{tag}>")
 
 
+def asset(package: str, name: str) -> str:
+    """Return the text of a style sheet, a script or another file that ships inside a package."""
+    return resources.files(package).joinpath(name).read_text("utf-8")
+
+
 def theme() -> str:
-    """The colours and type of every page, light and dark."""
-    return resources.files(__package__).joinpath("theme.css").read_text("utf-8")
+    """Return the CSS for the colours and type of every page, light and dark."""
+    return asset(__package__, "theme.css")
 
 
 def script_source(script: str) -> str:
-    """What lets just this script run, in a Content-Security-Policy."""
+    """Return the Content-Security-Policy source that allows just this script to run."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 
 def page(title: str, body: Content, *, style: str = "", script: str = "", language: str = "en") -> str:
-    """`style` and `script` are the project's own. The page may run no other script, and fetch nothing."""
+    """Return a whole HTML document, which may fetch nothing and run no script but `script`.
+
+    `style` and `script` are not escaped, so they must be the project's own.
+    """
     policy = (
         f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src {script_source(script)}"
     )

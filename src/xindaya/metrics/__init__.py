@@ -1,1 +1,1 @@
-"""Scores of translations against references."""
+"""Score translations against references: BLEU, chrF, TER and the paired bootstrap."""

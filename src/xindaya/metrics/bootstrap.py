@@ -9,7 +9,7 @@ RESAMPLES = 1000
 
 
 def resampled_scores(metric: Metric, statistics: Statistics, seed: int) -> NDArray[np.float64]:
-    """The score on each resampled test set. One seed draws the same sets for every system."""
+    """Return the score on each resampled test set. One seed draws the same sets for every system."""
     random, size = np.random.default_rng(seed), len(statistics)
     return np.array(
         [metric.score(statistics[random.integers(size, size=size)].sum(axis=0)) for _ in range(RESAMPLES)]
@@ -17,13 +17,13 @@ def resampled_scores(metric: Metric, statistics: Statistics, seed: int) -> NDArr
 
 
 def interval(scores: NDArray[np.float64]) -> tuple[float, float]:
-    """Holds 95% of the scores."""
+    """Return the 95% confidence interval, from the percentiles of resampled scores."""
     low, high = np.percentile(scores, [2.5, 97.5])
     return float(low), float(high)
 
 
 def p_value(scores: NDArray[np.float64], baseline: NDArray[np.float64], difference: float) -> float:
-    """How often chance alone gives a difference as large as the real one, in sacreBLEU's form.
+    """Return how often chance alone gives a difference as large as the real one, in sacreBLEU's form.
 
     A tie counts as chance, so that a system does not differ significantly from itself.
     """

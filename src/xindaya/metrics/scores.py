@@ -14,15 +14,17 @@ from xindaya.core.errors import InputError
 from xindaya.core.languages import base
 
 Statistics = NDArray[np.float64]
-"""One row for each sentence."""
+"""A metric's sufficient statistics, with the shape (sentences, counts)."""
 
 _CHINESE = ("zh", "yue", "lzh", "wuu")
 _NO_SPACES = ("ja", "th", "lo", "km", "my", "bo")
-# sacreBLEU's own choice for these, where its extra is installed.
+# sacreBLEU's own tokeniser for each of these, and the module of the extra that it needs.
 _MECAB = {"ja": ("ja-mecab", "ipadic"), "ko": ("ko-mecab", "mecab_ko")}
 
 
 class _CompiledTer(TER):
+    """sacreBLEU's TER, with its search for edits replaced by our compiled one."""
+
     def _compute_segment_statistics(self, hypothesis: str, ref_kwargs: dict[str, Any]) -> list[float]:
         # Numba is slow to load, and BLEU and chrF do not need it.
         from xindaya.metrics.ter import count_edits
@@ -33,27 +35,32 @@ class _CompiledTer(TER):
 
 
 class Metric:
+    """A sacreBLEU metric that works in two steps, so that any subset of sentences can be scored cheaply."""
+
     def __init__(self, name: str, metric: Any) -> None:
         self.name, self._metric = name, metric
 
     def statistics(self, hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> Statistics:
+        """Return each sentence's sufficient statistics. `references[k][i]` is for sentence i."""
         check_shape(hypotheses, references)
         return np.array(self._metric._extract_corpus_statistics(hypotheses, references), dtype=np.float64)
 
     def score(self, summed: NDArray[np.float64]) -> float:
+        """Return the score for statistics that were summed over some sentences."""
         return float(self._metric._compute_score_from_stats(summed.tolist()).score)
 
     @property
     def signature(self) -> str:
-        """Known once statistics have been taken, since it counts the references."""
+        """sacreBLEU's record of the settings. It counts the references, so take statistics first."""
         return str(self._metric.get_signature())
 
 
 def metrics_for(language: str, *, tokenized: bool = False) -> list[Metric]:
+    """Return BLEU, chrF and TER, each set up for a target language."""
     language = base(language)
     is_asian = not tokenized and language in (*_CHINESE, "ja")
     return [
-        Metric("BLEU", BLEU(tokenize="none" if tokenized else _bleu_tokeniser(language), force=True)),
+        Metric("BLEU", BLEU(tokenize=_bleu_tokenizer(language, tokenized), force=True)),
         Metric("chrF", CHRF()),
         # TER splits Chinese and Japanese into characters only when it also normalises.
         Metric("TER", _CompiledTer(normalized=is_asian, asian_support=is_asian)),
@@ -61,12 +68,14 @@ def metrics_for(language: str, *, tokenized: bool = False) -> list[Metric]:
 
 
 def bleu_splitter(language: str, *, tokenized: bool = False) -> Callable[[str], list[str]]:
-    """Gives the units that BLEU counts in a text."""
-    tokenizer = BLEU(tokenize="none" if tokenized else _bleu_tokeniser(base(language))).tokenizer
+    """Return a function that splits a text into the tokens that BLEU counts."""
+    tokenizer = BLEU(tokenize=_bleu_tokenizer(base(language), tokenized)).tokenizer
     return lambda text: str(tokenizer(text)).split()
 
 
-def _bleu_tokeniser(language: str) -> str:
+def _bleu_tokenizer(language: str, tokenized: bool) -> str:
+    if tokenized:
+        return "none"
     if language in _CHINESE:
         return "zh"
     if language in _MECAB and importlib.util.find_spec(_MECAB[language][1]):
@@ -75,7 +84,7 @@ def _bleu_tokeniser(language: str) -> str:
 
 
 def check_shape(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> None:
-    """sacreBLEU would pair up whatever it is given, and can score nonsense 100."""
+    """Refuse lists that are not parallel: sacreBLEU pairs up anything, and can score nonsense 100."""
     if isinstance(hypotheses, str) or any(isinstance(reference, str) for reference in references):
         raise InputError("Wrong shape: give a list of translations, and a list of lists of references.")
     if not hypotheses or not references:

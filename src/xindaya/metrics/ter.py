@@ -1,6 +1,7 @@
-"""The edits of TER (Snover et al. 2006), with sacreBLEU's limits and ties, and so with its counts.
+"""Count the edits of TER (Snover et al. 2006), with sacreBLEU's limits and ties, and so with its results.
 
-Its own search is plain Python, and takes minutes on a test set that is scored by characters.
+sacreBLEU's own search is plain Python, and takes minutes on a test set that is scored by characters. In the
+kernels, `text` is the hypothesis as shifted so far and `wanted` is the reference, both as word ids.
 """
 
 import math
@@ -18,7 +19,7 @@ _OUTSIDE = 1 << 30
 
 
 def count_edits(hypothesis: Sequence[str], reference: Sequence[str]) -> int:
-    """Shifts of blocks, taken greedily, and the insertions, deletions and substitutions that remain."""
+    """Count the block shifts, taken greedily, and the insertions, deletions and substitutions left."""
     if not hypothesis or not reference:
         return len(hypothesis) + len(reference)
     ids: dict[str, int] = {}
@@ -34,6 +35,7 @@ def count_edits(hypothesis: Sequence[str], reference: Sequence[str]) -> int:
 
 @kernel
 def _search(text: Numbers, wanted: Numbers, table: Numbers, trial_table: Numbers) -> int:
+    """Apply the best shift until none lowers the edit distance, and return the shifts plus that distance."""
     moved, wrong = np.empty(len(text), np.int32), np.zeros(len(text) + 1, np.int32)
     anchors, missed = np.zeros(len(wanted) + 1, np.int32), np.zeros(len(wanted) + 1, np.int32)
     candidates = np.empty((_MOST_TRIALS, 3), np.int32)
@@ -63,7 +65,7 @@ def _search(text: Numbers, wanted: Numbers, table: Numbers, trial_table: Numbers
 def _list_shifts(
     text: Numbers, wanted: Numbers, anchors: Numbers, wrong: Numbers, missed: Numbers, found: Numbers
 ) -> int:
-    """Writes each one's start, length and target, until `found` is full. Gives their number."""
+    """Write each candidate shift's start, length and target until `found` is full. Return their number."""
     count = 0
     for start in range(len(text)):
         for place in range(max(0, start - _FURTHEST_MATCH), min(len(wanted), start + _FURTHEST_MATCH + 1)):
@@ -78,7 +80,7 @@ def _list_shifts(
 
 @helper
 def _add_targets(found: Numbers, count: int, start: int, length: int, anchors: Numbers, place: int) -> int:
-    """A block may go wherever the path is at one of the wanted words that it matches, or just before them."""
+    """Add a shift to each place that is aligned to a reference word of the block, or just before them."""
     for at in range(place, place + length + 1):
         if count < len(found) and (at == place or anchors[at] != anchors[at - 1]):
             found[count, 0], found[count, 1], found[count, 2] = start, length, anchors[at]
@@ -88,7 +90,7 @@ def _add_targets(found: Numbers, count: int, start: int, length: int, anchors: N
 
 @helper
 def _fill(table: Numbers, text: Numbers, wanted: Numbers, known: int) -> int:
-    """Levenshtein's table after row `known`, in a band around the diagonal. Gives the distance."""
+    """Fill the Levenshtein table after row `known`, in a band around the diagonal. Return the distance."""
     slope = len(wanted) / len(text)
     band = math.ceil(slope / 2 + _BAND) if slope / 2 > _BAND else _BAND
     for row in range(known + 1, len(text) + 1):
@@ -107,9 +109,11 @@ def _fill(table: Numbers, text: Numbers, wanted: Numbers, known: int) -> int:
 def _trace(
     table: Numbers, text: Numbers, wanted: Numbers, anchors: Numbers, wrong: Numbers, missed: Numbers
 ) -> None:
-    """How much text the best path has used at each wanted word, and running counts of each side's errors.
+    """Follow the best path back through the table, to align the two sides and count their errors.
 
-    The counts run from the end, so only their differences mean anything.
+    `anchors[j]` is how much of the text the path has used at reference word j. `wrong` and `missed` are
+    running counts of errors in the text and the reference. They run from the end, so only their differences
+    mean anything.
     """
     row, column = len(text), len(wanted)
     while row or column:
@@ -128,7 +132,7 @@ def _trace(
 
 @helper
 def _shift(text: Numbers, start: int, length: int, target: int, moved: Numbers) -> int:
-    """Writes the text with a block moved. Gives how many words at its beginning are as they were."""
+    """Write the text with a block moved into `moved`, and return the length of the unchanged prefix."""
     new_start = target - length if target > start + length else min(target, len(text) - length)
     for at in range(len(text)):
         if new_start <= at < new_start + length:

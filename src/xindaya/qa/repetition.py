@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from xindaya.core.types import Span
-from xindaya.text.words import CJK_CHARACTER, WORD, width
+from xindaya.text.words import CJK_CHARACTER, WORD, width, words
 
 _LONGEST_LOOP = 20
 # A number is one token, so that the groups of 1,000,000,000,000 are not a loop.
@@ -31,6 +31,17 @@ def find_loop(source: str, target: str) -> Loop | None:
     if own and 4 * width(own.first.of(source)) + 4 >= width(loop.first.of(target)):
         return loop if loop.times > own.times + (loop.times > 2) else None
     return loop
+
+
+def repeated_ngrams(text: str, size: int) -> tuple[list[Span], int]:
+    """Return the spans of the n-grams that already occurred in a text, and the number of all its n-grams."""
+    spans, lowered = words(text), [word.lower() for word in WORD.findall(text)]
+    starts, repeats, seen = range(len(spans) - size + 1), [], set()
+    for start in starts:
+        if (ngram := tuple(lowered[start : start + size])) in seen:
+            repeats.append(Span(spans[start].start, spans[start + size - 1].end))
+        seen.add(ngram)
+    return repeats, len(starts)
 
 
 def _fewest_repeats(size: int, word: str) -> int:

@@ -1,1 +1,1 @@
-"""The report as one web page."""
+"""An evaluation's report as one web page."""

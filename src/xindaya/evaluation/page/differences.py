@@ -5,13 +5,12 @@ import math
 from collections.abc import Iterable
 
 import regex
-from rapidfuzz.distance import Indel
 
 from xindaya.core.types import Span
-from xindaya.evaluation.material import Material, Row
-from xindaya.evaluation.page.parts import REFERENCE, example, quotation, section, system_name
-from xindaya.evaluation.report import EvaluationReport
-from xindaya.formats.markup import Content, Markup, element
+from xindaya.evaluation.data import EvaluationData, Row
+from xindaya.evaluation.page.components import REFERENCE, example, quotation, section, system_name
+from xindaya.formats.markup import Markup, element
+from xindaya.text.diff import diff_runs
 from xindaya.text.words import WORD, width
 
 _SHOWN, _SHOWN_AT_FIRST = 20, 5
@@ -20,11 +19,11 @@ _TOKEN = regex.compile(rf"{WORD.pattern}|\S")
 
 
 def most_different(rows: Iterable[Row]) -> list[Row]:
-    """By the range of chrF, or with one system by its distance from 100."""
+    """Return the rows with the widest range of chrF, or for a lone system those with the lowest."""
 
     def difference(row: Row) -> float:
         best = max(row.chrf) if len(row.chrf) > 1 else 100 * (row.translations[0] != row.reference)
-        # One word changes a short sentence's score most, so that those would fill the list.
+        # One word changes a short sentence's score most, so short ones would otherwise fill the list.
         return (best - min(row.chrf)) * math.sqrt(width(row.reference))
 
     distinct = {(row.reference, *row.translations): row for row in reversed(list(rows))}
@@ -33,48 +32,43 @@ def most_different(rows: Iterable[Row]) -> list[Row]:
 
 
 def differing_spans(one: str, other: str) -> tuple[list[Span], list[Span]]:
-    """The words and marks of each text that are outside a longest common subsequence."""
+    """Return the words and marks of each text that are outside a longest common subsequence."""
     first, second = (list(_TOKEN.finditer(text[:_LONGEST_COMPARED])) for text in (one, other))
-    edits = Indel.editops([token[0] for token in first], [token[0] for token in second])
-    return (
-        [Span(*first[edit.src_pos].span()) for edit in edits if edit.tag == "delete"],
-        [Span(*second[edit.dest_pos].span()) for edit in edits if edit.tag == "insert"],
-    )
+    runs = diff_runs([token[0] for token in first], [token[0] for token in second])
+    changed = [(old, new) for old, new, is_equal in runs if not is_equal]
+    deleted = [Span(*first[at].span()) for old, _ in changed for at in old]
+    return deleted, [Span(*second[at].span()) for _, new in changed for at in new]
 
 
-def differences_section(report: EvaluationReport, material: Material, rows: list[Row]) -> Markup:
-    if len(report.systems) > 1:
+def differences_section(data: EvaluationData, rows: list[Row]) -> Markup:
+    """Return the section that sets the best translation of each row beside the worst."""
+    if len(data.systems) > 1:
         title = "Where the systems differ most"
         lead = "The best and the worst translation by chrF, with the words that they do not share marked."
     else:
         title = "Furthest from the reference"
         lead = "The lowest chrF, with the words that the translation and the reference do not share marked."
-    examples = [_comparison(report, material, row) for row in rows]
+    lead = f"{lead} Longer sentences count for more." if rows else "No sentence differs in chrF."
+    examples = [_comparison(data, row) for row in rows]
     first, rest = examples[:_SHOWN_AT_FIRST], examples[_SHOWN_AT_FIRST:]
-    return section(
-        "differences",
-        title,
-        f"{lead} Longer sentences count for more." if rows else "No sentence differs in chrF.",
-        first,
-        element("details", element("summary", f"{len(rest)} more"), rest) if rest else None,
-    )
+    more = element("details", element("summary", f"{len(rest)} more"), rest) if rest else None
+    return section("differences", title, lead, first, more)
 
 
-def _comparison(report: EvaluationReport, material: Material, row: Row) -> Markup:
+def _comparison(data: EvaluationData, row: Row) -> Markup:
     def translation(index: int, marked: list[Span]) -> Markup:
-        name = system_name(report.systems[index].name, index)
+        name = system_name(data.systems[index].name, index)
         label = [name, " · ", element("small", f"chrF {row.chrf[index]:.0f}")]
-        return quotation(label, row.translations[index], report.target, marked)
+        return quotation(label, row.translations[index], data.target_language, marked)
 
     best, worst = row.chrf.index(max(row.chrf)), row.chrf.index(min(row.chrf))
     is_alone = len(row.translations) == 1
-    in_better, in_worse = differing_spans(
-        row.reference if is_alone else row.translations[best], row.translations[worst]
-    )
-    quotations: list[Content] = [
-        None if row.source is None else quotation("Source", row.source, material.source_language),
-        quotation(REFERENCE, row.reference, report.target, in_better if is_alone else ()),
+    better = row.reference if is_alone else row.translations[best]
+    in_better, in_worse = differing_spans(better, row.translations[worst])
+    return example(
+        f"Sentence {row.line:,}",
+        None if row.source is None else quotation("Source", row.source, data.source_language),
+        quotation(REFERENCE, row.reference, data.target_language, in_better if is_alone else ()),
         None if is_alone else translation(best, in_better),
         translation(worst, in_worse),
-    ]
-    return example(f"Sentence {row.line:,}", quotations)
+    )

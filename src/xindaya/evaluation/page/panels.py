@@ -1,58 +1,46 @@
-"""The panels of 信 and 达: a table of what each check found, and its examples."""
+"""The panels of 信 and 达: a table of what each measure counted, and its examples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import zip_longest
 
-from xindaya.evaluation.findings import Example, Result, Total
-from xindaya.evaluation.material import Material
-from xindaya.evaluation.page.parts import LONGEST_TEXT, REFERENCE, example, quotation, system_name, table
-from xindaya.evaluation.report import EvaluationReport
+from xindaya.evaluation.data import EvaluationData, Row
+from xindaya.evaluation.measures import Measurement, Result, Total
+from xindaya.evaluation.page.components import LONGEST_TEXT, REFERENCE, example, quotation, system_name, table
 from xindaya.formats.markup import Content, Markup, element
 
 
-def panel(report: EvaluationReport, material: Material, results: Sequence[Result]) -> Content:
+def panel(data: EvaluationData, results: Sequence[Result]) -> Content:
+    """Return a table with a row for each system and a column for each measure, and then the examples."""
     if not results:
         return None
-    names: list[Content] = [system_name(system.name, index) for index, system in enumerate(report.systems)]
+    names: list[Content] = [system_name(system.name, index) for index, system in enumerate(data.systems)]
     if any(len(totals) > len(names) for _, totals in results):
         names.append(element("em", REFERENCE))
-    rows = (
-        [
-            name,
-            *(_figure(check.form, totals[index]) if index < len(totals) else "" for check, totals in results),
-        ]
-        for index, name in enumerate(names)
-    )
-    head = ["System", *(check.name for check, _ in results)]
-    return [table(", ".join(head[1:]), head, rows), (_details(report, material, one) for one in results)]
+    columns = ([_figure(measure.template, total) for total in totals] for measure, totals in results)
+    head = ["System", *(measure.name for measure, _ in results)]
+    figures = table(", ".join(head[1:]), head, zip_longest(names, *columns))
+    return [figures, (_details(data, result) for result in results)]
 
 
-def examples_of(result: Result, systems: int) -> Iterator[tuple[int, Example]]:
-    """Each with its system. The reference's are not shown."""
-    for index, total in enumerate(result.totals[:systems]):
-        yield from ((index, one) for one in total.examples)
+def _figure(template: str, total: Total) -> str:
+    return template.format(count=total.count, out_of=total.out_of, ratio=total.count / max(total.out_of, 1))
 
 
-def _figure(form: str, total: Total) -> str:
-    return form.format(count=total.count, out_of=total.out_of, ratio=total.count / max(total.out_of, 1))
-
-
-def _details(report: EvaluationReport, material: Material, result: Result) -> Markup:
-    gravest = sorted(examples_of(result, len(report.systems)), key=lambda one: -one[1].finding.gravity)
-    examples = [_example(report, material, *one) for one in gravest]
-    heading = [element("b", result.check.name), " ", element("span", result.check.meaning)]
+def _details(data: EvaluationData, result: Result) -> Markup:
+    examples = [_example(data, *one) for one in result.examples(len(data.systems))]
+    heading = [element("b", result.measure.name), " ", element("span", result.measure.meaning)]
     if not examples:
         return element("p", heading, class_="check")
     count = element("span", f"{len(examples)} example{'s' * (len(examples) > 1)}", class_="more")
     return element("details", element("summary", heading, " ", count), examples, class_="check")
 
 
-def _example(report: EvaluationReport, material: Material, index: int, found: Example) -> Markup:
-    row, finding = found
-    name = system_name(report.systems[index].name, index)
-    source = row.source and quotation("Source", row.source, material.source_language, finding.in_source)
+def _example(data: EvaluationData, index: int, row: Row, found: Measurement) -> Markup:
+    name = system_name(data.systems[index].name, index)
+    source = row.source and quotation("Source", row.source, data.source_language, found.in_source)
     return example(
-        [f"Sentence {row.line:,}", finding.note and f" · {finding.note[:LONGEST_TEXT]}"],
+        [f"Sentence {row.line:,}", found.note and f" · {found.note[:LONGEST_TEXT]}"],
         source,
-        quotation(name, row.translations[index], report.target, finding.in_target),
-        quotation(REFERENCE, row.reference, report.target),
+        quotation(name, row.translations[index], data.target_language, found.in_target),
+        quotation(REFERENCE, row.reference, data.target_language),
     )

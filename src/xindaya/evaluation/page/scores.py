@@ -1,57 +1,51 @@
 """The table of scores, and the charts of scores by length."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from xindaya.evaluation.page.parts import section, series, system_name, table
-from xindaya.evaluation.report import EvaluationReport, Score
+from xindaya.evaluation.data import EvaluationData, Score
+from xindaya.evaluation.page.components import section, series, system_name, table
+from xindaya.formats.chart import Axis, numeric_axis, plot
 from xindaya.formats.markup import Content, Markup, element
 from xindaya.metrics.bootstrap import RESAMPLES
 
 _SIGNIFICANT = 0.05
-_WIDTH, _HEIGHT, _LEFT, _TOP, _BOTTOM = 320, 220, 34, 10, 180
+_COSTS = ("TER",)
+"""The metrics by which lower is better."""
+# A chart's plot area, and the whole of it with the labels to the left and beneath.
+_WIDTH, _HEIGHT, _VIEW_BOX = 286, 170, "-34 -10 320 220"
 
 
-def scores_section(report: EvaluationReport, seed: int) -> Markup:
-    first = report.systems[0]
-    columns = [
-        _cells([system.scores[metric] for system in report.systems], _is_a_cost(metric))
-        for metric in first.scores
-    ]
+def scores_section(data: EvaluationData) -> Markup:
+    """Return the table of each system's scores, with intervals, p-values and signatures."""
+    first = data.systems[0]
+    columns = [_cells(metric, [system.scores[metric] for system in data.systems]) for metric in first.scores]
     head: list[Content] = ["System", *map(_metric_name, first.scores)]
     if first.warnings is not None:
         head.append("Warnings while translating")
-        counts = (sorted((system.warnings or {}).items()) for system in report.systems)
+        counts = (sorted((system.warnings or {}).items()) for system in data.systems)
         columns.append([", ".join(f"{count:,} {kind}" for kind, count in one) or "None" for one in counts])
-    names = (system_name(system.name, index) for index, system in enumerate(report.systems))
-    lead: list[Content] = [f"Each bar is a 95% interval, from {RESAMPLES:,} resamples with seed {seed}."]
-    if len(report.systems) > 1:
+    names = (system_name(system.name, index) for index, system in enumerate(data.systems))
+    lead: list[Content] = [f"Each bar is a 95% interval, from {RESAMPLES:,} resamples with seed {data.seed}."]
+    if len(data.systems) > 1:
         lead += [" p is the paired bootstrap against ", element("bdi", first.name)]
         lead.append(f"; a system is called better or worse where p < {_SIGNIFICANT}.")
-    if len(report.systems) > 2:
+    if len(data.systems) > 2:
         lead.append(" Among many comparisons, one in twenty passes that by chance.")
     signatures = (
         element("div", element("dt", metric), element("dd", element("code", score.signature)))
         for metric, score in first.scores.items()
     )
-    return section(
-        "scores",
-        "Scores",
-        lead,
-        table("Scores", head, zip(names, *columns, strict=True)),
-        element("dl", signatures, class_="signatures", aria_label="Signatures"),
-    )
-
-
-def _is_a_cost(metric: str) -> bool:
-    return metric == "TER"
+    figures = table("Scores", head, zip(names, *columns, strict=True))
+    footnotes = element("dl", signatures, class_="signatures", aria_label="Signatures")
+    return section("scores", "Scores", lead, figures, footnotes)
 
 
 def _metric_name(metric: str) -> Content:
-    return [metric, " ", element("small", f"{'lower' if _is_a_cost(metric) else 'higher'} is better")]
+    return [metric, " ", element("small", f"{'lower' if metric in _COSTS else 'higher'} is better")]
 
 
-def _cells(scores: Sequence[Score], is_cost: bool) -> list[Content]:
+def _cells(metric: str, scores: Sequence[Score]) -> list[Content]:
+    """Return a metric's column. The bars of its intervals share one scale."""
     low = min(min(score.interval[0], score.value) for score in scores)
     high = max(max(score.interval[1], score.value) for score in scores)
 
@@ -64,7 +58,7 @@ def _cells(scores: Sequence[Score], is_cost: bool) -> list[Content]:
         places = f"--from:{place(start)};--to:{place(end)};--at:{place(score.value)}"
         bar = element("span", class_=f"interval {series(index)}", style=places) if len(scores) > 1 else None
         figures = [element("b", f"{score.value:.2f}"), " ", element("small", f"{start:.1f} to {end:.1f}")]
-        cells.append([figures, bar, _verdict(score, (score.value < scores[0].value) == is_cost)])
+        cells.append([figures, bar, _verdict(score, (score.value < scores[0].value) == (metric in _COSTS))])
     return cells
 
 
@@ -75,22 +69,23 @@ def _verdict(score: Score, is_better: bool) -> Content:
     return element("small", f"{word}, p = {score.p_value:.3f}", class_=f"verdict {word}")
 
 
-def lengths_section(report: EvaluationReport) -> Markup:
-    first = report.systems[0]
-    names = [system_name(system.name, index) for index, system in enumerate(report.systems)]
+def lengths_section(data: EvaluationData) -> Markup:
+    """Return a chart of each metric by sentence length, with the figures folded beneath."""
+    first, side = data.systems[0], "source" if data.sources else "reference"
+    names = [system_name(system.name, index) for index, system in enumerate(data.systems)]
     rows = (
         [name, *(" / ".join(f"{value:.1f}" for value in band.scores.values()) for band in system.by_length)]
-        for name, system in zip(names, report.systems, strict=True)
+        for name, system in zip(names, data.systems, strict=True)
     )
     figures = table("Scores by length", [" / ".join(first.scores), *(b.label for b in first.by_length)], rows)
     charts = (
-        element("figure", element("figcaption", _metric_name(metric)), _chart(report, metric))
+        element("figure", element("figcaption", _metric_name(metric)), _chart(data, metric))
         for metric in first.scores
     )
     return section(
         "lengths",
         "By length",
-        f"Words in the {report.lengths_of}, where a Chinese or Japanese character counts as one. "
+        f"Words in the {side}, where a Chinese or Japanese character counts as one. "
         "Beneath each band is its number of sentences: a small band says little.",
         element("div", charts, class_="charts"),
         element("ul", (element("li", name) for name in names), class_="legend"),
@@ -98,36 +93,14 @@ def lengths_section(report: EvaluationReport) -> Markup:
     )
 
 
-def _chart(report: EvaluationReport, metric: str) -> Markup:
-    bands = report.systems[0].by_length
-    lines = [[band.scores[metric] for band in system.by_length] for system in report.systems]
-    ticks = _ticks(min(map(min, lines)), max(map(max, lines)))
-    across = [round(_LEFT + (_WIDTH - _LEFT) * (at + 0.5) / len(bands), 1) for at in range(len(bands))]
-
-    def height(value: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
-
-    def shapes() -> Iterator[Markup]:
-        for tick in ticks:
-            yield element("line", x1=_LEFT, x2=_WIDTH, y1=height(tick), y2=height(tick))
-            yield element("text", tick, x=_LEFT - 6, y=height(tick) + 4, text_anchor="end")
-        for x, band in zip(across, bands, strict=True):
-            yield element("text", band.label, x=x, y=_BOTTOM + 18, class_="band")
-            yield element("text", f"{band.sentences:,}", x=x, y=_BOTTOM + 33, text_anchor="middle")
-        for index, (system, values) in enumerate(zip(report.systems, lines, strict=True)):
-            points = list(zip(across, map(height, values), strict=True))
-            line = element("polyline", points=" ".join(f"{x},{y}" for x, y in points))
-            dots = (element("circle", cx=x, cy=y, r=3) for x, y in points)
-            yield element("g", element("title", system.name), line, dots, class_=series(index))
-
-    return element(
-        "svg", shapes(), viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label=f"{metric} by length"
-    )
-
-
-def _ticks(low: float, high: float) -> range:
-    """Two to six round numbers that enclose the two."""
-    power = 10 ** math.floor(math.log10(max((high - low) / 4, 1)))
-    step = next(power * factor for factor in (1, 2, 5, 10) if 4 * power * factor >= high - low)
-    first = math.floor(low / step) * step
-    return range(first, max(math.ceil(high / step) * step, first + step) + 1, step)
+def _chart(data: EvaluationData, metric: str) -> Markup:
+    bands = data.systems[0].by_length
+    values = [[band.scores[metric] for band in system.by_length] for system in data.systems]
+    x = Axis(-0.5, len(bands) - 0.5, {at: (one.label, f"{one.sentences:,}") for at, one in enumerate(bands)})
+    y = numeric_axis(min(map(min, values)), max(map(max, values)), steps=4, finest_step=1)
+    lines = [
+        (system.name, list(enumerate(values[index])), {"class_": series(index)})
+        for index, system in enumerate(data.systems)
+    ]
+    drawn = plot(lines, x, y, _WIDTH, _HEIGHT)
+    return element("svg", drawn, viewBox=_VIEW_BOX, role="img", aria_label=f"{metric} by length")

@@ -1,4 +1,4 @@
-"""雅: the rounds of a blind vote, and the form that `vote.js` fills with them."""
+"""雅 (elegance): the rounds of a blind vote, and the form that `vote.js` fills with them."""
 
 import hashlib
 import json
@@ -6,72 +6,69 @@ import random
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from xindaya.evaluation.material import Material, Row
-from xindaya.evaluation.page.parts import LONGEST_TEXT, REFERENCE, table
-from xindaya.evaluation.report import EvaluationReport
+from xindaya.evaluation.data import EvaluationData, Row
+from xindaya.evaluation.page.components import LONGEST_TEXT, REFERENCE, table
 from xindaya.formats.markup import Content, Markup, element
 
 MOST_ROUNDS = 200
 
 
 class Round(NamedTuple):
+    """Two translations of one sentence for the reader to choose between, in the order that they are shown."""
+
     line: int
     source: str | None
     texts: list[str]
     sides: list[int]
-    """Whose each text is. The first system is 0; if it is alone, the reference is 1."""
+    """The system of each text. The first system is 0; if it is alone, the reference is 1."""
 
 
 def rounds_of(rows: Iterable[Row], seed: int, quoted: Container[int]) -> list[Round]:
-    """Each sets the first system against another. Lines that the page quotes, with names, come last."""
-    chance = random.Random(seed)
+    """Draw the rounds of a vote, each between the first system and another.
+
+    The lines in `quoted` come last, since the page shows them elsewhere with the systems' names.
+    """
+    generator = random.Random(seed)
     shuffled = list(rows)
-    chance.shuffle(shuffled)
+    generator.shuffle(shuffled)
     rounds: list[Round] = []
     seen, meetings = set(), [0] * max(len(shuffled[0].translations), 2)
     for row in sorted(shuffled, key=lambda row: row.line in quoted):
         texts = [*row.translations, row.reference][: len(meetings)]
-        rivals = [index for index, text in enumerate(texts) if _can_meet(texts[0], text)]
-        if not rivals or len(row.source or "") > LONGEST_TEXT or (row.source, *texts) in seen:
+        opponents = [index for index, text in enumerate(texts) if _can_compare(texts[0], text)]
+        if not opponents or len(row.source or "") > LONGEST_TEXT or (row.source, *texts) in seen:
             continue
         seen.add((row.source, *texts))
-        # The rivals get equal shares, in an order that the reader cannot count along with.
-        rival = min(rivals, key=lambda index: (meetings[index], chance.random()))
-        meetings[rival] += 1
-        sides = chance.sample([0, rival], 2)
+        # The opponents get equal shares, in an order that the reader cannot predict.
+        opponent = min(opponents, key=lambda index: (meetings[index], generator.random()))
+        meetings[opponent] += 1
+        sides = generator.sample([0, opponent], 2)
         rounds.append(Round(row.line, row.source, [texts[side] for side in sides], sides))
         if len(rounds) == MOST_ROUNDS:
             break
     return rounds
 
 
-def _can_meet(one: str, other: str) -> bool:
-    return one.split() != other.split() and all(
-        text.strip() and len(text) <= LONGEST_TEXT for text in (one, other)
-    )
+def _can_compare(one: str, other: str) -> bool:
+    can_be_shown = all(text.strip() and len(text) <= LONGEST_TEXT for text in (one, other))
+    return can_be_shown and one.split() != other.split()
 
 
-def ballot(report: EvaluationReport, material: Material, rounds: list[Round]) -> Markup:
+def ballot(data: EvaluationData, rounds: list[Round]) -> Markup:
+    """Return the vote's form. Its id is a hash of the rounds, so saved votes fit only their own report."""
     if not rounds:
         return element(
             "p", "There is nothing to vote on: no sentence has two different translations to show."
         )
-    names = [system.name for system in report.systems] + [REFERENCE] * (len(report.systems) == 1)
-    data = json.dumps({"names": names, "rounds": [one._asdict() for one in rounds]}, ensure_ascii=False)
+    names = [system.name for system in data.systems] + [REFERENCE] * (len(data.systems) == 1)
+    content = json.dumps({"names": names, "rounds": [one._asdict() for one in rounds]}, ensure_ascii=False)
+    tally = table("Tally", ["System", "Against", "Won", "Lost", "Ties", "Sign test"], ())
+    caveat = "The test is two-sided and leaves out ties. It speaks of this reader's taste alone."
     return element(
         "div",
         element("noscript", "The vote needs JavaScript."),
-        _voting(report.target, material.source_language),
-        element(
-            "div",
-            table("Tally", ["System", "Against", "Won", "Lost", "Ties", "Sign test"], ()),
-            element(
-                "p", "The test is two-sided and leaves out ties. It speaks of this reader's taste alone."
-            ),
-            id="tally",
-            tabindex=-1,
-            hidden=True,
-        ),
+        _voting(data.target_language, data.source_language),
+        element("div", tally, element("p", caveat), id="tally", tabindex=-1, hidden=True),
         element(
             "div",
             _button("end", "End and show names"),
@@ -83,8 +80,8 @@ def ballot(report: EvaluationReport, material: Material, rounds: list[Round]) ->
         ),
         element("p", id="notice", role="status"),
         id="vote",
-        data_ballot=data,
-        data_id=hashlib.sha256(data.encode(errors="replace")).hexdigest()[:16],
+        data_ballot=content,
+        data_id=hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16],
     )
 
 

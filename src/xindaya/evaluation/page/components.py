@@ -1,4 +1,4 @@
-"""Pieces that several sections of the page use."""
+"""The components that several sections of the page use."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,13 +12,14 @@ _COLOURS = 8
 
 
 def section(name: str, title: Content, lead: Content, *contents: Content) -> Markup:
+    """Return a section with a heading and an introduction. `name` is its anchor."""
     heading = element("h2", title, id=f"{name}-title")
     introduction = element("p", lead, class_="lead")
     return element("section", heading, introduction, contents, id=name, aria_labelledby=f"{name}-title")
 
 
 def table(label: str, head: Iterable[Content], rows: Iterable[Sequence[Content]]) -> Markup:
-    """The first cell names its row. A wide table scrolls by itself, from the keyboard too."""
+    """Return a table whose rows are named by their first cells. A wide one scrolls, from the keyboard too."""
     heads = element("tr", (element("th", cell, scope="col") for cell in head))
     body = (
         element("tr", element("th", name, scope="row"), (element("td", cell) for cell in cells))
@@ -29,16 +30,17 @@ def table(label: str, head: Iterable[Content], rows: Iterable[Sequence[Content]]
 
 
 def series(index: int) -> str:
-    """The classes that give a system its colour, and its dashes once the colours are used up."""
+    """Return the CSS classes that give a system its colour, and its dashes once the colours are used up."""
     return f"colour-{index % _COLOURS} dashes-{index // _COLOURS % 3}"
 
 
 def system_name(name: str, index: int) -> Markup:
+    """Return a system's name after a sample of its line in the charts."""
     return element("span", element("i", class_=f"key {series(index)}"), element("bdi", name), class_="system")
 
 
 def quotation(label: Content, text: str, language: str | None, marked: Iterable[Span] = ()) -> Markup:
-    """A row of a description list. A long text is cut down to the part around its first mark."""
+    """Return a labelled text with highlights. A long text is cut down to the part around the first."""
     spans = _merged(text, marked)
     start = max(0, min(spans[0].start - _LEAD_IN, len(text) - LONGEST_TEXT)) if spans else 0
     shown = Span(start, min(start + LONGEST_TEXT, len(text)))
@@ -54,7 +56,7 @@ def quotation(label: Content, text: str, language: str | None, marked: Iterable[
 
 
 def _merged(text: str, spans: Iterable[Span]) -> list[Span]:
-    """Marks that overlap, or have only a space between them, read better as one."""
+    """Join the spans that overlap, or have only spaces between them, since they read better as one."""
     merged: list[Span] = []
     for span in sorted(spans):
         if merged and not text[merged[-1].end : span.start].strip():
@@ -65,4 +67,5 @@ def _merged(text: str, spans: Iterable[Span]) -> list[Span]:
 
 
 def example(caption: Content, *quotations: Content) -> Markup:
+    """Return a card with a caption and some quotations."""
     return element("article", element("p", caption, class_="caption"), element("dl", quotations))

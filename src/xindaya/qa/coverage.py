@@ -1,7 +1,7 @@
-"""Which words of a source have a counterpart in its translation, by CC-CEDICT. It needs no reference."""
+"""Find which words of a source have a counterpart in its translation, by CC-CEDICT or by a glossary."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from anyascii import anyascii
 from xindaya.align.sentences.seeds import gloss_words
 from xindaya.align.sentences.terms import stem
 from xindaya.core.languages import base
-from xindaya.core.types import Link, Span
+from xindaya.core.types import Constraint, Link, Span
+from xindaya.resources.required_terms import required_places
 from xindaya.text.chinese_words import segmenter, simplified
 from xindaya.text.words import SPACED_LETTER, words
 
@@ -26,17 +27,23 @@ _GRAMMATICAL_ENGLISH = frozenset(
 
 
 class Coverage(NamedTuple):
+    """The links that the dictionary finds between a source and its translation, and what is left over."""
+
     links: list[Link]
     missed: list[Span]
     """The source's words that have no link, apart from grammatical ones."""
 
 
-def is_covered_pair(source_language: str, target_language: str) -> bool:
+def has_dictionary(source_language: str, target_language: str) -> bool:
+    """Return whether `coverage` can serve a language pair: Chinese and English, in either direction."""
     return {base(source_language), base(target_language)} == {"zh", "en"}
 
 
 def coverage(source: str, target: str, source_language: str) -> Coverage:
-    """An English word is linked once at most, so what is said twice must be translated twice."""
+    """Link the words of a Chinese and an English text by their dictionary senses.
+
+    An English word is linked once at most, so what is said twice must be translated twice.
+    """
     from_chinese = base(source_language) == "zh"
     chinese, english = (source, target) if from_chinese else (target, source)
     free: dict[str, deque[Span]] = defaultdict(deque)
@@ -58,14 +65,21 @@ def coverage(source: str, target: str, source_language: str) -> Coverage:
     )
 
 
+def lost_terms(terms: Sequence[Constraint], source: str, target: str, language: str) -> list[Constraint]:
+    """Return the terms whose translations the target lacks. A term that occurs twice is needed twice."""
+    left = {one.required(source): iter(required_places(one, source, target, language)) for one in terms}
+    return [term for term in terms if not next(left[term.required(source)], None)]
+
+
 @lru_cache(maxsize=100_000)
 def stem_of(word: str, language: str) -> str:
+    """Return a word's stem, from a cache: a test set repeats most of its words."""
     return stem(word, language)
 
 
 @lru_cache(maxsize=1)
 def _chinese_words(text: str) -> list[tuple[Span, frozenset[str]]]:
-    """Each with the English stems that it may become. It is cached, as the systems share a source."""
+    """Return each content word's span and English stems. The systems share a source, hence the cache."""
     found = []
     for run in _RUN.finditer(simplified(text)):
         start = run.start()
@@ -78,7 +92,7 @@ def _chinese_words(text: str) -> list[tuple[Span, frozenset[str]]]:
 
 @lru_cache(maxsize=100_000)
 def _meanings(word: str) -> frozenset[str]:
-    """By the dictionary, or by its parts if it is not listed; and by its sound, for names."""
+    """Return the English stems of a word's senses, or else of its parts', and its pinyin, for names."""
     glosses = [*gloss_words(word)] or [gloss for part in _parts(word) for gloss in gloss_words(part)]
     return frozenset(stem_of(one, "en") for one in (anyascii(word), *(gloss for gloss, _ in glosses)))
 

@@ -1,4 +1,4 @@
-"""What an explanation is made of. The terminal, the page and the picture each draw these in their own way."""
+"""The blocks that an explanation is made of. The terminal, the page and the picture each render them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,49 +6,42 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xindaya.explain.cells import Cell, Quoted
+
 
 class Heading(NamedTuple):
+    """The title of a section (level 2) or of a subsection (level 3)."""
+
     text: str
     level: int = 3
 
 
 class Note(NamedTuple):
+    """A paragraph of prose."""
+
     text: str
     tone: str = "plain"
-    """Or warning, or verdict."""
-
-
-class Amount(NamedTuple):
-    """A number with a bar, whose length and direction are `size`, from -1 to 1."""
-
-    text: str
-    size: float
-
-
-class Quoted(NamedTuple):
-    """Text in the source or the target language."""
-
-    text: str
-    side: str
-
-
-Cell = str | float | Amount | Quoted
+    """One of plain, warning and verdict."""
 
 
 class Texts(NamedTuple):
-    """Sentences, each with a caption."""
+    """A list of sentences, each with a caption."""
 
     rows: Sequence[tuple[str, Quoted]]
 
 
 class Table(NamedTuple):
+    """A header and rows of cells."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     folded_under: str = ""
-    """The title of a table of details, which only a page has."""
+    """If set, the table holds details that only a page shows, folded under this title."""
 
 
 class Links(NamedTuple):
+    """Two rows of words, and the pairs of their indexes that are linked."""
+
     title: str
     source: Sequence[str]
     target: Sequence[str]
@@ -56,6 +49,8 @@ class Links(NamedTuple):
 
 
 class Node(NamedTuple):
+    """A phrase or a word of a parse tree. `note` is drawn beneath its text, and `detail` is a tooltip."""
+
     text: str
     note: str
     detail: str
@@ -64,52 +59,33 @@ class Node(NamedTuple):
 
 
 class Tree(NamedTuple):
+    """The parse of the source or of the target side, which may have several roots."""
+
     title: str
     side: str
     roots: Sequence[Node]
 
 
-class Chances(NamedTuple):
-    """A sentence in pieces, each with its probability, or None for a space."""
+class Probabilities(NamedTuple):
+    """A sentence in pieces, each with its probability, or with None if it is a space."""
 
     pieces: Sequence[tuple[str, float | None]]
 
 
 class Attention(NamedTuple):
-    """Maps with the same axes, by layer and head. The very first is the one that is drawn large."""
+    """A set of attention maps with the same axes, by layer and then by head."""
 
     title: str
     rows: Sequence[str]
     columns: Sequence[str]
     layers: Sequence[tuple[str, Sequence[tuple[str, NDArray[np.float32]]]]]
     is_folded: bool = False
-    """Only a page has it."""
+    """Whether only a page shows it, folded away."""
+
+    @property
+    def first_map(self) -> NDArray[np.float32]:
+        """The weights that are drawn large, with the shape (rows, columns)."""
+        return self.layers[0][1][0][1]
 
 
-Block = Heading | Note | Texts | Table | Links | Tree | Chances | Attention
-
-
-def written(cell: Cell) -> str:
-    if isinstance(cell, Amount | Quoted):
-        return cell.text
-    return cell if isinstance(cell, str) else number(cell)
-
-
-def is_numeric(column: Sequence[Cell]) -> bool:
-    return any(isinstance(cell, float | Amount) for cell in column)
-
-
-def number(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
-
-
-def percent(probability: float) -> str:
-    if probability < 0.001:
-        return "<0.1%"
-    return f"{probability:.1%}" if probability < 0.0995 else f"{probability:.0%}"
-
-
-def amounts(values: Sequence[float]) -> list[Amount]:
-    """With bars on one scale."""
-    most = max(map(abs, values), default=0) or 1
-    return [Amount(number(value), value / most) for value in values]
+Block = Heading | Note | Texts | Table | Links | Tree | Probabilities | Attention

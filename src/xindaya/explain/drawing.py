@@ -1,4 +1,4 @@
-"""Trees and attention maps in SVG."""
+"""Draw parse trees and attention maps in SVG."""
 
 import base64
 import struct
@@ -13,15 +13,17 @@ from xindaya.formats.figures import BLUE, Figure, label, text_width
 from xindaya.formats.markup import Content, element
 
 _LEVEL, _SMALL, _CELL, _LONGEST_LABEL = 48, 11, 20, 20
+_STRUCK_OUT = {"text_decoration": "line-through", "opacity": "0.6"}
+_UNSMOOTHED = "image-rendering:optimizeSpeed;image-rendering:pixelated"
 
 
 def tree_figure(tree: Tree) -> Figure:
-    """The words stand in one row at the foot, and each phrase just above its tallest part."""
+    """Draw a tree with its words in one row at the foot, and each phrase just above its tallest child."""
     top = max(map(_height, tree.roots), default=0)
     parts: list[Content] = []
 
     def draw(node: Node, left: float) -> tuple[float, float]:
-        """Gives the middle of its top."""
+        """Draw a node and its children, and return the middle of its top edge."""
         width, y = _width(node), (top - _height(node)) * _LEVEL
         x, at, ends = left + width / 2, left + (width - sum(map(_width, node.children))) / 2, []
         for child in node.children:
@@ -55,9 +57,7 @@ def _width(node: Node) -> int:
 
 
 def _node(node: Node, x: float, y: float) -> Content:
-    look = (
-        {"text_decoration": "line-through", "opacity": "0.6"} if node.is_dropped else {"font_weight": "600"}
-    )
+    look = _STRUCK_OUT if node.is_dropped else {"font_weight": "600"}
     return element(
         "g",
         element("title", node.detail) if node.detail else None,
@@ -68,21 +68,14 @@ def _node(node: Node, x: float, y: float) -> Content:
 
 
 def attention_figure(attention: Attention) -> Figure:
+    """Draw the first attention map as a grid, with labels to the left and slanted labels above."""
     rows, columns = _shortened(attention.rows), _shortened(attention.columns)
     left, slant = max(map(text_width, rows)) + 8, max(map(text_width, columns))
     top, width, height = round(0.8 * slant) + 20, len(columns) * _CELL, len(rows) * _CELL
     grid = "".join(f"M{left + at * _CELL} {top}v{height}" for at in range(len(columns) + 1))
     grid += "".join(f"M{left} {top + at * _CELL}h{width}" for at in range(len(rows) + 1))
-    image = element(
-        "image",
-        href=shaded(attention.layers[0][1][0][1]),
-        x=left,
-        y=top,
-        width=width,
-        height=height,
-        preserveAspectRatio="none",
-        style="image-rendering:optimizeSpeed;image-rendering:pixelated",
-    )
+    box, url = {"x": left, "y": top, "width": width, "height": height}, heat_map(attention.first_map)
+    image = element("image", href=url, **box, preserveAspectRatio="none", style=_UNSMOOTHED)
     row_labels = [label(left - 6, top + at * _CELL + 15, row) for at, row in enumerate(rows)]
     column_labels = [
         element("text", column, transform=f"translate({left + at * _CELL + 13} {top - 6}) rotate(-55)")
@@ -101,8 +94,11 @@ def _shortened(labels: Sequence[str]) -> list[str]:
     return [text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 2]}…]" for text in labels]
 
 
-def shaded(weights: NDArray[np.float32]) -> str:
-    """A PNG with a pixel for each weight, as a URL. Opacity is its square root, so that small ones show."""
+def heat_map(weights: NDArray[np.float32]) -> str:
+    """Return a PNG data URL with a pixel for each weight, whose opacity is its square root.
+
+    The root lets small weights show. `weights` has the shape (rows, columns).
+    """
     pixels = np.empty((*weights.shape, 4), np.uint8)
     pixels[..., :3] = list(bytes.fromhex(BLUE[1:]))
     pixels[..., 3] = np.round(255 * np.sqrt(np.round(np.nan_to_num(weights).clip(0, 1), 2)))

@@ -1,4 +1,4 @@
-"""A neural translation: each word's probability and alternatives, and the attention."""
+"""Explain a neural translation: each word's probability and alternatives, and the attention."""
 
 import math
 import re
@@ -9,80 +9,72 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xindaya.core.types import AttentionMap, Step
-from xindaya.explain.blocks import (
-    Amount,
-    Attention,
-    Block,
-    Cell,
-    Chances,
-    Heading,
-    Note,
-    Quoted,
-    Table,
-    percent,
-)
-from xindaya.explain.parts import Part
-from xindaya.explain.tokens import WORD_START, Word, axis_of, words_read, words_written
+from xindaya.explain.blocks import Attention, Block, Heading, Note, Probabilities, Table
+from xindaya.explain.cells import Bar, Cell, Quoted, percent
+from xindaya.explain.tokens import WORD_START, Word, axis_labels, words_read, words_written
+from xindaya.explain.traces import Trace
 from xindaya.explain.wording import Wording
 
 _MAP = re.compile(r"(cross|self)-attention, (encoder|decoder) layer (\d+)(?:, head (\d+))?")
-_STAND_IN = re.compile(r"X[0-9]")
+_PLACEHOLDER = re.compile(r"X[0-9]")
 _LEAST_LIKELY_SHOWN = 0.001
 _Axis = dict[int, str]
+"""The label of each row or column, by the index of its first token."""
 
 
-def neural_blocks(part: Part, say: Wording, *, with_heads: bool) -> Iterator[Block]:
-    read, written = words_read(part), words_written(part)
+def neural_blocks(trace: Trace, say: Wording, *, with_heads: bool) -> Iterator[Block]:
+    """Yield the blocks for one sentence. Without `with_heads`, a layer shows only its heads' mean."""
+    read, written = words_read(trace), words_written(trace)
     yield Heading(say("probabilities"))
-    yield chances(part, written)
-    yield Table(
-        say.each("word probability alternatives"),
-        [_row(word, say) for word in written if word.text or word.steps[-1].kind == "end"],
-    )
+    yield word_probabilities(trace, written)
+    rows = [_row(word, say) for word in written if word.text or word.is_end]
+    yield Table(say.each("word probability alternatives"), rows)
     yield Note(say("probabilities_note"))
     prompt = [word.steps[0] for word in takewhile(lambda word: not word.text, read)]
-    if spelling := Word("", part.source, prompt).spelling:
+    if spelling := Word("", trace.source, prompt).spelling:
         yield Note(say("prompt", prompt=spelling))
     for word in read:
-        if word.stand_in:
-            yield Note(say("stand_in", text=word.text, stand_in=word.stand_in))
+        if word.placeholder:
+            yield Note(say("placeholder", text=word.text, placeholder=word.placeholder))
     if hints := [f"[{word.text}] {word.spelling}" for word in read if word.is_hinted]:
         yield Note(say("hints", hints="; ".join(hints)))
-    if part.maps:
+    if trace.maps:
         yield Heading(say("attention"))
         yield Note(say("attention_note"))
-        yield from _attention(part.maps, axis_of(read), axis_of(written), say, with_heads)
+        yield from _attention(trace.maps, axis_labels(read), axis_labels(written), say, with_heads)
 
 
-def chances(part: Part, words: Sequence[Word]) -> Chances:
+def word_probabilities(trace: Trace, words: Sequence[Word]) -> Probabilities:
+    """Return the translation as a block in which each word carries its probability."""
     pieces: list[tuple[str, float | None]] = []
-    end = part.target.start
+    end = trace.target.start
     for word in words:
         if word.text:
-            pieces += [(part.translation.text[end : word.span.start], None), (word.text, word.probability)]
+            pieces += [(trace.translation.text[end : word.span.start], None), (word.text, word.probability)]
             end = word.span.end
-    return Chances([*pieces, (part.translation.text[end : part.target.end], None)])
+    return Probabilities([*pieces, (trace.translation.text[end : trace.target.end], None)])
 
 
-def name_of(word: Word, say: Wording) -> str:
-    return word.text or (say("end") if word.steps[-1].kind == "end" else word.spelling)
+def display_name(word: Word, say: Wording) -> str:
+    """Return a word's text, or what to call it if it has none."""
+    return word.text or (say("end") if word.is_end else word.spelling)
 
 
 def _row(word: Word, say: Wording) -> list[Cell]:
-    chance = Amount(percent(word.probability), word.probability)
-    return [Quoted(name_of(word, say), "target"), chance, Quoted(_alternatives(word, say), "target")]
+    bar = Bar(percent(word.probability), word.probability)
+    return [Quoted(display_name(word, say), "target"), bar, Quoted(_alternatives(word, say), "target")]
 
 
 def _alternatives(word: Word, say: Wording) -> str:
-    """At the word's least certain token. Like the word's own, their chances count from the word's start."""
-    if word.stand_in:
+    """List the runners-up at a word's least certain token, with probabilities from the word's start."""
+    if word.placeholder:
         return say("held")
     at = min(range(len(word.steps)), key=lambda at: word.steps[at].scores["log_probability"])
     before = Word("", word.span, word.steps[:at])
 
     def spelt(other: Step) -> str:
-        if _STAND_IN.fullmatch(other.label):
-            return say("a_stand_in")
+        if _PLACEHOLDER.fullmatch(other.label):
+            return say("a_placeholder")
         special = {"</s>": f" {say('end')}", "<unk>": say("unknown_token")}
         token = special.get(other.label, other.label.replace(WORD_START, " "))
         return (before.spelling + token).strip() or say("another_word")
@@ -91,9 +83,7 @@ def _alternatives(word: Word, say: Wording) -> str:
         (spelt(other), math.exp(before.log_probability + other.scores["log_probability"]))
         for other in word.steps[at].runners_up
     )
-    return " · ".join(
-        f"{text}\xa0{percent(chance)}" for text, chance in found if chance >= _LEAST_LIKELY_SHOWN
-    )
+    return " · ".join(f"{text}\xa0{percent(value)}" for text, value in found if value >= _LEAST_LIKELY_SHOWN)
 
 
 def _attention(
@@ -119,7 +109,7 @@ def _attention(
 
 
 def _merged(one: AttentionMap, rows: _Axis, columns: _Axis) -> NDArray[np.float32]:
-    """Tokens that share a label get the sum of their columns, and the mean of their rows."""
+    """Merge the tokens that share a label, by the sum of their columns and the mean of their rows."""
     starts = [at for at in rows if at < len(one.rows)]
     weights = np.add.reduceat(np.array(one.weights), [at for at in columns if at < len(one.columns)], axis=1)
     means = np.add.reduceat(weights, starts) / np.diff([*starts, len(weights)])[:, None]

@@ -1,42 +1,27 @@
-"""An explanation as a web page."""
+"""Render an explanation as a web page."""
 
 from collections.abc import Iterable, Mapping
-from importlib import resources
 
-from xindaya.explain.blocks import (
-    Amount,
-    Attention,
-    Block,
-    Cell,
-    Chances,
-    Heading,
-    Links,
-    Note,
-    Quoted,
-    Table,
-    Texts,
-    Tree,
-    is_numeric,
-    percent,
-    written,
-)
-from xindaya.explain.drawing import attention_figure, shaded, tree_figure
+import numpy as np
+from numpy.typing import NDArray
+
+from xindaya.explain.blocks import Attention, Block, Heading, Links, Note, Probabilities, Table, Texts, Tree
+from xindaya.explain.cells import Bar, Cell, Quoted, cell_text, is_numeric, percent
+from xindaya.explain.drawing import attention_figure, heat_map, tree_figure
 from xindaya.formats.figures import inline_svg, linked_words
-from xindaya.formats.markup import Content, element, page
+from xindaya.formats.markup import Content, asset, element, page
 
 
 def as_page(
     title: str, caption: str, blocks: Iterable[Block], sides: Mapping[str, str], language: str
 ) -> str:
-    """`sides` has the languages of the source and the target."""
+    """Return the blocks as a whole HTML page. `sides` has the languages of the source and the target."""
     sections: list[list[Content]] = [[element("h1", title), element("p", caption, class_="plain")]]
     for block in blocks:
         if isinstance(block, Heading) and block.level == 2:
             sections.append([])
         sections[-1].append(_block(block, sides))
-    style, script = (
-        resources.files(__package__).joinpath(f"page.{suffix}").read_text("utf-8") for suffix in ("css", "js")
-    )
+    style, script = (asset(__package__, name) for name in ("page.css", "page.js"))
     body = element("main", element("header", sections[0]), (element("section", one) for one in sections[1:]))
     return page(title, body, style=style, script=script, language=language)
 
@@ -52,18 +37,22 @@ def _block(block: Block, sides: Mapping[str, str]) -> Content:
         case Table():
             return _folded(block.folded_under, _table(block, sides))
         case Links(title, source, target, links):
-            return _scrolling(inline_svg(linked_words(source, target, links), title, lang=_chinese(sides)))
+            return _scrolling(
+                inline_svg(linked_words(source, target, links), title, lang=_han_language(sides))
+            )
         case Tree():
             return _scrolling(inline_svg(tree_figure(block), block.title, lang=sides[block.side]))
-        case Chances(pieces):
-            words = (text if chance is None else _word(text, chance) for text, chance in pieces)
+        case Probabilities(pieces):
+            words = (
+                text if probability is None else _word(text, probability) for text, probability in pieces
+            )
             return element("p", words, class_="chances", lang=sides["target"], dir="auto")
         case Attention():
             return _folded(block.title if block.is_folded else "", _attention(block, sides))
 
 
-def _chinese(sides: Mapping[str, str]) -> str | None:
-    """For a drawing that has both languages. Only Han characters take their shapes from the language."""
+def _han_language(sides: Mapping[str, str]) -> str | None:
+    """Return the `lang` for a drawing of both languages. Only Han characters change shape with it."""
     return next((language for language in sides.values() if language[:2] in ("zh", "ja")), None)
 
 
@@ -75,8 +64,10 @@ def _folded(title: str, content: Content) -> Content:
     return element("details", element("summary", title), content) if title else content
 
 
-def _word(text: str, chance: float) -> Content:
-    return element("span", text, element("small", percent(chance)), style=f"--doubt-share:{1 - chance:.0%}")
+def _word(text: str, probability: float) -> Content:
+    return element(
+        "span", text, element("small", percent(probability)), style=f"--doubt-share:{1 - probability:.0%}"
+    )
 
 
 def _table(table: Table, sides: Mapping[str, str]) -> Content:
@@ -91,36 +82,22 @@ def _table(table: Table, sides: Mapping[str, str]) -> Content:
 def _cell(cell: Cell, sides: Mapping[str, str], tag: str = "td") -> Content:
     if isinstance(cell, Quoted):
         return element(tag, element("bdi", cell.text), lang=sides[cell.side] or None)
-    if isinstance(cell, Amount):
+    if isinstance(cell, Bar):
         bar = element("i", class_="loss" if cell.size < 0 else None, style=f"--size:{abs(cell.size):.3f}")
         return element(tag, element("b", cell.text), bar, class_="amount")
-    return element(tag, cell) if isinstance(cell, str) else element(tag, element("b", written(cell)))
+    return element(tag, cell) if isinstance(cell, str) else element(tag, element("b", cell_text(cell)))
 
 
 def _attention(attention: Attention, sides: Mapping[str, str]) -> Content:
-    layers = [
-        element(
-            "div",
-            element("span", layer),
-            (
-                element(
-                    "button",
-                    element("img", src=shaded(weights), alt=""),
-                    head,
-                    type="button",
-                    aria_label=f"{layer} {head}".strip(),
-                    aria_pressed="false" if row or column else "true",
-                )
-                for column, (head, weights) in enumerate(heads)
-            ),
-            class_="layer",
-        )
-        for row, (layer, heads) in enumerate(attention.layers)
-    ]
-    large = inline_svg(attention_figure(attention), attention.title, lang=_chinese(sides))
-    return element(
-        "div",
-        _scrolling(layers) if attention.is_folded else None,
-        element("div", element("output"), _scrolling(large)),
-        class_="attention",
-    )
+
+    def thumbnail(layer: str, head: str, weights: NDArray[np.float32], is_first: bool) -> Content:
+        aria = {"aria_label": f"{layer} {head}".strip(), "aria_pressed": "true" if is_first else "false"}
+        return element("button", element("img", src=heat_map(weights), alt=""), head, type="button", **aria)
+
+    layers = []
+    for row, (layer, heads) in enumerate(attention.layers):
+        buttons = [thumbnail(layer, *head, row == column == 0) for column, head in enumerate(heads)]
+        layers.append(element("div", element("span", layer), buttons, class_="layer"))
+    large = inline_svg(attention_figure(attention), attention.title, lang=_han_language(sides))
+    chooser = _scrolling(layers) if attention.is_folded else None
+    return element("div", chooser, element("div", element("output"), _scrolling(large)), class_="attention")

@@ -1,28 +1,44 @@
-"""A statistical translation: its phrases and their order, each feature's share, and the runners-up."""
+"""Explain a statistical translation: its phrases, their order and runners-up, and each feature's share."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from xindaya.core.types import Step
-from xindaya.explain.blocks import Block, Cell, Heading, Links, Note, Quoted, Table, amounts, number
-from xindaya.explain.features import feature_meaning, feature_name
-from xindaya.explain.parts import Part
+from xindaya.explain.blocks import Block, Heading, Links, Note, Table
+from xindaya.explain.cells import Cell, Quoted, bars, number
+from xindaya.explain.traces import Trace
 from xindaya.explain.wording import Wording
 
 _NOTHING = "∅"
+# Moses numbers its features, and the columns of those that have several: TranslationModel0[2].
+_MOSES_NAME = re.compile(r"([A-Za-z]+)(\d+)(?:\[(\d+)\])?")
+_MOSES_KINDS = {
+    "TranslationModel": "phrase_table",
+    "PhraseDictionaryMemory": "phrase_table",
+    "LexicalReordering": "reordering_table",
+    "Distortion": "distortion",
+    "WordPenalty": "words",
+    "PhrasePenalty": "phrases",
+    "UnknownWordPenalty": "unknown",
+    **dict.fromkeys(("LM", "KENLM", "SRILM", "IRSTLM"), "language_model"),
+}
 
 
 class Feature(NamedTuple):
+    """One feature of the log-linear model, with its value summed over some phrases."""
+
     value: float
     weight: float
 
     @property
     def share(self) -> float:
+        """The feature's contribution to the score."""
         return self.value * self.weight
 
 
 def features_of(phrases: Iterable[Step]) -> dict[str, Feature]:
-    """Their shares add up to the phrases' score."""
+    """Sum each feature over some phrases. The features' shares add up to those phrases' score."""
     found: dict[str, Feature] = {}
     for step in (child for phrase in phrases for child in phrase.children):
         so_far = found[step.label].value if step.label in found else 0.0
@@ -30,43 +46,59 @@ def features_of(phrases: Iterable[Step]) -> dict[str, Feature]:
     return found
 
 
-def phrase_blocks(part: Part, say: Wording) -> Iterator[Block]:
+def feature_name(feature: str, say: Wording) -> str:
+    """Return what a reader calls a feature. A name that a user gave it in moses.ini stays."""
+    kind, numbers = _kind_and_numbers(feature)
+    return " ".join(filter(None, [say.get(f"name_{kind}", feature), ".".join(map(str, numbers))]))
+
+
+def feature_meaning(feature: str, say: Wording) -> str:
+    """Return a few words on what a feature measures, or nothing if it is not a known one."""
+    return say.get(f"feature_{_kind_and_numbers(feature)[0]}")
+
+
+def _kind_and_numbers(feature: str) -> tuple[str, list[int]]:
+    """Return the key of a feature's wording, and the numbers that tell it from others of its kind."""
+    found = _MOSES_NAME.fullmatch(feature)
+    if not found or found[1] not in _MOSES_KINDS:
+        return feature, []
+    which, column = int(found[2]), found[3]
+    return _MOSES_KINDS[found[1]], [which + 1] * bool(which) + ([int(column) + 1] if column else [])
+
+
+def phrase_blocks(trace: Trace, say: Wording) -> Iterator[Block]:
+    """Yield the blocks for one sentence: the order of its phrases, their scores, and the features."""
     yield Heading(say("phrases"))
-    yield phrase_order(part, say("phrases"))
-    totals = amounts([step.scores["total"] for step in part.steps])
+    yield phrase_order(trace, say("phrases"))
+    totals = bars([step.scores["total"] for step in trace.steps])
     rows: list[list[Cell]] = [
         [
-            Quoted(part.source_of(step), "source"),
-            Quoted(_written(step, part), "target"),
+            Quoted(trace.source_of(step), "source"),
+            Quoted(_written(step, trace), "target"),
             total,
             say(f"kind_{step.kind}"),
             Quoted(_runners_up(step), "target"),
         ]
-        for step, total in zip(part.steps, totals, strict=True)
+        for step, total in zip(trace.steps, totals, strict=True)
     ]
-    yield Table(
-        say.each("source translation score origin runners_up"),
-        [*rows, [say("total"), "", part.score, "", ""]],
-    )
+    rows.append([say("total"), "", trace.score, "", ""])
+    yield Table(say.each("source translation score origin runners_up"), rows)
     yield Note(say("runners_up_note"))
     yield Heading(say("features"))
     yield Note(say("features_note"))
-    yield from _feature_tables(part, say)
+    yield from _feature_tables(trace, say)
 
 
-def phrase_order(part: Part, title: str) -> Links:
-    sources = sorted({step.source for step in part.steps})
-    written = [step for step in part.steps if part.target_of(step)]
-    return Links(
-        title,
-        [span.of(part.text) for span in sources],
-        [part.target_of(step) for step in written],
-        [(sources.index(step.source), at) for at, step in enumerate(written)],
-    )
+def phrase_order(trace: Trace, title: str) -> Links:
+    """Return a block that links each source phrase to its place in the translation."""
+    sources = sorted({step.source for step in trace.steps})
+    written = [step for step in trace.steps if trace.target_of(step)]
+    links = [(sources.index(step.source), at) for at, step in enumerate(written)]
+    return Links(title, [span.of(trace.text) for span in sources], list(map(trace.target_of, written)), links)
 
 
-def _written(step: Step, part: Part) -> str:
-    return part.target_of(step) or _NOTHING
+def _written(step: Step, trace: Trace) -> str:
+    return trace.target_of(step) or _NOTHING
 
 
 def _runners_up(step: Step) -> str:
@@ -74,22 +106,21 @@ def _runners_up(step: Step) -> str:
     return " · ".join(f"{one.label or _NOTHING}\xa0({number(one.scores['estimate'])})" for one in ranked)
 
 
-def _feature_tables(part: Part, say: Wording) -> Iterator[Table]:
-    features = {name: one for name, one in features_of(part.steps).items() if one.share}
+def _feature_tables(trace: Trace, say: Wording) -> Iterator[Table]:
+    features = {name: one for name, one in features_of(trace.steps).items() if one.share}
     names = sorted(features, key=lambda name: -abs(features[name].share))
-    shares = amounts([features[name].share for name in names])
+    shares = bars([features[name].share for name in names])
     rows: list[list[Cell]] = [
         [feature_name(name, say), *features[name], share, feature_meaning(name, say)]
         for name, share in zip(names, shares, strict=True)
     ]
-    yield Table(
-        say.each("feature value weight share meaning"), [*rows, [say("total"), "", "", part.score, ""]]
-    )
-    each = [features_of([step]) for step in part.steps]
+    rows.append([say("total"), "", "", trace.score, ""])
+    yield Table(say.each("feature value weight share meaning"), rows)
+    each = [features_of([step]) for step in trace.steps]
     rows = [
         [feature_name(name, say), *(own[name].share if name in own else 0.0 for own in each)]
         for name in names
     ]
-    rows.append([say("total"), *(step.scores["total"] for step in part.steps)])
-    header = [say("feature"), *(_written(step, part) for step in part.steps)]
+    rows.append([say("total"), *(step.scores["total"] for step in trace.steps)])
+    header = [say("feature"), *(_written(step, trace) for step in trace.steps)]
     yield Table(header, rows, folded_under=say("features_by_phrase"))

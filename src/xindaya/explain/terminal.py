@@ -1,4 +1,4 @@
-"""An explanation as plain text, which reads the same in a terminal and in a file."""
+"""Render an explanation as plain text, which reads the same in a terminal and in a file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -6,24 +6,11 @@ import numpy as np
 import regex
 from rich.cells import cell_len, chop_cells
 
-from xindaya.explain.blocks import (
-    Amount,
-    Attention,
-    Block,
-    Cell,
-    Heading,
-    Node,
-    Note,
-    Table,
-    Texts,
-    Tree,
-    is_numeric,
-    percent,
-    written,
-)
+from xindaya.explain.blocks import Attention, Block, Heading, Node, Note, Table, Texts, Tree
+from xindaya.explain.cells import Bar, Cell, cell_text, is_numeric, percent
 from xindaya.text.words import CJK
 
-# Controls, and the marks that turn the direction of what follows them.
+# Control characters, lone surrogates, and the marks that override the direction of what follows them.
 _UNSAFE = regex.compile(r"[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]")
 _SPACE = regex.compile(r"[^\S\xa0]+")
 _UNBROKEN = regex.compile(rf" ?(?:[{CJK}]\p{{P}}*|[^ {CJK}]+)")
@@ -31,6 +18,7 @@ _BAR, _LONGEST_WORD, _MOST_ATTENDED, _LEAST_ATTENDED = 8, 36, 3, 0.05
 
 
 def as_text(title: str, caption: str, blocks: Iterable[Block], width: int) -> str:
+    """Return the blocks as lines of about `width` columns. Folded blocks are left out."""
     lines = [title, *wrapped(caption, width), ""]
     for block in blocks:
         if own := [line.rstrip() for line in _lines(block, width)]:
@@ -38,14 +26,14 @@ def as_text(title: str, caption: str, blocks: Iterable[Block], width: int) -> st
     return "\n".join(lines)
 
 
-def printable(text: str) -> str:
+def _printable(text: str) -> str:
     return _UNSAFE.sub("\ufffd", _SPACE.sub(" ", text).strip())
 
 
 def wrapped(text: str, width: int) -> list[str]:
-    """In lines of at most `width` columns, of which a Han character fills two."""
+    """Break a text into lines of at most `width` columns, of which a Han character fills two."""
     lines = [""]
-    for word in _UNBROKEN.findall(printable(text)):
+    for word in _UNBROKEN.findall(_printable(text)):
         if cell_len(lines[-1] + word) <= width:
             lines[-1] += word
         else:
@@ -54,7 +42,7 @@ def wrapped(text: str, width: int) -> list[str]:
 
 
 def _lines(block: Block, width: int) -> Iterable[str]:
-    """Links and chances repeat in a drawing what the table beside them says, so they are left out."""
+    """Return a block's lines. Links and probabilities get none, since a table repeats them."""
     match block:
         case Heading(text, level):
             return [text, "=-"[level - 2] * cell_len(text)]
@@ -72,27 +60,28 @@ def _lines(block: Block, width: int) -> Iterable[str]:
 
 
 def _branch(node: Node, first: str, rest: str) -> Iterator[str]:
-    """A phrase with only one part shares its line."""
+    """Yield the lines of a subtree. A phrase with only one child shares that child's line."""
     names = []
     while True:
         names.append(f"({node.text})" if node.is_dropped else f"{node.text} ‹{node.note}›".replace(" ‹›", ""))
         if len(node.children) != 1:
             break
         node = node.children[0]
-    yield first + printable(" ─ ".join(names))
+    yield first + _printable(" ─ ".join(names))
     for place, child in enumerate(node.children, 1):
         joint, below = ("└─ ", "   ") if place == len(node.children) else ("├─ ", "│  ")
         yield from _branch(child, rest + joint, rest + below)
 
 
 def _attended(attention: Attention) -> Iterator[list[Cell]]:
-    for row, weights in zip(attention.rows, attention.layers[0][1][0][1], strict=True):
+    for row, weights in zip(attention.rows, attention.first_map, strict=True):
         most = np.argsort(-weights, kind="stable")[:_MOST_ATTENDED]
         shown = [at for at in most if at == most[0] or weights[at] >= _LEAST_ATTENDED]
         yield [row, "←", " · ".join(f"{attention.columns[at]} {percent(weights[at])}" for at in shown)]
 
 
 def _columns(rows: Sequence[Sequence[Cell]], width: int) -> Iterator[str]:
+    """Yield a table's lines, narrowing its widest columns of text until it fits."""
     columns = [_column(cells) for cells in zip(*rows, strict=True)]
     widths = [max(map(cell_len, column)) for column in columns]
     least = [
@@ -115,16 +104,16 @@ def _columns(rows: Sequence[Sequence[Cell]], width: int) -> Iterator[str]:
 
 
 def _least_width(column: Sequence[str]) -> int:
-    """A word is cut only if it is as long as a URL."""
+    """Return the width of a column's longest word, so that only one as long as a URL is ever cut."""
     words = (word.lstrip() for text in column for word in _UNBROKEN.findall(text))
     return min(max(map(cell_len, words), default=0), _LONGEST_WORD)
 
 
 def _column(cells: Sequence[Cell]) -> list[str]:
-    """Numbers line up on the right, with their bars after them."""
-    texts = [printable(written(cell)) for cell in cells]
+    """Return a column's texts. Numbers line up on the right, with their bars after them."""
+    texts = [_printable(cell_text(cell)) for cell in cells]
     if not is_numeric(cells):
         return texts
     digits = max(map(cell_len, texts))
-    bars = (" " + "▇" * round(_BAR * abs(cell.size)) if isinstance(cell, Amount) else "" for cell in cells)
-    return [" " * (digits - cell_len(text)) + text + bar for text, bar in zip(texts, bars, strict=True)]
+    drawn = (" " + "▇" * round(_BAR * abs(cell.size)) if isinstance(cell, Bar) else "" for cell in cells)
+    return [" " * (digits - cell_len(text)) + text + bar for text, bar in zip(texts, drawn, strict=True)]

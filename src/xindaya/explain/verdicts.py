@@ -1,30 +1,27 @@
-"""A comparison in words and tables: where the user's translation falls behind, or cannot be written."""
+"""Put a comparison into words and tables: where the user's translation falls behind, or cannot be written."""
 
-import difflib
 import string
 from collections.abc import Iterator, Sequence
 
 from xindaya.core.types import Step
-from xindaya.explain.blocks import Block, Cell, Note, Quoted, Table, Texts, amounts, number, percent
+from xindaya.explain.blocks import Block, Note, Table, Texts
+from xindaya.explain.cells import Cell, Quoted, bars, number, percent
 from xindaya.explain.comparing import Comparison
-from xindaya.explain.features import feature_meaning, feature_name
-from xindaya.explain.neural import chances, name_of
-from xindaya.explain.parts import Part
-from xindaya.explain.phrases import features_of, phrase_order
+from xindaya.explain.neural import display_name, word_probabilities
+from xindaya.explain.phrases import feature_meaning, feature_name, features_of, phrase_order
 from xindaya.explain.tokens import Word, words_written
+from xindaya.explain.traces import Trace
 from xindaya.explain.wording import Wording
+from xindaya.text.diff import diff_runs
 
 _LEAST_SHOWN = 0.005
 
 
 def comparison_blocks(comparison: Comparison, say: Wording) -> Iterator[Block]:
-    yield Texts(
-        [
-            (say("source"), Quoted(comparison.source, "source")),
-            (say("models"), Quoted(comparison.own, "target")),
-            (say("yours"), Quoted(comparison.yours, "target")),
-        ]
-    )
+    """Yield the two translations, the verdict, and where they differ by sense, feature or word."""
+    source, own, yours, *_ = comparison
+    texts = Quoted(source, "source"), Quoted(own, "target"), Quoted(yours, "target")
+    yield Texts(list(zip(say.each("source models yours"), texts, strict=True)))
     yield from _verdict_blocks(comparison, say)
     yield from (Note(say(remark)) for remark in comparison.remarks)
 
@@ -51,7 +48,7 @@ def _listed(items: Sequence[str], say: Wording) -> str:
     return say("comma").join(f"“{item}”" for item in dict.fromkeys(items))
 
 
-def _by_sense(own: Part, yours: Part, verdict: str, say: Wording) -> Iterator[Block]:
+def _by_sense(own: Trace, yours: Trace, verdict: str, say: Wording) -> Iterator[Block]:
     written = {step.source: own.target_of(step) for step in own.steps}
 
     def why(step: Step) -> str:
@@ -62,22 +59,16 @@ def _by_sense(own: Part, yours: Part, verdict: str, say: Wording) -> Iterator[Bl
         form = yours.target_of(step).casefold()
         return say("other_form") * (written.get(step.source, form).casefold() != form)
 
-    rows: list[list[Cell]] = [
-        [
-            Quoted(yours.source_of(step), "source"),
-            Quoted(written.get(step.source) or step.label, "target"),
-            Quoted(yours.target_of(step), "target"),
-            why(step),
-        ]
-        for step in yours.steps
-        if why(step)
-    ]
+    rows: list[list[Cell]] = []
+    for step in filter(why, yours.steps):
+        word, your_word = yours.quoted(step)
+        rows.append([word, Quoted(written.get(step.source) or step.label, "target"), your_word, why(step)])
     yield Note(say("rules_other_form" if verdict == "level" and rows else f"rules_{verdict}"), "verdict")
     if rows:
         yield Table(say.each("word models yours why"), rows)
 
 
-def _without_phrases(own: Part, yours: Part, say: Wording) -> Iterator[Block]:
+def _without_phrases(own: Trace, yours: Trace, say: Wording) -> Iterator[Block]:
     """List the words that no phrase writes or reads. The search paired them at random, so none is linked."""
     lacking = [step for step in yours.steps if step.kind == "unreachable"]
     sides = {
@@ -89,7 +80,7 @@ def _without_phrases(own: Part, yours: Part, say: Wording) -> Iterator[Block]:
             yield Note(say(key, items=_listed(found, say)))
 
 
-def _new_words(own: Part, yours: Part, lacking: Sequence[Step]) -> list[str]:
+def _new_words(own: Trace, yours: Trace, lacking: Sequence[Step]) -> list[str]:
     """Return what some steps write, but for words that the model's own translation shows it can write."""
     known = set(own.target_of(own).casefold().split())
     runs = [yours.target_of(step).split() for step in lacking]
@@ -98,9 +89,9 @@ def _new_words(own: Part, yours: Part, lacking: Sequence[Step]) -> list[str]:
     return new if any(new) else list(map(" ".join, runs))
 
 
-def _by_feature(own: Part, yours: Part, verdict: str, say: Wording) -> Iterator[Block]:
+def _by_feature(own: Trace, yours: Trace, verdict: str, say: Wording) -> Iterator[Block]:
     yield phrase_order(yours, say("yours"))
-    shares = [{name: one.share for name, one in features_of(part.steps).items()} for part in (own, yours)]
+    shares = [{name: one.share for name, one in features_of(trace.steps).items()} for trace in (own, yours)]
     pairs = {name: (shares[0].get(name, 0.0), shares[1].get(name, 0.0)) for name in shares[0] | shares[1]}
     gaps = {name: theirs - mine for name, (mine, theirs) in pairs.items()}
     names = sorted((name for name in gaps if abs(gaps[name]) >= _LEAST_SHOWN), key=gaps.__getitem__)
@@ -108,38 +99,39 @@ def _by_feature(own: Part, yours: Part, verdict: str, say: Wording) -> Iterator[
         yield Note(say("loses_on_feature", feature=feature_name(names[0], say), gap=number(-gaps[names[0]])))
     rows: list[list[Cell]] = [
         [feature_name(name, say), *pairs[name], gap, feature_meaning(name, say)]
-        for name, gap in zip(names, amounts([gaps[name] for name in names]), strict=True)
+        for name, gap in zip(names, bars([gaps[name] for name in names]), strict=True)
     ]
     total: list[Cell] = [say("total"), own.score, yours.score, yours.score - own.score, ""]
     yield Table(say.each("feature models yours difference meaning"), [*rows, total])
 
 
-def _by_word(own: Part, yours: Part, say: Wording) -> Iterator[Block]:
+def _by_word(own: Trace, yours: Trace, say: Wording) -> Iterator[Block]:
     mine, theirs = words_written(own), words_written(yours)
     if lacking := [word.text for word in theirs if any(step.kind == "unreachable" for step in word.steps)]:
         yield Note(say("not_in_vocabulary", items=_listed(lacking, say)))
         return
-    yield chances(yours, theirs)
+    yield word_probabilities(yours, theirs)
     for one, other in zip(mine, theirs, strict=False):
         if one.text != other.text:
             odds = {"own_chance": percent(one.probability), "your_chance": percent(other.probability)}
-            yield Note(say("first_parting", own=name_of(one, say), yours=name_of(other, say), **odds))
+            yield Note(
+                say("first_parting", own=display_name(one, say), yours=display_name(other, say), **odds)
+            )
             break
-    texts = [[word.text for word in side] for side in (mine, theirs)]
-    matcher = difflib.SequenceMatcher(a=texts[0], b=texts[1], autojunk=False)
-    runs = [(mine[i:j], theirs[k:m]) for _, i, j, k, m in matcher.get_opcodes()] + [(mine, theirs)]
+    diff = diff_runs([word.text for word in mine], [word.text for word in theirs])
+    runs = [([mine[at] for at in old], [theirs[at] for at in new]) for old, new, _ in diff] + [(mine, theirs)]
     sums = [[sum((word.log_probability for word in side), 0.0) for side in run] for run in runs]
     gaps = [second - first for first, second in sums]
     rows: list[list[Cell]] = [
         [_quoted(left, own, say), first, _quoted(right, yours, say), second, gap]
-        for (left, right), (first, second), gap in zip(runs, sums, amounts(gaps[:-1]), strict=False)
+        for (left, right), (first, second), gap in zip(runs, sums, bars(gaps[:-1]), strict=False)
     ]
     total: list[Cell] = [say("total"), sums[-1][0], "", sums[-1][1], gaps[-1]]
     yield Table(say.each("models log_probability yours log_probability difference"), [*rows, total])
     yield Note(say("by_word_note"))
 
 
-def _quoted(words: Sequence[Word], part: Part, say: Wording) -> Quoted:
-    text = part.translation.text[words[0].span.start : words[-1].span.end] if words else ""
-    ends = bool(words) and words[-1].steps[-1].kind == "end"
+def _quoted(words: Sequence[Word], trace: Trace, say: Wording) -> Quoted:
+    text = trace.translation.text[words[0].span.start : words[-1].span.end] if words else ""
+    ends = bool(words) and words[-1].is_end
     return Quoted(f"{text} {say('end') * ends}".strip(), "target")

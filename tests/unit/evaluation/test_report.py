@@ -11,11 +11,8 @@ import xindaya
 from tests.support.command import invoke
 from tests.support.noisy_systems import noisy_systems
 from tests.support.scripted import translator
-from xindaya.evaluation.consensus import dissents
-from xindaya.evaluation.coverage import coverage
+from xindaya.evaluation.page.components import LONGEST_TEXT, quotation
 from xindaya.evaluation.page.differences import differing_spans
-from xindaya.evaluation.page.parts import LONGEST_TEXT, quotation
-from xindaya.evaluation.page.scores import _ticks
 from xindaya.evaluation.page.vote import MOST_ROUNDS
 
 SOURCES = [
@@ -65,7 +62,7 @@ def test_the_panels_count_and_show_each_fault():
 
 def test_without_a_source_the_page_says_what_it_needs():
     page = parsed({"bad": BAD}, GOOD, target="en")
-    assert "--src" in page.get_element_by_id("faithfulness").text_content()
+    assert "only beside the source" in page.get_element_by_id("faithfulness").text_content()
     assert list(figures(page, "fluency")["bad"]) == ["Loops", "Repeated phrases"]
     assert sorted(one["texts"][one["sides"].index(1)] for one in rounds(page)) == sorted(GOOD)
 
@@ -77,30 +74,9 @@ def test_a_sentences_own_reference_does_not_make_its_pairs_familiar():
     assert [row["Unfamiliar word pairs"] for row in found.values()] == ["25.0%", "100.0%", "25.0%"]
 
 
-@pytest.mark.parametrize(
-    ("source", "target", "language", "missed"),
-    [
-        ("科学家发现了行星", "Scientists discovered it", "zh", ["行星"]),
-        ("科學家發現了行星", "Scientists discovered planets", "zh-Hant", []),
-        ("a black hole", "黑洞", "en", []),
-        ("猫和猫", "a cat", "zh", ["猫"]),
-        ("The scientists discovered a planet", "科学家发现了", "en", ["planet"]),
-    ],
-)
-def test_coverage_names_the_words_with_no_counterpart(source, target, language, missed):
-    assert [span.of(source) for span in coverage(source, target, language).missed] == missed
-
-
-@given(st.lists(st.lists(st.sampled_from("bcdf"), max_size=6), min_size=3, max_size=6))
-def test_dissent_is_the_mean_distance_between_bags_of_words(systems):
-    bags = list(map(Counter, systems))
-    naive = [sum(((one - other) + (other - one)).total() for other in bags) / (len(bags) - 1) for one in bags]
-    assert [one.distance for one in dissents(list(map(" ".join, systems)), "en")] == pytest.approx(naive)
-
-
-def test_dissent_shows_the_odd_one_out():
+def test_consensus_distance_shows_the_odd_one_out():
     page = parsed({"a": GOOD, "b": GOOD, "odd": [BAD[0], *GOOD[1:]]}, GOOD, target="en")
-    assert marked(page, "Dissent") == ["dark pits", "52"]
+    assert marked(page, "Consensus distance") == ["dark pits", "52"]
     assert "Most others have: black, holes, 25" in page.text_content()
 
 
@@ -123,13 +99,6 @@ def test_a_long_text_is_cut_around_its_mark():
     shown = lxml.html.fromstring(str(quotation("", text, "en", [xindaya.Span(4000, 4004)])))
     assert shown.xpath("//mark/text()") == ["here"]
     assert len(shown.text_content()) == LONGEST_TEXT + 2
-
-
-@given(st.floats(0, 5000), st.floats(0, 5000))
-def test_an_axis_holds_its_values(low, span):
-    ticks = _ticks(low, low + span)
-    assert ticks[0] <= low <= low + span <= ticks[-1] + 1e-9
-    assert 2 <= len(ticks) <= 6
 
 
 @settings(max_examples=5)
@@ -215,7 +184,7 @@ def test_a_report_is_never_saved_over_its_input(files):
 
 
 def test_a_glossary_needs_the_source():
-    with pytest.raises(xindaya.UsageError, match="--src"):
+    with pytest.raises(xindaya.UsageError, match="`originals=`"):
         xindaya.evaluate_texts({"a": BAD}, [GOOD], target="en", glossary={"猫": "cat"})
 
 

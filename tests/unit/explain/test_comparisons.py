@@ -8,8 +8,8 @@ import xindaya
 from tests.support.paths import FIXTURES
 from xindaya.engines.statistical.learning.recipes import PhraseRecipe, WordRecipe
 from xindaya.engines.statistical.settings import General
-from xindaya.explain.features import feature_meaning, feature_name
-from xindaya.explain.full_stops import with_stop_of
+from xindaya.explain.pairing import with_ending_of
+from xindaya.explain.phrases import feature_meaning, feature_name
 from xindaya.explain.wording import LANGUAGES, Wording
 
 TEA = "ich trinke Tee"
@@ -70,7 +70,7 @@ def test_no_page_shows_a_features_internal_name(stored, name):
     ],
 )
 def test_yours_takes_the_models_full_stop(own, yours, expected):
-    assert with_stop_of(own, yours) == expected
+    assert with_ending_of(own, yours) == expected
 
 
 def test_the_models_sentence_less_its_full_stop_is_the_same(stored):

@@ -21,7 +21,7 @@ from tests.support.paths import FIXTURES, TINY_MODEL
 from xindaya import explain_translation
 from xindaya.engines.rules.folders import BUILT_IN
 from xindaya.explain import outline, wording
-from xindaya.explain.features import feature_name
+from xindaya.explain.phrases import feature_name
 
 TEA, DOG = "ich trinke Tee", "den Hund gesehen"
 CHINESE = "我昨天在北京没有买那三本书。"
@@ -246,7 +246,7 @@ def test_our_transformer_shows_every_head_though_ctranslate2_translates(load, st
     assert without.translation.attention == (links,)
 
 
-def test_a_stand_in_is_shown_as_what_it_hid(load):
+def test_a_placeholder_is_shown_as_what_it_hid(load):
     text = explain_translation(
         load("transformer"), "den {name} gesehen", glossary={"gesehen": "met"}
     ).to_text()

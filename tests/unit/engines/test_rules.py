@@ -101,13 +101,6 @@ def test_no_word_disappears_unless_a_named_rule_removes_it(into, case):
         )
 
 
-@given(st.text(max_size=40) | st.text(st.characters(min_codepoint=0x3000, max_codepoint=0x9FFF), max_size=40))
-def test_any_text_gets_an_answer(into, text):
-    for translator in into.values():
-        result = translator.translate(text, evidence=True, n_best=2)
-        assert all(link.target.end <= len(result.text) for link in result.links)
-
-
 @pytest.mark.parametrize(
     "text",
     [

@@ -11,7 +11,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 import xindaya
-from xindaya.resources.likeness import words_of
+from xindaya.resources.normalization import words_of
 
 
 def timed(work):

@@ -27,6 +27,7 @@ FORMATS = {
     "lm.storage.FORMAT_VERSION": ["statistical-v{}"],
     "text.truecasing._FORMAT": ["statistical-v{}"],
     "server.glossaries.FORMAT_VERSION": ["glossaries-v{}"],
+    "formats.review.FORMAT_VERSION": ["reviews-v{}"],
     "resources.memory_files._INDEX_VERSION": ["memory-v{}"],
 }
 # Each fixture's digest, and a test that opens it.
@@ -35,10 +36,12 @@ STORED = {
     "glossaries-v1": ("7e695892bf75ec19", "test_the_stored_format_and_damage_to_it"),
     "hinted-v1": ("9d469a08a22ce335", "test_a_model_with_hints_in_version_1_still_opens"),
     "memory-v2": ("71c625e942343223", "test_an_index_in_plain_text_is_deleted"),
-    "memory-v3": ("0ff30b5d12e477f2", "test_a_kept_index_gives_its_matches"),
+    "memory-v3": ("0ff30b5d12e477f2", "test_an_index_of_an_earlier_version_goes_with_its_file"),
+    "memory-v4": ("a3cb24604fcff952", "test_a_kept_index_gives_its_matches"),
     "model-v1": ("67d71d3124988003", "test_a_model_folder_of_format_version_1_opens_whole"),
     "neural-v1": ("39a0dcb3e41b3067", "test_version_1_models_open"),
     "reviews-v1": ("27bf5e38c1dc9dd1", "test_a_review_comes_back_as_a_memory"),
+    "reviews-v2": ("8b4f7b7c97a4ba85", "test_a_review_of_version_2_keeps_its_states"),
     "rules-v1": ("b8ad615525454a1d", "test_a_folder_in_notation_1_still_opens"),
     "statistical-v1": ("66077d38c0ff7dd0", "test_stored_models_of_format_1_translate"),
     "tuning-v1": ("cd11bf7bcc89cfbf", "test_version_1_of_a_stopped_run_goes_on"),
@@ -97,6 +100,17 @@ def test_a_review_comes_back_as_a_memory(suffix):
     """These are standard formats, so the version is only that of our columns."""
     memory = xindaya.load_memory(FIXTURES / f"reviews-v1/review.{suffix}", source="en", target="zh")
     assert memory.exact("=SUM adds numbers.").past_target == "=SUM把数字相加。"
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xlf", "csv", "tsv", "jsonl"])
+def test_a_review_of_version_2_keeps_its_states(suffix):
+    """The first row came from a memory, the second is untouched, and the third was corrected."""
+    memory = xindaya.load_memory(FIXTURES / f"reviews-v2/review.{suffix}", source="en", target="zh")
+    texts = ("I like green tea.", "=SUM adds numbers.", "Open")
+    kept, untouched, corrected = (memory.candidates(text)[0].metadata for text in texts)
+    assert (kept.state, untouched.state, corrected.state) == ("translated", "machine", "translated")
+    assert (untouched.tags, untouched.warnings[:9]) == ((((10, 17), (5, 7)),), "[unknown]")
+    assert (corrected.file, corrected.key, corrected.context) == ("app.pot", "status|Open", "status")
 
 
 def test_a_truecaser_opens(tmp_path):

@@ -1,1 +1,1 @@
-"""Streams of sentence pairs."""
+"""Parallel corpora: read, write, clean, split and count streams of sentence pairs."""

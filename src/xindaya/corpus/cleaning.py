@@ -1,4 +1,4 @@
-"""Remove the pairs that would harm a model, and say why."""
+"""Filter a corpus: remove the pairs that would harm a model, and say why."""
 
 import tempfile
 from collections import Counter
@@ -12,12 +12,11 @@ from xindaya.core.languages import base, describe
 from xindaya.core.progress import log
 from xindaya.corpus.direction import Located
 from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX
-from xindaya.corpus.outputs import Destination, plan_output
 from xindaya.corpus.reading import Corpus, CorpusSource, as_corpus
 from xindaya.corpus.sameness import is_blank, pair_digest, skeleton
 from xindaya.corpus.settings import MAX_RATIO, REASONS, Format
 from xindaya.corpus.spool import Spool
-from xindaya.corpus.writing import Writer, headings, tracked
+from xindaya.corpus.writing import Destination, Writer, headings, plan_output, tracked
 from xindaya.corpus.wrong_language import LanguageCheck
 from xindaya.formats.outputs import Outputs, check_apart
 from xindaya.formats.plain import File, name_of, suffix_of
@@ -34,13 +33,15 @@ _FEWEST_VOTES = 5
 
 @dataclass(frozen=True, kw_only=True)
 class CleaningReport:
+    """The numbers of pairs that `clean_corpus` read, kept and rejected."""
+
     pairs: int
     kept: int
     rejected: Mapping[str, int]
     """The count for each reason. A pair has only the first that applies."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The form that `--json` prints."""
+        """Return the form that `--json` prints."""
         return asdict(self)
 
 
@@ -75,11 +76,11 @@ def clean_corpus(
         pairs = tracked(corpus.located(), "Cleaning")
         head = list(islice(pairs, _PAIRS_DETECTED))
         source, target = (None, None) if "language" in keep else _languages(corpus, head)
-        judge = Judge(source, target, keep, max_ratio)
+        pair_filter = Judge(source, target, keep, max_ratio)
 
         def sound() -> Iterator[Located]:
             for pair in chain(head, pairs):
-                if (reason := judge.fault(pair[0], pair[1])) is None:
+                if (reason := pair_filter.fault(pair[0], pair[1])) is None:
                     yield pair
                     continue
                 counts[reason] += 1
@@ -91,7 +92,9 @@ def clean_corpus(
             header = [*headings(corpus.source, corpus.target), "reason", "file", "line"]
             write_report(rejected_stream, rejected_format, set_aside, header)
     if counts["language"] > kept:
-        log.warning("Most pairs seem to be in another language. Check --from and --to, and their order.")
+        log.warning(
+            "Most pairs seem to be in another language. Check `source=` and `target=`, and their order."
+        )
     return CleaningReport(pairs=kept + sum(counts.values()), kept=kept, rejected=counts)
 
 
@@ -105,7 +108,7 @@ def _table_format(file: File) -> str:
 
 
 class Judge:
-    """Gives each pair's fault, if it has one. It remembers the pairs that it passed."""
+    """A corpus filter, which remembers the pairs that it passed so as to reject their duplicates."""
 
     def __init__(
         self,
@@ -123,6 +126,7 @@ class Judge:
         self._passed = set[int]()
 
     def fault(self, source: str, target: str) -> str | None:
+        """Return the first of `REASONS` that rejects a pair, or None if it is sound."""
         is_empty, digest = is_blank(source) or is_blank(target), pair_digest(source, target)
         if is_empty and "empty" not in self._keep:
             return "empty"
@@ -149,17 +153,18 @@ class Judge:
 
 def _languages(corpus: Corpus, head: Sequence[Located]) -> tuple[str | None, str | None]:
     return (
-        corpus.source or _usual_language([pair[0] for pair in head], "source", "--from"),
-        corpus.target or _usual_language([pair[1] for pair in head], "target", "--to"),
+        corpus.source or _usual_language([pair[0] for pair in head], "source"),
+        corpus.target or _usual_language([pair[1] for pair in head], "target"),
     )
 
 
-def _usual_language(texts: list[str], side: str, flag: str) -> str | None:
+def _usual_language(texts: list[str], side: str) -> str | None:
+    """Return the language that most of the longer texts are detected as, if there is a clear one."""
     votes = Counter(base(detect_language(text) or "") for text in texts if width(text) >= _SHORTEST_DETECTED)
     for language, count in votes.most_common(1):
         if language and count >= max(_FEWEST_VOTES, 0.6 * votes.total()):
-            log.info("The %s seems to be %s. If it is not, give %s.", side, describe(language), flag)
+            log.info("The %s seems to be %s. If it is not, give `%s=`.", side, describe(language), side)
             return language
     if texts:
-        log.warning("The language of the %s is not checked, since it is not known. Give %s.", side, flag)
+        log.warning("The language of the %s is not checked, since it is not known. Give `%s=`.", side, side)
     return None

@@ -1,13 +1,15 @@
-"""Which two columns of a table, or keys of a record, hold the pair."""
+"""Find the two columns of a table, or keys of a record, that hold the pair."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import base, closest
-from xindaya.corpus.direction import Reading, Request, choose, match, oriented
+from xindaya.corpus.direction import PairStream, Request, choose, match, oriented
 from xindaya.corpus.labels import FILLERS, Label, read_label
+from xindaya.formats.csv import without_formula_guard
+from xindaya.formats.review import COLUMNS, Metadata, row_metadata
 
 _IDENTIFIER = re.compile(r"[!-~]*\d[!-~]*|[-+\d.,:/% ]+")
 # "ID" and "No." head a column of keys more often than one of Indonesian or Norwegian.
@@ -16,17 +18,33 @@ _ROWS_DETECTED = 30
 
 
 class Columns(NamedTuple):
+    """The indexes of the source and the target, with their languages if a header names them."""
+
     source: int
     target: int
     source_language: str | None = None
     target_language: str | None = None
 
 
+class MetadataColumns(NamedTuple):
+    """The columns of a review that a table has, in any order, and the one that its checksums are of."""
+
+    indexes: Mapping[str, int]
+    target: int
+
+    def read(self, cells: Sequence[str], place: str) -> Metadata:
+        """Return the metadata of one row."""
+        found = {
+            name: without_formula_guard(cells[at]) for name, at in self.indexes.items() if at < len(cells)
+        }
+        return row_metadata(cells[self.target], found, place)
+
+
 class Header:
     """A row, read as the headings of the rows below it."""
 
     def __init__(self, cells: Sequence[str], body: Sequence[Sequence[str]], request: Request) -> None:
-        self._body, self._request = body, request
+        self._cells, self._body, self._request = cells, body, request
         labels = {index: read_label(cell, request.languages) for index, cell in enumerate(cells)}
         self.labels = {index: label for index, label in labels.items() if label.language or label.side}
         for index, label in list(self.labels.items()):
@@ -46,7 +64,7 @@ class Header:
 
     @property
     def names_columns(self) -> bool:
-        """`English` beside `Englisch` is a word and its translation, as is `source` beside `原文`."""
+        """Whether the labels differ in meaning. `English` beside `Englisch` is a word and its translation."""
         labels = self.labels.values()
         return len({label.language or label.side for label in labels}) > 1 or (
             {"source", "target"} <= {label.side for label in labels}
@@ -54,13 +72,14 @@ class Header:
 
     @property
     def is_certain(self) -> bool:
-        """Whether it is a header on its face, or names just the languages asked for."""
+        """Whether the row is plainly a header, or names just the languages asked for."""
         return self.names_columns and (
             sum(label.is_certain for label in self.labels.values()) > 1
             or all(match(list(self._languages.values()), self._request.source, self._request.target))
         )
 
     def agrees_with_the_text(self) -> bool:
+        """Tell whether each column is detected as the language that its heading names."""
         from xindaya.text.detection import detect_language
 
         def agrees(index: int, language: str) -> bool:
@@ -70,6 +89,7 @@ class Header:
         return all(agrees(index, language) for index, language in self._languages.items())
 
     def columns(self, place: str) -> Columns:
+        """Choose the columns for the direction asked for. `place` begins any error."""
         languages = list(dict.fromkeys(self._languages.values()))
         sources, targets = (self._where(side=side) for side in ("source", "target"))
         if len(languages) > 1:
@@ -84,10 +104,19 @@ class Header:
             _only(sources or others, "the source", place),
             _only(targets or others, "the target", place),
         )
-        named = Reading(self._languages.get(first), self._languages.get(second), iter(()))
+        named = PairStream(self._languages.get(first), self._languages.get(second), iter(()))
         if oriented(named, self._request, place) is named:
             return Columns(first, second, named.source, named.target)
         return Columns(second, first, named.target, named.source)
+
+    def metadata_columns(self, columns: Columns) -> MetadataColumns | None:
+        """Return the columns of metadata, if a memory can use them or they may show machine output."""
+        indexes = {
+            name: at for at, cell in enumerate(self._cells) if (name := cell.strip().lower()) in COLUMNS
+        }
+        useful = ("checksum", "state", "key", "context") if self._request.is_memory else ("checksum",)
+        target = columns.source if columns.source in self._where(side="target") else columns.target
+        return MetadataColumns(indexes, target) if indexes.keys() & useful else None
 
     def _where(self, *, language: str | None = None, side: str | None = None) -> list[int]:
         def fits(label: Label) -> bool:
@@ -107,20 +136,21 @@ def _only(indexes: list[int], what: str, place: str) -> int:
 
 
 def column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
-    """Its cells that are not blank."""
+    """Return the cells of a column that are not blank."""
     return [cell for cells in rows if index < len(cells) and (cell := cells[index].strip())]
 
 
 def heads_keys(heading: str) -> bool:
+    """Tell whether a heading, such as `ID`, is one that a column of keys has."""
     return heading.strip(" .").lower() in _KEY_HEADINGS
 
 
 def holds_identifiers(cells: Sequence[str]) -> bool:
-    """Numbers, dates and keys such as `msg_12`, rather than text."""
+    """Tell whether cells are all numbers, dates or keys such as `msg_12`, rather than text."""
     return bool(cells) and all(len(cell) < 100 and _IDENTIFIER.fullmatch(cell) for cell in cells)
 
 
 def text_columns(rows: Sequence[Sequence[str]]) -> list[int]:
-    """Where more than two columns are in use, those of identifiers do not count."""
+    """Return the columns in use. Where there are more than two, those of identifiers are left out."""
     used = sorted({index for cells in rows for index, cell in enumerate(cells) if cell.strip()})
     return used if len(used) <= 2 else [index for index in used if not holds_identifiers(column(rows, index))]

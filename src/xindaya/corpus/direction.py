@@ -1,4 +1,4 @@
-"""Which of a file's languages is the source, and which the target."""
+"""Decide which of a file's languages is the source, and which the target."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,31 +7,38 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import closest, describe
 from xindaya.core.progress import log
+from xindaya.core.units import State
 from xindaya.formats.encoding import choose_encoding, guess_notice
+from xindaya.formats.review import Metadata
 
 Located = tuple[str, str, str, int]
-"""Source, target, the file's name, and the line or row from 1."""
+"""A pair with its place: the source, the target, the file's name, and the line or row from 1."""
+Annotated = tuple[str, str, str, int, Metadata | None]
+"""A located pair, and any metadata that its file has for it."""
 
 
 class MissingLanguageError(InputError):
-    """A file is sound, but is not in the languages asked for."""
+    """The error for a file that is sound, but is not in the languages asked for."""
 
 
 @dataclass(frozen=True)
 class Request:
-    """How a corpus is to be read."""
+    """The options for reading a corpus, with the notices that have been logged for it."""
 
     source: str | None = None
     target: str | None = None
     encoding: str | None = None
+    is_memory: bool = False
+    """A memory wants each pair's key and context, every plural form, and machine output too."""
     _said: set[str] = field(default_factory=set)
 
     @property
     def languages(self) -> list[str]:
+        """The languages that were asked for, the source first."""
         return [language for language in (self.source, self.target) if language]
 
     def completed(self, source: str | None, target: str | None) -> "Request":
-        """With the languages that a file named, where none were asked for."""
+        """Return these options with the languages that a file named, where none were asked for."""
         return replace(self, source=self.source or source, target=self.target or target)
 
     def encoding_of(self, head: bytes, name: str, languages: list[str], declared: str | None = None) -> str:
@@ -42,22 +49,45 @@ class Request:
         return encoding
 
     def tell(self, message: str, *, warning: bool = False) -> None:
-        """Once, however often the corpus is read."""
+        """Log a message once, however often the corpus is read."""
         if message not in self._said:
             self._said.add(message)
             (log.warning if warning else log.info)("%s", message)
 
+    def tell_skipped(self, count: int, what: str, name: str) -> None:
+        """Log how many pairs of some kind were left out of a file, if any were."""
+        if count:
+            self.tell(f"{name}: left out {what}: {count:,}.")
 
-class Reading(NamedTuple):
+    def wanted(self, pairs: Iterator[Annotated], name: str) -> Iterator[Annotated]:
+        """Yield the pairs of what may be a review. Only a memory gets the rows that nobody touched.
+
+        A corpus has no place for their state, and a model would learn its own mistakes from them.
+        """
+        skipped = 0
+        for pair in pairs:
+            if self.is_memory or not pair[4] or pair[4].state != State.MACHINE:
+                yield pair
+            else:
+                skipped += 1
+        if skipped:
+            remedy = "Set the state of those that are right to translated."
+            self.tell(f"{name}: left out rows that nobody corrected: {skipped:,}. {remedy}", warning=True)
+
+
+class PairStream(NamedTuple):
     """An opened file: the languages that it names, in the direction asked for, and its pairs."""
 
     source: str | None
     target: str | None
-    pairs: Iterator[Located]
+    pairs: Iterator[Annotated]
 
 
 def match(languages: Sequence[str], source: str | None, target: str | None) -> tuple[str | None, str | None]:
-    """What serves for each side. One language never serves for both, and goes to the side that names it."""
+    """Return the file's language that serves for each side, or None where none does.
+
+    One language never serves for both, and goes to the side that names it exactly.
+    """
     if target in languages and source != target:
         return source and closest(source, [one for one in languages if one != target]), target
     first = source and closest(source, languages)
@@ -67,38 +97,42 @@ def match(languages: Sequence[str], source: str | None, target: str | None) -> t
 def choose(
     languages: Sequence[str], request: Request, place: str, *, usual_source: str | None = None
 ) -> tuple[str, str]:
-    """Two of the languages. One that is not asked for must be the only one left, or the `usual_source`."""
+    """Choose the source and the target among a file's languages.
+
+    A side that was not asked for must be the only language left, or the `usual_source`.
+    """
     source, target = match(languages, request.source, request.target)
     if request.source and not source:
-        raise missing(place, request.source, languages, "--from")
+        raise missing(place, request.source, languages, "source")
     if request.target and not target:
-        raise missing(place, request.target, languages, "--to")
+        raise missing(place, request.target, languages, "target")
 
-    def remaining(other: str | None, flag: str) -> str:
+    def remaining(other: str | None, option: str) -> str:
         choices = [language for language in languages if language != other]
         if not choices or len(languages) < 2:
             raise MissingLanguageError(
                 f"{place} has only {', '.join(languages)}. A corpus needs two languages."
             )
         if len(choices) > 1:
-            raise UsageError(f"{place} has {', '.join(languages)}. Choose a language with {flag}.")
+            raise UsageError(f"{place} has {', '.join(languages)}. Choose a language with `{option}=`.")
         return choices[0]
 
-    source = source or (usual_source if usual_source != target else None) or remaining(target, "--from")
-    return source, target or remaining(source, "--to")
+    source = source or (usual_source if usual_source != target else None) or remaining(target, "source")
+    return source, target or remaining(source, "target")
 
 
 def missing(
-    place: str, wanted: str, found: Sequence[str], flag: str, what: str = "text"
+    place: str, wanted: str, found: Sequence[str], option: str, what: str = "text"
 ) -> MissingLanguageError:
+    """Make the error for a file that lacks the language which `option` asked for."""
     return MissingLanguageError(
         f"{place} has no {describe(wanted)} {what}, only {', '.join(found) or 'text in no named language'}. "
-        f"Check {flag}."
+        f"Check `{option}=`."
     )
 
 
-def oriented(reading: Reading, request: Request, place: str) -> Reading:
-    """A bilingual file, turned round if need be. A side that it does not name may be any language."""
+def oriented(reading: PairStream, request: Request, place: str) -> PairStream:
+    """Return a bilingual file in the direction asked for. A side that it does not name fits any."""
 
     def fit(source: str | None, target: str | None) -> tuple[int, int, int]:
         compared = [both for both in ((request.source, source), (request.target, target)) if all(both)]
@@ -107,11 +141,11 @@ def oriented(reading: Reading, request: Request, place: str) -> Reading:
 
     forward, backward = fit(reading.source, reading.target), fit(reading.target, reading.source)
     if backward[0] and backward[1] and backward > forward:
-        turned = ((target, source, name, line) for source, target, name, line in reading.pairs)
-        return Reading(reading.target, reading.source, turned)
+        turned = ((pair[1], pair[0], *pair[2:]) for pair in reading.pairs)
+        return PairStream(reading.target, reading.source, turned)
     if forward[0]:
         return reading
     found = [language for language in (reading.source, reading.target) if language]
     if request.target and not match(found, request.source, request.target)[1] and reading.target:
-        raise missing(place, request.target, found, "--to")
-    raise missing(place, request.languages[0], found, "--from")
+        raise missing(place, request.target, found, "target")
+    raise missing(place, request.languages[0], found, "source")

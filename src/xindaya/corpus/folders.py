@@ -1,4 +1,4 @@
-"""The corpora in a folder."""
+"""Find the corpora in a folder."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,16 +14,19 @@ _MAY_HOLD_A_CORPUS = ("", ".txt", ".xml")
 
 
 class Member(NamedTuple):
+    """One corpus of a folder: a file, or a prefix that two or more files share."""
+
     path: Path
     sides: dict[str, Path]
-    """The files of a prefix. Empty for a file."""
+    """The files of a prefix, by language or side. A single file has none."""
 
     def files(self, request: Request) -> tuple[Path] | tuple[Path, Path]:
+        """Return the one file, or the source file and the target file."""
         return files_of_prefix(self.path, self.sides, request) if self.sides else (self.path,)
 
 
 def visible_files(folder: Path) -> Iterator[Path]:
-    """At any depth, without hidden files and Office's lock files."""
+    """Yield a folder's files at any depth, without hidden files and Office's lock files."""
     for path in folder.rglob("*"):
         if path.is_file() and not any(
             part.startswith((".", "~$")) for part in path.relative_to(folder).parts
@@ -47,7 +50,7 @@ def corpus_files(corpora: Iterable[Path]) -> Iterator[Path]:
 
 
 def members(folder: Path, request: Request) -> list[Member]:
-    """Files and prefixes at any depth, in the order of their names."""
+    """List a folder's files and prefixes that may be corpora, at any depth, in the order of their names."""
     found: list[Member] = []
     prefixes: dict[Path, list[Path]] = {}
     for path in visible_files(folder):

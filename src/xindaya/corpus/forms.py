@@ -1,15 +1,14 @@
-"""Tell which form a file has, and open it."""
+"""Detect the format of a corpus file, and open it with the right reader."""
 
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from xindaya.core.errors import InputError
-from xindaya.corpus.direction import Reading, Request
-from xindaya.corpus.memories import read_po_pairs, read_tmx_pairs, read_xliff_pairs
+from xindaya.corpus.direction import PairStream, Request
+from xindaya.corpus.interchange import read_po_pairs, read_tmx_pairs, read_xliff_pairs
 from xindaya.corpus.parallel import read_bars
-from xindaya.corpus.records import read_records
-from xindaya.corpus.tables import find_header, read_table, read_workbook
+from xindaya.corpus.tables import find_header, read_records, read_table, read_workbook
 from xindaya.formats.bars import BARS
 from xindaya.formats.csv import read_csv, unguarded
 from xindaya.formats.encoding import declared_in_markup
@@ -26,16 +25,16 @@ _SUFFIXES = {
     "xliff": ".xlf .xliff .sdlxliff .mqxliff .mxliff",
     "po": ".po .pot",
 }
-FORMS_BY_SUFFIX = {suffix: form for form, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+FORMS_BY_SUFFIX = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 FOREIGN_SUFFIXES = frozenset(
     ".xls .ods .numbers .parquet .arrow .docx .pdf .zip .tar .tgz .mo .tbx .sdltm".split()
 )
 _DOCUMENTS = (".docx", ".pptx", ".epub")
-_FORMS = "TMX, XLIFF, PO, TSV, CSV, XLSX, JSON Lines or `a ||| b`"
+_FORMAT_NAMES = "TMX, XLIFF, PO, TSV, CSV, XLSX, JSON Lines or `a ||| b`"
 _DECODED_BY_THEIR_READERS = ("xlsx", "tmx", "xliff")
 _ZIP = b"PK\x03\x04"
 
-_READERS: dict[str, Callable[[File, Request], Reading]] = {
+_READERS: dict[str, Callable[[File, Request], PairStream]] = {
     "tsv": lambda file, request: read_table(read_tsv(file, request.encoding), name_of(file), request),
     "csv": lambda file, request: read_table(
         unguarded(read_csv(file, request.encoding)), name_of(file), request
@@ -50,11 +49,11 @@ _READERS: dict[str, Callable[[File, Request], Reading]] = {
 
 
 class NotACorpusError(InputError):
-    """Neither a file's name nor its start is that of a corpus."""
+    """The error for a file whose name and first bytes are those of no corpus format."""
 
 
-def read_file(file: File, request: Request) -> Reading:
-    """The suffix tells the form. If it is none of the known ones, the start of the file does."""
+def read_file(file: File, request: Request) -> PairStream:
+    """Open a corpus file in the format that its suffix names, or else that its first bytes show."""
     suffix = suffix_of(file)
     if suffix in _DOCUMENTS:
         raise NotACorpusError(
@@ -62,26 +61,28 @@ def read_file(file: File, request: Request) -> Reading:
             "xindaya align sentences SOURCE TARGET -o memory.tmx"
         )
     if suffix in FOREIGN_SUFFIXES:
-        raise NotACorpusError(f"{name_of(file)}: {suffix} files are not read. Save or unpack it as {_FORMS}.")
-    # Many a .json file holds something else, and a .tsv file with no tab may too.
-    form = None if suffix == ".json" else FORMS_BY_SUFFIX.get(suffix)
-    if form not in _DECODED_BY_THEIR_READERS:
-        head, file = peek(file)
-        form, request = _form_and_encoding(head, name_of(file), form, request)
-    if form is None:
         raise NotACorpusError(
-            f"{name_of(file)}, line 1: this is not {_FORMS}. For one side of a corpus, give the prefix that "
-            "the two files share, or both with --pair SOURCE TARGET. "
+            f"{name_of(file)}: {suffix} files are not read. Save or unpack it as {_FORMAT_NAMES}."
+        )
+    # Many a .json file holds something else, and a .tsv file with no tab may too.
+    format = None if suffix == ".json" else FORMS_BY_SUFFIX.get(suffix)
+    if format not in _DECODED_BY_THEIR_READERS:
+        head, file = peek(file)
+        format, request = _format_and_encoding(head, name_of(file), format, request)
+    if format is None:
+        raise NotACorpusError(
+            f"{name_of(file)}, line 1: this is not {_FORMAT_NAMES}. For one side of a corpus, give the "
+            "prefix that the two files share, or both with `corpus=(SOURCE, TARGET)`. "
             "A CSV file needs a header or the suffix .csv."
         )
-    return _READERS[form](file, request)
+    return _READERS[format](file, request)
 
 
-def _form_and_encoding(
-    head: bytes, name: str, form: str | None, request: Request
+def _format_and_encoding(
+    head: bytes, name: str, format: str | None, request: Request
 ) -> tuple[str | None, Request]:
-    """Return the form, which the suffix may have told, and the request with the file's encoding."""
-    is_in_doubt = form is None or (form == "tsv" and b"\t" not in head)
+    """Return the format, which the suffix may have told, and the options with the file's encoding."""
+    is_in_doubt = format is None or (format == "tsv" and b"\t" not in head)
     if is_in_doubt and head.startswith(_ZIP):
         return "xlsx", request
     declared = declared_in_markup(head) if head.startswith(b"<?xml") else declared_charset(head)
@@ -98,11 +99,12 @@ def _form_and_encoding(
                 f"{name}, line 1: this is one JSON array, not JSON Lines. "
                 "Put each record on a line of its own, as `jq -c '.[]'` does."
             )
-        form = _form_of(text) or form
-    return form, replace(request, encoding=encoding)
+        format = _format_of(text) or format
+    return format, replace(request, encoding=encoding)
 
 
-def _form_of(text: str) -> str | None:
+def _format_of(text: str) -> str | None:
+    """Guess the format of a file from the start of its text."""
     lines = [line for line in text.split("\n") if line.strip()]
     if re.match(r"\s*<(?:[?!]|[\w:]*(?:tmx|xliff))", text):
         return root[1] if (root := re.search(r"<(?:\w+:)?(tmx|xliff)[\s>]", text)) else None

@@ -1,4 +1,4 @@
-"""What a column's heading, a JSON key or a file's suffix says: a language, a side, or nothing."""
+"""Read a column's heading, a JSON key or a file's suffix as a language, a side, or neither."""
 
 import re
 import unicodedata
@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from xindaya.core.languages import base, closest, find_code, find_language
 
-Side = Literal["source", "target"]
+ColumnRole = Literal["source", "target"]
 
-_SIDE_WORDS: dict[Side, str] = {
+_SIDE_WORDS: dict[ColumnRole, str] = {
     "source": "source src original input msgid 原文 源文 源语言 源語言 源文本",
     "target": "target tgt trg translation translated reference output msgstr "
     "译文 譯文 翻译 翻譯 目标语言 目標語言",
@@ -29,14 +29,16 @@ _FEWEST_SPEAKERS = 1_000_000
 
 
 class Label(NamedTuple):
+    """The language and the side that a heading names."""
+
     language: str | None = None
-    side: Side | None = None
+    side: ColumnRole | None = None
     is_certain: bool = False
-    """It is unlikely to be ordinary text."""
+    """Whether the label is unlikely to be ordinary text."""
 
 
 def read_label(text: str, wanted: Collection[str] = ()) -> Label:
-    """For `zh_CN`, `English`, `text_de`, `Source (en)` and the like. A rare language must be `wanted`."""
+    """Read a label such as `zh_CN`, `text_de` or `Source (en)`. A rare language must be `wanted`."""
     text = unicodedata.normalize("NFKC", text).strip().lower()
     if len(text) > _LONGEST_LABEL:
         return Label()
@@ -72,7 +74,7 @@ def _is_well_known(language: str) -> bool:
 
 
 def languages_of_suffix(suffix: str) -> tuple[str, str] | None:
-    """Both languages of a suffix such as `.zh-en`."""
+    """Return both languages of a suffix such as `.zh-en`, or None for any other suffix."""
     if codes := re.fullmatch(r"\.([a-z]{2})-([a-z]{2})", suffix):
         first, second = map(find_code, codes.groups())
         if first and second and first != second:

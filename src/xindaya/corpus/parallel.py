@@ -1,4 +1,4 @@
-"""A corpus kept line for line: in two files, or in one with `|||` between the sides."""
+"""Read a corpus that is kept line for line: in two files, or in one with `|||` between the sides."""
 
 import glob
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import closest, find_language
-from xindaya.corpus.direction import Located, Reading, Request, choose, match, missing, oriented
+from xindaya.corpus.direction import Annotated, PairStream, Request, choose, match, missing, oriented
 from xindaya.corpus.labels import languages_of_suffix, read_label
 from xindaya.formats.bars import BARS, split_bars
 from xindaya.formats.plain import COMPRESSIONS, File, name_of, peek, read_lines, suffix_of
@@ -24,7 +24,7 @@ _MAX_WARNINGS = 5
 
 
 def read_side_by_side(files: Sequence[File], encoding: str | None) -> Iterator[tuple[str, ...]]:
-    """One tuple for each line. Files may differ in length only by blank lines at the end."""
+    """Yield a tuple for each line of several files, which may differ only by blank lines at the end."""
     return _side_by_side(files, [read_lines(file, encoding) for file in files])
 
 
@@ -53,8 +53,8 @@ def _check_blank(rest: Iterator[tuple[str | None, ...]], files: Sequence[File], 
         )
 
 
-def read_two_files(source: File, target: File, request: Request) -> Reading:
-    """The order is the user's. The suffixes only fill in languages that were not given."""
+def read_two_files(source: File, target: File, request: Request) -> PairStream:
+    """Open a source file and a target file, in the user's order. Their suffixes only fill in languages."""
     name = name_of(source)
     first, second = (language_of_file(file, request) for file in (source, target))
     if first and _agrees(request, second, first) and not _agrees(request, first, second):
@@ -66,7 +66,8 @@ def read_two_files(source: File, target: File, request: Request) -> Reading:
         _lines_of(target, second or request.target, request),
     ]
     lines = _side_by_side([source, target], sides)
-    return Reading(first, second, ((one, other, name, line) for line, (one, other) in enumerate(lines, 1)))
+    pairs = ((one, other, name, line, None) for line, (one, other) in enumerate(lines, 1))
+    return PairStream(first, second, pairs)
 
 
 def _lines_of(file: File, language: str | None, request: Request) -> Iterator[str]:
@@ -80,6 +81,7 @@ def _agrees(request: Request, source: str | None, target: str | None) -> bool:
 
 
 def language_of_file(file: File, request: Request) -> str | None:
+    """Return the language that a file's suffix names, as `zh` in `train.zh`."""
     suffix = suffix_of(file)[1:]
     if suffix in _OTHER_SUFFIXES:
         return closest(suffix, request.languages)
@@ -87,7 +89,7 @@ def language_of_file(file: File, request: Request) -> str | None:
 
 
 def sides_of_prefix(prefix: Path, request: Request, among: Sequence[Path] = ()) -> dict[str, Path]:
-    """The files by their languages, or, as for `train.src` with `train.tgt`, by their sides."""
+    """Find the files of a prefix by their languages, or, as for `train.src` and `train.tgt`, their sides."""
     languages: dict[str, Path] = {}
     sides: dict[str, Path] = {}
     for path in sorted(among or prefix.parent.glob(f"{glob.escape(prefix.name)}.*")):
@@ -103,23 +105,27 @@ def sides_of_prefix(prefix: Path, request: Request, among: Sequence[Path] = ()) 
 
 
 def files_of_prefix(prefix: Path, files: dict[str, Path], request: Request) -> tuple[Path, Path]:
+    """Choose the source file and the target file among those that `sides_of_prefix` found."""
     if not files:
         raise InputError(
             f"{prefix} does not exist. No files such as {prefix}.{request.source or 'zh'} and "
             f"{prefix}.{request.target or 'en'} were found either. Check the name, or give two files of any "
-            "name with --pair SOURCE TARGET."
+            "name with `corpus=(SOURCE, TARGET)`."
         )
     if "source" in files:
         return files["source"], files["target"]
     found = match(list(files), request.source, request.target)
-    for flag, wanted, served in zip(("--from", "--to"), (request.source, request.target), found, strict=True):
+    for side, wanted, served in zip(
+        ("source", "target"), (request.source, request.target), found, strict=True
+    ):
         if wanted and not served:
-            raise missing(str(prefix), wanted, list(files), flag, "file")
+            raise missing(str(prefix), wanted, list(files), side, "file")
     source, target = choose(list(files), request, str(prefix))
     return files[source], files[target]
 
 
-def read_bars(file: File, request: Request) -> Reading:
+def read_bars(file: File, request: Request) -> PairStream:
+    """Open a file of `source ||| target` lines. A suffix such as `.zh-en` names their languages."""
     name, lines = name_of(file), read_lines(file, request.encoding)
     head = list(islice(lines, HEAD_ROWS))
     widths = {number: len(split_bars(line)) for number, line in enumerate(head, 1) if line.strip()}
@@ -129,7 +135,7 @@ def read_bars(file: File, request: Request) -> Reading:
             f"which cannot be told apart. Keep only source {BARS} target."
         )
 
-    def pairs() -> Iterator[Located]:
+    def pairs() -> Iterator[Annotated]:
         odd = 0
         for number, line in enumerate(chain(head, lines), 1):
             fields = split_bars(line)
@@ -139,9 +145,9 @@ def read_bars(file: File, request: Request) -> Reading:
                 )
                 more = " More such lines are not listed." * (odd == _MAX_WARNINGS)
                 request.tell(f"{name}, line {number}: {fault}.{more}", warning=True)
-            yield fields[0], fields[1] if len(fields) == 2 else f" {BARS} ".join(fields[1:]), name, number
+            yield fields[0], f" {BARS} ".join(fields[1:]), name, number, None
 
-    reading = Reading(None, None, pairs())
+    reading = PairStream(None, None, pairs())
     if languages := languages_of_suffix(suffix_of(file)):
-        return oriented(Reading(*languages, reading.pairs), request, f"{name}, by its name,")
+        return oriented(PairStream(*languages, reading.pairs), request, f"{name}, by its name,")
     return reading

@@ -1,14 +1,15 @@
-"""Any bilingual corpus, as a stream of pairs."""
+"""Open any bilingual corpus as a stream of pairs."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags, is_unspaced, parse_language, tags_as_given
-from xindaya.corpus.direction import Located, MissingLanguageError, Reading, Request
+from xindaya.corpus.direction import Annotated, Located, MissingLanguageError, PairStream, Request
 from xindaya.corpus.folders import Member, members
 from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX, NotACorpusError, read_file
 from xindaya.corpus.parallel import FilePath, files_of_prefix, read_two_files, sides_of_prefix
@@ -22,19 +23,21 @@ _PAIRS_CHECKED = 20
 
 
 class Pair(NamedTuple):
+    """A source text and its translation."""
+
     source: str
     target: str
 
 
 class Corpus:
-    """Pairs that are read from their files anew on each iteration. A pipe gives them only once."""
+    """A stream of pairs, read from their files anew on each iteration. A pipe gives them only once."""
 
     def __init__(self, corpus: CorpusSource, request: Request, tags: Tags = (None, None)) -> None:
         self.tags = tags
         """The languages as the user spelt them, which label the files that are written from it."""
         self._given = self._request = request
         self._parts: list[_Files] = []
-        self._opened: dict[int, Reading] = {}
+        self._opened: dict[int, PairStream] = {}
         items = corpus if isinstance(corpus, list) else [corpus]
         names = [name for item in items for name in (item if isinstance(item, tuple) else [item])]
         if not items or not all(isinstance(name, str | os.PathLike) for name in names):
@@ -46,32 +49,37 @@ class Corpus:
 
     @property
     def source(self) -> str | None:
-        """The language as it was given, or else as the files name it."""
+        """The source language as it was given, or else as the files name it."""
         return self._request.source
 
     @property
     def target(self) -> str | None:
+        """The target language as it was given, or else as the files name it."""
         return self._request.target
 
     @property
     def files(self) -> list[File]:
-        """All that it reads."""
+        """Every file that the corpus reads."""
         return [file for part in self._parts for file in part]
 
     @property
     def is_line_for_line(self) -> bool:
-        """Whether all of it is kept as two files."""
+        """Whether every part of the corpus is a source file and a target file."""
         return all(len(part) == 2 for part in self._parts)
 
     def __iter__(self) -> Iterator[Pair]:
         # Pair's own constructor takes twice as long.
-        return (tuple.__new__(Pair, located[:2]) for located in self.located())
+        return (tuple.__new__(Pair, located[:2]) for located in self.annotated())
 
     def located(self) -> Iterator[Located]:
-        """Source, target, the file's name, and the line or row from 1."""
+        """Yield each pair's source, its target, its file's name, and its line or row from 1."""
+        return map(itemgetter(0, 1, 2, 3), self.annotated())
+
+    def annotated(self) -> Iterator[Annotated]:
+        """Yield what `located` does, and after it any metadata that a memory needs."""
         return chain.from_iterable(map(self._pairs, range(len(self._parts))))
 
-    def _pairs(self, index: int) -> Iterator[Located]:
+    def _pairs(self, index: int) -> Iterator[Annotated]:
         files = self._parts[index]
         if index not in self._opened and (pipes := [file for file in files if _is_pipe(file)]):
             raise InputError(f"{name_of(pipes[0])} can be read only once. Save the corpus to a file.")
@@ -109,7 +117,7 @@ class Corpus:
                 if self._request.languages != self._given.languages and _can_read(member, self._given):
                     raise UsageError(
                         f"{folder} holds several pairs of languages: {member.path} is not {self.source} and "
-                        f"{self.target}, as the files before it are. Choose with --from and --to."
+                        f"{self.target}, as the files before it are. Choose with `source=` and `target=`."
                     ) from fault
                 faults.append(fault)
         faults.sort(key=lambda fault: isinstance(fault, NotACorpusError))
@@ -123,7 +131,7 @@ class Corpus:
 
 
 def check_direction(corpus: Corpus, source: str | None, target: str | None) -> None:
-    """An open corpus has its direction already, which languages given beside it must not contradict."""
+    """Refuse languages that contradict the direction in which a corpus was opened."""
     if any(
         own and given and own != given for own, given in ((corpus.source, source), (corpus.target, target))
     ):
@@ -155,7 +163,7 @@ def _files_of(name: FilePath, request: Request) -> _Files:
     return files_of_prefix(path, sides, request)
 
 
-def _open(files: _Files, request: Request) -> Reading:
+def _open(files: _Files, request: Request) -> PairStream:
     return read_file(files[0], request) if len(files) == 1 else read_two_files(*files, request)
 
 
@@ -171,8 +179,8 @@ def _is_pipe(file: File) -> bool:
     return not isinstance(file, str | os.PathLike) or (Path(file).exists() and not Path(file).is_file())
 
 
-def warn_if_reversed(head: list[Located], request: Request) -> None:
-    """A file that names no language is read source first, which the script can show to be wrong."""
+def warn_if_reversed(head: Sequence[Annotated | Located], request: Request) -> None:
+    """Warn if the scripts show that a file which names no languages has its target first."""
     if not (head and request.source and request.target) or is_unspaced(request.source) == is_unspaced(
         request.target
     ):
@@ -186,10 +194,11 @@ def warn_if_reversed(head: list[Located], request: Request) -> None:
     if other > len(head) / 2 > expected:
         request.tell(
             f"{head[0][2]} names no languages, so its first column is read as {request.source}, but it looks "
-            f"like {request.target}. Swap --from and --to, or add a header.",
+            f"like {request.target}. Swap `source=` and `target=`, or add a header.",
             warning=True,
         )
 
 
 def as_corpus(corpus: Corpus | CorpusSource) -> Corpus:
+    """Return a corpus that is open already, or open one with the languages that its files name."""
     return corpus if isinstance(corpus, Corpus) else read_corpus(corpus)

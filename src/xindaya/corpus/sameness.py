@@ -1,4 +1,4 @@
-"""When two texts count as the same."""
+"""Make the keys by which duplicates are found, and texts are kept from being in two sets."""
 
 import hashlib
 import unicodedata
@@ -17,11 +17,15 @@ _INVISIBLE = regex.compile(r"[\s\p{Cf}\p{Cc}]*")
 
 
 def is_blank(text: str) -> bool:
+    """Tell whether a text has nothing but white space and invisible characters."""
     return not text[:1].isalnum() and bool(_INVISIBLE.fullmatch(text))
 
 
 def skeleton(text: str) -> str:
-    """The text without case, spacing or punctuation. One that is only punctuation keeps it."""
+    """Return a text's deduplication key: itself without case, spacing or punctuation.
+
+    A text that is only punctuation keeps that.
+    """
     if text.isascii():
         bare = text.encode().lower().translate(None, _ASCII_NOT_IN_A_WORD).decode()
     else:
@@ -30,7 +34,7 @@ def skeleton(text: str) -> str:
 
 
 def inner_skeletons(text: str) -> list[str]:
-    """Those of a paragraph's sentences, apart from short ones. A single sentence has none."""
+    """Return the deduplication keys of a paragraph's longer sentences. A single sentence has none."""
     sentences = _SENTENCE_END.split(text.rstrip().rstrip("。！？"))
     if len(sentences) < 2:
         return []
@@ -38,10 +42,10 @@ def inner_skeletons(text: str) -> list[str]:
 
 
 def digest(text: str, seed: int = 0) -> int:
-    """64 bits: among ten million texts, two share one by chance about once in 400,000 corpora."""
+    """Hash a text to 64 bits. Among ten million texts, two collide about once in 400,000 corpora."""
     return int.from_bytes(hashlib.blake2b(f"{seed} {text}".encode(), digest_size=8).digest())
 
 
 def pair_digest(source: str, target: str) -> int:
-    """The same for pairs that differ only in white space or in how accents are encoded."""
+    """Hash a pair, without regard to white space or to how accents are encoded."""
     return digest(unicodedata.normalize("NFC", f"{' '.join(source.split())}\t{' '.join(target.split())}"))

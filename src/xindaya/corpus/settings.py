@@ -1,4 +1,4 @@
-"""Choices and defaults that the command line shows, apart from the code that is slow to import."""
+"""The choices and defaults that the command line shows, kept apart from code that is slow to import."""
 
 from typing import Literal
 

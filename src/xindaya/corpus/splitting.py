@@ -1,6 +1,5 @@
 """Split a corpus into train, dev and test, so that no sentence is in two of them."""
 
-import os
 import tempfile
 from array import array
 from contextlib import ExitStack, suppress
@@ -13,14 +12,13 @@ from numpy.typing import NDArray
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.progress import log
-from xindaya.corpus.outputs import Output, format_of, plan_output
 from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus, CorpusSource, as_corpus
 from xindaya.corpus.sameness import digest, inner_skeletons, is_blank, skeleton
 from xindaya.corpus.settings import Format
 from xindaya.corpus.spool import Spool
-from xindaya.corpus.writing import Writer, tracked
-from xindaya.formats.outputs import Outputs, check_apart
+from xindaya.corpus.writing import Output, Writer, format_of, plan_output, tracked
+from xindaya.formats.outputs import Outputs, check_apart, with_infix
 from xindaya.formats.plain import is_compressed, name_of, status_of
 
 PARTS = ("train", "dev", "test")
@@ -83,9 +81,7 @@ def _in_twos(keys: "array[int]") -> NDArray[np.uint64]:
 
 def _plan(corpus: Corpus, output: Path, format: str | None) -> tuple[Path | None, dict[str, Output]]:
     if not output.is_dir() and format_of(output) != "prefix":
-        suffixes = "".join(output.suffixes[-2 if is_compressed(output) else -1 :])
-        paths = [Path(f"{os.fspath(output).removesuffix(suffixes)}.{part}{suffixes}") for part in PARTS]
-        folder = None
+        folder, paths = None, [with_infix(output, part) for part in PARTS]
     elif output.is_file() or is_compressed(output):
         raise UsageError(
             f"{output} names no format and is not a folder. Give a folder, or a name such as a.tsv."
@@ -106,13 +102,13 @@ def _remove_if_empty(folder: Path) -> None:
 def _assign(
     keys: NDArray[np.uint64], links: NDArray[np.uint64], dev: float | None, test: float | None
 ) -> NDArray[np.uint8]:
-    """Each pair's part. Whole groups are drawn by their seeded keys, so the corpus's order has no say."""
+    """Return each pair's index in `PARTS`. Groups are drawn by seeded keys, not by their order."""
     wanted = {name: _count(size, len(keys)) for name, size in (("test", test), ("dev", dev))}
     if sum(wanted.values()) >= len(keys):
         raise InputError(
             f"The corpus has {len(keys):,} pairs, too few for {wanted['dev']:,} in dev, "
             f"{wanted['test']:,} in test "
-            "and some to train on. Lower --dev and --test."
+            "and some to train on. Lower `dev=` and `test=`."
         )
     groups = _groups(keys, links)
     sizes = np.bincount(groups)
@@ -132,7 +128,7 @@ def _assign(
         if room and room == count:
             raise InputError(
                 f"No pair can go to {name}: too many share a sentence with others, or have an empty side. "
-                f"Clean the corpus first, or change --{name}."
+                f"Clean the corpus first, or change `{name}=`."
             )
         if room:
             log.warning("%s is short by %d pairs: the rest share their sentences with train.", name, room)
@@ -146,9 +142,9 @@ def _count(size: float | None, total: int) -> int:
 
 
 def _groups(keys: NDArray[np.uint64], links: NDArray[np.uint64]) -> NDArray[np.intp]:
-    """Pairs joined by a chain of shared sentences get one number: connected components, by hooking roots.
+    """Number the connected components of pairs that share sentences, by hooking roots.
 
-    `keys` joins each pair's two sides, and `links` a side to each sentence in it.
+    `keys` (pairs, 2) joins each pair's two sides, and `links` (n, 2) joins a side to each sentence in it.
     """
     # An empty side joins nothing: it takes the key of the other.
     keys = np.where(keys == 0, keys[:, ::-1], keys)

@@ -1,4 +1,4 @@
-"""Records set aside on disk, to be read again without filling the memory."""
+"""Set records aside on disk, to be read again without filling the memory."""
 
 import marshal
 from collections.abc import Iterator
@@ -8,12 +8,15 @@ _RECORDS_AT_ONCE = 500
 
 
 class Spool:
+    """A list of tuples that is kept in a temporary file, in batches."""
+
     def __init__(self, temporary: IO[bytes]) -> None:
         self._file = temporary
         self._batch: list[Any] = []
         self._sizes: list[int] = []
 
     def append(self, record: tuple[str | int, ...]) -> None:
+        """Add a record. All must be added before any is read."""
         self._batch.append(record)
         if len(self._batch) == _RECORDS_AT_ONCE:
             self._sizes.append(self._file.write(marshal.dumps(self._batch)))

@@ -14,13 +14,13 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+")
 
 @dataclass(frozen=True, kw_only=True)
 class SideStats:
-    """One side of a corpus. A Chinese or Japanese character counts as a word."""
+    """The counts for one side of a corpus. A Chinese or Japanese character counts as a word."""
 
     language: str | None
     characters: int
     words: int
     distinct_words: int
-    """Without regard to case."""
+    """The size of the vocabulary, without regard to case."""
     mean_words: float
     most_words: int
     empty: int
@@ -28,19 +28,22 @@ class SideStats:
 
 @dataclass(frozen=True, kw_only=True)
 class CorpusStats:
+    """The counts for a whole corpus."""
+
     pairs: int
     duplicates: int
     source: SideStats
     target: SideStats
 
     def to_dict(self) -> dict[str, Any]:
-        """The form that `--json` prints."""
+        """Return the form that `--json` prints."""
         return asdict(self)
 
 
 def corpus_stats(corpus: Corpus | CorpusSource) -> CorpusStats:
+    """Count the pairs, the duplicates and the words of a corpus, in one pass."""
     corpus = as_corpus(corpus)
-    pairs, seen, sources, targets = 0, set[int](), _Tally(), _Tally()
+    pairs, seen, sources, targets = 0, set[int](), _SideCounter(), _SideCounter()
     for source, target, _, _ in tracked(corpus.located(), "Counting"):
         pairs += 1
         seen.add(pair_digest(source, target))
@@ -54,7 +57,7 @@ def corpus_stats(corpus: Corpus | CorpusSource) -> CorpusStats:
     )
 
 
-class _Tally:
+class _SideCounter:
     def __init__(self) -> None:
         self._characters = self._words = self._most = self._empty = 0
         self._vocabulary = set[str]()

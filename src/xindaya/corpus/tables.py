@@ -1,38 +1,52 @@
-"""The pairs of a TSV, CSV or XLSX file."""
+"""Read pairs from a table: TSV, CSV, XLSX, or the records of JSON Lines."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, dropwhile, islice, takewhile
 from typing import NamedTuple, TypeVar
 
 from xindaya.core.errors import InputError
-from xindaya.corpus.columns import Columns, Header, column, heads_keys, holds_identifiers, text_columns
-from xindaya.corpus.direction import Located, MissingLanguageError, Reading, Request
+from xindaya.corpus.columns import (
+    Columns,
+    Header,
+    MetadataColumns,
+    column,
+    heads_keys,
+    holds_identifiers,
+    text_columns,
+)
+from xindaya.corpus.direction import Annotated, MissingLanguageError, PairStream, Request
+from xindaya.formats.jsonl import read_jsonl
 from xindaya.formats.plain import File, name_of
 from xindaya.formats.rows import HEAD_ROWS, Row
 
 Result = TypeVar("Result")
 _MAX_TITLE_ROWS = 10
+_RECORD = '{"en": "tea", "zh": "茶"}'
 _NAME_THE_COLUMNS = "Add a first row that names the two to use, such as en and zh, or source and target."
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
+    """Where the pairs of a table start, and which columns hold what."""
+
     columns: Columns
     start: int
     """How many rows come before the pairs."""
     width: int
     has_header: bool
+    metadata: MetadataColumns | None = None
 
 
-def read_table(rows: Iterator[Row], name: str, request: Request) -> Reading:
+def read_table(rows: Iterator[Row], name: str, request: Request) -> PairStream:
+    """Open a table's rows as pairs. Its first rows show the header, if any, and the columns."""
     head = _head(rows)
     layout = _layout(head, name, request)
     _, _, source, target = layout.columns
     body = _with_lone_cells_told(chain(head[layout.start :], rows), name, request)
-    return Reading(source, target, _pairs(body, layout, name))
+    return PairStream(source, target, _pairs(body, layout, name, request))
 
 
 def _with_lone_cells_told(rows: Iterator[Row], name: str, request: Request) -> Iterator[Row]:
-    """A line with no delimiter is more often a broken row or a footer than a text with no translation."""
+    """Warn of the first line with no delimiter, which is more often broken than untranslated."""
     for row in rows:
         yield row
         number, cells = row
@@ -46,11 +60,11 @@ def _with_lone_cells_told(rows: Iterator[Row], name: str, request: Request) -> I
     yield from rows
 
 
-def read_workbook(file: File, request: Request) -> Reading:
-    """Every sheet that has a header with the languages; if none has a header, every sheet of two columns."""
+def read_workbook(file: File, request: Request) -> PairStream:
+    """Open every sheet whose header has the languages or, if none has one, every sheet of two columns."""
     languages: list[str | None] = []
 
-    def pairs() -> Iterator[Located]:
+    def pairs() -> Iterator[Annotated]:
         from xindaya.formats.xlsx import open_sheets
 
         with open_sheets(file) as sheets:
@@ -63,16 +77,16 @@ def read_workbook(file: File, request: Request) -> Reading:
                 languages.extend(layout.columns[2:])
                 # A note beside a row shifts no cell, as a stray delimiter does.
                 layout = layout._replace(width=1 << 16) if layout.has_header else layout
-                yield from _pairs(chain(heads[name][layout.start :], named[name]), layout, name)
+                yield from _pairs(chain(heads[name][layout.start :], named[name]), layout, name, request)
 
     rest = pairs()
     first = list(islice(rest, 1))
     source, target, *_ = *languages, None, None
-    return Reading(source, target, chain(first, rest))
+    return PairStream(source, target, chain(first, rest))
 
 
-def _sheet_layouts(heads: dict[str, list[Row]], request: Request) -> dict[str, Layout]:
-    def layout_of(name: str) -> Layout:
+def _sheet_layouts(heads: dict[str, list[Row]], request: Request) -> dict[str, TableLayout]:
+    def layout_of(name: str) -> TableLayout:
         nonlocal request
         layout = _layout(heads[name], name, request)
         request = request.completed(*layout.columns[2:])
@@ -91,9 +105,9 @@ def read_sheets(
     read: Callable[[str], Result],
     spared: type[InputError] = MissingLanguageError,
 ) -> dict[str, Result]:
-    """Those with a header, if any has one: the others are then notes. One in other languages is left out.
+    """Apply `read` to the sheets with a header, or to all if none has one, and return the results by name.
 
-    Where none has a header, so is one that raises a `spared` error.
+    A sheet in other languages is left out. Where none has a header, so is one that raises a `spared` error.
     """
     headed = [name for name, rows in sheets.items() if find_header(rows[: HEAD_ROWS + 1], request)]
     results, faults = {}, []
@@ -109,6 +123,7 @@ def read_sheets(
 
 
 def from_first_text(rows: Iterator[Row]) -> Iterator[Row]:
+    """Skip the blank rows at the start of a table."""
     return dropwhile(lambda row: not _filled(row[1]), rows)
 
 
@@ -121,7 +136,10 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def find_header(head: Sequence[Row], request: Request) -> tuple[int, Header] | None:
-    """The header and its index. Rows above it are titles: narrower than it, or set off by a blank row."""
+    """Return the index of the header, and the header.
+
+    Rows above it are titles: narrower than it, or set off by a blank row.
+    """
     rows = [cells for _, cells in head]
     widest_above = 0
     for index, cells in islice(enumerate(rows), _MAX_TITLE_ROWS + 1):
@@ -137,17 +155,18 @@ def find_header(head: Sequence[Row], request: Request) -> tuple[int, Header] | N
     return None
 
 
-def _layout(head: list[Row], name: str, request: Request) -> Layout:
+def _layout(head: list[Row], name: str, request: Request) -> TableLayout:
     if found := find_header(head, request):
         index, header = found
         number, cells = head[index]
-        return Layout(header.columns(f"{name}, line {number}: the header"), index + 1, len(cells), True)
+        columns = header.columns(f"{name}, line {number}: the header")
+        return TableLayout(columns, index + 1, len(cells), True, header.metadata_columns(columns))
     start = title_rows(head)
     rows = [cells for _, cells in head[start:]]
     if head and max(map(len, rows), default=0) < 2:
         raise InputError(
             f"{name}, line {head[0][0]}: there is only one column. Put the two texts side by side "
-            "(in TSV, with a tab between them), or give two files with --pair SOURCE TARGET."
+            "(in TSV, with a tab between them), or give two files with `corpus=(SOURCE, TARGET)`."
         )
     used = text_columns(rows)
     if len(used) != 2 and any(map(_filled, (cells[2:] for cells in rows))):
@@ -168,12 +187,12 @@ def _layout(head: list[Row], name: str, request: Request) -> Layout:
             )
         request.tell(
             f"{name}, line {head[start][0]}: {_show(rows[0])} is read as a pair. If it is a header, "
-            "name both columns by their languages, and give those as --from and --to.",
+            "name both columns by their languages, and give those as `source=` and `target=`.",
             warning=True,
         )
     source, target = used if len(used) == 2 else (0, 1)
     width = max((index + 1 for cells in rows for index, cell in enumerate(cells) if cell.strip()), default=0)
-    return Layout(Columns(source, target), start, max(width, 2), False)
+    return TableLayout(Columns(source, target), start, max(width, 2), False)
 
 
 def _is_half_a_header(header: Header) -> bool:
@@ -184,7 +203,7 @@ def _is_half_a_header(header: Header) -> bool:
 
 
 def title_rows(head: list[Row]) -> int:
-    """With no header, a lone cell is a title if no delimiter follows it, or if a blank row does."""
+    """Count the titles of a table with no header: lone cells before a blank row, or with no delimiter."""
     lone = list(takewhile(lambda cells: _filled(cells) < 2, (cells for _, cells in head)))
     if len(lone) == len(head) or len(lone) > _MAX_TITLE_ROWS:
         return 0
@@ -195,8 +214,13 @@ def _show(cells: Sequence[str]) -> str:
     return ", ".join(repr(cell[:20]) for cell in [cell for cell in cells if cell.strip()][:5])
 
 
-def _pairs(rows: Iterator[Row], layout: Layout, name: str) -> Iterator[Located]:
-    first, second, _, _ = layout.columns
+def _pairs(rows: Iterator[Row], layout: TableLayout, name: str, request: Request) -> Iterator[Annotated]:
+    pairs = _row_pairs(rows, layout, name)
+    return request.wanted(pairs, name) if layout.metadata else pairs
+
+
+def _row_pairs(rows: Iterator[Row], layout: TableLayout, name: str) -> Iterator[Annotated]:
+    (first, second, _, _), metadata = layout.columns, layout.metadata
     width, needed = layout.width, max(first, second) + 1
     for number, cells in rows:
         if len(cells) < needed:
@@ -208,4 +232,65 @@ def _pairs(rows: Iterator[Row], layout: Layout, name: str) -> Iterator[Located]:
             )
         source, target = cells[first], cells[second]
         if source.strip() or target.strip():
-            yield source, target, name, number
+            yield source, target, name, number, metadata and metadata.read(cells, f"{name}, line {number}")
+
+
+def read_records(file: File, request: Request) -> PairStream:
+    """Open JSON Lines: arrays, flat objects or Hugging Face's {"translation": {...}}. Keys are headings."""
+    name = name_of(file)
+    records = ((line, _fields(value, name, line)) for line, value in read_jsonl(file, request.encoding))
+    head = list(islice(records, HEAD_ROWS))
+    if not head:
+        return PairStream(None, None, iter(()))
+    keys = list(dict.fromkeys(key for _, record in head for key, value in record.items() if _is_text(value)))
+    body = [_cells(record, keys) for _, record in head]
+    place = f"{name}, line {head[0][0]}"
+    if (header := Header(keys, body, request)).names_columns:
+        columns = header.columns(f"{place}: the record")
+    elif len(used := [0, 1] if len(keys) == 2 else text_columns(body)) == 2:
+        columns = Columns(used[0], used[1])
+        request.tell(f"{name}: {keys[used[0]]!r} is read as the source, and {keys[used[1]]!r} as the target.")
+    else:
+        raise InputError(
+            f"{place}: the source and the target cannot be told apart among the keys "
+            f"({', '.join(keys[:10]) or 'none holds text'}). Name them by language, as in {_RECORD}."
+        )
+
+    metadata = header.metadata_columns(columns)
+
+    def pairs() -> Iterator[Annotated]:
+        source, target = keys[columns.source], keys[columns.target]
+        for line, record in chain(head, records):
+            found = metadata and metadata.read(_cells(record, keys), f"{name}, line {line}")
+            yield _text(record, source, name, line), _text(record, target, name, line), name, line, found
+
+    return PairStream(*columns[2:], request.wanted(pairs(), name) if metadata else pairs())
+
+
+def _cells(record: Mapping[str, object], keys: list[str]) -> list[str]:
+    return [text if isinstance(text := record.get(key), str) else "" for key in keys]
+
+
+def _fields(value: object, name: str, line: int) -> Mapping[str, object]:
+    if isinstance(value, list) and all(map(_is_text, value)):
+        return {f"item {number}": item for number, item in enumerate(value, 1)}
+    if not isinstance(value, dict):
+        raise InputError(
+            f"{name}, line {line}: this is not a record. Put one on each line, such as {_RECORD}."
+        )
+    return translation if isinstance(translation := value.get("translation"), dict) else value
+
+
+def _is_text(value: object) -> bool:
+    return value is None or isinstance(value, str)
+
+
+def _text(record: Mapping[str, object], key: str, name: str, line: int) -> str:
+    value = record.get(key, record)
+    if value is None or isinstance(value, str):
+        return value or ""
+    raise InputError(
+        f"{name}, line {line}: there is no text under {key!r}; "
+        f"the keys are {', '.join(islice(record, 10)) or 'none'}. "
+        "Give it a string or null, or remove the line."
+    )

@@ -1,29 +1,98 @@
-"""Write pairs in any form that can be read, with their text unchanged or not at all."""
+"""Write pairs in any format that can be read, with their text unchanged or not at all."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO
+from pathlib import Path
+from typing import IO, NamedTuple, TypeVar, get_args
 
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags, parse_language, tags_as_given
 from xindaya.core.progress import log, track
 from xindaya.corpus.columns import Header
-from xindaya.corpus.direction import Located, Reading, Request, oriented
+from xindaya.corpus.direction import Located, PairStream, Request, oriented
+from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX
 from xindaya.corpus.labels import languages_of_suffix
-from xindaya.corpus.outputs import Destination, Output, plan_output
+from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus
 from xindaya.corpus.settings import Format
 from xindaya.corpus.tables import find_header
 from xindaya.formats.bars import join_bars
-from xindaya.formats.outputs import Outputs, check_apart
-from xindaya.formats.plain import UnwritableError, check_line, name_of, suffix_of, write_lines
+from xindaya.formats.outputs import Outputs, check_apart, is_stream
+from xindaya.formats.plain import (
+    File,
+    UnwritableError,
+    check_line,
+    is_compressed,
+    name_of,
+    suffix_of,
+    write_lines,
+)
 from xindaya.formats.rows import HEAD_ROWS
 from xindaya.formats.tables import write_report, write_rows
 
+Destination = File | tuple[FilePath, FilePath]
+"""A file, a prefix, a binary stream, or the source file and the target file."""
+
+_Item = TypeVar("_Item")
 _Pairs = Iterator[tuple[str, str]]
 _LINE_BREAKS = re.compile(r"[\t\n\r]+")
+
+
+class Output(NamedTuple):
+    """The files that a corpus is written to, with their format and languages."""
+
+    format: str
+    files: tuple[File, ...]
+    source: str | None
+    target: str | None
+
+
+def plan_output(
+    destination: Destination, format: str | None, source: str | None, target: str | None
+) -> Output:
+    """Work out the files of a destination, and refuse one that cannot be written in its format."""
+    if format not in (None, *get_args(Format)):
+        raise UsageError(f"Unknown format {format!r}. Choose among {', '.join(get_args(Format))}.")
+    if isinstance(destination, tuple):
+        if format not in (None, "prefix") or len(destination) != 2:
+            raise UsageError("Two output files are plain text, line for line, and take no format.")
+        return Output("prefix", destination, source, target)
+    format = format or format_of(destination)
+    if format in ("tmx", "xliff", "prefix") and not (source and target and source != target):
+        what = (
+            f"{name_of(destination)} has no known suffix, so it is a prefix, which"
+            if format == "prefix"
+            else format.upper()
+        )
+        raise UsageError(f"{what} must name two languages. Give them with `source=` and `target=`.")
+    if format != "prefix":
+        return Output(format, (destination,), source, target)
+    if not isinstance(destination, str | os.PathLike) or Path(destination).is_dir():
+        raise UsageError(
+            f"{name_of(destination)} cannot be a prefix. Name one with `output=`, such as data/train."
+        )
+    assert source and target
+    path = Path(destination)
+    stem, compression = (path.with_suffix(""), path.suffix) if is_compressed(path) else (path, "")
+    files = tuple(Path(f"{stem}.{language}{compression}") for language in (source, target))
+    return Output(format, files, source, target)
+
+
+def format_of(file: File) -> str:
+    """Return the format that an output's name asks for. A stream is TSV, and an unknown suffix a prefix."""
+    if not isinstance(file, str | os.PathLike) or is_stream(Path(file)):
+        return "tsv"
+    suffix = suffix_of(file)
+    if suffix in FOREIGN_SUFFIXES or suffix in (".xml", ".html", ".xlsm"):
+        raise UsageError(
+            f"{name_of(file)}: {suffix} files are not written. "
+            "Use .tsv, .csv, .xlsx, .jsonl, .tmx, .xlf, .po or .txt, or give `format=`."
+        )
+    if suffix == ".txt" or languages_of_suffix(suffix):
+        return "bars"
+    return FORMS_BY_SUFFIX.get(suffix, "prefix")
 
 
 def write_corpus(
@@ -36,7 +105,7 @@ def write_corpus(
     join_lines: bool = False,
     overwrite: bool = False,
 ) -> int:
-    """Write the pairs in the form that the output's name asks for, and give their number.
+    """Write the pairs in the format that the output's name asks for, and return their number.
 
     `source` and `target` name the languages, which a Corpus may know already.
     """
@@ -44,13 +113,12 @@ def write_corpus(
     source, target = (parse_language(language) if language else None for language in (source, target))
     if isinstance(pairs, Corpus):
         tags = tags[0] or pairs.tags[0], tags[1] or pairs.tags[1]
-        plan = plan_output(output, format, source or pairs.source, target or pairs.target)
-        check_apart(plan.files, pairs.files)
-        located = tracked(pairs.located(), "Converting")
+        source, target = source or pairs.source, target or pairs.target
+        located, inputs = tracked(pairs.located(), "Converting"), pairs.files
     else:
-        plan = plan_output(output, format, source, target)
-        check_apart(plan.files, ())
-        located = _numbered(pairs)
+        located, inputs = _numbered(pairs), []
+    plan = plan_output(output, format, source, target)
+    check_apart(plan.files, inputs)
     with Outputs(overwrite=overwrite) as files:
         return Writer(plan, files, tags, join_lines=join_lines).write(located)
 
@@ -64,7 +132,8 @@ def _numbered(pairs: Iterable[tuple[str, str]]) -> Iterator[Located]:
                 raise UsageError(f"Pair {number} is not two strings, but {repr(pair)[:60]}.")
 
 
-def tracked(pairs: Iterator[Located], task: str) -> Iterator[Located]:
+def tracked(pairs: Iterator[_Item], task: str) -> Iterator[_Item]:
+    """Yield pairs under a progress bar named `task`."""
     with track(task, None, "pairs") as advance:
         for count, pair in enumerate(pairs, 1):
             yield pair
@@ -73,6 +142,8 @@ def tracked(pairs: Iterator[Located], task: str) -> Iterator[Located]:
 
 
 class Writer:
+    """The writer of one output, which names the place of any pair that the format cannot hold."""
+
     def __init__(self, output: Output, files: Outputs, tags: Tags, *, join_lines: bool) -> None:
         self._output, self._join_lines = output, join_lines
         self._tags = tags[0] or output.source, tags[1] or output.target
@@ -82,7 +153,7 @@ class Writer:
         self._count = self._unreadable = 0
 
     def write(self, pairs: Iterable[Located], confidences: Iterator[float] | None = None) -> int:
-        """TMX and tables take `confidences`, one for each pair that has any text."""
+        """Write pairs, and return their number. TMX and tables take a confidence for each with any text."""
         try:
             self._write(self._texts(pairs), self._streams[0], confidences)
         except UnicodeEncodeError as error:
@@ -92,7 +163,9 @@ class Writer:
         except UnwritableError as error:
             _, _, name, line = self._latest
             place = "" if error.late else f"{name}, line {line}: "
-            joining = ", or give --join-lines to put spaces in their place" * ("line break" in error.what)
+            joining = ", or give `join_lines=True` to put spaces in their place" * (
+                "line break" in error.what
+            )
             other = "Remove it" if self._output.format == "jsonl" else "Write JSON Lines (.jsonl) instead"
             raise InputError(f"{place}{self._name} cannot hold {error.what}. {other}{joining}.") from error
         if self._unreadable:
@@ -152,14 +225,14 @@ class Writer:
 
 
 def _keys(source: str | None, target: str | None) -> list[str]:
-    """A key is never taken for text, so any known code will do, and other programs expect just that."""
+    """Return the keys for JSON Lines: bare codes, which other programs expect and nobody takes for text."""
     if source and target and Header([source, target], [], Request()).names_columns:
         return [source, target]
     return headings(source, target)
 
 
 def headings(source: str | None, target: str | None) -> list[str]:
-    """The languages alone, where nobody could take them for words."""
+    """Return the headings of two columns: the bare languages, where nobody could take them for words."""
     if source and target and source != target:
         found = find_header([(1, [source, target])], Request())
         if found and found[1].is_certain:
@@ -170,7 +243,7 @@ def headings(source: str | None, target: str | None) -> list[str]:
 def _is_named_backwards(suffix: str, source: str | None, target: str | None, name: str) -> bool:
     if (languages := languages_of_suffix(suffix)) is None:
         return False
-    named = Reading(*languages, iter(()))
+    named = PairStream(*languages, iter(()))
     return oriented(named, Request(source, target), f"{name}, by its name,") is not named
 
 

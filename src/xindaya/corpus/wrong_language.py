@@ -1,4 +1,4 @@
-"""Whether a side of a pair is plainly not in its language. Doubt keeps the pair."""
+"""Detect a side of a pair that is plainly not in its language. Doubt keeps the pair."""
 
 from functools import cache
 
@@ -34,8 +34,10 @@ _LEAD = 20.0
 
 
 class LanguageCheck:
+    """The language filter for one side of a corpus, which goes by script first and then by the classifier."""
+
     def __init__(self, language: str, *, quick: bool = False) -> None:
-        """A quick check passes a text whose words are nearly all from texts that passed."""
+        """Prepare the check. A `quick` one passes a text whose words nearly all come from sound texts."""
         self._language = base(language)
         self._own_letters = None if language in _OF_SEVERAL_SCRIPTS else _letters_of(script(language))
         self._is_east_asian = script(language) in _SCRIPTS
@@ -44,6 +46,7 @@ class LanguageCheck:
         self._most_familiar = _MOST_FAMILIAR * quick
 
     def is_wrong(self, text: str, other_side: str) -> bool:
+        """Tell whether a text is in another language, leaving aside what it shares with the other side."""
         text = text[:_SAMPLE_LENGTH]
         # Nearly every text passes as it is, so the slower look at its own words comes second.
         return self._looks_wrong(text) and self._looks_wrong(_own_words(text, other_side))
@@ -87,7 +90,7 @@ class LanguageCheck:
 
 
 def _own_words(text: str, other_side: str) -> str:
-    """Without code, addresses, and the names and terms that the other side has too."""
+    """Return a text without code, addresses, and the names and terms that the other side has too."""
     other_side = other_side[: 2 * _SAMPLE_LENGTH].casefold()
     shared = set(_RUN.findall(other_side))
     runs = _RUN.findall(blanked(text, find_protected(text)))
@@ -98,7 +101,7 @@ def _own_words(text: str, other_side: str) -> str:
 
 
 def _is_prose(text: str) -> bool:
-    """A term or two that are left in Latin letters are no sentence."""
+    """Tell whether a text is a sentence, and not just a term or two that are left in Latin letters."""
     words = _RUN.findall(text)
     return sum(word.islower() for word in words) >= 3 or not any(map(str.isascii, words))
 

@@ -1,4 +1,4 @@
-"""CSV, with whichever of the usual delimiters the file has."""
+"""Read CSV with whichever of the usual delimiters it has, and write it for a spreadsheet."""
 
 import csv
 import io
@@ -22,6 +22,7 @@ _FORMULA = re.compile(r"\s*(?:=|[-+@](?![\d.,]*\Z))")
 
 
 def read_csv(file: File, encoding: str | None = None, languages: Sequence[str] = ()) -> Iterator[Row]:
+    """Yield the rows of a file. The delimiter is Excel's `sep=` hint, or the one that fits the first rows."""
     lines = (
         piece
         for line in read_lines(file, encoding, languages=languages, keep_cr=True)
@@ -55,7 +56,7 @@ def read_csv(file: File, encoding: str | None = None, languages: Sequence[str] =
 
 
 def _fit(head: list[str], delimiter: str) -> tuple[int, int]:
-    """How many rows agree on a width, then how few cells begin with a space, as those cut from prose do."""
+    """Score a delimiter: by the rows that agree on a width, then by its not always preceding a space."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(csv.reader(head, delimiter=delimiter, strict=True, skipinitialspace=True))
@@ -65,16 +66,17 @@ def _fit(head: list[str], delimiter: str) -> tuple[int, int]:
 
 
 def is_formula(cell: object) -> bool:
-    """Whether a spreadsheet would compute a text on opening a CSV file, in quotes or not. `-5` is safe."""
+    """Tell whether a spreadsheet would compute a cell of a CSV file, in quotes or not. `-5` is safe."""
     return isinstance(cell, str) and bool(_FORMULA.match(cell))
 
 
 def with_formula_guard(cell: Cell) -> Cell:
-    """A text file has no types, so only an apostrophe keeps a spreadsheet from running `=1+1`."""
+    """Put an apostrophe before a text such as `=1+1`. In a file with no types, only that disarms it."""
     return f"'{cell}" if isinstance(cell, str) and is_formula(cell.lstrip("'")) else cell
 
 
 def without_formula_guard(cell: str) -> str:
+    """Remove the apostrophe that `with_formula_guard` put before a cell."""
     return cell[1:] if cell.startswith("'") and is_formula(cell.lstrip("'")) else cell
 
 
@@ -84,6 +86,7 @@ def unguarded(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def write_csv(stream: IO[bytes], rows: Iterable[Cells]) -> None:
+    """Write rows in UTF-8 with commas, or raise if `read_csv` could not give them back."""
     # Without the byte order mark, Excel reads the file in the system's legacy encoding.
     stream.write(BOM.encode())
     text = io.StringIO()

@@ -1,6 +1,6 @@
 """Turn bytes into text. This is the one place that chooses an encoding.
 
-The order is `--encoding`, the byte order mark, the format's own declaration, and then chardet's guess.
+The order is the user's choice, the byte order mark, the format's own declaration, and then chardet's guess.
 UTF-8 that is not all ASCII beats a declaration, because a file that is saved again keeps its old one.
 """
 
@@ -65,14 +65,18 @@ _COMMENT_OR_DECLARATION = re.compile(
 
 
 class Choice(NamedTuple):
+    """The encoding that was chosen for a file."""
+
     encoding: str
     guessed: bool = False
-    """Whether it is a legacy encoding that nothing named."""
+    """Whether this is a legacy encoding that nothing named."""
 
 
 class Decoded(NamedTuple):
+    """The text of a file, and how it was encoded."""
+
     text: str
-    """Without its byte order mark."""
+    """The text, without its byte order mark."""
     encoding: str
     had_bom: bool
     guessed: bool
@@ -131,7 +135,7 @@ def choose_encoding(
         return Choice(legacy)
     if not found:
         raise InputError(
-            f"{name} is binary, or holds control codes. Save it as plain text, or give --encoding."
+            f"{name} is binary, or holds control codes. Save it as plain text, or give `encoding=`."
         )
     # chardet believes a `<meta charset>` even where it is only an example in a plain text.
     if data.isascii() and not found[0].startswith("iso2022"):
@@ -153,7 +157,7 @@ def has_bom(data: bytes) -> bool:
 
 def guess_notice(name: str, encoding: str) -> str:
     """Return the notice that names a guessed encoding. A wrong guess raises no error."""
-    return f"{name} is not UTF-8, and was read as {encoding}. If that is wrong, give --encoding."
+    return f"{name} is not UTF-8, and was read as {encoding}. If that is wrong, give `encoding=`."
 
 
 def undecodable(error: UnicodeError, encoding: str, name: str, lines_read: int = 0) -> InputError:
@@ -162,12 +166,12 @@ def undecodable(error: UnicodeError, encoding: str, name: str, lines_read: int =
     line = lines_read + before.count(b"\n") + 1
     return InputError(
         f"{name}, line {line}: this is not {encoding} text. "
-        "Name its encoding with --encoding (such as gb18030), or save it as UTF-8."
+        "Name its encoding with `encoding=` (such as gb18030), or save it as UTF-8."
     )
 
 
 def _usual_encodings(languages: Iterable[str]) -> list[str]:
-    """Without these, chardet takes a few Han characters among much English for Western accents."""
+    """Return the legacy encodings of some languages. Unaided, chardet takes sparse Han for accents."""
     codes = set(map(base, languages))
     return next((names for row, names in _LEGACY.items() if codes.intersection(row.split())), [])
 

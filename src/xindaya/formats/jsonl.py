@@ -1,4 +1,4 @@
-"""JSON Lines: one value on each line."""
+"""Read and write JSON Lines, which has one value on each line."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ _LINE_ENDS = {chr(code): f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def read_jsonl(file: File, encoding: str | None = None) -> Iterator[tuple[int, object]]:
-    """Each value with its line. Numbers stay as they are spelt."""
+    """Yield each value after its line number. Numbers stay strings, as they are spelt."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
     for number, line in enumerate(read_lines(file, encoding), 1):
         if not line.strip():
@@ -36,6 +36,7 @@ def read_jsonl(file: File, encoding: str | None = None) -> Iterator[tuple[int, o
 
 
 def json_line(value: object) -> str:
+    """Return a value as JSON that every reader takes for one line."""
     line = json.dumps(value, ensure_ascii=False)
     for character, escape in _LINE_ENDS.items():
         line = line.replace(character, escape)
@@ -43,4 +44,5 @@ def json_line(value: object) -> str:
 
 
 def write_jsonl(stream: IO[bytes], values: Iterable[object]) -> None:
+    """Write each value on a line of its own."""
     write_lines(stream, (check_line(json_line(value)) for value in values))

@@ -1,4 +1,4 @@
-"""The one way to write what a user asked for: checked before the work, whole, and never over a person's work.
+"""Write a user's outputs: checked before the work, whole or not at all, and never over a person's work.
 
 A file is replaced unasked only if it is empty, or is as Xindaya last wrote it. That is checked before the
 work and again just before the rename. If a person has changed the file in between, theirs stays, and the
@@ -25,7 +25,7 @@ _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
 
 
 class ChangedError(InputError):
-    """An output changed during the work, so the result was saved under another name."""
+    """The error for an output that changed during the work, so that the result went under another name."""
 
 
 class _Reservation(NamedTuple):
@@ -46,7 +46,7 @@ def check_outputs(outputs: Iterable[File | None], inputs: Iterable[File] = (), *
             if not overwrite and not is_replaceable(path):
                 raise InputError(
                     f"{path} exists, and holds something that Xindaya did not write there. "
-                    "Choose another name, or give --overwrite to replace it."
+                    "Choose another name, or give `overwrite=True` to replace it."
                 )
 
 
@@ -79,7 +79,7 @@ def reserved(
 
 
 def check_apart(outputs: Sequence[File], inputs: Iterable[File]) -> None:
-    """Refuse an output that is an input too, even with `--overwrite`, and a file named for two outputs.
+    """Refuse an output that is an input too, even with `overwrite`, and a file named for two outputs.
 
     An input may hold more than is written back: rejected pairs, notes, other languages.
     """
@@ -116,7 +116,7 @@ def is_stream(path: Path) -> bool:
 
 
 class Outputs(ExitStack):
-    """Files that appear when it closes, and only if all of them are whole."""
+    """A group of files that appear when it closes, and only if all of them are whole."""
 
     def __init__(self, *, overwrite: bool) -> None:
         super().__init__()
@@ -182,13 +182,13 @@ def check_output_folder(folder: Path, what: str, own: Collection[str], *, overwr
     held = [path for path in place.iterdir() if path.name not in _LITTER]
     if others := sorted(path.name for path in held if path.name not in own or not path.is_file()):
         raise InputError(
-            f"{folder} exists, and holds something other than {what}: {others[0]}, which even --overwrite "
-            "does not replace. Name a new folder."
+            f"{folder} exists, and holds something other than {what}: {others[0]}, which even "
+            "`overwrite=True` does not replace. Name a new folder."
         )
     if place == Path.cwd():
         raise InputError("The current folder cannot be replaced. Name a new folder inside it.")
     if held and not overwrite:
-        raise InputError(f"{folder} holds {what} already. Give --overwrite, or name a new folder.")
+        raise InputError(f"{folder} holds {what} already. Give `overwrite=True`, or name a new folder.")
 
 
 @contextmanager
@@ -252,22 +252,23 @@ def _compressing(stream: IO[bytes], path: Path) -> IO[bytes]:
     return xopen(stream, "wb", threads=0, format=path.suffix.lower()[1:])
 
 
+def with_infix(path: Path, infix: str) -> Path:
+    """Return a path with a word before the suffixes that tell its format: `a.dev.tsv.gz` for `a.tsv.gz`."""
+    suffixes = "".join(path.suffixes[-2 if is_compressed(path) else -1 :])
+    return path.with_name(f"{path.name.removesuffix(suffixes)}.{infix}{suffixes}")
+
+
 def _free_names(paths: Sequence[Path]) -> list[Path]:
     """Return names that keep the formats: `a.new.tsv.gz` for `a.tsv.gz`, or if that is taken, `a.new2...`."""
-
-    def marked(path: Path, mark: str) -> Path:
-        suffixes = "".join(path.suffixes[-2 if is_compressed(path) else -1 :])
-        return path.with_name(f"{path.name.removesuffix(suffixes)}.{mark}{suffixes}")
-
     marks = chain(["new"], (f"new{number}" for number in count(2)))
-    choices = ([marked(path, mark) for path in paths] for mark in marks)
+    choices = ([with_infix(path, mark) for path in paths] for mark in marks)
     return next(names for names in choices if not any(map(os.path.lexists, names)))
 
 
 def _report_change(path: Path, places: Sequence[Path]) -> None:
     message = (
         f"{path} changed during the work, so it stays as it is, and the result is in "
-        f"{' and '.join(map(str, places))}. Merge them, or give --overwrite next time."
+        f"{' and '.join(map(str, places))}. Merge them, or give `overwrite=True` next time."
     )
     if (reservation := _RESERVATION.get()) is None or not _is_reserved(path):
         raise ChangedError(message)

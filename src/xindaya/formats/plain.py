@@ -1,4 +1,4 @@
-"""Plain text, read as a stream of lines."""
+"""Read and write plain text as a stream of lines, from files, pipes and compressed files."""
 
 import codecs
 import io
@@ -18,7 +18,7 @@ from xindaya.formats.encoding import BOM, choose_encoding, guess_notice, undecod
 File = str | os.PathLike[str] | BinaryIO
 """A path, or an open binary stream."""
 Declaration = Callable[[bytes], str | None]
-"""Finds the encoding that a file names, in its first bytes."""
+"""A function that finds the encoding which a file names in its first bytes."""
 
 MAX_LINE_LENGTH = 1_000_000
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
@@ -28,34 +28,39 @@ _COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
 
 
 class UnwritableError(InputError):
-    """A format has no way to hold a text. That is the last one that its writer took, unless it is `late`."""
+    """The error for a text that a format cannot hold: the last that its writer took, unless it is `late`."""
 
     def __init__(self, what: str, *, late: bool = False) -> None:
         super().__init__(f"This format cannot hold {what}. Write JSON Lines (.jsonl), which holds any text.")
         self.what, self.late = what, late
 
 
-class Block(NamedTuple):
+class LineBlock(NamedTuple):
+    """The lines that one read completed."""
+
     lines: list[str]
     size: int
-    """The bytes that were read for it."""
+    """The number of bytes that were read for the lines."""
 
 
 def name_of(file: File) -> str:
+    """Return what a message calls a file or a stream."""
     return os.fspath(file) if isinstance(file, str | os.PathLike) else str(getattr(file, "name", "the input"))
 
 
 def is_compressed(file: File) -> bool:
+    """Tell whether a path's suffix is that of a compressor."""
     return isinstance(file, str | os.PathLike) and Path(file).suffix.lower() in COMPRESSIONS
 
 
 def suffix_of(file: File) -> str:
-    """The suffix that tells the format: `.tsv` for `a.TSV.gz`."""
+    """Return the suffix that tells the format: `.tsv` for `a.TSV.gz`."""
     path = Path(name_of(file))
     return Path(path.stem if is_compressed(file) else path).suffix.lower()
 
 
 def status_of(file: File) -> os.stat_result | None:
+    """Return the status of a file or a stream, or None if it has none."""
     try:
         return Path(file).stat() if isinstance(file, str | os.PathLike) else os.fstat(file.fileno())
     except (OSError, ValueError):
@@ -70,6 +75,7 @@ def read_lines(
     declaration: Declaration | None = None,
     keep_cr: bool = False,
 ) -> Iterator[str]:
+    """Yield the lines of `read_blocks` one by one."""
     blocks = read_blocks(file, encoding, languages=languages, declaration=declaration, keep_cr=keep_cr)
     return chain.from_iterable(block.lines for block in blocks)
 
@@ -81,11 +87,11 @@ def read_blocks(
     languages: Sequence[str] = (),
     declaration: Declaration | None = None,
     keep_cr: bool = False,
-) -> Iterator[Block]:
-    """Lines without their ends, as soon as they arrive: many at once from a file, one from a live pipe.
+) -> Iterator[LineBlock]:
+    """Yield lines without their ends as soon as they arrive: many from a file, one from a live pipe.
 
-    Only LF and CRLF end a line, so that the two sides of a corpus cannot drift apart.
-    `keep_cr` is for formats in which a CRLF may be part of the text.
+    Only LF and CRLF end a line, so that the two sides of a corpus cannot drift apart. `keep_cr` is for
+    formats in which a CRLF may be part of the text.
     """
     line_end = "" if keep_cr else "\r"
     name = name_of(file)
@@ -94,9 +100,7 @@ def read_blocks(
         text, size = pending + piece, size + piece_size
         if "\0" in text:
             line = lines_read + text.count("\n", 0, text.index("\0")) + 1
-            raise InputError(
-                f"{name}, line {line}: text cannot hold a NUL. Remove it, or give the --encoding."
-            )
+            raise InputError(f"{name}, line {line}: text cannot hold a NUL. Remove it, or give `encoding=`.")
         *lines, pending = text.split("\n")
         if len(lines[0] if lines else pending) > MAX_LINE_LENGTH:
             raise InputError(
@@ -107,7 +111,7 @@ def read_blocks(
             lines.append(pending)
         if lines:
             # Joined files keep a byte order mark at each seam.
-            yield Block([line.removesuffix(line_end).removeprefix(BOM) for line in lines], size)
+            yield LineBlock([line.removesuffix(line_end).removeprefix(BOM) for line in lines], size)
             lines_read, size = lines_read + len(lines), 0
 
 
@@ -118,7 +122,7 @@ def decode_chunks(
     declaration: Declaration | None = None,
     languages: Sequence[str] = (),
 ) -> Iterator[tuple[str, int]]:
-    """Give the text and the size of each chunk that `read_chunks` gives. The first decides the encoding."""
+    """Yield the text and the size of each chunk of `read_chunks`. The first decides the encoding."""
     first = next(chunks)
     encoding, guessed = choose_encoding(first, name, encoding, declaration and declaration(first), languages)
     if guessed:
@@ -134,12 +138,12 @@ def decode_chunks(
 
 
 def parted_at_cr(lines: Iterable[str]) -> Iterator[str]:
-    """For a file that no other must keep step with, where a lone CR can safely end a line too."""
+    """Split lines at a lone CR too, which is safe in a file that no other must keep step with."""
     return chain.from_iterable(line.split("\r") for line in lines)
 
 
 def read_chunks(file: File) -> Iterator[bytes]:
-    """The bytes, decompressed. Ends with an empty chunk."""
+    """Yield a file's bytes, decompressed, and then an empty chunk."""
     try:
         with ExitStack() as stack:
             stream = stack.enter_context(_open(Path(file))) if isinstance(file, str | os.PathLike) else file
@@ -158,7 +162,7 @@ def read_chunks(file: File) -> Iterator[bytes]:
 
 
 def standard_input() -> BinaryIO:
-    """Decompressed, if its first bytes say so."""
+    """Return standard input, decompressed if its first bytes say that it is compressed."""
     stream = sys.stdin.buffer
     if not isinstance(stream, io.BufferedReader) or not _COMPRESSED.match(stream.peek()):
         return stream
@@ -169,7 +173,7 @@ def standard_input() -> BinaryIO:
 
 
 def peek(file: File) -> tuple[bytes, File]:
-    """The first bytes, and what to read in place of `file` to get all of them, even from a pipe."""
+    """Return the first bytes, and what to read in place of `file` to get all of them, even from a pipe."""
     if isinstance(file, str | os.PathLike) and Path(file).is_file():
         return next(read_chunks(file)), file
     chunks, head = read_chunks(file), b""
@@ -184,6 +188,8 @@ def decode_head(head: bytes, encoding: str | None, name: str) -> str:
 
 
 class _Replay(io.RawIOBase):
+    """A readable stream of some chunks."""
+
     def __init__(self, name: str, chunks: Iterator[bytes]) -> None:
         self.name, self._chunks, self._rest = name, chunks, b""
 
@@ -206,14 +212,14 @@ def _open(path: Path) -> IO[bytes]:
 
 
 def write_lines(stream: IO[bytes], lines: Iterable[str]) -> None:
-    """UTF-8, with LF after each."""
+    """Write lines in UTF-8, with LF after each."""
     lines = iter(lines)
     while batch := list(islice(lines, _LINES_AT_ONCE)):
         stream.write(("\n".join(batch) + "\n").encode())
 
 
 def check_line(text: str) -> str:
-    """The text, if `read_lines` would give it back as one line."""
+    """Return a text if `read_lines` would give it back as one line, and otherwise raise."""
     if "\n" in text or text.endswith("\r"):
         raise UnwritableError("a line break")
     if "\0" in text or text.startswith(BOM):

@@ -103,6 +103,11 @@ def _malformed(name: str, line: int) -> InputError:
     )
 
 
+def po_note(entry: polib.POEntry) -> str:
+    """Return what an entry tells a translator: its msgctxt and its developer's comment, by line."""
+    return "\n".join(filter(None, (entry.msgctxt, entry.comment)))
+
+
 def singular_and_plural_forms(header: Mapping[str, str]) -> tuple[int, int]:
     """Which msgstr translates msgid, and which msgid_plural. In Arabic, the first is the form for zero."""
     forms = forms_by_count(header.get("Plural-Forms", ""))

@@ -15,7 +15,7 @@ from xindaya.formats.tsv import write_tsv
 def write_table(
     file: File, rows: Iterable[Cells], header: Sequence[str] | None = None, *, overwrite: bool = False
 ) -> None:
-    """A report: CSV, XLSX or JSON Lines by the suffix, and otherwise TSV. A path is written atomically."""
+    """Write a report as CSV, XLSX or JSON Lines by the suffix, and otherwise TSV. A path is atomic."""
     with open_output(file, overwrite=overwrite) as stream:
         write_report(stream, suffix_of(file).removeprefix("."), rows, header)
 
@@ -28,7 +28,7 @@ def write_report(stream: IO[bytes], format: str, rows: Iterable[Cells], header: 
 
 
 def write_rows(stream: IO[bytes], format: str, rows: Iterable[Cells], header: Sequence[str] | None) -> None:
-    """With every text unchanged."""
+    """Write a table with every text unchanged."""
     if format == "jsonl":
         write_jsonl(stream, (dict(zip(header, row, strict=True)) for row in rows) if header else rows)
         return

@@ -1,4 +1,4 @@
-"""TBX term bases: version 2, whose root is <martif>, and version 3."""
+"""Read TBX term bases: version 2, whose root is <martif>, and version 3."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,14 +11,17 @@ _PREFERRED, _ADMITTED, _UNWANTED = range(3)
 
 
 class Concept(NamedTuple):
+    """An entry of a term base, which has synonyms in several languages."""
+
     line: int
     terms: dict[str, list[str]]
-    """By language, as the file spells it."""
+    """The terms by language tag, as the file spells it."""
     best: dict[str, str]
     """The term to write in each language that has one that is not deprecated."""
 
 
 def read_tbx(file: File, encoding: str | None = None) -> Iterator[Concept]:
+    """Yield each concept of a term base."""
     for entry in read_elements(file, ("tbx", "martif"), ("conceptEntry", "termEntry"), encoding):
         concept = Concept(line_of(entry), {}, {})
         for section in entry.iterchildren("{*}langSec", "{*}langSet"):
@@ -36,7 +39,7 @@ def _text(element: Element) -> str:
 
 
 def _rank(term: Element) -> int:
-    """A status is a <termNote> of that type, or an element of that name."""
+    """Rank a term by its status, which is a <termNote> of that type, or an element of that name."""
     group = term.getparent()
     assert group is not None
     status = " ".join(

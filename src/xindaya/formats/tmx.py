@@ -1,15 +1,16 @@
-"""TMX 1.1 to 1.4 translation memories."""
+"""Read translation memories in TMX 1.1 to 1.4, and write them in 1.4."""
 
 from collections.abc import Iterable, Iterator
 from typing import IO
 
 from xindaya.core.version import VERSION
 from xindaya.formats.plain import File, write_lines
+from xindaya.formats.review import Metadata
 from xindaya.formats.xml import (
     BREAK,
     XML_LANG,
     Element,
-    Unit,
+    TranslationUnit,
     Variant,
     close_breaks,
     escape,
@@ -21,10 +22,14 @@ from xindaya.formats.xml import (
 # These hold the original's own markup. A <sub> in one, such as an image's ALT, is no part of the sentence.
 _NATIVE_CODES = frozenset({"bpt", "ept", "it", "ph", "ut"})
 _ANY_LANGUAGE = "*all*"
+_CONTEXTS = frozenset({"context", "msgctxt", "resname", "id", "key", "note", "comment"})
 _BREAKS = frozenset({"lb", "pb", "cb", "x-lb", "x-br", "x-tab", "tab"})
 
 
-def read_tmx(file: File, encoding: str | None = None) -> Iterator[Unit]:
+def read_tmx(
+    file: File, encoding: str | None = None, *, with_metadata: bool = False
+) -> Iterator[TranslationUnit]:
+    """Yield each <tu>, with its source first."""
     source = ""
     for element in read_elements(file, "tmx", ("header", "tu"), encoding):
         if local_name(element) == "header":
@@ -32,12 +37,24 @@ def read_tmx(file: File, encoding: str | None = None) -> Iterator[Unit]:
             continue
         variants = [
             # Up to TMX 1.2 the attribute was `lang`.
-            Variant(variant.get(XML_LANG) or variant.get("lang"), plain_text(segment))
+            Variant(variant.get(XML_LANG) or variant.get("lang"), close_breaks(_text(segment)))
             for variant in element.iterchildren("{*}tuv")
             for segment in variant.iterchildren("{*}seg")
         ]
         own = element.get("srclang", "").lower()
-        yield Unit(line_of(element), _source_first(variants, source if own in ("", _ANY_LANGUAGE) else own))
+        variants = _source_first(variants, source if own in ("", _ANY_LANGUAGE) else own)
+        yield TranslationUnit(line_of(element), variants, _metadata(element) if with_metadata else None)
+
+
+def _metadata(unit: Element) -> Metadata | None:
+    """Return a unit's id and context. TMX has no field for a context, so tools use a <prop> or a <note>."""
+    lines = [
+        element.text or ""
+        for element in unit.iter("{*}prop", "{*}note")
+        if local_name(element) == "note" or element.get("type", "").lower().removeprefix("x-") in _CONTEXTS
+    ]
+    key = unit.get("tuid", "")
+    return Metadata(key, "\n".join(lines)) if key or lines else None
 
 
 def _source_first(variants: list[Variant], source: str) -> list[Variant]:
@@ -48,10 +65,6 @@ def _source_first(variants: list[Variant], source: str) -> list[Variant]:
         return language != source, language.partition("-")[0] != source.partition("-")[0]
 
     return sorted(variants, key=distance)
-
-
-def plain_text(segment: Element) -> str:
-    return close_breaks(_text(segment))
 
 
 def _text(element: Element) -> str:
@@ -67,6 +80,8 @@ def write_tmx(
     target: str,
     confidences: Iterator[float] | None = None,
 ) -> None:
+    """Write pairs as units, each with a property for its confidence if there are any."""
+
     def lines() -> Iterator[str]:
         yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">'
         yield (

@@ -1,4 +1,4 @@
-"""Tab-separated text, both raw and with a spreadsheet's quoting.
+"""Read and write tab-separated text, both raw and with a spreadsheet's quoting.
 
 Corpora are mostly raw, and a sentence may well begin with a quote that never closes, which makes `csv`
 swallow the rows after it. So quotes are syntax only where they must be: around a tab, a line break or a
@@ -27,6 +27,7 @@ _BREAKS_A_RAW_ROW = re.compile(rf'[\t\n]|\r\Z|\A\ufeff|\A"[^"]*+""{_INSIDE}"\Z')
 
 
 def read_tsv(file: File, encoding: str | None = None, languages: Sequence[str] = ()) -> Iterator[Row]:
+    """Yield the rows of a file, whether it is raw or quoted."""
     return _parse(read_lines(file, encoding, languages=languages, keep_cr=True))
 
 
@@ -63,7 +64,7 @@ def _tabs_in_a_row(head: list[str]) -> int:
 
 
 def _gather(line: str, ahead: deque[str], lines: Iterator[str]) -> list[str]:
-    """The lines up to the one that closes the quote. They stay in `ahead`, in case it was only text."""
+    """Return the lines up to the one that closes a quote. They stay in `ahead`, in case it was only text."""
     record, size, is_open = [line], len(line), _OPEN_RECORD.fullmatch(line)
     while is_open and size < MAX_LINE_LENGTH and len(record) < _MAX_LINES_IN_A_ROW:
         if len(ahead) < len(record):
@@ -77,7 +78,7 @@ def _gather(line: str, ahead: deque[str], lines: Iterator[str]) -> list[str]:
 
 
 def _unquote(record: list[str], tabs: int, all_quoted: bool) -> list[str] | None:
-    """The cells, unless the lines make as much sense as raw rows."""
+    """Return the cells of a quoted record, or None if its lines make as much sense as raw rows."""
     text = "\n".join(record).removesuffix("\r")
     if not _RECORD.fullmatch(text):
         return None
@@ -92,7 +93,7 @@ def _unquote(record: list[str], tabs: int, all_quoted: bool) -> list[str] | None
 
 
 def write_tsv(stream: IO[bytes], rows: Iterable[Cells]) -> None:
-    """Raw wherever that is safe. Each row is read back, since some mixes of tabs and quotes mislead."""
+    """Write rows raw wherever that is safe. Each is read back, as tabs and quotes can mislead."""
     unchecked = deque[list[str]]()
 
     def written() -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Read and write Excel workbooks as tables of text."""
 
 import datetime
 import errno
@@ -22,7 +22,7 @@ from xindaya.formats.rows import Cells, Row
 
 MAX_ROWS = 1_048_576
 # Every table that we write starts with a text and its translation.
-_WIDTHS = {"A": 55, "B": 55, "C": 18, "D": 30, "E": 30}
+_WIDTHS = {"A": 55, "B": 55, "C": 18, "D": 30, "E": 30, "F": 18, "G": 24, "H": 12}
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 MAX_CELL_LENGTH = 32_767
 MAX_BYTES_IN_MEMORY = 500_000_000
@@ -33,21 +33,23 @@ _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4
 
 
 def escape_cell(text: str) -> str:
+    """Escape the characters that XML cannot hold, as Excel does."""
     return _NEEDS_ESCAPE.sub(lambda character: f"_x{ord(character[0]):04X}_", text)
 
 
 def unescape_cell(text: str) -> str:
+    """Undo Excel's escapes, such as `_x000D_`."""
     return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
 
 
 def excel_length(text: str) -> int:
-    """Excel counts UTF-16 units."""
+    """Return a text's length as Excel counts it, in UTF-16 units."""
     return len(text.encode("utf-16-le")) // 2
 
 
 @contextmanager
 def open_sheets(file: File) -> Iterator[dict[str, Iterator[Row]]]:
-    """The rows of each visible sheet, by its title. A formula gives the value that was saved with it."""
+    """Give the rows of each visible sheet, by its title. A formula gives the value that was saved with it."""
     name = name_of(file)
     # A zip is read from its end, which a pipe or a compressed file does not allow.
     with tempfile.TemporaryFile() as copy:
@@ -64,7 +66,7 @@ def open_sheets(file: File) -> Iterator[dict[str, Iterator[Row]]]:
 
 
 def _check_size(archive: IO[bytes], name: str) -> None:
-    """Only the sheets are streamed."""
+    """Refuse a workbook whose shared parts are too large to load. Only the sheets are streamed."""
     parts = zipfile.ZipFile(archive).infolist()
     size = sum(part.file_size for part in parts if not re.match("xl/(worksheets|media)/", part.filename))
     if size > MAX_BYTES_IN_MEMORY:
@@ -114,6 +116,7 @@ def _text(value: object) -> str:
 
 
 def write_xlsx(stream: IO[bytes], rows: Iterable[Cells]) -> None:
+    """Write rows as one sheet, in which no text is a formula."""
     try:
         _write(stream, rows)
     # The sheet goes to a temporary file first, where lxml reports a full disk as IO_ENOSPC.

@@ -1,4 +1,4 @@
-"""XML, whole or as a stream of elements. No entity reads a file or grows without bound.
+"""Parse XML, whole or as a stream of elements. No entity reads a file or grows without bound.
 
 libxml2 decodes UTF-8, which is XML's default. A file that says anything else goes through our decoder first,
 so that its encoding has the same names, and a stale label the same cure, as in every other format.
@@ -14,13 +14,14 @@ from lxml import etree
 from xindaya.core.errors import InputError
 from xindaya.formats.encoding import declared_in_markup
 from xindaya.formats.plain import MAX_LINE_LENGTH, File, UnwritableError, decode_chunks, name_of, read_chunks
+from xindaya.formats.review import Metadata
 
 Element = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 ILLEGAL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 BREAK = "\0"
-"""Stands for an inline code that parts two words, until `close_breaks`."""
+"""The stand-in for an inline code that separates two words. `close_breaks` removes it."""
 
 # Leave collect_ids alone: with it off, libxml2 loads the external DTD after all.
 _SAFELY: dict[str, Any] = {
@@ -33,22 +34,25 @@ _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 
 
 class Variant(NamedTuple):
+    """A text in one language, as a <tuv> of TMX is."""
+
     language: str | None
-    """As the file spells it."""
+    """The language tag, as the file spells it."""
     text: str
 
 
-class Unit(NamedTuple):
+class TranslationUnit(NamedTuple):
     """One text in several languages. The source comes first, where the file says which that is."""
 
     line: int
     variants: list[Variant]
+    metadata: Metadata | None = None
 
 
 def read_elements(
     file: File, root: str | tuple[str, ...], tags: Collection[str], encoding: str | None
 ) -> Iterator[Element]:
-    """Each element with one of the tags, in any namespace. Only its ancestors outlive the next one."""
+    """Yield each element with one of the tags, in any namespace. Only its ancestors outlive the next one."""
     name, roots = name_of(file), (root,) if isinstance(root, str) else root
     parser = etree.XMLPullParser(
         events=["end"],
@@ -78,7 +82,7 @@ def read_elements(
 
 
 def parse_xml(data: bytes, name: str, encoding: str | None = None) -> Element:
-    """The root of the whole tree, with its comments and CDATA sections, to be written back."""
+    """Parse a whole tree that is to be written back, with its comments and CDATA, and return its root."""
     parser = etree.XMLParser(encoding="utf-8", strip_cdata=False, **_SAFELY)
     try:
         root = etree.fromstring(b"".join(_as_utf8(iter([data, b""]), name, encoding)), parser)
@@ -90,7 +94,7 @@ def parse_xml(data: bytes, name: str, encoding: str | None = None) -> Element:
 
 
 def xml_bytes(root: Element) -> bytes:
-    """In UTF-8, with what stands around the root."""
+    """Serialise a tree in UTF-8, with what stands around its root."""
     tree = root.getroottree()
     standalone = tree.docinfo.standalone or None
     return cast(bytes, etree.tostring(tree, encoding="UTF-8", xml_declaration=True, standalone=standalone))  # type: ignore[arg-type]
@@ -117,13 +121,14 @@ def _malformed(name: str, line: int | None, cause: str) -> InputError:
     elif "not defined" in cause:
         remedy = "Entities in other files are never read: write the text itself, and &amp; for an ampersand."
     elif "ncoding" in cause:
-        remedy = "Correct its encoding declaration, or give --encoding."
+        remedy = "Correct its encoding declaration, or give `encoding=`."
     else:
         remedy = "Repair it there, or export it again."
     return InputError(f"{name}, line {line or 1}: malformed XML ({' '.join(cause.split())}). {remedy}")
 
 
 def _forget(element: Element) -> None:
+    """Free an element and all that came before it, so that a stream takes bounded memory."""
     element.clear()
     while (parent := element.getparent()) is not None:
         while element.getprevious() is not None:
@@ -132,15 +137,17 @@ def _forget(element: Element) -> None:
 
 
 def local_name(element: Element) -> str:
+    """Return an element's name without its namespace."""
     return element.tag.rpartition("}")[2]
 
 
 def line_of(element: Element) -> int:
+    """Return the line on which an element starts, from 1."""
     return element.sourceline or 1  # type: ignore[return-value]
 
 
 def close_breaks(text: str) -> str:
-    """A code for a line break or a tab leaves a space, unless the words are apart already."""
+    """Replace each `BREAK` with a space, or with nothing where the words are apart already."""
     return (
         re.sub(rf"(?<=[^\s{BREAK}]){BREAK}+(?=[^\s{BREAK}])", " ", text).replace(BREAK, "")
         if BREAK in text
@@ -149,6 +156,7 @@ def close_breaks(text: str) -> str:
 
 
 def escape(text: str) -> str:
+    """Escape text for XML, or raise if XML cannot hold it."""
     if illegal := ILLEGAL_CHARACTER.search(text):
         raise UnwritableError(f"the control character U+{ord(illegal[0]):04X}")
     if len(text) > MAX_LINE_LENGTH:

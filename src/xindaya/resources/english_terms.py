@@ -1,4 +1,4 @@
-"""Which inflected English words count as a glossary's term."""
+"""Decide which inflected English words count as a glossary's term."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,13 +23,13 @@ _DETERMINERS = _words(
     "the these those my your his her its our their all some any many few several both no other such two three"
 )
 _SUBJECTS = _words("he she it who")
-# As terms, their singulars nearly always mean something else.
+# These plurals nearly always mean something other than their singulars.
 _OTHER_MEANING = _words(
     "goods arms customs glasses means manners premises savings earnings proceedings remains works odds "
     "thanks clothes shorts species physics mechanics optics politics economics media opera stamina "
     "cola dive dice"
 )
-# As often the verbs live and leave as the plurals of life and leaf.
+# These are as often forms of the verbs live and leave as the plurals of life and leaf.
 _ALSO_VERBS = _words("lives leaves")
 _NAMES = _words("Windows Teams Rails Jobs Gates Times")
 # The lexicon has no noun for many short words that are nouns too, such as log.
@@ -45,9 +45,9 @@ class _Change(NamedTuple):
     """The one word in which a piece of text differs from a term."""
 
     lemma: str
-    """As the term spells it."""
+    """The word as the term spells it."""
     form: str
-    """As the text spells it."""
+    """The word as the text spells it."""
     features: frozenset[str]
     is_whole_term: bool
     is_noun_head: bool
@@ -55,12 +55,12 @@ class _Change(NamedTuple):
 
     @property
     def ends_in_s(self) -> bool:
-        """Whether it is a plural or a third person, which the lexicon does not always tell apart."""
+        """Whether the form is a plural or a third person, which the lexicon does not always tell apart."""
         return not self.features.isdisjoint(("plural", "third"))
 
 
 class EnglishTarget:
-    """Accepts any form of a term's head. In a translation, the source word has already fixed the sense."""
+    """The inflection of a translation, where any form of a term's head counts: the source fixed the sense."""
 
     def lemmas(self, word: str) -> Iterable[str]:
         return _lemmas(word)
@@ -70,7 +70,7 @@ class EnglishTarget:
 
 
 class EnglishSource:
-    """Accepts only the forms that keep a term's sense: `book` is in "books", but not in "booked"."""
+    """The inflection of a source, where a form must keep the sense: `book` is in "books", not in "booked"."""
 
     def __init__(self, translations: Mapping[str, str | None]) -> None:
         self._translations = translations

@@ -1,4 +1,4 @@
-"""A user's terms, and where they stand in a text."""
+"""A user's glossary, which finds its terms in a text."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -12,7 +12,7 @@ MAX_TERM_LENGTH = 500
 
 
 class Glossary(Mapping[str, str | None]):
-    """Each term with its translation, or with None if it is not to be translated."""
+    """A mapping from each term to its translation, or to None if it is not to be translated."""
 
     def __init__(self, terms: Mapping[str, str | None] | Iterable[tuple[str, str | None]] = ()) -> None:
         self._terms: dict[str, str | None] = {}

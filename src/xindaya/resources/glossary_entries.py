@@ -1,4 +1,4 @@
-"""What the reader of a glossary file finds: terms, and notes on whatever it did not take as written."""
+"""The results of reading a glossary file: terms, and notes on whatever was not taken as written."""
 
 from typing import Literal, NamedTuple
 
@@ -18,12 +18,15 @@ _MESSAGES: dict[NoteKind, str] = {
 
 
 class Place(NamedTuple):
+    """A line of a glossary file, or a row of one of its sheets."""
+
     file: str
     line: int
     sheet: str | None = None
 
     @property
     def table(self) -> str:
+        """The name of the file, with that of the sheet."""
         return f"{self.file} (sheet {self.sheet})" if self.sheet else self.file
 
     def __str__(self) -> str:
@@ -31,16 +34,18 @@ class Place(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """A term and its translation, with the place where they were read."""
+
     place: Place
     term: str
     translation: str | None
-    """None keeps the term as it is."""
+    """The translation, or None to keep the term as it is."""
     is_blank: bool = False
     """Whether it is kept only because its cell is empty, which must not erase a translation."""
 
 
 class Note(NamedTuple):
-    """A row that was cut or skipped, or whose meaning had to be inferred."""
+    """A note on a row that was cut or skipped, or whose meaning had to be inferred."""
 
     place: Place
     kind: NoteKind

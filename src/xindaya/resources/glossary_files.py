@@ -30,8 +30,10 @@ _HARMLESS = ("kept", "blank", "no_term")
 
 
 class GlossaryFile(NamedTuple):
+    """The terms of one file, and the notes on it."""
+
     entries: dict[str, Entry]
-    """By term, in the file's order."""
+    """The entries by term, in the file's order."""
     notes: list[Note]
 
 
@@ -78,7 +80,7 @@ def read_glossary_file(path: Path, request: Request) -> GlossaryFile:
         if max(len(term), len(translation or "")) > MAX_TERM_LENGTH or len(entries) == MAX_TERMS:
             raise InputError(
                 f"{place}: a glossary holds {MAX_TERMS:,} terms of up to {MAX_TERM_LENGTH} "
-                "characters. For whole sentences, use --memory."
+                "characters. For whole sentences, use `memory=`."
             )
         if term not in entries or entries[term].is_blank:
             entries[term] = found._replace(translation=None) if translation == term else found
@@ -141,8 +143,8 @@ def _read_concepts(path: Path, request: Request) -> Iterator[Entry | Note]:
             yield Note(place, "no_term", text=best)
 
 
-class _WarningRequest(Request):
-    """What a corpus can spare is a lost term in a glossary, so every notice of the reader is a warning."""
+class _WarningOptions(Request):
+    """Options that log every notice as a warning: what a corpus can spare is a lost term in a glossary."""
 
     def tell(self, message: str, *, warning: bool = False) -> None:
         super().tell(message, warning=True)
@@ -150,10 +152,10 @@ class _WarningRequest(Request):
 
 def _read_messages(path: Path, request: Request) -> Iterator[Entry]:
     """Read the translated entries of a PO file. The corpus's reader counts the others."""
-    from xindaya.corpus.memories import read_po_pairs
+    from xindaya.corpus.interchange import read_po_pairs
 
-    request = _WarningRequest(request.source, request.target, request.encoding)
-    for source, target, name, line in read_po_pairs(path, request).pairs:
+    request = _WarningOptions(request.source, request.target, request.encoding)
+    for source, target, name, line, _ in read_po_pairs(path, request).pairs:
         term, translation = " ".join(source.split()), " ".join(target.split())
         if term and translation:
             yield Entry(Place(name, line), term, translation)

@@ -38,15 +38,15 @@ _NO = re.compile(r"|no?|false|0|否|-", re.I)
 _EXACT = "Exact"
 
 
-class _Layout(NamedTuple):
-    """What the columns of a table mean."""
+class _GlossaryLayout(NamedTuple):
+    """The meaning of each column of a glossary's table."""
 
     columns: Columns
     width: int
     keep_flags: Sequence[int] = ()
     exact_flags: Sequence[int] = ()
     keeps_blank: bool = True
-    """With more than two languages, an empty cell only means that the term is meant for another."""
+    """Whether an empty cell keeps the term. With three languages, it only means that it is for another."""
 
 
 def read_table(rows: list[Row], top: Place, request: Request) -> list[Entry | Note]:
@@ -54,7 +54,7 @@ def read_table(rows: list[Row], top: Place, request: Request) -> list[Entry | No
     if headed := find_header(rows[:HEAD_ROWS], request):
         at, header = headed
         line, headings = rows[at]
-        layout = _Layout(
+        layout = _GlossaryLayout(
             header.columns(f"{top._replace(line=line)}: the header"),
             len(headings),
             [index for index, heading in enumerate(headings) if _KEEP.fullmatch(heading)],
@@ -79,7 +79,7 @@ def read_table(rows: list[Row], top: Place, request: Request) -> list[Entry | No
     return found
 
 
-def _layout_without_header(head: list[Row], top: Place) -> _Layout:
+def _layout_without_header(head: list[Row], top: Place) -> _GlossaryLayout:
     used = text_columns([cells for _, cells in head])
     lines = [text for _, cells in head if (text := "".join(cells).strip())]
     if len(used) == 1 and 2 * sum(bool(_OTHER_DELIMITER.search(text)) for text in lines) > len(lines):
@@ -90,10 +90,10 @@ def _layout_without_header(head: list[Row], top: Place) -> _Layout:
     columns = Columns(*(used[:2] if len(used) > 1 else (0, 1)))
     widths = Counter(len(cells) for _, cells in head if _filled(cells))
     usual_width = max(sorted(widths), key=widths.__getitem__, default=0)
-    return _Layout(columns, max(usual_width, columns.target + 1))
+    return _GlossaryLayout(columns, max(usual_width, columns.target + 1))
 
 
-def _read_row(cells: Sequence[str], layout: _Layout, place: Place) -> Iterator[Entry | Note]:
+def _read_row(cells: Sequence[str], layout: _GlossaryLayout, place: Place) -> Iterator[Entry | Note]:
     def is_ticked(flags: Sequence[int]) -> bool:
         return any(index < len(cells) and not _NO.fullmatch(cells[index].strip()) for index in flags)
 
@@ -148,7 +148,7 @@ def glossary_as_csv(terms: Mapping[str, str | None], source: str, target: str) -
     """Write terms as CSV for a spreadsheet. A term that is kept as it is has an empty translation."""
     rows = [[str(with_formula_guard(text or "")) for text in entry] for entry in terms.items()]
     header = [_heading(source, "Source"), _heading(target, "Target")]
-    layout, place = _Layout(Columns(0, 1, source, target), 2), Place("", 0)
+    layout, place = _GlossaryLayout(Columns(0, 1, source, target), 2), Place("", 0)
     misread = [
         list(_read_row(row, layout, place)) != [Entry(place, term, translation, not translation)]
         for row, (term, translation) in zip(rows, terms.items(), strict=True)

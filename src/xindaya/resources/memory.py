@@ -1,46 +1,82 @@
-"""A translation memory: the past translations of a text, and of texts like it."""
+"""A translation memory, which finds the exact and the fuzzy matches of a text."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from xindaya.core.types import Match, Span
-from xindaya.resources.likeness import normalised, words_of
+from xindaya.formats.review import CONFIRMED, MemoryPair
+from xindaya.resources.normalization import normalized, words_of
 
 if TYPE_CHECKING:
-    from xindaya.resources.memory_index import Index
+    from xindaya.resources.memory_index import MemoryIndex
 
 EXACT = 100
 LEAST_PERCENT = 60
 MOST_MATCHES = 3
 # Only a memory of near twins has more that could beat the best so far.
 _MOST_COMPARED = 500
+# A source that a memory has this often, as "Yes" in the review of a table, will be looked up as often.
+_FEWEST_CACHED = 10
+
+
+class _Repeats(NamedTuple):
+    """The pairs that share a source, the latest first, sorted so that no look-up has to go through all."""
+
+    by_key: dict[str, list[MemoryPair]]
+    distinct: list[MemoryPair]
+    """The latest of each set of pairs that differ only in their keys."""
 
 
 class Memory:
-    """It is safe across threads. Of pairs with the same source, the latest wins."""
+    """A translation memory, which is safe to share among threads."""
 
-    def __init__(self, pairs: "Iterable[tuple[str, str]] | Index") -> None:
-        # It brings NumPy, which the rules otherwise start without.
-        from xindaya.resources.memory_index import Index, build_index
+    def __init__(self, pairs: "Iterable[tuple[str, str]] | MemoryIndex") -> None:
+        # The index imports NumPy, which the rules otherwise start without.
+        from xindaya.resources.memory_index import MemoryIndex, build_index
 
-        self._index = pairs if isinstance(pairs, Index) else build_index(pairs)
+        if not isinstance(pairs, MemoryIndex):
+            pairs = build_index((source, target, None) for source, target in pairs)
+        self._index = pairs
+        self._repeats: dict[str, _Repeats] = {}
 
     def __len__(self) -> int:
         return len(self._index.lengths)
 
     def exact(self, text: str) -> Match | None:
-        number = next(self._index.same(text), None)
-        return None if number is None else self._match(EXACT, text, number)
+        """Return the latest translation of the same text, and a person's if there is one.
+
+        Text that nobody has confirmed, such as an untouched row of a review, is never 100 percent.
+        """
+        pairs = (pair for pair in self.candidates(text) if pair.target)
+        if not (best := max(pairs, key=lambda pair: pair.metadata.is_human, default=None)):
+            return None
+        percent = EXACT if best.metadata.state in CONFIRMED else EXACT - 1
+        return Match(percent, Span(0, len(text)), best.source, best.target)
+
+    def candidates(self, text: str, key: str = "") -> list[MemoryPair]:
+        """Return the pairs with the same source, the latest first.
+
+        Where there are many, it returns those of the unit `key`, and then one of each other kind.
+        """
+        source = normalized(text)
+        if not (repeats := self._repeats.get(source)):
+            pairs = list(self._index.with_source(source))
+            if len(pairs) < _FEWEST_CACHED:
+                return pairs
+            repeats = self._repeats[source] = _sort_repeats(pairs)
+        return [*repeats.by_key.get(normalized(key), ()), *repeats.distinct]
 
     def search(self, text: str) -> list[Match]:
-        """The closest matches that differ in their translations, best first.
+        """Return up to three matches of at least 60 percent, with different translations, best first.
 
-        The percentage is of the longer text's words that need no edit. A Han character is a word.
+        The percentage is the share of the longer text's words that need no edit. Each Han character is a
+        word. Only what a person wrote or confirmed is offered.
         """
-        words, wanted = words_of(text), normalised(text)
+        words, wanted, whole = words_of(text), normalized(text), Span(0, len(text))
         best: list[Match] = []
 
         def offer(match: Match) -> None:
@@ -49,19 +85,27 @@ class Memory:
                 distinct.setdefault(one.past_target, one)
             best[:] = islice(distinct.values(), MOST_MATCHES)
 
-        for number in islice(self._index.same(text), _MOST_COMPARED):
-            offer(self._match(EXACT, text, number))
+        for source, target, metadata in self.candidates(text)[:_MOST_COMPARED]:
+            if metadata.state in CONFIRMED:
+                offer(Match(EXACT, whole, source, target))
         candidates = self._index.sharing(words, LEAST_PERCENT) if words else ()
         for number, bound in islice(candidates, _MOST_COMPARED):
             if len(best) == MOST_MATCHES and min(bound, EXACT - 1) <= best[-1].percent:
                 break
-            source, target = self._index.pair(number)
+            source, target, _ = self._index.pair(number)
             past = words_of(source)
             longer = max(len(words), len(past))
             percent = 100 * (longer - Levenshtein.distance(words, past)) // longer
-            if percent >= LEAST_PERCENT and normalised(source) != wanted:
-                offer(Match(min(percent, EXACT - 1), Span(0, len(text)), source, target))
+            if percent >= LEAST_PERCENT and normalized(source) != wanted:
+                offer(Match(min(percent, EXACT - 1), whole, source, target))
         return best
 
-    def _match(self, percent: int, text: str, number: int) -> Match:
-        return Match(percent, Span(0, len(text)), *self._index.pair(number))
+
+def _sort_repeats(pairs: list[MemoryPair]) -> _Repeats:
+    by_key: dict[str, list[MemoryPair]] = defaultdict(list)
+    distinct: dict[object, MemoryPair] = {}
+    for pair in pairs:
+        if pair.metadata.key:
+            by_key[normalized(pair.metadata.key)].append(pair)
+        distinct.setdefault((pair.target, pair.metadata._replace(key="", file="")), pair)
+    return _Repeats(by_key, list(distinct.values()))

@@ -1,4 +1,4 @@
-"""Where the indexes of large memories are kept, and the removal of those that hold plain text."""
+"""Locate and remove the cached indexes of large memories. Every command imports this, so it stays light."""
 
 import time
 from contextlib import suppress
@@ -13,6 +13,7 @@ _SECONDS_TO_WRITE = 3600
 
 
 def indexes_folder() -> Path:
+    """Return the folder of the model store that holds the indexes."""
     return home() / "memories"
 
 
@@ -26,6 +27,7 @@ def remove_plain_indexes() -> None:
 
 
 def remove_index(path: Path) -> None:
+    """Delete an index, unless the system refuses."""
     # Windows refuses while another process has it open.
     with suppress(OSError):
         path.unlink()

@@ -1,6 +1,6 @@
-"""A memory from any corpus. The index of a large one is kept, until its files change.
+"""Load a translation memory from any corpus, and cache the index of a large one until its files change.
 
-A kept index is encrypted with a hash of those files' contents, so it cannot be read without them.
+A cached index is encrypted with a hash of those files' contents, so it cannot be read without them.
 """
 
 import hashlib
@@ -17,20 +17,21 @@ import numpy as np
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.core.progress import log
-from xindaya.corpus.direction import Located
-from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
+from xindaya.corpus.direction import Annotated, Request
+from xindaya.corpus.reading import Corpus, CorpusSource
 from xindaya.corpus.writing import tracked
 from xindaya.formats.csv import without_formula_guard
 from xindaya.formats.documents.catalogues.shown import as_shown
 from xindaya.formats.mapped import Mapped, read_metadata, save_arrays
+from xindaya.formats.review import Metadata
 from xindaya.resources.memory import Memory
 from xindaya.resources.memory_cache import indexes_folder, remove_index, remove_plain_indexes
-from xindaya.resources.memory_index import Index, build_index
+from xindaya.resources.memory_index import MemoryIndex, build_index
 
-# It is part of a kept index's name, so one of another version is simply made again.
-_INDEX_VERSION = 3
+# The version is part of a kept index's name, so one of another version is simply made again.
+_INDEX_VERSION = 4
 _FEWEST_KEPT = 2000
-_ARRAYS = Index._fields[1:]
+_ARRAYS = MemoryIndex._fields[1:]
 # A review in TSV has guarded cells, also once it is saved as a workbook. The reader of CSV removes its own.
 _TABLE = re.compile(r"(?i)\.(?:tsv|xlsx)\b")
 
@@ -38,74 +39,77 @@ _TABLE = re.compile(r"(?i)\.(?:tsv|xlsx)\b")
 def load_memory(
     corpus: CorpusSource, *, source: str | None = None, target: str | None = None, encoding: str | None = None
 ) -> Memory:
-    """Open anything that `read_corpus` does, in the direction from `source` to `target`."""
+    """Load a memory from anything that `read_corpus` opens, in the direction from `source` to `target`."""
     source, target = (parse_language(language) if language else None for language in (source, target))
 
     def opened() -> Corpus:
-        return read_corpus(corpus, source=source, target=target, encoding=encoding)
+        return Corpus(corpus, Request(source, target, encoding, is_memory=True))
 
     _remove_orphans()
     # Merely opening a large workbook takes seconds.
     names = corpus if isinstance(corpus, list) else [corpus]
     found = None if (files := _regular(names)) else opened()
     files = _regular(found.files) if found else files
-    place = _place_of(files, (source, target, encoding)) if files else None
-    if place and (index := _kept_index(place.path, place.secret)):
+    cached = _cache_entry(files, (source, target, encoding)) if files else None
+    if cached and (index := _kept_index(cached.path, cached.secret)):
         return Memory(index)
-    pairs = _pairs(tracked((found or opened()).located(), "Indexing the memory"))
-    index = build_index(pairs, place.secret if place else b"")
+    pairs = _pairs(tracked((found or opened()).annotated(), "Indexing the memory"))
+    index = build_index(pairs, cached.secret if cached else b"")
     if not len(index.lengths):
         log.warning("The memory holds no translated pairs.")
-    if place:
-        _remove_outdated(place.path)
+    if cached:
+        _remove_outdated(cached.path)
         if len(index.lengths) >= _FEWEST_KEPT:
-            _keep(index, place.path, files)
+            _keep(index, cached.path, files)
     return Memory(index)
 
 
-def _pairs(located: Iterable[Located]) -> Iterator[tuple[str, str]]:
+def _pairs(annotated: Iterable[Annotated]) -> Iterator[tuple[str, str, Metadata | None]]:
+    """Yield each pair as it is, and also as a catalogue shows it to the pipeline, if that differs."""
     name, is_table = None, False
-    for source, target, own_name, _ in located:
+    for source, target, own_name, _, metadata in annotated:
         if own_name != name:
             name, is_table = own_name, bool(_TABLE.search(own_name))
         if is_table:
             source, target = without_formula_guard(source), without_formula_guard(target)
-        if shown := as_shown(source, target):
-            yield shown
-        yield source, target
+        if metadata and metadata.checksum:
+            metadata = metadata._replace(memory=name)
+        elif shown := as_shown(source, target):
+            yield *shown, metadata
+        yield source, target, metadata
 
 
 def _regular(files: Sequence[object]) -> list[Path]:
-    """All of them, or none if one is a pipe, a folder or a prefix."""
+    """Return the paths of all the files, or none if one is a pipe, a folder or a prefix."""
     paths = [Path(file) for file in files if isinstance(file, str | os.PathLike) and Path(file).is_file()]
     return paths if len(paths) == len(files) else []
 
 
-class _Place(NamedTuple):
+class _CacheEntry(NamedTuple):
     path: Path
     secret: bytes
 
 
-def _place_of(files: Sequence[Path], reading: object) -> _Place:
-    """Name an index by which files it is of, and then by what they hold."""
-    identity = ascii(([str(file.resolve()) for file in files], reading)).encode()
+def _cache_entry(files: Sequence[Path], options: object) -> _CacheEntry:
+    """Name an index by the paths of its files, and then by what they hold."""
+    identity = ascii(([str(file.resolve()) for file in files], options)).encode()
     secret = hashlib.sha256(identity)
     for file in files:
         # With the identity before it, this is not the file's plain hash, which may be recorded elsewhere.
         with file.open("rb") as stream:
             secret.update(hashlib.file_digest(stream, lambda: hashlib.sha256(identity)).digest())
     name, contents = (hashlib.sha256(data).hexdigest()[:16] for data in (identity, secret.digest()))
-    return _Place(indexes_folder() / f"{name}-{_INDEX_VERSION}-{contents}.index", secret.digest())
+    return _CacheEntry(indexes_folder() / f"{name}-{_INDEX_VERSION}-{contents}.index", secret.digest())
 
 
-def _kept_index(path: Path, secret: bytes) -> Index | None:
+def _kept_index(path: Path, secret: bytes) -> MemoryIndex | None:
     with suppress(OSError, ValueError):
         mapped = Mapped(path)
-        return Index(secret, *(mapped.array(name, 1, np.uint8, np.int32, np.int64) for name in _ARRAYS))
+        return MemoryIndex(secret, *(mapped.array(name, 1, np.uint8, np.int32, np.int64) for name in _ARRAYS))
     return None
 
 
-def _keep(index: Index, path: Path, files: Sequence[Path]) -> None:
+def _keep(index: MemoryIndex, path: Path, files: Sequence[Path]) -> None:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         sources = json.dumps([str(file.resolve()) for file in files])
@@ -122,10 +126,10 @@ def _remove_outdated(path: Path) -> None:
 
 
 def _remove_orphans() -> None:
-    """Delete every index that has lost one of its files."""
+    """Delete every index, of any version, that has lost one of its files."""
     remove_plain_indexes()
     with suppress(OSError, UsageError):
-        for path in indexes_folder().glob(f"*-{_INDEX_VERSION}-*.index"):
+        for path in indexes_folder().glob("*.index"):
             try:
                 is_orphan = not all(map(os.path.exists, json.loads(read_metadata(path)["sources"])))
             except (ValueError, KeyError, TypeError):

@@ -1,10 +1,11 @@
-"""Pairs as flat arrays, in which the same text is found by its hash and like texts by their words.
+"""The index of a translation memory: flat arrays that find a source by its hash, and fuzzy matches by words.
 
 The arrays hold no plain text. Each pair is encrypted, and sources and words are hashed, with a secret that is
 not stored with them. So arrays that are kept on disk are unreadable once the secret is lost.
 """
 
 import hashlib
+import json
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,45 +15,56 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xindaya.resources.likeness import normalised, words_of
+from xindaya.core.types import Link, Span
+from xindaya.core.units import State
+from xindaya.formats.review import CONFIRMED, MemoryPair, Metadata
+from xindaya.resources.normalization import normalized, words_of
 
 _WORDS_REMEMBERED = 200_000
 _OCCURRENCE_BITS = 24
+_NO_METADATA = Metadata()
 
 
-class Index(NamedTuple):
+class MemoryIndex(NamedTuple):
+    """The pairs of a memory, numbered in reading order, and an inverted index of words."""
+
     secret: bytes
     texts: NDArray[np.uint8]
-    """Each pair's source and then its target, in UTF-8, encrypted."""
+    """Each pair's source, target and metadata, in UTF-8, encrypted."""
     text_starts: NDArray[np.int64]
+    """Three offsets into `texts` for each pair, and then the end."""
     hashes: NDArray[np.int64]
-    """Of the sources, sorted."""
+    """The sorted hashes of the sources."""
     hashed_pairs: NDArray[np.int32]
+    """The number of the pair that each hash belongs to."""
     lengths: NDArray[np.int32]
-    """Of the sources, in words."""
+    """The length of each source in words. It is 0 for unconfirmed text, which is never a fuzzy match."""
     keys: NDArray[np.int64]
-    """Of the words, sorted. A word's second occurrence in a text has another key than its first."""
+    """The sorted hashes of the words. A word's second occurrence in a text has another key than its first."""
     key_starts: NDArray[np.int64]
-    holders: NDArray[np.int32]
-    """For each key, the pairs that hold it."""
+    postings: NDArray[np.int32]
+    """The pairs that hold each key, from its offset in `key_starts`."""
 
-    def pair(self, number: int) -> tuple[str, str]:
-        start, middle, end = self.text_starts[2 * number : 2 * number + 3].tolist()
+    def pair(self, number: int) -> tuple[str, str, bytes]:
+        """Decrypt a pair's source, its target, and its metadata in JSON, which fuzzy search never parses."""
+        start, first, second, end = self.text_starts[3 * number : 3 * number + 4].tolist()
         data = _ciphered(self.secret, number, self.texts[start:end].tobytes())
-        return _text(data[: middle - start]), _text(data[middle - start :])
+        first, second = first - start, second - start
+        return _text(data[:first]), _text(data[first:second]), data[second:]
 
-    def same(self, text: str) -> Iterator[int]:
-        """The pairs with this source, the latest first."""
-        wanted = normalised(text)
-        code = _hash(self.secret, wanted)
+    def with_source(self, source: str) -> Iterator[MemoryPair]:
+        """Yield the pairs that have a normalised source, the latest first."""
+        code = _hash(self.secret, source)
         numbers = self.hashed_pairs[self.hashes.searchsorted(code) : self.hashes.searchsorted(code, "right")]
-        return (number for number in map(int, numbers[::-1]) if normalised(self.pair(number)[0]) == wanted)
+        for own, target, metadata in map(self.pair, map(int, numbers[::-1])):
+            if normalized(own) == source:
+                yield MemoryPair(own, target, _parse_metadata(metadata) if metadata else _NO_METADATA)
 
     def sharing(self, words: Sequence[str], least_percent: int) -> Iterator[tuple[int, int]]:
-        """Each pair with the percentage of shared words, which bounds its similarity; highest first."""
+        """Yield pairs' numbers with their share of the words, which bounds the similarity; highest first."""
         keys = np.fromiter(_keys(words, partial(_hash, self.secret)), np.int64)
         rows = zip(self.keys.searchsorted(keys), self.keys.searchsorted(keys, "right"), strict=True)
-        held = [self.holders[self.key_starts[first] : self.key_starts[end]] for first, end in rows]
+        held = [self.postings[self.key_starts[first] : self.key_starts[end]] for first, end in rows]
         shared = np.bincount(np.concatenate(held))
         numbers = np.flatnonzero(shared >= max(1, least_percent * len(words) // 100))[::-1]
         percents = 100 * shared[numbers] // np.maximum(self.lengths[numbers], len(words))
@@ -60,21 +72,25 @@ class Index(NamedTuple):
         return zip(numbers[order].tolist(), percents[order].tolist(), strict=True)
 
 
-def build_index(pairs: Iterable[tuple[str, str]], secret: bytes = b"") -> Index:
+def build_index(pairs: Iterable[tuple[str, str, Metadata | None]], secret: bytes = b"") -> MemoryIndex:
+    """Index the pairs that have both texts, and the rows of a review whose target was emptied."""
     texts, text_starts = bytearray(), array("q", [0])
     hashes, keys, lengths = array("q"), array("q"), array("q")
     hash_word = lru_cache(_WORDS_REMEMBERED)(partial(_hash, secret))
-    for source, target in pairs:
-        if source.strip() and target.strip():
+    for source, target, metadata in pairs:
+        if source.strip() and (target.strip() or (metadata and metadata.checksum)):
             one, other = (text.strip().encode(errors="surrogatepass") for text in (source, target))
-            text_starts.extend((len(texts) + len(one), len(texts) + len(one) + len(other)))
-            texts += _ciphered(secret, len(hashes), one + other)
-            hashes.append(_hash(secret, normalised(source)))
-            keys.extend(_keys(words := words_of(source), hash_word))
+            data = one + other + (json.dumps(metadata).encode() if metadata else b"")
+            start = len(texts)
+            text_starts.extend((start + len(one), start + len(one) + len(other), start + len(data)))
+            texts += _ciphered(secret, len(hashes), data)
+            hashes.append(_hash(secret, normalized(source)))
+            words = words_of(source) if not metadata or metadata.state in CONFIRMED else []
+            keys.extend(_keys(words, hash_word))
             lengths.append(len(words))
     by_hash, by_key = (np.argsort(values, kind="stable") for values in (hashes, keys))
     distinct, key_starts = np.unique(np.array(keys)[by_key], return_index=True)
-    return Index(
+    return MemoryIndex(
         secret,
         np.frombuffer(texts, np.uint8),
         np.array(text_starts),
@@ -85,6 +101,12 @@ def build_index(pairs: Iterable[tuple[str, str]], secret: bytes = b"") -> Index:
         np.append(key_starts, len(keys)).astype(np.int64),
         np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[by_key],
     )
+
+
+def _parse_metadata(data: bytes) -> Metadata:
+    plain = Metadata(*json.loads(data))
+    tags = tuple(Link(Span(*source), Span(*target)) for source, target in plain.tags)
+    return plain._replace(state=State(plain.state), tags=tags)
 
 
 def _text(data: bytes) -> str:

@@ -1,4 +1,4 @@
-"""From what a caller gives as `glossary` or `memory` to the thing itself."""
+"""Turn what a caller gives as `glossary` or `memory` into the object itself."""
 
 import os
 from collections.abc import Mapping
@@ -13,6 +13,7 @@ PastTranslations = Memory | FilePath | tuple[FilePath, FilePath] | list[FilePath
 
 
 def open_glossary(given: Terms | None, source: str | None, target: str) -> Glossary | None:
+    """Return the glossary of a mapping or of some files. The reader is imported only for files."""
     if given is None or isinstance(given, Glossary):
         return given
     if isinstance(given, Mapping):
@@ -23,6 +24,7 @@ def open_glossary(given: Terms | None, source: str | None, target: str) -> Gloss
 
 
 def open_memory(given: PastTranslations | None, source: str | None, target: str) -> Memory | None:
+    """Return a memory that is loaded already, or load one from its files."""
     if given is None or isinstance(given, Memory):
         return given
     from xindaya.resources.memory_files import load_memory
@@ -31,7 +33,7 @@ def open_memory(given: PastTranslations | None, source: str | None, target: str)
 
 
 def paths_in(*given: object) -> list[Path]:
-    """Those among some options and files, at any depth. Standard input has none."""
+    """Collect the paths among some options and files, in lists at any depth. A stream has none."""
     paths = []
     for one in given:
         if isinstance(one, list | tuple):

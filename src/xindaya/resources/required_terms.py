@@ -34,7 +34,7 @@ _NEARBY = 8
 
 
 class _Endings:
-    """Accepts a regular ending on any word of a term, since adjectives agree with their nouns."""
+    """The inflection of a language by regular endings, on any word of a term, since adjectives agree."""
 
     def __init__(self, language: str) -> None:
         self._changes = [ending.rpartition(">")[::2] for ending in _ENDINGS[language].split()]

@@ -34,6 +34,8 @@ _PLAIN_MARKS = str.maketrans("’‘“”‐ı", "''\"\"-i", "\u0307")
 
 
 class Hit(NamedTuple):
+    """An occurrence of a term in a text."""
+
     span: Span
     term: str
     is_inflected: bool
@@ -50,7 +52,7 @@ class Inflection(Protocol):
 
 
 class TermSearch:
-    """Inflections are undone in the text, so a large list of terms costs no more to prepare for them."""
+    """A matcher of many terms. Inflections are undone in the text, so they cost a large list nothing."""
 
     def __init__(self, terms: Iterable[str]) -> None:
         self._spellings: dict[str, list[str]] = {}
@@ -140,12 +142,15 @@ def _rank(hit: Hit, text: str) -> tuple[int, int, bool, bool]:
 
 
 def _nearest(written: str, spellings: Sequence[str]) -> str:
-    """Of terms that differ only in case, such as `US` and `us`, the one that agrees in most letters."""
+    """Choose among terms that differ only in case, such as `US` and `us`, by the letters that agree."""
     return max(spellings, key=lambda term: sum(map(str.__eq__, term, written)))
 
 
 class _ChineseWords:
-    """和服 is not in 产品和服务, nor 云 in 云南. But 机器 is in 机器翻译, which is two words in one."""
+    """The word boundaries of a Chinese text, which a term must not cut.
+
+    和服 is not in 产品和服务, nor 云 in 云南. But 机器 is in 机器翻译, which is two words in one.
+    """
 
     def __init__(self, text: str) -> None:
         self._text = text

@@ -46,7 +46,7 @@ def test_a_prefix_asks_only_for_what_it_must(write, tmp_path):
         write(f"a.{suffix}", suffix)
     corpus = read_corpus(tmp_path / "a", target="English")
     assert (corpus.source, corpus.target, list(corpus), list(corpus)) == ("zh", "en", *[[("zh", "en")]] * 2)
-    with pytest.raises(UsageError, match=r"has en, zh\. Choose a language with --from"):
+    with pytest.raises(UsageError, match=r"has en, zh\. Choose a language with `source=`"):
         read_corpus(tmp_path / "a")
     write("b.src", "one"), write("b.tgt", "two")
     assert pairs(tmp_path / "b") == [("one", "two")]
@@ -113,7 +113,9 @@ def test_untidy_files_give_the_same_pairs(name, content, encoding, write):
 def test_a_header_picks_the_columns(write):
     path = write("a.tsv", "No.\tid\tEnglish\tnotes\tde\tzh\n1\tfirst\ttea\thot\tTee\t茶\n2\tnext\t\t\t\t梨\n")
     assert pairs(path, "zh", "en") == [("茶", "tea"), ("梨", "")]
-    with pytest.raises(UsageError, match=r"line 1: the header has en, de, zh\. Choose a language with --to"):
+    with pytest.raises(
+        UsageError, match=r"line 1: the header has en, de, zh\. Choose a language with `target=`"
+    ):
         pairs(path, "en")
     with pytest.raises(InputError, match=r"line 1: the header has no French \(fr\) text, only en, de, zh"):
         pairs(path, "en", "fr")
@@ -159,7 +161,7 @@ def test_a_spreadsheets_quotes_in_tsv_are_not(write):
 
 def test_a_table_that_seems_reversed_is_pointed_out(write, caplog):
     assert pairs(write("a.tsv", TSV), "en", "zh") == PAIRS
-    assert "Swap --from and --to" in caplog.text
+    assert "Swap `source=` and `target=`" in caplog.text
 
 
 def test_a_workbook(tmp_path, caplog):

@@ -72,7 +72,7 @@ def test_the_languages_are_written_too(name, languages, tmp_path):
 @pytest.mark.parametrize(
     ("name", "pair", "message"),
     [
-        ("a", ("x", "two\nlines"), "line 2: .*a line break.*--join-lines"),
+        ("a", ("x", "two\nlines"), "line 2: .*a line break.*join_lines=True"),
         ("a.txt", ("a ||| b", "c"), r"line 2: .*\|\|\| as a word"),
         ("a.tmx", ("bell\a", "x"), r"line 2: .*U\+0007"),
         ("a.xlsx", ("x" * 40_000, "x"), "line 2: .*32,767 characters"),
@@ -113,7 +113,7 @@ def test_other_programs_read_what_is_written(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("a.tmx", "--from"), ("a", "--from"), ("a.docx", "not written")]
+    ("name", "message"), [("a.tmx", "`source=`"), ("a", "`source=`"), ("a.docx", "not written")]
 )
 def test_an_output_that_cannot_be_made(name, message, tmp_path):
     with pytest.raises(UsageError, match=message):

@@ -40,7 +40,7 @@ def test_tmx_of_many_languages(read):
     )
     assert read("a.tmx", content, "en-GB", "en-US") == [("colour", "color")]
     assert read("a.tmx", content, "en", "zh-TW") == [("color", "顏色")]
-    with pytest.raises(UsageError, match="--to"):
+    with pytest.raises(UsageError, match="`target=`"):
         read("a.tmx", content)
 
 

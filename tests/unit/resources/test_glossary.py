@@ -192,7 +192,7 @@ def test_a_second_translation_of_a_term_is_reported(tmp_path, caplog):
     ("name", "content", "message"),
     [
         ("a.csv", "en,de\ncloud,Wolke\n", "no Chinese"),
-        ("a.csv", f"{'word ' * 200},词\n", "line 1.*--memory"),
+        ("a.csv", f"{'word ' * 200},词\n", "line 1.*`memory=`"),
         ("a.docx", "", "Save it as CSV"),
         ("a.csv", "cat，猫\ndog，狗\n", "only one column"),
         ("a.tbx", "<tbx><text>", "malformed XML"),

@@ -135,7 +135,9 @@ def test_an_index_holds_no_plain_text(large, home):
 
 
 def test_the_same_text_is_hashed_otherwise_in_another_memory():
-    one, other = (build_index([("Open the door.", "Öffne die Tür.")], secret) for secret in (b"a", b"b"))
+    one, other = (
+        build_index([("Open the door.", "Öffne die Tür.", None)], secret) for secret in (b"a", b"b")
+    )
     assert set(one.keys).isdisjoint(other.keys) and set(one.hashes).isdisjoint(other.hashes)
     assert one.texts.tobytes() != other.texts.tobytes() and one.pair(0) == other.pair(0)
 
@@ -148,6 +150,13 @@ def test_an_index_goes_when_its_file_is_deleted_or_cut_down(large, home, tmp_pat
     large.write_text("en\tde\nYes\tJa\n", "utf-8")
     assert len(load_memory(large)) == 1
     assert not list(home.glob("memories/*"))
+
+
+def test_an_index_of_an_earlier_version_goes_with_its_file(home, large):
+    (home / "memories").mkdir(parents=True)
+    shutil.copy(FIXTURES / "memory-v3.index", old := home / "memories" / "0123-3-0123.index")
+    load_memory(large)
+    assert not old.exists()
 
 
 def test_an_index_in_plain_text_is_deleted(home):

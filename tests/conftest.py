@@ -1,3 +1,5 @@
+"""The fixtures that any test may use, the markers that follow from them, and the order of the files."""
+
 import os
 import shutil
 import signal
@@ -7,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import tiny_models
+from tests.support.paths import TESTS
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
@@ -24,7 +27,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def checkpoint(tmp_path_factory):
-    """Gives the Transformers folder of a tiny model of a family."""
+    """Return a function that gives the Transformers folder of a tiny model of a family."""
     pytest.importorskip("transformers", reason="the neural extra is not installed")
     root = tmp_path_factory.mktemp("checkpoints")
     return lambda family: (
@@ -68,10 +71,31 @@ def tab(browser):
         assert page.errors == []
 
 
-# These take longest. If they start first, neither worker of a parallel run is left with one at the end.
-SLOW_FILES = ["test_manual", "test_real_models", "test_install", "test_families", "test_neural_engines"]
-SLOW_FILES += ["test_word_alignment", "test_alignment_command", "test_fine_tuning", "test_workbench"]
+# A test that uses one of these fixtures gets its markers.
+MARKERS = {
+    "browser": ["browser", "slow"],
+    "checkpoint": ["slow"],
+    "data": ["data", "slow"],
+    "downloads": ["download", "slow"],
+}
+# If the longest files start first, no worker of a parallel run is left with one at the end.
+LONGEST_FILES = {"test_manual", "test_real_models", "test_install", "test_families", "test_neural_engines"}
+LONGEST_FILES |= {"test_word_alignment", "test_alignment_command", "test_fine_tuning", "test_workbench"}
 
 
+def markers_of(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    for fixture in MARKERS.keys() & set(item.fixturenames) - parameters.keys():
+        yield from MARKERS[fixture]
+    if item.path.is_relative_to(TESTS / "integration"):
+        yield "slow"
+
+
+# Before pytest's own hook, which selects by `-m`.
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.path.stem not in SLOW_FILES)
+    for item in items:
+        for marker in markers_of(item):
+            item.add_marker(marker)
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: (item.path.stem not in LONGEST_FILES, item.path not in slow_files))

@@ -39,7 +39,8 @@ _MODULES = {
     "corpus.splitting": ("split_corpus",),
     "corpus.statistics": ("CorpusStats", "SideStats", "corpus_stats"),
     "corpus.writing": ("write_corpus",),
-    "evaluation.report": ("LengthBand", "EvaluationReport", "Score", "SystemReport"),
+    "evaluation.data": ("LengthBand", "Score", "SystemReport"),
+    "evaluation.report": ("EvaluationReport",),
     "evaluation.running": ("evaluate",),
     "evaluation.scoring": ("evaluate_files", "evaluate_texts"),
     "explain.explanation": ("Explanation", "explain_translation"),
@@ -177,7 +178,8 @@ if TYPE_CHECKING:
     from xindaya.corpus.splitting import split_corpus
     from xindaya.corpus.statistics import CorpusStats, SideStats, corpus_stats
     from xindaya.corpus.writing import write_corpus
-    from xindaya.evaluation.report import EvaluationReport, LengthBand, Score, SystemReport
+    from xindaya.evaluation.data import LengthBand, Score, SystemReport
+    from xindaya.evaluation.report import EvaluationReport
     from xindaya.evaluation.running import evaluate
     from xindaya.evaluation.scoring import evaluate_files, evaluate_texts
     from xindaya.explain.explanation import Explanation, explain_translation

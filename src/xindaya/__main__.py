@@ -1,3 +1,5 @@
+"""Run the command as `python -m xindaya`."""
+
 from xindaya.cli.main import main
 
 main()

@@ -28,6 +28,7 @@ _TASKS_FOR_EACH_THREAD = 3
 def runner_for(
     threads: int | None, cluster: str | None, shelf: FolderShelf | None = None
 ) -> AbstractContextManager[Runner]:
+    """Open a runner on a cluster, or on this machine's threads if `cluster` is None."""
     check_threads(threads)
     return nullcontext(Runner(threads, shelf)) if cluster is None else cluster_runner(threads, cluster, shelf)
 
@@ -36,7 +37,7 @@ def runner_for(
 def cluster_runner(
     threads: int | None, address: str, shelf: FolderShelf | None = None
 ) -> Iterator[ClusterRunner]:
-    """Its workers have been checked. By default it works in the current folder."""
+    """Connect to a scheduler, and check its workers. By default the scratch folder is in the current one."""
     from xindaya.compute.connection import connected
 
     with connected(address) as client:
@@ -50,13 +51,15 @@ def cluster_runner(
 
 
 def check_cluster(address: str, folder: Path) -> None:
-    """Raises unless there are workers, of this version, that can write where `folder` is or will be."""
+    """Raise unless a cluster has workers of this version that can write where `folder` is or will be."""
     nearest = next(path for path in (folder.resolve(), *folder.resolve().parents) if path.is_dir())
     with closing(FolderShelf(nearest)) as shelf, cluster_runner(1, address, shelf):
         pass
 
 
 class ClusterRunner(Runner):
+    """A runner whose `spread` uses the workers of a Dask scheduler."""
+
     shelf: FolderShelf
 
     def __init__(self, client: Any, address: str, threads: int | None, shelf: FolderShelf) -> None:
@@ -73,6 +76,7 @@ class ClusterRunner(Runner):
         self.on_each_worker(tasks.try_shelf, shelf)
 
     def on_each_worker(self, function: Callable[..., object], *arguments: object) -> None:
+        """Call a function on every worker, and raise the first error."""
         task = tasks.packed(function, *arguments)
         with self._talking():
             answers = self._client.run(
@@ -101,12 +105,12 @@ class ClusterRunner(Runner):
             discard(stored.path)
 
     def submitter(self, function: Callable[[Chunk], Result]) -> Callable[[Chunk], Callable[[], Result]]:
-        """For a caller that chooses when to start each task, and when to wait for it."""
+        """Return a function that starts a task on a chunk, and returns one that waits for its result."""
         stored = self.shelf.keep(function)
         return lambda chunk: partial(self._result, self._submit(stored, chunk))
 
     def most_tasks(self) -> int:
-        """How many may be under way, so that workers stay busy and results do not pile up."""
+        """Return how many tasks may be under way, so that workers stay busy and results do not pile up."""
         return _TASKS_FOR_EACH_THREAD * max(self._count_threads(), 1)
 
     def _submit(self, function: Shelved[Any], chunk: object) -> Any:

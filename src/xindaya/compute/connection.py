@@ -18,6 +18,7 @@ _LOGGERS = ("distributed", "distributed.client", "distributed.gc", "tornado.appl
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
+    """Give a Dask client for the scheduler at an address, and close it at the end."""
     found = _ADDRESS.fullmatch(address) if isinstance(address, str) else None
     if not found or not 0 < int(found[1]) < 1 << 16:
         raise UsageError(
@@ -27,7 +28,7 @@ def connected(address: str) -> Iterator[Any]:
         import distributed
     except ImportError as error:
         raise UsageError(
-            "--cluster needs Dask. Install Xindaya with the cluster extra: "
+            "`cluster=` needs Dask. Install Xindaya with the cluster extra: "
             "pip install '.[cluster]' in its folder."
         ) from error
     dask: Any = distributed
@@ -51,14 +52,14 @@ def connected(address: str) -> Iterator[Any]:
 
 
 async def _greet(dask: Any, address: str) -> None:
-    """A Client would wait for ever on a server that accepts the connection and says nothing."""
+    """Check that a scheduler answers. A Client would wait for ever on a server that says nothing."""
     connecting = dask.comm.connect(address, **dask.Security().get_connection_args("client"))
     await (await asyncio.wait_for(connecting, CONNECTING_SECONDS)).close()
 
 
 @contextmanager
 def _hushed() -> Iterator[None]:
-    """Dask logs, with tracebacks, what is reported here in a sentence."""
+    """Silence Dask's logs, which repeat with tracebacks what is reported here in a sentence."""
     levels = {logger: logger.level for logger in map(logging.getLogger, _LOGGERS)}
     for logger in levels:
         logger.setLevel(logging.CRITICAL + 1)

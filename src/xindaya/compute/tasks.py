@@ -1,4 +1,4 @@
-"""What a cluster's worker runs.
+"""The functions that a cluster's worker runs.
 
 Dask sees only bytes and `pickle.loads`. So the scheduler needs no Xindaya, and a worker with none, or with
 another version, fails with an error of its own before it reads anything that it might misread.
@@ -22,11 +22,11 @@ _lock = threading.Lock()
 
 
 class UnfitWorkerError(Exception):
-    """Its text ends a sentence that begins with the worker's name."""
+    """A worker has the wrong version or cannot see a file. The client puts its name before the message."""
 
 
 def packed(function: Callable[..., object], *arguments: object) -> bytes:
-    """Unpickling these bytes makes the call, and gives its result as a pickle."""
+    """Return bytes that make a call when they are unpickled, and so give its result as a pickle."""
     return pickle.dumps(_Call(pickle.dumps(partial(function, *arguments), 5)), 5)
 
 
@@ -39,7 +39,10 @@ class _Call:
 
 
 def perform(version: str, call: bytes) -> bytes:
-    """Every version must keep this function's name and parameters, and UnfitWorkerError."""
+    """Make a pickled call, if this worker has the client's version, and return its result as a pickle.
+
+    Every version must keep this function's name and parameters, and UnfitWorkerError.
+    """
     if version != VERSION:
         raise UnfitWorkerError(
             f"has Xindaya {VERSION}, and this machine has {version}. Install the same version on all of them."
@@ -48,6 +51,7 @@ def perform(version: str, call: bytes) -> bytes:
 
 
 def apply(stored: Shelved[Callable[[Any], Any]], chunk: object) -> Any:
+    """Call a job's function on a chunk. The function is read from scratch storage once for each worker."""
     job = stored.path.parent
     with _lock:
         if job not in _functions or _functions[job][0] != stored.path:
@@ -62,10 +66,12 @@ def apply(stored: Shelved[Callable[[Any], Any]], chunk: object) -> Any:
 
 
 def forget(job: Path) -> None:
+    """Free the function of a job that has ended."""
     _functions.pop(job, None)
 
 
 def try_shelf(shelf: FolderShelf) -> None:
+    """Check that this worker can read and write a job's scratch folder."""
     _require(shelf.folder)
     try:
         shelf.keep(None)

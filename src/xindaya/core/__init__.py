@@ -1,1 +1,1 @@
-"""The shared types, languages, errors, files and the model folder."""
+"""The types, errors, languages and file handling that every other package shares."""

@@ -1,4 +1,4 @@
-"""Files and folders that appear whole or not at all."""
+"""Write files and folders atomically, so that they appear whole or not at all."""
 
 import gc
 import os
@@ -69,7 +69,7 @@ def require_partial(partial: Path, path: Path) -> None:
 
 @lru_cache(maxsize=1000)
 def _leftovers(folder: Path) -> list[Path]:
-    """Those of killed processes. A folder is listed once, however many files are written in it."""
+    """List the partial files of killed processes. A folder is listed once, however much is written in it."""
     return list(folder.glob(PARTIAL_FILES))
 
 
@@ -124,7 +124,7 @@ def _hidden(path: Path, suffix: str) -> Path:
 
 
 def _sync(folder: Path) -> None:
-    """Otherwise a power cut could leave empty files where the old ones were."""
+    """Flush a folder's files to disk, or a power cut could leave empty ones where the old ones were."""
     for file in filter(Path.is_file, folder.iterdir()):
         with suppress(PermissionError), file.open("r+b") as stream:
             os.fsync(stream.fileno())

@@ -1,4 +1,4 @@
-"""What is slow to make from a dependency's data, kept between runs in the user's cache folder."""
+"""A disk cache for tables that are slow to build from a dependency's data."""
 
 import marshal
 import mmap
@@ -17,13 +17,14 @@ from xindaya.core.home import cache_folder
 
 Value = TypeVar("Value")
 _SUM_BYTES = 4
-_PARTS = 8192
+_SHARDS = 8192
 
 
 def prepared(make: Callable[[], bytes], *modules: str) -> memoryview:
-    """What `make` gives, which must follow from its own module and these.
+    """Return the bytes that `make` gives, from the cache if they are there.
 
-    A copy that is stale or damaged is made again, and one that cannot be written is done without.
+    They must depend only on the module of `make` and on `modules`. A copy that is stale or damaged is made
+    again, and one that cannot be written is done without.
     """
     path = cache_folder() / "tables" / f"{make.__module__}.{make.__name__}"
     stamp = _stamp(__name__, make.__module__, *modules)
@@ -40,50 +41,50 @@ def prepared(make: Callable[[], bytes], *modules: str) -> memoryview:
 def prepared_table(
     *modules: str,
 ) -> Callable[[Callable[[], Mapping[str, Value]]], Callable[[], Mapping[str, Value]]]:
-    """As `functools.cache`, for a table of built-in types. Its keys lose their order."""
+    """Make a decorator that caches a function's table of built-in types on disk. Keys lose their order."""
 
     def decorate(make: Callable[[], Mapping[str, Value]]) -> Callable[[], Mapping[str, Value]]:
         @wraps(make)
         def packed() -> bytes:
-            parts: list[dict[str, Any]] = [{} for _ in range(_PARTS)]
+            shards: list[dict[str, Any]] = [{} for _ in range(_SHARDS)]
             for key, value in make().items():
-                parts[_part_of(key)][key] = value
-            return marshal.dumps(list(map(marshal.dumps, parts)))
+                shards[_shard_of(key)][key] = value
+            return marshal.dumps(list(map(marshal.dumps, shards)))
 
-        return cache(lambda: _Table(marshal.loads(prepared(packed, *modules))))
+        return cache(lambda: _ShardedTable(marshal.loads(prepared(packed, *modules))))
 
     return decorate
 
 
-class _Table(Mapping[str, Any]):
-    """A sentence needs a few keys, so each part is unpacked at its first use."""
+class _ShardedTable(Mapping[str, Any]):
+    """A cached table in shards, each unpacked at its first use, since a sentence needs only a few keys."""
 
     def __init__(self, packed: list[bytes]) -> None:
-        self._part = cache(lambda number: marshal.loads(packed[number]))
+        self._shard = cache(lambda number: marshal.loads(packed[number]))
 
     def __getitem__(self, key: str) -> Any:
-        return self._part(_part_of(key))[key]
+        return self._shard(_shard_of(key))[key]
 
     # Most words that are looked up are missing, and Mapping's own two would raise an error for each.
     def get(self, key: str, default: Any = None) -> Any:
-        return self._part(_part_of(key)).get(key, default)
+        return self._shard(_shard_of(key)).get(key, default)
 
     def __contains__(self, key: Any) -> bool:
-        return key in self._part(_part_of(key))
+        return key in self._shard(_shard_of(key))
 
     def __iter__(self) -> Iterator[str]:
-        return (key for number in range(_PARTS) for key in self._part(number))
+        return (key for number in range(_SHARDS) for key in self._shard(number))
 
     def __len__(self) -> int:
-        return sum(len(self._part(number)) for number in range(_PARTS))
+        return sum(len(self._shard(number)) for number in range(_SHARDS))
 
 
-def _part_of(key: str) -> int:
-    return zlib.crc32(key.encode(errors="replace")) % _PARTS
+def _shard_of(key: str) -> int:
+    return zlib.crc32(key.encode(errors="replace")) % _SHARDS
 
 
 def _stamp(*modules: str) -> int:
-    """It changes when Python is upgraded, or one of the modules is edited or installed again."""
+    """Return a number that changes when Python is upgraded, or a module is edited or installed again."""
     files = (Path(cast(Any, find_spec(module)).origin).stat() for module in modules)
     return zlib.crc32(repr([sys.version, *((file.st_size, file.st_mtime_ns) for file in files)]).encode())
 

@@ -12,23 +12,23 @@ MAX_STYLE = 2000
 NO_STYLE = 'Only a large language model takes a style. Leave out `style=`, or give `model="llm:NAME"`.'
 DEFAULT_SEED = 12345
 STAND_IN = "X{}"
-"""What an engine that does not obey constraints is first shown in their place, numbered from 1."""
+"""The placeholder that an engine which does not obey constraints sees for each, numbered from 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """What an engine is asked for. `source` and `target` are spelt as in its `info`."""
+    """The settings of one call to an engine. `source` and `target` are spelt as in its `info`."""
 
     source: str
     target: str
     beam: int | None = None
-    """None leaves the width to the engine."""
+    """The width of the beam, or None to leave it to the engine."""
     n_best: int = 1
     tokenized: bool = False
     raw: bool = False
-    """The user wants the model's own output, to compare with other tools: no help, no safeguards."""
+    """Whether to give the model's own output, with no help or safeguards, to compare with other tools."""
     evidence: bool | Literal["full"] = False
-    """`full` is what an explanation asks for. An engine may take it for True."""
+    """Whether to give the steps. `full` is what an explanation asks for. It may be taken for True."""
     seed: int = DEFAULT_SEED
     style: str | None = None
     """How to write, in the user's words. Only an engine that reads context is given one."""
@@ -54,7 +54,7 @@ def _any_character(character: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class EngineInfo:
-    """What the pipeline must know of an engine. Lengths are in characters; a Han character counts as 3."""
+    """The facts that the pipeline needs about an engine. Lengths count a Han character as 3 characters."""
 
     name: str
     sources: tuple[str, ...]
@@ -69,29 +69,42 @@ class EngineInfo:
     can_handle: Callable[[str], bool] = _any_character
     """Whether a source character can be read. The others are carried over."""
     obeys_constraints: bool = False
-    """If not, constraints reach the engine as short stand-in words, and the pipeline puts them back."""
+    """Whether it places constraints itself. If not, it sees placeholders, which the pipeline replaces."""
     reads_context: bool = False
-    """If so, each Segment has its `context`, and the options may have a `style`."""
+    """Whether it is given each Segment's `context`, and perhaps a `style`."""
     aligns: bool = True
-    """If not, it links only its context's marked words, and is never asked to score for the pipeline."""
+    """Whether it links all words. If not, it links its context's marked words, and need not score."""
     holds_gil: bool = False
-    """If so, worker processes are sent the engine, pickled. No batch may change a sentence's result."""
+    """Whether only processes can speed it up. It must then be picklable, and unaffected by batching."""
     version: str = ""
     """Tells apart models of one name. An interrupted run resumes only with the same name and version."""
 
 
 class Engine(Protocol):
-    """Turns sentences into translations. It owns its tokeniser and is safe across threads."""
+    """A translator of sentences: the one interface of the rules, statistical, neural and language models.
+
+    The engine owns its model and its tokenizer, and must be safe across threads. The pipeline owns all else:
+    it splits documents into sentences, batches them, enforces terms, checks and retries. So an engine should
+    not split sentences, cache results or look at markup, and every span that it gives counts characters of
+    the text that it got or wrote, never tokens.
+
+        class Shouting:
+            info = EngineInfo(name="shouting", sources=("en",), targets=("de",))
+
+            def translate(self, segments, options):
+                return [Translation(segment.text.upper()) for segment in segments]
+
+            def score(self, segments, targets, options):
+                return [Translation(target) for target in targets]
+    """
 
     @property
     def info(self) -> EngineInfo: ...
 
     def translate(self, segments: Sequence[Segment], options: Options) -> Sequence[Translation]:
-        """One Translation for each segment, with up to `n_best - 1` alternatives, best first."""
-        ...
+        """Return a Translation for each segment, with up to `n_best - 1` alternatives, best first."""
 
     def score(
         self, segments: Sequence[Segment], targets: Sequence[str], options: Options
     ) -> Sequence[Translation]:
-        """The same, for targets that the caller gives."""
-        ...
+        """Return the score and links of a given target for each segment, by forced decoding."""

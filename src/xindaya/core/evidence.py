@@ -1,4 +1,4 @@
-"""What an explanation asks of an engine, beyond the evidence that anyone may ask for."""
+"""Full evidence, which an explanation asks of an engine beyond the steps that `evidence=True` gives."""
 
 from dataclasses import replace
 from typing import Final
@@ -10,7 +10,10 @@ FULL: Final = "full"
 
 
 def headed(translation: Translation, source: str, family: str, read: tuple[Step, ...] = ()) -> Translation:
-    """Full evidence opens with a step for the sentence, by which its steps and maps are found in a text's."""
+    """Put a step for the whole sentence before a translation's steps, as full evidence has it.
+
+    An explanation of a longer text finds each sentence's steps and attention maps by that step.
+    """
     spans = Span(0, len(source)), Span(0, len(translation.text))
     scores = {"score": translation.score, "maps": len(translation.attention)}
     head = Step("sentence", *spans, family, scores, children=read)

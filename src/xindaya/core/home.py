@@ -7,6 +7,7 @@ from xindaya.core.errors import UsageError
 
 
 def home() -> Path:
+    """Return the folder for models and records: `XINDAYA_HOME`, or else the system's folder for user data."""
     if chosen := os.environ.get("XINDAYA_HOME"):
         return Path(chosen).expanduser()
     import platformdirs
@@ -18,7 +19,7 @@ def home() -> Path:
 
 
 def cache_folder() -> Path:
-    """For what can be made again."""
+    """Return the folder for what can be made again if it is lost."""
     import platformdirs
 
     try:

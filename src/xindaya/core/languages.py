@@ -1,4 +1,4 @@
-"""Language codes and names, in any usual spelling, to one BCP 47 tag.
+"""Turn language codes and names, in any usual spelling, into BCP 47 tags.
 
 `zh` is Simplified Chinese. `zh-Hant` is Traditional, and `zh-TW` and `zh-HK` add a region's usage.
 """
@@ -35,7 +35,7 @@ _MACROLANGUAGES = {"azb": "az", "ckb": "ku", "fuv": "ff", "nb": "no", "pbt": "ps
 _IN_ARABIC_SCRIPT = frozenset({"acm", "acq", "ajp", "azb", "pbt"})
 _UNSPACED = frozenset({"zh", "yue", "lzh", "wuu", "ja"})
 RIGHT_TO_LEFT = frozenset({"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"})
-"""Scripts."""
+"""The scripts that are written from right to left."""
 _LONGEST_SPELLING = 80
 
 Tags = tuple[str | None, str | None]
@@ -43,7 +43,7 @@ Tags = tuple[str | None, str | None]
 
 
 def parse_language(spelling: str) -> str:
-    """The tag for a code or a name, such as `zh_CN`, `zho`, `German` or `英语`."""
+    """Return the tag for a code or a name, such as `zh_CN`, `zho` or `英语`, or raise a UsageError."""
     tag = find_language(spelling)
     if tag is None:
         nearest = ", ".join(describe(tag) for tag in _nearest(spelling[:_LONGEST_SPELLING]))
@@ -67,6 +67,7 @@ def tag_as_given(spelling: str) -> str:
 
 
 def tags_as_given(source: str | None, target: str | None) -> Tags:
+    """Return `tag_as_given` of each language of a pair that was given."""
     return tag_as_given(source) if source else None, tag_as_given(target) if target else None
 
 
@@ -81,7 +82,7 @@ def _code_in(spelling: str) -> str:
 
 @lru_cache(maxsize=2048)
 def find_language(spelling: str) -> str | None:
-    """As `parse_language`, but None for an unknown spelling."""
+    """Return the tag for a code or a name, or None if the spelling is unknown."""
     spelling = _folded(spelling)
     if not spelling or len(spelling) > _LONGEST_SPELLING:
         return None
@@ -91,7 +92,7 @@ def find_language(spelling: str) -> str | None:
 
 @lru_cache(maxsize=2048)
 def find_code(code: str) -> str | None:
-    """The tag for a standard code, or None. Names are not tried."""
+    """Return the tag for a standard code, or None. Names are not tried."""
     try:
         language = langcodes.get(langcodes.standardize_tag(code, macro=True))
     except ValueError:
@@ -152,31 +153,33 @@ def _nearest(spelling: str) -> list[str]:
 
 
 def english_name(tag: str) -> str:
+    """Return a language's name in English."""
     return langcodes.get(tag).display_name()
 
 
 def describe(tag: str) -> str:
-    """A tag as messages show it: `German (de)`."""
+    """Return a language as messages show it: `German (de)`."""
     return f"{english_name(tag)} ({tag})"
 
 
 def base(tag: str) -> str:
-    """The language without its script and region."""
+    """Return the language subtag, without the script and the region."""
     return tag.partition("-")[0]
 
 
 def is_unspaced(tag: str) -> bool:
-    """Whether sentences follow each other with no space."""
+    """Return whether the language's sentences follow each other with no space."""
     return base(tag) in _UNSPACED
 
 
 @cache
 def script(tag: str) -> str | None:
+    """Return the ISO 15924 code of the script that a language is most likely written in."""
     return langcodes.get(tag).maximize().script
 
 
 def closest(wanted: str, offered: Iterable[str]) -> str | None:
-    """The offered tag that can serve for `wanted`, if any.
+    """Return the offered tag that can serve for `wanted`, if any.
 
     Regions may differ, and a macrolanguage goes with the member that models list for it. Scripts may not
     differ, except between the two of Chinese, which the pipeline converts.

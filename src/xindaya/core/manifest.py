@@ -1,4 +1,4 @@
-"""`xindaya.json`: what a model folder holds, and where it came from."""
+"""The manifest, `xindaya.json`, which says what a model folder holds and where it came from."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 
 from xindaya.core.errors import ModelError, check_version
 from xindaya.core.languages import find_code
-from xindaya.core.verification import verified_checksum, verify
+from xindaya.core.verification import sha256_of, verified_checksum, verify
 
 MANIFEST_FILE = "xindaya.json"
 FORMAT_VERSION = 1
@@ -20,16 +20,18 @@ REINSTALL_HINT = "Copy or train it again; or remove it with `xindaya models remo
 
 @dataclass(frozen=True)
 class FileRecord:
+    """The size and SHA-256 hash of a file."""
+
     size: int
     sha256: str
 
     @classmethod
     def of(cls, path: Path) -> FileRecord:
-        with path.open("rb") as stream:
-            return cls(path.stat().st_size, hashlib.file_digest(stream, "sha256").hexdigest())
+        """Read a file through, and return its record."""
+        return cls(path.stat().st_size, sha256_of(path).hex())
 
     def describes(self, path: Path, *, afresh: bool = False) -> bool:
-        """Whether a file has this size and hash. Unless `afresh`, one that was verified is not read again."""
+        """Return whether a file has this size and hash. A verified one is read again only if `afresh`."""
         if path.stat().st_size != self.size:
             return False
         return (not afresh and verified_checksum(path) == self.sha256) or verify(path, self.sha256, _sha256)
@@ -44,6 +46,8 @@ def _sha256(blocks: Iterable[bytes]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
+    """The description of a model: its kind of engine, languages, licence, settings and files."""
+
     format_version: int = FORMAT_VERSION
     name: str
     kind: str
@@ -51,12 +55,13 @@ class Manifest:
     targets: tuple[str, ...]
     licence: str
     settings: Mapping[str, Any]
-    """The engine's own, for it to check."""
+    """The engine's own settings, which it checks itself."""
     provenance: Mapping[str, str]
     files: Mapping[str, FileRecord] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:
+        """Read and check the manifest of a folder. A missing or damaged one raises a ModelError."""
         path = folder / MANIFEST_FILE
         try:
             stored = json.loads(path.read_bytes())
@@ -86,7 +91,7 @@ class Manifest:
         return (source, target) if source in self.sources and target in self.targets else None
 
     def write(self, folder: Path) -> None:
-        """Record the files that `folder` holds now."""
+        """Write the manifest into a folder, with a record of each file that is there now."""
         paths = sorted(path for path in folder.iterdir() if path.name != MANIFEST_FILE)
         complete = replace(self, files={path.name: FileRecord.of(path) for path in paths})
         text = json.dumps(asdict(complete), ensure_ascii=False, indent=1)

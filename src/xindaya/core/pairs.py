@@ -1,4 +1,4 @@
-"""Which language pairs a model serves, and what to say when it serves none that fit."""
+"""Find which language pairs a model serves, and explain why when none fits."""
 
 from collections.abc import Iterable, Sequence
 from typing import Protocol
@@ -14,6 +14,8 @@ _LANGUAGES_SHOWN = 6
 
 
 class HasLanguages(Protocol):
+    """A model or an engine, as far as its name and its languages go."""
+
     @property
     def name(self) -> str: ...
     @property
@@ -23,7 +25,7 @@ class HasLanguages(Protocol):
 
 
 def served_pair(model: HasLanguages, source: str, target: str) -> tuple[str, str] | None:
-    """The model's own spelling of a pair, or None if it cannot translate it."""
+    """Return the model's own spelling of a pair, or None if it cannot translate it."""
     own_source, own_target = closest(source, model.sources), closest(target, model.targets)
     if own_source is None or own_target is None or own_source == own_target:
         return None
@@ -31,11 +33,12 @@ def served_pair(model: HasLanguages, source: str, target: str) -> tuple[str, str
 
 
 def require_pair(model: HasLanguages, source: str, target: str) -> tuple[str, str]:
+    """Return the model's own spelling of a pair, or raise a ModelError that lists its pairs."""
     pair = served_pair(model, source, target)
     if pair is None:
         raise ModelError(
             f"{model.name} does not translate {describe(source)} to {describe(target)}. "
-            f"It translates {show_pairs(model)}. Leave out --model to use any model that does. "
+            f"It translates {show_pairs(model)}. Leave out `model=` to use any model that does. "
             f"{TRAINING_HINT}"
         )
     return pair
@@ -48,7 +51,9 @@ def complete_pair(model: HasLanguages, source: str | None, target: str | None) -
     if target is None:
         targets = [tag for tag in model.targets if source is None or not closest(source, [tag])]
         if len(targets) != 1:
-            raise UsageError(f"{model.name} translates {show_pairs(model)}. Choose the target with --to.")
+            raise UsageError(
+                f"{model.name} translates {show_pairs(model)}. Choose the target with `target=`."
+            )
         target = targets[0]
     if source or not closest(target, model.targets):
         require_pair(model, source or model.sources[0], target)
@@ -65,7 +70,7 @@ def with_defaults(
 
 
 def show_pairs(model: HasLanguages) -> str:
-    """For example `en -> de, fr, ro`."""
+    """Return a model's pairs as messages show them: `en -> de, fr, ro`."""
     return f"{_show(model.sources)} -> {_show(model.targets)}"
 
 

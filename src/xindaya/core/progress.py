@@ -13,7 +13,7 @@ _SECONDS_BETWEEN_LOG_LINES = 15
 
 @contextmanager
 def track(task: str, total: float | None, unit: str) -> Iterator[Callable[[float], object]]:
-    """Gives a function to call with each amount of work done.
+    """Show the progress of a task, and give the function to call with each amount of work done.
 
     A terminal gets a bar, and a log file an occasional line. Quick work shows nothing.
     """

@@ -1,4 +1,4 @@
-"""From JSON or TOML to a frozen dataclass, with every key and type checked."""
+"""Read JSON or TOML settings into a frozen dataclass, with every key and type checked."""
 
 import difflib
 import math
@@ -11,7 +11,7 @@ _NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 
 def parse_settings(kind: type[Settings], given: object) -> Settings:
-    """Raises a ValueError that names the key."""
+    """Build a dataclass from a table, or raise a ValueError that names the key at fault."""
     assert is_dataclass(kind)
     if not isinstance(given, Mapping):
         raise ValueError(f"{given!r} is not a table of settings")
@@ -28,6 +28,7 @@ def parse_settings(kind: type[Settings], given: object) -> Settings:
 
 
 def check_range(settings: object, **ranges: tuple[float, float]) -> None:
+    """Raise a ValueError unless each named setting lies within its least and greatest value."""
     for key, (least, most) in ranges.items():
         if not least <= (value := getattr(settings, key)) <= most:
             raise ValueError(f"{key} must be from {least:,} to {most:,}, not {value}")

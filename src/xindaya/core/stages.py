@@ -1,4 +1,4 @@
-"""A long job in stages that each leave files, so that it can go on after being stopped."""
+"""Run a long job in stages that each leave files, so that it can resume after being stopped."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -10,15 +10,16 @@ from xindaya.core.manifest import FileRecord
 from xindaya.core.progress import log
 
 Stage = tuple[str, Callable[[], object]]
-"""What it does, in words, and the function that does it. It leaves the files of earlier stages alone."""
+"""A stage's title and its function, which leaves the files of earlier stages alone."""
 
 
 def has_finished_a_stage(folder: Path) -> bool:
+    """Return whether a folder holds the record of any finished stage."""
     return any(folder.rglob("*.done"))
 
 
 def run_stages(folder: Path, stages: Sequence[Stage]) -> None:
-    """Skips those that `folder` records as done, if their files are as they left them."""
+    """Run stages in order, and skip those that `folder` records as done, if their files are unchanged."""
     for leftover in folder.rglob(PARTIAL_FILES):
         leftover.unlink()
     for number, (title, work) in enumerate(stages, 1):
@@ -44,7 +45,7 @@ def _files(folder: Path) -> set[tuple[Path, int]]:
 
 
 def _damaged(record: Path) -> list[Path]:
-    """The record itself, if it cannot be read or names a file that is gone."""
+    """Return a stage's changed files, or the record itself if it is unreadable or names a missing file."""
     try:
         stored = dict(json.loads(record.read_bytes() or b"{}"))
         files = {record.parent / name: FileRecord(**fields) for name, fields in stored.items()}

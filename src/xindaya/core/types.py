@@ -1,4 +1,4 @@
-"""What goes into an engine and what comes out. Character spans are the only coordinates."""
+"""The types that go into an engine and come out of it. Character spans are the only coordinates."""
 
 from __future__ import annotations
 
@@ -10,22 +10,25 @@ from xindaya.core.errors import UsageError
 
 
 class Span(NamedTuple):
-    """The characters `text[start:end]`."""
+    """The place of the characters `text[start:end]`."""
 
     start: int
     end: int
 
     def of(self, text: str) -> str:
+        """Return the characters of a text that the span covers."""
         return text[self.start : self.end]
 
     def overlaps(self, other: Span) -> bool:
+        """Return whether two spans cross. An empty span overlaps one that it lies strictly inside."""
         return self.start < other.end and other.start < self.end
 
     def within(self, other: Span) -> Span:
-        """The part that two overlapping spans share."""
+        """Return the part that two overlapping spans share."""
         return Span(max(self.start, other.start), min(self.end, other.end))
 
     def shifted(self, by: int) -> Span:
+        """Return the span moved by a number of characters."""
         return Span(self.start + by, self.end + by)
 
 
@@ -33,7 +36,7 @@ SpanMap = Callable[[Span], Span]
 
 
 class Link(NamedTuple):
-    """A piece of the source and a piece of the target that translates it."""
+    """An alignment link: a piece of the source, and a piece of the target that translates it."""
 
     source: Span
     target: Span
@@ -50,12 +53,13 @@ class Constraint:
         object.__setattr__(self, "span", Span(*self.span))
 
     def required(self, source_text: str) -> str:
+        """Return the text that the translation must hold."""
         return self.span.of(source_text) if self.target is None else self.target
 
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """A span of inline markup. `label` is the caller's own, and returns untouched."""
+    """An inline tag, such as bold, as the span that it covers. `label` is the caller's, and is not read."""
 
     span: Span
     label: str
@@ -66,27 +70,30 @@ class Mark:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Context:
-    """What may help to translate a sentence, and is no part of it."""
+    """The surroundings of a sentence, which may help an engine to translate it."""
 
     before: tuple[str, ...] = ()
     """The last few sentences of the source, in order."""
     terms: tuple[Constraint, ...] = ()
-    """Each is forced later if the translation lacks it."""
+    """Glossary terms, each of which is forced later if the translation lacks it."""
     matches: tuple[Match, ...] = ()
-    """From the memory, best first."""
+    """The memory's fuzzy matches, best first."""
     marked: tuple[Span, ...] = ()
     """Words under inline markup, in order and apart. The markup follows their links."""
 
 
 @dataclass(frozen=True, slots=True)
 class Segment:
-    """Source text, with constraints that do not overlap, and marks that may."""
+    """Source text, with constraints that do not overlap, and marks that may.
+
+    A caller's segment may be a whole paragraph. An engine's is one sentence, and has no marks.
+    """
 
     text: str
     constraints: tuple[Constraint, ...] = ()
     marks: tuple[Mark, ...] = ()
     context: Context | None = field(default=None, kw_only=True)
-    """The pipeline sets it, for an engine that reads context."""
+    """Set by the pipeline, for an engine that reads context."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -105,7 +112,7 @@ class Segment:
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """A warning: something that may be wrong with a translation, and where in the source."""
+    """A QA issue: something that may be wrong with a translation, and where in the source."""
 
     kind: str
     message: str
@@ -114,7 +121,7 @@ class Fault:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """A pair of the memory, used for a `source` span. Only the same text is 100 percent."""
+    """A translation memory match for a `source` span. It is exact at 100 percent, and fuzzy below."""
 
     percent: int
     source: Span
@@ -135,6 +142,7 @@ class Step:
     children: tuple[Step, ...] = ()
 
     def moved(self, source: SpanMap, target: SpanMap) -> Step:
+        """Return the step with the spans of both sides mapped to edited texts."""
         return replace(
             self,
             source=source(self.source),
@@ -146,7 +154,7 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class AttentionMap:
-    """`weights[i][j]` is how much the token `rows[i]` attends to the token `columns[j]`."""
+    """A matrix of attention: `weights[i][j]` is how much the token `rows[i]` attends to `columns[j]`."""
 
     label: str
     rows: tuple[str, ...]
@@ -172,7 +180,7 @@ class Translation:
         return self.text
 
     def moved(self, text: str, source: SpanMap, target: SpanMap) -> Translation:
-        """This translation, without its alternatives, after either side's text was edited."""
+        """Return the translation after either side's text was edited, without its alternatives."""
         links = (Link(source(link.source), target(link.target)) for link in self.links)
         return replace(
             self,
@@ -186,7 +194,7 @@ class Translation:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """The form that `--json` prints. Marks, matches and evidence appear only where there are some."""
+        """Return the translation as JSON data. Marks, matches and evidence appear only if there are some."""
         result: dict[str, Any] = {
             "text": self.text,
             "score": self.score,

@@ -28,7 +28,7 @@ _FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
 
 
 class _State(NamedTuple):
-    """What differs between two copies of a file, and between a file before and after a write."""
+    """The facts that differ between two copies of a file, and before and after a write to it."""
 
     device: int
     inode: int
@@ -42,9 +42,15 @@ class _State(NamedTuple):
         return cls(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, _changed_ns(stream))
 
     def is_settled(self) -> bool:
-        """Whether any write from now on would show in the dates."""
+        """Return whether any write from now on would show in the dates."""
         tick = _FINE_TICK_NS if self.changed_ns % 10**9 else _COARSE_TICK_NS
         return abs(time.time_ns() - self.changed_ns) > tick
+
+
+def sha256_of(path: Path) -> bytes:
+    """Read a file through, and return its SHA-256 digest."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
 
 
 def verified_checksum(path: Path) -> str | None:

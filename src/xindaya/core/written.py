@@ -1,10 +1,9 @@
 """The record of the outputs that Xindaya has written, by which it tells them from a person's work.
 
 It is a cache of hashes in SQLite, which serves several processes at once. If it is lost, damaged or cannot be
-written, the only effect is that an existing output needs `--overwrite`.
+written, the only effect is that an existing output needs `overwrite=True`.
 """
 
-import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +15,7 @@ from typing import TypeVar
 from xindaya.core.errors import UsageError
 from xindaya.core.home import home
 from xindaya.core.progress import log
+from xindaya.core.verification import sha256_of as sha256_of  # MOVED
 
 RECORD_FILE = "written-1.sqlite"
 """The name holds the version of the layout, so that releases with different layouts can share a home."""
@@ -72,7 +72,7 @@ def _update(change: Callable[[sqlite3.Connection], None]) -> None:
 @cache
 def _warn_once(cause: str) -> None:
     log.warning(
-        "The record of outputs cannot be kept (%s), so writing this one again will need --overwrite. "
+        "The record of outputs cannot be kept (%s), so writing this one again will need `overwrite=True`. "
         "Set XINDAYA_HOME to a folder that you can write in.",
         cause,
     )
@@ -102,8 +102,3 @@ def _transact(work: Callable[[sqlite3.Connection], _Result]) -> _Result:
 def _key(path: Path) -> bytes:
     """Return the same bytes for every spelling of a path. A file's name need not be valid Unicode."""
     return os.fsencode(os.path.normcase(os.path.realpath(path)))
-
-
-def sha256_of(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").digest()

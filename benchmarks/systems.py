@@ -12,7 +12,7 @@ import xindaya
 
 _PACKAGE = Path(xindaya.__file__).parent
 _STATISTICAL = ("engines/statistical", "align/words", "lm")
-_NEURAL = ("engines/neural/learning", "engines/neural/networks")
+_NEURAL = ("engines/neural/training", "engines/neural/networks")
 _CODE = {"word": _STATISTICAL, "phrase": _STATISTICAL, "auto": (*_STATISTICAL, *_NEURAL, "training")}
 
 

@@ -16,8 +16,8 @@ from pathlib import Path
 
 import xindaya
 from xindaya.engines.rules.folders import BUILT_IN
-from xindaya.engines.rules.languages.choice import dictionary_for
-from xindaya.engines.rules.pair import Pair
+from xindaya.engines.rules.language_pair import LanguagePair
+from xindaya.engines.rules.languages.registry import dictionary_for
 
 # Manuals use everyday words in senses of their own, so their counts weigh little.
 CORPORA = {"tatoeba-zh-en": 1.0, "pydocs-zh-en": 0.2, "libreoffice-zh-en": 0.2, "handbook-zh-en": 0.2}
@@ -51,7 +51,7 @@ class Counts:
                 self.neighbours[lemma, category][other][sense] += 1
 
 
-def analysed(data: Path, pairs: dict[str, Pair]):
+def analysed(data: Path, pairs: dict[str, LanguagePair]):
     for corpus, weight in CORPORA.items():
         text = xindaya.read_corpus(data / corpus / "train", source="zh", target="en")
         for both in islice(text, None if weight == 1 else MOST_TECHNICAL_PAIRS):
@@ -64,7 +64,7 @@ def analysed(data: Path, pairs: dict[str, Pair]):
                     yield corpus, *sides
 
 
-def count(data: Path, pairs: dict[str, Pair]) -> tuple[dict[str, Counts], dict[str, Counter]]:
+def count(data: Path, pairs: dict[str, LanguagePair]) -> tuple[dict[str, Counts], dict[str, Counter]]:
     sentences, tags = list(analysed(data, pairs)), pairs["en"].grammar.tags
     lemmas = [
         [[word.readings[0].lemma.replace(" ", "_") for word in side] for side in both]
@@ -138,7 +138,7 @@ def weight(by_corpus: Counter) -> float:
     )
 
 
-def entries(source: str, target: str, counts: Counts, pair: Pair):
+def entries(source: str, target: str, counts: Counts, pair: LanguagePair):
     dictionary = dictionary_for(source, target)
     for lemma, seen in sorted(counts.senses.items()):
         if (
@@ -216,7 +216,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     with tempfile.TemporaryDirectory() as work:
         folder = shutil.copytree(BUILT_IN, Path(work, "rules"), ignore=shutil.ignore_patterns("*estimated*"))
-        pairs = {"zh": Pair(folder, "zh", "en"), "en": Pair(folder, "en", "zh")}
+        pairs = {"zh": LanguagePair(folder, "zh", "en"), "en": LanguagePair(folder, "en", "zh")}
     counts, habits = count(parser.parse_args().data, pairs)
     files = {"en.classes.2-estimated.txt": classes(habits)}
     for source, target in (("zh", "en"), ("en", "zh")):

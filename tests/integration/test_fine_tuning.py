@@ -19,10 +19,11 @@ torch = pytest.importorskip("torch", reason="the neural extra is not installed")
 import xindaya
 from tests.support.neural_runs import WITHOUT_PYTORCH, failing, saved
 from xindaya.core.manifest import Manifest
-from xindaya.engines.neural.tuning.learner import TuningLearner
-from xindaya.engines.neural.tuning.tuner import _Tuner
-from xindaya.training.bases import base_languages
-from xindaya.training.syllabus import Syllabus
+from xindaya.engines.neural.fine_tuning.learner import FineTuningLearner
+from xindaya.engines.neural.fine_tuning.trainer import _FineTuner
+from xindaya.engines.neural.training.optimisation.learner import Learner
+from xindaya.training.base_model import base_languages
+from xindaya.training.fine_tuning_dataset import FineTuningDataset
 
 QUICK = {"clean": False, "batch_tokens": 200, "shard_tokens": 100, "arithmetic": "float32", "rank": 4}
 INTO_GERMAN = [(english, german) for german, english in toy_corpus.pairs(40, seed=1)]
@@ -117,7 +118,7 @@ def test_the_result_can_be_tuned_again(learnt, tmp_path):
 
 def test_a_run_that_only_harms_keeps_the_weights_of_the_base(tmp_path, monkeypatch, caplog):
     losses = iter([1.0, 2.0, 1.5, 1.2, 0.1])
-    monkeypatch.setattr(_Tuner, "_measure", lambda self: (None, next(losses)))
+    monkeypatch.setattr(_FineTuner, "_evaluate", lambda self: (None, next(losses)))
     report = tuned(tmp_path, config={"rounds": 6, "new_characters": False})
     assert weights(report) == (TINY_MODEL / "model.bin").read_bytes()
     assert saved(report.path)["steps"] == 3
@@ -136,7 +137,7 @@ def test_threads_do_not_change_the_weights_but_the_seed_does(short, tmp_path):
 
 def test_a_stopped_run_goes_on_to_the_same_weights(short, tmp_path, monkeypatch):
     config = {"dropout": 0.1, "rounds": 2, "checkpoint_seconds": 0}
-    failing(monkeypatch, TuningLearner, "step", 5, KeyboardInterrupt())
+    failing(monkeypatch, Learner, "step", 5, KeyboardInterrupt())
     with pytest.raises(KeyboardInterrupt):
         tuned(tmp_path, config=config)
     assert not (tmp_path / "model").exists()
@@ -144,20 +145,20 @@ def test_a_stopped_run_goes_on_to_the_same_weights(short, tmp_path, monkeypatch)
         tuned(tmp_path, config=config | {"rank": 8}, resume=True)
     with pytest.raises(xindaya.InputError, match="begun with another base"):
         tuned(tmp_path, base=short.path, config=config, resume=True)
-    failing(monkeypatch, TuningLearner, "step", 3, AssertionError("it began again"))
+    failing(monkeypatch, Learner, "step", 3, AssertionError("it began again"))
     assert weights(tuned(tmp_path, config=config, steps=None, resume=True)) == weights(short)
 
 
 def test_version_1_of_a_stopped_run_goes_on(tmp_path, monkeypatch):
     unpacked("tuning-v1", tmp_path)
-    failing(monkeypatch, TuningLearner, "step", 3, AssertionError("it began again"))
+    failing(monkeypatch, Learner, "step", 3, AssertionError("it began again"))
     files = {"dev": tmp_path / "dev.tsv", "base": TINY_MODEL, "source": "en", "target": "de"}
     report = xindaya.train(tmp_path / "corpus.tsv", tmp_path / "model", resume=True, threads=1, **files)
     assert saved(report.path)["steps"] == 6
 
 
 def test_minutes_hold_the_whole_command(tmp_path, monkeypatch):
-    clock, find = [time.monotonic()], TuningLearner.find_gradients
+    clock, find = [time.monotonic()], FineTuningLearner.compute_gradients
 
     def slow(*arguments):
         clock[0] += 5
@@ -165,7 +166,7 @@ def test_minutes_hold_the_whole_command(tmp_path, monkeypatch):
 
     began = clock[0]
     monkeypatch.setattr(time, "monotonic", lambda: clock[0])
-    monkeypatch.setattr(TuningLearner, "find_gradients", slow)
+    monkeypatch.setattr(FineTuningLearner, "compute_gradients", slow)
     tuned(tmp_path, steps=None, minutes=1)
     assert 45 <= clock[0] - began <= 60
 
@@ -188,17 +189,17 @@ def test_a_large_corpus_is_sampled_and_long_pairs_are_skipped(tmp_path, caplog):
 
 
 def test_other_pairs_are_kept_and_rehearsed(checkpoint, tmp_path, monkeypatch):
-    base, rehearsed, step = xindaya.import_model(checkpoint("m2m100")), set(), TuningLearner.step
+    base, rehearsed, step = xindaya.import_model(checkpoint("m2m100")), set(), Learner.step
     tokens = json.loads((base.path / "shared_vocabulary.json").read_bytes())
 
-    def watched(learner, lessons, *others):
-        for shard in (lesson.shard for lesson in lessons if lesson.is_rehearsed):
+    def watched(learner, batches, *others):
+        for batch in (one for one in batches if one.is_replay):
             rehearsed.update(
-                (tokens[source[0]], tokens[target[0]]) for source, target in zip(*shard, strict=True)
+                (tokens[source[0]], tokens[target[0]]) for source, target in zip(*batch, strict=True)
             )
-        return step(learner, lessons, *others)
+        return step(learner, batches, *others)
 
-    monkeypatch.setattr(TuningLearner, "step", watched)
+    monkeypatch.setattr(Learner, "step", watched)
     config = {"rehearsal": 0.9, "rehearsal_texts": 8, "batch_tokens": 1200}
     report = tuned(tmp_path, base=base.path, config=config, steps=1)
     assert Manifest.read(report.path).targets == tuple(base.targets)
@@ -265,8 +266,10 @@ def test_languages_that_the_base_decides_may_be_left_out(checkpoint):
 def test_a_corpus_says_which_chinese_it_is_and_is_learnt_in_the_script_of_the_base(tmp_path, monkeypatch):
     base = shutil.copytree(TINY_MODEL, tmp_path / "base")
     replace(Manifest.read(base), targets=("zh",)).write(base)
-    learnt, spell = [], Syllabus._spell
-    monkeypatch.setattr(Syllabus, "_spell", lambda self, pairs: learnt.extend(pairs) or spell(self, pairs))
+    learnt, spell = [], FineTuningDataset._extend_tokenizer
+    monkeypatch.setattr(
+        FineTuningDataset, "_extend_tokenizer", lambda self, pairs: learnt.extend(pairs) or spell(self, pairs)
+    )
     rows = [("en", "zh-TW"), ("The mouse", "滑鼠"), ("The file", "這個檔案")]
     report = tuned(tmp_path, rows, base, source=None, target=None, steps=1)
     assert report.target == "zh-TW"

@@ -21,21 +21,22 @@ torch = pytest.importorskip("torch", reason="the neural extra is not installed")
 
 import xindaya
 from tests.support.neural_runs import (
+    NETWORK_CONFIGS,
     PAIR,
     QUICK,
     SENTENCE,
-    SHAPES,
     TRANSLATION,
     WITHOUT_PYTORCH,
     failing,
     saved,
 )
 from xindaya import Constraint, Segment, Span
-from xindaya.engines.neural.learning import checkpoint, rounds, trainer
-from xindaya.engines.neural.learning.learner import Learner
-from xindaya.engines.neural.learning.pacing import Pacer
-from xindaya.engines.neural.learning.validation import Validation
 from xindaya.engines.neural.networks.base import Network
+from xindaya.engines.neural.training import checkpoint, trainer
+from xindaya.engines.neural.training.learner import TrainingLearner
+from xindaya.engines.neural.training.optimisation.learner import Learner
+from xindaya.engines.neural.training.scheduler import Scheduler
+from xindaya.engines.neural.training.validation import Validation
 
 TINY = {"width": 8, "heads": 2, "feed_forward": 8, "encoder_layers": 1, "decoder_layers": 1, "clean": False}
 TINY |= {"batch_tokens": 120, "shard_tokens": 40, "rounds": 4, "dropout": 0.1, "output_sample": 20}
@@ -58,11 +59,11 @@ def reports(corpus):
             threads=1,
             **PAIR,
         )
-        for engine, shape in SHAPES.items()
+        for engine, shape in NETWORK_CONFIGS.items()
     }
 
 
-@pytest.fixture(scope="module", params=[*SHAPES, "transformer on pytorch"])
+@pytest.fixture(scope="module", params=[*NETWORK_CONFIGS, "transformer on pytorch"])
 def translator(request, reports):
     engine, *_, runtime = request.param.split() * 2
     return xindaya.load(reports[engine].path, runtime="pytorch" if runtime == "pytorch" else "auto")
@@ -84,12 +85,12 @@ def weights(model):
     return (model / "weights.safetensors").read_bytes()
 
 
-@pytest.mark.parametrize("engine", SHAPES)
+@pytest.mark.parametrize("engine", NETWORK_CONFIGS)
 def test_a_run_leaves_scores_settings_a_log_and_a_picture(reports, engine):
     report = reports[engine]
     assert report.scores["BLEU"] > 90
     assert (report.pairs, report.dev_pairs) == (950, 50)
-    assert saved(report.path).items() >= (QUICK | SHAPES[engine] | {"steps": 250}).items()
+    assert saved(report.path).items() >= (QUICK | NETWORK_CONFIGS[engine] | {"steps": 250}).items()
     rows = list(csv.DictReader((report.path / "training.csv").read_text().splitlines()))
     assert float(rows[-1]["loss"]) < float(rows[0]["loss"]) / 2
     assert [row["step"] for row in rows if row["dev_bleu"]] == ["125", "250"]
@@ -193,7 +194,7 @@ def test_a_resumed_run_takes_a_new_length_and_still_ends_gently(train, monkeypat
 
 
 def test_a_run_that_stopped_before_its_first_step_remembers_what_was_asked(train, tmp_path, monkeypatch):
-    failing(monkeypatch, trainer, "Lexicon", 1, KeyboardInterrupt())
+    failing(monkeypatch, trainer, "DiceLexicon", 1, KeyboardInterrupt())
     with pytest.raises(KeyboardInterrupt):
         train(steps=7)
     options = {"engine": "transformer", "dev": tmp_path / "5.tsv", "resume": True, **PAIR}
@@ -202,7 +203,7 @@ def test_a_run_that_stopped_before_its_first_step_remembers_what_was_asked(train
 
 
 def test_a_locked_log_and_sentencepieces_own_character_do_not_stop_a_run(train, tmp_path, monkeypatch):
-    failing(monkeypatch, rounds, "write_history", 1, PermissionError())
+    failing(monkeypatch, checkpoint, "write_history", 1, PermissionError())
     corpus = toy_corpus.written(tmp_path / "bars.tsv", [*toy_corpus.pairs(9), ("ein ▅ Balken", "a ▅ bar")])
     assert saved(train(corpus=corpus))["steps"] == 20
 
@@ -252,8 +253,13 @@ def test_the_saved_settings_repeat_a_timed_run(corpus, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("owner", "name", "error", "advice"),
     [
-        (Learner, "_gradient", RuntimeError("DefaultCPUAllocator: can't allocate memory"), "shard_tokens"),
-        (Learner, "_gradient", torch.OutOfMemoryError(), "shard_tokens"),
+        (
+            TrainingLearner,
+            "_forward_backward",
+            RuntimeError("DefaultCPUAllocator: can't allocate memory"),
+            "shard_tokens",
+        ),
+        (TrainingLearner, "_forward_backward", torch.OutOfMemoryError(), "shard_tokens"),
         (checkpoint, "write_arrays", OSError(errno.ENOSPC, "No space left on device"), "Free some space"),
     ],
 )
@@ -266,7 +272,7 @@ def test_running_out_keeps_the_checkpoint(train, monkeypatch, owner, name, error
 
 def test_a_loss_that_is_not_finite_keeps_the_checkpoint(train, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Pacer, "rate", lambda self, step: 1e30)
+        patch.setattr(Scheduler, "rate", lambda self, step: 1e30)
         with pytest.raises(xindaya.ModelError, match="lower learning_rate"):
             train()
     assert saved(train(resume=True, config={"learning_rate": 0.001}))["learning_rate"] == 0.001
@@ -289,7 +295,7 @@ def test_ctrl_c_saves_the_steps_so_far(corpus, tmp_path):
     assert process.returncode == 130
     assert "--resume" in rest
     assert "Traceback" not in rest
-    assert checkpoint.read_progress(work / "stages").step >= 5
+    assert checkpoint.read_state(work / "stages").step >= 5
 
 
 def test_validation_counts_chinese_by_character(train, tmp_path, monkeypatch):
@@ -306,9 +312,9 @@ def test_validation_counts_chinese_by_character(train, tmp_path, monkeypatch):
     assert "tok:zh" in signatures[0]
 
 
-@pytest.mark.parametrize("engine", SHAPES)
+@pytest.mark.parametrize("engine", NETWORK_CONFIGS)
 def test_mixed_precision_trains(corpus, tmp_path, engine):
-    config = QUICK | SHAPES[engine] | {"arithmetic": "bfloat16", "validation_pairs": 2, "beam": 1}
+    config = QUICK | NETWORK_CONFIGS[engine] | {"arithmetic": "bfloat16", "validation_pairs": 2, "beam": 1}
     model = xindaya.train(
         corpus, tmp_path / "model", engine=engine, steps=10, config=config, threads=1, **PAIR
     ).path
@@ -344,7 +350,7 @@ def stored(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("engine", SHAPES)
+@pytest.mark.parametrize("engine", NETWORK_CONFIGS)
 def test_version_1_models_open(stored, engine):
     for runtime in ("auto", "pytorch"):
         assert (

@@ -21,13 +21,13 @@ import xindaya
 from tests.support import torchrun_script
 from tests.support.neural_runs import saved
 from tests.support.neural_training import encoded
-from tests.support.torchrun_script import SHAPES, SHARD_COUNTS, at_step, train
+from tests.support.torchrun_script import NETWORK_CONFIGS, SHARD_COUNTS, at_step, train
 from xindaya.core.stopping import Stopped
-from xindaya.engines.neural.learning import checkpoint
-from xindaya.engines.neural.learning.examples import Examples
-from xindaya.engines.neural.learning.fitting import Fitter
-from xindaya.engines.neural.learning.pacing import Pacer
-from xindaya.engines.neural.learning.recipes import Recipe
+from xindaya.engines.neural.hyperparameters import RunConfig, TrainingConfig
+from xindaya.engines.neural.training import checkpoint
+from xindaya.engines.neural.training.auto_config import AutoConfigurator
+from xindaya.engines.neural.training.data.corpus import EncodedCorpus
+from xindaya.engines.neural.training.scheduler import Scheduler
 
 pytestmark = pytest.mark.skipif(not torch.distributed.is_available(), reason="this PyTorch has no torchrun")
 
@@ -82,7 +82,7 @@ def assert_same_model(report, expected):
 
 def test_two_processes_give_the_same_gradients_as_one(folder, endings):
     expected = torchrun_script.gradients(folder)
-    assert len(expected) == len(SHAPES) * len(SHARD_COUNTS)
+    assert len(expected) == len(NETWORK_CONFIGS) * len(SHARD_COUNTS)
     for case, (loss, (wanted, _)) in expected.items():
         shared_loss, (first, second) = endings[0]["gradients"][case]
         assert shared_loss == pytest.approx(loss, rel=1e-12)
@@ -104,7 +104,7 @@ def test_fine_tuning_gives_the_model_of_one_process(folder, endings):
 
 def test_a_signal_to_the_second_stops_both_and_one_alone_goes_on(folder, endings, alone):
     assert [type(ending["stopped"]) for ending in endings] == [KeyboardInterrupt] * 2
-    assert checkpoint.read_progress(folder / "stopped.training/stages").step >= 6
+    assert checkpoint.read_state(folder / "stopped.training/stages").step >= 6
     assert_same_model(train(folder, "stopped", resume=True), alone)
 
 
@@ -139,7 +139,7 @@ def test_a_failure_of_the_second_is_explained_and_keeps_the_checkpoint(folder, e
     assert all("ran out of memory" in str(ending["out of memory"]) for ending in endings)
     assert "Contact with another process was lost" in str(endings[0]["killed"])
     for trial in ("out of memory", "killed"):
-        assert checkpoint.read_progress(folder / f"{trial}.training/stages").processes == 2
+        assert checkpoint.read_state(folder / f"{trial}.training/stages").processes == 2
 
 
 def test_only_one_process_prints(launch, endings):
@@ -162,16 +162,17 @@ def test_only_one_process_prints(launch, endings):
     ],
 )
 def test_every_process_gets_as_many_shards(folder, processes, given, batch, shards):
-    workers = SimpleNamespace(device=torch.device("cpu"), team=SimpleNamespace(size=processes))
-    recipe, _ = Fitter("conv", given | {"width": 128}, Examples(folder / "encoded"), workers, None).fit(None)
-    assert (recipe.batch_tokens, recipe.shards) == (batch, shards)
+    workers = SimpleNamespace(device=torch.device("cpu"), group=SimpleNamespace(world_size=processes))
+    run = RunConfig(engine="conv", given=given | {"width": 128}, minutes=None, began=0, seed=0)
+    config, _ = AutoConfigurator(run, EncodedCorpus(folder / "encoded"), workers, None).configure()
+    assert (config.batch_tokens, config.micro_batches) == (batch, shards)
 
 
 def test_a_timed_round_is_planned_anew_for_fewer_processes(monkeypatch):
     monkeypatch.setattr("time.monotonic", lambda: 0)
-    progress = checkpoint.Progress(recipe={}, minutes=10, seconds_a_step=1, processes=4)
-    pacer = Pacer(Recipe(steps=10_000, rounds=5), progress, deadline=603)
-    pacer.plan_round()
+    progress = checkpoint.TrainingState(recipe={}, minutes=10, seconds_a_step=1, processes=4)
+    pacer = Scheduler(TrainingConfig(steps=10_000, rounds=5), progress, deadline=603)
+    pacer.plan_interval()
     assert progress.pace == [120]
-    pacer.share_among(1)
+    pacer.rescale(1)
     assert progress.pace == [30]

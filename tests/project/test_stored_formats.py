@@ -22,7 +22,7 @@ from xindaya.resources import memory_files
 FORMATS = {
     "core.manifest.FORMAT_VERSION": ["model-v{}", "statistical-v{}", "neural-v{}", "hinted-v{}"],
     "engines.rules.folders._NOTATION": ["rules-v{}"],
-    "engines.neural.learning.checkpoint.FORMAT_VERSION": ["neural-v{}", "tuning-v{}"],
+    "engines.neural.training.checkpoint.FORMAT_VERSION": ["neural-v{}", "tuning-v{}"],
     "align.words.storage.FORMAT_VERSION": ["aligners-v{}"],
     "lm.storage.FORMAT_VERSION": ["statistical-v{}"],
     "text.truecasing._FORMAT": ["statistical-v{}"],

@@ -17,36 +17,40 @@ import xindaya
 from xindaya.cli.main import main
 from xindaya.core.settings import parse_settings
 from xindaya.engines.neural import settings
-from xindaya.engines.neural.learning import batches, process_group, recipes, team
-from xindaya.engines.neural.learning.copying import CopyingLessons
-from xindaya.engines.neural.learning.examples import Examples
-from xindaya.engines.neural.learning.learner import Learner
-from xindaya.engines.neural.learning.lexicon import Lexicon
-from xindaya.engines.neural.learning.replicas import Replicas
-from xindaya.engines.neural.learning.team import Launch, together
-from xindaya.engines.neural.learning.workers import Workers
+from xindaya.engines.neural.hyperparameters import TRAINING_CONFIGS
 from xindaya.engines.neural.settings import Hardware
+from xindaya.engines.neural.training.data import batches
+from xindaya.engines.neural.training.data.augmentation import DiceLexicon
+from xindaya.engines.neural.training.data.corpus import EncodedCorpus
+from xindaya.engines.neural.training.distributed import launch, torchrun
+from xindaya.engines.neural.training.distributed.launch import run_on_rank_0
+from xindaya.engines.neural.training.distributed.process_group import LaunchEnv
+from xindaya.engines.neural.training.distributed.workers import Replicas, Workers
+from xindaya.engines.neural.training.learner import TrainingLearner
+from xindaya.engines.neural.training.optimisation.learner import Learner
 
 SMALL = {"width": 8, "encoder_layers": 1, "decoder_layers": 1, "dropout": 0.1, "output_sample": 20}
-SHAPES = {"rnn": {"hidden": 8}, "conv": {}, "transformer": {"heads": 2, "feed_forward": 8}}
+NETWORK_CONFIGS = {"rnn": {"hidden": 8}, "conv": {}, "transformer": {"heads": 2, "feed_forward": 8}}
 SHARD_COUNTS = (1, 3, 4)
 CONFIG = SMALL | {"batch_tokens": 120, "shard_tokens": 40, "rounds": 2, "clean": False, "beam": 1}
 
 
 def gradients(folder):
     """For each network and number of shards, the loss, and the gradients as two replicas have them."""
-    corpus, workers, found = Examples(folder / "encoded"), Workers(1, torch.device("cpu")), {}
-    lessons = CopyingLessons(corpus, Lexicon(corpus))
+    corpus, workers, found = EncodedCorpus(folder / "encoded"), Workers(1, torch.device("cpu")), {}
+    lexicon = DiceLexicon(corpus)
 
     def find():
-        for engine, count in product(SHAPES, SHARD_COUNTS):
-            recipe = parse_settings(recipes.RECIPES[engine], SMALL | SHAPES[engine] | {"batch_tokens": 60})
-            stream = batches.shards(corpus, lessons, recipe, 0, batches.Position())
-            learners = Replicas(partial(Learner, recipe, corpus, seed=0), workers)
+        for engine, count in product(NETWORK_CONFIGS, SHARD_COUNTS):
+            recipe = parse_settings(
+                TRAINING_CONFIGS[engine], SMALL | NETWORK_CONFIGS[engine] | {"batch_tokens": 60}
+            )
+            stream = batches.training_batches(corpus, lexicon, recipe, 0, batches.DataPosition())
+            learners = Replicas(partial(TrainingLearner, recipe, corpus, seed=0), workers)
             # The second must owe nothing to the first, after which DistributedDataParallel regroups.
             for step in (1, 2):
                 batch = [shard for shard, _ in islice(stream, count)]
-                loss = learners.call(Learner.find_gradients, batch, step)
+                loss = learners.call(TrainingLearner.compute_gradients, batch, step)
             found[engine, count] = loss, learners.map(_gradients_of, range(2), 1)
         return found
 
@@ -106,12 +110,14 @@ def _try_everything(folder, rank):
     def trial(name, first=None, second=None, **options):
         record(name, lambda: trained(name, **options), first, second)
 
-    record("gradients", lambda: together(lambda _: gradients(folder), Hardware(device="cpu", threads=1), {}))
+    record(
+        "gradients", lambda: run_on_rank_0(lambda _: gradients(folder), Hardware(device="cpu", threads=1), {})
+    )
     with (
-        patch.object(team, "core_count", return_value=6),
+        patch.object(launch, "core_count", return_value=6),
         patch.object(settings, "core_count", return_value=6),
     ):
-        record("threads", lambda: together(lambda threads: threads, Hardware(device="cpu"), {}))
+        record("threads", lambda: run_on_rank_0(lambda threads: threads, Hardware(device="cpu"), {}))
     trial("whole")
     trial("begun alone", resume=True)
     record("tuned", lambda: tune(folder, "tuned", folder / "whole"))
@@ -122,8 +128,8 @@ def _try_everything(folder, rank):
         first=at_step(8, lambda learner: learner.workers._stop.wait(10)),
         second=at_step(7, lambda _: (signal.raise_signal(signal.SIGTERM), time.sleep(1))),
     )
-    trial("out of memory", second=patch.object(Learner, "_gradient", side_effect=MemoryError))
-    trial("another version", second=patch.object(process_group, "VERSION", "0.0"))
+    trial("out of memory", second=patch.object(TrainingLearner, "_forward_backward", side_effect=MemoryError))
+    trial("another version", second=patch.object(torchrun, "VERSION", "0.0"))
     trial("other arguments", seed=rank)
     trial("no shared folder", second=patch.object(Path, "exists", return_value=False))
     for engine in ("phrase", "word", "auto"):
@@ -140,4 +146,4 @@ def _try_everything(folder, rank):
 
 
 if __name__ == "__main__":
-    _try_everything(Path(sys.argv[1]), Launch.read().rank)
+    _try_everything(Path(sys.argv[1]), LaunchEnv.read().rank)

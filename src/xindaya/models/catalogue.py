@@ -9,7 +9,7 @@ from xindaya.core.pairs import served_pair
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class CatalogueEntry:
     name: str
     repository: str
     sources: tuple[str, ...]
@@ -22,21 +22,20 @@ class Entry:
 
 
 @cache
-def entries() -> tuple[Entry, ...]:
+def entries() -> tuple[CatalogueEntry, ...]:
     """Better models first."""
-    tables = tomllib.loads(resources.files(__package__).joinpath("catalogue.toml").read_text("utf-8"))[
-        "model"
-    ]
+    text = resources.files(__package__).joinpath("catalogue.toml").read_text("utf-8")
+    tables = tomllib.loads(text)["model"]
     for table in tables:
         both = table.pop("languages", "")
         table.update({side: tuple(table.get(side, both).split()) for side in ("sources", "targets")})
-    return tuple(Entry(**table) for table in tables)
+    return tuple(CatalogueEntry(**table) for table in tables)
 
 
-def find_entry(name_or_repository: str) -> Entry | None:
+def find_entry(name_or_repository: str) -> CatalogueEntry | None:
     wanted = name_or_repository.lower()
     return next((entry for entry in entries() if wanted in (entry.name, entry.repository.lower())), None)
 
 
-def candidates(source: str, target: str) -> list[Entry]:
+def candidates(source: str, target: str) -> list[CatalogueEntry]:
     return [entry for entry in entries() if not entry.by_name_only and served_pair(entry, source, target)]

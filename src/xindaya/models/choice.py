@@ -51,7 +51,7 @@ def _fetched(source: str, target: str, fetch: Callable[[str], ModelInfo], *, is_
     candidates = catalogue.candidates(source, target)
     if not candidates and base(source) == base(target):
         raise ModelError(
-            f"No model translates {pair}, which are one language. Check --from and --to."
+            f"No model translates {pair}, which are one language. Check `source=` and `target=`."
             + (" To change only the script, use OpenCC." if base(source) == "zh" else "")
         )
     if not candidates:
@@ -67,12 +67,8 @@ def _fetched(source: str, target: str, fetch: Callable[[str], ModelInfo], *, is_
         except ModelError as error:
             warn("Skipping %s", error)
         else:
-            log.info(
-                "Using %s (%s%s): it is the first candidate that could be had.",
-                entry.name,
-                entry.licence,
-                untested,
-            )
+            terms = entry.licence + untested
+            log.info("Using %s (%s): it is the first candidate that could be had.", entry.name, terms)
             return model
     raise ModelError(
         f"No model for {pair} could be fetched (tried {', '.join(entry.name for entry in candidates)}). "

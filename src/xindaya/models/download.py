@@ -13,9 +13,9 @@ from tqdm import tqdm
 from xindaya.core.errors import ModelError, UnreachableError
 from xindaya.core.manifest import FileRecord
 from xindaya.core.progress import log, track
+from xindaya.models.convert.checkpoint import read_json
 from xindaya.models.convert.folder import needed_files
 from xindaya.models.convert.networks import require_supported
-from xindaya.models.convert.weights import read_json
 
 _SECONDS_TO_ANSWER = 20
 

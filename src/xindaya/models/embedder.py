@@ -23,7 +23,7 @@ _SUBWORDS = "sentencepiece.bpe.model"
 _FILES = ("config.json", "README.md", _SUBWORDS, "model.safetensors")
 # XLM-R's ids are SentencePiece's plus one, but for these.
 _START, _END, _UNKNOWN = 0, 2, 3
-_MOST_TOKENS = 128
+_MAX_TOKENS = 128
 _TEXTS_AT_ONCE = 32
 # The first release stored the embedder with no manifest. These are the files that it made.
 _FIRST_FILES = {
@@ -39,12 +39,10 @@ class Embedder:
 
         self._runner = Runner(threads)
         try:
-            self._subwords = sentencepiece.SentencePieceProcessor(
-                model_proto=(folder / _SUBWORDS).read_bytes()
-            )
-            self._encoder = ctranslate2.Encoder(
-                str(folder), inter_threads=threads or core_count(), intra_threads=1
-            )
+            proto = (folder / _SUBWORDS).read_bytes()
+            self._subwords = sentencepiece.SentencePieceProcessor(model_proto=proto)
+            workers = threads or core_count()
+            self._encoder = ctranslate2.Encoder(str(folder), inter_threads=workers, intra_threads=1)
         except (OSError, RuntimeError) as error:
             raise _damaged(folder, error) from error
 
@@ -61,7 +59,7 @@ class Embedder:
 
     def _embed(self, texts: list[str]) -> list[Floats]:
         ids = [
-            [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces[: _MOST_TOKENS - 2]), _END]
+            [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces[: _MAX_TOKENS - 2]), _END]
             for pieces in map(self._subwords.encode, texts)
         ]
         states = np.asarray(self._encoder.forward_batch(ids).last_hidden_state)

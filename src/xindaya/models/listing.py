@@ -51,7 +51,7 @@ def installed_model(name: str) -> ModelInfo:
 
 def _installed_info(manifest: Manifest) -> ModelInfo:
     entry = catalogue.find_entry(manifest.provenance.get("repository", ""))
-    is_restricted = "-nc" in manifest.licence.lower() or "state" in manifest.provenance
+    # A model with a `state` is the stored conversion of some folder.
     return ModelInfo(
         name=manifest.name,
         sources=manifest.sources,
@@ -60,10 +60,10 @@ def _installed_info(manifest: Manifest) -> ModelInfo:
         megabytes=round(sum(file.size for file in manifest.files.values()) / 1e6),
         path=store.folder_of(manifest.name),
         tested=bool(entry and entry.tested),
-        by_name_only=is_restricted,
+        by_name_only="-nc" in manifest.licence.lower() or "state" in manifest.provenance,
     )
 
 
-def _catalogue_info(entry: catalogue.Entry) -> ModelInfo:
+def _catalogue_info(entry: catalogue.CatalogueEntry) -> ModelInfo:
     shared = ("name", "sources", "targets", "licence", "megabytes", "tested", "by_name_only")
     return ModelInfo(path=None, **{field: getattr(entry, field) for field in shared})

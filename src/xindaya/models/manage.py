@@ -44,7 +44,9 @@ def get_model(
     """
     if model is None:
         if not source or not target or name or prompt is not None or precision != "int8":
-            raise UsageError("Name a model, or give only --from and --to to get the default for a pair.")
+            raise UsageError(
+                "Name a model, or give only `source=` and `target=` to get the default for a pair."
+            )
         return choose_model(parse_language(source), parse_language(target), get_model)
     claims = _claims(source, target, prompt, precision)
     if model == rules.NAME and name is None:
@@ -97,14 +99,12 @@ def import_model(
     origin = Path(folder).resolve()
     ini = moses_file(origin)
     if not origin.is_dir() and not ini:
-        raise ModelError(
-            f"{folder} is not a folder. Name the folder of the model's files, or a {_MOSES_FILE}."
-        )
+        raise ModelError(f"{folder} is not a folder. Name the model's folder, or a {_MOSES_FILE}.")
     claims = replace(_claims(source, target, prompt, precision), overrule_files=True)
     name = name or _as_name((ini.parent if ini else origin).name)
     with store.locked(name):
         if store.is_installed(name) and not overwrite:
-            raise ModelError(f"A model named {name} is installed. Give another --name, or --overwrite.")
+            raise ModelError(f"A model named {name} is installed. Give another `name=`, or `overwrite=True`.")
         if ini:
             _install_moses(ini, name, claims)
         else:
@@ -131,13 +131,8 @@ def converted_copy(folder: Path, source: str | None, target: str | None) -> Path
     """Our form of another tool's folder. It is kept in the store, and made again if the original changes."""
     origin = folder.resolve()
     name = f"{_as_name(origin.name)}-{_digest(origin)}"
-    state = _digest(
-        [
-            (path.name, path.stat().st_size, path.stat().st_mtime_ns)
-            for path in sorted(origin.glob("*"))
-            if path.is_file()
-        ]
-    )
+    files = filter(Path.is_file, sorted(origin.glob("*")))
+    state = _digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
     with store.locked(name):
         if not store.is_installed(name) or store.read(name).provenance.get("state") != state:
             with _blaming(folder):

@@ -23,7 +23,7 @@ def folder_of(name: str) -> Path:
     if not is_valid_name(name):
         raise UsageError(
             f"{name!r} cannot name a model. Use letters, digits and . _ + - only, "
-            "in a --name that Windows allows too."
+            "in a `name=` that Windows allows too."
         )
     return home() / "models" / name
 

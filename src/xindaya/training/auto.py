@@ -5,7 +5,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,31 +13,26 @@ from xindaya.core.errors import InputError, ModelError, XindayaError
 from xindaya.core.manifest import Manifest
 from xindaya.core.progress import log
 from xindaya.corpus.sameness import skeleton
-from xindaya.formats.plain import read_lines
 from xindaya.training import data
-from xindaya.training.families import Request, Training, training_for
-from xindaya.training.inputs import Inputs
-from xindaya.training.outcome import Outcome
-from xindaya.training.planning import Choice, plan
+from xindaya.training.interface import Inputs, Outcome
+from xindaya.training.planning import Candidate, plan
+from xindaya.training.registry import Training, TrainingRequest, training_for
 from xindaya.training.report import TrainingCandidate
 from xindaya.training.scoring import scores_of
 
 _RECORD_FILE = "candidates.json"
-_LEAST_SHARE_OF_TIME = 0.2
+_MIN_SHARE_OF_TIME = 0.2
 
 
 class AutoTraining:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: TrainingRequest) -> None:
         self._request = request
         self._phrase = training_for(replace(request, engine="phrase", minutes=None, steps=None))
 
     def identity(self, inputs: Inputs) -> dict[str, str]:
         """Not the version, as for the phrase engine alone: a network's checkpoint outlives an upgrade."""
-        lines = chain.from_iterable(read_lines(file, inputs.encoding) for file in inputs.monolingual)
-        return {
-            "configuration": json.dumps(self._request.given, sort_keys=True),
-            "monolingual text": data.fingerprint(lines),
-        }
+        given = json.dumps(self._request.given, sort_keys=True)
+        return {"configuration": given, "monolingual text": inputs.monolingual_fingerprint()}
 
     def run(self, inputs: Inputs, folder: Path, name: str) -> Outcome:
         record = _Record(folder, self._request, inputs)
@@ -71,13 +65,15 @@ class AutoTraining:
                 inputs = _with_dev(inputs, outcomes[choice.engine].dev)
         return _best(record.choices, outcomes, inputs)
 
-    def _training(self, choice: Choice, request: Request) -> Training:
+    def _training(self, choice: Candidate, request: TrainingRequest) -> Training:
         if choice.engine == "phrase":
             return self._phrase
         given = {key: value for key, value in request.given.items() if key == "clean"}
         return training_for(replace(request, engine=choice.engine, base=choice.base, given=given))
 
-    def _trained(self, choice: Choice, request: Request, inputs: Inputs, folder: Path, name: str) -> Outcome:
+    def _trained(
+        self, choice: Candidate, request: TrainingRequest, inputs: Inputs, folder: Path, name: str
+    ) -> Outcome:
         training = self._training(choice, request)
         # A candidate starts again if what its stopped work rests on has changed, such as its base.
         mark = data.fingerprint(training.identity(inputs).values())[:8]
@@ -88,9 +84,9 @@ class AutoTraining:
 
 def _obstacle(record: "_Record", minutes: float, outcomes: dict[str, Outcome]) -> str | None:
     if not any(outcome.dev for outcome in outcomes.values()):
-        return "Not trained: there are no dev pairs to choose by. Give --dev."
-    if record.minutes and minutes < _LEAST_SHARE_OF_TIME * record.minutes:
-        return "Not trained: too little time was left. Give more --minutes."
+        return "Not trained: there are no dev pairs to choose by. Give a dev set."
+    if record.minutes and minutes < _MIN_SHARE_OF_TIME * record.minutes:
+        return "Not trained: too little time was left. Give more minutes."
     return None
 
 
@@ -103,15 +99,12 @@ def _with_dev(inputs: Inputs, dev: Sequence[data.Pair]) -> Inputs:
     return replace(inputs, pairs=data.Without(inputs.pairs, indices), dev=list(dev))
 
 
-def _best(choices: Sequence[Choice], outcomes: dict[str, Outcome], inputs: Inputs) -> Outcome:
+def _best(choices: Sequence[Candidate], outcomes: dict[str, Outcome], inputs: Inputs) -> Outcome:
     """On the pairs that every candidate had time to translate."""
     texts = {engine: dict(zip(one.dev, one.translations, strict=False)) for engine, one in outcomes.items()}
-    shared = [
-        pair for pair in next(iter(outcomes.values())).dev if all(pair in each for each in texts.values())
-    ]
-    scores = {
-        engine: scores_of([each[pair] for pair in shared], shared, inputs) for engine, each in texts.items()
-    }
+    first = next(iter(outcomes.values()))
+    shared = [pair for pair in first.dev if all(pair in each for each in texts.values())]
+    scores = {name: scores_of([one[pair] for pair in shared], shared, inputs) for name, one in texts.items()}
     best = max(outcomes, key=lambda engine: scores[engine].get("BLEU", 0))
     candidates = (
         TrainingCandidate(engine=choice.engine, reason=choice.reason, scores=scores.get(choice.engine, {}))
@@ -123,7 +116,7 @@ def _best(choices: Sequence[Choice], outcomes: dict[str, Outcome], inputs: Input
 class _Record:
     """The plan and the finished candidates, on disk, so that a stopped run goes on as it began."""
 
-    def __init__(self, folder: Path, request: Request, inputs: Inputs) -> None:
+    def __init__(self, folder: Path, request: TrainingRequest, inputs: Inputs) -> None:
         self._path = folder / _RECORD_FILE
         self.minutes, self.steps = request.minutes, request.steps
         self.finished: dict[str, dict[str, Any]] = {}
@@ -138,8 +131,8 @@ class _Record:
         """0 if there is no limit."""
         return max(self.minutes - self._seconds / 60, self.minutes / 100) if self.minutes else 0
 
-    def give_up(self, choice: Choice, reason: str) -> None:
-        self.choices[self.choices.index(choice)] = Choice(choice.engine, False, reason)
+    def give_up(self, choice: Candidate, reason: str) -> None:
+        self.choices[self.choices.index(choice)] = Candidate(choice.engine, False, reason)
 
     def finish(self, engine: str, outcome: Outcome, seconds: float) -> None:
         outcome.manifest.write(outcome.model)
@@ -157,24 +150,18 @@ class _Record:
     def _read(self) -> None:
         try:
             stored = json.loads(self._path.read_bytes())
-            self.choices = [Choice(*choice) for choice in stored["choices"]]
+            self.choices = [Candidate(*choice) for choice in stored["choices"]]
             self.finished, self._seconds = dict(stored["finished"]), float(stored["seconds"])
             if not self.minutes and not self.steps:
                 self.minutes, self.steps = stored["minutes"], stored["steps"]
             for engine in self.finished:
                 self.outcome(engine)
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{self._path} is damaged ({error}). Give --overwrite to start again."
-            ) from error
+            cause = f"{self._path} is damaged ({error})."
+            raise InputError(f"{cause} Give `overwrite=True` to start again.") from error
 
     def _write(self) -> None:
-        stored = {
-            "choices": self.choices,
-            "minutes": self.minutes,
-            "steps": self.steps,
-            "seconds": self._seconds,
-            "finished": self.finished,
-        }
+        stored: dict[str, Any] = {"choices": self.choices, "minutes": self.minutes, "steps": self.steps}
+        stored |= {"seconds": self._seconds, "finished": self.finished}
         with atomic_file(self._path) as stream:
             stream.write(json.dumps(stored).encode())

@@ -15,4 +15,4 @@ def check_engine(engine: str, *, has_base: bool) -> None:
     if engine not in get_args(EngineName):
         raise UsageError(f"Unknown engine {engine!r}. Choose among {', '.join(get_args(EngineName))}.")
     if has_base and engine != "auto":
-        raise UsageError("A fine-tuned model has the engine of its --base. Leave out --engine.")
+        raise UsageError("A fine-tuned model has the engine of its `base=`. Leave out `engine=`.")

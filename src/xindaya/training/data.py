@@ -25,8 +25,8 @@ from xindaya.text.detection import detect_language
 from xindaya.text.words import width
 
 Pair = tuple[str, str]
-FEWEST_TUNING_PAIRS = 20
-_MOST_TUNING_PAIRS = 3000
+MIN_TUNING_PAIRS = 20
+_MAX_TUNING_PAIRS = 3000
 _CANDIDATES_FOR_EACH, _PAIRS_REMEMBERED = 20, 100_000
 _WIDEST_TUNING_TEXT = 600
 _LINES_SAMPLED, _WIDEST_USUAL_WORD = 200, 15
@@ -48,18 +48,20 @@ def read_pairs(corpus: Corpus) -> Iterator[Pair]:
 
 def warn_of_mistakes(pairs: Pairs, dev: Sequence[Pair], tokenized: bool) -> None:
     if dev and 2 * len(set(dev).intersection(pairs)) > len(dev):
-        log.warning("Most dev pairs are in the corpus too, which misleads tuning. Give others, or no --dev.")
+        log.warning("Most dev pairs are in the corpus too, which misleads tuning. Give others, or no `dev=`.")
     for texts in zip(*islice(pairs, _LINES_SAMPLED), strict=True) if tokenized else ():
         if sum(map(width, texts)) > _WIDEST_USUAL_WORD * sum(len(text.split()) for text in texts):
-            log.warning("The text does not seem to be cut into words. If it is not, leave out --tokenized.")
+            log.warning(
+                "The text does not seem to be cut into words. If it is not, leave out `tokenized=True`."
+            )
 
 
 def check_monolingual(file: str | os.PathLike[str], source: str, target: str, encoding: str | None) -> None:
     if not Path(file).is_file():
-        raise InputError(f"{file} is not a file. Give --monolingual a file with a sentence on each line.")
+        raise InputError(f"{file} is not a file. Give `monolingual=` a file with a sentence on each line.")
     found = detect_language("\n".join(islice(read_lines(file, encoding), _LINES_SAMPLED)), [source, target])
     if found and base(found) == base(source) != base(target):
-        log.warning("%s seems to be in the source language. --monolingual takes text in %s.", file, target)
+        log.warning("%s seems to be in the source language. `monolingual=` takes text in %s.", file, target)
 
 
 def cleaned(pairs: Pairs, source: str, target: str, record: Path, *, forgets: bool = False) -> Pairs:
@@ -103,14 +105,15 @@ def _judged(pairs: Pairs, source: str, target: str, forgets: bool, faults: Spool
         counts[fault] += 1
     if counts["language"] > counts.pop("", 0):
         log.warning(
-            "Most pairs seem to be in another language, and are kept. Check --from and --to, and their order."
+            "Most pairs seem to be in another language, and are kept. "
+            "Check `source=` and `target=`, and their order."
         )
         del counts["language"]
     reasons = ", ".join(f"{reason} {count:,}" for reason, count in counts.most_common())
     if counts.total() == len(pairs):
         raise InputError(
             f"Cleaning left no pairs ({reasons}). Check the corpus with `xindaya corpus clean --rejected`, "
-            "or set `clean = false` in a --config file."
+            "or set `clean = false` in a `config=` file."
         )
     if counts:
         log.info("Cleaning left out %s of %s pairs: %s.", f"{counts.total():,}", f"{len(pairs):,}", reasons)
@@ -128,7 +131,7 @@ def held_out(pairs: Pairs, share: float, most: int, seed: int) -> dict[int, Pair
         sides = {side for key in candidates for side in key[:2]}
         counts = Counter(side for key in keys for side in key[:2] if side in sides)
     held = set([index for one, other, index in candidates if counts[one] == counts[other] == 1][:wanted])
-    if len(held) < FEWEST_TUNING_PAIRS:
+    if len(held) < MIN_TUNING_PAIRS:
         return {}
     return {index: pair for index, pair in enumerate(pairs) if index in held}
 
@@ -149,7 +152,7 @@ class Without:
 def for_tuning(dev: Sequence[Pair]) -> list[Pair]:
     """More pairs, or whole paragraphs, would cost time and teach no more."""
     short = list(filter(_is_short, dev))
-    return short[:: len(short) // (_MOST_TUNING_PAIRS + 1) + 1] if len(short) >= FEWEST_TUNING_PAIRS else []
+    return short[:: len(short) // (_MAX_TUNING_PAIRS + 1) + 1] if len(short) >= MIN_TUNING_PAIRS else []
 
 
 def _is_short(pair: Pair) -> bool:

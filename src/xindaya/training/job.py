@@ -16,20 +16,21 @@ from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.corpus.reading import Corpus, CorpusSource
 from xindaya.corpus.spool import Spool
-from xindaya.engines.neural.learning.team import current_team, together
 from xindaya.engines.neural.settings import Device, Hardware
+from xindaya.engines.neural.training.distributed.launch import run_on_rank_0
+from xindaya.engines.neural.training.distributed.process_group import CURRENT_GROUP
 from xindaya.formats.plain import read_lines
 from xindaya.models import store
 from xindaya.models.manage import stored_name
 from xindaya.training import data
 from xindaya.training.auto import AutoTraining
-from xindaya.training.bases import base_languages
+from xindaya.training.base_model import base_languages
 from xindaya.training.configuration import Config, EngineName, check_engine
-from xindaya.training.families import FINE_TUNED, Request, Training, is_neural, training_for
-from xindaya.training.inputs import FilePath, Inputs, open_corpora
+from xindaya.training.interface import FilePath, Inputs, open_corpora
+from xindaya.training.registry import FINE_TUNED, Training, TrainingRequest, is_neural, training_for
 from xindaya.training.report import TrainingReport
 from xindaya.training.scoring import p_values_of, scores_of
-from xindaya.training.workspace import Workspace
+from xindaya.training.workspace import TOKENIZED_KEY, Workspace
 
 
 def train(
@@ -71,7 +72,7 @@ def train(
         if base is not None:
             _require_apart(os.fspath(base), Path(output))
         with _settings(config, name) as given:
-            request = Request(
+            request = TrainingRequest(
                 engine=name,
                 base=None if base is None else os.fspath(base),
                 given=given,
@@ -82,9 +83,12 @@ def train(
                 seed=seed,
             )
             training = AutoTraining(request) if name == "auto" else training_for(request)
-        _check_processes(name)
         workspace = Workspace(Path(output), resume=resume, overwrite=overwrite)
-        _check_machines(cluster, workspace.folder)
+        CURRENT_GROUP.get().require_shared(workspace.folder)
+        if cluster is not None:
+            from xindaya.compute.cluster import check_cluster
+
+            check_cluster(cluster, workspace.folder)
         named = source and parse_language(source), target and parse_language(target)
         usual = base_languages(os.fspath(base), *named) if base is not None else (None, None)
         opened, dev_pairs, *languages = open_corpora(corpus, dev, named, usual, encoding)
@@ -107,7 +111,7 @@ def train(
             return _delivered(training, name, inputs, workspace, Path(output))
 
     facts = {key: _described(value) for key, value in arguments.items() if key != "threads"}
-    return together(work, Hardware(device=device, threads=threads), facts)
+    return run_on_rank_0(work, Hardware(device=device, threads=threads), facts)
 
 
 def _described(argument: object) -> str:
@@ -126,9 +130,7 @@ def _spooled(corpus: Corpus) -> Iterator[data.Pairs]:
         for pair in data.read_pairs(corpus):
             pairs.append(pair)
         if not pairs:
-            raise InputError(
-                "The corpus holds no pairs with text on both sides, so there is nothing to learn."
-            )
+            raise InputError("The corpus holds no pairs with text on both sides. There is nothing to learn.")
         yield pairs
 
 
@@ -159,9 +161,14 @@ def _delivered(
 
 def _check_options(engine: str, has_monolingual: bool, cluster: str | None) -> None:
     if is_neural(engine) and has_monolingual:
-        raise UsageError("A neural model learns only from pairs. Leave out --monolingual.")
+        raise UsageError("A neural model learns only from pairs. Leave out `monolingual=`.")
     if is_neural(engine) and cluster:
-        raise UsageError("A neural model trains on several machines under torchrun. Leave out --cluster.")
+        raise UsageError("A neural model trains on several machines under torchrun. Leave out `cluster=`.")
+    if not is_neural(engine) and CURRENT_GROUP.get().world_size > 1:
+        raise UsageError(
+            f'`engine="{engine}"` does not run under torchrun. Give `engine="transformer"`, rnn or conv, or '
+            "a `base=`; or run it without torchrun, and with `cluster=` for more machines."
+        )
 
 
 def _require_apart(base: str, output: Path) -> None:
@@ -170,29 +177,12 @@ def _require_apart(base: str, output: Path) -> None:
         folders.append(named)
     places = [place for place in (output.resolve(), *output.resolve().parents) if place.exists()]
     if any(place.samefile(folder) for place in places for folder in folders):
-        raise UsageError(f"-o {output} would change the base, which must stay as it is. Name a new folder.")
-
-
-def _check_processes(name: str) -> None:
-    if current_team().size > 1 and not is_neural(name):
-        raise UsageError(
-            f"--engine {name} does not run under torchrun. Give --engine transformer, rnn or conv, or a "
-            "--base; or run it without torchrun, and with --cluster for more machines."
-        )
-
-
-def _check_machines(cluster: str | None, folder: Path) -> None:
-    current_team().require_shared(folder)
-    if cluster is not None:
-        from xindaya.compute.cluster import check_cluster
-
-        check_cluster(cluster, folder)
+        raise UsageError(f"Writing to {output} would change the base. Name a new folder.")
 
 
 @contextmanager
 def _settings(config: Config | None, engine: str) -> Iterator[dict[str, Any]]:
     """A ValueError in the block is a fault in them."""
-    is_file = isinstance(config, str | os.PathLike)
     page = "fine-tuning" if engine == FINE_TUNED else "neural" if is_neural(engine) else "training"
     try:
         if isinstance(config, str | os.PathLike):
@@ -200,14 +190,15 @@ def _settings(config: Config | None, engine: str) -> Iterator[dict[str, Any]]:
         else:
             yield dict(config or {})
     except ValueError as error:
-        raise UsageError(f"{config if is_file else 'The config'}: {error}. See docs/{page}.md.") from error
+        name = config if isinstance(config, str | os.PathLike) else "The config"
+        raise UsageError(f"{name}: {error}. See docs/{page}.md.") from error
 
 
 def _identity(engine: str, inputs: Inputs) -> dict[str, str]:
     return {
         "engine": engine,
         "pair of languages": f"{inputs.source} {inputs.target}",
-        "choice of --tokenized": str(inputs.tokenized),
+        TOKENIZED_KEY: str(inputs.tokenized),
         "seed": str(inputs.seed),
         "corpus": data.fingerprint(chain.from_iterable(inputs.pairs)),
         "dev set": data.fingerprint(chain.from_iterable(inputs.dev)),

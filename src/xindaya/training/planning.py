@@ -4,12 +4,13 @@ import importlib.util
 from typing import NamedTuple
 
 from xindaya.core.pairs import served_pair
-from xindaya.engines.neural.settings import KIND, Hardware
+from xindaya.engines.neural.runtime import chosen_device
+from xindaya.engines.neural.settings import KIND
 from xindaya.models import store
 from xindaya.models.listing import list_models
 from xindaya.text.words import width
-from xindaya.training.families import FINE_TUNED, Request
-from xindaya.training.inputs import Inputs
+from xindaya.training.interface import Inputs
+from xindaya.training.registry import FINE_TUNED, TrainingRequest
 
 # A laptop's rough speeds, in letters of both sides for one thread. They need only be right within a factor
 # of two: a candidate that is trained in vain still loses on the dev set.
@@ -18,13 +19,13 @@ _PHRASE_BYTES_A_LETTER = 40
 _PHRASE_THREADS_KEPT_BUSY = 2
 _THREADS_LIKE_A_GPU = 50
 # A neural model that is so much shorter of time would be far worse than a phrase model that is late.
-_MOST_OVERRUN = 3
-_FEWEST_TRANSFORMER_PAIRS, _TRANSFORMER_PAIRS_TO_RIVAL_A_BASE = 5_000, 500_000
+_MAX_OVERRUN = 3
+_MIN_TRANSFORMER_PAIRS, _TRANSFORMER_PAIRS_TO_RIVAL_A_BASE = 5_000, 500_000
 _PHRASE_PAIRS_TO_RIVAL_A_BASE = 200
-_FEWEST_PASSES, _LETTERS_ENOUGH_FOR_ANY_CORPUS = 5, 1e9
+_MIN_EPOCHS, _LETTERS_ENOUGH_FOR_ANY_CORPUS = 5, 1e9
 
 
-class Choice(NamedTuple):
+class Candidate(NamedTuple):
     engine: str
     is_trained: bool
     reason: str
@@ -43,89 +44,74 @@ class Situation(NamedTuple):
     base: str | None
 
 
-def plan(request: Request, inputs: Inputs) -> list[Choice]:
+def plan(request: TrainingRequest, inputs: Inputs) -> list[Candidate]:
     """In the order of training."""
     if not importlib.util.find_spec("torch"):
-        lacking = "Not trained: it needs the neural extra, pip install '.[neural]'."
-        neural = [Choice(engine, False, lacking) for engine in (FINE_TUNED, "transformer")]
-        return [Choice("phrase", True, "It needs no PyTorch."), *neural]
+        lacking = "it needs the neural extra, pip install '.[neural]'"
+        neural = [_skipped(engine, lacking) for engine in (FINE_TUNED, "transformer")]
+        return [Candidate("phrase", True, "It needs no PyTorch."), *neural]
     import psutil
 
-    return choices(
-        Situation(
-            pairs=len(inputs.pairs),
-            letters=sum(width(source) + width(target) for source, target in inputs.pairs),
-            minutes=request.minutes,
-            steps=request.steps,
-            threads=Hardware(threads=inputs.threads).workers,
-            has_gpu=len(inputs.pairs) >= _FEWEST_TRANSFORMER_PAIRS and _has_gpu(request),
-            memory_bytes=psutil.virtual_memory().total,
-            has_cluster=bool(inputs.cluster),
-            base=None if inputs.tokenized else installed_base(inputs.source, inputs.target),
-        )
+    # Looking for a GPU imports PyTorch, which takes seconds.
+    may_use_gpu = request.device != "cpu" and len(inputs.pairs) >= _MIN_TRANSFORMER_PAIRS
+    case = Situation(
+        pairs=len(inputs.pairs),
+        letters=sum(width(source) + width(target) for source, target in inputs.pairs),
+        minutes=request.minutes,
+        steps=request.steps,
+        threads=inputs.workers,
+        has_gpu=may_use_gpu and chosen_device(request.device).type != "cpu",
+        memory_bytes=psutil.virtual_memory().total,
+        has_cluster=bool(inputs.cluster),
+        base=None if inputs.tokenized else installed_base(inputs.source, inputs.target),
     )
+    return choices(case)
 
 
-def choices(at: Situation) -> list[Choice]:
-    phrase = _phrase(at)
-    base = (
-        Choice(FINE_TUNED, True, f"{at.base} is installed, and has this pair.", at.base)
-        if at.base
-        else Choice(FINE_TUNED, False, "Not trained: no pretrained model for this text is installed.")
-    )
-    if not phrase.is_trained and not at.base:
-        return [
-            phrase,
-            base,
-            Choice("transformer", True, "It learns from disk, in any time that it is given."),
-        ]
-    return [phrase, base, _transformer(at)]
+def choices(case: Situation) -> list[Candidate]:
+    phrase = _phrase(case)
+    base = _skipped(FINE_TUNED, "no pretrained model for this text is installed")
+    if case.base:
+        base = Candidate(FINE_TUNED, True, f"{case.base} is installed, and has this pair.", case.base)
+    if phrase.is_trained or case.base:
+        return [phrase, base, _transformer(case)]
+    return [phrase, base, Candidate("transformer", True, "It learns from disk, in any time it is given.")]
 
 
-def _phrase(at: Situation) -> Choice:
-    if at.base and at.pairs < _PHRASE_PAIRS_TO_RIVAL_A_BASE:
-        return Choice("phrase", False, f"Not trained: there are too few pairs to rival {at.base}.")
-    needed, minutes = _PHRASE_BYTES_A_LETTER * at.letters, _phrase_minutes(at)
-    if needed > at.memory_bytes:
-        return Choice("phrase", False, f"Not trained: it would need about {needed / 1e9:,.0f} GB of memory.")
-    if at.minutes and minutes > max(_MOST_OVERRUN * at.minutes, 1) and not at.has_cluster:
-        return Choice("phrase", False, f"Not trained: it would take about {minutes:,.0f} minutes.")
-    return Choice("phrase", True, "It is quick, and learns the most from few pairs.")
+def _phrase(case: Situation) -> Candidate:
+    needed, minutes = _PHRASE_BYTES_A_LETTER * case.letters, _phrase_minutes(case)
+    if case.base and case.pairs < _PHRASE_PAIRS_TO_RIVAL_A_BASE:
+        return _skipped("phrase", f"there are too few pairs to rival {case.base}")
+    if needed > case.memory_bytes:
+        return _skipped("phrase", f"it would need about {needed / 1e9:,.0f} GB of memory")
+    if case.minutes and minutes > max(_MAX_OVERRUN * case.minutes, 1) and not case.has_cluster:
+        return _skipped("phrase", f"it would take about {minutes:,.0f} minutes")
+    return Candidate("phrase", True, "It is quick, and learns the most from few pairs.")
 
 
-def _phrase_minutes(at: Situation) -> float:
-    return at.letters / _PHRASE_LETTERS_A_SECOND / min(at.threads, _PHRASE_THREADS_KEPT_BUSY) / 60
+def _phrase_minutes(case: Situation) -> float:
+    return case.letters / _PHRASE_LETTERS_A_SECOND / min(case.threads, _PHRASE_THREADS_KEPT_BUSY) / 60
 
 
-def _transformer(at: Situation) -> Choice:
-    if at.steps:
-        return Choice("transformer", not at.base, _no_rival(at) if at.base else "--steps asks for a network.")
-    if at.base and at.pairs < _TRANSFORMER_PAIRS_TO_RIVAL_A_BASE:
-        return Choice("transformer", False, _no_rival(at))
-    if at.pairs < _FEWEST_TRANSFORMER_PAIRS:
-        return Choice("transformer", False, f"Not trained: it needs {_FEWEST_TRANSFORMER_PAIRS:,} pairs.")
-    if at.has_gpu and not at.minutes:
-        return Choice("transformer", True, "There are enough pairs, and a GPU.")
-    speed = 60 * _TRANSFORMER_LETTERS_A_SECOND * (_THREADS_LIKE_A_GPU if at.has_gpu else at.threads)
-    letters = min(_FEWEST_PASSES * at.letters, _LETTERS_ENOUGH_FOR_ANY_CORPUS)
-    least = letters / speed * (2 if at.base else 1) + _phrase(at).is_trained * _phrase_minutes(at)
-    if (at.minutes or 0) < least:
-        return Choice(
-            "transformer", False, f"Not trained: it is worth trying with --minutes {least // 1 + 1:.0f}."
-        )
-    return Choice("transformer", True, "There are enough pairs, and enough time to learn them.")
+def _transformer(case: Situation) -> Candidate:
+    if case.base and (case.steps or case.pairs < _TRANSFORMER_PAIRS_TO_RIVAL_A_BASE):
+        return _skipped("transformer", f"the time is better spent on {case.base}")
+    if case.steps:
+        return Candidate("transformer", True, "A number of steps asks for a network.")
+    if case.pairs < _MIN_TRANSFORMER_PAIRS:
+        return _skipped("transformer", f"it needs {_MIN_TRANSFORMER_PAIRS:,} pairs")
+    if case.has_gpu and not case.minutes:
+        return Candidate("transformer", True, "There are enough pairs, and a GPU.")
+    speed = 60 * _TRANSFORMER_LETTERS_A_SECOND * (_THREADS_LIKE_A_GPU if case.has_gpu else case.threads)
+    letters = min(_MIN_EPOCHS * case.letters, _LETTERS_ENOUGH_FOR_ANY_CORPUS)
+    least = letters / speed * (2 if case.base else 1) + _phrase(case).is_trained * _phrase_minutes(case)
+    if (case.minutes or 0) < least:
+        return _skipped("transformer", f"it is worth trying if you give it {least // 1 + 1:.0f} minutes")
+    return Candidate("transformer", True, "There are enough pairs, and enough time to learn them.")
 
 
-def _no_rival(at: Situation) -> str:
-    return f"Not trained: the time is better spent on {at.base}."
-
-
-def _has_gpu(request: Request) -> bool:
-    if request.device == "cpu":
-        return False
-    from xindaya.engines.neural.networks.building import chosen_device
-
-    return chosen_device(request.device).type != "cpu"
+def _skipped(engine: str, reason: str) -> Candidate:
+    return Candidate(engine, False, f"Not trained: {reason}.")
 
 
 def installed_base(source: str, target: str) -> str | None:

@@ -1,13 +1,13 @@
 """What `train` tells its caller."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 _SIGNIFICANT = 0.05
 # The bootstrap finds no variance among a few pairs, and so calls any change significant.
-_FEWEST_PAIRS_TO_TELL = 20
+_MIN_PAIRS_TO_TELL = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,42 +45,34 @@ class TrainingReport:
 
     def to_text(self) -> str:
         """The form that the command prints."""
-        lines = [*self._choice()]
         if not self.scores:
-            return "\n".join([*lines, "No pairs could be spared for a dev score."])
-        lines.append(f"Dev {_listed(self.scores)}, on {self.dev_pairs:,} pairs.")
-        return "\n".join([*lines, *self._change()])
+            return "\n".join([*self._choice(), "No pairs could be spared for a dev score."])
+        scores = f"Dev {_listed(self.scores)}, on {self.dev_pairs:,} pairs."
+        return "\n".join([*self._choice(), scores, *self._change()])
 
-    def _choice(self) -> list[str]:
-        if not self.candidates:
-            return []
+    def _choice(self) -> Iterator[str]:
         rivals = sum(bool(one.scores) for one in self.candidates) > 1
-        return [
-            *(
-                f"{one.engine}: {one.reason}"
-                + (f" Dev {_listed(one.scores)}." if rivals and one.scores else "")
-                for one in self.candidates
-            ),
-            f"Chose {self.engine}, "
-            + ("which has the best dev BLEU." if rivals else "the only one trained."),
-        ]
+        for one in self.candidates:
+            scores = f" Dev {_listed(one.scores)}." if rivals and one.scores else ""
+            yield f"{one.engine}: {one.reason}{scores}"
+        if self.candidates:
+            reason = "which has the best dev BLEU" if rivals else "the only one trained"
+            yield f"Chose {self.engine}, {reason}."
 
     def _change(self) -> list[str]:
         if not self.base_scores:
             return []
         changes = {name: score - self.base_scores[name] for name, score in self.scores.items()}
-        listed = ", ".join(
-            f"{name} {change:+.2f} (p = {self.p_values[name]:.3f})" for name, change in changes.items()
-        )
+        shown = ", ".join(f"{name} {by:+.2f} (p = {self.p_values[name]:.3f})" for name, by in changes.items())
         if changes["BLEU"] <= 0:
-            verdict = "Nothing was gained: keep using the base, or give more pairs or more --minutes."
-        elif self.dev_pairs < _FEWEST_PAIRS_TO_TELL:
+            verdict = "Nothing was gained: keep using the base, or give more pairs or more `minutes=`."
+        elif self.dev_pairs < _MIN_PAIRS_TO_TELL:
             verdict = "No gain is shown: there are too few dev pairs to tell."
         elif self.p_values["BLEU"] >= _SIGNIFICANT:
-            verdict = "No gain is shown: one so small may be chance. Give more pairs or more --minutes."
+            verdict = "No gain is shown: one so small may be chance. Give more pairs or more `minutes=`."
         else:
             verdict = "The gain is significant."
-        return [f"Before fine-tuning: {_listed(self.base_scores)}. The change: {listed}.", verdict]
+        return [f"Before fine-tuning: {_listed(self.base_scores)}. The change: {shown}.", verdict]
 
 
 def _listed(scores: Mapping[str, float]) -> str:

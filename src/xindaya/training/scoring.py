@@ -16,7 +16,7 @@ from xindaya.models.loading import open_engine
 from xindaya.pipeline.run import TranslateOptions
 from xindaya.pipeline.translator import Translator
 from xindaya.training.data import Pair
-from xindaya.training.inputs import Inputs
+from xindaya.training.interface import Inputs
 
 _FIRST_PART, _LARGEST_PART = 20, 250
 
@@ -64,10 +64,8 @@ def p_values_of(
     found = {}
     both = (_statistics(texts, dev, inputs) for texts in (after, before))
     for (metric, new), (_, old) in zip(*both, strict=True):
-        samples = [resampled_scores(metric, rows, inputs.seed % 2**63) for rows in (new, old)]
-        found[metric.name] = p_value(
-            samples[0], samples[1], metric.score(new.sum(0)) - metric.score(old.sum(0))
-        )
+        one, other = (resampled_scores(metric, rows, inputs.seed % 2**63) for rows in (new, old))
+        found[metric.name] = p_value(one, other, metric.score(new.sum(0)) - metric.score(old.sum(0)))
     return found
 
 

@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import asdict, replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +18,12 @@ from xindaya.engines.statistical.learning.phrase_builder import PhraseBuilder
 from xindaya.engines.statistical.learning.recipes import PhraseRecipe, WordRecipe
 from xindaya.engines.statistical.learning.word_builder import WordBuilder
 from xindaya.engines.statistical.settings import KIND, Settings
-from xindaya.formats.plain import read_lines
 from xindaya.training import data
-from xindaya.training.inputs import Inputs
-from xindaya.training.outcome import Outcome, announce, new_manifest
+from xindaya.training.interface import Inputs, Outcome, announce, write_manifest
 from xindaya.training.scoring import dev_translations
 
 _RECIPES: dict[str, type[WordRecipe | PhraseRecipe]] = {"word": WordRecipe, "phrase": PhraseRecipe}
-_MOST_HELD_OUT, _SHARE_HELD_OUT = 1500, 0.15
+_MAX_HELD_OUT, _SHARE_HELD_OUT = 1500, 0.15
 _SHARE_WORTH_RETRAINING = 0.02
 
 
@@ -35,18 +32,17 @@ class StatisticalTraining:
         self._engine, self._recipe = engine, parse_settings(_RECIPES[engine], given)
 
     def identity(self, inputs: Inputs) -> dict[str, str]:
-        lines = chain.from_iterable(read_lines(file, inputs.encoding) for file in inputs.monolingual)
         return {
             "version of Xindaya": VERSION,
             "configuration": repr(self._recipe),
-            "monolingual text": data.fingerprint(lines),
+            "monolingual text": inputs.monolingual_fingerprint(),
         }
 
     def run(self, inputs: Inputs, folder: Path, name: str) -> Outcome:
         pairs = inputs.pairs
         if self._recipe.clean:
             pairs = data.cleaned(pairs, inputs.source, inputs.target, folder / "kept")
-        held = {} if inputs.dev else data.held_out(pairs, _SHARE_HELD_OUT, _MOST_HELD_OUT, inputs.seed)
+        held = {} if inputs.dev else data.held_out(pairs, _SHARE_HELD_OUT, _MAX_HELD_OUT, inputs.seed)
         dev = inputs.dev or list(held.values())
         material = Material(
             pairs=data.Without(pairs, held),
@@ -59,16 +55,12 @@ class StatisticalTraining:
             target=inputs.target,
             tokenized=inputs.tokenized,
         )
-        announce(self._engine, inputs, material.size, len(dev))
+        announce(f"Training the {self._engine} engine", inputs, material.size, len(dev))
         if self._recipe.tuning_rounds and not material.dev:
-            log.warning(
-                "Tuning needs %d dev pairs, so the weights are the usual ones. A useful model needs "
-                "thousands of pairs.",
-                data.FEWEST_TUNING_PAIRS,
-            )
+            needed = f"Tuning needs {data.MIN_TUNING_PAIRS} dev pairs, so the weights are the usual ones"
+            log.warning("%s. A useful model needs thousands of pairs.", needed)
         model, settings = self._build(material, folder / "first", inputs)
-        manifest = new_manifest(name, KIND, inputs, asdict(settings))
-        manifest.write(model)
+        manifest = write_manifest(model, name, KIND, inputs, settings)
         translations = dev_translations(model, dev, inputs)
         if len(held) >= _SHARE_WORTH_RETRAINING * len(pairs):
             log.info("Training again with the held-out pairs put back.")

@@ -17,6 +17,8 @@ from xindaya.formats.outputs import check_output_folder
 
 _JOB_FILE, _LOCK_FILE = "job.json", "lock"
 _CONFIG_FILE = "config.toml"
+TOKENIZED_KEY = "choice of --tokenized"
+"""A key of the stored job. The others are fit to be shown in a message as they are."""
 _WORK = (_JOB_FILE, _LOCK_FILE, "stages", "stages-*", "training.csv", "training.svg", ".*")
 """What training leaves in the folder. Its temporary files are all hidden."""
 
@@ -25,7 +27,7 @@ class Workspace:
     def __init__(self, output: Path, *, resume: bool, overwrite: bool) -> None:
         """Refuses, before any work, what would lose something."""
         if resume and overwrite:
-            raise UsageError("Give --resume or --overwrite, not both.")
+            raise UsageError("Give `resume=True` or `overwrite=True`, not both.")
         self.output, self._shown, self._resume = output.resolve(), output, resume
         if not self.output.name or self.output in (Path.cwd(), *Path.cwd().parents):
             raise UsageError(f"The model would replace {output}, which you are in. Name a new folder.")
@@ -36,13 +38,14 @@ class Workspace:
         if self.folder.exists() and not is_begun and not _holds_only(self.folder, own):
             raise InputError(
                 f"{self.folder} is needed for the work, and holds something else. "
-                "Remove it, or choose another -o."
+                "Remove it, or choose another `output=`."
             )
         if is_begun and not resume and not overwrite:
             raise InputError(
-                f"{self.folder} holds unfinished work. Give --resume to go on, or --overwrite to start again."
+                f"{self.folder} holds unfinished work. "
+                "Give `resume=True` to go on, or `overwrite=True` to start again."
             )
-        # What is resumed may have begun with --overwrite.
+        # What is resumed may have begun with `overwrite`.
         self._may_replace = overwrite or (
             resume and is_begun and self._stored_job().get("overwrite") == "True"
         )
@@ -64,7 +67,7 @@ class Workspace:
         try:
             return dict(json.loads((self.folder / _JOB_FILE).read_bytes()))
         except (ValueError, TypeError) as error:
-            raise InputError(f"{self.folder} is damaged. Give --overwrite to start again.") from error
+            raise InputError(f"{self.folder} is damaged. Give `overwrite=True` to start again.") from error
 
     @contextmanager
     def opened(self, job: Mapping[str, str]) -> Iterator[Path]:
@@ -78,7 +81,7 @@ class Workspace:
             lock.acquire(blocking=False)
         except filelock.Timeout as error:
             raise InputError(
-                f"Another process is training {self._shown}. Wait, or choose another -o."
+                f"Another process is training {self._shown}. Wait, or choose another `output=`."
             ) from error
         try:
             self._begin(job)
@@ -86,9 +89,7 @@ class Workspace:
             try:
                 yield self.folder / "stages"
             except KeyboardInterrupt:
-                log.warning(
-                    "Stopped. To go on, run the command again with --resume, and without --overwrite."
-                )
+                log.warning("Stopped. To go on, run it again with `resume=True`, and no `overwrite=True`.")
                 raise
             except XindayaError:
                 if not has_finished_a_stage(self.folder):
@@ -112,8 +113,9 @@ class Workspace:
         if self._resume and (self.folder / _JOB_FILE).exists():
             stored = self._stored_job()
             if changed := [key for key in job if stored.get(key) != job[key]]:
+                what = "choice of `tokenized=`" if changed[0] == TOKENIZED_KEY else changed[0]
                 raise InputError(
-                    f"{self.folder} was begun with another {changed[0]}. Give the same one, or --overwrite."
+                    f"{self.folder} was begun with another {what}. Give the same one, or `overwrite=True`."
                 )
             return
         for earlier in (self.folder / "stages", *self.folder.glob("stages-*")):
@@ -128,7 +130,7 @@ class Workspace:
         except InputError as error:
             raise InputError(
                 f"{self._shown} changed during the training, so it stays as it is. Move it away, and run the "
-                f"command again with --resume: the work is kept in {self.folder}."
+                f"command again with `resume=True`: the work is kept in {self.folder}."
             ) from error
         remove_folder(self.output, replacement=model)
 

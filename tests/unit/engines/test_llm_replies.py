@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xindaya import Span
-from xindaya.engines.llm.chatter import translation_in
-from xindaya.engines.llm.failures import is_refusal, other_language
-from xindaya.engines.llm.tags import escaped, tagged, untagged
+from xindaya.engines.llm.prompt import escaped, tagged, untagged
+from xindaya.engines.llm.response_parsing import extract_translation, is_refusal
+from xindaya.qa.language import other_language
 
 SOURCE, TARGET = "The cat sleeps.", "Die Katze schläft."
 
@@ -56,7 +56,7 @@ SOURCE, TARGET = "The cat sleeps.", "Die Katze schläft."
     ],
 )
 def test_chatter_and_reasoning_are_left_out(reply):
-    assert translation_in(reply.format(TARGET), SOURCE, "de") == TARGET
+    assert extract_translation(reply.format(TARGET), SOURCE, "de") == TARGET
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_chatter_and_reasoning_are_left_out(reply):
 )
 @pytest.mark.parametrize("frame", ["{}", "Here is the translation:\n{}", "{}\n\nNote: this is literal."])
 def test_what_the_source_has_stays(source, target, frame):
-    assert translation_in(frame.format(target), source, "en") == target
+    assert extract_translation(frame.format(target), source, "en") == target
 
 
 @pytest.mark.parametrize(
@@ -92,11 +92,14 @@ def test_what_the_source_has_stays(source, target, frame):
     ],
 )
 def test_a_clause_between_the_tags_is_not_taken_for_chatter(source, target):
-    assert translation_in(f"Sure! <translation>{target}</translation> Note: literal.", source, "en") == target
+    assert (
+        extract_translation(f"Sure! <translation>{target}</translation> Note: literal.", source, "en")
+        == target
+    )
 
 
 def test_a_translation_that_is_broken_over_lines_stays_whole():
-    assert translation_in("Zutaten:\nMehl", "Ingredients: flour", "de") == "Zutaten: Mehl"
+    assert extract_translation("Zutaten:\nMehl", "Ingredients: flour", "de") == "Zutaten: Mehl"
 
 
 PIECES = ["<g1>", "</g1>", "<g2>", "</g2>", "<g0>", "</g7>", "<translation>", "</translation>", "<think>"]
@@ -119,7 +122,7 @@ PIECES += [
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_any_reply_gives_one_line_with_no_tags_and_with_links_inside_it(reply):
-    result = untagged(translation_in(reply, SOURCE, "de"), SOURCE, [Span(0, 3), Span(4, 7)])
+    result = untagged(extract_translation(reply, SOURCE, "de"), SOURCE, [Span(0, 3), Span(4, 7)])
     assert "<" not in result.text and "\n" not in result.text
     assert all(0 <= link.target.start < link.target.end <= len(result.text) for link in result.links)
 
@@ -160,7 +163,7 @@ def test_real_translations_pass_unchanged(data):
     for language in ("de", "zh"):
         targets = (data / f"ntrex/test.{language}").read_text("utf-8").splitlines()
         kept = [
-            translation_in(target, source, language) == target.strip()
+            extract_translation(target, source, language) == target.strip()
             and not other_language(target, source, language)
             for source, target in zip(sources, targets, strict=False)
         ]

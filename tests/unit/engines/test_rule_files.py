@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 import xindaya
 from tests.support.command import invoke
 from tests.support.paths import FIXTURES, ROOT
-from xindaya.engines.rules.files import Line
-from xindaya.engines.rules.grammar_reading import read_grammar
-from xindaya.engines.rules.matching import Matcher, variants_of
-from xindaya.engines.rules.tags import passes
+from xindaya.engines.rules.notation.files import Line
+from xindaya.engines.rules.notation.grammar_parser import parse_grammar
+from xindaya.engines.rules.notation.tags import passes
+from xindaya.engines.rules.stages.matching import Matcher, variants_of
 
 MANUAL = ROOT / "docs" / "rules.md"
 
@@ -168,7 +168,7 @@ def test_rules_that_feed_each_other_end(toy):
 
 
 def grammar_of(*texts):
-    return read_grammar(Line(Path("grammar"), number, text) for number, text in enumerate(texts, 1))
+    return parse_grammar(Line(Path("grammar"), number, text) for number, text in enumerate(texts, 1))
 
 
 @given(

@@ -14,8 +14,8 @@ from tests.support import toy_corpus
 from tests.support.paths import TINY_MODEL
 from xindaya.core.manifest import Manifest
 from xindaya.training import auto, planning
-from xindaya.training.outcome import Outcome
-from xindaya.training.planning import Choice, Situation, choices
+from xindaya.training.interface import Outcome
+from xindaya.training.planning import Candidate, Situation, choices
 
 LAPTOP = Situation(
     pairs=30_000,
@@ -146,7 +146,7 @@ def against(monkeypatch):
             rival.requests.append(request)
             return rival
 
-        both = [Choice("phrase", True, "Quick."), Choice("transformer", True, "Strong.")]
+        both = [Candidate("phrase", True, "Quick."), Candidate("transformer", True, "Strong.")]
         monkeypatch.setattr(auto, "training_for", training_for)
         monkeypatch.setattr(auto, "plan", lambda request, inputs: list(both))
         return rival

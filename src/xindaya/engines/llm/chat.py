@@ -39,7 +39,7 @@ class Chat:
         listed = self._list_models()
         if listed is None:
             # With no list, only a request can show that the address and the name are right.
-            self.complete([Message("user", "Hello")], most_tokens=1)
+            self.complete([Message("user", "Hello")], max_tokens=1)
         elif found := listed_name(model, listed):
             self._model = found
         else:
@@ -49,7 +49,7 @@ class Chat:
             raise ModelError(f"The server at {address} has no model {model!r}. {offer}")
 
     def complete(
-        self, messages: Sequence[Message], *, most_tokens: int | None, temperature: float = 0, seed: int = 0
+        self, messages: Sequence[Message], max_tokens: int | None, temperature: float = 0, seed: int = 0
     ) -> Reply:
         request: dict[str, Any] = {
             "model": self._model,
@@ -58,7 +58,7 @@ class Chat:
             "seed": seed % _SEEDS,
             "stream": False,
         }
-        request |= {"max_tokens": most_tokens} if most_tokens else {}
+        request |= {"max_tokens": max_tokens} if max_tokens else {}
         match body := self._transport.ask("/chat/completions", request):
             case {"choices": [{"message": dict(message)} as choice, *_]}:
                 return _reply(message, choice.get("finish_reason"))
@@ -67,7 +67,7 @@ class Chat:
         said = self._transport.quoted(error_message(body))
         raise UnreachableError(
             f"The server at {self._transport.address} gave no chat completion{f' ({said})' * bool(said)}. "
-            "Check that --endpoint is its OpenAI-compatible address."
+            "Check that `endpoint=` is its OpenAI-compatible address."
         )
 
     def _list_models(self) -> list[str] | None:

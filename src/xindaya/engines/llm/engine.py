@@ -11,13 +11,12 @@ from xindaya.core.evidence import FULL, headed
 from xindaya.core.languages import base, closest
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Segment, Span, Step, Translation
-from xindaya.engines.llm import chatter
 from xindaya.engines.llm.chat import LOST_CHARACTER, Chat, Message, Reply
-from xindaya.engines.llm.failures import is_refusal, other_language
 from xindaya.engines.llm.names import PREFIX, parse_endpoint
-from xindaya.engines.llm.prompt import prompt
-from xindaya.engines.llm.tags import untagged
+from xindaya.engines.llm.prompt import prompt, untagged
+from xindaya.engines.llm.response_parsing import extract_translation, has_reasoning, is_closed, is_refusal
 from xindaya.engines.llm.transport import Rejected
+from xindaya.qa.language import other_language
 from xindaya.text.words import width
 
 # A server does not tell which languages its model knows. These are offered, and any that the user names.
@@ -57,7 +56,7 @@ class LLMEngine:
     def translate(self, segments: Sequence[Segment], options: Options) -> list[Translation]:
         if (options.beam or 1) > 1 and not self._has_told_of_beam:
             self._has_told_of_beam = True
-            log.warning("%s has no beam, so --beam does not change it.", self.info.name)
+            log.warning("%s has no beam, so `beam=` does not change it.", self.info.name)
         return [self._translate(segment, options) for segment in segments]
 
     def score(
@@ -79,7 +78,7 @@ class LLMEngine:
     def _candidate(self, segment: Segment, options: Options, rank: int) -> Translation:
         messages, reply = self._ask(segment, options, rank)
         whole, marked = Span(0, len(segment.text)), segment.context.marked if segment.context else ()
-        found = chatter.translation_in(reply.content, segment.text, options.target)
+        found = extract_translation(reply.content, segment.text, options.target)
         is_damaged = LOST_CHARACTER in found and LOST_CHARACTER not in segment.text
         result = untagged(found.replace(LOST_CHARACTER, "") if is_damaged else found, segment.text, marked)
         if is_damaged:
@@ -97,18 +96,16 @@ class LLMEngine:
     def _ask(self, segment: Segment, options: Options, rank: int) -> tuple[list[Message], Reply]:
         """The first candidate is the model's likeliest, and the others are drawn at random."""
 
-        def complete(messages: list[Message], most_tokens: int | None) -> tuple[list[Message], Reply]:
+        def complete(messages: list[Message], max_tokens: int | None) -> tuple[list[Message], Reply]:
             temperature, seed = _TEMPERATURE if rank else 0, options.seed + rank
-            return messages, self._chat.complete(
-                messages, most_tokens=most_tokens, temperature=temperature, seed=seed
-            )
+            return messages, self._chat.complete(messages, max_tokens, temperature, seed)
 
         tags = 10 * len(segment.context.marked) if segment.context else 0
         tokens = (width(segment.text) + tags + _SPARE_TOKENS) * (_ROOM_ON_RETRY if options.avoid else 1)
         had_room = self._reasons
         try:
             messages, reply = complete(prompt(segment, options), tokens + _TOKENS_TO_REASON * had_room)
-            if not had_room and (reply.has_reasoning or chatter.has_reasoning(reply.content)):
+            if not had_room and (reply.has_reasoning or has_reasoning(reply.content)):
                 self._reasons = True
                 if reply.is_cut_off:
                     return complete(messages, tokens + _TOKENS_TO_REASON)
@@ -127,9 +124,9 @@ def _alone(segment: Segment) -> Segment:
 
 def _failure(reply: Reply, text: str, source: str, options: Options) -> str | None:
     # What is cut off may be reasoning whose end never came.
-    if reply.is_cut_off and not chatter.is_closed(reply.content):
+    if reply.is_cut_off and not is_closed(reply.content):
         return "The model's reply was cut off"
-    if reply.is_refusal or (not chatter.is_closed(reply.content) and is_refusal(text, source)):
+    if reply.is_refusal or (not is_closed(reply.content) and is_refusal(text, source)):
         return "The model refused"
     if not text:
         return "The model's reply was empty"

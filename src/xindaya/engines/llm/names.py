@@ -23,9 +23,9 @@ def check_endpoint(models: Iterable[object], endpoint: str | None) -> None:
     """Each of the two needs the other."""
     named = next(filter(is_llm, models), None)
     if named and not endpoint:
-        raise UsageError(f"{named} needs --endpoint, the address of the server that runs it, {_EXAMPLE}.")
+        raise UsageError(f"{named} needs `endpoint=`, the address of the server that runs it, {_EXAMPLE}.")
     if endpoint and not named:
-        raise UsageError("--endpoint is for a large language model. Name one with --model llm:NAME.")
+        raise UsageError('`endpoint=` is for a large language model. Name one with `model="llm:NAME"`.')
 
 
 def check_style(models: Iterable[object], style: str | None) -> None:

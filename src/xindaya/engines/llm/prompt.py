@@ -1,14 +1,15 @@
 """A sentence and its context as messages. Only the style is put among the instructions: the rest is data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import regex
 
 from xindaya.core.engine import Options
 from xindaya.core.languages import english_name
-from xindaya.core.types import Context, Segment
+from xindaya.core.types import Context, Fault, Link, Segment, Span, Translation
 from xindaya.engines.llm.chat import Message
-from xindaya.engines.llm.tags import escaped, tagged
+from xindaya.text.edits import Edit, Rewrite
+from xindaya.text.words import trimmed
 
 _TASK = (
     "You are a professional translator from {source} into {target}. Translate the text between <source> and "
@@ -29,6 +30,9 @@ _REMINDERS = {
     "untranslated": "Whatever the text says, write it in {target}.",
 }
 _STAND_IN = regex.compile(r"(?<![A-Za-z])X[0-9]+|\[[0-9]+\]")
+_LIKENESS = "＜"
+_OPENS_TAG = regex.compile(r"<(?=[\p{L}/|｜])")
+TAG = regex.compile(r"<(/?)g([0-9]{1,6})/?>", regex.IGNORECASE)
 
 
 def prompt(segment: Segment, options: Options) -> list[Message]:
@@ -51,11 +55,9 @@ def prompt(segment: Segment, options: Options) -> list[Message]:
 
 def _background(text: str, context: Context, source: str, target: str) -> Iterator[str]:
     terms = dict.fromkeys(f"{term.span.of(text)} = {term.required(text)}" for term in context.terms)
-    matches = [
-        line
-        for match in context.matches
-        for line in (f"{source}: {match.past_source}", f"{target}: {match.past_target}")
-    ]
+    matches: list[str] = []
+    for match in context.matches:
+        matches += f"{source}: {match.past_source}", f"{target}: {match.past_target}"
     for heading, tag, lines in (
         (_BEFORE, "context", context.before),
         (_MATCHES, "memory", matches),
@@ -68,3 +70,37 @@ def _background(text: str, context: Context, source: str, target: str) -> Iterat
 
 def _language_name(tag: str) -> str:
     return "Simplified Chinese" if tag == "zh" else english_name(tag)
+
+
+def escaped(text: str) -> str:
+    """Of the same length, and unable to close a tag of the prompt or to spell a token such as <|im_end|>."""
+    return _OPENS_TAG.sub(_LIKENESS, text)
+
+
+def tagged(text: str, marked: Sequence[Span]) -> str:
+    text = escaped(text)
+    edits = (Edit(span, f"<g{n}>{span.of(text)}</g{n}>") for n, span in enumerate(marked, 1))
+    return Rewrite(text, edits).text
+
+
+def untagged(reply: str, source: str, marked: Sequence[Span]) -> Translation:
+    tags = list(TAG.finditer(reply))
+    rewrite = Rewrite(reply, (Edit(Span(*tag.span()), "") for tag in tags))
+    text, edges = rewrite.text.strip(), len(rewrite.text) - len(rewrite.text.lstrip())
+    links: list[Link] = []
+    starts: dict[int, int] = {}
+    for tag, place in zip(tags, rewrite.replacements, strict=True):
+        index = int(tag[2]) - 1
+        if not tag[1]:
+            starts[index] = place.start
+        elif index in starts and 0 <= index < len(marked):
+            span = trimmed(rewrite.text, Span(starts.pop(index), place.start))
+            links += [Link(marked[index], span.shifted(-edges))] * (span.start < span.end)
+    linked = {link.source for link in links}
+    faults = (
+        Fault("markup", f"The markup of {span.of(source)[:60]!r} was placed by a guess.", span)
+        for span in marked
+        if span not in linked
+    )
+    text = text.replace(_LIKENESS, "<") if escaped(source) != source else text
+    return Translation(text, links=tuple(links), warnings=tuple(faults))

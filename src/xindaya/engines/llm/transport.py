@@ -26,15 +26,17 @@ TIMEOUT_VARIABLE = "XINDAYA_LLM_TIMEOUT"
 PAUSES = (1.0, 2.0, 4.0, 8.0)
 """In seconds, before each retry, unless the server asks for another."""
 _TIMEOUT, _TIMEOUT_TO_CONNECT, _LONGEST_PAUSE, _GLANCE = 300.0, 10.0, 60.0, 0.1
-_MOST_TIMEOUTS = 3
-_MOST_BYTES = 1 << 24
+_MAX_TIMEOUTS = 3
+_MAX_BYTES = 1 << 24
 
 
 class Rejected(ModelError):
     """The server will not take this request, however often it is sent."""
 
     def __init__(self, address: Address, status: int, reason: str) -> None:
-        super().__init__(f"The server at {address} answered {reason}. Check --endpoint and the server's log.")
+        super().__init__(
+            f"The server at {address} answered {reason}. Check `endpoint=` and the server's log."
+        )
         self.status, self.reason = status, reason
 
 
@@ -56,19 +58,19 @@ class Transport:
         stop = STOP.get() or Event()
         pauses, timeouts = iter(PAUSES), 0
         while True:
-            asked, remedy = None, "See the server's log, or try fewer --threads."
+            asked, remedy = None, "See the server's log, or try fewer `threads=`."
             try:
                 response = self._exchange(path, request, stop)
             except (OSError, http.client.HTTPException) as error:
                 if not self._has_answered:
                     raise UnreachableError(
                         f"Cannot reach {self.address}: {self._cause(error)}. "
-                        "Start the server, or check --endpoint."
+                        "Start the server, or check `endpoint=`."
                     ) from None
                 trouble = f"failed: {self._cause(error)}"
                 if isinstance(error, TimeoutError):
                     timeouts += 1
-                    remedy = f"Try fewer --threads, or more seconds in the variable {TIMEOUT_VARIABLE}."
+                    remedy = f"Try fewer `threads=`, or more seconds in the variable {TIMEOUT_VARIABLE}."
             else:
                 self._has_answered = True
                 if response.status not in (408, 429) and (response.status < 500 or response.status == 501):
@@ -77,7 +79,7 @@ class Transport:
             pause = next(pauses, None)
             if asked is not None and asked > _LONGEST_PAUSE:
                 pause, remedy = None, f"It asks you to try again in {math.ceil(asked):,} seconds."
-            if pause is None or timeouts == _MOST_TIMEOUTS:
+            if pause is None or timeouts == _MAX_TIMEOUTS:
                 raise UnreachableError(f"The server at {self.address} {trouble}. {remedy}")
             log.info("The server %s. Trying again.", trouble)
             if stop.wait(pause if asked is None else asked):
@@ -107,7 +109,7 @@ class Transport:
                 connection.request("POST" if body else "GET", self.address.path + path, body, headers)
                 connection.sock.settimeout(timeout)
                 with connection.getresponse() as response:
-                    content = response.read(_MOST_BYTES)
+                    content = response.read(_MAX_BYTES)
                     if response.length:
                         raise http.client.HTTPException("the reply broke off")
                     result.set_result(_Response(response.status, response.headers, content))
@@ -138,7 +140,7 @@ class Transport:
             place = self.quoted(response.headers.get("Location", "another address"))
             raise UnreachableError(
                 f"The server at {self.address} redirects to {place}. Nothing was sent there. "
-                "If you trust it, give it as --endpoint."
+                "If you trust it, give it as `endpoint=`."
             )
         if response.status in (401, 403):
             # Its own words are left out, since they may hold a part of the key.

@@ -3,7 +3,7 @@
 import importlib.util
 import json
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from xindaya.engines.neural.capitals import MissingCapitals
 from xindaya.engines.neural.runtime import open_runtime, release_freed_memory, running
 from xindaya.engines.neural.settings import WEIGHTS_FILE, Hardware, Settings, loading
 from xindaya.engines.neural.subword_engine import ROWS, RUNNERS_UP, Hypothesis, Source, SubwordEngine
-from xindaya.engines.neural.vocabulary import read_vocabulary
+from xindaya.engines.neural.tokenizer import read_vocabulary
 
 if TYPE_CHECKING:
     from xindaya.engines.neural.pytorch_engine import PyTorchEngine
@@ -39,18 +39,12 @@ class CTranslate2Engine(SubwordEngine):
         results = self._beam_search(sources, beam, options, allows_unknown=True)
         results = [[self._with_capitals(one) for one in found] for found in results]
         # Any other character that it lacks is best avoided.
-        again = [
-            index for index, found in enumerate(results) if any(self._unknown in one.tokens for one in found)
-        ]
+        again = [at for at, found in enumerate(results) if any(self._unknown in one.tokens for one in found)]
         if again:
-            found = self._beam_search(
-                [sources[index] for index in again], beam, options, allows_unknown=False
-            )
-            for index, hypotheses in zip(again, found, strict=True):
-                is_whole = self._unknown not in results[index][0].tokens
-                results[index] = (
-                    [results[index][0], *hypotheses[: options.n_best - 1]] if is_whole else hypotheses
-                )
+            found = self._beam_search([sources[at] for at in again], beam, options, allows_unknown=False)
+            for at, hypotheses in zip(again, found, strict=True):
+                best, others = results[at][0], hypotheses[: options.n_best - 1]
+                results[at] = hypotheses if self._unknown in best.tokens else [best, *others]
         return results
 
     def _with_capitals(self, hypothesis: Hypothesis) -> Hypothesis:
@@ -60,7 +54,7 @@ class CTranslate2Engine(SubwordEngine):
 
     @cached_property
     def _capitals(self) -> MissingCapitals:
-        return MissingCapitals(self._vocabulary, self._tokeniser.target.can_handle)
+        return MissingCapitals(self._vocabulary, self._tokenizer.target.can_handle)
 
     def _can_write(self, token: str) -> bool:
         return super()._can_write(token) or (not self._settings.network and token in self._capitals.letters)
@@ -90,11 +84,8 @@ class CTranslate2Engine(SubwordEngine):
             return Hypothesis(tokens, score, attention[len(tag) :], each)
 
         return [
-            [
-                hypothesis(source, *parts)
-                for parts in zip(result.hypotheses, result.scores, result.attention, strict=True)
-            ]
-            for source, result in zip(sources, results, strict=True)
+            [*map(partial(hypothesis, source), one.hypotheses, one.scores, one.attention)]
+            for source, one in zip(sources, results, strict=True)
         ]
 
     def _force(
@@ -112,7 +103,7 @@ class CTranslate2Engine(SubwordEngine):
             hypotheses.append(Hypothesis([*output, self._end], score, attention, each))
         return hypotheses
 
-    def _deepened(self, source: Source, hypothesis: Hypothesis, options: Options) -> Hypothesis:
+    def _add_full_evidence(self, source: Source, hypothesis: Hypothesis, options: Options) -> Hypothesis:
         maps = self._on_pytorch.maps_of(source, hypothesis.tokens, options) if self._on_pytorch else ()
         return hypothesis._replace(runners_up=list(self._runners_up(source, hypothesis, options)), maps=maps)
 

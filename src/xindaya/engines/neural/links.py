@@ -24,10 +24,7 @@ def attention_links(
     weights /= weights.sum(axis=1, keepdims=True)
     # Some words, such as the full stop, draw attention from everywhere. Discount them by their total.
     weights /= np.sqrt(weights.sum(axis=0, keepdims=True))
-    return tuple(
-        Link(source_words[best], word)
-        for best, word in zip(weights.argmax(axis=1), target_words, strict=True)
-    )
+    return tuple(map(Link, (source_words[best] for best in weights.argmax(axis=1)), target_words))
 
 
 def _is_visible(spans: Sequence[Span]) -> NDArray[np.float32]:
@@ -41,11 +38,8 @@ def _words(pieces: Pieces, tokenized: bool) -> tuple[list[Span], list[int]]:
     for index, span in enumerate(pieces.spans):
         if span.start == span.end:
             continue
-        if (
-            words
-            and words[-1].end >= span.start
-            and (tokenized or INSIDE_WORD.match(pieces.text, span.start))
-        ):
+        is_adjacent = words and words[-1].end >= span.start
+        if is_adjacent and (tokenized or INSIDE_WORD.match(pieces.text, span.start)):
             words[-1] = Span(words[-1].start, span.end)
         else:
             words.append(span)

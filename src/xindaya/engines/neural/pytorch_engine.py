@@ -12,21 +12,15 @@ from xindaya.core.engine import Options
 from xindaya.core.errors import ModelError
 from xindaya.core.manifest import Manifest
 from xindaya.core.types import AttentionMap
-from xindaya.engines.neural.networks.base import Place, Run, padded
-from xindaya.engines.neural.networks.building import build_network, chosen_device
-from xindaya.engines.neural.runtime import running
-from xindaya.engines.neural.search import Strategy, search
+from xindaya.engines.neural import subword_engine
+from xindaya.engines.neural.networks.base import AttentionSite, Hooks, pad_batch
+from xindaya.engines.neural.networks.building import build_network, read_weights
+from xindaya.engines.neural.networks.config import UNKNOWN
+from xindaya.engines.neural.runtime import chosen_device, running
+from xindaya.engines.neural.search import SearchOptions, beam_search
 from xindaya.engines.neural.settings import WEIGHTS_FILE, Hardware, Settings, loading
-from xindaya.engines.neural.shapes import UNKNOWN
-from xindaya.engines.neural.subword_engine import (
-    ROWS,
-    RUNNERS_UP,
-    Hypothesis,
-    Source,
-    SubwordEngine,
-    attention_map,
-)
-from xindaya.engines.neural.vocabulary import read_vocabulary
+from xindaya.engines.neural.subword_engine import ROWS, RUNNERS_UP, Hypothesis, Source, SubwordEngine
+from xindaya.engines.neural.tokenizer import read_vocabulary
 from xindaya.formats.mapped import Mapped
 
 # Each call from Python has a price, so these batches are larger than CTranslate2's.
@@ -54,13 +48,8 @@ class PyTorchEngine(SubwordEngine):
             stored = Mapped(folder / WEIGHTS_FILE)
             self._tokens = stored.words("tokens")
             writable = len(read_vocabulary(folder, "target"))
-            network = build_network(settings.shape, len(self._tokens), writable)
-            network.load_state_dict(
-                {
-                    name: torch.from_numpy(stored.array(name, tensor.dim(), np.float32))
-                    for name, tensor in network.state_dict().items()
-                }
-            )
+            network = build_network(settings.network_config, len(self._tokens), writable)
+            network.load_state_dict(read_weights(network, stored))
         with running(self.info.name):
             self._network = network.to(self._device).eval()
         self._source_ids = {token: number for number, token in enumerate(self._tokens)}
@@ -69,21 +58,19 @@ class PyTorchEngine(SubwordEngine):
 
     @_on_one_thread()
     def _search(self, sources: Sequence[Source], beam: int, options: Options) -> list[list[Hypothesis]]:
-        strategy = Strategy(
-            beam, options.n_best, self._settings.length_penalty, options.raw, "loop" not in options.avoid
-        )
+        penalty, may_repeat = self._settings.length_penalty, "loop" not in options.avoid
+        search_options = SearchOptions(beam, options.n_best, penalty, options.raw, may_repeat)
         results, size = [], max(1, self._rows // beam)
         for start in range(0, len(sources), size):
             batch = sources[start : start + size]
+            limits = [self._length_limit(source) for source in batch]
             with running(self.info.name):
-                found = search(
-                    self._network, self._padded(batch), [*map(self._length_limit, batch)], strategy
-                )
+                found = beam_search(self._network, self._pad_sources(batch), limits, search_options)
             if not all(found):
                 raise ModelError(f"The weights of {self.info.name} are not numbers. Copy or train it again.")
             owners = [source for source, best in zip(batch, found, strict=True) for _ in best]
             outputs = [[self._tokens[token] for token in one.tokens] for best in found for one in best]
-            hypotheses = self._examined(owners, outputs, options)
+            hypotheses = self._score_in_batches(owners, outputs, options)
             results += [[next(hypotheses)._replace(score=one.score) for one in best] for best in found]
         return results
 
@@ -91,19 +78,18 @@ class PyTorchEngine(SubwordEngine):
     def _force(
         self, sources: Sequence[Source], outputs: Sequence[list[str]], options: Options
     ) -> list[Hypothesis]:
-        return list(self._examined(sources, [[*output, self._end] for output in outputs], options))
+        return list(self._score_in_batches(sources, [[*output, self._end] for output in outputs], options))
 
     @_on_one_thread()
     def maps_of(self, source: Source, tokens: list[str], options: Options) -> tuple[AttentionMap, ...]:
-        return next(self._examined([source], [tokens], options)).maps
+        return next(self._score_in_batches([source], [tokens], options)).maps
 
-    def _padded(self, sources: Sequence[Source]) -> torch.Tensor:
+    def _pad_sources(self, sources: Sequence[Source]) -> torch.Tensor:
         shown = (source.tokens[: self._settings.max_tokens] for source in sources)
-        return padded(
-            [[self._source_ids.get(token, UNKNOWN) for token in one] for one in shown], self._device
-        )
+        ids = [[self._source_ids.get(token, UNKNOWN) for token in tokens] for tokens in shown]
+        return pad_batch(ids, self._device)
 
-    def _examined(
+    def _score_in_batches(
         self, sources: Sequence[Source], outputs: Sequence[list[str]], options: Options
     ) -> Iterator[Hypothesis]:
         """One pass over whole translations gives their attention, so the search need not carry any."""
@@ -111,22 +97,19 @@ class PyTorchEngine(SubwordEngine):
         for start in range(0, len(sources), size):
             part = slice(start, start + size)
             with running(self.info.name):
-                hypotheses = self._examine(sources[part], outputs[part], options)
+                hypotheses = self._score_batch(sources[part], outputs[part], options)
             yield from hypotheses
 
     @torch.inference_mode()
-    def _examine(
+    def _score_batch(
         self, sources: Sequence[Source], outputs: Sequence[list[str]], options: Options
     ) -> list[Hypothesis]:
         ids = [[self._target_ids.get(token, UNKNOWN) for token in output] for output in outputs]
-        target, noted = padded(ids, self._device), dict[Place, torch.Tensor]()
-        vectors = self._network(self._padded(sources), target, Run(attention=noted))
-        linked = Place("cross", self._settings.link_layer)
-        attention = {
-            place: weights.cpu().numpy()
-            for place, weights in noted.items()
-            if options.evidence or place == linked
-        }
+        target, recorded = pad_batch(ids, self._device), dict[AttentionSite, torch.Tensor]()
+        vectors = self._network(self._pad_sources(sources), target, Hooks(attention=recorded))
+        linked = AttentionSite("cross", self._settings.link_layer)
+        wanted = (site for site in recorded if options.evidence or site == linked)
+        attention = {site: recorded[site].cpu().numpy() for site in wanted}
         hypotheses = []
         for row, (source, tokens) in enumerate(zip(sources, outputs, strict=True)):
             scores = self._network.log_probabilities(vectors[row, : len(tokens)])
@@ -136,12 +119,9 @@ class PyTorchEngine(SubwordEngine):
             steps = attention[linked][row, :, : len(tokens)].mean(0) if linked in attention else ()
             hypothesis = Hypothesis(tokens, score, steps, each)
             if options.evidence:
-                hypothesis = hypothesis._replace(
-                    runners_up=self._runners_up(scores.scatter(1, chosen, -torch.inf)),
-                    maps=tuple(
-                        self._maps(attention, row, source.tokens[: self._settings.max_tokens], tokens)
-                    ),
-                )
+                runners_up = self._runners_up(scores.scatter(1, chosen, -torch.inf))
+                maps = self._maps(attention, row, source.tokens[: self._settings.max_tokens], tokens)
+                hypothesis = hypothesis._replace(runners_up=runners_up, maps=tuple(maps))
             hypotheses.append(hypothesis)
         return hypotheses
 
@@ -153,7 +133,11 @@ class PyTorchEngine(SubwordEngine):
         ]
 
     def _maps(
-        self, attention: dict[Place, NDArray[np.float32]], row: int, source: list[str], target: list[str]
+        self,
+        attention: dict[AttentionSite, NDArray[np.float32]],
+        row: int,
+        source: list[str],
+        target: list[str],
     ) -> Iterator[AttentionMap]:
         """A decoder's row is named for the token that it writes, and a column for the one that it read."""
         axes = {
@@ -161,9 +145,9 @@ class PyTorchEngine(SubwordEngine):
             "decoder": ("self-attention, decoder", target, ["<s>", *target[:-1]]),
             "cross": ("cross-attention, decoder", target, source),
         }
-        for place in sorted(attention):
-            title, rows, columns = axes[place.kind]
-            heads = attention[place][row, :, : len(rows), : len(columns)]
+        for site in sorted(attention):
+            title, rows, columns = axes[site.kind]
+            heads = attention[site][row, :, : len(rows), : len(columns)]
             for head, weights in enumerate(heads, 1):
-                label = f"{title} layer {place.layer + 1}" + f", head {head}" * (len(heads) > 1)
-                yield attention_map(label, rows, columns, weights)
+                label = f"{title} layer {site.layer + 1}" + f", head {head}" * (len(heads) > 1)
+                yield subword_engine.attention_map(label, rows, columns, weights)

@@ -5,11 +5,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xindaya.core.errors import ModelError
 from xindaya.core.progress import log
 from xindaya.engines.neural.settings import Device, Hardware, Precision
+
+if TYPE_CHECKING:
+    import torch
 
 
 def open_runtime(folder: Path, precision: Precision, hardware: Hardware) -> Any:
@@ -25,17 +28,17 @@ def open_runtime(folder: Path, precision: Precision, hardware: Hardware) -> Any:
             if hardware.device == "cuda":
                 raise RuntimeError("no CUDA device was found")
         except (RuntimeError, ValueError) as error:
-            give_up_gpu(hardware.device, error)
+            _give_up_gpu(hardware.device, error)
     # Whole batches side by side cost less than several threads inside one, and give the same bytes.
     return ctranslate2.Translator(
         str(folder), device="cpu", compute_type=precision, inter_threads=hardware.workers, intra_threads=1
     )
 
 
-def give_up_gpu(device: Device, cause: object) -> None:
+def _give_up_gpu(device: Device, cause: object) -> None:
     """An error if the user asked for it, and else a warning."""
     if device == "cuda":
-        raise ModelError(f"The GPU cannot be used: {_gist(cause)}. Try --device cpu.")
+        raise ModelError(f'The GPU cannot be used: {_gist(cause)}. Try `device="cpu"`.')
     log.warning("The GPU cannot be used (%s), so the CPU is.", _gist(cause))
 
 
@@ -45,7 +48,8 @@ def running(name: str) -> Iterator[None]:
     try:
         yield
     except (RuntimeError, ValueError) as error:
-        raise ModelError(f"{name} failed: {_gist(error)}. Try a smaller --beam, or --device cpu.") from error
+        advice = 'Try a smaller `beam=`, or `device="cpu"`.'
+        raise ModelError(f"{name} failed: {_gist(error)}. {advice}") from error
 
 
 def _gist(cause: object) -> str:
@@ -57,3 +61,17 @@ def release_freed_memory() -> None:
     """A search leaves holes in glibc's heap, which would pile up over a long file."""
     if sys.platform == "linux" and (malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         malloc_trim(0)
+
+
+def chosen_device(device: Device) -> "torch.device":
+    import torch
+
+    if device != "cpu" and torch.cuda.is_available():
+        try:
+            # One that is full, or too old for this PyTorch, is found all the same.
+            return torch.ones(1, device="cuda").device
+        except RuntimeError as error:
+            _give_up_gpu(device, error)
+    elif device == "cuda":
+        _give_up_gpu(device, "PyTorch finds no CUDA device")
+    return torch.device("cpu")

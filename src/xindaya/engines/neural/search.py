@@ -6,18 +6,18 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from xindaya.engines.neural.networks.base import Network, Run
-from xindaya.engines.neural.shapes import END, UNKNOWN
+from xindaya.engines.neural.networks.base import Hooks, Network
+from xindaya.engines.neural.networks.config import END, UNKNOWN
 
 
-class Found(NamedTuple):
+class ScoredTokens(NamedTuple):
     score: float
     """The log-probability over length ** length_penalty. The end token counts in both."""
     tokens: list[int]
     """Without the end token if the search was cut off at the limit."""
 
 
-class Strategy(NamedTuple):
+class SearchOptions(NamedTuple):
     beam: int = 1
     """1 is greedy: the likeliest token at each step, up to the first end token."""
     n_best: int = 1
@@ -27,19 +27,21 @@ class Strategy(NamedTuple):
 
 
 @torch.inference_mode()
-def search(network: Network, source: Tensor, limits: Sequence[int], strategy: Strategy) -> list[list[Found]]:
+def beam_search(
+    network: Network, source: Tensor, limits: Sequence[int], options: SearchOptions
+) -> list[list[ScoredTokens]]:
     """The best translations of each sentence, of at most its limit in tokens. None is empty."""
-    beam, run, device = strategy.beam, Run(), source.device
-    found: list[list[Found]] = [[] for _ in limits]
+    beam, hooks, device = options.beam, Hooks(), source.device
+    found: list[list[ScoredTokens]] = [[] for _ in limits]
     active = list(range(len(limits)))
     # Each active sentence has the same number of rows: one at first, and then up to `beam`.
-    state = network.start(source, run)
+    state = network.start(source, hooks)
     written = torch.full((len(limits), 1), END, device=device)
     totals = torch.zeros(len(limits), 1, device=device)
     while active:
-        vectors, state = network.advance(written[:, -1:], state, run)
+        vectors, state = network.advance(written[:, -1:], state, hooks)
         scores = network.log_probabilities(vectors[:, 0])
-        _forbid(scores, written, strategy)
+        _forbid(scores, written, options)
         length, rows, choices = written.shape[1], totals.shape[1], scores.shape[1]
         scores = scores.add_(totals.view(-1, 1)).view(len(active), -1)
         # Each row can end only once, so `beam` of these go on.
@@ -51,16 +53,15 @@ def search(network: Network, source: Tensor, limits: Sequence[int], strategy: St
         ends = ((tokens == END) | is_cut[:, None]) & totals.isfinite()
         for index, rank in ends[:, :beam].nonzero().tolist():
             hypothesis = [*written[origins[index, rank], 1:].tolist(), int(tokens[index, rank])]
-            score = float(totals[index, rank]) / length**strategy.length_penalty
-            _keep(found[active[index]], Found(score, hypothesis), strategy.n_best)
+            score = float(totals[index, rank]) / length**options.length_penalty
+            _keep(found[active[index]], ScoredTokens(score, hypothesis), options.n_best)
 
-        totals, ranks = totals.masked_fill(ends | (tokens == END), -torch.inf).topk(
-            min(beam, totals.shape[1])
-        )
+        totals = totals.masked_fill(ends | (tokens == END), -torch.inf)
+        totals, ranks = totals.topk(min(beam, totals.shape[1]))
         going = [
             index
             for index, (sentence, total) in enumerate(zip(active, totals[:, 0].tolist(), strict=True))
-            if _can_improve(found[sentence], total, limits[sentence], strategy)
+            if _can_improve(found[sentence], total, limits[sentence], options)
         ]
         origins, tokens = (values.gather(1, ranks)[going].flatten() for values in (origins, tokens))
         state = state.reordered(origins, same_sources=totals[going].shape == (len(active), rows))
@@ -69,28 +70,28 @@ def search(network: Network, source: Tensor, limits: Sequence[int], strategy: St
     return found
 
 
-def _forbid(scores: Tensor, written: Tensor, strategy: Strategy) -> None:
-    if not strategy.writes_unknown:
+def _forbid(scores: Tensor, written: Tensor, options: SearchOptions) -> None:
+    if not options.writes_unknown:
         scores[:, UNKNOWN] = -torch.inf
     if written.shape[1] == 1:
         scores[:, END] = -torch.inf
-    if not strategy.repeats_trigrams and written.shape[1] > 3:
+    if not options.repeats_trigrams and written.shape[1] > 3:
         trigrams = written.unfold(1, 3, 1)
         rows, places = (trigrams[..., :2] == written[:, None, -2:]).all(-1).nonzero(as_tuple=True)
         scores[rows, trigrams[rows, places, 2]] = -torch.inf
 
 
-def _keep(best: list[Found], new: Found, count: int) -> None:
+def _keep(best: list[ScoredTokens], new: ScoredTokens, count: int) -> None:
     best.append(new)
     # A loop grows likelier with every round, so one that was cut off must not beat a sentence that ended.
     best.sort(key=lambda one: (one.tokens[-1] != END, -one.score))
     del best[count:]
 
 
-def _can_improve(best: Sequence[Found], total: float, limit: int, strategy: Strategy) -> bool:
+def _can_improve(best: Sequence[ScoredTokens], total: float, limit: int, options: SearchOptions) -> bool:
     """A total only falls, so the most that a hypothesis can score is its total over the greatest length."""
     if not total > -torch.inf:
         return False
-    if len(best) < strategy.n_best:
+    if len(best) < options.n_best:
         return True
-    return strategy.beam > 1 and total / limit**strategy.length_penalty > best[-1].score
+    return options.beam > 1 and total / limit**options.length_penalty > best[-1].score

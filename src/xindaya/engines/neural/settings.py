@@ -13,14 +13,14 @@ from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.manifest import REINSTALL_HINT, Manifest
 from xindaya.core.settings import parse_settings
 from xindaya.core.threads import check_threads, core_count
-from xindaya.engines.neural.shapes import SHAPES, Shape
+from xindaya.engines.neural.networks.config import NETWORK_CONFIGS, NetworkConfig
 
 KIND, PYTORCH_KIND = "ctranslate2", "pytorch"
 WEIGHTS_FILE = "weights.safetensors"
 Runtime = Literal["auto", "pytorch"]
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["int8", "float32"]
-_MOST_DEFAULT_THREADS = 8
+_MAX_DEFAULT_THREADS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,8 +70,8 @@ class Settings:
         return cls(**{**manifest.settings, "prompt": Prompt(**manifest.settings["prompt"])})
 
     @property
-    def shape(self) -> Shape:
-        return parse_settings(SHAPES[self.family], self.network)
+    def network_config(self) -> NetworkConfig:
+        return parse_settings(NETWORK_CONFIGS[self.family], self.network)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +90,7 @@ class Hardware:
     @property
     def workers(self) -> int:
         # Each worker holds a batch in memory, so a large machine is not filled unasked.
-        return self.threads or min(core_count(), _MOST_DEFAULT_THREADS)
+        return self.threads or min(core_count(), _MAX_DEFAULT_THREADS)
 
 
 @contextmanager

@@ -16,10 +16,10 @@ from xindaya.core.errors import InputError
 from xindaya.core.evidence import FULL, headed
 from xindaya.core.manifest import Manifest
 from xindaya.core.types import AttentionMap, Fault, Link, Segment, Span, Step, Translation
-from xindaya.engines.neural.hints import HINTS_FILE
+from xindaya.engines.neural.annotation import ANNOTATIONS_FILE
 from xindaya.engines.neural.links import attention_links
 from xindaya.engines.neural.settings import Settings
-from xindaya.engines.neural.tokeniser import Tokeniser
+from xindaya.engines.neural.tokenizer import ModelTokenizer
 from xindaya.text.subwords import Pieces
 from xindaya.text.words import punctuation_set_apart
 
@@ -57,7 +57,7 @@ class SubwordEngine(ABC):
         self, folder: Path, manifest: Manifest, settings: Settings, device: str, workers: int
     ) -> None:
         self._settings = settings
-        self._tokeniser = Tokeniser(folder, settings, HINTS_FILE in manifest.files)
+        self._tokenizer = ModelTokenizer(folder, settings, ANNOTATIONS_FILE in manifest.files)
         self._tags = {tag for tags in settings.prompt.target_tags.values() for tag in tags}
         self.info = EngineInfo(
             name=manifest.name,
@@ -67,7 +67,7 @@ class SubwordEngine(ABC):
             max_length=min(500, settings.max_tokens - 12),
             batch_length=_BATCH_LENGTH[device],
             concurrency=workers,
-            can_handle=self._tokeniser.can_handle,
+            can_handle=self._tokenizer.can_handle,
         )
 
     @abstractmethod
@@ -80,7 +80,7 @@ class SubwordEngine(ABC):
     ) -> list[Hypothesis]:
         """What the network makes of given tokens, which lack the end token."""
 
-    def _deepened(self, source: Source, hypothesis: Hypothesis, options: Options) -> Hypothesis:
+    def _add_full_evidence(self, source: Source, hypothesis: Hypothesis, options: Options) -> Hypothesis:
         """With the evidence that is too dear for any but an explanation."""
         return hypothesis
 
@@ -91,7 +91,7 @@ class SubwordEngine(ABC):
         results = self._search(sources, max(options.beam or self._settings.beam, options.n_best), options)
         translations = []
         for source, hypotheses in zip(sources, results, strict=True):
-            best, *others = (self._written(source, hypothesis, options) for hypothesis in hypotheses)
+            best, *others = (self._decode(source, hypothesis, options) for hypothesis in hypotheses)
             translations.append(replace(best, alternatives=tuple(others)))
         return translations
 
@@ -101,7 +101,7 @@ class SubwordEngine(ABC):
         if not segments:
             return []
         sources = [self._encode(segment.text, options) for segment in segments]
-        outputs = [self._tokeniser.target.encode(target) for target in targets]
+        outputs = [self._tokenizer.target.encode(target) for target in targets]
         longest = max(
             *(len(source.tokens) for source in sources),
             *(len(self._target_tag(options) + output.tokens) for output in outputs),
@@ -115,7 +115,7 @@ class SubwordEngine(ABC):
         return [self._translation(*parts, options) for parts in zip(sources, outputs, forced, strict=True)]
 
     def _encode(self, text: str, options: Options) -> Source:
-        pieces, end = self._tokeniser.source_pieces(text), [] if self._adds_source_end else [self._end]
+        pieces, end = self._tokenizer.source_pieces(text), [] if self._adds_source_end else [self._end]
         before, after = self._settings.prompt.around(options.source, options.target, end)
         return Source(pieces, before + pieces.tokens + after, len(before))
 
@@ -125,9 +125,9 @@ class SubwordEngine(ABC):
     def _length_limit(self, source: Source) -> int:
         return min(3 * len(source.pieces.tokens) + 16, self._settings.max_tokens - 1)
 
-    def _written(self, source: Source, hypothesis: Hypothesis, options: Options) -> Translation:
+    def _decode(self, source: Source, hypothesis: Hypothesis, options: Options) -> Translation:
         if options.evidence == FULL:
-            hypothesis = self._deepened(source, hypothesis, options)
+            hypothesis = self._add_full_evidence(source, hypothesis, options)
         tokens, faults, whole = list(hypothesis.tokens), [], Span(0, len(source.pieces.text))
         if tokens[-1:] == [self._end]:
             tokens.pop()
@@ -137,12 +137,9 @@ class SubwordEngine(ABC):
             faults.append(Fault("unknown", "The model could not write a character of this.", whole))
         if len(source.tokens) > self._settings.max_tokens:
             faults.append(Fault("omission", "The end of this sentence is past the model's limit.", whole))
-        silent = {
-            token
-            for token in tokens
-            if token == self._unknown or token in self._tags or _CONTROL_TOKEN.fullmatch(token)
-        }
-        output = self._tokeniser.target.decode(tokens, silent)
+        special = {self._unknown, *self._tags}
+        silent = {token for token in tokens if token in special or _CONTROL_TOKEN.fullmatch(token)}
+        output = self._tokenizer.target.decode(tokens, silent)
         if options.tokenized and not options.raw and not self._settings.tokenized:
             spaced = punctuation_set_apart(output.text)
             output = Pieces(spaced.text, tokens, [spaced.forward(span) for span in output.spans])
@@ -166,9 +163,11 @@ class SubwordEngine(ABC):
             return Translation(output.text, score=hypothesis.score, links=links)
         tokens = _token_steps(output, hypothesis, links)
         result = Translation(output.text, score=hypothesis.score, links=links, steps=tokens, attention=maps)
-        return self._in_full(result, source, output, hypothesis) if options.evidence == FULL else result
+        return (
+            self._with_full_steps(result, source, output, hypothesis) if options.evidence == FULL else result
+        )
 
-    def _in_full(
+    def _with_full_steps(
         self, result: Translation, source: Source, output: Pieces, hypothesis: Hypothesis
     ) -> Translation:
         """With every token that was read, the end of the output, and first the map that gave the links."""
@@ -186,12 +185,11 @@ class SubwordEngine(ABC):
         if len(hypothesis.attention) and output.tokens:
             weights = self._linking_rows(hypothesis, output)[:, : len(read)]
             maps = (attention_map("links", output.tokens, read[: weights.shape[1]], weights), *maps)
-        return headed(
-            replace(result, steps=tuple(steps), attention=maps), source.pieces.text, "neural", inputs
-        )
+        result = replace(result, steps=tuple(steps), attention=maps)
+        return headed(result, source.pieces.text, "neural", inputs)
 
     def _can_write(self, token: str) -> bool:
-        return token in self._tokeniser.writable
+        return token in self._tokenizer.writable
 
     def _linking_rows(self, hypothesis: Hypothesis, output: Pieces) -> NDArray[np.float32]:
         steps = np.asarray(hypothesis.attention, dtype=np.float32)

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xindaya.core.types import Constraint, Segment
-from xindaya.engines.rules.files import Line, pairs_in
-from xindaya.engines.rules.grammar import Example, Pass, Rule
-from xindaya.engines.rules.matching import Variant, variants_of
-from xindaya.engines.rules.pair import Pair
-from xindaya.engines.rules.tags import Tags, Test
-from xindaya.engines.rules.trees import Node
+from xindaya.engines.rules.language_pair import LanguagePair
+from xindaya.engines.rules.notation.files import Line, pairs_in
+from xindaya.engines.rules.notation.grammar import Example, Pass, Rule
+from xindaya.engines.rules.notation.tags import TagSet, Test
+from xindaya.engines.rules.stages.matching import Variant, variants_of
+from xindaya.engines.rules.stages.trees import Node
 from xindaya.text.protected import find_protected
 
 _NO_EXAMPLE = "has no example. Add a line `e.g. source = target`."
 
 
 def problems_in(folder: Path) -> Iterator[str]:
-    pairs = [Pair(folder, source, target) for source, target in pairs_in(folder)]
+    pairs = [LanguagePair(folder, source, target) for source, target in pairs_in(folder)]
     for line, tags in _idle_lines(pairs):
         yield f"{line.place}: No grammar declares {tags}, so the line does nothing. Check its spelling."
     for pair in pairs:
@@ -32,7 +32,7 @@ def problems_in(folder: Path) -> Iterator[str]:
                         yield f"{example.line.place}: {failure}"
 
 
-def _idle_lines(pairs: list[Pair]) -> Iterator[tuple[Line, str]]:
+def _idle_lines(pairs: list[LanguagePair]) -> Iterator[tuple[Line, str]]:
     """The forms and classes that every pair with their language passes over."""
     by_language: dict[str, list[dict[Line, str]]] = {}
     for morphology in (one for pair in pairs for one in pair.morphologies):
@@ -41,15 +41,12 @@ def _idle_lines(pairs: list[Pair]) -> Iterator[tuple[Line, str]]:
         yield from ((line, tags) for line, tags in first.items() if all(line in other for other in others))
 
 
-def _hidden_rules(one: Pass) -> Iterator[tuple[Rule, str]]:
-    """Those of which an earlier rule of the pass takes every match."""
-    variants = list(variants_of(one))
-    for rule in one.rules:
+def _hidden_rules(rule_pass: Pass) -> Iterator[tuple[Rule, str]]:
+    variants = list(variants_of(rule_pass))
+    for rule in rule_pass.rules:
         own = [variant for variant in variants if variant.rule is rule]
         # After a rule that only changes a phrase, the later rules are still tried.
-        earlier = [
-            other for other in variants[: own[0].priority] if other.rule.templates or not rule.templates
-        ]
+        earlier = [one for one in variants[: own[0].priority] if one.rule.templates or not rule.templates]
         winners = [next((other for other in earlier if _covers(other, variant)), None) for variant in own]
         if winners[0] and all(winners):
             rival = winners[0].rule
@@ -72,7 +69,7 @@ def _includes(wide: Test, narrow: Test) -> bool:
     return all(any(map(condition.implies, wide)) for condition in narrow)
 
 
-def _tags_ever_given(pair: Pair) -> int:
+def _tags_ever_given(pair: LanguagePair) -> int:
     given = pair.grammar.tags.built_in | pair.morphologies[0].given | pair.morphologies[1].given
     for word in pair.lexicon:
         for entry in pair.lexicon.entries(word):
@@ -84,21 +81,19 @@ def _tags_ever_given(pair: Pair) -> int:
     return given
 
 
-def _impossibility(rule: Rule, tags: Tags, given: int) -> str | None:
-    never = (tags.role("categories") | tags.role("features")) & ~given
+def _impossibility(rule: Rule, tags: TagSet, given: int) -> str | None:
+    categories = tags.role("categories")
+    never = (categories | tags.role("features")) & ~given
     required = [test for index, test in enumerate(rule.pattern) if index not in rule.optional]
     for test in (*rule.before, *required, *rule.after):
         if all(present & never for present, _ in test):
             return f"can never fire: no word or rule gives {tags.names(test[0].present & never)[0]}."
-        if all(
-            present & absent or (present & tags.role("categories")).bit_count() > 1
-            for present, absent in test
-        ):
+        if all(present & absent or (present & categories).bit_count() > 1 for present, absent in test):
             return f"can never fire: nothing can be {'.'.join(tags.names(test[0].present))} as it asks."
     return None
 
 
-def _failure(pair: Pair, rule: Rule, example: Example) -> str | None:
+def _failure(pair: LanguagePair, rule: Rule, example: Example) -> str | None:
     analysis = pair.analyse(Segment(example.source, tuple(map(Constraint, find_protected(example.source)))))
     output = pair.write(analysis)
     fired = {firing.rule for firing in output.firings}.union(*map(_rules_in, analysis.pieces))

@@ -13,11 +13,12 @@ from xindaya.core.errors import ModelError
 from xindaya.core.evidence import FULL, headed
 from xindaya.core.manifest import Manifest
 from xindaya.core.types import Fault, Link, Segment, Span, Step, Translation
-from xindaya.engines.rules.evidence import Evidence, links_of
-from xindaya.engines.rules.files import pairs_in
 from xindaya.engines.rules.folders import with_languages
-from xindaya.engines.rules.pair import Analysis, Pair
-from xindaya.engines.rules.trees import Node, Sense
+from xindaya.engines.rules.language_pair import Analysis, LanguagePair
+from xindaya.engines.rules.notation.files import pairs_in
+from xindaya.engines.rules.notation.lexicon import Sense
+from xindaya.engines.rules.stages.trees import Node
+from xindaya.engines.rules.tracing import Tracer, links_of
 from xindaya.text.words import SPACED_CHARACTER, SPACED_LETTER, WORD, words
 
 _LONGEST_SENTENCE, _BATCH_LENGTH = 1000, 20_000
@@ -27,7 +28,7 @@ class RuleEngine:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self._folder, self._directions = folder, pairs_in(folder)
         manifest = with_languages(manifest, folder)
-        self._pairs: dict[tuple[str, str], Pair] = {}
+        self._pairs: dict[tuple[str, str], LanguagePair] = {}
         self._lock = threading.Lock()
         self.info = EngineInfo(
             name=manifest.name,
@@ -38,15 +39,14 @@ class RuleEngine:
             obeys_constraints=True,
         )
 
-    def _pair(self, options: Options) -> Pair:
+    def _pair(self, options: Options) -> LanguagePair:
         direction = options.source, options.target
         if direction not in self._directions:
-            raise ModelError(
-                f"{self._folder} has no {'-'.join(direction)}.grammar.txt. Choose another model."
-            )
+            name = f"{options.source}-{options.target}.grammar.txt"
+            raise ModelError(f"{self._folder} has no {name}. Choose another model.")
         with self._lock:
             if direction not in self._pairs:
-                self._pairs[direction] = Pair(self._folder, *direction)
+                self._pairs[direction] = LanguagePair(self._folder, *direction)
             return self._pairs[direction]
 
     def translate(self, segments: Sequence[Segment], options: Options) -> list[Translation]:
@@ -68,7 +68,7 @@ class RuleEngine:
         return [_scored(pair, one, target, options) for one, target in zip(segments, targets, strict=True)]
 
 
-def _translations(pair: Pair, analysis: Analysis, options: Options) -> Iterator[Translation]:
+def _translations(pair: LanguagePair, analysis: Analysis, options: Options) -> Iterator[Translation]:
     """The rules' own choice, which scores 0, and then those with another sense of one word."""
 
     def written(score: float) -> Translation:
@@ -77,7 +77,7 @@ def _translations(pair: Pair, analysis: Analysis, options: Options) -> Iterator[
         if not options.evidence:
             return translation
         is_full = options.evidence == FULL
-        steps = Evidence(pair.grammar.tags, analysis, output, cites_rules=is_full).steps()
+        steps = Tracer(pair.grammar.tags, analysis, output, cites_rules=is_full).steps()
         translation = replace(translation, steps=steps)
         return headed(translation, analysis.text, "rules") if is_full else translation
 
@@ -95,7 +95,7 @@ def _other_senses(word: Node) -> list[Sense]:
     return [sense for sense in word.readings[0].senses if sense.text != word.sense.text]
 
 
-def _scored(pair: Pair, segment: Segment, target: str, options: Options) -> Translation:
+def _scored(pair: LanguagePair, segment: Segment, target: str, options: Options) -> Translation:
     """Rules give no probabilities. Each word costs the rank of the sense that the target has, or more."""
     analysis = pair.analyse(segment)
     links, faults, steps = list[Link](), [], []
@@ -124,7 +124,7 @@ def _scored(pair: Pair, segment: Segment, target: str, options: Options) -> Tran
     return scored
 
 
-def _written_senses(pair: Pair, analysis: Analysis) -> dict[Node, list[list[str]]]:
+def _written_senses(pair: LanguagePair, analysis: Analysis) -> dict[Node, list[list[str]]]:
     """For each word that is written, the forms of its chosen sense, and then those of each other one."""
 
     def forms() -> dict[Node, list[str]]:
@@ -145,10 +145,8 @@ def _written_senses(pair: Pair, analysis: Analysis) -> dict[Node, list[list[str]
             word.sense = others[word][rank]
         inflected = forms()
         for word in changed:
-            whole = " ".join(inflected[word])
-            found[word].append(
-                [word.sense.text] if whole in ("", word.sense.text) else [whole, word.sense.text]
-            )
+            whole, lemma = " ".join(inflected[word]), word.sense.text
+            found[word].append([lemma] if whole in ("", lemma) else [whole, lemma])
             word.sense = chosen[word]
     return found
 
@@ -160,7 +158,9 @@ def _place_of(text: str, target: str) -> Span | None:
     return Span(*match.span()) if match else None
 
 
-def _place_of_other_form(pair: Pair, text: str, target: Sequence[tuple[Span, set[str]]]) -> Span | None:
+def _place_of_other_form(
+    pair: LanguagePair, text: str, target: Sequence[tuple[Span, set[str]]]
+) -> Span | None:
     """Find the run of a target's words that has the lemmas of a text's words, as "eaten" has of "ate"."""
     wanted = [pair.target_lemmas(word) for word in WORD.findall(text)]
     for start in range(len(target) - len(wanted) + 1 if wanted else 0):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xindaya.core.errors import ModelError
 from xindaya.core.manifest import MANIFEST_FILE, Manifest
-from xindaya.engines.rules.files import pairs_in
+from xindaya.engines.rules.notation.files import pairs_in
 
 KIND = NAME = "rules"
 BUILT_IN = Path(__file__).with_name("data")

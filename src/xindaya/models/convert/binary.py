@@ -59,9 +59,7 @@ class ModelBinary:
 
     @property
     def decoder_layers(self) -> int:
-        return len(
-            {match[1] for name in self._variables if (match := re.match(r"decoder/layer_(\d+)/", name))}
-        )
+        return len({name.split("/")[1] for name in self._variables if re.match(r"decoder/layer_\d+/", name)})
 
     def read_attention_from(self, layer: int, heads: int) -> None:
         """`heads` is how many of the layer's heads are averaged; 0 is all."""

@@ -25,10 +25,10 @@ from xindaya.models.convert.binary import ModelBinary
 from xindaya.text.edits import Edit, Rewrite
 
 _EARLY_LAYERS_TRIED = 5
-_MOST_PAIRS_TRIED = 2
+_MAX_PAIRS_TRIED = 2
 
 
-class Reading(NamedTuple):
+class LinkSource(NamedTuple):
     layer: int
     heads: int
     delay: int
@@ -43,46 +43,44 @@ def calibrate(folder: Path, manifest: Manifest, settings: Settings) -> Settings:
     """Set `model.bin` to its best layer, and return the settings that go with it."""
     binary = ModelBinary(folder / "model.bin")
     probes = _read_probes()
-    pairs = [pair for pair in permutations(probes, 2) if served_pair(manifest, *pair)][:_MOST_PAIRS_TRIED]
+    pairs = [pair for pair in permutations(probes, 2) if served_pair(manifest, *pair)][:_MAX_PAIRS_TRIED]
 
-    def use(reading: Reading) -> Settings:
-        binary.read_attention_from(reading.layer, reading.heads)
-        return replace(settings, link_layer=reading.layer, link_delay=reading.delay)
+    def use(candidate: LinkSource) -> Settings:
+        binary.read_attention_from(candidate.layer, candidate.heads)
+        return replace(settings, link_layer=candidate.layer, link_delay=candidate.delay)
 
-    def right_links(reading: Reading) -> int:
-        trial = replace(manifest, settings=asdict(use(reading)))
+    def right_links(candidate: LinkSource) -> int:
+        trial = replace(manifest, settings=asdict(use(candidate)))
         engine = CTranslate2Engine(folder, trial, Hardware(device="cpu", threads=1))
         return sum(_right_links(engine, pair, probes) for pair in pairs)
 
-    readings = list(_readings(binary.decoder_layers))[: None if pairs else 1]
+    candidates = list(_candidates(binary.decoder_layers))[: None if pairs else 1]
     scores = {}
-    with track(f"Testing {manifest.name}", len(readings), "layer") as advance:
-        for reading in readings:
-            scores[reading] = right_links(reading)
+    with track(f"Testing {manifest.name}", len(candidates), "layer") as advance:
+        for candidate in candidates:
+            scores[candidate] = right_links(candidate)
             advance(1)
-    return use(max(readings, key=scores.__getitem__))
+    return use(max(candidates, key=scores.__getitem__))
 
 
-def _readings(layers: int) -> Iterator[Reading]:
+def _candidates(layers: int) -> Iterator[LinkSource]:
     """The likeliest first: it wins a tie, and serves where no probe is in the model's languages."""
     likeliest = (layers - 1) // 3
     early = range((layers + 1) // 2 + 1)[:layers]
     for layer in sorted(early, key=lambda layer: abs(layer - likeliest))[:_EARLY_LAYERS_TRIED]:
-        yield Reading(layer, 0, 1)
+        yield LinkSource(layer, 0, 1)
     # Late layers attend to the word that they are about to write.
     for layer in sorted({layers * 2 // 3, layers * 3 // 4, max(layers - 2, 0)}):
-        yield Reading(layer, 0, 0)
+        yield LinkSource(layer, 0, 0)
     # Guided alignment, which many OPUS-MT models had, trains the last layer's first head.
-    yield Reading(layers - 1, 1, 0)
+    yield LinkSource(layers - 1, 1, 0)
 
 
 def _read_probes() -> dict[str, list[Probe]]:
     def parse(marked: str) -> Probe:
         words = list(re.finditer(r"\[(\d) (.+?)\]", marked))
         plain = Rewrite(marked, [Edit(Span(*word.span()), word[2]) for word in words])
-        return Probe(
-            plain.text, {word[1]: span for word, span in zip(words, plain.replacements, strict=True)}
-        )
+        return Probe(plain.text, dict(zip((word[1] for word in words), plain.replacements, strict=True)))
 
     table = tomllib.loads(resources.files(__package__).joinpath("probes.toml").read_text("utf-8"))
     return {language: [parse(marked) for marked in sentences] for language, sentences in table.items()}
@@ -98,9 +96,7 @@ def _right_links(engine: CTranslate2Engine, pair: tuple[str, str], probes: dict[
         Options(source=own_source, target=own_target),
     )
     return sum(
-        any(
-            link.target.overlaps(word) and link.source.overlaps(source.words[number]) for link in result.links
-        )
+        any(one.target.overlaps(word) and one.source.overlaps(source.words[number]) for one in result.links)
         for source, target, result in zip(sources, targets, scored, strict=True)
         for number, word in target.words.items()
     )

@@ -11,17 +11,14 @@ import yaml
 from xindaya.core.languages import base, closest, english_name, find_code, find_language
 from xindaya.core.progress import log
 from xindaya.engines.neural.settings import Prompt
-from xindaya.models.convert.weights import read_json
+from xindaya.models.convert.checkpoint import read_json
 from xindaya.text.subwords import Subwords
 
-SUBWORD_FILES = (
+_JOINT_MODELS = "joint.spm spiece sentencepiece.bpe sentencepiece spm flores200_sacrebleu_tokenizer_spm"
+_SUBWORD_FILES = (
     ("source.spm", "target.spm"),
     ("src.spm.model", "tgt.spm.model"),
-    *((name, name) for name in ("joint.spm.model", "spiece.model", "sentencepiece.bpe.model")),
-    *(
-        (name, name)
-        for name in ("sentencepiece.model", "spm.model", "flores200_sacrebleu_tokenizer_spm.model")
-    ),
+    *((f"{stem}.model", f"{stem}.model") for stem in _JOINT_MODELS.split()),
 )
 # Tags that are not the standard code for what they mean.
 _ODD_CODES = {"ns": "nso"}
@@ -56,7 +53,7 @@ class ModelFiles(NamedTuple):
 
 def find_subword_files(names: Iterable[str]) -> tuple[str, str] | None:
     present = set(names)
-    return next((pair for pair in SUBWORD_FILES if present.issuperset(pair)), None)
+    return next((pair for pair in _SUBWORD_FILES if present.issuperset(pair)), None)
 
 
 def read_card(folder: Path) -> dict[str, Any]:
@@ -84,9 +81,8 @@ def identify(files: ModelFiles, claims: Claims) -> Family:
     if claims.overrule_files:
         for named, claimed in ((sources, claims.sources), (targets, claims.targets)):
             if named and claimed and not closest(claimed[0], named):
-                log.warning(
-                    "The model's files say %s; %s is used, as you asked.", ", ".join(named), claimed[0]
-                )
+                said = ", ".join(named)
+                log.warning("The model's files say %s; %s is used, as you asked.", said, claimed[0])
         sources, targets = list(claims.sources) or sources, list(claims.targets) or targets
     name = "marian" if (files.folder / "source.spm").exists() else "plain"
     # Whether OPUS-MT needs a target token shows only in its vocabulary; its metadata can be wrong.
@@ -125,14 +121,8 @@ def _t5(files: ModelFiles) -> Family | None:
     """T5 is asked in words, which its configuration lists."""
     config = read_json(files.folder / "config.json")
     tasks = config.get("task_specific_params") or {}
-    prefixes = {
-        name: task.get("prefix", "") for name, task in tasks.items() if name.startswith("translation")
-    }
-    if (
-        "model_type" not in config
-        and "▁translate" in files.source_vocabulary
-        and "<extra_id_0>" in files.source_vocabulary
-    ):
+    prefixes = {name: one.get("prefix", "") for name, one in tasks.items() if name.startswith("translation")}
+    if "model_type" not in config and {"▁translate", "<extra_id_0>"}.issubset(files.source_vocabulary):
         # A ready CTranslate2 folder has lost the list. These are the three tasks that T5 was trained on.
         prefixes = {
             f"translation_en_to_{code}": f"translate English to {english_name(code)}:"

@@ -8,12 +8,12 @@ from pathlib import Path
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.manifest import MANIFEST_FILE, Manifest
 from xindaya.engines.neural.settings import KIND, Precision, Settings
-from xindaya.engines.neural.vocabulary import read_vocabulary
+from xindaya.engines.neural.tokenizer import read_vocabulary
 from xindaya.engines.rules import folders as rules
 from xindaya.models.convert.calibration import calibrate
+from xindaya.models.convert.checkpoint import read_json, require_reader, weight_files
 from xindaya.models.convert.families import Claims, ModelFiles, card_licence, find_subword_files, identify
 from xindaya.models.convert.networks import convert_network
-from xindaya.models.convert.weights import read_json, require_reader, weight_files
 from xindaya.text.subwords import Subwords
 
 _READY_FILES = [
@@ -22,7 +22,7 @@ _READY_FILES = [
     *(f"{side}_vocabulary.{suffix}" for side in ("shared", "source", "target") for suffix in ("json", "txt")),
 ]
 _CREDIT_FILES = ["README.md", "LICENSE"]
-_TOKENISER_FILES = ["tokenizer_config.json", "special_tokens_map.json"]
+_TOKENIZER_FILES = ["tokenizer_config.json", "special_tokens_map.json"]
 _TOKEN_ID_FILES = ["vocab.json", "target_vocab.json", "tokenizer.json"]
 
 
@@ -43,7 +43,7 @@ def needed_files(names: Collection[str]) -> list[str]:
         )
     require_reader(weights)
     ids = [] if "model.bin" in names else _TOKEN_ID_FILES
-    wanted = ["config.json", *_TOKENISER_FILES, *_CREDIT_FILES, *subwords, *ids, *weights]
+    wanted = ["config.json", *_TOKENIZER_FILES, *_CREDIT_FILES, *subwords, *ids, *weights]
     return [name for name in dict.fromkeys(wanted) if name in names]
 
 
@@ -56,17 +56,9 @@ def build_folder(
         return
     try:
         _convert(origin, output, name, claims, precision, provenance)
-    except (
-        FileNotFoundError,
-        ValueError,
-        KeyError,
-        IndexError,
-        TypeError,
-        AttributeError,
-        RuntimeError,
-    ) as error:
-        if isinstance(error, UsageError):
-            raise
+    except UsageError:
+        raise
+    except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
         cause = f"a setting is missing: {error}" if isinstance(error, KeyError) else error
         raise ModelError(f"It cannot be converted ({cause}). Check that all its files are whole.") from error
 
@@ -98,7 +90,7 @@ def _convert(
     family = identify(ModelFiles(origin, known_as, vocabulary, Subwords(origin / subwords[0], ())), claims)
     if not family.sources or not family.targets:
         raise UsageError(
-            f"The files of {name} do not say which languages it translates. Give --from and --to."
+            f"The files of {name} do not say which languages it translates. Give `source=` and `target=`."
         )
     settings = Settings(
         family=family.name,

@@ -8,11 +8,12 @@ import numpy as np
 
 from xindaya.core.errors import ModelError
 from xindaya.engines.neural.settings import Precision
+from xindaya.models.convert import checkpoint
+from xindaya.models.convert.checkpoint import Array, Weights, read_json
 from xindaya.models.convert.quantisation import quantise, smooth_output_layer
-from xindaya.models.convert.tokens import m2m100_tokens, marian_tokens, t5_tokens
-from xindaya.models.convert.weights import Array, Weights, read_json
 
 Config = Mapping[str, Any]
+Arrays = Mapping[str, Array]
 Spec = Any
 
 _ACTIVATIONS = {
@@ -33,21 +34,21 @@ def require_supported(config: Config) -> None:
         )
 
 
-def convert_network(checkpoint: Path, output: Path, precision: Precision) -> None:
+def convert_network(folder: Path, output: Path, precision: Precision) -> None:
     """Write `model.bin`, its configuration and its vocabularies."""
-    config = read_json(checkpoint / "config.json")
+    config = read_json(folder / "config.json")
     require_supported(config)
-    spec = _BUILDERS[config["model_type"]](checkpoint, config, Weights(checkpoint))
+    spec = _BUILDERS[config["model_type"]](folder, config, Weights(folder))
     if precision == "int8" and config["model_type"].endswith("t5"):
         smooth_output_layer(spec.decoder)
-    _save(spec, output, precision)
+    save_spec(spec, output, precision)
 
 
-def convert_bert(checkpoint: Path, output: Path, precision: Precision) -> None:
+def convert_bert(folder: Path, output: Path, precision: Precision) -> None:
     """An encoder alone (Devlin et al. 2019), which is given ids and so needs no real vocabulary."""
     from ctranslate2 import specs
 
-    config, weights = read_json(checkpoint / "config.json"), Weights(checkpoint)
+    config, weights = read_json(folder / "config.json"), Weights(folder)
     stack = specs.TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],
@@ -58,26 +59,24 @@ def convert_bert(checkpoint: Path, output: Path, precision: Precision) -> None:
     stack.scale_embeddings = False
     stack.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
     # A single sentence has the first token type throughout.
-    stack.position_encodings.encodings = (
-        weights["embeddings.position_embeddings.weight"]
-        + weights["embeddings.token_type_embeddings.weight"][0]
-    )
-    _set_norm(stack.layernorm_embedding, weights, "embeddings.LayerNorm")
+    first_type = weights["embeddings.token_type_embeddings.weight"][0]
+    stack.position_encodings.encodings = weights["embeddings.position_embeddings.weight"] + first_type
+    set_norm(stack.layernorm_embedding, weights, "embeddings.LayerNorm")
     for index, layer in enumerate(stack.layer):
         block = f"encoder.layer.{index}"
         parts = ("self.query", "self.key", "self.value", "output.dense")
-        _set_attention(layer.self_attention, weights, *(f"{block}.attention.{part}" for part in parts))
-        _set_norm(layer.self_attention.layer_norm, weights, f"{block}.attention.output.LayerNorm")
-        _set_linear(layer.ffn.linear_0, weights, f"{block}.intermediate.dense")
-        _set_linear(layer.ffn.linear_1, weights, f"{block}.output.dense")
-        _set_norm(layer.ffn.layer_norm, weights, f"{block}.output.LayerNorm")
+        set_attention(layer.self_attention, weights, *(f"{block}.attention.{part}" for part in parts))
+        set_norm(layer.self_attention.layer_norm, weights, f"{block}.attention.output.LayerNorm")
+        set_linear(layer.ffn.linear_0, weights, f"{block}.intermediate.dense")
+        set_linear(layer.ffn.linear_1, weights, f"{block}.output.dense")
+        set_norm(layer.ffn.layer_norm, weights, f"{block}.output.LayerNorm")
     spec = specs.TransformerEncoderModelSpec(stack)
     spec.config.layer_norm_epsilon = config["layer_norm_eps"]
     spec.register_vocabulary(list(map(str, range(config["vocab_size"]))))
-    _save(spec, output, precision)
+    save_spec(spec, output, precision)
 
 
-def _save(spec: Spec, output: Path, precision: Precision) -> None:
+def save_spec(spec: Spec, output: Path, precision: Precision) -> None:
     if precision == "int8":
         quantise(spec)
     spec.validate()
@@ -108,27 +107,27 @@ def _set_embeddings(spec: Spec, weights: Weights, source: list[str], target: lis
     spec.register_target_vocabulary(target)
 
 
-def _set_linear(linear: Spec, weights: Weights, *names: str) -> None:
+def set_linear(linear: Spec, weights: Arrays, *names: str) -> None:
     """Several names are projections that CTranslate2 computes in one product."""
-    linear.weight = weights.stacked([f"{name}.weight" for name in names])
+    linear.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
     if f"{names[0]}.bias" in weights:
-        linear.bias = weights.stacked([f"{name}.bias" for name in names])
+        linear.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
 
 
-def _set_norm(norm: Spec, weights: Weights, name: str) -> None:
+def set_norm(norm: Spec, weights: Arrays, name: str) -> None:
     norm.gamma = weights[f"{name}.weight"]
     if hasattr(norm, "beta"):
         norm.beta = weights[f"{name}.bias"]
 
 
-def _set_attention(attention: Spec, weights: Weights, query: str, key: str, value: str, output: str) -> None:
+def set_attention(attention: Spec, weights: Arrays, query: str, key: str, value: str, output: str) -> None:
     is_self_attention = len(attention.linear) == 2
     groups = [(query, key, value), (output,)] if is_self_attention else [(query,), (key, value), (output,)]
     for linear, names in zip(attention.linear, groups, strict=True):
-        _set_linear(linear, weights, *names)
+        set_linear(linear, weights, *names)
 
 
-def _t5(checkpoint: Path, config: Config, weights: Weights) -> Spec:
+def _t5(folder: Path, config: Config, weights: Weights) -> Spec:
     """Raffel et al. (2020), with mT5 and UMT5."""
     kind = config["model_type"]
     feed_forward = config.get("feed_forward_proj", "relu" if kind == "t5" else "gated-gelu")
@@ -140,7 +139,7 @@ def _t5(checkpoint: Path, config: Config, weights: Weights) -> Spec:
         relative_attention_bias=True,
         rms_norm=True,
     )
-    tokens = t5_tokens(checkpoint, config["vocab_size"])
+    tokens = checkpoint.t5_tokens(folder, config["vocab_size"])
     _set_embeddings(spec, weights, tokens, tokens)
     spec.config.bos_token = tokens[config.get("pad_token_id", 0)]
     spec.config.eos_token = tokens[config.get("eos_token_id", 1)]
@@ -157,36 +156,33 @@ def _t5(checkpoint: Path, config: Config, weights: Weights) -> Spec:
 
 def _set_t5_stack(stack: Spec, weights: Weights, side: str, config: Config) -> None:
     stack.scale_embeddings = False
-    _set_norm(stack.layer_norm, weights, f"{side}.final_layer_norm")
+    set_norm(stack.layer_norm, weights, f"{side}.final_layer_norm")
     for index, layer in enumerate(stack.layer):
         block = f"{side}.block.{index}.layer"
         attentions = [("SelfAttention", layer.self_attention)]
         if side == "decoder":
             attentions.append(("EncDecAttention", layer.attention))
         for position, (name, attention) in enumerate(attentions):
-            _set_attention(attention, weights, *(f"{block}.{position}.{name}.{part}" for part in "qkvo"))
-            _set_norm(attention.layer_norm, weights, f"{block}.{position}.layer_norm")
+            set_attention(attention, weights, *(f"{block}.{position}.{name}.{part}" for part in "qkvo"))
+            set_norm(attention.layer_norm, weights, f"{block}.{position}.layer_norm")
             attention.queries_scale = 1.0
         # Only UMT5 has a position bias in each layer; the others share the first layer's.
         bias = "0.SelfAttention.relative_attention_bias.weight"
-        layer.self_attention.relative_attention_bias = weights.first(
-            f"{block}.{bias}", f"{side}.block.0.layer.{bias}"
-        )
-        layer.self_attention.relative_attention_max_distance = np.int32(
-            config.get("relative_attention_max_distance", 128)
-        )
+        own = layer.self_attention
+        own.relative_attention_bias = weights.first(f"{block}.{bias}", f"{side}.block.0.layer.{bias}")
+        own.relative_attention_max_distance = np.int32(config.get("relative_attention_max_distance", 128))
         dense = f"{block}.{len(attentions)}.DenseReluDense"
-        _set_norm(layer.ffn.layer_norm, weights, f"{block}.{len(attentions)}.layer_norm")
-        _set_linear(layer.ffn.linear_1, weights, f"{dense}.wo")
+        set_norm(layer.ffn.layer_norm, weights, f"{block}.{len(attentions)}.layer_norm")
+        set_linear(layer.ffn.linear_1, weights, f"{dense}.wo")
         if hasattr(layer.ffn, "linear_0_noact"):
-            _set_linear(layer.ffn.linear_0, weights, f"{dense}.wi_0")
-            _set_linear(layer.ffn.linear_0_noact, weights, f"{dense}.wi_1")
+            set_linear(layer.ffn.linear_0, weights, f"{dense}.wi_0")
+            set_linear(layer.ffn.linear_0_noact, weights, f"{dense}.wi_1")
         else:
-            _set_linear(layer.ffn.linear_0, weights, f"{dense}.wi")
+            set_linear(layer.ffn.linear_0, weights, f"{dense}.wi")
 
 
-def _marian(checkpoint: Path, config: Config, weights: Weights) -> Spec:
-    source, target = marian_tokens(checkpoint)
+def _marian(folder: Path, config: Config, weights: Weights) -> Spec:
+    source, target = checkpoint.marian_tokens(folder)
     # Marian starts its decoder from zeros. Transformers imitates that with an added last token,
     # which must never be written.
     for tokens in (source, target):
@@ -201,12 +197,12 @@ def _marian(checkpoint: Path, config: Config, weights: Weights) -> Spec:
     return spec
 
 
-def _m2m100(checkpoint: Path, config: Config, weights: Weights) -> Spec:
+def _m2m100(folder: Path, config: Config, weights: Weights) -> Spec:
     """Fan et al. (2021), and NLLB."""
     # fairseq counts positions from after the pad token's id.
     positions = _sinusoids(np.arange(config["max_position_embeddings"]) + 2, config["d_model"], spread=1)
     spec = _vaswani({"scale_embedding": True, **config}, weights, positions, pre_norm=True)
-    tokens = m2m100_tokens(checkpoint, config["vocab_size"])
+    tokens = checkpoint.m2m100_tokens(folder, config["vocab_size"])
     _set_embeddings(spec, weights, tokens, tokens)
     return spec
 
@@ -225,7 +221,7 @@ def _vaswani(config: Config, weights: Weights, positions: Array, *, pre_norm: bo
         stack.scale_embeddings = config["d_model"] ** 0.5 if config.get("scale_embedding") else 1.0
         stack.position_encodings.encodings = positions
         if pre_norm:
-            _set_norm(stack.layer_norm, weights, f"{side}.layer_norm")
+            set_norm(stack.layer_norm, weights, f"{side}.layer_norm")
         for index, layer in enumerate(stack.layer):
             block = f"{side}.layers.{index}"
             attentions = [("self_attn", layer.self_attention)]
@@ -233,11 +229,11 @@ def _vaswani(config: Config, weights: Weights, positions: Array, *, pre_norm: bo
                 attentions.append(("encoder_attn", layer.attention))
             for name, attention in attentions:
                 parts = (f"{block}.{name}.{part}_proj" for part in ("q", "k", "v", "out"))
-                _set_attention(attention, weights, *parts)
-                _set_norm(attention.layer_norm, weights, f"{block}.{name}_layer_norm")
-            _set_linear(layer.ffn.linear_0, weights, f"{block}.fc1")
-            _set_linear(layer.ffn.linear_1, weights, f"{block}.fc2")
-            _set_norm(layer.ffn.layer_norm, weights, f"{block}.final_layer_norm")
+                set_attention(attention, weights, *parts)
+                set_norm(attention.layer_norm, weights, f"{block}.{name}_layer_norm")
+            set_linear(layer.ffn.linear_0, weights, f"{block}.fc1")
+            set_linear(layer.ffn.linear_1, weights, f"{block}.fc2")
+            set_norm(layer.ffn.layer_norm, weights, f"{block}.final_layer_norm")
     return spec
 
 

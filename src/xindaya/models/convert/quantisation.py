@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xindaya.models.convert.weights import Array
+from xindaya.models.convert.checkpoint import Array
 
 # An x86 CPU without VNNI adds two products of an unsigned and a signed byte in 16 bits, and clips the sum.
 # At the full 127 that happens often enough to change translations. 64 would rule it out, but rounds coarsely.

@@ -1,1 +1,1 @@
-"""How a network learns: from pairs of texts to weights."""
+"""Moved to engines/neural/training."""  # MOVED

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from xindaya.engines.neural.shapes import END, MOST_TOKENS, PADDING
+from xindaya.engines.neural.networks.config import END, MAX_TOKENS, PADDING
 
 
-class State(NamedTuple):
+class DecoderState(NamedTuple):
     """All that a decoder carries from step to step. Each tensor has a row for each hypothesis."""
 
     memory: Sequence[Tensor]
@@ -22,12 +22,12 @@ class State(NamedTuple):
     past: Sequence[Tensor]
     position: int = 0
 
-    def reordered(self, rows: Tensor, *, same_sources: bool = False) -> State:
+    def reordered(self, rows: Tensor, *, same_sources: bool = False) -> DecoderState:
         memory = self.memory if same_sources else [tensor[rows] for tensor in self.memory]
-        return State(memory, [tensor.index_select(0, rows) for tensor in self.past], self.position)
+        return DecoderState(memory, [tensor.index_select(0, rows) for tensor in self.past], self.position)
 
 
-class Place(NamedTuple):
+class AttentionSite(NamedTuple):
     """Where in a network some attention is."""
 
     kind: str
@@ -36,16 +36,16 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Run:
+class Hooks:
     """What differs between passes. A network keeps nothing itself, so threads can share it."""
 
-    drop: Callable[[Tensor], Tensor] = lambda values: values
-    attention: dict[Place, Tensor] | None = None
+    dropout: Callable[[Tensor], Tensor] = lambda values: values
+    attention: dict[AttentionSite, Tensor] | None = None
     """If given, it is filled with weights of the shape [B, heads, queries, keys]."""
 
-    def note(self, place: Place, weights: Tensor) -> None:
+    def record(self, site: AttentionSite, weights: Tensor) -> None:
         if self.attention is not None:
-            self.attention[place] = weights
+            self.attention[site] = weights
 
 
 class Network(nn.Module, ABC):
@@ -61,21 +61,20 @@ class Network(nn.Module, ABC):
         self.output_bias = nn.Parameter(torch.zeros(writable))
 
     @abstractmethod
-    def start(self, source: Tensor, run: Run) -> State:
+    def start(self, source: Tensor, hooks: Hooks) -> DecoderState:
         """Encode `source`, [B, S], which is padded at its end."""
 
     @abstractmethod
-    def advance(self, tokens: Tensor, state: State, run: Run) -> tuple[Tensor, State]:
+    def advance(self, tokens: Tensor, state: DecoderState, hooks: Hooks) -> tuple[Tensor, DecoderState]:
         """Read the next target tokens, [B, T], and give the vectors, [B, T, width], that predict those after.
 
         Training reads a whole sentence at once, and search one token at a time.
         """
 
-    def forward(self, source: Tensor, target: Tensor, run: Run) -> Tensor:
+    def forward(self, source: Tensor, target: Tensor, hooks: Hooks) -> Tensor:
         """The vector that predicts each token of `target` from those before it."""
-        return self.advance(functional.pad(target[:, :-1], (1, 0), value=END), self.start(source, run), run)[
-            0
-        ]
+        shifted = functional.pad(target[:, :-1], (1, 0), value=END)
+        return self.advance(shifted, self.start(source, hooks), hooks)[0]
 
     def rows(self, tokens: Tensor) -> Tensor:
         # A batch holds few of the tokens. On a CPU, a gradient for all of them costs more than a layer.
@@ -92,20 +91,20 @@ class Network(nn.Module, ABC):
 
 def sinusoids(width: int) -> Tensor:
     """PE(pos, 2i) = sin(pos / 10000^(2i / width)), and PE(pos, 2i + 1) is the cosine."""
-    angles = torch.arange(MOST_TOKENS)[:, None] / 10000 ** (torch.arange(0, width, 2) / width)
+    angles = torch.arange(MAX_TOKENS)[:, None] / 10000 ** (torch.arange(0, width, 2) / width)
     return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)
 
 
-def barrier(is_hidden: Tensor) -> Tensor:
+def attention_mask(is_hidden: Tensor) -> Tensor:
     """Added to attention scores, it gives the hidden keys a weight of 0."""
     return torch.where(is_hidden, -torch.inf, 0.0)
 
 
-def product(left: Tensor, right: Tensor) -> Tensor:
+def matmul32(left: Tensor, right: Tensor) -> Tensor:
     """Attention's products, which are small and of ever new sizes, are quicker in float32 than in less."""
     return left.float() @ right.float()
 
 
-def padded(sentences: Sequence[Sequence[int]], device: torch.device) -> Tensor:
+def pad_batch(sentences: Sequence[Sequence[int]], device: torch.device) -> Tensor:
     longest = max(map(len, sentences))
     return torch.tensor([[*ids, *[PADDING] * (longest - len(ids))] for ids in sentences], device=device)

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from xindaya.engines.neural.networks.base import Network, Place, Run, State, barrier, product, sinusoids
-from xindaya.engines.neural.shapes import MOST_TOKENS, PADDING, ConvShape
+from xindaya.engines.neural.networks import base
+from xindaya.engines.neural.networks.base import AttentionSite, DecoderState, Hooks, Network
+from xindaya.engines.neural.networks.config import MAX_TOKENS, PADDING, ConvConfig
 
 _HALF_VARIANCE = math.sqrt(0.5)
 
@@ -15,10 +16,10 @@ _HALF_VARIANCE = math.sqrt(0.5)
 class GatedConvolution(nn.Module):
     """Section 3.2: each window of tokens gives [A B], and the output is A ⊗ σ(B)."""
 
-    def __init__(self, shape: ConvShape) -> None:
+    def __init__(self, config: ConvConfig) -> None:
         super().__init__()
-        self.kernel = shape.kernel
-        self.filters = nn.Linear(shape.kernel * shape.width, 2 * shape.width)
+        self.kernel = config.kernel
+        self.filters = nn.Linear(config.kernel * config.width, 2 * config.width)
 
     def forward(self, x: Tensor) -> Tensor:
         """[B, length + kernel - 1, width] to [B, length, width]."""
@@ -30,82 +31,82 @@ class GatedConvolution(nn.Module):
 class Residual(nn.Module):
     """x + Sublayer(x). The paper keeps the sum's variance by scaling it (3.4); pre-norm does so by a norm."""
 
-    def __init__(self, shape: ConvShape) -> None:
+    def __init__(self, config: ConvConfig) -> None:
         super().__init__()
-        self.norm = nn.LayerNorm(shape.width) if shape.norm == "pre" else None
+        self.norm = nn.LayerNorm(config.width) if config.norm == "pre" else None
 
     def before(self, x: Tensor) -> Tensor:
         return self.norm.forward(x) if self.norm else x
 
-    def after(self, x: Tensor, sublayer: Tensor, run: Run) -> Tensor:
-        x = x + run.drop(sublayer)
+    def after(self, x: Tensor, sublayer: Tensor, hooks: Hooks) -> Tensor:
+        x = x + hooks.dropout(sublayer)
         return x if self.norm else x * _HALF_VARIANCE
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, shape: ConvShape) -> None:
+    def __init__(self, config: ConvConfig) -> None:
         super().__init__()
-        self.convolution, self.residual = GatedConvolution(shape), Residual(shape)
+        self.convolution, self.residual = GatedConvolution(config), Residual(config)
 
-    def forward(self, x: Tensor, is_token: Tensor, run: Run) -> Tensor:
+    def forward(self, x: Tensor, is_token: Tensor, hooks: Hooks) -> Tensor:
         margin = self.convolution.kernel // 2
         # Padding is zeros, as is all that lies past the end of the longest sentence.
         y = functional.pad(self.residual.before(x) * is_token, (0, 0, margin, margin))
-        return self.residual.after(x, self.convolution(y), run)
+        return self.residual.after(x, self.convolution(y), hooks)
 
 
 class DecoderLayer(nn.Module):
-    def __init__(self, shape: ConvShape, layer: int) -> None:
+    def __init__(self, config: ConvConfig, layer: int) -> None:
         super().__init__()
-        self.place = Place("cross", layer)
-        self.convolution, self.residual = GatedConvolution(shape), Residual(shape)
-        self.query, self.output = nn.Linear(shape.width, shape.width), nn.Linear(shape.width, shape.width)
-        self.attention_residual = Residual(shape)
+        self.site = AttentionSite("cross", layer)
+        self.convolution, self.residual = GatedConvolution(config), Residual(config)
+        self.query, self.output = nn.Linear(config.width, config.width), nn.Linear(config.width, config.width)
+        self.attention_residual = Residual(config)
 
     def forward(
-        self, x: Tensor, earlier: Tensor, embedded: Tensor, memory: list[Tensor], run: Run
+        self, x: Tensor, earlier: Tensor, embedded: Tensor, memory: list[Tensor], hooks: Hooks
     ) -> tuple[Tensor, Tensor]:
         """`earlier` is the layer's input at the kernel - 1 tokens before these. No window looks ahead."""
         inputs = torch.cat([earlier, self.residual.before(x)], 1)
-        x = self.residual.after(x, self.convolution(inputs), run)
+        x = self.residual.after(x, self.convolution(inputs), hooks)
         # Equations 1 and 2: d_i = W h_i + b + g_i; a_ij = softmax_j(d_i · z_j); c_i = Σ_j a_ij (z_j + e_j).
         keys, values, mask = memory
         queries = (self.query(self.attention_residual.before(x)) + embedded) * _HALF_VARIANCE
-        weights = (product(queries, keys.mT) / math.sqrt(keys.shape[-1]) + mask).softmax(-1)
-        run.note(self.place, weights[:, None])
-        contexts = product(weights, values).to(x.dtype)
-        return self.attention_residual.after(x, self.output(contexts), run), inputs[:, x.shape[1] :]
+        weights = (base.matmul32(queries, keys.mT) / math.sqrt(keys.shape[-1]) + mask).softmax(-1)
+        hooks.record(self.site, weights[:, None])
+        contexts = base.matmul32(weights, values).to(x.dtype)
+        return self.attention_residual.after(x, self.output(contexts), hooks), inputs[:, x.shape[1] :]
 
 
 class ConvS2S(Network):
-    def __init__(self, tokens: int, writable: int, shape: ConvShape) -> None:
-        super().__init__(tokens, writable, shape.width)
-        self.kernel = shape.kernel
+    def __init__(self, tokens: int, writable: int, config: ConvConfig) -> None:
+        super().__init__(tokens, writable, config.width)
+        self.kernel = config.kernel
         self.positions = (
-            nn.Parameter(0.1 * torch.randn(MOST_TOKENS, shape.width))
-            if shape.positions == "learned"
-            else nn.Buffer(sinusoids(shape.width))
+            nn.Parameter(0.1 * torch.randn(MAX_TOKENS, config.width))
+            if config.positions == "learned"
+            else nn.Buffer(base.sinusoids(config.width))
         )
-        self.encoder = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.encoder_layers))
-        self.decoder = nn.ModuleList(DecoderLayer(shape, layer) for layer in range(shape.decoder_layers))
+        self.encoder = nn.ModuleList(EncoderLayer(config) for _ in range(config.encoder_layers))
+        self.decoder = nn.ModuleList(DecoderLayer(config, layer) for layer in range(config.decoder_layers))
         self.encoder_norm, self.decoder_norm = (
-            nn.LayerNorm(shape.width) if shape.norm == "pre" else nn.Identity() for _ in range(2)
+            nn.LayerNorm(config.width) if config.norm == "pre" else nn.Identity() for _ in range(2)
         )
 
-    def start(self, source: Tensor, run: Run) -> State:
-        x = embedded = run.drop(self.embed(source) + self.positions[: source.shape[1]])
+    def start(self, source: Tensor, hooks: Hooks) -> DecoderState:
+        x = embedded = hooks.dropout(self.embed(source) + self.positions[: source.shape[1]])
         is_token = (source != PADDING)[..., None].to(x.dtype)
         for layer in self.encoder:
-            x = layer(x, is_token, run)
+            x = layer(x, is_token, hooks)
         keys = self.encoder_norm(x)
-        memory = [keys, (keys + embedded) * _HALF_VARIANCE, barrier(source == PADDING)[:, None]]
-        return State(memory, [x.new_zeros(len(x), self.kernel - 1, self.width)] * len(self.decoder))
+        memory = [keys, (keys + embedded) * _HALF_VARIANCE, base.attention_mask(source == PADDING)[:, None]]
+        return DecoderState(memory, [x.new_zeros(len(x), self.kernel - 1, self.width)] * len(self.decoder))
 
-    def advance(self, tokens: Tensor, state: State, run: Run) -> tuple[Tensor, State]:
+    def advance(self, tokens: Tensor, state: DecoderState, hooks: Hooks) -> tuple[Tensor, DecoderState]:
         end = state.position + tokens.shape[1]
-        x = embedded = run.drop(self.embed(tokens) + self.positions[state.position : end])
+        x = embedded = hooks.dropout(self.embed(tokens) + self.positions[state.position : end])
         past = []
         for layer, earlier in zip(self.decoder, state.past, strict=True):
-            x, latest = layer(x, earlier, embedded, state.memory, run)
+            x, latest = layer(x, earlier, embedded, state.memory, hooks)
             past.append(latest)
-        return self.decoder_norm(x), State(state.memory, past, end)
+        return self.decoder_norm(x), DecoderState(state.memory, past, end)

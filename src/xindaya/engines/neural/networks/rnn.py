@@ -6,16 +6,17 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from xindaya.engines.neural.networks.base import Network, Place, Run, State, barrier, product
-from xindaya.engines.neural.shapes import PADDING, RnnShape
+from xindaya.engines.neural.networks import base
+from xindaya.engines.neural.networks.base import AttentionSite, DecoderState, Hooks, Network
+from xindaya.engines.neural.networks.config import PADDING, RnnConfig
 
 
 class Recurrence(nn.Module):
     """h_t = RNN(h_t-1, x_t). A state is [B, parts, hidden]: h, and for an LSTM its cell too."""
 
-    def __init__(self, shape: RnnShape, inputs: int, hidden: int) -> None:
+    def __init__(self, config: RnnConfig, inputs: int, hidden: int) -> None:
         super().__init__()
-        self.cell = (nn.LSTM if shape.cell == "lstm" else nn.GRU)(inputs, hidden, batch_first=True)
+        self.cell = (nn.LSTM if config.cell == "lstm" else nn.GRU)(inputs, hidden, batch_first=True)
 
     def forward(self, x: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         parts = None if state is None else state.transpose(0, 1).contiguous()
@@ -28,11 +29,11 @@ class Recurrence(nn.Module):
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, shape: RnnShape, inputs: int) -> None:
+    def __init__(self, config: RnnConfig, inputs: int) -> None:
         super().__init__()
-        hidden = shape.hidden // 2 if shape.bidirectional else shape.hidden
-        self.forwards = Recurrence(shape, inputs, hidden)
-        self.backwards = Recurrence(shape, inputs, hidden) if shape.bidirectional else None
+        hidden = config.hidden // 2 if config.bidirectional else config.hidden
+        self.forwards = Recurrence(config, inputs, hidden)
+        self.backwards = Recurrence(config, inputs, hidden) if config.bidirectional else None
 
     def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """The state at each token, [B, S, hidden], and the last one, [B, hidden]."""
@@ -55,20 +56,22 @@ class EncoderLayer(nn.Module):
 class Attention(nn.Module):
     """α_ij = softmax_j(score(s, h_j)), with the three scores that Luong et al. (2015) compare."""
 
-    def __init__(self, shape: RnnShape) -> None:
+    def __init__(self, config: RnnConfig) -> None:
         super().__init__()
-        self.kind = shape.attention
-        self.key = nn.Identity() if self.kind == "dot" else nn.Linear(shape.hidden, shape.hidden, bias=False)
+        self.kind = config.attention
+        self.key = (
+            nn.Identity() if self.kind == "dot" else nn.Linear(config.hidden, config.hidden, bias=False)
+        )
         if self.kind == "additive":
-            self.query = nn.Linear(shape.hidden, shape.hidden)
-            self.v = nn.Parameter(torch.randn(shape.hidden) / math.sqrt(shape.hidden))
+            self.query = nn.Linear(config.hidden, config.hidden)
+            self.v = nn.Parameter(torch.randn(config.hidden) / math.sqrt(config.hidden))
 
     def forward(self, states: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
         """[B, T, S]. `keys` is `key(h)`, which is the same at every step."""
         if self.kind == "additive":  # v^T tanh(W_s s + W_h h_j)
             scores = (self.query(states)[:, :, None] + keys[:, None]).tanh() @ self.v
         else:  # s^T h_j, or s^T W h_j
-            scores = product(states, keys.mT)
+            scores = base.matmul32(states, keys.mT)
         weights: Tensor = (scores + mask).softmax(-1)
         return weights
 
@@ -76,38 +79,40 @@ class Attention(nn.Module):
 class RnnNetwork(Network):
     """With no attention, the context at every step is the encoder's last state."""
 
-    def __init__(self, tokens: int, writable: int, shape: RnnShape) -> None:
-        super().__init__(tokens, writable, shape.width)
-        width, hidden = shape.width, shape.hidden
-        self.state_parts = 2 if shape.cell == "lstm" else 1
+    def __init__(self, tokens: int, writable: int, config: RnnConfig) -> None:
+        super().__init__(tokens, writable, config.width)
+        width, hidden = config.width, config.hidden
+        self.state_parts = 2 if config.cell == "lstm" else 1
         self.encoder = nn.ModuleList(
-            EncoderLayer(shape, hidden if layer else width) for layer in range(shape.encoder_layers)
+            EncoderLayer(config, hidden if layer else width) for layer in range(config.encoder_layers)
         )
-        self.attention = None if shape.attention == "none" else Attention(shape)
-        inputs = [width, *[2 * hidden] * (shape.decoder_layers - 1)]
+        self.attention = None if config.attention == "none" else Attention(config)
+        inputs = [width, *[2 * hidden] * (config.decoder_layers - 1)]
         self.decoder = nn.ModuleList(
-            Recurrence(shape, size, hidden) for size in (inputs if len(inputs) > 1 else [width + hidden])
+            Recurrence(config, size, hidden) for size in (inputs if len(inputs) > 1 else [width + hidden])
         )
         self.output, self.output_norm = nn.Linear(2 * hidden, width), nn.LayerNorm(width)
 
-    def start(self, source: Tensor, run: Run) -> State:
-        x, lengths = run.drop(self.embed(source)), (source != PADDING).sum(1)
+    def start(self, source: Tensor, hooks: Hooks) -> DecoderState:
+        x, lengths = hooks.dropout(self.embed(source)), (source != PADDING).sum(1)
         for index, layer in enumerate(self.encoder):
             states, last = layer(x, lengths)
-            x = x + run.drop(states) if index else run.drop(states)
+            x = x + hooks.dropout(states) if index else hooks.dropout(states)
         memory = [last[:, None]]
         if self.attention:
-            memory = [x, self.attention.key(x), barrier(source == PADDING)[:, None]]
+            memory = [x, self.attention.key(x), base.attention_mask(source == PADDING)[:, None]]
         # s_0 = h_n
-        return State(memory, [last[:, None].expand(-1, self.state_parts, -1)] * len(self.decoder))
+        return DecoderState(memory, [last[:, None].expand(-1, self.state_parts, -1)] * len(self.decoder))
 
-    def advance(self, tokens: Tensor, state: State, run: Run) -> tuple[Tensor, State]:
+    def advance(self, tokens: Tensor, state: DecoderState, hooks: Hooks) -> tuple[Tensor, DecoderState]:
         decode = self._token_by_token if len(self.decoder) == 1 else self._layer_by_layer
-        states, contexts, past = decode(run.drop(self.embed(tokens)), state, run)
+        states, contexts, past = decode(hooks.dropout(self.embed(tokens)), state, hooks)
         vectors = self.output_norm(self.output(torch.cat([states, contexts], -1)))
-        return vectors, State(state.memory, past, state.position + tokens.shape[1])
+        return vectors, DecoderState(state.memory, past, state.position + tokens.shape[1])
 
-    def _token_by_token(self, x: Tensor, state: State, run: Run) -> tuple[Tensor, Tensor, list[Tensor]]:
+    def _token_by_token(
+        self, x: Tensor, state: DecoderState, hooks: Hooks
+    ) -> tuple[Tensor, Tensor, list[Tensor]]:
         """s_i = RNN(s_i-1, [t_i-1, c_i]), where s_i-1 chooses c_i."""
         (hidden,), states, contexts, weights = state.past, [], [], []
         for token in torch.split(x, 1, 1):
@@ -117,10 +122,12 @@ class RnnNetwork(Network):
             contexts.append(context)
             weights += weight
         if weights:
-            run.note(Place("cross", 0), torch.cat(weights, 1)[:, None])
-        return run.drop(torch.cat(states, 1)), torch.cat(contexts, 1), [hidden]
+            hooks.record(AttentionSite("cross", 0), torch.cat(weights, 1)[:, None])
+        return hooks.dropout(torch.cat(states, 1)), torch.cat(contexts, 1), [hidden]
 
-    def _layer_by_layer(self, x: Tensor, state: State, run: Run) -> tuple[Tensor, Tensor, list[Tensor]]:
+    def _layer_by_layer(
+        self, x: Tensor, state: DecoderState, hooks: Hooks
+    ) -> tuple[Tensor, Tensor, list[Tensor]]:
         """The lowest layer chooses c_i, and the others read it (Wu et al. 2016).
 
         No layer then waits for its own attention, so each takes a whole sentence in one call.
@@ -129,11 +136,11 @@ class RnnNetwork(Network):
         x, hidden = lowest(x, state.past[0])
         contexts, weights = self._context(x, state.memory)
         if weights:
-            run.note(Place("cross", 0), weights[0][:, None])
-        x, past = run.drop(x), [hidden]
+            hooks.record(AttentionSite("cross", 0), weights[0][:, None])
+        x, past = hooks.dropout(x), [hidden]
         for layer, hidden in zip(others, state.past[1:], strict=True):
             states, hidden = layer(torch.cat([x, contexts], -1), hidden)
-            x = x + run.drop(states)
+            x = x + hooks.dropout(states)
             past.append(hidden)
         return x, contexts, past
 
@@ -143,4 +150,4 @@ class RnnNetwork(Network):
             return memory[0].expand_as(queries), []
         states, keys, mask = memory
         weights = self.attention(queries, keys, mask)
-        return product(weights, states).to(states.dtype), [weights]
+        return base.matmul32(weights, states).to(states.dtype), [weights]

@@ -5,18 +5,19 @@ import math
 import torch
 from torch import Tensor, nn
 
-from xindaya.engines.neural.networks.base import Network, Place, Run, State, barrier, product, sinusoids
-from xindaya.engines.neural.shapes import PADDING, TransformerShape
+from xindaya.engines.neural.networks import base
+from xindaya.engines.neural.networks.base import AttentionSite, DecoderState, Hooks, Network
+from xindaya.engines.neural.networks.config import PADDING, TransformerConfig
 
 
 class MultiHeadAttention(nn.Module):
     """Section 3.2. Each matrix holds the projections of all the heads."""
 
-    def __init__(self, shape: TransformerShape, place: Place) -> None:
+    def __init__(self, config: TransformerConfig, site: AttentionSite) -> None:
         super().__init__()
-        self.heads, self.place = shape.heads, place
+        self.heads, self.site = config.heads, site
         self.query, self.key, self.value, self.output = (
-            nn.Linear(shape.width, shape.width, bias=False) for _ in range(4)
+            nn.Linear(config.width, config.width, bias=False) for _ in range(4)
         )
 
     def _by_head(self, x: Tensor) -> Tensor:
@@ -26,23 +27,23 @@ class MultiHeadAttention(nn.Module):
     def keys_and_values(self, x: Tensor) -> tuple[Tensor, Tensor]:
         return self._by_head(self.key(x)), self._by_head(self.value(x))
 
-    def forward(self, x: Tensor, keys: Tensor, values: Tensor, mask: Tensor, run: Run) -> Tensor:
+    def forward(self, x: Tensor, keys: Tensor, values: Tensor, mask: Tensor, hooks: Hooks) -> Tensor:
         """Concat(head_1, ..., head_h) W^O, where a head is softmax(Q K^T / sqrt(d_k)) V."""
         # The scores are transposed, since a CPU's softmax is quicker down short columns than along rows.
-        scores = product(keys, self._by_head(self.query(x)).mT)
+        scores = base.matmul32(keys, self._by_head(self.query(x)).mT)
         weights = mask.mT.add(scores, alpha=1 / math.sqrt(keys.shape[-1])).softmax(-2).mT
-        run.note(self.place, weights)
-        result: Tensor = self.output(product(weights, values).to(x.dtype).transpose(1, 2).flatten(2))
+        hooks.record(self.site, weights)
+        result: Tensor = self.output(base.matmul32(weights, values).to(x.dtype).transpose(1, 2).flatten(2))
         return result
 
 
 class FeedForward(nn.Module):
     """Equation 2: max(0, x W_1 + b_1) W_2 + b_2."""
 
-    def __init__(self, shape: TransformerShape) -> None:
+    def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
-        self.first = nn.Linear(shape.width, shape.feed_forward)
-        self.second = nn.Linear(shape.feed_forward, shape.width)
+        self.first = nn.Linear(config.width, config.feed_forward)
+        self.second = nn.Linear(config.feed_forward, config.width)
 
     def forward(self, x: Tensor) -> Tensor:
         result: Tensor = self.second(self.first(x).relu())
@@ -55,80 +56,91 @@ class AddAndNorm(nn.LayerNorm):
     Pre-norm is x + Sublayer(LayerNorm(x)), which bears a higher learning rate (Xiong et al. 2020).
     """
 
-    def __init__(self, shape: TransformerShape) -> None:
-        super().__init__(shape.width)
-        self.is_pre = shape.norm == "pre"
+    def __init__(self, config: TransformerConfig) -> None:
+        super().__init__(config.width)
+        self.is_pre = config.norm == "pre"
 
     def before(self, x: Tensor) -> Tensor:
         return self.forward(x) if self.is_pre else x
 
-    def after(self, x: Tensor, sublayer: Tensor, run: Run) -> Tensor:
-        x = x + run.drop(sublayer)
+    def after(self, x: Tensor, sublayer: Tensor, hooks: Hooks) -> Tensor:
+        x = x + hooks.dropout(sublayer)
         return x if self.is_pre else self.forward(x)
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, shape: TransformerShape, layer: int) -> None:
+    def __init__(self, config: TransformerConfig, layer: int) -> None:
         super().__init__()
-        self.own, self.own_norm = MultiHeadAttention(shape, Place("encoder", layer)), AddAndNorm(shape)
-        self.feed_forward, self.feed_forward_norm = FeedForward(shape), AddAndNorm(shape)
+        self.own, self.own_norm = (
+            MultiHeadAttention(config, AttentionSite("encoder", layer)),
+            AddAndNorm(config),
+        )
+        self.feed_forward, self.feed_forward_norm = FeedForward(config), AddAndNorm(config)
 
-    def forward(self, x: Tensor, mask: Tensor, run: Run) -> Tensor:
+    def forward(self, x: Tensor, mask: Tensor, hooks: Hooks) -> Tensor:
         y = self.own_norm.before(x)
-        x = self.own_norm.after(x, self.own(y, *self.own.keys_and_values(y), mask, run), run)
-        return self.feed_forward_norm.after(x, self.feed_forward(self.feed_forward_norm.before(x)), run)
+        x = self.own_norm.after(x, self.own(y, *self.own.keys_and_values(y), mask, hooks), hooks)
+        return self.feed_forward_norm.after(x, self.feed_forward(self.feed_forward_norm.before(x)), hooks)
 
 
 class DecoderLayer(nn.Module):
-    def __init__(self, shape: TransformerShape, layer: int) -> None:
+    def __init__(self, config: TransformerConfig, layer: int) -> None:
         super().__init__()
-        self.own, self.own_norm = MultiHeadAttention(shape, Place("decoder", layer)), AddAndNorm(shape)
-        self.cross, self.cross_norm = MultiHeadAttention(shape, Place("cross", layer)), AddAndNorm(shape)
-        self.feed_forward, self.feed_forward_norm = FeedForward(shape), AddAndNorm(shape)
+        self.own, self.own_norm = (
+            MultiHeadAttention(config, AttentionSite("decoder", layer)),
+            AddAndNorm(config),
+        )
+        self.cross, self.cross_norm = (
+            MultiHeadAttention(config, AttentionSite("cross", layer)),
+            AddAndNorm(config),
+        )
+        self.feed_forward, self.feed_forward_norm = FeedForward(config), AddAndNorm(config)
 
     def forward(
-        self, x: Tensor, past: list[Tensor], causal: Tensor, source: list[Tensor], run: Run
+        self, x: Tensor, past: list[Tensor], causal: Tensor, source: list[Tensor], hooks: Hooks
     ) -> tuple[Tensor, list[Tensor]]:
         """`past` has the keys and values of earlier tokens, and `source` the encoder's, with their mask."""
         y = self.own_norm.before(x)
         seen = list(self.own.keys_and_values(y))
         if past:
             seen = [torch.cat(both, 2) for both in zip(past, seen, strict=True)]
-        x = self.own_norm.after(x, self.own(y, *seen, causal, run), run)
-        x = self.cross_norm.after(x, self.cross(self.cross_norm.before(x), *source, run), run)
-        return self.feed_forward_norm.after(x, self.feed_forward(self.feed_forward_norm.before(x)), run), seen
+        x = self.own_norm.after(x, self.own(y, *seen, causal, hooks), hooks)
+        x = self.cross_norm.after(x, self.cross(self.cross_norm.before(x), *source, hooks), hooks)
+        return self.feed_forward_norm.after(
+            x, self.feed_forward(self.feed_forward_norm.before(x)), hooks
+        ), seen
 
 
 class Transformer(Network):
-    def __init__(self, tokens: int, writable: int, shape: TransformerShape) -> None:
-        super().__init__(tokens, writable, shape.width)
-        self.positions = nn.Buffer(sinusoids(shape.width))
-        self.encoder = nn.ModuleList(EncoderLayer(shape, layer) for layer in range(shape.encoder_layers))
-        self.decoder = nn.ModuleList(DecoderLayer(shape, layer) for layer in range(shape.decoder_layers))
+    def __init__(self, tokens: int, writable: int, config: TransformerConfig) -> None:
+        super().__init__(tokens, writable, config.width)
+        self.positions = nn.Buffer(base.sinusoids(config.width))
+        self.encoder = nn.ModuleList(EncoderLayer(config, layer) for layer in range(config.encoder_layers))
+        self.decoder = nn.ModuleList(DecoderLayer(config, layer) for layer in range(config.decoder_layers))
         self.encoder_norm, self.decoder_norm = (
-            nn.LayerNorm(shape.width) if shape.norm == "pre" else nn.Identity() for _ in range(2)
+            nn.LayerNorm(config.width) if config.norm == "pre" else nn.Identity() for _ in range(2)
         )
 
-    def start(self, source: Tensor, run: Run) -> State:
-        mask = barrier(source == PADDING)[:, None, None]
-        x = run.drop(self.embed(source) + self.positions[: source.shape[1]])
+    def start(self, source: Tensor, hooks: Hooks) -> DecoderState:
+        mask = base.attention_mask(source == PADDING)[:, None, None]
+        x = hooks.dropout(self.embed(source) + self.positions[: source.shape[1]])
         for layer in self.encoder:
-            x = layer(x, mask, run)
+            x = layer(x, mask, hooks)
         x = self.encoder_norm(x)
         memory: list[Tensor] = []
         for layer in self.decoder:
             assert isinstance(layer, DecoderLayer)
             memory += layer.cross.keys_and_values(x)
-        return State([*memory, mask], [])
+        return DecoderState([*memory, mask], [])
 
-    def advance(self, tokens: Tensor, state: State, run: Run) -> tuple[Tensor, State]:
+    def advance(self, tokens: Tensor, state: DecoderState, hooks: Hooks) -> tuple[Tensor, DecoderState]:
         end = state.position + tokens.shape[1]
         places = torch.arange(end, device=tokens.device)
-        causal = barrier(places > places[state.position :, None])  # No token sees a later one.
-        x = run.drop(self.embed(tokens) + self.positions[state.position : end])
+        causal = base.attention_mask(places > places[state.position :, None])  # No token sees a later one.
+        x = hooks.dropout(self.embed(tokens) + self.positions[state.position : end])
         past = []
         for index, layer in enumerate(self.decoder):
             own = slice(2 * index, 2 * index + 2)
-            x, seen = layer(x, state.past[own], causal, [*state.memory[own], state.memory[-1]], run)
+            x, seen = layer(x, state.past[own], causal, [*state.memory[own], state.memory[-1]], hooks)
             past += seen
-        return self.decoder_norm(x), State(state.memory, past, end)
+        return self.decoder_norm(x), DecoderState(state.memory, past, end)

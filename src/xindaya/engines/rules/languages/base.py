@@ -3,11 +3,11 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from decimal import Decimal
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from xindaya.core.types import Span
-from xindaya.engines.rules.lexicon import Lexicon
-from xindaya.engines.rules.tags import Tags
+from xindaya.engines.rules.notation.lexicon import BilingualLexicon
+from xindaya.engines.rules.notation.tags import TagSet
 from xindaya.text.tokens import Tokenizer
 
 ARABIC = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]{1,6})?"
@@ -35,14 +35,7 @@ class Gloss(NamedTuple):
     origin: str = "CC-CEDICT"
 
 
-class Dictionary(Protocol):
-    """For the words that a pair's own files lack."""
-
-    def glosses(self, lemma: str) -> Sequence[Gloss]: ...
-    def starts_phrase(self, word: str) -> bool: ...
-
-
-class NoDictionary:
+class Dictionary:
     def glosses(self, lemma: str) -> Sequence[Gloss]:
         return ()
 
@@ -70,8 +63,8 @@ def with_shared_scales(tokens: list[Token], links: Container[str]) -> list[Token
 class Language:
     writes_numbers = False
 
-    def __init__(self, code: str, tags: Tags, lexicon: Lexicon) -> None:
-        self._tokenizer, self._tags, self._lexicon = Tokenizer(code), tags, lexicon
+    def __init__(self, code: str, tags: TagSet, lexicon: BilingualLexicon) -> None:
+        self._tokenizer, self.tags, self.lexicon = Tokenizer(code), tags, lexicon
 
     @staticmethod
     def headword(word: str) -> str:

@@ -3,22 +3,25 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import Any
 
 import regex
 
 from xindaya.core.types import Span
-from xindaya.engines.rules.languages.base import Language, Token, with_shared_scales
+from xindaya.engines.rules.languages.base import ARABIC, Language, Number, Token, with_shared_scales
 from xindaya.engines.rules.languages.chinese_names import is_foreign_name, is_surname, surname_of
-from xindaya.engines.rules.languages.chinese_numbers import NUMBER, read_number, written
-from xindaya.engines.rules.lexicon import Lexicon
-from xindaya.engines.rules.tags import Tags
+from xindaya.engines.rules.notation.lexicon import BilingualLexicon
+from xindaya.engines.rules.notation.tags import TagSet
 from xindaya.text import cedict
 from xindaya.text.chinese import converter
 from xindaya.text.chinese_words import segmenter
 from xindaya.text.edits import blanked
-from xindaya.text.numbers.chinese import plain_numerals
+from xindaya.text.numbers.chinese import DIGIT_VALUES, plain_numerals, value_of
+from xindaya.text.numbers.spelling import spelt
+from xindaya.text.numbers.writing import with_scale
 
 _PIECE = regex.compile(
     r"(?V1)(\p{Han}+)|(?:[[\p{L}\p{M}]--\p{Han}][[\p{L}\p{M}\p{N}_]--\p{Han}]*+(?:[-.'&](?=[A-Za-z0-9]))?)+[+#]*"
@@ -35,12 +38,21 @@ _AFTER_A_NUMBER = re.compile("|月份?|[日号点几多]|点钟|分之.*|个.+")
 _TWO_SCRIPTS = regex.compile(r"\p{Han}[A-Za-z0-9]|[A-Za-z0-9]\p{Han}")
 _COUNTS = re.compile("[一两二三四五六七八九十百千几多这那哪每本上下有]$")
 _LONGEST_WORD, _LONGEST_NAME, _WORDS_REMEMBERED = 8, 8, 100_000
+_DIGIT = f"[{''.join(DIGIT_VALUES)}]"
+_SPELT = f"(?:{_DIGIT}|十)(?:{_DIGIT}|[十百万亿]|千(?![克米瓦卡])|[多余](?=[万亿])){{0,24}}"
+NUMBER = re.compile(
+    rf"(?:{ARABIC} ?[多余]?[百千万亿]{{1,3}}){{1,3}}(?:[0-9]{{1,4}}(?![0-9.,]))?(?![克米瓦卡帕])"
+    r"|[0-9]+(?:[-/][0-9]+){2,}|[0-9]+(?:[.,:][0-9]+)*"
+    # 八点零五分 is a time of day.
+    rf"|{_SPELT}点{_DIGIT}{{1,6}}(?!{_DIGIT}|[十分刻点])[万亿]{{0,2}}|{_SPELT}"
+)
+_SCALED = re.compile(rf"(?:{ARABIC} ?|{_DIGIT})([十百千万亿]+)")
 
 
 class Chinese(Language):
     writes_numbers = True
 
-    def __init__(self, code: str, tags: Tags, lexicon: Lexicon) -> None:
+    def __init__(self, code: str, tags: TagSet, lexicon: BilingualLexicon) -> None:
         super().__init__(code, tags, lexicon)
         self._known_parts = lru_cache(_WORDS_REMEMBERED)(self._find_known_parts)
         self._number, self._spelt, self._large = tags.of("num"), tags.of("spelt"), tags.of("large")
@@ -54,14 +66,13 @@ class Chinese(Language):
         text = plain_numerals(text.translate(_NARROW_IN_WORDS))
         mixed = [Token(found[0], Span(*found.span())) for found in self._mixed_words.finditer(text)]
         tokens = [*mixed, *self._plain_tokens(blanked(text, [token.span for token in mixed]))]
-        return with_shared_scales(
-            sorted(tokens, key=lambda token: token.span), ("到", "至", "或", "-", "~", "—")
-        )
+        tokens.sort(key=lambda token: token.span)
+        return with_shared_scales(tokens, ("到", "至", "或", "-", "~", "—"))
 
     @cached_property
     def _mixed_words(self) -> re.Pattern[str]:
         """The lexicon's words in two scripts, such as T恤."""
-        words = sorted(filter(_TWO_SCRIPTS.search, self._lexicon), key=len, reverse=True)
+        words = sorted(filter(_TWO_SCRIPTS.search, self.lexicon), key=len, reverse=True)
         return re.compile(f"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, words)) or '(?!)'})")
 
     def _plain_tokens(self, text: str) -> Iterator[Token]:
@@ -85,9 +96,9 @@ class Chinese(Language):
         is_minutes = word.endswith("分") and text[start - 1 : start] == "点"
         if len(word) > 1 and not word.isascii() and not is_minutes and "点" not in match[0][: len(word)]:
             rest = word[len(match[0]) :]
-            is_counted = any(entry.tags & self._measure for entry in self._lexicon.entries(rest))
-            is_free = is_counted or word in self._lexicon.parts or _AFTER_A_NUMBER.fullmatch(rest)
-            if word in self._lexicon or not is_free:
+            is_counted = any(entry.tags & self._measure for entry in self.lexicon.entries(rest))
+            is_free = is_counted or word in self.lexicon.parts or _AFTER_A_NUMBER.fullmatch(rest)
+            if word in self.lexicon or not is_free:
                 return None
         if number := read_number(match[0]):
             return Token(match[0], Span(start, match.end()), number)
@@ -99,7 +110,7 @@ class Chinese(Language):
 
     @cached_property
     def _own_starts(self) -> set[str]:
-        return {word[:length] for word in self._lexicon for length in range(2, len(word))}
+        return {word[:length] for word in self.lexicon for length in range(2, len(word))}
 
     def _with_own_words(self, words: list[str]) -> list[str]:
         """Join neighbours that are one word of the lexicon."""
@@ -108,7 +119,7 @@ class Chinese(Language):
             text, end = words[at], at + 1
             for last in range(at + 1, min(len(words), at + _LONGEST_WORD)):
                 text += words[last]
-                if text in self._lexicon and text not in self._lexicon.parts:
+                if text in self.lexicon and text not in self.lexicon.parts:
                     end = last + 1
                 if text not in self._own_starts:
                     break
@@ -124,7 +135,7 @@ class Chinese(Language):
             while end < len(words) and end - at < _LONGEST_NAME and self._spells_foreign_name(words[end]):
                 end += 1
             name = "".join(words[at:end])
-            if end - at < 2 or (len(name) < 3 and all(map(self._lexicon.__contains__, name))):
+            if end - at < 2 or (len(name) < 3 and all(map(self.lexicon.__contains__, name))):
                 end = at + 1
                 if is_surname(words[at]) and self._may_be_in_name(words[at]):
                     end += self._given_name(words[end : end + 2])
@@ -135,7 +146,7 @@ class Chinese(Language):
             at = end
 
     def _is_surname_and_measure(self, word: str) -> bool:
-        return is_surname(word) and any(entry.tags & self._measure for entry in self._lexicon.entries(word))
+        return is_surname(word) and any(entry.tags & self._measure for entry in self.lexicon.entries(word))
 
     def _spells_foreign_name(self, word: str) -> bool:
         if len(word) == 1:
@@ -143,42 +154,34 @@ class Chinese(Language):
         return is_foreign_name(word) and all(pinyin[:1].isupper() for pinyin, _ in cedict.readings_of(word))
 
     def _may_be_in_name(self, character: str) -> bool:
-        return all(entry.tags & self._open for entry in self._lexicon.entries(character)[:1])
+        return all(entry.tags & self._open for entry in self.lexicon.entries(character)[:1])
 
     def _given_name(self, words: Sequence[str]) -> int:
         """How many of the words after a surname are the given name."""
         if words and len(words[0]) == 2:
-            return int(
-                words[0] not in cedict.entries() and segmenter().tag(words[0], False)[0][1].startswith("nr")
-            )
-        return next(
-            (count for count, word in enumerate(words) if len(word) > 1 or not self._may_be_in_name(word)),
-            len(words),
-        )
+            is_unlisted = words[0] not in cedict.entries()
+            return int(is_unlisted and segmenter().tag(words[0], False)[0][1].startswith("nr"))
+        return len(list(takewhile(lambda word: len(word) == 1 and self._may_be_in_name(word), words)))
 
     def _find_known_parts(self, word: str) -> list[str]:
         """The fewest words of the dictionaries that spell it, unless it is a name."""
-        if word not in self._lexicon and (prefix := _BEFORE_A_NUMBER.match(word)):
+        if word not in self.lexicon and (prefix := _BEFORE_A_NUMBER.match(word)):
             return [prefix[0], word[prefix.end() :]]
         if self._is_known(word) or len(word) == 1 or self._is_name(word):
             return [word]
         best: list[tuple[float, list[str]]] = [(0, [])]
+
+        def extended(start: int, part: str) -> tuple[float, list[str]]:
+            cost, parts = best[start]
+            return cost + 1 - 0.1 * (part in self.lexicon) + 0.2 * (len(part) == 1), [*parts, part]
+
         for end in range(1, len(word) + 1):
-            starts = range(max(0, end - _LONGEST_WORD), end)
-            best.append(
-                min(
-                    (
-                        best[start][0] + 1 - 0.1 * (part in self._lexicon) + 0.2 * (len(part) == 1),
-                        [*best[start][1], part],
-                    )
-                    for start in starts
-                    if len(part := word[start:end]) == 1 or self._is_known(part)
-                )
-            )
+            parts = ((start, word[start:end]) for start in range(max(0, end - _LONGEST_WORD), end))
+            best.append(min(extended(*one) for one in parts if len(one[1]) == 1 or self._is_known(one[1])))
         return best[-1][1]
 
     def _is_known(self, word: str) -> bool:
-        return word in self._lexicon or word in self._lexicon.parts or word in cedict.entries()
+        return word in self.lexicon or word in self.lexicon.parts or word in cedict.entries()
 
     def _is_name(self, word: str) -> bool:
         if is_foreign_name(word):
@@ -196,7 +199,32 @@ class Chinese(Language):
 
     def inflected(self, lemma: str, tags: int) -> str | None:
         if tags & self._number and tags & (self._spelt | self._large):
-            return written(lemma, is_spelt=bool(tags & self._spelt))
+            return write_number(lemma, is_spelt=bool(tags & self._spelt))
         if tags & self._measure and (found := _MEASURE_WORD.search(cedict.entries().get(lemma, ""))):
             return found[1]
         return None
+
+
+def read_number(text: str) -> Number | None:
+    """None for what is no one number, such as 三四, "three or four"."""
+    if text.isascii():
+        return Number(None)
+    if all(map(DIGIT_VALUES.__contains__, text)) and len(text) > 1:
+        digits = "".join(str(DIGIT_VALUES[character]) for character in text)
+        if digits[0] == "0":
+            return Number(Decimal(digits), "spelt") if len(text) == 2 else None
+        return Number(Decimal(digits), "year") if len(text) > 2 else None
+    value = value_of(text)
+    features = "large" if text[0].isascii() or "点" in text else "spelt"
+    features += ".over" * ("多" in text or "余" in text)
+    scale = int(value_of(f"1{scaled[1]}") or 1) if (scaled := _SCALED.fullmatch(text)) else 1
+    return None if value is None else Number(value, features, scale)
+
+
+def write_number(digits: str, *, is_spelt: bool) -> str:
+    if not re.fullmatch(ARABIC, digits):
+        return digits
+    value = Decimal(digits.replace(",", ""))
+    if is_spelt and value % 1 == 0:
+        return spelt(int(value), "zh")
+    return with_scale(value, "zh") if value >= 10**4 else digits

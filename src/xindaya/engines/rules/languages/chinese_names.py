@@ -40,20 +40,14 @@ def is_surname(word: str) -> bool:
 
 def romanised(word: str) -> str:
     """The surname apart from the given name: Li Xiaoming."""
-    surname = (
-        word if is_surname(word) else "" if is_foreign_name(word) and len(word) > 2 else surname_of(word)
-    )
-    parts = (
-        [_syllable(one, True) for one in surname],
-        [_syllable(one, False) for one in word[len(surname) :]],
-    )
-    return " ".join(_joined(part) for part in parts if part)
+    is_foreign = is_foreign_name(word) and len(word) > 2
+    surname = word if is_surname(word) else "" if is_foreign else surname_of(word)
+    return " ".join(filter(None, [_pinyin(surname, True), _pinyin(word[len(surname) :], False)]))
 
 
-def _joined(syllables: list[str]) -> str:
-    return "".join(
-        "'" * bool(place and one[0] in "aeo") + one for place, one in enumerate(syllables)
-    ).capitalize()
+def _pinyin(name: str, is_of_surname: bool) -> str:
+    syllables = enumerate(_syllable(character, is_of_surname) for character in name)
+    return "".join("'" * bool(place and one[0] in "aeo") + one for place, one in syllables).capitalize()
 
 
 @cache

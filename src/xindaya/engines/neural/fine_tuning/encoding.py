@@ -1,0 +1,92 @@
+"""Give a pair the ids that the engine would."""
+
+import struct
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sentencepiece
+
+from xindaya.engines.neural.settings import Prompt, Settings
+from xindaya.engines.neural.tokenizer import ModelTokenizer, read_vocabulary, write_vocabularies
+from xindaya.engines.neural.training.data.corpus import Example, Ids
+from xindaya.engines.neural.training.data.subwords import Pair
+
+# A word that cannot be read is carried over as it is, which is better than reading it by a few examples.
+_MIN_USES_TO_READ = 10
+
+
+class PairEncoder:
+    def __init__(
+        self,
+        tokenizer: ModelTokenizer,
+        prompt: Prompt,
+        rows: Sequence[Sequence[str]],
+        config: Mapping[str, Any],
+    ) -> None:
+        """`rows` has the token of each id, in a source and in a target. `config` is CTranslate2's, if any."""
+        self.tokenizer, self._prompt = tokenizer, prompt
+        # A token that is listed twice has its first row.
+        self._ids = [{token: row for row, token in reversed(list(enumerate(side)))} for side in rows]
+        self._end, self._unknown = config.get("eos_token", "</s>"), config.get("unk_token", "<unk>")
+        self._start = [config.get("bos_token", "<s>")] if config.get("add_source_bos") else []
+
+    def example(self, pair: Pair, languages: tuple[str, str]) -> Example:
+        before, after = self._prompt.around(*languages, [self._end])
+        source = [*self._start, *before, *self.tokenizer.source_pieces(pair[0]).tokens, *after]
+        tag = self._prompt.target_tags.get(languages[1], ())
+        target = [*tag, *self.tokenizer.target.encode(pair[1]).tokens, self._end]
+        return self._numbered(source, self._ids[0]), self._numbered(target, self._ids[1])
+
+    def _numbered(self, tokens: Sequence[str], ids: Mapping[str, int]) -> Ids:
+        return np.array([ids.get(token, ids[self._unknown]) for token in tokens], np.int32)
+
+
+def add_characters(
+    base: Path, settings: Settings, pairs: Iterable[Pair], output: Path
+) -> tuple[list[str], list[str]]:
+    """Write the SentencePiece models and the vocabularies. Gives what was added to each side."""
+    read, written = Counter[str](), set[str]()
+    for source, target in pairs:
+        read.update(source)
+        written.update(target)
+    can_read = ModelTokenizer(base, settings, is_annotated=False).can_handle
+    unread = {one for one, uses in read.items() if uses >= _MIN_USES_TO_READ and not can_read(one)}
+    files = settings.source_subwords, settings.target_subwords
+    models = {file: (base / file).read_bytes() for file in files}
+    vocabularies, added = [read_vocabulary(base, side) for side in ("source", "target")], []
+    for file, vocabulary, wanted in zip(files, vocabularies, (unread, written), strict=True):
+        model: Any = sentencepiece.SentencePieceProcessor(model_proto=models[file])
+        # Bytes can spell any character, but the engine does not count that as reading it.
+        usable = {one for one in vocabulary if wanted is written or not one.startswith("<0x")}
+        new = _lacking(model, usable, wanted)
+        lowest = min(model.get_score(list(range(len(model)))))
+        models[file] += b"".join(
+            _piece(one, lowest) for one in new if model.piece_to_id(one) == model.unk_id()
+        )
+        vocabulary += new
+        added.append(new)
+    for file, content in models.items():
+        (output / file).write_bytes(content)
+    write_vocabularies(output, *vocabularies)
+    return added[0], added[1]
+
+
+def _lacking(model: Any, vocabulary: set[str], characters: Iterable[str]) -> list[str]:
+    """As the model's normalisation spells them."""
+    unspelt = (one for one in characters if not vocabulary.issuperset(model.encode(one, out_type=str)))
+    lacking = {part for one in unspelt for part in model.normalize(one)} - vocabulary
+    return sorted(one for one in lacking if unicodedata.category(one) != "Cc")
+
+
+def _piece(character: str, score: float) -> bytes:
+    """In protobuf's wire format, where a repeated field may go on at the end of the message.
+
+    `pieces` is field 1 of SentencePiece's ModelProto, and has the text as field 1 and the score as field 2.
+    """
+    text = character.encode()
+    fields = b"\x0a" + bytes([len(text)]) + text + b"\x15" + struct.pack("<f", score)
+    return b"\x0a" + bytes([len(fields)]) + fields

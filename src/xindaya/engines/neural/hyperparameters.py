@@ -1,0 +1,237 @@
+"""The settings that training from nothing and fine-tuning share. Nothing heavy is imported."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal
+
+from xindaya.core.errors import InputError
+from xindaya.core.settings import check_range, parse_settings
+from xindaya.engines.neural.networks import config as networks
+from xindaya.engines.neural.networks.config import ConvConfig, NetworkConfig, RnnConfig, TransformerConfig
+from xindaya.engines.neural.settings import Precision
+
+UserSettings = Mapping[str, Any]
+"""Settings by key. Those that the user leaves out are fitted to the corpus and the time."""
+MAX_STEPS, MAX_BATCH_TOKENS = 10**9, 1_000_000
+# Vaswani et al. (2017), section 5 and table 3.
+_BASE = {
+    "width": 512,
+    "encoder_layers": 6,
+    "decoder_layers": 6,
+    "heads": 8,
+    "feed_forward": 2048,
+    "norm": "post",
+    "batch_tokens": 25_000,
+    "optimiser": "adam",
+    "learning_rate": 7e-4,
+    "warm_up": 4000,
+    "schedule": "inverse_sqrt",
+    "weight_decay": 0.0,
+    "dropout": 0.1,
+    "token_dropout": 0.0,
+    "splitting": 0.0,
+    "output_sample": 0,
+    "beam": 4,
+}
+TEXT_KEYS = ("clean", "dictionary", "merges", "longest_sentence")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoopConfig:
+    clean: bool = True
+    longest_sentence: int = 256
+    steps: int = 1
+    pace: tuple[int, ...] = ()
+    """The steps that were planned for each round. Each round takes an equal part of the schedule."""
+    rounds: int = 20
+    batch_tokens: int = 2560
+    shard_tokens: int = 640
+    optimiser: Literal["muon", "adam"] = "muon"
+    learning_rate: float = 0.011
+    warm_up: int = 150
+    schedule: Literal["linear", "inverse_sqrt"] = "linear"
+    clip_norm: float = 1.0
+    dropout: float = 0.1
+    validation_pairs: int = 1000
+    patience: int = 5
+    checkpoint_seconds: float = 60
+    arithmetic: Literal["float32", "bfloat16"] = "float32"
+
+    def __post_init__(self) -> None:
+        check_range(
+            self,
+            longest_sentence=(1, networks.MAX_TOKENS - 32),
+            steps=(1, MAX_STEPS),
+            rounds=(1, 10_000),
+            batch_tokens=(1, MAX_BATCH_TOKENS),
+            shard_tokens=(1, 100_000),
+            learning_rate=(0, 10),
+            warm_up=(0, MAX_STEPS),
+            clip_norm=(1e-6, 1e6),
+            dropout=(0, 0.9),
+            validation_pairs=(1, 100_000),
+            patience=(0, 10_000),
+            checkpoint_seconds=(0, 86_400),
+        )
+        if self.pace and (min(self.pace) < 1 or len(self.pace) > self.rounds):
+            raise ValueError("pace must have at most one number for each of the rounds, and none below 1")
+
+    def check_pace(self, given: UserSettings) -> None:
+        """Of settings that the user wrote."""
+        most = sum(self.pace) if len(self.pace) == self.rounds else MAX_STEPS
+        fits = given.keys() >= {"steps", "rounds"} and sum(self.pace[:-1]) <= self.steps <= most
+        if self.pace and not fits:
+            raise ValueError("pace does not fit steps and rounds. Remove it")
+
+    @property
+    def micro_batches(self) -> int:
+        """In a step."""
+        return max(1, round(self.batch_tokens / self.shard_tokens))
+
+    @property
+    def micro_batch_tokens(self) -> int:
+        return self.batch_tokens // self.micro_batches
+
+    def as_toml(self) -> str:
+        """A file for `--config`."""
+        given = asdict(self)
+        given.pop("preset", None)
+        return "".join(f"{key} = {json.dumps(value)}\n" for key, value in given.items())
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingConfig(NetworkConfig, LoopConfig):
+    """A shape, and how it is trained. docs/neural.md explains each key."""
+
+    dictionary: bool = True
+    merges: int = 6000
+    weight_decay: float = 0.1
+    token_dropout: float = 0
+    splitting: float = 0
+    swapping: float = 0
+    joining: float = 0
+    kinship: bool = False
+    label_smoothing: float = 0.1
+    output_sample: int = 700
+    stand_ins: float = 0.03
+    averaging: float = 0.05
+    beam: int = 5
+    length_penalty: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        LoopConfig.__post_init__(self)
+        check_range(
+            self,
+            merges=(0, 200_000),
+            weight_decay=(0, 10),
+            token_dropout=(0, 0.9),
+            splitting=(0, 1),
+            swapping=(0, 1),
+            joining=(0, 1),
+            label_smoothing=(0, 0.9),
+            output_sample=(0, 200_000),
+            stand_ins=(0, 1),
+            averaging=(0, 1),
+            beam=(1, 100),
+            length_penalty=(0, 5),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RnnTrainingConfig(TrainingConfig, RnnConfig):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConvTrainingConfig(TrainingConfig, ConvConfig):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransformerTrainingConfig(TrainingConfig, TransformerConfig):
+    preset: Literal["none", "base"] = "none"
+    precision: Precision = "int8"
+
+
+TRAINING_CONFIGS: dict[str, type[TrainingConfig]] = {
+    "rnn": RnnTrainingConfig,
+    "conv": ConvTrainingConfig,
+    "transformer": TransformerTrainingConfig,
+}
+
+
+def check_settings(engine: str, given: UserSettings) -> UserSettings:
+    """With any preset spelt out. Raises a ValueError that names the key."""
+    if engine == "transformer" and given.get("preset") == "base":
+        given = {**_BASE, **given}
+    parse_settings(TRAINING_CONFIGS[engine], given).check_pace(given)
+    return given
+
+
+def network_keys(engine: str) -> list[str]:
+    return [field.name for field in fields(networks.NETWORK_CONFIGS[engine])]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FineTuningConfig(LoopConfig):
+    """docs/fine-tuning.md explains each key."""
+
+    most_pairs: int = 500_000
+    new_characters: bool = True
+    rank: int = 16
+    rehearsal: float = 0.3
+    rehearsal_weight: float = 2
+    rehearsal_texts: int = 2000
+    rounds: int = 8
+    batch_tokens: int = 1024
+    shard_tokens: int = 512
+    learning_rate: float = 0.004
+    warm_up: int = 10
+    dropout: float = 0
+    validation_pairs: int = 200
+    patience: int = 3
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range(
+            self,
+            most_pairs=(1, 10_000_000),
+            rank=(1, 1024),
+            rehearsal=(0, 0.9),
+            rehearsal_weight=(0, 100),
+            rehearsal_texts=(0, 1_000_000),
+        )
+
+
+def without_length(given: UserSettings) -> dict[str, Any]:
+    return {key: value for key, value in given.items() if key not in ("steps", "pace")}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunConfig:
+    engine: str
+    given: UserSettings
+    minutes: float | None
+    began: float
+    """When the command did, by `time.monotonic`."""
+    seed: int
+
+    @property
+    def has_length(self) -> bool:
+        return bool(self.minutes) or "steps" in self.given
+
+    def require_as_before(self, earlier: UserSettings) -> None:
+        """Of the settings on which the weights or the encoded corpus depend."""
+        own = (
+            network_keys(self.engine)
+            if self.engine in networks.NETWORK_CONFIGS
+            else ("rank", "most_pairs", "new_characters")
+        )
+        for key in (*own, *TEXT_KEYS, "optimiser", "kinship", "rounds"):
+            if key in earlier and self.given.get(key, earlier[key]) != earlier[key]:
+                raise InputError(
+                    f"The run was begun with {key} = {json.dumps(earlier[key])}, which cannot change. "
+                    "Give the same, or `overwrite=True`."
+                )

@@ -1,0 +1,76 @@
+"""How many steps each round has, the learning rate of each, and when to stop."""
+
+import math
+import time
+from dataclasses import dataclass
+
+from xindaya.engines.neural.hyperparameters import LoopConfig
+from xindaya.engines.neural.training.checkpoint import TrainingState
+
+# Exporting the model and scoring it with a beam take some seconds, and as long as some validations.
+_CLOSING_SECONDS, _CLOSING_VALIDATIONS = 3, 3
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    config: LoopConfig
+    state: TrainingState
+    deadline: float
+    """By `time.monotonic`."""
+
+    @property
+    def is_in_interval(self) -> bool:
+        return len(self.state.pace) > self.state.rounds_done
+
+    @property
+    def is_out_of_patience(self) -> bool:
+        return 0 < self.config.patience <= self.state.rounds_without_gain
+
+    def is_over(self) -> bool:
+        state = self.state
+        if self.is_in_interval or not state.step:
+            return False
+        was_cut_short, was_last = state.step < sum(state.pace), len(state.pace) >= self.config.rounds
+        return was_cut_short or was_last or self.is_out_of_patience or not self.may_step()
+
+    def may_step(self) -> bool:
+        has_time = self._seconds_for_steps(validations=1) > self.state.seconds_a_step
+        return self.state.step < self.config.steps and (has_time or not self.state.step)
+
+    def plan_interval(self) -> None:
+        """The next one, or anew the one that has begun. A machine's speed drifts, so it is done late."""
+        state, config = self.state, self.config
+        del state.pace[state.rounds_done :]
+        if state.rounds_done < len(config.pace):
+            state.pace.append(config.pace[state.rounds_done])
+            return
+        rounds, steps = config.rounds - state.rounds_done, float(config.steps - state.step)
+        if state.minutes and state.seconds_a_step:
+            steps = min(steps, self._seconds_for_steps(rounds) / state.seconds_a_step)
+        taken = max(0, state.step - sum(state.pace))
+        state.pace.append(max(1, taken, math.ceil((taken + steps) / rounds)))
+
+    def rescale(self, processes: int) -> None:
+        """A run that is resumed on more or fewer has time for another number of steps."""
+        state = self.state
+        before, now = (math.ceil(self.config.micro_batches / count) for count in (state.processes, processes))
+        state.processes, state.seconds_a_step = processes, state.seconds_a_step * now / before
+        if now != before and state.minutes and self.is_in_interval:
+            self.plan_interval()
+
+    def rate(self, step: int) -> float:
+        """For a step of the present round."""
+        config, pace = self.config, self.state.pace
+        if config.schedule == "inverse_sqrt":
+            decay = math.sqrt(min(1, max(1, config.warm_up) / step))
+        else:
+            decay = 1 - (len(pace) - (sum(pace) - step + 1) / pace[-1]) / config.rounds
+        return config.learning_rate * min(1, step / max(1, config.warm_up)) * decay
+
+    def seconds_left(self) -> float:
+        for_steps = (self.config.steps - self.state.step) * self.state.seconds_a_step
+        return max(0, min(for_steps, self.deadline - time.monotonic()))
+
+    def _seconds_for_steps(self, validations: int) -> float:
+        closing = _CLOSING_SECONDS + (validations + _CLOSING_VALIDATIONS) * self.state.seconds_to_validate
+        return self.deadline - time.monotonic() - closing

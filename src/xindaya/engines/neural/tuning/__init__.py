@@ -1,1 +1,0 @@
-"""Fine-tuning: a trained network goes on to learn from a corpus."""

@@ -1,0 +1,74 @@
+"""The four stages, for one direction of one pair of languages."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from xindaya.core.types import Segment, Span
+from xindaya.engines.rules.languages.registry import dictionary_for, language_for
+from xindaya.engines.rules.notation.files import files_of, lines_of
+from xindaya.engines.rules.notation.grammar_parser import parse_grammar
+from xindaya.engines.rules.notation.lexicon import BilingualLexicon
+from xindaya.engines.rules.notation.morphology import Morphology
+from xindaya.engines.rules.stages.chunking import Chunker
+from xindaya.engines.rules.stages.generation import Detokenizer, Firing, Generator
+from xindaya.engines.rules.stages.transfer import TargetWords, Transfer, choose_senses
+from xindaya.engines.rules.stages.trees import Branch, Node, Word
+from xindaya.engines.rules.stages.word_analysis import WordAnalyser
+from xindaya.text.words import spaced
+
+_SHORTEST_STEM = 3
+
+
+class Analysis(NamedTuple):
+    text: str
+    words: list[Node]
+    pieces: list[Node]
+
+
+class Output(NamedTuple):
+    text: str
+    branches: list[Branch]
+    firings: list[Firing]
+    words: list[Word]
+    spans: list[Span]
+
+
+class LanguagePair:
+    def __init__(self, folder: Path, source: str, target: str) -> None:
+        self.grammar = parse_grammar(lines_of(*files_of(folder, f"{source}-{target}.grammar")))
+        tags = self.grammar.tags
+        source_language, target_language = language_for(source), language_for(target)
+        self.lexicon = BilingualLexicon(
+            files_of(folder, f"{source}-{target}.words"), tags, source_language.headword
+        )
+        self.morphologies = [Morphology(folder, code, tags) for code in (source, target)]
+        self._target = target_language(target, tags, self.lexicon)
+        language, dictionary = source_language(source, tags, self.lexicon), dictionary_for(source, target)
+        self._analyser = WordAnalyser(language, self.morphologies[0], dictionary, self._target.writes_numbers)
+        self._chunker = Chunker(self.grammar)
+        self._words = TargetWords(self._target, self.morphologies[1], tags)
+        self._transfer = Transfer(self._words, tags)
+        self._generator = Generator(self.grammar, self._target, self.morphologies[1], self._words)
+        self._detokenizer = Detokenizer(target, tags)
+
+    def analyse(self, segment: Segment) -> Analysis:
+        """Analysis, and lexical transfer."""
+        words = self._analyser.read(segment)
+        pieces = self._chunker.parse(words)
+        choose_senses(words)
+        return Analysis(segment.text, words, pieces)
+
+    def target_lemmas(self, form: str) -> set[str]:
+        """Return a word of the target language and each lemma of which it may be a form, in lower case."""
+        form, morphology = form.lower(), self.morphologies[1]
+        known = [*morphology.listed_analyses(form), *self._target.analyses(form)]
+        guessed = (one for one in morphology.regular_analyses(form) if len(one[0]) >= _SHORTEST_STEM)
+        return {form, *(lemma.lower() for lemma, _ in known or guessed)}
+
+    def write(self, analysis: Analysis, tokenized: bool = False) -> Output:
+        """Structural transfer, and generation."""
+        branches = [self._transfer.branch(piece) for piece in analysis.pieces]
+        words, firings = self._generator.rewrite([word for branch in branches for word in branch.words])
+        forms = self._generator.forms(words)
+        text, spans = spaced(forms) if tokenized else self._detokenizer.write(forms, words, analysis.text)
+        return Output(text, branches, firings, words, spans)

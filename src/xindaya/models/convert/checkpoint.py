@@ -1,0 +1,149 @@
+"""Read a Transformers checkpoint into float32 arrays, without running code from it."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sentencepiece
+from numpy.typing import NDArray
+
+from xindaya.core.errors import ModelError
+from xindaya.engines.neural.settings import require_pytorch
+
+Array = NDArray[np.float32]
+_SAFE, _PICKLED = "model.safetensors", "pytorch_model.bin"
+# M2M100's language tags follow its vocabulary in this order. Its published files do not give their ids.
+_M2M100_LANGUAGES = {
+    "m2m100": "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd gl gu "
+    "ha he hi hr ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn mr ms my ne nl "
+    "no ns oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv sw ta th tl tn tr uk ur uz vi wo xh yi yo "
+    "zh zu",
+    "wmt21": "en ha is ja cs ru zh de",
+}
+
+
+def weight_files(names: Collection[str]) -> list[str]:
+    """Of a folder's or a repository's files, those that hold the weights. Safetensors are preferred."""
+    for whole in (_SAFE, _PICKLED):
+        if whole in names:
+            return [whole]
+        if f"{whole}.index.json" in names:
+            stem, _, suffix = whole.partition(".")
+            shards = [name for name in names if name.startswith(f"{stem}-") and name.endswith(f".{suffix}")]
+            return sorted(shards)
+    return []
+
+
+def require_reader(files: Collection[str]) -> None:
+    if any(name.startswith("pytorch_model") for name in files):
+        require_pytorch("Its weights are pickled, and PyTorch is needed once to convert them")
+
+
+class Weights(dict[str, Array]):
+    def __init__(self, folder: Path) -> None:
+        if not (files := weight_files([path.name for path in folder.iterdir()])):
+            raise ModelError(f"{folder} has no {_SAFE}, {_PICKLED} or model.bin. Name a model's own folder.")
+        require_reader(files)
+        for name in files:
+            read = _read_safetensors if name.endswith(".safetensors") else _read_pickle
+            self.update((key.removeprefix("model."), array) for key, array in read(folder / name))
+
+    def __missing__(self, name: str) -> Array:
+        raise ValueError(f"the weights lack {name}")
+
+    def first(self, *names: str) -> Array:
+        return self[next(filter(self.__contains__, names), names[0])]
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """An absent file is an empty table."""
+    try:
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path.name} is damaged: {error}") from error
+
+
+def _read_safetensors(path: Path) -> Iterator[tuple[str, Array]]:
+    import ml_dtypes  # noqa: F401  (it teaches NumPy bfloat16)
+    import safetensors
+
+    try:
+        with safetensors.safe_open(path, framework="numpy") as tensors:
+            for name in tensors.keys():  # noqa: SIM118  (it is not a dict)
+                yield name, tensors.get_tensor(name).astype(np.float32, copy=False)
+    except safetensors.SafetensorError as error:
+        raise ValueError(f"{path.name} is damaged: {error}") from error
+
+
+def _read_pickle(path: Path) -> Iterator[tuple[str, Array]]:
+    import torch
+
+    if torch.__version__ < "2.6":
+        raise ModelError("PyTorch before 2.6 cannot read pickled weights safely. Upgrade it.")
+    try:
+        tensors = torch.load(path, map_location="cpu", weights_only=True)
+        arrays = {name: tensor.detach().float().numpy() for name, tensor in tensors.items()}
+    # A damaged pickle can fail in any way, and PyTorch's own message advises turning the safeguard off.
+    except Exception as error:
+        raise ValueError(f"{path.name} is damaged, or holds more than weights") from error
+    yield from arrays.items()
+
+
+def marian_tokens(folder: Path) -> tuple[list[str], list[str]]:
+    """Source and target tokens. Their ids are those of `vocab.json`, not SentencePiece's."""
+    source = _by_id(_required(folder / "vocab.json"))
+    if read_json(folder / "tokenizer_config.json").get("separate_vocabs"):
+        return source, _by_id(_required(folder / "target_vocab.json"))
+    return source, source
+
+
+def m2m100_tokens(folder: Path, size: int) -> list[str]:
+    """For M2M100, which has a `vocab.json`, and for NLLB, which shares its network and has none."""
+    tokenizer = read_json(folder / "tokenizer_config.json")
+    if (folder / "vocab.json").exists():
+        languages = _M2M100_LANGUAGES[tokenizer.get("language_codes", "m2m100")].split()
+        tokens = _by_id(read_json(folder / "vocab.json")) + [f"__{code}__" for code in languages]
+    else:
+        tokens = _tokenizer_json_tokens(folder)
+    if not tokens:
+        # fairseq puts its four special tokens in the place of SentencePiece's three.
+        key = "additional_special_tokens"
+        tags = tokenizer.get(key) or read_json(folder / "special_tokens_map.json").get(key, [])
+        tokens = ["<s>", "<pad>", "</s>", "<unk>", *_pieces(folder / "sentencepiece.bpe.model")[3:], *tags]
+    return _filled(tokens, size, "madeupword{}")
+
+
+def t5_tokens(folder: Path, size: int) -> list[str]:
+    tokens = _tokenizer_json_tokens(folder) or _pieces(folder / "spiece.model")
+    return _filled(tokens, size, "<unused_{}>")
+
+
+def _required(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        raise ValueError(f"{path.name} is missing")
+    return read_json(path)
+
+
+def _by_id(ids: Mapping[str, int]) -> list[str]:
+    return sorted(ids, key=ids.__getitem__)
+
+
+def _pieces(path: Path) -> list[str]:
+    model: Any = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
+    return [model.id_to_piece(index) for index in range(model.get_piece_size())]
+
+
+def _tokenizer_json_tokens(folder: Path) -> list[str]:
+    tokenizer = read_json(folder / "tokenizer.json")
+    vocabulary = tokenizer.get("model", {}).get("vocab", {})
+    # A unigram model lists pieces with their scores; a BPE model maps pieces to ids.
+    ids = vocabulary if isinstance(vocabulary, dict) else {one[0]: at for at, one in enumerate(vocabulary)}
+    return _by_id({**ids, **{added["content"]: added["id"] for added in tokenizer.get("added_tokens", [])}})
+
+
+def _filled(tokens: Iterable[str], size: int, filler: str) -> list[str]:
+    """Embeddings are often padded to a round size, with rows that no token uses."""
+    tokens = list(tokens)[:size]
+    return tokens + [filler.format(index) for index in range(size - len(tokens))]

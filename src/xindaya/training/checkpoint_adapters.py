@@ -1,0 +1,141 @@
+"""From a base's files to a network that can learn, and from that back to files."""
+
+import shutil
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from xindaya.core.errors import ModelError
+from xindaya.engines.neural.annotation import ANNOTATIONS_FILE
+from xindaya.engines.neural.fine_tuning.encoding import PairEncoder
+from xindaya.engines.neural.fine_tuning.lora import LayerFactory, Variables
+from xindaya.engines.neural.fine_tuning.pretrained import LoraStudent, unknown_parts
+from xindaya.engines.neural.fine_tuning.student import FullStudent, Student, own_tokens
+from xindaya.engines.neural.hyperparameters import FineTuningConfig
+from xindaya.engines.neural.networks.building import build_network
+from xindaya.engines.neural.settings import WEIGHTS_FILE
+from xindaya.engines.neural.tokenizer import ModelTokenizer, read_vocabulary
+from xindaya.formats.mapped import Mapped, packed, save_arrays
+from xindaya.models.convert.binary import ModelBinary
+from xindaya.models.convert.checkpoint import read_json
+from xindaya.models.convert.export import export_transformer, export_tuned
+from xindaya.training.base_model import BaseModel
+
+
+class CheckpointAdapter(ABC):
+    """How one kind of base is stored."""
+
+    def __init__(self, base: BaseModel, tokenizer_folder: Path, seed: int) -> None:
+        """`tokenizer_folder` has the subwords, the vocabularies and any hints, with the new characters."""
+        self._base, self._tokenizer_folder, self._seed = base, tokenizer_folder, seed % 2**63
+        self._ct2_config: dict[str, Any] = read_json(base.folder / "config.json")
+
+    def _vocabularies(self) -> list[list[str]]:
+        return [read_vocabulary(self._tokenizer_folder, side) for side in ("source", "target")]
+
+    @abstractmethod
+    def rows(self) -> list[list[str]]:
+        """The token of each id, in a source and in a target."""
+
+    @abstractmethod
+    def size(self) -> int:
+        """The number of weights that each token passes through."""
+
+    @abstractmethod
+    def require_tunable(self) -> None: ...
+
+    @abstractmethod
+    def student(self, config: FineTuningConfig, device: torch.device) -> Student: ...
+
+    @abstractmethod
+    def _write_weights(self, student: Student, output: Path) -> None: ...
+
+    def export(self, student: Student, output: Path) -> None:
+        """All but the manifest. The base's credits come along, as does whatever else it has."""
+        shutil.copytree(self._tokenizer_folder, output, copy_function=shutil.copyfile)
+        with torch.no_grad():
+            self._write_weights(student, output)
+        for file in self._base.manifest.files:
+            if not (output / file).exists() and "_vocabulary." not in file:
+                shutil.copyfile(self._base.folder / file, output / file)
+
+    def encoder(self) -> PairEncoder:
+        settings = self._base.settings
+        tokenizer = ModelTokenizer(
+            self._tokenizer_folder, settings, ANNOTATIONS_FILE in self._base.manifest.files
+        )
+        return PairEncoder(tokenizer, settings.prompt, self.rows(), self._ct2_config)
+
+
+class _CTranslate2Adapter(CheckpointAdapter):
+    def rows(self) -> list[list[str]]:
+        return self._vocabularies()
+
+    def _variables(self) -> Variables:
+        return ModelBinary(self._base.folder / "model.bin").variables()
+
+    def size(self) -> int:
+        return sum(array.size for name, array in self._variables().items() if "/linear_" in name)
+
+    def require_tunable(self) -> None:
+        lacks_start = self._ct2_config.get("decoder_start_token", "<s>") is None
+        if unknown := unknown_parts(self._variables()) + ["no decoder_start_token"] * lacks_start:
+            raise ModelError(
+                f"{self._base.manifest.name} is a kind of Transformer that Xindaya can run but not tune: "
+                f"it has {unknown[0]}. Choose another base."
+            )
+
+    def student(self, config: FineTuningConfig, device: torch.device) -> Student:
+        factory = LayerFactory(
+            self._variables(), config.rank, getattr(torch, config.arithmetic), device, self._seed
+        )
+        (source, target), ct2_config = self.rows(), self._ct2_config
+        start = ct2_config.get("decoder_start_token", "<s>")
+        row = target.index(start if start in target else ct2_config.get("unk_token", "<unk>"))
+        return LoraStudent(factory, (len(source), len(target)), row, ct2_config.get("layer_norm_epsilon"))
+
+    def _write_weights(self, student: Student, output: Path) -> None:
+        assert isinstance(student, LoraStudent)
+        changed = ((name, matrix.cpu().numpy()) for name, matrix in student.changed_matrices())
+        added = {name: rows.cpu().numpy() for name, rows in student.added_rows().items()}
+        export_tuned(self._base.folder, changed, added, self._base.settings.precision, output)
+
+
+class _OwnNetworkAdapter(CheckpointAdapter):
+    def _stored(self) -> Mapped:
+        return Mapped(self._base.folder / WEIGHTS_FILE)
+
+    def rows(self) -> list[list[str]]:
+        readable, writable = self._vocabularies()
+        return [own_tokens(self._stored(), readable, writable), writable]
+
+    def size(self) -> int:
+        network = build_network(self._base.settings.network_config, 1, 1)
+        return sum(map(torch.numel, network.parameters()))
+
+    def require_tunable(self) -> None:
+        self.student(FineTuningConfig(), torch.device("cpu"))
+
+    def student(self, config: FineTuningConfig, device: torch.device) -> Student:
+        tokens, writable = self.rows()
+        return FullStudent(
+            self._stored(), self._base.settings.network_config, tokens, len(writable), self._seed
+        ).to(device)
+
+    def _write_weights(self, student: Student, output: Path) -> None:
+        assert isinstance(student, FullStudent)
+        weights = {name: tensor.cpu().numpy() for name, tensor in student.network.state_dict().items()}
+        tokens, settings = self.rows()[0], self._base.settings
+        save_arrays(output / WEIGHTS_FILE, {**weights, "tokens": packed(tokens)})
+        if settings.family == "transformer":
+            for file in output.glob("*_vocabulary.json"):
+                file.unlink()
+            export_transformer(weights, tokens, self._vocabularies()[0], settings, output)
+
+
+def adapter_for(base: BaseModel, tokenizer_folder: Path, seed: int) -> CheckpointAdapter:
+    return (_OwnNetworkAdapter if base.settings.network else _CTranslate2Adapter)(
+        base, tokenizer_folder, seed
+    )

@@ -45,6 +45,7 @@ class StatisticalEngine:
             batch_length=_BATCH_LENGTH,
             concurrency=workers,
             obeys_constraints=True,
+            holds_gil=True,
         )
 
     def translate(self, segments: Sequence[Segment], options: Options) -> list[Translation]:

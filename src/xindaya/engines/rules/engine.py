@@ -37,6 +37,7 @@ class RuleEngine:
             max_length=_LONGEST_SENTENCE,
             batch_length=_BATCH_LENGTH,
             obeys_constraints=True,
+            holds_gil=True,
         )
 
     def _pair(self, options: Options) -> LanguagePair:

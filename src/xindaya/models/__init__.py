@@ -1,1 +1,1 @@
-"""From a name or a language pair to a Translator: the catalogue, downloads and the store."""
+"""The model catalogue, downloads and the store, and the loading of a model as a Translator."""

@@ -10,6 +10,8 @@ from xindaya.core.pairs import served_pair
 
 @dataclass(frozen=True, kw_only=True)
 class CatalogueEntry:
+    """One pretrained model of catalogue.toml."""
+
     name: str
     repository: str
     sources: tuple[str, ...]
@@ -23,7 +25,7 @@ class CatalogueEntry:
 
 @cache
 def entries() -> tuple[CatalogueEntry, ...]:
-    """Better models first."""
+    """Return the catalogue, with the better models first."""
     text = resources.files(__package__).joinpath("catalogue.toml").read_text("utf-8")
     tables = tomllib.loads(text)["model"]
     for table in tables:
@@ -33,9 +35,11 @@ def entries() -> tuple[CatalogueEntry, ...]:
 
 
 def find_entry(name_or_repository: str) -> CatalogueEntry | None:
+    """Return the entry with a name or a Hugging Face id, in any case, or None."""
     wanted = name_or_repository.lower()
     return next((entry for entry in entries() if wanted in (entry.name, entry.repository.lower())), None)
 
 
 def candidates(source: str, target: str) -> list[CatalogueEntry]:
+    """Return the entries that may be chosen for a language pair, best first."""
     return [entry for entry in entries() if not entry.by_name_only and served_pair(entry, source, target)]

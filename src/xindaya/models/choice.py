@@ -15,7 +15,10 @@ _LANGUAGES_SHOWN = 12
 def choose_model(
     source: str, target: str, fetch: Callable[[str], ModelInfo], *, or_rules: bool = False
 ) -> ModelInfo:
-    """An installed model, or else the first candidate of the catalogue that `fetch` can install."""
+    """Return an installed model for a pair, or else the first of the catalogue that `fetch` can install.
+
+    With `or_rules`, the built-in rules are the last resort.
+    """
     rules = built_in_rules()
     installed = [
         model
@@ -45,7 +48,7 @@ def _is_tuned_on_another_pair(model: ModelInfo, source: str, target: str) -> boo
 
 
 def _fetched(source: str, target: str, fetch: Callable[[str], ModelInfo], *, is_quiet: bool) -> ModelInfo:
-    """If it is quiet, nothing is said until a download starts."""
+    """Install the catalogue's first candidate that can be had. With `is_quiet`, only a download is logged."""
     inform, warn = (log.debug, log.debug) if is_quiet else (log.info, log.warning)
     pair = f"{describe(source)} to {describe(target)}"
     candidates = catalogue.candidates(source, target)

@@ -1,4 +1,4 @@
-"""Fetch the files that a model needs from Hugging Face. Nothing else in Xindaya uses the network."""
+"""Fetch the files that a model needs from Hugging Face."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -21,9 +21,10 @@ _SECONDS_TO_ANSWER = 20
 
 
 def download(repository: str, revision: str | None, folder: Path, wanted: Sequence[str] = ()) -> str:
-    """Fill `folder`, keeping whole files from an earlier try. Returns the commit that was fetched.
+    """Download a repository's files into `folder`, and return the commit that was fetched.
 
-    The files are the `wanted` ones, or else those of a translation model.
+    The files are the `wanted` ones, or else those of a translation model. Whole files from an earlier try are
+    kept.
     """
     otherwise = "" if wanted else ", or copy the model here and add it with `xindaya models import DIR`"
     with _explained(otherwise):
@@ -36,7 +37,7 @@ def download(repository: str, revision: str | None, folder: Path, wanted: Sequen
     with track(repository, sum(listed[name].size or 0 for name in names) or None, "B") as advance:
 
         class Relay(tqdm):  # type: ignore[type-arg]
-            """Hands the library's progress to ours."""
+            """A progress bar that passes the library's progress on to ours."""
 
             def __init__(self, *args: Any, **kwargs: Any) -> None:
                 super().__init__(disable=True)
@@ -70,6 +71,7 @@ def _check(path: Path, listed: Any) -> None:
 
 @contextmanager
 def _explained(otherwise: str) -> Iterator[None]:
+    """Turn a failure of the Hub's client into one message, which ends with the remedy `otherwise`."""
     # The library logs each retry with a long address; one message at the end says it better.
     library_log = logging.getLogger("huggingface_hub")
     level = library_log.level

@@ -33,6 +33,8 @@ _FIRST_FILES = {
 
 
 class Embedder:
+    """A multilingual sentence encoder, as a function from texts to vectors."""
+
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         import ctranslate2
         import sentencepiece
@@ -47,7 +49,7 @@ class Embedder:
             raise _damaged(folder, error) from error
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        """[text, dimension]: the mean of each text's last hidden states."""
+        """Return the mean of each text's last hidden states: [texts, dimensions]."""
         different = sorted(dict.fromkeys(texts), key=len)
         batches = [different[at : at + _TEXTS_AT_ONCE] for at in range(0, len(different), _TEXTS_AT_ONCE)]
         vectors: dict[str, Floats] = {}
@@ -67,7 +69,7 @@ class Embedder:
 
 
 def load_embedder(threads: int | None = None) -> Embedder:
-    """Only the first use needs the network."""
+    """Return the embedder, verified. Its first use downloads and converts it."""
     folder = home() / "embedders" / NAME
     if not folder.is_dir():
         with store.locked(NAME):

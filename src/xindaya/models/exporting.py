@@ -1,4 +1,4 @@
-"""A model as a folder of the user's own, and the check of rules that were edited there."""
+"""Export a model as a folder of the user's own, and check the rules that were edited there."""
 
 import os
 from pathlib import Path
@@ -30,7 +30,7 @@ def export_model(model: str, folder: str | os.PathLike[str], *, overwrite: bool 
 
 
 def check_rules(model: str | os.PathLike[str] = rules.NAME) -> list[str]:
-    """The file, line and fault of each rule that conflicts, can never fire or fails its example."""
+    """Return the file, line and fault of each rule that conflicts, can never fire or fails its example."""
     from xindaya.engines.rules.checking import problems_in
 
     path = Path(model).expanduser()

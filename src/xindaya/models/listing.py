@@ -1,4 +1,4 @@
-"""Which models there are."""
+"""List the installed models, those of the catalogue, and the built-in rules."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,16 +18,16 @@ class ModelInfo:
     targets: tuple[str, ...]
     licence: str
     megabytes: int
-    """On disk if it is installed; otherwise the download."""
+    """The size on disk if the model is installed, and otherwise that of the download."""
     path: Path | None
-    """None if it is not installed."""
+    """The model's folder, or None if it is not installed."""
     tested: bool
     """Whether this project has run these weights."""
     by_name_only: bool
 
 
 def list_models(*, source: str | None = None, target: str | None = None) -> list[ModelInfo]:
-    """Installed models, the rest of the catalogue and the rules, in the order that `load` prefers."""
+    """Return the installed models, the rest of the catalogue and the rules, in `load`'s order of choice."""
     ranks = {entry.name: rank for rank, entry in enumerate(catalogue.entries())}
     # A model that the user brought comes before the catalogue's: they brought it for a reason.
     models = sorted(map(_installed_info, store.installed()), key=lambda model: ranks.get(model.name, -1))
@@ -42,10 +42,12 @@ def list_models(*, source: str | None = None, target: str | None = None) -> list
 
 
 def built_in_rules() -> ModelInfo:
+    """Describe the rules that come with Xindaya."""
     return replace(_installed_info(Manifest.read(rules.BUILT_IN)), path=rules.BUILT_IN, tested=True)
 
 
 def installed_model(name: str) -> ModelInfo:
+    """Describe the installed model of a name."""
     return _installed_info(store.read(name))
 
 

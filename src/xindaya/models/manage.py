@@ -114,7 +114,7 @@ def import_model(
 
 
 def moses_file(path: Path) -> Path | None:
-    """The configuration that a path names, itself or as a folder."""
+    """Return the Moses configuration that a path names, itself or as its folder, or None."""
     ini = path if ".ini" in path.name.lower() else path / _MOSES_FILE
     return ini if ini.is_file() else None
 
@@ -128,7 +128,7 @@ def _install_moses(ini: Path, name: str, claims: "Claims") -> None:
 
 
 def converted_copy(folder: Path, source: str | None, target: str | None) -> Path:
-    """Our form of another tool's folder. It is kept in the store, and made again if the original changes."""
+    """Return the stored conversion of another tool's folder, which is made again if the original changes."""
     origin = folder.resolve()
     name = f"{_as_name(origin.name)}-{_digest(origin)}"
     files = filter(Path.is_file, sorted(origin.glob("*")))
@@ -154,12 +154,13 @@ def remove_model(model: str) -> None:
 
 
 def stored_name(model: str) -> str:
-    """The name under which a catalogue name or a Hugging Face id is installed."""
+    """Return the name under which a catalogue name or a Hugging Face id is installed."""
     entry = catalogue.find_entry(model)
     return entry.name if entry else model.replace("/", "--")
 
 
 def unknown_model(model: str) -> ModelError:
+    """Return the error for a name that is no model, with the nearest names that are."""
     names = {rules.NAME, *store.installed_names(), *(entry.name for entry in catalogue.entries())}
     nearest = " or ".join(difflib.get_close_matches(model[:200], sorted(names), n=2))
     return ModelError(
@@ -189,6 +190,7 @@ def _install(
 
 @contextmanager
 def _blaming(model: object) -> Iterator[None]:
+    """Put the model's name before the message of any ModelError in the block."""
     try:
         yield
     except ModelError as error:

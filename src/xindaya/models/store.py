@@ -1,4 +1,4 @@
-"""Where installed models live."""
+"""The model store: the folder of installed models, and the locks that guard it."""
 
 import re
 from collections.abc import Iterator
@@ -16,10 +16,12 @@ _NAME = re.compile(r"(?i)(?!(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?:\.
 
 
 def is_valid_name(name: str) -> bool:
+    """Return whether a name can be a model's folder on every system."""
     return bool(_NAME.fullmatch(name))
 
 
 def folder_of(name: str) -> Path:
+    """Return where the model of a name is, or would be, installed."""
     if not is_valid_name(name):
         raise UsageError(
             f"{name!r} cannot name a model. Use letters, digits and . _ + - only, "
@@ -29,20 +31,22 @@ def folder_of(name: str) -> Path:
 
 
 def is_installed(name: str) -> bool:
+    """Return whether the store has a model of this name."""
     return is_valid_name(name) and folder_of(name).is_dir()
 
 
 def installed_names() -> list[str]:
+    """Return the names of the installed models, sorted."""
     return sorted(path.name for path in home().glob("models/*") if is_installed(path.name))
 
 
 def read(name: str) -> Manifest:
-    """A folder that was copied in by hand goes by its name here, not by the one inside it."""
+    """Return an installed model's manifest, named after its folder, which may have been copied in by hand."""
     return replace(Manifest.read(folder_of(name)), name=name)
 
 
 def installed() -> Iterator[Manifest]:
-    """One damaged model does not hide the others."""
+    """Yield each installed model's manifest. A damaged one is skipped with a warning."""
     for name in installed_names():
         try:
             yield read(name)
@@ -51,6 +55,7 @@ def installed() -> Iterator[Manifest]:
 
 
 def is_model_folder(path: Path) -> bool:
+    """Return whether a folder has a Xindaya manifest."""
     return (path / MANIFEST_FILE).is_file()
 
 

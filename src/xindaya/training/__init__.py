@@ -1,1 +1,1 @@
-"""A whole job: from a corpus to a model folder."""
+"""A whole training job, from a corpus to a model folder, for every kind of engine."""

@@ -1,4 +1,4 @@
-"""A document and its translation to pairs of sentences."""
+"""Align a document and its translation by sentence. It is here since it may need the embedder of `models`."""
 
 import os
 from collections.abc import Callable
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from xindaya.models.embedder import Embedder
 
 _LONGEST_NAME = 3
-"""In words. A name or a number is rightly the same in a translation."""
+"""The most words in a name. A name or a number is rightly the same in a translation."""
 
 
 def align_sentences(
@@ -35,10 +35,11 @@ def align_sentences(
     encoding: str | None = None,
     threads: int | None = None,
 ) -> SentenceAlignment:
-    """Each side is a file, of plain text or any document, or a list of sentences.
+    """Pair the sentences of a text with those of its translation.
 
-    With `presplit`, each line of a file is one sentence. A language that is not given is detected.
-    Two catalogues, such as JSON or PO files, are paired by their keys.
+    Each side is a file, of plain text or any document, or a list of sentences. With `presplit`, each line of
+    a file is one sentence. A language that is not given is detected. Two catalogues, such as JSON or PO
+    files, are paired by their keys.
     """
     if method not in get_args(Method):
         raise UsageError(f"Unknown method {method!r}. Choose among {', '.join(get_args(Method))}.")

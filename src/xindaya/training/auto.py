@@ -25,12 +25,14 @@ _MIN_SHARE_OF_TIME = 0.2
 
 
 class AutoTraining:
+    """The `auto` engine, which trains the planned candidates in turn and keeps the best."""
+
     def __init__(self, request: TrainingRequest) -> None:
         self._request = request
         self._phrase = training_for(replace(request, engine="phrase", minutes=None, steps=None))
 
     def identity(self, inputs: Inputs) -> dict[str, str]:
-        """Not the version, as for the phrase engine alone: a network's checkpoint outlives an upgrade."""
+        """Return what a resumed run must share. The version is left out: a checkpoint outlives an upgrade."""
         given = json.dumps(self._request.given, sort_keys=True)
         return {"configuration": given, "monolingual text": inputs.monolingual_fingerprint()}
 
@@ -83,6 +85,7 @@ class AutoTraining:
 
 
 def _obstacle(record: "_Record", minutes: float, outcomes: dict[str, Outcome]) -> str | None:
+    """Return why a later candidate is not worth training after all, or None if it is."""
     if not any(outcome.dev for outcome in outcomes.values()):
         return "Not trained: there are no dev pairs to choose by. Give a dev set."
     if record.minutes and minutes < _MIN_SHARE_OF_TIME * record.minutes:
@@ -91,7 +94,7 @@ def _obstacle(record: "_Record", minutes: float, outcomes: dict[str, Outcome]) -
 
 
 def _with_dev(inputs: Inputs, dev: Sequence[data.Pair]) -> Inputs:
-    """Every candidate is judged on the first one's dev pairs, so none may learn them."""
+    """Make the first candidate's dev pairs those of all, and take them out of the corpus."""
     if inputs.dev or not dev:
         return inputs
     held = {skeleton(text) for pair in dev for text in pair}
@@ -100,7 +103,7 @@ def _with_dev(inputs: Inputs, dev: Sequence[data.Pair]) -> Inputs:
 
 
 def _best(choices: Sequence[Candidate], outcomes: dict[str, Outcome], inputs: Inputs) -> Outcome:
-    """On the pairs that every candidate had time to translate."""
+    """Return the outcome with the best BLEU, on the dev pairs that every candidate had time to translate."""
     texts = {engine: dict(zip(one.dev, one.translations, strict=False)) for engine, one in outcomes.items()}
     first = next(iter(outcomes.values()))
     shared = [pair for pair in first.dev if all(pair in each for each in texts.values())]
@@ -114,7 +117,7 @@ def _best(choices: Sequence[Candidate], outcomes: dict[str, Outcome], inputs: In
 
 
 class _Record:
-    """The plan and the finished candidates, on disk, so that a stopped run goes on as it began."""
+    """The plan and the finished candidates, on disk, so that a stopped run resumes as it began."""
 
     def __init__(self, folder: Path, request: TrainingRequest, inputs: Inputs) -> None:
         self._path = folder / _RECORD_FILE
@@ -128,7 +131,7 @@ class _Record:
         self._write()
 
     def minutes_left(self) -> float:
-        """0 if there is no limit."""
+        """Return the time that is left for the candidates, or 0 if there is no limit."""
         return max(self.minutes - self._seconds / 60, self.minutes / 100) if self.minutes else 0
 
     def give_up(self, choice: Candidate, reason: str) -> None:

@@ -1,4 +1,4 @@
-"""The model that `--base` names: whether it can be tuned, and on this corpus. Nothing heavy is imported."""
+"""Find the base model of a fine-tuning job, and check that it suits the corpus. Nothing heavy is imported."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -23,15 +23,17 @@ _PAIRS_SAMPLED, _LONGEST_SAMPLED = 100, 100
 
 
 class BaseModel(NamedTuple):
+    """The model that is to be fine-tuned."""
+
     folder: Path
     manifest: Manifest
     settings: Settings
     languages: tuple[str, str]
-    """The corpus's, as the base spells them."""
+    """The corpus's source and target, as the base spells them."""
 
 
 def base_languages(base: str, source: str | None, target: str | None) -> tuple[str | None, str | None]:
-    """With those filled in that the base leaves no choice about."""
+    """Return the source and the target, with any filled in that the base leaves no choice about."""
     if source and target:
         return source, target
     _, manifest = _located(base, source, target)
@@ -45,7 +47,7 @@ def base_languages(base: str, source: str | None, target: str | None) -> tuple[s
 
 
 def open_base(base: str, inputs: Inputs) -> BaseModel:
-    """Refuses a base that cannot learn from these inputs."""
+    """Find or fetch a base, and raise an error if it cannot learn from these inputs."""
     source, target = inputs.source, inputs.target
     for name, pairs in (("corpus", inputs.pairs), ("dev set", inputs.dev)):
         _require_direction(name, pairs, source, target)
@@ -97,6 +99,7 @@ def _own_pair(model: HasLanguages, source: str, target: str) -> tuple[str, str]:
 
 
 def _require_direction(name: str, pairs: data.Pairs, source: str, target: str) -> None:
+    """Raise an InputError if the two sides of some pairs are swapped."""
     sample = islice(pairs, 0, None, len(pairs) // _PAIRS_SAMPLED + 1)
     sides = ("\n".join(text[:_LONGEST_SAMPLED] for text in side) for side in zip(*sample, strict=True))
     found = [languages.base(detect_language(side, [source, target]) or "") for side in sides]

@@ -1,4 +1,4 @@
-"""From a base's files to a network that can learn, and from that back to files."""
+"""Adapters from a base model's files to a network that can learn, and from that back to files."""
 
 import shutil
 from abc import ABC, abstractmethod
@@ -25,10 +25,10 @@ from xindaya.training.base_model import BaseModel
 
 
 class CheckpointAdapter(ABC):
-    """How one kind of base is stored."""
+    """The reader and writer of one way in which a base model is stored."""
 
     def __init__(self, base: BaseModel, tokenizer_folder: Path, seed: int) -> None:
-        """`tokenizer_folder` has the subwords, the vocabularies and any hints, with the new characters."""
+        """Take the extended subwords and vocabularies, and any annotations, from `tokenizer_folder`."""
         self._base, self._tokenizer_folder, self._seed = base, tokenizer_folder, seed % 2**63
         self._ct2_config: dict[str, Any] = read_json(base.folder / "config.json")
 
@@ -37,23 +37,28 @@ class CheckpointAdapter(ABC):
 
     @abstractmethod
     def rows(self) -> list[list[str]]:
-        """The token of each id, in a source and in a target."""
+        """Return the token of each id, for the source and for the target."""
 
     @abstractmethod
     def size(self) -> int:
-        """The number of weights that each token passes through."""
+        """Return the number of weights that each token passes through."""
 
     @abstractmethod
-    def require_tunable(self) -> None: ...
+    def require_tunable(self) -> None:
+        """Raise an error if the base has a part that cannot be fine-tuned."""
 
     @abstractmethod
-    def student(self, config: FineTuningConfig, device: torch.device) -> Student: ...
+    def student(self, config: FineTuningConfig, device: torch.device) -> Student:
+        """Build the network that learns, from the base's weights."""
 
     @abstractmethod
     def _write_weights(self, student: Student, output: Path) -> None: ...
 
     def export(self, student: Student, output: Path) -> None:
-        """All but the manifest. The base's credits come along, as does whatever else it has."""
+        """Write a fine-tuned model but for its manifest.
+
+        The base's other files, such as its licence, are copied.
+        """
         shutil.copytree(self._tokenizer_folder, output, copy_function=shutil.copyfile)
         with torch.no_grad():
             self._write_weights(student, output)
@@ -62,6 +67,7 @@ class CheckpointAdapter(ABC):
                 shutil.copyfile(self._base.folder / file, output / file)
 
     def encoder(self) -> PairEncoder:
+        """Return an encoder of pairs into the student's token ids."""
         settings = self._base.settings
         tokenizer = ModelTokenizer(
             self._tokenizer_folder, settings, ANNOTATIONS_FILE in self._base.manifest.files
@@ -70,6 +76,8 @@ class CheckpointAdapter(ABC):
 
 
 class _CTranslate2Adapter(CheckpointAdapter):
+    """A pretrained base in a `model.bin`, which is fine-tuned by LoRA."""
+
     def rows(self) -> list[list[str]]:
         return self._vocabularies()
 
@@ -104,6 +112,8 @@ class _CTranslate2Adapter(CheckpointAdapter):
 
 
 class _OwnNetworkAdapter(CheckpointAdapter):
+    """A base of our own, with float32 weights, which is fine-tuned in full."""
+
     def _stored(self) -> Mapped:
         return Mapped(self._base.folder / WEIGHTS_FILE)
 
@@ -136,6 +146,7 @@ class _OwnNetworkAdapter(CheckpointAdapter):
 
 
 def adapter_for(base: BaseModel, tokenizer_folder: Path, seed: int) -> CheckpointAdapter:
+    """Return the adapter for the way in which a base is stored."""
     return (_OwnNetworkAdapter if base.settings.network else _CTranslate2Adapter)(
         base, tokenizer_folder, seed
     )

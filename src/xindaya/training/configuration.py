@@ -1,4 +1,4 @@
-"""The engines that can be trained, and their settings. Nothing heavy is imported."""
+"""The names of the engines that can be trained, and the type of their settings. Nothing heavy is imported."""
 
 import os
 from collections.abc import Mapping
@@ -12,6 +12,7 @@ Config = str | os.PathLike[str] | Mapping[str, Any]
 
 
 def check_engine(engine: str, *, has_base: bool) -> None:
+    """Raise a UsageError for an unknown engine, or for an engine that is named beside a base."""
     if engine not in get_args(EngineName):
         raise UsageError(f"Unknown engine {engine!r}. Choose among {', '.join(get_args(EngineName))}.")
     if has_base and engine != "auto":

@@ -33,7 +33,7 @@ _LINES_SAMPLED, _WIDEST_USUAL_WORD = 200, 15
 
 
 class Pairs(Protocol):
-    """They can be read again and again, and need not be in memory."""
+    """Pairs that can be counted and read again and again, and that need not be in memory."""
 
     def __iter__(self) -> Iterator[Pair]: ...
 
@@ -41,12 +41,13 @@ class Pairs(Protocol):
 
 
 def read_pairs(corpus: Corpus) -> Iterator[Pair]:
-    """Those with text on both sides."""
+    """Yield a corpus's pairs that have text on both sides."""
     pairs = (pair[:2] for pair in tracked(corpus.located(), "Reading"))
     return (pair for pair in pairs if not is_blank(pair[0]) and not is_blank(pair[1]))
 
 
 def warn_of_mistakes(pairs: Pairs, dev: Sequence[Pair], tokenized: bool) -> None:
+    """Warn if the dev set is mostly in the corpus, or if text that is said to be tokenised is not."""
     if dev and 2 * len(set(dev).intersection(pairs)) > len(dev):
         log.warning("Most dev pairs are in the corpus too, which misleads tuning. Give others, or no `dev=`.")
     for texts in zip(*islice(pairs, _LINES_SAMPLED), strict=True) if tokenized else ():
@@ -57,6 +58,7 @@ def warn_of_mistakes(pairs: Pairs, dev: Sequence[Pair], tokenized: bool) -> None
 
 
 def check_monolingual(file: str | os.PathLike[str], source: str, target: str, encoding: str | None) -> None:
+    """Refuse a monolingual file that is missing, and warn of one that is in the source language."""
     if not Path(file).is_file():
         raise InputError(f"{file} is not a file. Give `monolingual=` a file with a sentence on each line.")
     found = detect_language("\n".join(islice(read_lines(file, encoding), _LINES_SAMPLED)), [source, target])
@@ -65,9 +67,10 @@ def check_monolingual(file: str | os.PathLike[str], source: str, target: str, en
 
 
 def cleaned(pairs: Pairs, source: str, target: str, record: Path, *, forgets: bool = False) -> Pairs:
-    """`record` keeps a byte for each pair, so that a resumed run need not judge them again.
+    """Return the pairs that pass the corpus filter.
 
-    If it `forgets`, its memory is bounded, and a duplicate is found only near its twin.
+    The file `record` keeps a byte for each pair, so that a resumed run need not filter them again. With
+    `forgets`, memory is bounded, and a duplicate is found only near its first copy.
     """
     if not record.exists() or record.stat().st_size != len(pairs) or _Kept(pairs, record).is_damaged():
         with atomic_file(record) as stream, tempfile.TemporaryFile() as temporary:
@@ -96,6 +99,7 @@ class _Kept:
 
 
 def _judged(pairs: Pairs, source: str, target: str, forgets: bool, faults: Spool) -> Iterator[bytes]:
+    """Filter the pairs, log what was left out, and return a byte for each: 1 if it is kept."""
     counts = Counter[str]()
     for index, pair in enumerate(tracked(((*pair, "", 0) for pair in pairs), "Cleaning")):
         if not index or (forgets and not index % _PAIRS_REMEMBERED):
@@ -121,7 +125,10 @@ def _judged(pairs: Pairs, source: str, target: str, forgets: bool, faults: Spool
 
 
 def held_out(pairs: Pairs, share: float, most: int, seed: int) -> dict[int, Pair]:
-    """Pairs that share no side with any other, by their index. A tiny corpus spares none."""
+    """Choose a dev set, by index, among the pairs that share no side with any other.
+
+    A tiny corpus spares none.
+    """
     wanted = min(int(share * len(pairs)), most)
     with tempfile.TemporaryFile() as temporary:
         keys = Spool(temporary)
@@ -137,7 +144,7 @@ def held_out(pairs: Pairs, share: float, most: int, seed: int) -> dict[int, Pair
 
 
 class Without:
-    """All but the pairs with some indices."""
+    """A view of some pairs that leaves out those with certain indices."""
 
     def __init__(self, pairs: Pairs, indices: Collection[int]) -> None:
         self._pairs, self._indices = pairs, indices
@@ -150,7 +157,10 @@ class Without:
 
 
 def for_tuning(dev: Sequence[Pair]) -> list[Pair]:
-    """More pairs, or whole paragraphs, would cost time and teach no more."""
+    """Return the dev pairs that a statistical engine is tuned on.
+
+    More, or longer ones, would teach no more.
+    """
     short = list(filter(_is_short, dev))
     return short[:: len(short) // (_MAX_TUNING_PAIRS + 1) + 1] if len(short) >= MIN_TUNING_PAIRS else []
 
@@ -160,6 +170,7 @@ def _is_short(pair: Pair) -> bool:
 
 
 def fingerprint(texts: Iterable[str]) -> str:
+    """Return a SHA-256 of a sequence of texts, by which a resumed run knows its inputs."""
     hashed = hashlib.sha256()
     for text in texts:
         hashed.update(text.encode(errors="surrogatepass") + b"\0")

@@ -32,6 +32,8 @@ _WEIGHTS_WRITTEN_A_SECOND, _SECONDS_TO_DELIVER = 2e7, 2
 
 
 class FineTuning:
+    """The trainer that fine-tunes a base model."""
+
     def __init__(self, base: str, run: RunConfig, device: Device) -> None:
         parse_settings(FineTuningConfig, run.given).check_pace(run.given)
         self._base, self._run, self._device = base, run, chosen_device(device)
@@ -48,6 +50,8 @@ class FineTuning:
 
 
 class _Job:
+    """One fine-tuning run: encode the corpus, score the base, make replay data, train, export and score."""
+
     def __init__(
         self, base: BaseModel, run: RunConfig, inputs: Inputs, folder: Path, workers: Workers
     ) -> None:

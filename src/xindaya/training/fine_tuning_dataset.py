@@ -1,4 +1,4 @@
-"""What fine-tuning learns from, is judged on and rehearses, as files in its folder."""
+"""The data of a fine-tuning run, as files in its folder: the corpus, the dev set and the replay data."""
 
 import json
 import math
@@ -43,27 +43,31 @@ def _in_script(text: str, written_in: str, wanted: str) -> str:
 
 
 class FineTuningDataset:
+    """The writer and reader of a run's encoded data, and of its extended tokenizer."""
+
     def __init__(self, base: BaseModel, inputs: Inputs, config: FineTuningConfig, folder: Path) -> None:
         self._base, self._inputs, self._config, self._folder = base, inputs, config, folder
         self._longest = min(config.longest_sentence, base.settings.max_tokens)
         self.adapter = adapter_for(base, folder / _TOKENIZER_FOLDER, inputs.seed)
 
     def examples(self, part: str) -> StoredExamples:
-        """`corpus`, `dev` or `rehearsed`."""
+        """Open one part of the data: `corpus`, `dev`, or `rehearsed`, which is the replay data."""
         return StoredExamples(self._folder / f"{part}.safetensors")
 
     def dev(self) -> list[data.Pair]:
+        """Return the dev pairs, the user's or those held out, in a shuffled order."""
         dev = self._inputs.dev or [(source, target) for source, target in self._prepared()["held_out"]]
         return shuffled(dev, self._inputs.seed)
 
     def settings(self) -> dict[str, Any]:
-        """Those that it was prepared with."""
+        """Return the settings that the data was prepared with."""
         return dict(self._prepared()["settings"])
 
     def _prepared(self) -> dict[str, Any]:
         return dict(json.loads((self._folder / _PREPARED_FILE).read_bytes()))
 
     def prepare(self) -> None:
+        """Sample and clean the corpus, hold out a dev set, extend the tokenizer, and encode both."""
         inputs, config = self._inputs, self._config
         pairs: data.Pairs = self._sample()
         if config.clean:
@@ -96,7 +100,7 @@ class FineTuningDataset:
         return [pair for index, pair in enumerate(pairs) if index in chosen]
 
     def _preprocess(self, pairs: Iterable[data.Pair]) -> list[data.Pair]:
-        """In the base's own scripts, as the pipeline will convert them."""
+        """Return the pairs as the pipeline will give them: in the base's scripts, with placeholders."""
         inputs, (own_source, own_target) = self._inputs, self._base.languages
         converted = (
             (_in_script(source, inputs.source, own_source), _in_script(target, inputs.target, own_target))
@@ -130,7 +134,7 @@ class FineTuningDataset:
         return save_examples(self._folder / f"{part}.safetensors", examples)
 
     def make_replay_data(self, engine: Engine, count: int, seconds: float) -> None:
-        """Up to `count` made-up sources, with the base's translations. Some are in its other pairs."""
+        """Save up to `count` synthetic sources with the base's translations, some in its other pairs."""
         rng, encoder, examples = random.Random(self._inputs.seed), self.adapter.encoder(), list[Example]()
         texts = dict(zip(self._base.languages, zip(*self._prepared()["sample"], strict=True), strict=True))
         vocabulary, others = read_vocabulary(self._base.folder, "source"), self._other_pairs(rng)
@@ -146,7 +150,7 @@ class FineTuningDataset:
         self._save("rehearsed", examples)
 
     def _other_pairs(self, rng: random.Random) -> list[tuple[str, str]]:
-        """From either language of the corpus, the way back first."""
+        """Return a few of the base's other directions from the corpus's languages, the reverse first."""
         manifest, own = self._base.manifest, self._base.languages
         pairs = product([source for source in own if source in manifest.sources], manifest.targets)
         others = [pair for pair in pairs if pair != own and served_pair(manifest, *pair)]

@@ -1,4 +1,4 @@
-"""What a training job is given, opened and checked."""
+"""What every trainer is given, and what it hands back."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -22,6 +22,8 @@ Languages = tuple[str | None, str | None]
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
+    """The corpus, the dev set and the options of a training job, opened and checked."""
+
     pairs: data.Pairs
     dev: list[data.Pair]
     monolingual: Sequence[FilePath]
@@ -35,9 +37,11 @@ class Inputs:
 
     @property
     def workers(self) -> int:
+        """The number of threads to use."""
         return Hardware(threads=self.threads).workers
 
     def monolingual_fingerprint(self) -> str:
+        """Return a digest of the monolingual text, by which a resumed run knows it."""
         return data.fingerprint(line for file in self.monolingual for line in read_lines(file, self.encoding))
 
 
@@ -48,9 +52,10 @@ def open_corpora(
     usual: Languages,
     encoding: str | None,
 ) -> tuple[Corpus, list[data.Pair], str, str]:
-    """The corpus, still unread; the dev pairs; and the two languages.
+    """Return the corpus, still unread; the dev pairs; and the two languages.
 
-    The `usual` languages stand in for those that are not `named`, but the corpus may say which Chinese.
+    The `usual` languages, which are a base's, serve where none is `named`. The corpus may still say which
+    Chinese it is.
     """
     source, target = (
         one or (None if base(other or "") == "zh" else other) for one, other in zip(named, usual, strict=True)
@@ -75,27 +80,34 @@ def open_corpora(
 
 
 class Outcome(NamedTuple):
+    """A trained model in its work folder, with its translations of the dev set."""
+
     model: Path
     manifest: Manifest
     pairs: int
     dev: Sequence[data.Pair]
-    """The user's, or those that were held out."""
+    """The dev pairs: the user's, or those that were held out."""
     translations: Sequence[str]
-    """Of as many of those, from the first, as there was time for."""
+    """The model's translations of the first dev pairs, as many as there was time for."""
     provenance: Mapping[str, str]
     base_translations: Sequence[str] = ()
-    """Of the same pairs, before fine-tuning."""
+    """The base's translations of the same pairs, for a fine-tuned model."""
     engine: str | None = None
-    """The one that `auto` kept."""
+    """The engine that `auto` kept."""
     candidates: tuple[TrainingCandidate, ...] = ()
 
 
 def announce(task: str, inputs: Inputs, pairs: int, dev_pairs: int) -> None:
+    """Log what is being trained, and on how much."""
     sizes = f"{pairs:,} pairs, with {dev_pairs:,} others as the dev set"
     log.info("%s, %s to %s, on %s.", task, inputs.source, inputs.target, sizes)
 
 
 def write_manifest(model: Path, name: str, kind: str, inputs: Inputs, settings: Any) -> Manifest:
+    """Write the manifest of a model that was trained from scratch, and return it.
+
+    `settings` is a dataclass.
+    """
     manifest = Manifest(
         name=name,
         kind=kind,

@@ -1,4 +1,4 @@
-"""From a corpus to a model folder, with its score on pairs that it was not trained on."""
+"""The `train` function: check the arguments, read the corpus, run a trainer, and deliver the model."""
 
 import os
 import tempfile
@@ -115,7 +115,7 @@ def train(
 
 
 def _described(argument: object) -> str:
-    """In the same words in every process."""
+    """Describe an argument in words that are the same in every process."""
     if isinstance(argument, Mapping):
         return _described(sorted(argument.items(), key=str))
     if isinstance(argument, list | tuple):
@@ -137,6 +137,7 @@ def _spooled(corpus: Corpus) -> Iterator[data.Pairs]:
 def _delivered(
     training: Training, name: str, inputs: Inputs, workspace: Workspace, output: Path
 ) -> TrainingReport:
+    """Train in the workspace, score the model, and move it to its place."""
     with workspace.opened(_identity(name, inputs) | training.identity(inputs)) as folder:
         outcome = training.run(inputs, folder, workspace.output.name)
         engine, scores = outcome.engine or name, scores_of(outcome.translations, outcome.dev, inputs)
@@ -172,6 +173,7 @@ def _check_options(engine: str, has_monolingual: bool, cluster: str | None) -> N
 
 
 def _require_apart(base: str, output: Path) -> None:
+    """Raise a UsageError if the output is the base's folder, or lies inside it."""
     folders = [store.folder_of(name) for name in (base, stored_name(base)) if store.is_installed(name)]
     if store.is_model_folder(named := Path(base).expanduser()) or (named / "config.json").exists():
         folders.append(named)
@@ -182,7 +184,7 @@ def _require_apart(base: str, output: Path) -> None:
 
 @contextmanager
 def _settings(config: Config | None, engine: str) -> Iterator[dict[str, Any]]:
-    """A ValueError in the block is a fault in them."""
+    """Read the user's settings, and report any ValueError in the block as a fault in them."""
     page = "fine-tuning" if engine == FINE_TUNED else "neural" if is_neural(engine) else "training"
     try:
         if isinstance(config, str | os.PathLike):
@@ -195,6 +197,7 @@ def _settings(config: Config | None, engine: str) -> Iterator[dict[str, Any]]:
 
 
 def _identity(engine: str, inputs: Inputs) -> dict[str, str]:
+    """Return what must be the same for any run to be resumed. The keys are stored in job.json."""
     return {
         "engine": engine,
         "pair of languages": f"{inputs.source} {inputs.target}",

@@ -36,6 +36,8 @@ _PATIENCE = 2.0
 
 
 class NeuralTraining:
+    """The trainer of a network from scratch."""
+
     def __init__(self, run: RunConfig, device: Device) -> None:
         self._run = replace(run, given=hyperparameters.check_settings(run.engine, run.given))
         self._device = chosen_device(device)
@@ -72,6 +74,7 @@ class NeuralTraining:
         return Outcome(model, manifest, trained.corpus.pairs, dev, translations, provenance)
 
     def _prepare(self, given: UserSettings, inputs: Inputs, folder: Path) -> None:
+        """Clean the corpus, hold out a dev set, learn subwords and annotations, and encode the rest."""
         settings = {key: given.get(key, getattr(TrainingConfig, key)) for key in hyperparameters.TEXT_KEYS}
         pairs = inputs.pairs
         if settings["clean"]:

@@ -1,4 +1,4 @@
-"""Which engines are worth training, given the corpus, the time, the machine and what is installed."""
+"""Plan which engines `auto` trains, given the corpus, the time, the machine and what is installed."""
 
 import importlib.util
 from typing import NamedTuple
@@ -26,6 +26,8 @@ _MIN_EPOCHS, _LETTERS_ENOUGH_FOR_ANY_CORPUS = 5, 1e9
 
 
 class Candidate(NamedTuple):
+    """An engine that `auto` considers, with whether it is trained, and why."""
+
     engine: str
     is_trained: bool
     reason: str
@@ -33,6 +35,8 @@ class Candidate(NamedTuple):
 
 
 class Situation(NamedTuple):
+    """The facts that decide which engines are worth training."""
+
     pairs: int
     letters: int
     minutes: float | None
@@ -45,7 +49,7 @@ class Situation(NamedTuple):
 
 
 def plan(request: TrainingRequest, inputs: Inputs) -> list[Candidate]:
-    """In the order of training."""
+    """Measure the corpus and the machine, and return the candidates in the order of training."""
     if not importlib.util.find_spec("torch"):
         lacking = "it needs the neural extra, pip install '.[neural]'"
         neural = [_skipped(engine, lacking) for engine in (FINE_TUNED, "transformer")]
@@ -69,6 +73,7 @@ def plan(request: TrainingRequest, inputs: Inputs) -> list[Candidate]:
 
 
 def choices(case: Situation) -> list[Candidate]:
+    """Return the candidates for a situation, in the order of training."""
     phrase = _phrase(case)
     base = _skipped(FINE_TUNED, "no pretrained model for this text is installed")
     if case.base:
@@ -115,7 +120,10 @@ def _skipped(engine: str, reason: str) -> Candidate:
 
 
 def installed_base(source: str, target: str) -> str | None:
-    """The first that `load` would take. One that the user trained may have seen the dev pairs."""
+    """Return the pretrained model that `load` would take for a pair, or None.
+
+    A model that the user trained is passed over, since it may have seen the dev pairs.
+    """
     installed = {one.name for one in store.installed() if one.kind == KIND and "pairs" not in one.provenance}
     for model in list_models():
         if model.name in installed and not model.by_name_only and served_pair(model, source, target):

@@ -1,4 +1,4 @@
-"""Each family's part of a training job, by the name that the user gives it."""
+"""The registry of trainers: from the engine that the user names to the code that trains it."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,14 +15,19 @@ _MAX_MINUTES = 1_000_000
 
 
 class Training(Protocol):
-    def identity(self, inputs: Inputs) -> dict[str, str]:
-        """What else must be the same for a run to be resumed. It refuses inputs that cannot work."""
+    """One kind of engine's part of a training job."""
 
-    def run(self, inputs: Inputs, folder: Path, name: str) -> Outcome: ...
+    def identity(self, inputs: Inputs) -> dict[str, str]:
+        """Return what else must be the same for a run to be resumed, and refuse inputs that cannot work."""
+
+    def run(self, inputs: Inputs, folder: Path, name: str) -> Outcome:
+        """Train a model called `name` in the work folder, going on from what an earlier run left there."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingRequest(RunConfig):
+    """A run's configuration, with the arguments of `train` that choose its trainer."""
+
     base: str | None
     steps: int | None
     device: Device
@@ -38,11 +43,12 @@ class TrainingRequest(RunConfig):
 
 
 def is_neural(engine: str) -> bool:
+    """Return whether an engine's name is that of a network, or of fine-tuning."""
     return engine == FINE_TUNED or engine in TRAINING_CONFIGS
 
 
 def training_for(request: TrainingRequest) -> Training:
-    """Raises a ValueError for a fault in the settings."""
+    """Return the trainer for a request, or raise a ValueError for a fault in its settings."""
     engine, given, steps = request.engine, request.given, request.steps
     if not is_neural(engine):
         if steps:

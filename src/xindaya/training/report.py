@@ -1,4 +1,4 @@
-"""What `train` tells its caller."""
+"""The report that `train` returns."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
@@ -12,39 +12,41 @@ _MIN_PAIRS_TO_TELL = 20
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingCandidate:
-    """An engine that `auto` thought of."""
+    """An engine that `auto` considered."""
 
     engine: str
     reason: str
     """Why it was trained, or was not."""
     scores: Mapping[str, float] = field(default_factory=dict)
-    """On the dev pairs. Empty if it was not trained, or there were none."""
+    """BLEU and chrF on the dev pairs. Empty if it was not trained, or there were none."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingReport:
+    """Where a trained model is, what it learnt from, and how it scores."""
+
     path: Path
     engine: str
-    """`base` for a fine-tuned model."""
+    """The engine's name, which is `base` for a fine-tuned model."""
     source: str
     target: str
     pairs: int
-    """That the model learnt from, after cleaning."""
+    """The number of pairs that the model learnt from, after cleaning."""
     dev_pairs: int
     scores: Mapping[str, float]
     """BLEU and chrF on the dev pairs. Empty if there were none."""
     base_scores: Mapping[str, float] = field(default_factory=dict)
-    """The same before fine-tuning."""
+    """The base's scores on the same pairs, for a fine-tuned model."""
     p_values: Mapping[str, float] = field(default_factory=dict)
-    """Of each difference from the base, by the paired bootstrap."""
+    """The significance of each difference from the base, by the paired bootstrap."""
     candidates: tuple[TrainingCandidate, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        """The form that `--json` prints."""
+        """Return the report as the command prints it in JSON."""
         return asdict(self) | {"path": str(self.path), "candidates": list(map(asdict, self.candidates))}
 
     def to_text(self) -> str:
-        """The form that the command prints."""
+        """Return the report as lines for a person to read."""
         if not self.scores:
             return "\n".join([*self._choice(), "No pairs could be spared for a dev score."])
         scores = f"Dev {_listed(self.scores)}, on {self.dev_pairs:,} pairs."

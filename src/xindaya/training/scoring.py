@@ -1,4 +1,4 @@
-"""A new model's scores on the dev pairs that there is time for."""
+"""Translate and score as much of the dev set as there is time for."""
 
 import math
 import random
@@ -24,7 +24,7 @@ _FIRST_PART, _LARGEST_PART = 20, 250
 def translated(
     translator: Translator, sources: Sequence[str], deadline: float, **options: Unpack[TranslateOptions]
 ) -> list[str]:
-    """The first so many that there is time for, and always some."""
+    """Translate the sources from the first until the deadline nears, and always at least a few."""
     texts, size, began = list[str](), _FIRST_PART, time.monotonic()
     with track("Translating", len(sources), "texts") as advance:
         while part := sources[len(texts) :][:size]:
@@ -37,11 +37,12 @@ def translated(
 
 
 def shuffled(dev: Sequence[Pair], seed: int) -> list[Pair]:
-    """So that the first so many are a fair sample."""
+    """Return the dev pairs in a random order, so that any number of the first are a fair sample."""
     return random.Random(seed).sample(dev, len(dev))
 
 
 def opened(model: Path, inputs: Inputs, *, is_on_cpu: bool) -> Engine:
+    """Open the model in a work folder as an engine."""
     # CTranslate2 may be unable to use the GPU that PyTorch does, so it is not forced to.
     return open_engine(model, Hardware(device="cpu" if is_on_cpu else "auto", threads=inputs.threads))
 
@@ -49,18 +50,20 @@ def opened(model: Path, inputs: Inputs, *, is_on_cpu: bool) -> Engine:
 def dev_translations(
     model: Path, dev: Sequence[Pair], inputs: Inputs, *, is_on_cpu: bool = True, deadline: float = math.inf
 ) -> list[str]:
+    """Return a model's translations of the first dev pairs, as many as there is time for."""
     translator = Translator(opened(model, inputs, is_on_cpu=is_on_cpu), inputs.source, inputs.target)
     return translated(translator, [source for source, _ in dev], deadline, tokenized=inputs.tokenized)
 
 
 def scores_of(texts: Sequence[str], dev: Sequence[Pair], inputs: Inputs) -> dict[str, float]:
-    """As `xindaya evaluate` gives them, for the first pairs of `dev`."""
+    """Return the BLEU and chrF of translations of the first dev pairs, as `xindaya evaluate` gives them."""
     return {metric.name: metric.score(rows.sum(0)) for metric, rows in _statistics(texts, dev, inputs)}
 
 
 def p_values_of(
     after: Sequence[str], before: Sequence[str], dev: Sequence[Pair], inputs: Inputs
 ) -> dict[str, float]:
+    """Return the significance of each metric's change from `before` to `after`, by the paired bootstrap."""
     found = {}
     both = (_statistics(texts, dev, inputs) for texts in (after, before))
     for (metric, new), (_, old) in zip(*both, strict=True):
@@ -70,7 +73,7 @@ def p_values_of(
 
 
 def _statistics(texts: Sequence[str], dev: Sequence[Pair], inputs: Inputs) -> list[tuple[Metric, Any]]:
-    """TER is left out, since a training's report has only BLEU and chrF."""
+    """Return BLEU and chrF, each with its statistics for every sentence. The report has no TER."""
     references = [[target for _, target in dev[: len(texts)]]]
     metrics = metrics_for(inputs.target, tokenized=inputs.tokenized) if texts else ()
     return [(metric, metric.statistics(texts, references)) for metric in metrics if metric.name != "TER"]

@@ -28,6 +28,8 @@ _SHARE_WORTH_RETRAINING = 0.02
 
 
 class StatisticalTraining:
+    """The trainer of the `word` and `phrase` engines."""
+
     def __init__(self, engine: str, given: Mapping[str, Any]) -> None:
         self._engine, self._recipe = engine, parse_settings(_RECIPES[engine], given)
 
@@ -71,7 +73,7 @@ class StatisticalTraining:
         return Outcome(model, manifest, material.size, dev, translations, provenance)
 
     def _build(self, material: Material, folder: Path, inputs: Inputs) -> tuple[Path, Settings]:
-        """The folder of a model that lacks only its manifest, and its settings."""
+        """Build a model that lacks only its manifest, and return its folder and its settings."""
         FolderShelf.remove_leftovers(folder.parent)
         with (
             closing(FolderShelf(folder.parent)) as shelf,

@@ -1,4 +1,4 @@
-"""The folder beside a model's own, in which it is trained."""
+"""The work folder, `DIR.training`, in which a model is trained before it takes the place of `DIR`."""
 
 import json
 import shutil
@@ -24,8 +24,10 @@ _WORK = (_JOB_FILE, _LOCK_FILE, "stages", "stages-*", "training.csv", "training.
 
 
 class Workspace:
+    """A job's work folder and its output, with the rules for resuming and replacing them."""
+
     def __init__(self, output: Path, *, resume: bool, overwrite: bool) -> None:
-        """Refuses, before any work, what would lose something."""
+        """Refuse, before any work, a job that would lose unfinished work or a user's files."""
         if resume and overwrite:
             raise UsageError("Give `resume=True` or `overwrite=True`, not both.")
         self.output, self._shown, self._resume = output.resolve(), output, resume
@@ -71,7 +73,10 @@ class Workspace:
 
     @contextmanager
     def opened(self, job: Mapping[str, str]) -> Iterator[Path]:
-        """`job` describes all that decides the result. The work is kept unless the block ends well."""
+        """Lock the work folder, and give the trainer's folder in it, which is kept unless all ends well.
+
+        `job` describes everything that decides the result, and a resumed run must have the same.
+        """
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -124,7 +129,7 @@ class Workspace:
             stream.write(json.dumps({**job, "overwrite": str(self._may_replace)}, indent=1).encode())
 
     def deliver(self, model: Path) -> None:
-        """The old model stays whole until this moment."""
+        """Move the finished model to the output. Any old model there stays whole until this moment."""
         try:
             self._check_output()
         except InputError as error:

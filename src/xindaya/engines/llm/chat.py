@@ -9,7 +9,7 @@ from xindaya.engines.llm.names import PREFIX, Address, listed_name
 from xindaya.engines.llm.transport import Rejected, Transport, error_message
 
 LOST_CHARACTER = "\ufffd"
-"""Stands for bytes of a reply that are no character."""
+"""The character that stands for bytes of a reply that are no character."""
 
 # JSON can spell half a surrogate pair, which no file can hold.
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
@@ -19,20 +19,24 @@ _SEEDS = 1 << 31
 
 
 class Message(NamedTuple):
+    """One turn of a chat, in the protocol's own fields."""
+
     role: str
     content: str
 
 
 class Reply(NamedTuple):
+    """The model's answer, with what the server says about how it ended."""
+
     content: str
     is_cut_off: bool = False
     is_refusal: bool = False
     has_reasoning: bool = False
-    """The server took some out of the content."""
+    """Whether the server put reasoning in a field of its own, apart from the content."""
 
 
 class Chat:
-    """One model of a server, which is checked to have it."""
+    """A connection to one model of a server. Making one checks that the server has that model."""
 
     def __init__(self, address: Address, model: str) -> None:
         self._transport, self._model = Transport(address), model
@@ -51,6 +55,7 @@ class Chat:
     def complete(
         self, messages: Sequence[Message], max_tokens: int | None, temperature: float = 0, seed: int = 0
     ) -> Reply:
+        """Send the messages, and return the first choice of the reply."""
         request: dict[str, Any] = {
             "model": self._model,
             "messages": [message._asdict() for message in messages],
@@ -71,6 +76,7 @@ class Chat:
         )
 
     def _list_models(self) -> list[str] | None:
+        """Return the names and aliases of the server's models, or None if it will not list them."""
         try:
             body = self._transport.ask("/models")
         except Rejected:

@@ -1,4 +1,7 @@
-"""One request for each sentence and candidate. The pipeline's guards decide what is tried again."""
+"""The engine that asks a chat model, with one request for each sentence and candidate.
+
+The pipeline retries.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,8 +37,10 @@ _TOO_LONG = regex.compile(r"(?i)context[ _](?:size|length|window)|max_(?:complet
 
 
 class LLMEngine:
+    """A chat model as an Engine. It reads context, and has no scores, beam or word alignment."""
+
     def __init__(self, model: str, endpoint: str, languages: Sequence[str], threads: int | None) -> None:
-        """`model` is `llm:NAME`, and `languages` are those that the user named."""
+        """Connect to `model`, which is `llm:NAME`. `languages` are those that the user named."""
         name = model[len(PREFIX) :].strip()
         self._chat = Chat(parse_endpoint(endpoint), name)
         # The pipeline converts Chinese, and so makes sure of its script.
@@ -94,7 +99,10 @@ class LLMEngine:
         return headed(result, segment.text, "llm") if options.evidence == FULL else result
 
     def _ask(self, segment: Segment, options: Options, rank: int) -> tuple[list[Message], Reply]:
-        """The first candidate is the model's likeliest, and the others are drawn at random."""
+        """Return the prompt and the reply for one candidate.
+
+        The first is greedy, and the others are sampled.
+        """
 
         def complete(messages: list[Message], max_tokens: int | None) -> tuple[list[Message], Reply]:
             temperature, seed = _TEMPERATURE if rank else 0, options.seed + rank
@@ -118,11 +126,12 @@ class LLMEngine:
 
 
 def _alone(segment: Segment) -> Segment:
-    """Without the other sentences of its context."""
+    """Return the segment without the earlier sentences and the fuzzy matches of its context."""
     return replace(segment, context=segment.context and replace(segment.context, before=(), matches=()))
 
 
 def _failure(reply: Reply, text: str, source: str, options: Options) -> str | None:
+    """Return why a reply is no translation, as the start of a message, or None if it is one."""
     # What is cut off may be reasoning whose end never came.
     if reply.is_cut_off and not is_closed(reply.content):
         return "The model's reply was cut off"

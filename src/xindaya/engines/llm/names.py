@@ -1,4 +1,4 @@
-"""How the user names a model, and the server that has it."""
+"""Parse and check how the user names a chat model, and the address of the server that has it."""
 
 import ipaddress
 import re
@@ -16,11 +16,12 @@ _CHAT_PATH = "/chat/completions"
 
 
 def is_llm(model: object) -> TypeGuard[str]:
+    """Return whether a model's name is of the form `llm:NAME`."""
     return isinstance(model, str) and model.lower().startswith(PREFIX)
 
 
 def check_endpoint(models: Iterable[object], endpoint: str | None) -> None:
-    """Each of the two needs the other."""
+    """Raise a UsageError for an `llm:` model with no endpoint, or an endpoint with no such model."""
     named = next(filter(is_llm, models), None)
     if named and not endpoint:
         raise UsageError(f"{named} needs `endpoint=`, the address of the server that runs it, {_EXAMPLE}.")
@@ -29,13 +30,19 @@ def check_endpoint(models: Iterable[object], endpoint: str | None) -> None:
 
 
 def check_style(models: Iterable[object], style: str | None) -> None:
-    """For a command, which can tell before a model is fetched."""
+    """Raise a UsageError for a style with no `llm:` model.
+
+    A command calls this before any model is fetched.
+    """
     if style and not any(map(is_llm, models)):
         raise UsageError(NO_STYLE)
 
 
 def listed_name(wanted: str, listed: Sequence[str]) -> str | None:
-    """The server's own spelling. Ollama adds `:latest`, and llama.cpp names a model after its file."""
+    """Return the server's own spelling of a model's name, or None if it lists no such model, or several.
+
+    Ollama adds `:latest`, and llama.cpp names a model after its file.
+    """
     if wanted in listed:
         return wanted
 
@@ -48,6 +55,8 @@ def listed_name(wanted: str, listed: Sequence[str]) -> str | None:
 
 
 class Address(NamedTuple):
+    """The base URL of an OpenAI-compatible server, in parts."""
+
     is_secure: bool
     host: str
     port: int
@@ -60,7 +69,10 @@ class Address(NamedTuple):
 
 
 def parse_endpoint(endpoint: str) -> Address:
-    """No message repeats it, since it may hold a password."""
+    """Return the address that the user typed, with its defaults.
+
+    No error repeats it: it may hold a password.
+    """
     endpoint = endpoint.strip()
     wrong = UsageError(f"The endpoint is no HTTP address. Give one {_EXAMPLE}.")
     try:

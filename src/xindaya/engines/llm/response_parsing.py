@@ -1,6 +1,7 @@
 """Find the translation in a reply, among reasoning, greetings, notes, quotes and echoes of the prompt.
 
-Where a thing may be either chatter or a translation, the source decides: it stays if the source has its like.
+Where some words may be either the model's own or a translation, the source decides: they stay if it has their
+like.
 """
 
 from collections.abc import Iterator, Sequence
@@ -62,17 +63,18 @@ _DECLINES = regex.compile(
 
 
 def has_reasoning(reply: str) -> bool:
+    """Return whether a reply has a tag that opens or closes reasoning."""
     return bool(_REASONING_STARTS.search(reply) or _REASONING_ENDS.search(reply))
 
 
 def is_closed(reply: str) -> bool:
-    """Whether it starts with a whole translation, even if it goes on and is cut off."""
+    """Return whether a reply starts with a whole tagged translation, even if it goes on and is cut off."""
     answer = _answer(reply).lstrip()
     return bool(_OPENS.match(answer) and _CLOSES.search(answer))
 
 
 def extract_translation(reply: str, source: str, target_language: str) -> str:
-    """On one line, with its tags around marked words. It is empty if the reply has none."""
+    """Return the translation in a reply, on one line and with any inline tags, or "" if there is none."""
     text = _CONTROL.sub("", _answer(reply))
     # The model may have announced the tag before it used it.
     *before_tag, text = _OPENS.split(_CLOSES.split(text, 1)[0])
@@ -92,6 +94,7 @@ def extract_translation(reply: str, source: str, target_language: str) -> str:
 
 
 def _answer(reply: str) -> str:
+    """Return a reply without its reasoning."""
     end = _REASONING_ENDS.search(reply)
     return _REASONING_STARTS.split(reply[end.end() :] if end else reply, 1)[0]
 
@@ -101,7 +104,7 @@ def _last_echo(text: str) -> str:
 
 
 def _without_asides(lines: Sequence[str], source: str) -> list[str]:
-    """From the first line that is no introduction to the last before a note. The only line is neither."""
+    """Drop the lines that introduce the translation, and any notes after it. A sole line is never dropped."""
     filled = [index for index, line in enumerate(lines) if line]
     while len(filled) > 1 and _is_introduction(lines[filled[0]], lines[filled[1]], source):
         del filled[0]
@@ -135,7 +138,7 @@ def _says_more_of_translation(text: str, source: str) -> bool:
 
 
 def _without_opening(text: str, source: str, target_language: str) -> str:
-    """`Here is the translation: ...`, `German: ...` or `Sure! ...`."""
+    """Drop an opening such as `Here is the translation:`, `German:` or `Sure!`."""
     colons = list(_COLON.finditer(text))
     if len(colons) > len(_COLON.findall(source)):
         opening, rest = text[: colons[0].start()], text[colons[0].end() :]
@@ -148,6 +151,7 @@ def _without_opening(text: str, source: str, target_language: str) -> str:
 
 
 def _unwrapped(text: str, source: str) -> str:
+    """Drop quotation marks or emphasis around the whole text, if the source has none to match."""
     for opening, closing in _WRAPPERS * 2:
         has_both = len(text) > len(opening + closing) and text.startswith(opening) and text.endswith(closing)
         inner = text[len(opening) : -len(closing)].strip()
@@ -158,7 +162,7 @@ def _unwrapped(text: str, source: str) -> str:
 
 
 def _closes_first(inner: str, opening: str, closing: str) -> bool:
-    """In `"Yes" or "no"`, the first mark and the last are no pair."""
+    """Return whether the opening mark is closed before the end, as in `"Yes" or "no"`."""
     first = next((mark for mark in _QUOTE.finditer(inner) if mark[0] in (opening, closing)), None)
     if first and opening == closing:
         return inner[: first.start()][-1:] not in ("", " ", ":", "：")
@@ -166,4 +170,5 @@ def _closes_first(inner: str, opening: str, closing: str) -> bool:
 
 
 def is_refusal(text: str, source: str) -> bool:
+    """Return whether the model declines to translate, in words that the source does not account for."""
     return bool(_REFUSAL.search(text)) and not _DECLINES.search(source)

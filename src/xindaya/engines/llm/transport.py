@@ -1,4 +1,4 @@
-"""JSON to one address and back, with retries.
+"""Send JSON to one address and read the reply, with retries.
 
 `http.client` reads no proxy variable and follows no redirect, so a text goes only where the user said.
 """
@@ -24,14 +24,14 @@ from xindaya.engines.llm.names import KEY_VARIABLE, Address
 
 TIMEOUT_VARIABLE = "XINDAYA_LLM_TIMEOUT"
 PAUSES = (1.0, 2.0, 4.0, 8.0)
-"""In seconds, before each retry, unless the server asks for another."""
+"""The seconds to wait before each retry, unless the server asks for another pause."""
 _TIMEOUT, _TIMEOUT_TO_CONNECT, _LONGEST_PAUSE, _GLANCE = 300.0, 10.0, 60.0, 0.1
 _MAX_TIMEOUTS = 3
 _MAX_BYTES = 1 << 24
 
 
 class Rejected(ModelError):
-    """The server will not take this request, however often it is sent."""
+    """A request that the server will not take, however often it is sent."""
 
     def __init__(self, address: Address, status: int, reason: str) -> None:
         super().__init__(
@@ -47,6 +47,8 @@ class _Response(NamedTuple):
 
 
 class Transport:
+    """An HTTP client for one server, which takes its key and its time-out from the environment."""
+
     def __init__(self, address: Address) -> None:
         self.address = address
         self._key, self._timeout = _read_key(), _read_timeout()
@@ -54,7 +56,7 @@ class Transport:
         self._has_answered = False
 
     def ask(self, path: str, request: dict[str, Any] | None = None) -> Any:
-        """POST a request, or with none GET. A body that is not JSON gives None."""
+        """POST a request, or with none GET, and return the JSON of the reply, or None if it is not JSON."""
         stop = STOP.get() or Event()
         pauses, timeouts = iter(PAUSES), 0
         while True:
@@ -86,12 +88,12 @@ class Transport:
                 raise Stopped
 
     def quoted(self, text: str) -> str:
-        """The server's words, fit for a message. Some servers repeat a key that they refuse."""
+        """Return the server's words made fit for a message: short, printable, and without the API key."""
         text = text.replace(self._key, "[key]") if self._key else text
         return "".join(filter(str.isprintable, " ".join(text.split())))[:300].rstrip(".")
 
     def _exchange(self, path: str, request: dict[str, Any] | None, stop: Event) -> _Response:
-        """On a thread that can be left behind, since nothing wakes a blocked socket on every system."""
+        """Make one request on a thread that can be abandoned, as nothing portable wakes a blocked socket."""
         host, port, patience = self.address.host, self.address.port, min(self._timeout, _TIMEOUT_TO_CONNECT)
         connection = (
             http.client.HTTPSConnection(host, port, timeout=patience, context=self._tls)
@@ -159,7 +161,7 @@ class Transport:
 
 
 def error_message(body: Any) -> str:
-    """It is `error.message`, or `message` from an older vLLM, or `detail` from FastAPI."""
+    """Return an error's text: `error.message`, or an older vLLM's `message`, or FastAPI's `detail`."""
     for key in ("error", "message", "detail"):
         body = body.get(key, body) if isinstance(body, dict) else body
     return body if isinstance(body, str) else ""
@@ -174,7 +176,7 @@ def _parsed(body: bytes) -> Any:
 
 
 def _retry_after(response: _Response) -> float | None:
-    """It is a number of seconds, or a date."""
+    """Return the seconds to wait by the Retry-After header, which is a number or a date."""
     value = response.headers.get("Retry-After", "").strip()
     if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", value):
         return float(value)

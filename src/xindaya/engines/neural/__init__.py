@@ -1,1 +1,1 @@
-"""Neural engines."""
+"""Neural engines: the networks, their search and runtimes, and their training and fine-tuning."""

@@ -1,6 +1,7 @@
-"""Show a network the dictionary's senses after each Chinese word that its corpus has too seldom to teach.
+"""Dictionary annotation: follow each rare Chinese word of the source with its English senses.
 
-It learns to copy and inflect them where they fit (Dinu et al. 2019; Zhong and Chiang 2022).
+The network learns to copy and inflect the senses where they fit (Dinu et al. 2019; Zhong and Chiang 2022).
+The manual and the stored file call an annotation a hint.
 """
 
 import json
@@ -21,20 +22,22 @@ from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.words import HAN_RUN
 
 ANNOTATIONS_FILE = "hints.json"
-# The commoner of these words gain little themselves, but give the examples from which copying is learnt.
+# A word that is seen 25 times gains little itself, but gives the examples from which copying is learnt.
 _MAX_USES_FOR_A_SENSE, _MAX_USES_FOR_TWO = 25, 3
 _LONGEST_HINT, _WORDS_REMEMBERED = 3, 100_000
 
 
 def has_dictionary(source: str, target: str) -> bool:
+    """Return whether there is a dictionary to annotate this language pair with."""
     return (base(source), base(target)) == ("zh", "en")
 
 
 def learn_annotations(pairs: Callable[[], Iterable[tuple[str, str]]], folder: Path) -> None:
-    """A word of middling frequency gets the sense that the corpus uses most, and a common word none.
+    """Choose each word's annotation from a corpus, and write the choices into `folder`.
 
-    The rarest are left to the dictionary's order, so that their hints are as often wrong as a new word's.
-    The segmenter knows only so many words, so memory is bounded.
+    A common word gets none, and a word of middling frequency gets the sense that the corpus uses most. The
+    rarest are left to the dictionary's order, so that their annotations are as often wrong as a new word's.
+    Memory is bounded, since the segmenter's vocabulary is.
     """
     counts = Counter(word for source, _ in pairs() for word, _ in _words(source))
     annotations = {word: "" for word, count in sorted(counts.items()) if count > _MAX_USES_FOR_TWO}
@@ -66,6 +69,8 @@ def _words(text: str) -> Iterator[tuple[str, Span]]:
 
 
 class DictionaryAnnotator:
+    """A rewriter of source text that adds senses after rare words, in training and in translating."""
+
     def __init__(self, folder: Path, can_read: Callable[[str], bool] = lambda character: True) -> None:
         stored = json.loads((folder / ANNOTATIONS_FILE).read_bytes())
         self._learnt = {word: str(sense) for word, sense in dict(stored).items()}
@@ -73,10 +78,15 @@ class DictionaryAnnotator:
         self._annotated = lru_cache(_WORDS_REMEMBERED)(self._with_senses)
 
     def can_handle(self, character: str) -> bool:
-        """A word with a character that the network lacks is shown by its senses alone, or in pinyin."""
+        """Return whether the network can be shown a character.
+
+        Any Han character can: a word with one that the network lacks is shown by its senses alone, or in
+        pinyin.
+        """
         return bool(HAN_RUN.match(character)) or self._can_read(character)
 
     def annotate(self, text: str) -> Rewrite:
+        """Return the annotated text, as a rewrite that maps its spans back to `text`."""
         edits = []
         for word, span in _words(text):
             if (annotated := self._annotated(word)) != word:
@@ -85,6 +95,7 @@ class DictionaryAnnotator:
         return Rewrite(text, edits)
 
     def annotate_pairs(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        """Yield each pair with its source annotated."""
         return ((self.annotate(source).text, target) for source, target in pairs)
 
     def _with_senses(self, word: str) -> str:

@@ -22,7 +22,7 @@ _GERMAN_STARTS = """
 
 
 class MissingCapitals:
-    """Tells which capital an unknown token stands for, from the pieces that spell its word in lower case."""
+    """A guesser of the capital that an unknown token stands for, from the vocabulary's lower-case pieces."""
 
     def __init__(self, vocabulary: Sequence[str], can_write: Callable[[str], bool]) -> None:
         words = [piece.removeprefix(WORD_START) for piece in vocabulary]

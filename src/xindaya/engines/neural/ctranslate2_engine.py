@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class CTranslate2Engine(SubwordEngine):
+    """The engine for a pretrained Transformer, or for one of our own that was exported."""
+
     def __init__(self, folder: Path, manifest: Manifest, hardware: Hardware) -> None:
         with loading(folder):
             settings = Settings.of(manifest)
@@ -33,12 +35,12 @@ class CTranslate2Engine(SubwordEngine):
         self._folder, self._manifest = folder, manifest
 
     def _search(self, sources: Sequence[Source], beam: int, options: Options) -> list[list[Hypothesis]]:
-        """A published model may write its unknown token for a capital, which can then be put back."""
+        """Search, and put back the capitals that a pretrained model writes as its unknown token."""
         if options.raw or self._settings.network:
             return self._beam_search(sources, beam, options, allows_unknown=options.raw)
         results = self._beam_search(sources, beam, options, allows_unknown=True)
         results = [[self._with_capitals(one) for one in found] for found in results]
-        # Any other character that it lacks is best avoided.
+        # Where an unknown token is left, it stands for some other character: search again without it.
         again = [at for at, found in enumerate(results) if any(self._unknown in one.tokens for one in found)]
         if again:
             found = self._beam_search([sources[at] for at in again], beam, options, allows_unknown=False)
@@ -109,7 +111,10 @@ class CTranslate2Engine(SubwordEngine):
 
     @cached_property
     def _on_pytorch(self) -> "PyTorchEngine | None":
-        """It shows every head of a network of our own. It only ever reads what this engine wrote."""
+        """Open the same network on PyTorch, if it is our own, since only there can every head be read.
+
+        That engine only scores this one's output, so an explanation is of the same translation.
+        """
         if WEIGHTS_FILE not in self._manifest.files or not importlib.util.find_spec("torch"):
             return None
         from xindaya.engines.neural.pytorch_engine import PyTorchEngine
@@ -123,7 +128,7 @@ class CTranslate2Engine(SubwordEngine):
     def _runners_up(
         self, source: Source, hypothesis: Hypothesis, options: Options
     ) -> Iterator[list[tuple[str, float]]]:
-        """A greedy search that is forced through the tokens gives each step's logits."""
+        """Yield each step's likeliest other tokens, from a greedy search forced through the hypothesis."""
         from ctranslate2 import DataType, Device
 
         tag, tokens = self._target_tag(options), hypothesis.tokens
@@ -157,7 +162,7 @@ class CTranslate2Engine(SubwordEngine):
         return results
 
     def _log_probabilities(self, source: Source, output: list[str], tag: list[str]) -> list[float]:
-        """One for each token of the output, and one for its end."""
+        """Return the log-probability of each token of the output, and of the end token."""
         (result,) = self._runtime.score_batch(
             [source.tokens], [tag + output], max_input_length=self._settings.max_tokens + 1
         )

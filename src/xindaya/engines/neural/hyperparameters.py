@@ -1,4 +1,9 @@
-"""The settings that training from nothing and fine-tuning share. Nothing heavy is imported."""
+"""The hyperparameters of training and fine-tuning, and a run's configuration. Nothing heavy is imported.
+
+Field names are the keys of a config file, and are stored in checkpoints. In them, a round is a validation
+interval, a shard is a micro-batch, and rehearsal is replay. docs/neural.md and docs/fine-tuning.md explain
+each.
+"""
 
 import json
 from collections.abc import Mapping
@@ -12,7 +17,7 @@ from xindaya.engines.neural.networks.config import ConvConfig, NetworkConfig, Rn
 from xindaya.engines.neural.settings import Precision
 
 UserSettings = Mapping[str, Any]
-"""Settings by key. Those that the user leaves out are fitted to the corpus and the time."""
+"""The hyperparameters that the user gave, by key. The rest are chosen to suit the corpus and the time."""
 MAX_STEPS, MAX_BATCH_TOKENS = 10**9, 1_000_000
 # Vaswani et al. (2017), section 5 and table 3.
 _BASE = {
@@ -35,15 +40,18 @@ _BASE = {
     "beam": 4,
 }
 TEXT_KEYS = ("clean", "dictionary", "merges", "longest_sentence")
+"""The keys that decide the encoded corpus."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class LoopConfig:
+    """The hyperparameters of the training loop, which training from scratch and fine-tuning share."""
+
     clean: bool = True
     longest_sentence: int = 256
     steps: int = 1
     pace: tuple[int, ...] = ()
-    """The steps that were planned for each round. Each round takes an equal part of the schedule."""
+    """The steps planned for each validation interval. Each interval takes an equal part of the schedule."""
     rounds: int = 20
     batch_tokens: int = 2560
     shard_tokens: int = 640
@@ -78,7 +86,7 @@ class LoopConfig:
             raise ValueError("pace must have at most one number for each of the rounds, and none below 1")
 
     def check_pace(self, given: UserSettings) -> None:
-        """Of settings that the user wrote."""
+        """Raise a ValueError if the user gave a `pace` that disagrees with `steps` and `rounds`."""
         most = sum(self.pace) if len(self.pace) == self.rounds else MAX_STEPS
         fits = given.keys() >= {"steps", "rounds"} and sum(self.pace[:-1]) <= self.steps <= most
         if self.pace and not fits:
@@ -86,15 +94,16 @@ class LoopConfig:
 
     @property
     def micro_batches(self) -> int:
-        """In a step."""
+        """The number of micro-batches whose gradients are accumulated for one optimiser step."""
         return max(1, round(self.batch_tokens / self.shard_tokens))
 
     @property
     def micro_batch_tokens(self) -> int:
+        """The most tokens in a micro-batch: the mean of its two sides, with padding."""
         return self.batch_tokens // self.micro_batches
 
     def as_toml(self) -> str:
-        """A file for `--config`."""
+        """Return every value as the text of a config file."""
         given = asdict(self)
         given.pop("preset", None)
         return "".join(f"{key} = {json.dumps(value)}\n" for key, value in given.items())
@@ -102,7 +111,7 @@ class LoopConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingConfig(NetworkConfig, LoopConfig):
-    """A shape, and how it is trained. docs/neural.md explains each key."""
+    """An architecture, and the hyperparameters for training it from scratch."""
 
     dictionary: bool = True
     merges: int = 6000
@@ -141,16 +150,18 @@ class TrainingConfig(NetworkConfig, LoopConfig):
 
 @dataclass(frozen=True, kw_only=True)
 class RnnTrainingConfig(TrainingConfig, RnnConfig):
-    pass
+    """The keys of the `rnn` engine."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ConvTrainingConfig(TrainingConfig, ConvConfig):
-    pass
+    """The keys of the `conv` engine."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TransformerTrainingConfig(TrainingConfig, TransformerConfig):
+    """The keys of the `transformer` engine."""
+
     preset: Literal["none", "base"] = "none"
     precision: Precision = "int8"
 
@@ -163,7 +174,7 @@ TRAINING_CONFIGS: dict[str, type[TrainingConfig]] = {
 
 
 def check_settings(engine: str, given: UserSettings) -> UserSettings:
-    """With any preset spelt out. Raises a ValueError that names the key."""
+    """Return the user's settings with any preset expanded, or raise a ValueError that names a bad key."""
     if engine == "transformer" and given.get("preset") == "base":
         given = {**_BASE, **given}
     parse_settings(TRAINING_CONFIGS[engine], given).check_pace(given)
@@ -171,12 +182,13 @@ def check_settings(engine: str, given: UserSettings) -> UserSettings:
 
 
 def network_keys(engine: str) -> list[str]:
+    """Return the keys that describe an engine's architecture."""
     return [field.name for field in fields(networks.NETWORK_CONFIGS[engine])]
 
 
 @dataclass(frozen=True, kw_only=True)
 class FineTuningConfig(LoopConfig):
-    """docs/fine-tuning.md explains each key."""
+    """The hyperparameters of fine-tuning, with its own defaults for the loop."""
 
     most_pairs: int = 500_000
     new_characters: bool = True
@@ -206,24 +218,28 @@ class FineTuningConfig(LoopConfig):
 
 
 def without_length(given: UserSettings) -> dict[str, Any]:
+    """Return the settings without those that fix the number of steps."""
     return {key: value for key, value in given.items() if key not in ("steps", "pace")}
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunConfig:
+    """What the user asked of one run: the engine, the settings, the time limit and the seed."""
+
     engine: str
     given: UserSettings
     minutes: float | None
     began: float
-    """When the command did, by `time.monotonic`."""
+    """When the command began, by `time.monotonic`."""
     seed: int
 
     @property
     def has_length(self) -> bool:
+        """Whether the user gave a time limit or a number of steps."""
         return bool(self.minutes) or "steps" in self.given
 
     def require_as_before(self, earlier: UserSettings) -> None:
-        """Of the settings on which the weights or the encoded corpus depend."""
+        """Refuse to resume if the user changed a setting that the weights or the encoded corpus depend on."""
         own = (
             network_keys(self.engine)
             if self.engine in networks.NETWORK_CONFIGS

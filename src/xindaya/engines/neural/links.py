@@ -1,4 +1,4 @@
-"""From attention between subwords to links between words."""
+"""Word alignment links from the attention between subwords."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from xindaya.text.words import INSIDE_WORD
 def attention_links(
     attention: NDArray[np.float32], source: Pieces, target: Pieces, *, tokenized: bool = False
 ) -> tuple[Link, ...]:
-    """Link each target word to one source word. `attention` is target tokens by source tokens."""
+    """Link each target word to one source word. `attention` is [target tokens, source tokens]."""
     source_words, source_starts = _words(source, tokenized)
     target_words, target_starts = _words(target, tokenized)
     if not source_words or not target_words:
@@ -32,7 +32,10 @@ def _is_visible(spans: Sequence[Span]) -> NDArray[np.float32]:
 
 
 def _words(pieces: Pieces, tokenized: bool) -> tuple[list[Span], list[int]]:
-    """Each word's span and first token. In Chinese and Japanese, a word is a subword."""
+    """Return each word's span, and the index of its first token.
+
+    In Chinese and Japanese, a word is a subword.
+    """
     words: list[Span] = []
     starts: list[int] = []
     for index, span in enumerate(pieces.spans):

@@ -23,13 +23,16 @@ from xindaya.engines.neural.subword_engine import ROWS, RUNNERS_UP, Hypothesis, 
 from xindaya.engines.neural.tokenizer import read_vocabulary
 from xindaya.formats.mapped import Mapped
 
-# Each call from Python has a price, so these batches are larger than CTranslate2's.
+# Each call from Python has a fixed cost, so these batches are larger than CTranslate2's.
 _MORE_ROWS = 4
 
 
 @contextmanager
 def _on_one_thread() -> Iterator[None]:
-    """Whole batches side by side cost less than several threads inside one, and give the same bytes."""
+    """Keep PyTorch to one thread.
+
+    Batches side by side cost less than threads inside one, for the same bytes.
+    """
     callers_threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -39,6 +42,8 @@ def _on_one_thread() -> Iterator[None]:
 
 
 class PyTorchEngine(SubwordEngine):
+    """The engine for an RNN or a ConvS2S, and for a Transformer of our own if the user asks for it."""
+
     def __init__(self, folder: Path, manifest: Manifest, hardware: Hardware) -> None:
         self._device = chosen_device(hardware.device)
         with loading(folder):
@@ -82,6 +87,7 @@ class PyTorchEngine(SubwordEngine):
 
     @_on_one_thread()
     def maps_of(self, source: Source, tokens: list[str], options: Options) -> tuple[AttentionMap, ...]:
+        """Return the attention of every head and layer, for a given translation of one source."""
         return next(self._score_in_batches([source], [tokens], options)).maps
 
     def _pad_sources(self, sources: Sequence[Source]) -> torch.Tensor:
@@ -92,7 +98,7 @@ class PyTorchEngine(SubwordEngine):
     def _score_in_batches(
         self, sources: Sequence[Source], outputs: Sequence[list[str]], options: Options
     ) -> Iterator[Hypothesis]:
-        """One pass over whole translations gives their attention, so the search need not carry any."""
+        """Force-decode whole translations. That gives their attention, so the search need not carry any."""
         size = max(1, 16 * self._rows // max(map(len, outputs)))
         for start in range(0, len(sources), size):
             part = slice(start, start + size)
@@ -139,7 +145,10 @@ class PyTorchEngine(SubwordEngine):
         source: list[str],
         target: list[str],
     ) -> Iterator[AttentionMap]:
-        """A decoder's row is named for the token that it writes, and a column for the one that it read."""
+        """Yield a sentence's attention maps.
+
+        A decoder's row is labelled with the token that it writes, and a column with the token that it read.
+        """
         axes = {
             "encoder": ("self-attention, encoder", source, source),
             "decoder": ("self-attention, decoder", target, ["<s>", *target[:-1]]),

@@ -1,4 +1,4 @@
-"""Open a CTranslate2 model on the best device that works, and explain either runtime's failures."""
+"""Choose a device for CTranslate2 or PyTorch, and explain either runtime's failures."""
 
 import ctypes
 import sys
@@ -16,13 +16,14 @@ if TYPE_CHECKING:
 
 
 def open_runtime(folder: Path, precision: Precision, hardware: Hardware) -> Any:
+    """Return a `ctranslate2.Translator` on the GPU if one is allowed and works, and else on the CPU."""
     import ctranslate2
 
     if hardware.device != "cpu":
         try:
             if ctranslate2.get_cuda_device_count() > 0:
                 runtime = ctranslate2.Translator(str(folder), device="cuda", compute_type=precision)
-                # CUDA's libraries are looked for at the first product, not when the model loads.
+                # CUDA's libraries are looked for at the first matrix product, not when the model loads.
                 runtime.translate_batch([["a"]], beam_size=1, max_decoding_length=1)
                 return runtime
             if hardware.device == "cuda":
@@ -36,7 +37,7 @@ def open_runtime(folder: Path, precision: Precision, hardware: Hardware) -> Any:
 
 
 def _give_up_gpu(device: Device, cause: object) -> None:
-    """An error if the user asked for it, and else a warning."""
+    """Report that the GPU cannot be used: as an error if the user asked for it, and else as a warning."""
     if device == "cuda":
         raise ModelError(f'The GPU cannot be used: {_gist(cause)}. Try `device="cpu"`.')
     log.warning("The GPU cannot be used (%s), so the CPU is.", _gist(cause))
@@ -44,7 +45,7 @@ def _give_up_gpu(device: Device, cause: object) -> None:
 
 @contextmanager
 def running(name: str) -> Iterator[None]:
-    """A runtime's failure, which is mostly for lack of memory, gets one message."""
+    """Turn a runtime's failure in the block, which is mostly for lack of memory, into one ModelError."""
     try:
         yield
     except (RuntimeError, ValueError) as error:
@@ -53,22 +54,23 @@ def running(name: str) -> Iterator[None]:
 
 
 def _gist(cause: object) -> str:
-    """PyTorch follows the first sentence with advice for programmers."""
+    """Return an error's first sentence. PyTorch follows it with advice for programmers."""
     return str(cause).partition("\n")[0].partition(". ")[0]
 
 
 def release_freed_memory() -> None:
-    """A search leaves holes in glibc's heap, which would pile up over a long file."""
+    """Return freed heap to the system. A search leaves holes in glibc's, which pile up over a long file."""
     if sys.platform == "linux" and (malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         malloc_trim(0)
 
 
 def chosen_device(device: Device) -> "torch.device":
+    """Return the PyTorch device to use: the GPU if one is allowed and works, and else the CPU."""
     import torch
 
     if device != "cpu" and torch.cuda.is_available():
         try:
-            # One that is full, or too old for this PyTorch, is found all the same.
+            # A GPU that is full, or too old for this PyTorch, is found all the same.
             return torch.ones(1, device="cuda").device
         except RuntimeError as error:
             _give_up_gpu(device, error)

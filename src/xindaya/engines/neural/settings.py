@@ -1,4 +1,4 @@
-"""What a model folder stores for a neural engine, and what the machine decides."""
+"""The settings that a model folder stores for a neural engine, and the hardware that it runs on."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ _MAX_DEFAULT_THREADS = 8
 
 @dataclass(frozen=True, kw_only=True)
 class Prompt:
-    """How a family is told the languages. Each table is keyed by language, and may be empty."""
+    """The tokens that tell a model which languages to translate.
+
+    Each table is keyed by language, and may be empty.
+    """
 
     source_tags: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Tokens that name the source language, before the text."""
@@ -37,7 +40,7 @@ class Prompt:
     """Tokens that the output is forced to start with."""
 
     def around(self, source: str, target: str, end: Sequence[str]) -> tuple[list[str], list[str]]:
-        """The tokens before and after the text."""
+        """Return the tokens that go before a source text, and those that go after it."""
         tag, request = self.source_tags.get(source, ()), self.target_requests.get(target, ())
         if self.source_tag_last:
             return [*request], [*end, *tag]
@@ -46,6 +49,8 @@ class Prompt:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """A neural model's entry in its manifest. The names of the fields are stored."""
+
     family: str
     precision: Precision
     source_subwords: str
@@ -56,26 +61,30 @@ class Settings:
     link_layer: int = -1
     """The decoder layer whose attention `model.bin` is set to return."""
     link_delay: int = 1
-    """1 reads a token's attention at the step after the one that writes it, when it is the input."""
+    """The steps from writing a token to reading its attention. At 1, the token is the decoder's input."""
     length_penalty: float = 1.0
     patience: float = 1.0
-    """CTranslate2's search ends once this many times `beam` hypotheses have."""
+    """CTranslate2's search ends once this many times `beam` hypotheses have finished."""
     tokenized: bool = False
-    """It learnt from tokenised text, so what it writes is tokenised already."""
+    """Whether it was trained on tokenised text, so that its output is tokenised already."""
     network: Mapping[str, Any] = field(default_factory=dict)
-    """The shape of a network of our own, whose family is its architecture."""
+    """The architecture configuration of a network of our own, which `family` names. Empty if pretrained."""
 
     @classmethod
     def of(cls, manifest: Manifest) -> Settings:
+        """Read the settings from a manifest."""
         return cls(**{**manifest.settings, "prompt": Prompt(**manifest.settings["prompt"])})
 
     @property
     def network_config(self) -> NetworkConfig:
+        """The architecture and size of a network of our own."""
         return parse_settings(NETWORK_CONFIGS[self.family], self.network)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hardware:
+    """The device, threads and runtime that the user asked for."""
+
     device: Device = "auto"
     threads: int | None = None
     runtime: Runtime = "auto"
@@ -89,13 +98,14 @@ class Hardware:
 
     @property
     def workers(self) -> int:
+        """The number of threads to use."""
         # Each worker holds a batch in memory, so a large machine is not filled unasked.
         return self.threads or min(core_count(), _MAX_DEFAULT_THREADS)
 
 
 @contextmanager
 def loading(folder: Path) -> Iterator[None]:
-    """Whatever is wrong with a model's files gets one message."""
+    """Turn any fault that the block finds in a model's files into one ModelError."""
     try:
         yield
     except (OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
@@ -104,6 +114,7 @@ def loading(folder: Path) -> Iterator[None]:
 
 
 def require_pytorch(reason: str) -> None:
+    """Raise a ModelError that gives `reason` and the remedy, if PyTorch is not installed."""
     if not importlib.util.find_spec("torch"):
         raise ModelError(
             f"{reason}. Install Xindaya with the neural extra: pip install '.[neural]' in its folder."

@@ -1,4 +1,4 @@
-"""From a network's tokens to a Translation, whichever runtime found them."""
+"""The part that both neural engines share: from text to subwords, and from hypotheses to Translations."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -31,6 +31,8 @@ _BATCH_LENGTH = {"cpu": 1800, "cuda": 30_000}
 
 
 class Source(NamedTuple):
+    """A source sentence as the network reads it."""
+
     pieces: Pieces
     tokens: list[str]
     """The pieces with the prompt and the end token around them."""
@@ -38,18 +40,22 @@ class Source(NamedTuple):
 
 
 class Hypothesis(NamedTuple):
+    """One output of a search or of forced decoding, as subwords."""
+
     tokens: list[str]
-    """After any language tag, and with the end token unless it was cut off."""
+    """The output after any language tag, with the end token unless it was cut off."""
     score: float
     attention: Sequence[Sequence[float]] | NDArray[np.float32]
-    """Where links are read: a row for each step, from the one that wrote the first token."""
+    """The attention that gives links: [steps, source tokens], from the step that wrote the first token."""
     log_probabilities: Sequence[float] = ()
-    """This and the rest are needed only as evidence."""
+    """One for each token. This field and those below are filled only for evidence."""
     runners_up: Sequence[Sequence[tuple[str, float]]] = ()
     maps: tuple[AttentionMap, ...] = ()
 
 
 class SubwordEngine(ABC):
+    """The base of the neural engines. A runtime supplies only search and forced decoding."""
+
     _end, _unknown = "</s>", "<unk>"
     _adds_source_end = False
 
@@ -72,16 +78,16 @@ class SubwordEngine(ABC):
 
     @abstractmethod
     def _search(self, sources: Sequence[Source], beam: int, options: Options) -> list[list[Hypothesis]]:
-        """The best for each source, best first."""
+        """Return each source's n-best list, best first."""
 
     @abstractmethod
     def _force(
         self, sources: Sequence[Source], outputs: Sequence[list[str]], options: Options
     ) -> list[Hypothesis]:
-        """What the network makes of given tokens, which lack the end token."""
+        """Force-decode the given outputs, which lack the end token, to get their scores and attention."""
 
     def _add_full_evidence(self, source: Source, hypothesis: Hypothesis, options: Options) -> Hypothesis:
-        """With the evidence that is too dear for any but an explanation."""
+        """Add the evidence that costs too much to gather for anything but an explanation."""
         return hypothesis
 
     def translate(self, segments: Sequence[Segment], options: Options) -> list[Translation]:
@@ -126,6 +132,7 @@ class SubwordEngine(ABC):
         return min(3 * len(source.pieces.tokens) + 16, self._settings.max_tokens - 1)
 
     def _decode(self, source: Source, hypothesis: Hypothesis, options: Options) -> Translation:
+        """Turn a hypothesis into text, with a warning for what went wrong in the search."""
         if options.evidence == FULL:
             hypothesis = self._add_full_evidence(source, hypothesis, options)
         tokens, faults, whole = list(hypothesis.tokens), [], Span(0, len(source.pieces.text))
@@ -170,7 +177,7 @@ class SubwordEngine(ABC):
     def _with_full_steps(
         self, result: Translation, source: Source, output: Pieces, hypothesis: Hypothesis
     ) -> Translation:
-        """With every token that was read, the end of the output, and first the map that gave the links."""
+        """Add steps for the input tokens and the end token, and put the map that gave the links first."""
         read, nowhere = source.tokens[: self._settings.max_tokens], Span(0, 0)
         spans = chain([nowhere] * source.first_piece, source.pieces.spans, repeat(nowhere))
         inputs = tuple(Step("input", span, nowhere, token) for token, span in zip(read, spans, strict=False))
@@ -192,6 +199,7 @@ class SubwordEngine(ABC):
         return token in self._tokenizer.writable
 
     def _linking_rows(self, hypothesis: Hypothesis, output: Pieces) -> NDArray[np.float32]:
+        """Return the attention row to read for each output token: [output tokens, source tokens]."""
         steps = np.asarray(hypothesis.attention, dtype=np.float32)
         return steps[np.minimum(np.arange(len(output.tokens)) + self._settings.link_delay, len(steps) - 1)]
 
@@ -199,6 +207,7 @@ class SubwordEngine(ABC):
 def attention_map(
     label: str, rows: Sequence[str], columns: Sequence[str], weights: NDArray[np.float32]
 ) -> AttentionMap:
+    """Return a labelled AttentionMap of `weights`, which is [rows, columns]."""
     return AttentionMap(label, tuple(rows), tuple(columns), tuple(map(tuple, weights.tolist())))
 
 

@@ -1,4 +1,4 @@
-"""The vocabulary files of a CTranslate2 folder."""
+"""A model folder's vocabulary files, and the subword tokenizer that translating and fine-tuning share."""
 
 import json
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from xindaya.text.subwords import Pieces, Subwords
 
 
 def read_vocabulary(folder: Path, side: str) -> list[str]:
-    """The tokens of the `source` or `target` side."""
+    """Return the tokens of the `source` or `target` side of a CTranslate2 folder, by id."""
     for name in ("shared", side):
         if (path := folder / f"{name}_vocabulary.json").exists():
             return list(json.loads(path.read_bytes()))
@@ -22,12 +22,15 @@ def read_vocabulary(folder: Path, side: str) -> list[str]:
 
 
 def write_vocabularies(folder: Path, source: Sequence[str], target: Sequence[str]) -> None:
+    """Write CTranslate2's vocabulary files: one shared file if the two sides are the same."""
     sides = {"shared": source} if source == target else {"source": source, "target": target}
     for side, tokens in sides.items():
         (folder / f"{side}_vocabulary.json").write_bytes(json.dumps(tokens).encode())
 
 
 class ModelTokenizer:
+    """The SentencePiece models of both sides, with any dictionary annotation of the source."""
+
     def __init__(self, folder: Path, settings: Settings, is_annotated: bool) -> None:
         is_own = bool(settings.network)
         readable, self.writable = (frozenset(read_vocabulary(folder, side)) for side in ("source", "target"))
@@ -41,6 +44,7 @@ class ModelTokenizer:
         self.can_handle = self._annotator.can_handle if self._annotator else can_read
 
     def source_pieces(self, text: str) -> Pieces:
+        """Annotate a source text and split it into subwords, whose spans are in the text as it was given."""
         if self._annotator is None:
             return self.source.encode(text)
         annotated = self._annotator.annotate(text)

@@ -1,1 +1,1 @@
-"""Transfer rules: analysis, lexical transfer, structural transfer and generation."""
+"""The rule-based engine: analysis, lexical transfer, structural transfer and generation."""

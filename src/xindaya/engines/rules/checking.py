@@ -16,6 +16,7 @@ _NO_EXAMPLE = "has no example. Add a line `e.g. source = target`."
 
 
 def problems_in(folder: Path) -> Iterator[str]:
+    """Yield a message, with its file and line, for each fault in a folder's rules."""
     pairs = [LanguagePair(folder, source, target) for source, target in pairs_in(folder)]
     for line, tags in _idle_lines(pairs):
         yield f"{line.place}: No grammar declares {tags}, so the line does nothing. Check its spelling."
@@ -33,7 +34,7 @@ def problems_in(folder: Path) -> Iterator[str]:
 
 
 def _idle_lines(pairs: list[LanguagePair]) -> Iterator[tuple[Line, str]]:
-    """The forms and classes that every pair with their language passes over."""
+    """Yield the lines of forms and classes that every pair with their language skips, with their tags."""
     by_language: dict[str, list[dict[Line, str]]] = {}
     for morphology in (one for pair in pairs for one in pair.morphologies):
         by_language.setdefault(morphology.language, []).append(morphology.passed_over)
@@ -42,6 +43,7 @@ def _idle_lines(pairs: list[LanguagePair]) -> Iterator[tuple[Line, str]]:
 
 
 def _hidden_rules(rule_pass: Pass) -> Iterator[tuple[Rule, str]]:
+    """Yield each rule whose every match an earlier rule of the pass takes, with a message."""
     variants = list(variants_of(rule_pass))
     for rule in rule_pass.rules:
         own = [variant for variant in variants if variant.rule is rule]
@@ -57,6 +59,7 @@ def _hidden_rules(rule_pass: Pass) -> Iterator[tuple[Rule, str]]:
 
 
 def _covers(wide: Variant, narrow: Variant) -> bool:
+    """Return whether `wide` matches wherever `narrow` does."""
     before = zip(reversed(wide.rule.before), reversed(narrow.rule.before), strict=False)
     return (
         len(wide.tests) <= len(narrow.tests)
@@ -82,6 +85,7 @@ def _tags_ever_given(pair: LanguagePair) -> int:
 
 
 def _impossibility(rule: Rule, tags: TagSet, given: int) -> str | None:
+    """Return why a rule's pattern can match nothing, or None if it can."""
     categories = tags.role("categories")
     never = (categories | tags.role("features")) & ~given
     required = [test for index, test in enumerate(rule.pattern) if index not in rule.optional]
@@ -94,6 +98,7 @@ def _impossibility(rule: Rule, tags: TagSet, given: int) -> str | None:
 
 
 def _failure(pair: LanguagePair, rule: Rule, example: Example) -> str | None:
+    """Return how a rule fails its example, or None if it passes."""
     analysis = pair.analyse(Segment(example.source, tuple(map(Constraint, find_protected(example.source)))))
     output = pair.write(analysis)
     fired = {firing.rule for firing in output.firings}.union(*map(_rules_in, analysis.pieces))

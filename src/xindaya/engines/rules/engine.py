@@ -25,6 +25,8 @@ _LONGEST_SENTENCE, _BATCH_LENGTH = 1000, 20_000
 
 
 class RuleEngine:
+    """A folder of rules as an Engine. Each direction is read when it is first used."""
+
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self._folder, self._directions = folder, pairs_in(folder)
         manifest = with_languages(manifest, folder)
@@ -70,7 +72,7 @@ class RuleEngine:
 
 
 def _translations(pair: LanguagePair, analysis: Analysis, options: Options) -> Iterator[Translation]:
-    """The rules' own choice, which scores 0, and then those with another sense of one word."""
+    """Yield the rules' own choice, which scores 0, and then those with another sense of one word."""
 
     def written(score: float) -> Translation:
         output = pair.write(analysis, options.tokenized)
@@ -97,7 +99,11 @@ def _other_senses(word: Node) -> list[Sense]:
 
 
 def _scored(pair: LanguagePair, segment: Segment, target: str, options: Options) -> Translation:
-    """Rules give no probabilities. Each word costs the rank of the sense that the target has, or more."""
+    """Score a given translation.
+
+    Rules give no probabilities, so each word costs the rank of the sense that the target has, or more if it
+    has none.
+    """
     analysis = pair.analyse(segment)
     links, faults, steps = list[Link](), [], []
     lemmas = [(span, pair.target_lemmas(span.of(target))) for span in words(target)]
@@ -112,7 +118,7 @@ def _scored(pair: LanguagePair, segment: Segment, target: str, options: Options)
                 steps.append(Step("sense", word.span, found[0], word.sense.text, {"total": -rank}))
                 break
         else:
-            # Marks take the target language's form later, outside the rules.
+            # Punctuation takes the target language's form later, outside the rules.
             if not WORD.search(word.span.of(segment.text)):
                 continue
             steps.append(Step("unreachable", word.span, Span(0, 0), word.sense.text, {"total": -len(senses)}))
@@ -126,7 +132,7 @@ def _scored(pair: LanguagePair, segment: Segment, target: str, options: Options)
 
 
 def _written_senses(pair: LanguagePair, analysis: Analysis) -> dict[Node, list[list[str]]]:
-    """For each word that is written, the forms of its chosen sense, and then those of each other one."""
+    """Return, for each written word, the forms of its chosen sense, and then those of each other one."""
 
     def forms() -> dict[Node, list[str]]:
         output, written = pair.write(analysis), defaultdict(list)
@@ -153,6 +159,7 @@ def _written_senses(pair: LanguagePair, analysis: Analysis) -> dict[Node, list[l
 
 
 def _place_of(text: str, target: str) -> Span | None:
+    """Find a text in the target, as whole words."""
     start = f"(?<!{SPACED_LETTER})" if SPACED_CHARACTER.match(text) and text != "n't" else ""
     end = f"(?=n['’]t|(?!{SPACED_LETTER}))" if SPACED_CHARACTER.match(text[-1:]) else ""
     match = regex.search(f"(?iV1){start}{regex.escape(text)}{end}", target)

@@ -15,7 +15,7 @@ _NOTATION = 1
 
 
 def with_languages(manifest: Manifest, folder: Path) -> Manifest:
-    """Those of the grammars that the folder has now."""
+    """Check a folder's notation, and return its manifest with the languages of its present grammars."""
     if manifest.settings.get("notation") != _NOTATION:
         raise ModelError(f"{folder} is in a notation that this Xindaya cannot read. Upgrade Xindaya.")
     if not (pairs := pairs_in(folder)):
@@ -25,7 +25,10 @@ def with_languages(manifest: Manifest, folder: Path) -> Manifest:
 
 
 def copy_rules(origin: Path, output: Path, name: str) -> None:
-    """The manifest records no sizes or hashes, since the files are there to be changed."""
+    """Copy a folder of rules.
+
+    The manifest records no sizes or hashes, since the files are there to be edited.
+    """
     manifest = replace(with_languages(Manifest.read(origin), origin), name=name, files={})
     for path in origin.iterdir():
         if path.suffix.lower() == ".txt":

@@ -1,4 +1,4 @@
-"""The four stages, for one direction of one pair of languages."""
+"""The four stages of translation, put together for one direction of one pair of languages."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -20,12 +20,16 @@ _SHORTEST_STEM = 3
 
 
 class Analysis(NamedTuple):
+    """A source sentence after analysis: its words, and the largest phrases that were built from them."""
+
     text: str
     words: list[Node]
     pieces: list[Node]
 
 
 class Output(NamedTuple):
+    """A translation, with the trees, the rules and the words that made it. `spans` has each word's place."""
+
     text: str
     branches: list[Branch]
     firings: list[Firing]
@@ -34,6 +38,8 @@ class Output(NamedTuple):
 
 
 class LanguagePair:
+    """The grammar, lexicon and morphologies of one direction, read from a folder."""
+
     def __init__(self, folder: Path, source: str, target: str) -> None:
         self.grammar = parse_grammar(lines_of(*files_of(folder, f"{source}-{target}.grammar")))
         tags = self.grammar.tags
@@ -52,7 +58,7 @@ class LanguagePair:
         self._detokenizer = Detokenizer(target, tags)
 
     def analyse(self, segment: Segment) -> Analysis:
-        """Analysis, and lexical transfer."""
+        """Run analysis and lexical transfer."""
         words = self._analyser.read(segment)
         pieces = self._chunker.parse(words)
         choose_senses(words)
@@ -66,7 +72,7 @@ class LanguagePair:
         return {form, *(lemma.lower() for lemma, _ in known or guessed)}
 
     def write(self, analysis: Analysis, tokenized: bool = False) -> Output:
-        """Structural transfer, and generation."""
+        """Run structural transfer and generation, with the senses that the words have now."""
         branches = [self._transfer.branch(piece) for piece in analysis.pieces]
         words, firings = self._generator.rewrite([word for branch in branches for word in branch.words])
         forms = self._generator.forms(words)

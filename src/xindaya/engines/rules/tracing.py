@@ -1,4 +1,4 @@
-"""Links, and the record of the four stages as Steps."""
+"""The links of a rule-based translation, and the trace of its four stages as Steps."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,17 +14,19 @@ _NOWHERE = Span(0, 0)
 
 
 def links_of(output: Output) -> tuple[Link, ...]:
+    """Return a link from each written word to the source words that it came from."""
     linked = zip(output.words, output.spans, strict=True)
     return tuple(dict.fromkeys(Link(source, span) for word, span in linked for source in word.sources))
 
 
 def _around(spans: Iterable[Span]) -> Span:
+    """Return the smallest span that holds all the given ones."""
     spans = [span for span in spans if span != _NOWHERE]
     return Span(min(span.start for span in spans), max(span.end for span in spans)) if spans else _NOWHERE
 
 
 def _in_order(part: Branch | Word) -> Branch | Word:
-    """With what each rule gathered taken out of its phrases, and put where it is written."""
+    """Return the tree with the words that each rule gathered moved to where they are written."""
     if isinstance(part, Word):
         return part
     parts = list(map(_in_order, part.parts))
@@ -50,6 +52,8 @@ def _without(
 
 
 class Tracer:
+    """A builder of the evidence for one translation, from its analysis and its output."""
+
     def __init__(
         self, tags: TagSet, analysis: Analysis, output: Output, *, cites_rules: bool = False
     ) -> None:
@@ -63,6 +67,7 @@ class Tracer:
         self._targets: dict[Node, Span] = {}
 
     def steps(self) -> tuple[Step, ...]:
+        """Return a Step for each of the four stages, with what happened in it as its children."""
         whole = Span(0, len(self._analysis.text)), Span(0, len(self._output.text))
         transferred = tuple(self._transferred(_in_order(branch)) for branch in self._output.branches)
         stages = {

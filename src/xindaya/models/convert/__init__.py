@@ -1,1 +1,1 @@
-"""Other tools' model folders to ours."""
+"""Conversion of other tools' models, and of our own networks, to CTranslate2 folders."""

@@ -27,6 +27,8 @@ class _Variable(NamedTuple):
 
 
 class ModelBinary:
+    """The index of a `model.bin`: where each of its variables lies."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._variables: dict[str, _Variable] = {}
@@ -59,10 +61,11 @@ class ModelBinary:
 
     @property
     def decoder_layers(self) -> int:
+        """The number of layers in the decoder."""
         return len({name.split("/")[1] for name in self._variables if re.match(r"decoder/layer_\d+/", name)})
 
     def read_attention_from(self, layer: int, heads: int) -> None:
-        """`heads` is how many of the layer's heads are averaged; 0 is all."""
+        """Set, in place, the layer whose attention is returned, and how many heads are averaged; 0 is all."""
         with self._path.open("r+b") as stream:
             for variable, value in ((_LAYER, layer), (_HEADS, heads)):
                 # Older files keep the two at the top level, and the oldest have neither.
@@ -71,7 +74,10 @@ class ModelBinary:
                     stream.write(value.to_bytes(found.size, "little", signed=True))
 
     def variables(self) -> dict[str, NDArray[Any]]:
-        """Those in int8 are mapped. An alias is the same object as its original."""
+        """Return the arrays by name, mapped where they are aligned.
+
+        An alias is the same object as its original.
+        """
         content, arrays = np.asarray(np.memmap(self._path, np.uint8, "c")), {}
         for name, (shape, type_id, offset, size) in self._variables.items():
             if type_id >= len(_TYPES):
@@ -85,7 +91,7 @@ class ModelBinary:
         return arrays
 
     def write_like(self, path: Path, variables: Mapping[str, NDArray[Any]]) -> None:
-        """Another file of the same layout. An array that has two names is stored once."""
+        """Write other variables with this file's header. An array that has two names is stored once."""
 
         def text(name: str) -> bytes:
             return struct.pack("<H", len(name.encode()) + 1) + name.encode() + b"\0"

@@ -29,12 +29,16 @@ _MAX_PAIRS_TRIED = 2
 
 
 class LinkSource(NamedTuple):
+    """Where attention is read: the layer, how many heads (0 is all), and after how many steps."""
+
     layer: int
     heads: int
     delay: int
 
 
 class Probe(NamedTuple):
+    """A test sentence, with the spans of its numbered words. A translation has the same numbers."""
+
     text: str
     words: dict[str, Span]
 
@@ -64,7 +68,7 @@ def calibrate(folder: Path, manifest: Manifest, settings: Settings) -> Settings:
 
 
 def _candidates(layers: int) -> Iterator[LinkSource]:
-    """The likeliest first: it wins a tie, and serves where no probe is in the model's languages."""
+    """Yield the places to try, likeliest first. That one wins a tie, and serves where there is no probe."""
     likeliest = (layers - 1) // 3
     early = range((layers + 1) // 2 + 1)[:layers]
     for layer in sorted(early, key=lambda layer: abs(layer - likeliest))[:_EARLY_LAYERS_TRIED]:
@@ -87,7 +91,7 @@ def _read_probes() -> dict[str, list[Probe]]:
 
 
 def _right_links(engine: CTranslate2Engine, pair: tuple[str, str], probes: dict[str, list[Probe]]) -> int:
-    """How many of the numbered target words are linked to their source word."""
+    """Return how many of the numbered target words are linked to their source word."""
     sources, targets = probes[pair[0]], probes[pair[1]]
     own_source, own_target = served_pair(engine.info, *pair) or pair
     scored = engine.score(

@@ -1,4 +1,4 @@
-"""Read a Transformers checkpoint into float32 arrays, without running code from it."""
+"""Read a Transformers checkpoint, without running code from it: its weights, and the token of each id."""
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -25,7 +25,10 @@ _M2M100_LANGUAGES = {
 
 
 def weight_files(names: Collection[str]) -> list[str]:
-    """Of a folder's or a repository's files, those that hold the weights. Safetensors are preferred."""
+    """Return the files that hold the weights, among a folder's or a repository's.
+
+    Safetensors are preferred.
+    """
     for whole in (_SAFE, _PICKLED):
         if whole in names:
             return [whole]
@@ -37,11 +40,14 @@ def weight_files(names: Collection[str]) -> list[str]:
 
 
 def require_reader(files: Collection[str]) -> None:
+    """Raise a ModelError if the weights are pickled, and PyTorch is not installed."""
     if any(name.startswith("pytorch_model") for name in files):
         require_pytorch("Its weights are pickled, and PyTorch is needed once to convert them")
 
 
 class Weights(dict[str, Array]):
+    """A checkpoint's tensors by name, as float32 arrays. A missing name is a ValueError."""
+
     def __init__(self, folder: Path) -> None:
         if not (files := weight_files([path.name for path in folder.iterdir()])):
             raise ModelError(f"{folder} has no {_SAFE}, {_PICKLED} or model.bin. Name a model's own folder.")
@@ -54,11 +60,15 @@ class Weights(dict[str, Array]):
         raise ValueError(f"the weights lack {name}")
 
     def first(self, *names: str) -> Array:
+        """Return the first of these tensors that there is.
+
+        Tied weights are stored under any one of their names.
+        """
         return self[next(filter(self.__contains__, names), names[0])]
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    """An absent file is an empty table."""
+    """Return the object in a JSON file, or an empty one if there is no such file."""
     try:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
     except (ValueError, TypeError) as error:
@@ -92,7 +102,7 @@ def _read_pickle(path: Path) -> Iterator[tuple[str, Array]]:
 
 
 def marian_tokens(folder: Path) -> tuple[list[str], list[str]]:
-    """Source and target tokens. Their ids are those of `vocab.json`, not SentencePiece's."""
+    """Return Marian's source and target tokens. Their ids are those of `vocab.json`, not SentencePiece's."""
     source = _by_id(_required(folder / "vocab.json"))
     if read_json(folder / "tokenizer_config.json").get("separate_vocabs"):
         return source, _by_id(_required(folder / "target_vocab.json"))
@@ -100,7 +110,7 @@ def marian_tokens(folder: Path) -> tuple[list[str], list[str]]:
 
 
 def m2m100_tokens(folder: Path, size: int) -> list[str]:
-    """For M2M100, which has a `vocab.json`, and for NLLB, which shares its network and has none."""
+    """Return the tokens of M2M100, which has a `vocab.json`, or of NLLB, which has none."""
     tokenizer = read_json(folder / "tokenizer_config.json")
     if (folder / "vocab.json").exists():
         languages = _M2M100_LANGUAGES[tokenizer.get("language_codes", "m2m100")].split()
@@ -116,6 +126,7 @@ def m2m100_tokens(folder: Path, size: int) -> list[str]:
 
 
 def t5_tokens(folder: Path, size: int) -> list[str]:
+    """Return the tokens of a model of the T5 family."""
     tokens = _tokenizer_json_tokens(folder) or _pieces(folder / "spiece.model")
     return _filled(tokens, size, "<unused_{}>")
 
@@ -144,6 +155,9 @@ def _tokenizer_json_tokens(folder: Path) -> list[str]:
 
 
 def _filled(tokens: Iterable[str], size: int, filler: str) -> list[str]:
-    """Embeddings are often padded to a round size, with rows that no token uses."""
+    """Cut or pad tokens to `size`.
+
+    Embeddings are often padded to a round size, with rows that no token uses.
+    """
     tokens = list(tokens)[:size]
     return tokens + [filler.format(index) for index in range(size - len(tokens))]

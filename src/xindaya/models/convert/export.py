@@ -1,4 +1,4 @@
-"""Lay a Transformer of our own out as CTranslate2's."""
+"""Write what training made as a CTranslate2 model: a Transformer of our own, or a fine-tuned base."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -54,6 +54,7 @@ def export_transformer(
 def export_tuned(
     base: Path, changed: Iterable[tuple[str, Array]], added: Arrays, precision: Precision, output: Path
 ) -> None:
+    """Write the base's `model.bin` into `output`, with the `changed` matrices and the `added` rows."""
     binary = ModelBinary(base / "model.bin")
     variables = binary.variables()
 

@@ -26,18 +26,20 @@ _ODD_CODES = {"ns": "nso"}
 
 @dataclass(frozen=True, kw_only=True)
 class Claims:
-    """What the user or the catalogue says of a model."""
+    """What the user or the catalogue says of a model, beside what its files say."""
 
     sources: Sequence[str] = ()
     targets: Sequence[str] = ()
     prompt: str | None = None
     licence: str | None = None
     overrule_files: bool = False
-    """A fine-tuned model's files may still name the languages of its base."""
+    """Whether the claims win. A fine-tuned model's files may still name the languages of its base."""
 
 
 @dataclass(frozen=True)
 class Family:
+    """A model's family, its languages, and the prompt that asks for them."""
+
     name: str
     sources: Sequence[str]
     targets: Sequence[str]
@@ -45,6 +47,8 @@ class Family:
 
 
 class ModelFiles(NamedTuple):
+    """The parts of a model that show its family."""
+
     folder: Path
     name: str
     source_vocabulary: Sequence[str]
@@ -52,12 +56,16 @@ class ModelFiles(NamedTuple):
 
 
 def find_subword_files(names: Iterable[str]) -> tuple[str, str] | None:
+    """Return the names of the source's and the target's SentencePiece models among some files, or None."""
     present = set(names)
     return next((pair for pair in _SUBWORD_FILES if present.issuperset(pair)), None)
 
 
 def read_card(folder: Path) -> dict[str, Any]:
-    """The front matter of a Hugging Face model card. A card is a courtesy, so a bad one counts as none."""
+    """Return the front matter of a Hugging Face model card.
+
+    A card is a courtesy, so a bad one counts as none.
+    """
     path = folder / "README.md"
     found = re.match(rb"\s*---\r?\n(.*?)\n---", path.read_bytes(), re.DOTALL) if path.exists() else None
     try:
@@ -69,7 +77,7 @@ def read_card(folder: Path) -> dict[str, Any]:
 
 
 def identify(files: ModelFiles, claims: Claims) -> Family:
-    """The languages are empty where neither the files nor the claims give them."""
+    """Return a model's family. Its languages are empty where neither the files nor the claims give them."""
     if claims.prompt is not None:
         request = files.subwords.encode(claims.prompt.strip()).tokens
         prompt = Prompt(target_requests=dict.fromkeys(claims.targets, request))
@@ -93,6 +101,7 @@ def identify(files: ModelFiles, claims: Claims) -> Family:
 
 
 def _tags(vocabulary: Sequence[str], pattern: str) -> dict[str, list[str]]:
+    """Return the vocabulary's token for each language, among the tokens that match a pattern."""
     tags: dict[str, list[str]] = {}
     matches = [match for match in map(re.compile(pattern).fullmatch, vocabulary) if match]
     # Of two tags for one language, the more exact wins: >>cmn_Hans<< over >>cmn<<.
@@ -118,7 +127,7 @@ def _madlad(files: ModelFiles) -> Family | None:
 
 
 def _t5(files: ModelFiles) -> Family | None:
-    """T5 is asked in words, which its configuration lists."""
+    """Recognise T5, which is asked in words that its configuration lists."""
     config = read_json(files.folder / "config.json")
     tasks = config.get("task_specific_params") or {}
     prefixes = {name: one.get("prefix", "") for name, one in tasks.items() if name.startswith("translation")}
@@ -138,7 +147,7 @@ def _t5(files: ModelFiles) -> Family | None:
 
 
 def _named_languages(files: ModelFiles) -> tuple[list[str], list[str]]:
-    """From the tokeniser's settings, or from a name such as `quickmt-zh-en`."""
+    """Return the languages from the tokenizer's settings, or from a name such as `quickmt-zh-en`."""
     tokenizer = read_json(files.folder / "tokenizer_config.json")
     named = re.search(r"(?:quickmt|opus-mt(?:-tc-[a-z]+)?)-(\w+)-(\w+)", files.name)
     source = tokenizer.get("source_lang") or (named[1] if named else "")
@@ -162,4 +171,5 @@ def _individual(codes: Iterable[str]) -> list[str]:
 
 
 def card_licence(folder: Path) -> str:
+    """Return the licence that a model's card gives, or ""."""
     return ", ".join(_listed(read_card(folder), "license"))

@@ -27,7 +27,7 @@ _TOKEN_ID_FILES = ["vocab.json", "target_vocab.json", "tokenizer.json"]
 
 
 def needed_files(names: Collection[str]) -> list[str]:
-    """Which of a repository's files make the model. It fails, before any download, if they cannot."""
+    """Return the files of a repository that make the model, or raise before any download if they cannot."""
     if MANIFEST_FILE in names:
         return [name for name in names if "/" not in name]
     weights = _READY_FILES if "model.bin" in names else weight_files(names)
@@ -50,7 +50,10 @@ def needed_files(names: Collection[str]) -> list[str]:
 def build_folder(
     origin: Path, output: Path, name: str, claims: Claims, precision: Precision, provenance: Mapping[str, str]
 ) -> None:
-    """Fill `output`, which is empty. Nothing in `origin` changes."""
+    """Fill the empty folder `output` with the model in `origin`, converted if need be.
+
+    `origin` is unchanged.
+    """
     if (origin / MANIFEST_FILE).exists():
         copy_own_folder(origin, output, name)
         return
@@ -64,6 +67,7 @@ def build_folder(
 
 
 def copy_own_folder(origin: Path, output: Path, name: str) -> None:
+    """Copy a Xindaya model under a new name, after checking its hashes."""
     manifest = Manifest.read(origin)
     if manifest.kind == rules.KIND:
         rules.copy_rules(origin, output, name)

@@ -27,6 +27,7 @@ _ACTIVATIONS = {
 
 
 def require_supported(config: Config) -> None:
+    """Raise a ModelError unless a Transformers configuration is of a family that can be converted."""
     if config.get("model_type") not in _BUILDERS:
         raise ModelError(
             f"Its config.json gives the model type {config.get('model_type')!r}. Choose a Marian (OPUS-MT), "
@@ -45,7 +46,7 @@ def convert_network(folder: Path, output: Path, precision: Precision) -> None:
 
 
 def convert_bert(folder: Path, output: Path, precision: Precision) -> None:
-    """An encoder alone (Devlin et al. 2019), which is given ids and so needs no real vocabulary."""
+    """Write a BERT encoder (Devlin et al. 2019), which is given ids and so needs no real vocabulary."""
     from ctranslate2 import specs
 
     config, weights = read_json(folder / "config.json"), Weights(folder)
@@ -77,6 +78,7 @@ def convert_bert(folder: Path, output: Path, precision: Precision) -> None:
 
 
 def save_spec(spec: Spec, output: Path, precision: Precision) -> None:
+    """Quantise a CTranslate2 specification if need be, check it, and write it into `output`."""
     if precision == "int8":
         quantise(spec)
     spec.validate()
@@ -85,6 +87,7 @@ def save_spec(spec: Spec, output: Path, precision: Precision) -> None:
 
 
 def new_spec(layers: tuple[int, int], heads: int, activation: str, **layout: int) -> Spec:
+    """Return an empty CTranslate2 Transformer with so many encoder and decoder layers."""
     from ctranslate2 import specs
 
     if activation not in _ACTIVATIONS:
@@ -94,7 +97,7 @@ def new_spec(layers: tuple[int, int], heads: int, activation: str, **layout: int
 
 
 def _set_embeddings(spec: Spec, weights: Weights, source: list[str], target: list[str]) -> None:
-    """Rows past the last token are dropped."""
+    """Fill in the embeddings, the output layer and the vocabularies. Rows past the last token are dropped."""
     shared = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight", "lm_head.weight")
     decoder = weights.first("decoder.embed_tokens.weight", *shared)
     if source is not target:
@@ -108,19 +111,24 @@ def _set_embeddings(spec: Spec, weights: Weights, source: list[str], target: lis
 
 
 def set_linear(linear: Spec, weights: Arrays, *names: str) -> None:
-    """Several names are projections that CTranslate2 computes in one product."""
+    """Fill in a linear layer. Several names are projections that CTranslate2 computes in one product."""
     linear.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
     if f"{names[0]}.bias" in weights:
         linear.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
 
 
 def set_norm(norm: Spec, weights: Arrays, name: str) -> None:
+    """Fill in a layer norm, or an RMS norm, which has no bias."""
     norm.gamma = weights[f"{name}.weight"]
     if hasattr(norm, "beta"):
         norm.beta = weights[f"{name}.bias"]
 
 
 def set_attention(attention: Spec, weights: Arrays, query: str, key: str, value: str, output: str) -> None:
+    """Fill in an attention module.
+
+    CTranslate2 fuses keys and values, and in self-attention the queries too.
+    """
     is_self_attention = len(attention.linear) == 2
     groups = [(query, key, value), (output,)] if is_self_attention else [(query,), (key, value), (output,)]
     for linear, names in zip(attention.linear, groups, strict=True):
@@ -128,7 +136,7 @@ def set_attention(attention: Spec, weights: Arrays, query: str, key: str, value:
 
 
 def _t5(folder: Path, config: Config, weights: Weights) -> Spec:
-    """Raffel et al. (2020), with mT5 and UMT5."""
+    """Lay out T5 (Raffel et al. 2020), mT5 or UMT5."""
     kind = config["model_type"]
     feed_forward = config.get("feed_forward_proj", "relu" if kind == "t5" else "gated-gelu")
     spec = new_spec(
@@ -198,7 +206,7 @@ def _marian(folder: Path, config: Config, weights: Weights) -> Spec:
 
 
 def _m2m100(folder: Path, config: Config, weights: Weights) -> Spec:
-    """Fan et al. (2021), and NLLB."""
+    """Lay out M2M100 (Fan et al. 2021) or NLLB."""
     # fairseq counts positions from after the pad token's id.
     positions = _sinusoids(np.arange(config["max_position_embeddings"]) + 2, config["d_model"], spread=1)
     spec = _vaswani({"scale_embedding": True, **config}, weights, positions, pre_norm=True)
@@ -208,7 +216,7 @@ def _m2m100(folder: Path, config: Config, weights: Weights) -> Spec:
 
 
 def _vaswani(config: Config, weights: Weights, positions: Array, *, pre_norm: bool) -> Spec:
-    """The Transformer of Vaswani et al. (2017), under the names that Marian and M2M100 share."""
+    """Lay out the Transformer of Vaswani et al. (2017), from the names that Marian and M2M100 share."""
     spec = new_spec(
         (config["encoder_layers"], config["decoder_layers"]),
         config["encoder_attention_heads"],
@@ -238,7 +246,10 @@ def _vaswani(config: Config, weights: Weights, positions: Array, *, pre_norm: bo
 
 
 def _sinusoids(positions: Any, width: int, *, spread: int) -> Array:
-    """Sines, then cosines. With `spread` 1, as in fairseq, the slowest frequency is exactly 1/10000."""
+    """Return position encodings, sines and then cosines.
+
+    With `spread` 1, as in fairseq, the slowest frequency is exactly 1/10000.
+    """
     half = width // 2
     angles = positions[:, None] / 10000 ** (np.arange(half) / (half - spread))
     return np.concatenate([np.sin(angles), np.cos(angles)], axis=1).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Weights to int8, with less error than CTranslate2's own rounding leaves."""
+"""Quantise weights to int8, with less error than CTranslate2's own rounding leaves."""
 
 from typing import Any
 
@@ -10,11 +10,12 @@ from xindaya.models.convert.checkpoint import Array
 # An x86 CPU without VNNI adds two products of an unsigned and a signed byte in 16 bits, and clips the sum.
 # At the full 127 that happens often enough to change translations. 64 would rule it out, but rounds coarsely.
 _LARGEST_WEIGHT = 90
-# On the same steps as before, each small change to a weight would be rounded away.
+# On the grid that a matrix was stored on before, each small change from fine-tuning would be rounded away.
 _OTHER_LARGEST_WEIGHT = 86
 
 
 def quantise(spec: Any) -> None:
+    """Quantise every weight matrix of a CTranslate2 specification, in place."""
     from ctranslate2.specs.model_spec import visit_spec
 
     def visit(layer: Any, name: str, weight: Any) -> None:
@@ -25,7 +26,10 @@ def quantise(spec: Any) -> None:
 
 
 def quantised(weight: Array, before: NDArray[Any] | None = None) -> tuple[NDArray[np.int8], Array]:
-    """The values, and a scale for each row. `before` is how the matrix was stored before it was changed."""
+    """Return a matrix's int8 values, and a scale for each row.
+
+    `before` is how the matrix was stored before fine-tuning changed it.
+    """
     was_as_large = before is not None and before.dtype == np.int8 and before.max() == _LARGEST_WEIGHT
     largest = np.maximum(weight.max(axis=1), -weight.min(axis=1))
     wanted = _OTHER_LARGEST_WEIGHT if was_as_large else _LARGEST_WEIGHT

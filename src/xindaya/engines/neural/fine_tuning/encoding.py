@@ -1,4 +1,4 @@
-"""Give a pair the ids that the engine would."""
+"""Encode pairs with a base's own tokenizer, and extend its vocabulary with the characters that it lacks."""
 
 import struct
 import unicodedata
@@ -20,6 +20,8 @@ _MIN_USES_TO_READ = 10
 
 
 class PairEncoder:
+    """An encoder of pairs into the token ids that the engine would give them, prompt and all."""
+
     def __init__(
         self,
         tokenizer: ModelTokenizer,
@@ -27,7 +29,7 @@ class PairEncoder:
         rows: Sequence[Sequence[str]],
         config: Mapping[str, Any],
     ) -> None:
-        """`rows` has the token of each id, in a source and in a target. `config` is CTranslate2's, if any."""
+        """Take each side's tokens by id in `rows`, and CTranslate2's `config` if there is one."""
         self.tokenizer, self._prompt = tokenizer, prompt
         # A token that is listed twice has its first row.
         self._ids = [{token: row for row, token in reversed(list(enumerate(side)))} for side in rows]
@@ -35,6 +37,7 @@ class PairEncoder:
         self._start = [config.get("bos_token", "<s>")] if config.get("add_source_bos") else []
 
     def example(self, pair: Pair, languages: tuple[str, str]) -> Example:
+        """Return a pair's token ids, with the prompt and the language tag for those languages."""
         before, after = self._prompt.around(*languages, [self._end])
         source = [*self._start, *before, *self.tokenizer.source_pieces(pair[0]).tokens, *after]
         tag = self._prompt.target_tags.get(languages[1], ())
@@ -48,7 +51,10 @@ class PairEncoder:
 def add_characters(
     base: Path, settings: Settings, pairs: Iterable[Pair], output: Path
 ) -> tuple[list[str], list[str]]:
-    """Write the SentencePiece models and the vocabularies. Gives what was added to each side."""
+    """Write the base's SentencePiece models and vocabularies into `output`, with the corpus's new characters.
+
+    Return the characters that were added to the source side, and those added to the target side.
+    """
     read, written = Counter[str](), set[str]()
     for source, target in pairs:
         read.update(source)
@@ -76,14 +82,14 @@ def add_characters(
 
 
 def _lacking(model: Any, vocabulary: set[str], characters: Iterable[str]) -> list[str]:
-    """As the model's normalisation spells them."""
+    """Return the characters that the vocabulary cannot spell, as the model's normalisation writes them."""
     unspelt = (one for one in characters if not vocabulary.issuperset(model.encode(one, out_type=str)))
     lacking = {part for one in unspelt for part in model.normalize(one)} - vocabulary
     return sorted(one for one in lacking if unicodedata.category(one) != "Cc")
 
 
 def _piece(character: str, score: float) -> bytes:
-    """In protobuf's wire format, where a repeated field may go on at the end of the message.
+    """Return a new piece in protobuf's wire format, where a repeated field may go on at the end of a message.
 
     `pieces` is field 1 of SentencePiece's ModelProto, and has the text as field 1 and the score as field 2.
     """

@@ -1,4 +1,4 @@
-"""One step of fine-tuning, and the loss on the dev set."""
+"""The learner for fine-tuning, and its loss: likelihood on the corpus, and distillation on replay data."""
 
 import copy
 from collections.abc import Callable
@@ -23,10 +23,11 @@ _MIN_CANDIDATES = 1024
 
 
 class FineTuningLearner(Learner):
+    """A student, and a frozen copy of how it began, which is the teacher for replay."""
+
     def __init__(
         self, config: FineTuningConfig, build: Builder, forced: int, seed: int, workers: Workers
     ) -> None:
-        """`forced` is the number of tokens that each target is made to start with."""
         self._config, self.forced, self._seed = config, forced, seed % 2**63
         self.student = build(config, workers.device)
         self._teacher = copy.deepcopy(self.student).requires_grad_(False)
@@ -48,7 +49,7 @@ class FineTuningLearner(Learner):
 
     @torch.no_grad()
     def dev_loss(self, batch: MicroBatch) -> float:
-        """Summed over its tokens."""
+        """Return a micro-batch's loss, summed over its tokens."""
         return self._loss(batch, Hooks()).item()
 
     def _loss(self, batch: MicroBatch, hooks: Hooks) -> Tensor:
@@ -71,7 +72,7 @@ def summed_loss(
     hooks: Hooks,
     teacher: Student | None = None,
 ) -> Tensor:
-    """The negative log-likelihood, or the divergence from a teacher's predictions.
+    """Return the negative log-likelihood of `target`, or the KL divergence from a teacher's predictions.
 
     The first `forced` tokens of each target are given, and so are not learnt.
     """
@@ -89,11 +90,11 @@ def summed_loss(
 
 @torch.no_grad()
 def _candidate_tokens(student: Student, vectors: Tensor, wanted: Tensor) -> Tensor:
-    """The wanted tokens, and those that come nearest to the best somewhere in the shard, in order.
+    """Return the sorted ids that the softmax covers: the wanted tokens, and those near the best anywhere.
 
     A trained network gives the others next to no probability, and a vocabulary may have 250,000.
     """
-    logits = student.rough_logits(vectors)
+    logits = student.rough_logits(vectors)  # [vocabulary, N]
     nearness = logits.sub_(logits.amax(0)).amax(1)
     count = min(len(nearness), max(_MIN_CANDIDATES, 2 * len(wanted)))
     tokens: Tensor = torch.unique(torch.cat([wanted, nearness.topk(count).indices]))

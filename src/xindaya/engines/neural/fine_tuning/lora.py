@@ -1,4 +1,4 @@
-"""A pretrained model's matrices, which stay as they are stored, and the few weights that learn."""
+"""Low-rank adaptation (LoRA): layers with frozen pretrained matrices, and a few weights that learn."""
 
 import zlib
 from collections.abc import Mapping
@@ -12,14 +12,14 @@ from torch import Tensor, nn
 from xindaya.engines.neural.fine_tuning.student import rows_like
 
 Variables = Mapping[str, NDArray[Any]]
-"""Those of a CTranslate2 model, by name."""
+"""The arrays of a CTranslate2 model, by name."""
 _ROWS_AT_ONCE, _ROWS_SAMPLED = 2048, 4096
 # A new token starts from nothing, so it must move much faster than what is only being adjusted.
 _PACE_OF_NEW_ROWS = 30
 
 
 class LayerFactory(NamedTuple):
-    """All that the parts of one network are made from."""
+    """The stored arrays and the options from which every layer of one network is made."""
 
     variables: Variables
     rank: int
@@ -28,20 +28,22 @@ class LayerFactory(NamedTuple):
     seed: int
 
     def random(self, name: str) -> torch.Generator:
-        """Each part has its own, so that it starts alike whatever else is made."""
+        """Return a generator for one layer, so that it starts alike whatever other layers are made."""
         return torch.Generator().manual_seed(zlib.crc32(f"{self.seed} {name}".encode()))
 
     def tensor(self, name: str) -> Tensor:
+        """Return a stored array on the device, in int8 or float32."""
         array = self.variables[name]
         is_ready = array.dtype in (np.int8, np.float32)
         return torch.from_numpy(array if is_ready else array.astype(np.float32)).to(self.device)
 
     def optional(self, name: str) -> Tensor | None:
+        """Return a stored array as `tensor` does, or None if the model lacks it."""
         return self.tensor(name) if name in self.variables else None
 
 
 class FrozenMatrix:
-    """In int8 it takes a quarter of the memory, so it is unpacked only for the moment of each product."""
+    """A pretrained matrix, dequantised only for each product, as int8 takes a quarter of the memory."""
 
     def __init__(self, factory: LayerFactory, name: str) -> None:
         self._values, scale = factory.tensor(f"{name}/weight"), factory.optional(f"{name}/weight_scale")
@@ -52,6 +54,7 @@ class FrozenMatrix:
         return self
 
     def rows(self, which: Tensor | slice = slice(None), dtype: torch.dtype = torch.float32) -> Tensor:
+        """Return some rows, or all of them, dequantised."""
         values = self._values[which]
         if self._factors is None:
             return values.to(dtype)
@@ -59,7 +62,7 @@ class FrozenMatrix:
 
 
 class _FrozenProduct(torch.autograd.Function):
-    """PyTorch's own would keep the unpacked matrix for the way back."""
+    """The product x W^T, for which PyTorch's own would keep the dequantised W until the backward pass."""
 
     @staticmethod
     def forward(context: Any, x: Tensor, matrix: FrozenMatrix) -> Tensor:
@@ -72,10 +75,10 @@ class _FrozenProduct(torch.autograd.Function):
 
 
 class LoraLinear(nn.Module):
-    """x (W + B A)^T, where only B and A, of low rank, learn: the method known as LoRA.
+    """A linear layer x (W + B A)^T, where only B and A, of low rank, learn.
 
-    Families differ a hundredfold in the size of their weights. Each row of B is therefore counted in units
-    of that row of W, so that one learning rate serves all.
+    Families differ a hundredfold in the size of their weights. Each row of B is therefore counted in units of
+    that row of W, so that one learning rate serves all.
     """
 
     def __init__(self, factory: LayerFactory, name: str) -> None:
@@ -88,18 +91,19 @@ class LoraLinear(nn.Module):
         self._units = self.frozen.rows().norm(dim=1, keepdim=True)
 
     def forward(self, x: Tensor) -> Tensor:
-        """[N, width] to [N, height]."""
+        """Map [N, width] to [N, height]."""
         x = x.to(self._arithmetic)
         y: Tensor = _FrozenProduct.apply(x, self.frozen)  # type: ignore[no-untyped-call]
         y.addmm_(x @ self.down.to(x.dtype).T, (self.up * self._units).to(x.dtype).T)
         return y if self._bias is None else y.add_(self._bias.to(y.dtype))
 
     def merged(self) -> Tensor:
+        """Return W + B A, [height, width], for export."""
         return torch.addmm(self.frozen.rows(), self.up * self._units, self.down)
 
 
 class ExtendedEmbedding(nn.Module):
-    """A row for each token. Only those of new tokens learn."""
+    """A frozen embedding table, with trainable rows for the tokens that were added to the vocabulary."""
 
     def __init__(self, factory: LayerFactory, name: str, tokens: int, spread: float) -> None:
         super().__init__()
@@ -111,9 +115,11 @@ class ExtendedEmbedding(nn.Module):
         self.embedding = nn.Parameter(torch.zeros(self._start.shape)) if len(self._start) else None
 
     def new_rows(self) -> Tensor:
+        """Return the embeddings of the new tokens: [new tokens, width]."""
         return self._start if self.embedding is None else self._start + self._unit * self.embedding
 
     def forward(self, tokens: Tensor) -> Tensor:
+        """Look up `tokens`, [N], and return [N, width]."""
         old = self.frozen.height
         rows = self.frozen.rows(tokens.clamp(0, old - 1))
         if self.embedding is not None:
@@ -122,7 +128,7 @@ class ExtendedEmbedding(nn.Module):
         return rows
 
     def products(self, vectors: Tensor) -> Tensor:
-        """Of every row with each vector: [tokens, N]."""
+        """Return the dot product of every row with each of `vectors`, [N, width], as [tokens, N]."""
         old = self.frozen.height
         products = vectors.new_empty(old + len(self._start), len(vectors))
         for start in range(0, old, _ROWS_AT_ONCE):

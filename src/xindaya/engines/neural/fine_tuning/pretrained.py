@@ -1,4 +1,4 @@
-"""CTranslate2's Transformer in PyTorch, so that every family can be tuned from the one form that we keep."""
+"""CTranslate2's Transformer in PyTorch, so that every family can be fine-tuned from its model.bin."""
 
 import math
 import re
@@ -43,7 +43,10 @@ _SPREAD_OF_INPUTS, _SPREAD_OF_OUTPUTS = 1.0, 0.1
 
 
 def unknown_parts(variables: Variables) -> list[str]:
-    """Of a model from another converter: those that this network lacks. A flag that is off is no part."""
+    """Return the names of a model's variables that this network has no place for.
+
+    A flag that is off is none.
+    """
     return [
         name
         for name, value in variables.items()
@@ -53,21 +56,23 @@ def unknown_parts(variables: Variables) -> list[str]:
 
 
 def _setting(variables: Variables, side: str, name: str, default: float) -> Any:
-    """Older files keep it at the top level."""
+    """Return a scalar of one side, which older files keep at the top level."""
     return variables.get(f"{side}/{name}", variables.get(name, np.array(default))).item()
 
 
 def _flat(x: Tensor) -> Tensor:
-    """[B, length, width] to a row for each token, and some more."""
+    """Flatten [B, length, width] to a row for each token, and pad the rows to a round number."""
     return functional.pad(x.flatten(0, 1), (0, 0, 0, -x.shape[0] * x.shape[1] % _ROUND_SIZE))
 
 
 class _Text(NamedTuple):
+    """The hidden states of a batch, flattened by `_flat`."""
+
     rows: Tensor
     size: torch.Size
-    """[B, length]"""
+    """The batch's shape: [B, length]."""
     mask: Tensor
-    """For attention to it."""
+    """The additive mask for attention to these states."""
 
     def shaped(self, rows: Tensor) -> Tensor:
         return rows[: self.size.numel()].view(*self.size, -1)
@@ -114,7 +119,7 @@ class _Attention(nn.Module):
         return result
 
     def _buckets(self, length: int, buckets: int) -> Tensor:
-        """T5's: one for each near distance, and ever wider ones for the far."""
+        """Return T5's position buckets, [length, length]: one for each near distance, wider ones beyond."""
         ahead = torch.arange(length) - torch.arange(length)[:, None]
         buckets //= 1 if self._is_causal else 2
         near, distance = buckets // 2, ahead.abs()
@@ -144,6 +149,8 @@ _SUBLAYERS = {"self_attention": _Attention, "attention": _Attention, "ffn": _Fee
 
 
 class _Stack(nn.Module):
+    """An encoder or a decoder, with whichever sublayers the stored variables have."""
+
     def __init__(self, factory: LayerFactory, side: str, tokens: int, epsilon: float | None) -> None:
         super().__init__()
         variables = factory.variables
@@ -186,10 +193,12 @@ class _Stack(nn.Module):
 
 
 class LoraStudent(Student):
+    """A pretrained Transformer with LoRA on every linear layer."""
+
     def __init__(
         self, factory: LayerFactory, tokens: tuple[int, int], start: int, epsilon: float | None
     ) -> None:
-        """`tokens` counts each side's, with any new ones. The decoder reads `start` first."""
+        """Take each side's extended vocabulary size in `tokens`, and the decoder's first id in `start`."""
         super().__init__()
         self._start, self._arithmetic = start, factory.arithmetic
         self.encoder = _Stack(factory, "encoder", tokens[0], epsilon)
@@ -221,11 +230,14 @@ class LoraStudent(Student):
         return (module for module in self.modules() if isinstance(module, LoraLinear))
 
     def changed_matrices(self) -> Iterator[tuple[str, Tensor]]:
-        """By their variables' names, one at a time."""
+        """Yield each matrix that has changed, merged, with its variable's name.
+
+        One is in memory at a time.
+        """
         return ((f"{one.name}/weight", one.merged()) for one in self._adapted() if one.up.any())
 
     def added_rows(self) -> dict[str, Tensor]:
-        """For the new tokens, by their variables' names."""
+        """Return the rows for the new tokens, by the name of the variable that they extend."""
         tables = self.encoder.table, self.decoder.table, self.output
         added = {f"{table.name}/weight": table.new_rows() for table in tables}
         added["decoder/projection/bias"] = self._bias[self.output.frozen.height :]

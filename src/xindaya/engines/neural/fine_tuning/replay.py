@@ -1,7 +1,7 @@
-"""Made-up sources, on which a student is held to what its base predicts, so that it forgets less.
+"""Synthetic sources for replay, on which the student is distilled from its base so that it forgets less.
 
 The base's own training text is not at hand. Holding a network to its answers to random inputs keeps some of
-what that text taught.
+what that text taught. The key in a config file is `rehearsal`.
 """
 
 import random
@@ -24,7 +24,7 @@ _MARKS = frozenset(f"{WORD_START}0123456789,:;%()'\"-")
 def synthesise_sources(
     texts: Sequence[str], subwords: Subwords, vocabulary: Sequence[str], count: int, rng: random.Random
 ) -> list[str]:
-    """Texts of the corpus, joined or cut to various lengths, with many pieces replaced at random."""
+    """Return the corpus's texts, joined or cut to various lengths, with half the pieces changed at random."""
     pieces = _in_scripts_of(texts[:: len(texts) // _TEXTS_SAMPLED + 1], vocabulary)
     # A piece gives way to one that also starts a word, or also does not.
     alike = {
@@ -53,7 +53,7 @@ def synthesise_sources(
 
 
 def _in_scripts_of(texts: Sequence[str], vocabulary: Sequence[str]) -> list[str]:
-    """That leaves out control tokens, and most other languages of a model that has many."""
+    """Return the pieces in the texts' scripts, which leaves out control tokens and most other languages."""
     uses = Counter(_script(character) for text in texts for character in text if character.isalpha())
     scripts = {script for script, count in uses.items() if count >= _MIN_SHARE_OF_SCRIPT * uses.total()}
     usable = _MARKS | {character for character in set().union(*vocabulary) if _script(character) in scripts}

@@ -1,4 +1,4 @@
-"""What fine-tuning sees of a network, whoever trained it."""
+"""The interface that fine-tuning sees of a network, and full fine-tuning of a network of our own."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -16,32 +16,37 @@ _SPREAD_OF_NEW_ROWS = 0.5
 
 
 class Student(nn.Module, ABC):
-    """Its parameters are what is tuned. It keeps no state, so threads can share it."""
+    """The network that is fine-tuned. Its parameters are what learns, and threads can share it."""
 
     @abstractmethod
     def forward(self, source: Tensor, target: Tensor, hooks: Hooks) -> Tensor:
-        """The vector, [B, T, width], that predicts each token of `target` from those before it."""
+        """Return the vectors, [B, T, width], that predict each token of `target` from those before it."""
 
     @abstractmethod
     def rough_logits(self, vectors: Tensor) -> Tensor:
-        """[tokens, N], for every token that it can write. They need no gradient."""
+        """Return every token's logits for `vectors`, [N, width], as [vocabulary, N].
+
+        They need no gradient.
+        """
 
     @abstractmethod
     def logits(self, vectors: Tensor, tokens: Tensor) -> Tensor:
-        """[N, len(tokens)], in float32."""
+        """Return the logits of some tokens, in float32: [N, len(tokens)]."""
 
 
 def rows_like(table: Tensor, count: int, spread: float, rng: torch.Generator) -> Tensor:
-    """For new tokens: the mean row, and a share of the rows' own variation."""
+    """Return first embeddings for new tokens: the table's mean row, plus `spread` of its rows' variation."""
     return table.mean(0) + spread * table.std(0) * torch.randn(count, table.shape[1], generator=rng)
 
 
 def own_tokens(stored: Mapped, readable: Sequence[str], writable: Sequence[str]) -> list[str]:
-    """The embedding's rows, in which those that may be written come first."""
+    """Return the token of each embedding row of a network of our own, with the target's tokens first."""
     return list(dict.fromkeys([*writable, *stored.words("tokens"), *readable]))
 
 
 class FullStudent(Student):
+    """A network of our own, with rows for any new tokens. It is small, so all its weights learn."""
+
     def __init__(
         self, stored: Mapped, config: NetworkConfig, tokens: Sequence[str], writable: int, seed: int
     ) -> None:

@@ -1,4 +1,4 @@
-"""Rounds of fine-tuning. The base itself is the first to be judged, so a worse model never replaces it."""
+"""Fine-tune a base. The base itself is validated first, so a worse model never replaces it."""
 
 import time
 from dataclasses import asdict
@@ -28,6 +28,8 @@ from xindaya.engines.neural.training.loop import TrainingLoop
 
 
 class FineTuningTask(NamedTuple):
+    """The network, the data and the hyperparameters of one fine-tuning run."""
+
     build: Builder
     forced: int
     """The number of tokens that each target is made to start with."""
@@ -35,20 +37,23 @@ class FineTuningTask(NamedTuple):
     dev: StoredExamples
     replay: StoredExamples
     config: FineTuningConfig
-    """For a new run, with the most steps that it may take."""
+    """The hyperparameters of a new run, with the most steps that it may take."""
     seconds_after: float
+    """The time that exporting and scoring the result will take."""
 
 
 class FineTuningResult(NamedTuple):
+    """The fine-tuned network, with the record of its run."""
+
     config: FineTuningConfig
-    """It repeats the run."""
+    """The hyperparameters that repeat the run."""
     student: Student
     history: list[HistoryRow]
     deadline: float
 
 
 def fine_tune(run: RunConfig, folder: Path, task: FineTuningTask, workers: Workers) -> FineTuningResult:
-    """`folder` has the checkpoint of any earlier run."""
+    """Run a fine-tuning task, resuming from any checkpoint in `folder`."""
     with explain_failures(workers.device):
         tuned = workers.run(lambda: _FineTuner(run, folder, task, workers).fine_tune())
     release_freed_memory()

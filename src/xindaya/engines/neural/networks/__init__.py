@@ -1,1 +1,4 @@
-"""The three architectures in PyTorch. In shapes, B is sentences, S source tokens and T target tokens."""
+"""The three architectures in PyTorch.
+
+In tensor shapes, B is sentences, S source tokens and T target tokens.
+"""

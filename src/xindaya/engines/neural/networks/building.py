@@ -1,4 +1,4 @@
-"""From a shape to a network."""
+"""Build a network from its configuration, and read its stored weights."""
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from xindaya.formats.mapped import Mapped
 
 
 def build_network(config: NetworkConfig, tokens: int, writable: int, seed: int = 0) -> Network:
-    """With random weights. The caller's own random numbers are not disturbed."""
+    """Return a network with random weights, leaving the caller's random number generator as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed % 2**63)
         if isinstance(config, RnnConfig):
@@ -24,5 +24,6 @@ def build_network(config: NetworkConfig, tokens: int, writable: int, seed: int =
 
 
 def read_weights(network: Network, stored: Mapped) -> dict[str, torch.Tensor]:
+    """Return the stored tensor for each entry of a network's state dict."""
     tensors = network.state_dict().items()
     return {name: torch.from_numpy(stored.array(name, tensor.dim(), np.float32)) for name, tensor in tensors}

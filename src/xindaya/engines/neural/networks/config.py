@@ -1,4 +1,4 @@
-"""What each kind of network looks like. Nothing heavy is imported."""
+"""The architecture configuration of each network, and the special token ids. Nothing heavy is imported."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,8 +13,10 @@ PADDING = -1
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkConfig:
+    """The sizes that every architecture has."""
+
     width: int = 128
-    """Of the embeddings."""
+    """The dimension of the embeddings."""
     encoder_layers: int = 2
     decoder_layers: int = 2
 
@@ -26,6 +28,8 @@ class NetworkConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class RnnConfig(NetworkConfig):
+    """The architecture of a recurrent encoder-decoder."""
+
     hidden: int = 256
     cell: Literal["lstm", "gru"] = "lstm"
     attention: Literal["none", "dot", "bilinear", "additive"] = "bilinear"
@@ -40,6 +44,8 @@ class RnnConfig(NetworkConfig):
 
 @dataclass(frozen=True, kw_only=True)
 class ConvConfig(NetworkConfig):
+    """The architecture of a ConvS2S network."""
+
     kernel: int = 3
     positions: Literal["learned", "sinusoidal"] = "learned"
     norm: Literal["pre", "none"] = "pre"
@@ -53,6 +59,8 @@ class ConvConfig(NetworkConfig):
 
 @dataclass(frozen=True, kw_only=True)
 class TransformerConfig(NetworkConfig):
+    """The architecture of a Transformer."""
+
     heads: int = 4
     feed_forward: int = 384
     norm: Literal["pre", "post"] = "pre"

@@ -1,4 +1,4 @@
-"""ConvS2S: Gehring et al. (2017), "Convolutional Sequence to Sequence Learning"."""
+"""The ConvS2S network of Gehring et al. (2017), "Convolutional Sequence to Sequence Learning"."""
 
 import math
 
@@ -14,7 +14,7 @@ _HALF_VARIANCE = math.sqrt(0.5)
 
 
 class GatedConvolution(nn.Module):
-    """Section 3.2: each window of tokens gives [A B], and the output is A ⊗ σ(B)."""
+    """A convolution with a gated linear unit (3.2): a window gives [A B], and the output is A ⊗ σ(B)."""
 
     def __init__(self, config: ConvConfig) -> None:
         super().__init__()
@@ -22,33 +22,41 @@ class GatedConvolution(nn.Module):
         self.filters = nn.Linear(config.kernel * config.width, 2 * config.width)
 
     def forward(self, x: Tensor) -> Tensor:
-        """[B, length + kernel - 1, width] to [B, length, width]."""
+        """Map [B, length + kernel - 1, width] to [B, length, width]."""
         length = x.shape[1] - self.kernel + 1
         windows = torch.cat([x[:, offset : offset + length] for offset in range(self.kernel)], -1)
         return functional.glu(self.filters(windows))
 
 
 class Residual(nn.Module):
-    """x + Sublayer(x). The paper keeps the sum's variance by scaling it (3.4); pre-norm does so by a norm."""
+    """A residual connection, x + Sublayer(x).
+
+    The paper keeps the sum's variance by scaling it (section 3.4). Pre-norm does so by a layer norm.
+    """
 
     def __init__(self, config: ConvConfig) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(config.width) if config.norm == "pre" else None
 
     def before(self, x: Tensor) -> Tensor:
+        """Return the sublayer's input."""
         return self.norm.forward(x) if self.norm else x
 
     def after(self, x: Tensor, sublayer: Tensor, hooks: Hooks) -> Tensor:
+        """Add the sublayer's output to `x`, with dropout."""
         x = x + hooks.dropout(sublayer)
         return x if self.norm else x * _HALF_VARIANCE
 
 
 class EncoderLayer(nn.Module):
+    """A gated convolution over the source, with a residual connection."""
+
     def __init__(self, config: ConvConfig) -> None:
         super().__init__()
         self.convolution, self.residual = GatedConvolution(config), Residual(config)
 
     def forward(self, x: Tensor, is_token: Tensor, hooks: Hooks) -> Tensor:
+        """Map [B, S, width] to the same shape. `is_token`, [B, S, 1], is 0 at padding."""
         margin = self.convolution.kernel // 2
         # Padding is zeros, as is all that lies past the end of the longest sentence.
         y = functional.pad(self.residual.before(x) * is_token, (0, 0, margin, margin))
@@ -56,6 +64,8 @@ class EncoderLayer(nn.Module):
 
 
 class DecoderLayer(nn.Module):
+    """A causal gated convolution, followed by attention to the source."""
+
     def __init__(self, config: ConvConfig, layer: int) -> None:
         super().__init__()
         self.site = AttentionSite("cross", layer)
@@ -66,7 +76,11 @@ class DecoderLayer(nn.Module):
     def forward(
         self, x: Tensor, earlier: Tensor, embedded: Tensor, memory: list[Tensor], hooks: Hooks
     ) -> tuple[Tensor, Tensor]:
-        """`earlier` is the layer's input at the kernel - 1 tokens before these. No window looks ahead."""
+        """Return the output for `x`, [B, T, width], and the `earlier` of the next call.
+
+        `earlier`, [B, kernel - 1, width], is the layer's input at the tokens before these. No window looks
+        ahead.
+        """
         inputs = torch.cat([earlier, self.residual.before(x)], 1)
         x = self.residual.after(x, self.convolution(inputs), hooks)
         # Equations 1 and 2: d_i = W h_i + b + g_i; a_ij = softmax_j(d_i · z_j); c_i = Σ_j a_ij (z_j + e_j).
@@ -79,6 +93,8 @@ class DecoderLayer(nn.Module):
 
 
 class ConvS2S(Network):
+    """The convolutional encoder-decoder, with attention in every decoder layer."""
+
     def __init__(self, tokens: int, writable: int, config: ConvConfig) -> None:
         super().__init__(tokens, writable, config.width)
         self.kernel = config.kernel

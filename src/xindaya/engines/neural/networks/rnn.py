@@ -12,13 +12,17 @@ from xindaya.engines.neural.networks.config import PADDING, RnnConfig
 
 
 class Recurrence(nn.Module):
-    """h_t = RNN(h_t-1, x_t). A state is [B, parts, hidden]: h, and for an LSTM its cell too."""
+    """One LSTM or GRU layer: h_t = RNN(h_t-1, x_t)."""
 
     def __init__(self, config: RnnConfig, inputs: int, hidden: int) -> None:
         super().__init__()
         self.cell = (nn.LSTM if config.cell == "lstm" else nn.GRU)(inputs, hidden, batch_first=True)
 
     def forward(self, x: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """Return the outputs, [B, length, hidden], and the last state.
+
+        A state is [B, parts, hidden]: h, and for an LSTM its cell too.
+        """
         parts = None if state is None else state.transpose(0, 1).contiguous()
         if isinstance(self.cell, nn.GRU):
             outputs, parts = self.cell(x, parts)
@@ -29,6 +33,8 @@ class Recurrence(nn.Module):
 
 
 class EncoderLayer(nn.Module):
+    """A recurrent layer over the source, in one direction or both."""
+
     def __init__(self, config: RnnConfig, inputs: int) -> None:
         super().__init__()
         hidden = config.hidden // 2 if config.bidirectional else config.hidden
@@ -36,7 +42,7 @@ class EncoderLayer(nn.Module):
         self.backwards = Recurrence(config, inputs, hidden) if config.bidirectional else None
 
     def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """The state at each token, [B, S, hidden], and the last one, [B, hidden]."""
+        """Return the state at each token, [B, S, hidden], and the last one, [B, hidden]."""
         sentences = torch.arange(len(x), device=x.device)
         states = self.forwards(x)[0]
         last = states[sentences, lengths - 1]
@@ -54,7 +60,7 @@ class EncoderLayer(nn.Module):
 
 
 class Attention(nn.Module):
-    """α_ij = softmax_j(score(s, h_j)), with the three scores that Luong et al. (2015) compare."""
+    """Attention weights α_ij = softmax_j(score(s, h_j)), by any of the scores of Luong et al. (2015)."""
 
     def __init__(self, config: RnnConfig) -> None:
         super().__init__()
@@ -67,7 +73,10 @@ class Attention(nn.Module):
             self.v = nn.Parameter(torch.randn(config.hidden) / math.sqrt(config.hidden))
 
     def forward(self, states: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
-        """[B, T, S]. `keys` is `key(h)`, which is the same at every step."""
+        """Return the weights, [B, T, S].
+
+        `keys`, [B, S, hidden], is `key(h)`, which is the same at every step.
+        """
         if self.kind == "additive":  # v^T tanh(W_s s + W_h h_j)
             scores = (self.query(states)[:, :, None] + keys[:, None]).tanh() @ self.v
         else:  # s^T h_j, or s^T W h_j
@@ -77,7 +86,10 @@ class Attention(nn.Module):
 
 
 class RnnNetwork(Network):
-    """With no attention, the context at every step is the encoder's last state."""
+    """The recurrent encoder-decoder.
+
+    With no attention, the context at every step is the encoder's last state.
+    """
 
     def __init__(self, tokens: int, writable: int, config: RnnConfig) -> None:
         super().__init__(tokens, writable, config.width)
@@ -113,7 +125,7 @@ class RnnNetwork(Network):
     def _token_by_token(
         self, x: Tensor, state: DecoderState, hooks: Hooks
     ) -> tuple[Tensor, Tensor, list[Tensor]]:
-        """s_i = RNN(s_i-1, [t_i-1, c_i]), where s_i-1 chooses c_i."""
+        """Run a decoder of one layer: s_i = RNN(s_i-1, [t_i-1, c_i]), where s_i-1 chooses c_i."""
         (hidden,), states, contexts, weights = state.past, [], [], []
         for token in torch.split(x, 1, 1):
             context, weight = self._context(hidden[:, :1], state.memory)
@@ -128,7 +140,7 @@ class RnnNetwork(Network):
     def _layer_by_layer(
         self, x: Tensor, state: DecoderState, hooks: Hooks
     ) -> tuple[Tensor, Tensor, list[Tensor]]:
-        """The lowest layer chooses c_i, and the others read it (Wu et al. 2016).
+        """Run a deeper decoder, whose lowest layer chooses c_i for the others to read (Wu et al. 2016).
 
         No layer then waits for its own attention, so each takes a whole sentence in one call.
         """
@@ -145,7 +157,7 @@ class RnnNetwork(Network):
         return x, contexts, past
 
     def _context(self, queries: Tensor, memory: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        """c_i = Σ_j α_ij h_j, and the weights if there are any."""
+        """Return the contexts c_i = Σ_j α_ij h_j, [B, T, hidden], and the weights if there is attention."""
         if self.attention is None:
             return memory[0].expand_as(queries), []
         states, keys, mask = memory

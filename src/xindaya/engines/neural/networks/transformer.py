@@ -11,7 +11,10 @@ from xindaya.engines.neural.networks.config import PADDING, TransformerConfig
 
 
 class MultiHeadAttention(nn.Module):
-    """Section 3.2. Each matrix holds the projections of all the heads."""
+    """Multi-head scaled dot-product attention (section 3.2).
+
+    Each matrix holds the projections of all heads.
+    """
 
     def __init__(self, config: TransformerConfig, site: AttentionSite) -> None:
         super().__init__()
@@ -21,14 +24,15 @@ class MultiHeadAttention(nn.Module):
         )
 
     def _by_head(self, x: Tensor) -> Tensor:
-        """[B, length, width] to [B, heads, length, d_k]."""
+        """Reshape [B, length, width] to [B, heads, length, d_k]."""
         return x.view(*x.shape[:2], self.heads, -1).transpose(1, 2).contiguous()
 
     def keys_and_values(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """Project `x`, [B, length, width], to keys and to values, each [B, heads, length, d_k]."""
         return self._by_head(self.key(x)), self._by_head(self.value(x))
 
     def forward(self, x: Tensor, keys: Tensor, values: Tensor, mask: Tensor, hooks: Hooks) -> Tensor:
-        """Concat(head_1, ..., head_h) W^O, where a head is softmax(Q K^T / sqrt(d_k)) V."""
+        """Return Concat(head_1, ..., head_h) W^O, where a head is softmax(Q K^T / sqrt(d_k)) V."""
         # The scores are transposed, since a CPU's softmax is quicker down short columns than along rows.
         scores = base.matmul32(keys, self._by_head(self.query(x)).mT)
         weights = mask.mT.add(scores, alpha=1 / math.sqrt(keys.shape[-1])).softmax(-2).mT
@@ -38,7 +42,7 @@ class MultiHeadAttention(nn.Module):
 
 
 class FeedForward(nn.Module):
-    """Equation 2: max(0, x W_1 + b_1) W_2 + b_2."""
+    """The position-wise feed-forward network (equation 2)."""
 
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
@@ -46,14 +50,16 @@ class FeedForward(nn.Module):
         self.second = nn.Linear(config.feed_forward, config.width)
 
     def forward(self, x: Tensor) -> Tensor:
+        """Return max(0, x W_1 + b_1) W_2 + b_2."""
         result: Tensor = self.second(self.first(x).relu())
         return result
 
 
 class AddAndNorm(nn.LayerNorm):
-    """Post-norm is the paper's LayerNorm(x + Sublayer(x)).
+    """A residual connection with layer normalisation.
 
-    Pre-norm is x + Sublayer(LayerNorm(x)), which bears a higher learning rate (Xiong et al. 2020).
+    Post-norm is the paper's LayerNorm(x + Sublayer(x)). Pre-norm is x + Sublayer(LayerNorm(x)), which bears a
+    higher learning rate (Xiong et al. 2020).
     """
 
     def __init__(self, config: TransformerConfig) -> None:
@@ -61,14 +67,18 @@ class AddAndNorm(nn.LayerNorm):
         self.is_pre = config.norm == "pre"
 
     def before(self, x: Tensor) -> Tensor:
+        """Return the sublayer's input."""
         return self.forward(x) if self.is_pre else x
 
     def after(self, x: Tensor, sublayer: Tensor, hooks: Hooks) -> Tensor:
+        """Add the sublayer's output to `x`, with dropout."""
         x = x + hooks.dropout(sublayer)
         return x if self.is_pre else self.forward(x)
 
 
 class EncoderLayer(nn.Module):
+    """Self-attention, followed by the feed-forward network."""
+
     def __init__(self, config: TransformerConfig, layer: int) -> None:
         super().__init__()
         self.own, self.own_norm = (
@@ -78,12 +88,15 @@ class EncoderLayer(nn.Module):
         self.feed_forward, self.feed_forward_norm = FeedForward(config), AddAndNorm(config)
 
     def forward(self, x: Tensor, mask: Tensor, hooks: Hooks) -> Tensor:
+        """Map [B, S, width] to the same shape. `mask`, [B, 1, 1, S], hides the padding."""
         y = self.own_norm.before(x)
         x = self.own_norm.after(x, self.own(y, *self.own.keys_and_values(y), mask, hooks), hooks)
         return self.feed_forward_norm.after(x, self.feed_forward(self.feed_forward_norm.before(x)), hooks)
 
 
 class DecoderLayer(nn.Module):
+    """Masked self-attention, cross-attention and the feed-forward network."""
+
     def __init__(self, config: TransformerConfig, layer: int) -> None:
         super().__init__()
         self.own, self.own_norm = (
@@ -99,7 +112,10 @@ class DecoderLayer(nn.Module):
     def forward(
         self, x: Tensor, past: list[Tensor], causal: Tensor, source: list[Tensor], hooks: Hooks
     ) -> tuple[Tensor, list[Tensor]]:
-        """`past` has the keys and values of earlier tokens, and `source` the encoder's, with their mask."""
+        """Return the output for `x`, [B, T, width], and the keys and values of all the tokens so far.
+
+        `past` has the keys and values of the earlier tokens, and `source` the encoder's, with their mask.
+        """
         y = self.own_norm.before(x)
         seen = list(self.own.keys_and_values(y))
         if past:
@@ -112,6 +128,8 @@ class DecoderLayer(nn.Module):
 
 
 class Transformer(Network):
+    """The Transformer encoder-decoder, which caches keys and values between steps of a search."""
+
     def __init__(self, tokens: int, writable: int, config: TransformerConfig) -> None:
         super().__init__(tokens, writable, config.width)
         self.positions = nn.Buffer(base.sinusoids(config.width))

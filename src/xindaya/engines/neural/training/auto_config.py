@@ -1,4 +1,4 @@
-"""Choose the settings that the user left out, to suit the corpus, the machine and the time."""
+"""Automatic configuration: choose the hyperparameters left unset, to suit the corpus, machine and time."""
 
 import math
 import time
@@ -11,11 +11,7 @@ import torch
 
 from xindaya.core.settings import parse_settings
 from xindaya.engines.neural import hyperparameters
-from xindaya.engines.neural.hyperparameters import (
-    RunConfig,
-    TrainingConfig,
-    UserSettings,
-)
+from xindaya.engines.neural.hyperparameters import RunConfig, TrainingConfig, UserSettings
 from xindaya.engines.neural.networks.building import build_network
 from xindaya.engines.neural.training.data.batches import BatchStream, DataPosition
 from xindaya.engines.neural.training.data.corpus import EncodedCorpus
@@ -66,12 +62,18 @@ _WITH_ANNOTATIONS = {"swapping": 0.3, "joining": 0.3, "kinship": True}
 
 
 class AutoConfigurator:
+    """A search for the largest network that the corpus and the time limit can train."""
+
     def __init__(self, run: RunConfig, corpus: EncodedCorpus, workers: Workers, batches: _Batches) -> None:
         self._engine, self._given, self._corpus = run.engine, run.given, corpus
         self._workers, self._batches = workers, batches
         self._deadline = run.began + 60 * run.minutes if run.minutes else None
 
     def configure(self) -> tuple[TrainingConfig, float]:
+        """Return the hyperparameters, and the seconds that a step takes.
+
+        With no time limit nothing is timed, so that the run can be repeated, and the seconds are 0.
+        """
         chosen, deadline = None, self._deadline
         for size in self._sizes():
             config, seconds = self._config(size), 0.0
@@ -82,7 +84,7 @@ class AutoConfigurator:
             if chosen and (steps < least_steps or weights > _WEIGHTS_A_CORPUS_TOKEN * self._corpus.size):
                 break
             if deadline:
-                # It cannot be quicker than the last, and is rarely less than half as slow again.
+                # A step of this size takes at least 1.3 times as long as one of the last size.
                 if chosen and 1.3 * chosen[2] * least_steps > deadline - time.monotonic():
                     break
                 size, seconds = self._timed(size)
@@ -98,10 +100,14 @@ class AutoConfigurator:
         return self._config(settings | {"steps": steps}), seconds
 
     def _config(self, settings: UserSettings) -> TrainingConfig:
+        """Return the configuration with these settings, which the user's own overrule."""
         return parse_settings(hyperparameters.TRAINING_CONFIGS[self._engine], {**settings, **self._given})
 
     def _sizes(self) -> Iterator[dict[str, Any]]:
-        """Smallest first. A user who gives any width has chosen the size."""
+        """Yield the settings of each size to try, smallest first.
+
+        A user who gives any width has chosen the size.
+        """
         keys, sizes = _SIZES[self._engine]
         is_given = not self._given.keys().isdisjoint(key for key in keys if not key.endswith("_layers"))
         for size in [{}] if is_given else [dict(zip(keys, size, strict=True)) for size in sizes]:
@@ -123,21 +129,22 @@ class AutoConfigurator:
             yield size | settings | self._shared_evenly(self._config(size | settings))
 
     def _shared_evenly(self, config: TrainingConfig) -> dict[str, int]:
-        """As many shards for each process: more of the same size or, if the batch is given, smaller ones."""
+        """Return settings that give every process as many micro-batches.
+
+        There are more of the same size or, if the user gave the batch size, smaller ones.
+        """
         batches = config.micro_batches + -config.micro_batches % self._workers.group.world_size
         if batches == config.micro_batches:
             return {}
-        larger = min(
-            hyperparameters.MAX_BATCH_TOKENS,
-            batches * self._given.get("shard_tokens", config.micro_batch_tokens),
-        )
-        batch = self._given.get("batch_tokens", larger)
-        return {"batch_tokens": batch, "shard_tokens": max(1, batch // batches)}
+        size = self._given.get("shard_tokens", config.micro_batch_tokens)
+        tokens = self._given.get("batch_tokens", min(hyperparameters.MAX_BATCH_TOKENS, batches * size))
+        return {"batch_tokens": tokens, "shard_tokens": max(1, tokens // batches)}
 
     def _schedule(self, config: TrainingConfig, steps: int) -> dict[str, Any]:
+        """Return the regularisation, warm-up and validation that suit a run of so many steps."""
         epochs = steps * config.batch_tokens / self._corpus.size
         affordable = _SHARE_VALIDATED * epochs * self._corpus.pairs
-        # The more often a pair is seen, the more there is to gain by learning it by heart.
+        # The more epochs there are, the greater the risk of overfitting.
         dropout = min(0.3, max(0, 0.065 * math.log2(epochs / 2.5)))
         rounds = max(_MIN_ROUNDS, int(affordable / config.validation_pairs))
         validation_pairs = max(_MIN_VALIDATION_PAIRS, int(affordable / _MIN_ROUNDS))
@@ -152,7 +159,7 @@ class AutoConfigurator:
         }
 
     def _timed(self, size: dict[str, Any]) -> tuple[dict[str, Any], float]:
-        """With the quicker arithmetic, if this CPU has a choice."""
+        """Time a step, and return the settings with the quicker arithmetic, if this CPU has a choice."""
         seconds = self._seconds_a_step(size)
         if "arithmetic" not in {**size, **self._given} and _multiplies_bfloat16_faster():
             mixed = size | {"arithmetic": "bfloat16"}
@@ -165,7 +172,7 @@ class AutoConfigurator:
         learners = Replicas(partial(TrainingLearner, config, self._corpus, seed=0), self._workers)
         batches = [batch for batch, _ in islice(self._batches(config, DataPosition()), config.micro_batches)]
         times: list[float] = []
-        # The first step is slow, since it allocates and compiles. One of many seconds is not worth repeating.
+        # The first step is slow, since it allocates and compiles. A step of many seconds is timed once.
         while len(times) < 3 and sum(times) < 5:
             start = time.monotonic()
             learners.call(TrainingLearner.step, batches, 1, 0)
@@ -175,10 +182,12 @@ class AutoConfigurator:
 
 
 def max_steps(corpus: EncodedCorpus, batch_tokens: int, epochs: int = _MAX_EPOCHS) -> int:
+    """Return the number of steps in so many epochs, within the limits of a run."""
     return min(hyperparameters.MAX_STEPS, max(_MIN_STEPS, epochs * corpus.size // batch_tokens))
 
 
 def _count_weights(config: TrainingConfig) -> int:
+    """Return the number of a network's weights, embeddings apart."""
     # The meta device would need no memory, but imports PyTorch's compiler, which takes longer than this.
     network = build_network(config, 1, 1)
     return sum(tensor.numel() for name, tensor in network.named_parameters() if name != "positions")

@@ -1,4 +1,4 @@
-"""The record of a run, as a table and as a picture."""
+"""The files of a run in progress, none of which holds code: its checkpoint, log and first settings."""
 
 import errno
 import json
@@ -24,17 +24,20 @@ FORMAT_VERSION = 1
 
 
 class HistoryRow(NamedTuple):
+    """One row of training.csv, whose columns these fields name. `passes` is epochs."""
+
     step: int
     passes: float
     seconds: float
     learning_rate: float
     loss: float
-    """Since the entry before."""
+    """The mean training loss since the row before."""
     dev_loss: float | None = None
     dev_bleu: float | None = None
 
 
 def write_history(history: Sequence[HistoryRow], folder: Path) -> None:
+    """Write the training log as training.csv, and its learning curves as training.svg."""
     cells = (["" if value is None else f"{value:.10g}" for value in row] for row in history)
     table = "".join(",".join(row) + "\n" for row in (HistoryRow._fields, *cells))
     validated = [row for row in history if row.dev_loss is not None]
@@ -53,25 +56,32 @@ def write_history(history: Sequence[HistoryRow], folder: Path) -> None:
 
 @dataclass
 class TrainingState:
+    """Everything but the tensors that a stopped run needs in order to resume.
+
+    The names of the fields are stored. In them, a round is a validation interval.
+    """
+
     recipe: dict[str, Any]
+    """The hyperparameters, by key."""
     minutes: float | None
     seconds_a_step: float
     processes: int = 1
-    """That took so long."""
+    """The world size at which `seconds_a_step` was measured."""
     seconds_to_validate: float = 0
     seconds: float = 0
-    """Spent by all the runs so far."""
+    """The time that this run has taken, with all its earlier sittings."""
     step: int = 0
     pairs: int = 0
     position: DataPosition = field(default_factory=DataPosition)
     pace: list[int] = field(default_factory=list)
-    """The steps planned for each round that has begun."""
+    """The steps planned for each validation interval that has begun."""
     rounds_done: int = 0
     rounds_without_gain: int = 0
     history: list[HistoryRow] = field(default_factory=list)
 
 
 def save_checkpoint(folder: Path, state: TrainingState, tensors: Mapping[str, Tensor]) -> None:
+    """Replace the checkpoint. If a tensor is not finite, raise a FloatingPointError and keep the old one."""
     arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise FloatingPointError
@@ -80,6 +90,7 @@ def save_checkpoint(folder: Path, state: TrainingState, tensors: Mapping[str, Te
 
 
 def read_state(folder: Path) -> TrainingState:
+    """Verify the checkpoint, and return its training state."""
     metadata = Mapped(folder / CHECKPOINT_FILE, checked=True).metadata
     check_version(folder / CHECKPOINT_FILE, int(metadata["version"]), FORMAT_VERSION)
     state = TrainingState(**json.loads(metadata["progress"]))
@@ -89,6 +100,7 @@ def read_state(folder: Path) -> TrainingState:
 
 
 def read_tensors(folder: Path, into: Mapping[str, Tensor]) -> None:
+    """Copy the checkpoint's tensors into those of the same names."""
     stored = Mapped(folder / CHECKPOINT_FILE)
     for name, tensor in into.items():
         tensor.copy_(torch.from_numpy(stored.array(name, tensor.dim(), np.float32).reshape(tensor.shape)))
@@ -96,7 +108,7 @@ def read_tensors(folder: Path, into: Mapping[str, Tensor]) -> None:
 
 @contextmanager
 def explain_damage(folder: Path) -> Iterator[None]:
-    """Whatever is wrong with the files of a stopped run gets one message."""
+    """Turn any fault that the block finds in the files of a stopped run into one InputError."""
     try:
         yield
     except (FileNotFoundError, ValueError, KeyError, TypeError, RuntimeError) as error:
@@ -107,6 +119,7 @@ def explain_damage(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def explain_failures(device: torch.device) -> Iterator[None]:
+    """Turn divergence, or a lack of memory or of disk space, into an error that says how to resume."""
     kept = "The last good checkpoint is kept."
     try:
         yield
@@ -131,6 +144,11 @@ def explain_failures(device: torch.device) -> Iterator[None]:
 
 
 def remember_run(run: RunConfig, folder: Path) -> RunConfig:
+    """Record what the user asked for, and return it with what an earlier sitting was asked filled in.
+
+    The record serves a run that stops before its first checkpoint. Its settings, and its length, each stay as
+    they were unless they are given again.
+    """
     if (folder / CHECKPOINT_FILE).exists():
         return run
     with explain_damage(folder):

@@ -1,4 +1,4 @@
-"""One step of training: gradients, an update, and the running average of the weights."""
+"""The learner for training from scratch: dropout, mixed precision, weight decay and weight averaging."""
 
 import copy
 from collections.abc import Sequence
@@ -24,6 +24,8 @@ _MASK_NUMBERS = 1 << 19
 
 
 class TrainingLearner(Learner):
+    """A new network, and the running average of its weights, which is what validation scores."""
+
     def __init__(self, config: TrainingConfig, corpus: EncodedCorpus, workers: Workers, seed: int) -> None:
         self._config, self._seed = config, seed % 2**63
         network = build_network(config, len(corpus.tokens), len(corpus.writable), seed)
@@ -34,7 +36,7 @@ class TrainingLearner(Learner):
             self._sharing.mix(network.to(workers.device).embedding.data)
         self.average = copy.deepcopy(network).to(workers.device).requires_grad_(False).eval()
         self.network = network.to(workers.device)
-        # Mixed precision (Micikevicius et al. 2018): a rounded copy does the sums, and the exact one learns.
+        # Mixed precision (Micikevicius et al. 2018): a bfloat16 copy computes, and the float32 one learns.
         self._working = network if config.arithmetic == "float32" else copy.deepcopy(network).bfloat16()
         self._working_parameters = dict(self._working.named_parameters())
         super().__init__(network, config, workers, self._working.embedding.dtype)
@@ -68,11 +70,14 @@ class TrainingLearner(Learner):
         return float(likelihood), gradients
 
     def _token_dropout(self, ids: Ids, rng: np.random.Generator) -> Ids:
-        """What the network reads, with some tokens unknown, so that it cannot learn sentences by heart."""
+        """Replace some input tokens with the unknown token, so that sentences cannot be learnt by heart."""
         return np.where((ids > END) & (rng.random(ids.shape) < self._config.token_dropout), UNKNOWN, ids)
 
     def _dropout(self, rng: np.random.Generator, values: Tensor) -> Tensor:
-        """Dropout, by a stretch of one long mask. Drawing each is slow, and threads share the dice."""
+        """Apply dropout with a random slice of one long mask.
+
+        Drawing a new mask each time is slow, and PyTorch's own generator is shared between threads.
+        """
         if values.numel() <= _MASK_NUMBERS:
             return values * self._masks[rng.integers(_MASK_NUMBERS) :][: values.numel()].view(values.shape)
         starts = rng.integers(_MASK_NUMBERS, size=values.numel() // _MASK_NUMBERS + 1)

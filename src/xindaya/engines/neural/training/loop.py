@@ -1,4 +1,4 @@
-"""The loop of training and of fine-tuning: rounds of steps, each followed by a validation."""
+"""The loop that training and fine-tuning share: optimiser steps, in intervals that end with a validation."""
 
 import math
 import time
@@ -29,13 +29,22 @@ _ROWS_PER_INTERVAL = 10
 
 
 class TrainingLoop(ABC, Generic[Config, Replica]):
+    """A run that can be stopped and resumed, and that ends with the weights of its best validation.
+
+    It runs on rank 0 only. A subclass supplies the hyperparameters, the learners, the batches and the
+    validation, and calls `_train`.
+    """
+
     seconds_after = 0.0
     """How much of a timed run is kept free for what follows the loop."""
 
     def __init__(
         self, run: RunConfig, kind: type[Config], folder: Path, workers: Workers, pairs: int
     ) -> None:
-        """`folder` has the checkpoint of any earlier run. `seconds_after` are kept free at the end."""
+        """Resume from the checkpoint in `folder`, or else configure a new run.
+
+        `pairs` is the size of an epoch.
+        """
         self._run, self._folder, self._workers, self._pairs = run, folder, workers, pairs
         if is_resumed := (folder / checkpoint.CHECKPOINT_FILE).exists():
             with explain_damage(folder):
@@ -66,23 +75,26 @@ class TrainingLoop(ABC, Generic[Config, Replica]):
 
     @abstractmethod
     def _auto_configure(self) -> tuple[Config, float]:
-        """For a new run: the settings, and the seconds that a step takes, or 0 if there is no time limit."""
+        """Return a new run's hyperparameters, and the seconds that a step takes, or 0 with no time limit."""
 
     @abstractmethod
     def _max_steps(self, batch_tokens: int) -> int:
-        """That are of any use, however many minutes there are."""
+        """Return the most steps that are of any use, however many minutes there are."""
 
     @abstractmethod
-    def _build_learners(self) -> Replicas[Replica]: ...
+    def _build_learners(self) -> Replicas[Replica]:
+        """Build the learner in every process."""
 
     @abstractmethod
-    def _batches(self, config: Config, start: DataPosition) -> BatchStream: ...
+    def _batches(self, config: Config, start: DataPosition) -> BatchStream:
+        """Return the endless stream of micro-batches, from a position."""
 
     @abstractmethod
     def _evaluate(self) -> tuple[float | None, float] | None:
-        """Any BLEU and the loss on the dev set, if there is one."""
+        """Return the BLEU, if it is measured, and the loss on the dev set; or None if there is no dev set."""
 
     def _takes_new_length(self) -> bool:
+        """Adopt the user's minutes or steps, and return whether they differ from the stored ones."""
         run, state = self._run, self._state
         steps = state.recipe["steps"]
         if (run.minutes, run.given.get("steps", steps)) == (state.minutes, steps):
@@ -93,7 +105,7 @@ class TrainingLoop(ABC, Generic[Config, Replica]):
         return True
 
     def _train(self) -> Config:
-        """Leaves the best weights in place of the judged ones, and gives the settings that repeat the run."""
+        """Train to the end, restore the best weights, and return the hyperparameters that repeat the run."""
         state, config = self._state, self._config
         self._workers.group.announce(config.batch_tokens, config.micro_batches)
         self._save()
@@ -111,6 +123,7 @@ class TrainingLoop(ABC, Generic[Config, Replica]):
         return replace(config, steps=state.step, pace=tuple(state.pace))
 
     def _run_interval(self) -> None:
+        """Take the steps of one validation interval, and validate."""
         state, config = self._state, self._config
         if not self._scheduler.is_in_interval:
             self._scheduler.plan_interval()
@@ -155,6 +168,7 @@ class TrainingLoop(ABC, Generic[Config, Replica]):
             self._losses.clear()
 
     def _validate(self) -> None:
+        """Score the dev set, keep the weights if they are the best, and count towards early stopping."""
         state, is_best = self._state, True
         self._add_history_row()
         began = time.monotonic()

@@ -1,4 +1,4 @@
-"""How many steps each round has, the learning rate of each, and when to stop."""
+"""The learning-rate schedule, the length of each validation interval, and early stopping."""
 
 import math
 import time
@@ -13,20 +13,25 @@ _CLOSING_SECONDS, _CLOSING_VALIDATIONS = 3, 3
 
 @dataclass(frozen=True)
 class Scheduler:
+    """The plan of a run's steps, which it keeps in the training state and adjusts to meet a deadline."""
+
     config: LoopConfig
     state: TrainingState
     deadline: float
-    """By `time.monotonic`."""
+    """When the run must be over, by `time.monotonic`."""
 
     @property
     def is_in_interval(self) -> bool:
+        """Whether a validation interval is planned, and not yet validated."""
         return len(self.state.pace) > self.state.rounds_done
 
     @property
     def is_out_of_patience(self) -> bool:
+        """Whether so many validations in a row have shown no gain that the run stops early."""
         return 0 < self.config.patience <= self.state.rounds_without_gain
 
     def is_over(self) -> bool:
+        """Return whether no further validation interval should begin."""
         state = self.state
         if self.is_in_interval or not state.step:
             return False
@@ -34,11 +39,15 @@ class Scheduler:
         return was_cut_short or was_last or self.is_out_of_patience or not self.may_step()
 
     def may_step(self) -> bool:
+        """Return whether there are steps and time left for another step. The first is always taken."""
         has_time = self._seconds_for_steps(validations=1) > self.state.seconds_a_step
         return self.state.step < self.config.steps and (has_time or not self.state.step)
 
     def plan_interval(self) -> None:
-        """The next one, or anew the one that has begun. A machine's speed drifts, so it is done late."""
+        """Fix the steps of the next validation interval, or plan the present one again.
+
+        A machine's speed drifts, so each interval is planned only as it begins.
+        """
         state, config = self.state, self.config
         del state.pace[state.rounds_done :]
         if state.rounds_done < len(config.pace):
@@ -51,7 +60,7 @@ class Scheduler:
         state.pace.append(max(1, taken, math.ceil((taken + steps) / rounds)))
 
     def rescale(self, processes: int) -> None:
-        """A run that is resumed on more or fewer has time for another number of steps."""
+        """Adjust the time of a step, and so the plan, for a run that resumes on another world size."""
         state = self.state
         before, now = (math.ceil(self.config.micro_batches / count) for count in (state.processes, processes))
         state.processes, state.seconds_a_step = processes, state.seconds_a_step * now / before
@@ -59,7 +68,7 @@ class Scheduler:
             self.plan_interval()
 
     def rate(self, step: int) -> float:
-        """For a step of the present round."""
+        """Return the learning rate for a step of the present interval: a linear warm-up, and then decay."""
         config, pace = self.config, self.state.pace
         if config.schedule == "inverse_sqrt":
             decay = math.sqrt(min(1, max(1, config.warm_up) / step))
@@ -68,6 +77,7 @@ class Scheduler:
         return config.learning_rate * min(1, step / max(1, config.warm_up)) * decay
 
     def seconds_left(self) -> float:
+        """Return an estimate of the time that the remaining steps will take."""
         for_steps = (self.config.steps - self.state.step) * self.state.seconds_a_step
         return max(0, min(for_steps, self.deadline - time.monotonic()))
 

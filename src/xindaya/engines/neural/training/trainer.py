@@ -1,4 +1,4 @@
-"""Rounds of training, from random weights."""
+"""Train a network from random weights."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,8 +25,10 @@ from xindaya.metrics.scores import Metric
 
 
 class TrainingResult(NamedTuple):
+    """A trained network's weights, with what is needed to write its model folder."""
+
     config: TrainingConfig
-    """It repeats the run."""
+    """The hyperparameters that repeat the run."""
     corpus: EncodedCorpus
     weights: dict[str, NDArray[np.float32]]
     history: list[HistoryRow]
@@ -38,7 +40,7 @@ class TrainingResult(NamedTuple):
 def train_network(
     run: RunConfig, folder: Path, dev: Sequence[Pair], bleu: Metric, workers: Workers
 ) -> TrainingResult:
-    """`folder` holds the encoded corpus, and the checkpoint of any earlier run."""
+    """Train on the encoded corpus in `folder`, resuming from any checkpoint there."""
     with explain_failures(workers.device):
         return workers.run(lambda: _Trainer(run, folder, dev, bleu, workers).train())
 

@@ -1,4 +1,4 @@
-"""How good a network is on the dev set, and where its attention shows links."""
+"""Score a network on the dev set, and find the layer whose attention gives the best links."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,13 +23,15 @@ _TOKENS_AT_ONCE, _PAIRS_FOR_LINKS = 2000, 200
 
 
 class Validation:
+    """The dev set, encoded once for all the validations of a run."""
+
     def __init__(self, pairs: Sequence[Pair], corpus: EncodedCorpus, bleu: Metric) -> None:
         self._corpus, self._bleu = corpus, bleu
         encoded = ((corpus.encode(pair), pair[1]) for pair in pairs)
         self._pairs = [pair for pair in encoded if max(map(len, pair[0])) < MAX_TOKENS]
 
     def measure(self, learners: Replicas[TrainingLearner], config: LoopConfig) -> tuple[float, float] | None:
-        """Greedy BLEU, and the negative log-likelihood of a token, on up to so many pairs."""
+        """Return greedy BLEU and the loss of a token, on an even sample; or None with no dev pairs."""
         if not (size := len(self._pairs)):
             return None
         spread = np.linspace(0, size - 1, min(config.validation_pairs, size), dtype=int)
@@ -47,6 +49,7 @@ class Validation:
 
 @torch.inference_mode()
 def _translate(learner: TrainingLearner, batch: MicroBatch) -> tuple[list[list[int]], float]:
+    """Return a micro-batch's greedy translations, and its summed loss."""
     learner.workers.check()
     network, (source, target) = learner.average, batch.tensors(learner.workers.device)
     vectors, wanted = network(source, target, Hooks())[target != PADDING], target[target != PADDING]
@@ -64,7 +67,7 @@ def _translate(learner: TrainingLearner, batch: MicroBatch) -> tuple[list[list[i
 def best_link_layer(
     network: Network, corpus: EncodedCorpus, lexicon: DiceLexicon, device: torch.device
 ) -> tuple[int, int]:
-    """The layer, and the delay, at which attention most often falls on the word that is being translated."""
+    """Return the layer, and the delay, at which attention most often falls on the word being translated."""
     sample = corpus.sample(_PAIRS_FOR_LINKS)[:_PAIRS_FOR_LINKS]
     right = Counter({(0, 0): 0})
     for group in bucket_by_length(sample, _TOKENS_AT_ONCE):

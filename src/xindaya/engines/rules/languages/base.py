@@ -1,4 +1,4 @@
-"""What serves any language. Chinese and English improve on it."""
+"""The interfaces of a language and a dictionary, whose defaults serve any language."""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -14,21 +14,25 @@ ARABIC = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]{1,6})?"
 
 
 class Number(NamedTuple):
+    """The value and features of a number that was read."""
+
     value: Decimal | None
-    """None if its digits are to be copied as they are."""
+    """The value, or None if the digits are to be copied as they are."""
     features: str = ""
     scale: int = 1
-    """Of the words that end it, if only digits precede them: 10,000 in 5万."""
+    """The value of the scale words that end it, if only digits precede them: 10,000 in 5万."""
 
 
 class Token(NamedTuple):
+    """A word of the source as it was cut, with its value if it is a number."""
+
     text: str
     span: Span
     number: Number | None = None
 
 
 class Gloss(NamedTuple):
-    """What a dictionary says of a word in one category."""
+    """A dictionary's senses for a word in one category."""
 
     tags: str
     senses: Sequence[str]
@@ -36,15 +40,19 @@ class Gloss(NamedTuple):
 
 
 class Dictionary:
+    """A source of the words that a pair's own files lack. This base class has none."""
+
     def glosses(self, lemma: str) -> Sequence[Gloss]:
+        """Return what the dictionary says of a lemma, with the likeliest category first."""
         return ()
 
     def starts_phrase(self, word: str) -> bool:
+        """Return whether any of the dictionary's phrases starts with this word."""
         return False
 
 
 def with_shared_scales(tokens: list[Token], links: Container[str]) -> list[Token]:
-    """In "3 to 5 million" and 两三万, the scale belongs to both numbers."""
+    """Give the scale of a range to its first number too, as in "3 to 5 million" and 两三万."""
     for at, token in enumerate(tokens):
         if not token.number or token.number.scale == 1:
             continue
@@ -61,32 +69,36 @@ def with_shared_scales(tokens: list[Token], links: Container[str]) -> list[Token
 
 
 class Language:
+    """The code that tokenizes and inflects a language. This base class cuts at spaces and punctuation."""
+
     writes_numbers = False
+    """Whether it can write a number in words, or with a scale."""
 
     def __init__(self, code: str, tags: TagSet, lexicon: BilingualLexicon) -> None:
         self._tokenizer, self.tags, self.lexicon = Tokenizer(code), tags, lexicon
 
     @staticmethod
     def headword(word: str) -> str:
-        """An entry's word, as it will be met in a text."""
+        """Return an entry's word as it will be met in a text."""
         return word
 
     def tokens(self, text: str) -> Iterable[Token]:
+        """Cut a text into words, and read its numbers."""
         for word, span in zip(*self._tokenizer.words_with_spans(text), strict=True):
             yield Token(word, span, Number(None) if word[0].isdigit() and word[-1].isdigit() else None)
 
     def analyses(self, form: str) -> Iterator[tuple[str, int]]:
-        """The lemmas of which this is an inflected form, with their tags."""
+        """Yield each lemma of which this is an inflected form, with the form's tags."""
         return iter(())
 
     def inflected(self, lemma: str, tags: int) -> str | None:
-        """None leaves it to the endings in the language's file of forms."""
+        """Return a lemma's form, or None to leave it to the endings in the language's file of forms."""
         return None
 
     def head_of(self, words: Sequence[str], tags: int) -> int:
-        """Which word of a sense is inflected."""
+        """Return the index of the word of a sense that is inflected."""
         return 0
 
     def adjusted(self, words: list[str], tags: Sequence[int]) -> list[str]:
-        """Changes that depend on the sound or the spelling of the next word."""
+        """Return the words with the changes that depend on the sound or the spelling of the next word."""
         return words

@@ -1,4 +1,4 @@
-"""Chinese: words, numbers, names and measure words."""
+"""Chinese for the rules: word segmentation, numbers, names and measure words."""
 
 import re
 import unicodedata
@@ -50,6 +50,8 @@ _SCALED = re.compile(rf"(?:{ARABIC} ?|{_DIGIT})([十百千万亿]+)")
 
 
 class Chinese(Language):
+    """Chinese, cut by the segmenter and corrected by the lexicon and by patterns of names and numbers."""
+
     writes_numbers = True
 
     def __init__(self, code: str, tags: TagSet, lexicon: BilingualLexicon) -> None:
@@ -90,7 +92,7 @@ class Chinese(Language):
                     yield token
 
     def _number_at(self, text: str, start: int, word: str) -> Token | None:
-        """Not the start of a word such as 一起 or 十分."""
+        """Return the number that starts here, unless it is only the start of a word such as 一起 or 十分."""
         if not (match := NUMBER.match(text, start)):
             return None
         is_minutes = word.endswith("分") and text[start - 1 : start] == "点"
@@ -128,7 +130,7 @@ class Chinese(Language):
         return joined
 
     def _with_names(self, words: Sequence[str]) -> Iterator[str]:
-        """The segmenter leaves a name that it does not know in single characters."""
+        """Join the characters of each name, which the segmenter leaves apart if it does not know the name."""
         at = 0
         while at < len(words):
             end = at
@@ -157,14 +159,14 @@ class Chinese(Language):
         return all(entry.tags & self._open for entry in self.lexicon.entries(character)[:1])
 
     def _given_name(self, words: Sequence[str]) -> int:
-        """How many of the words after a surname are the given name."""
+        """Return how many of the words after a surname are the given name."""
         if words and len(words[0]) == 2:
             is_unlisted = words[0] not in cedict.entries()
             return int(is_unlisted and segmenter().tag(words[0], False)[0][1].startswith("nr"))
         return len(list(takewhile(lambda word: len(word) == 1 and self._may_be_in_name(word), words)))
 
     def _find_known_parts(self, word: str) -> list[str]:
-        """The fewest words of the dictionaries that spell it, unless it is a name."""
+        """Split a word into the fewest words of the dictionaries, unless it is a name."""
         if word not in self.lexicon and (prefix := _BEFORE_A_NUMBER.match(word)):
             return [prefix[0], word[prefix.end() :]]
         if self._is_known(word) or len(word) == 1 or self._is_name(word):
@@ -206,7 +208,7 @@ class Chinese(Language):
 
 
 def read_number(text: str) -> Number | None:
-    """None for what is no one number, such as 三四, "three or four"."""
+    """Return a numeral's value, or None for what is no one number, such as 三四, "three or four"."""
     if text.isascii():
         return Number(None)
     if all(map(DIGIT_VALUES.__contains__, text)) and len(text) > 1:
@@ -222,6 +224,7 @@ def read_number(text: str) -> Number | None:
 
 
 def write_number(digits: str, *, is_spelt: bool) -> str:
+    """Write digits in Chinese: spelt out, or with 万 or 亿 if the number is large."""
     if not re.fullmatch(ARABIC, digits):
         return digits
     value = Decimal(digits.replace(",", ""))

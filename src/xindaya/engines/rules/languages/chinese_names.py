@@ -1,4 +1,4 @@
-"""Chinese names that no dictionary has, in pinyin."""
+"""Recognise Chinese names that no dictionary has, and spell them in pinyin."""
 
 import re
 from functools import cache
@@ -25,21 +25,23 @@ _DOUBLE_SURNAMES = ("欧阳", "司马", "诸葛", "上官", "司徒", "东方", 
 
 
 def is_foreign_name(word: str) -> bool:
+    """Return whether a word has only the characters in which foreign names are usually spelt."""
     return len(word) > 1 and _SOUNDS.issuperset(word)
 
 
 def surname_of(word: str) -> str:
-    """Empty unless the word can be a surname and a given name."""
+    """Return the surname that a word starts with, or "" unless the rest can be a given name."""
     surname = word[:2] if word.startswith(_DOUBLE_SURNAMES) else word[0] * (word[0] in _COMMON_SURNAMES)
     return surname if 1 <= len(word) - len(surname) <= 2 and word[len(surname) :] not in _TITLES else ""
 
 
 def is_surname(word: str) -> bool:
+    """Return whether a word is a common Chinese surname."""
     return word in _COMMON_SURNAMES or word in _DOUBLE_SURNAMES
 
 
 def romanised(word: str) -> str:
-    """The surname apart from the given name: Li Xiaoming."""
+    """Spell a name in pinyin, with the surname apart from the given name: Li Xiaoming."""
     is_foreign = is_foreign_name(word) and len(word) > 2
     surname = word if is_surname(word) else "" if is_foreign else surname_of(word)
     return " ".join(filter(None, [_pinyin(surname, True), _pinyin(word[len(surname) :], False)]))
@@ -52,7 +54,7 @@ def _pinyin(name: str, is_of_surname: bool) -> str:
 
 @cache
 def _syllable(character: str, is_of_surname: bool) -> str:
-    """Some characters have a sound of their own as a surname: 曾 is Zeng, and 单 is Shan."""
+    """Return a character's pinyin. Some sound different as a surname: 曾 is Zeng, and 单 is Shan."""
     for pinyin, senses in readings_of(character) if is_of_surname else ():
         if any(sense.startswith("surname ") for sense in senses):
             return re.sub(r"\d", "", pinyin).replace("u:", "ü").lower()

@@ -1,4 +1,4 @@
-"""CC-CEDICT's notes and cross-references, turned into English senses by category."""
+"""CC-CEDICT as the rules' dictionary, both ways, with its notes and cross-references turned into senses."""
 
 import math
 import re
@@ -60,6 +60,8 @@ _MAX_CANDIDATES, _MAX_ZH_SENSES = 10, 5
 
 
 class ChineseToEnglish(Dictionary):
+    """CC-CEDICT's senses of a word, by category. A word that it lacks is taken for a name, in pinyin."""
+
     def glosses(self, lemma: str) -> Sequence[Gloss]:
         if not HAN_RUN.fullmatch(lemma):
             return ()
@@ -87,7 +89,10 @@ class ChineseToEnglish(Dictionary):
 
 
 def senses(word: str, usual: str = "", *, follow: bool = True) -> Iterator[tuple[float, str, str]]:
-    """Each with how unlikely it is, and its tags. `usual` settles a category that English leaves open."""
+    """Yield the cost, the tags and the text of each English sense of a Chinese word. A low cost is likely.
+
+    `usual` settles a category that the English leaves open, and `follow` takes in cross-references.
+    """
     rank = 0.0
     for pinyin, written in readings_of(word):
         is_name = pinyin[:1].isupper()
@@ -115,6 +120,7 @@ def senses(word: str, usual: str = "", *, follow: bool = True) -> Iterator[tuple
 def _categorised(
     word: str, text: str, is_verb: bool, is_name: bool, sense: str, usual: str
 ) -> tuple[str, str]:
+    """Return the tags of an English sense, and its text without any "to" or article."""
     if is_verb:
         rest = text.removeprefix("to be ")
         if rest != text and " " not in rest and ("adj" in categories_of(rest) or rest.endswith("ed")):
@@ -157,6 +163,8 @@ def _phrase_starts() -> dict[str, None]:
 
 
 class EnglishToChinese(Dictionary):
+    """CC-CEDICT read backwards: the Chinese words that have an English word or phrase as a sense."""
+
     def starts_phrase(self, word: str) -> bool:
         return word in _phrase_starts()
 
@@ -201,7 +209,7 @@ class EnglishToChinese(Dictionary):
         ]
 
     def _derived(self, lemma: str) -> Sequence[Gloss]:
-        """Chinese has one word for a family such as quick, quickly and quickness."""
+        """Look up a derived word by its stem. Chinese has one word for quick, quickly and quickness."""
         for ending, stem_ending, category in _DERIVATIONS if " " not in lemma else ():
             stem = lemma.removesuffix(ending) + stem_ending
             fits = lemma.endswith(ending) and lemma.islower() != (category == "name") and len(stem) > 3
@@ -225,5 +233,5 @@ _DERIVATIONS = [
 
 
 def _commonness(word: str) -> float:
-    """A single character is common as a part of other words, more than by itself."""
+    """Return a word's log frequency, less for one character, which is counted inside other words too."""
     return math.log(segmenter().suggest_freq(word) + 1) - 3.5 * (len(word) == 1)

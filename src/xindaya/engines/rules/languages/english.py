@@ -1,4 +1,4 @@
-"""English: clitics, hyphens, numbers, inflection and a or an."""
+"""English for the rules: clitics, hyphens, numbers, inflection, and a or an."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,6 +23,8 @@ _LARGEST_SPELT, _LARGEST_SPELT_ORDINAL = 99, 10
 
 
 class English(Language):
+    """English, with its inflections from LemmInflect's tables."""
+
     writes_numbers = True
 
     def __init__(self, code: str, tags: TagSet, lexicon: BilingualLexicon) -> None:
@@ -92,7 +94,7 @@ class English(Language):
 
 
 def _read_number(tokens: Sequence[Token], at: int) -> tuple[Token, int]:
-    """The token at a place, or the whole number that starts there; and the place after it."""
+    """Return the token at a place, or the whole number that starts there; and the place after it."""
     first, word = tokens[at], tokens[at].text.lower()
     if word in ORDINALS:
         return first._replace(number=Number(Decimal(ORDINALS[word]), "ordinal.spelt")), at + 1

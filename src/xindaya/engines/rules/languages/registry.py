@@ -1,4 +1,4 @@
-"""The code that serves a language, or a pair."""
+"""The registry of the code that serves each language, and of each pair's dictionary."""
 
 from xindaya.engines.rules.languages.base import Dictionary, Language
 from xindaya.engines.rules.languages.chinese import Chinese
@@ -13,8 +13,10 @@ _DICTIONARIES: dict[tuple[str, str], type[Dictionary]] = {
 
 
 def language_for(code: str) -> type[Language]:
+    """Return the class for a language code, or the general one."""
     return _LANGUAGES.get(code, Language)
 
 
 def dictionary_for(source: str, target: str) -> Dictionary:
+    """Return the public dictionary of a direction, or an empty one."""
     return _DICTIONARIES.get((source, target), Dictionary)()

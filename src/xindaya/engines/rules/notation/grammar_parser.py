@@ -1,4 +1,4 @@
-"""From the lines of a grammar's files to passes of rules."""
+"""Parse a grammar's files: declarations, passes, and rules (`before < pattern > after -> result`)."""
 
 import re
 from collections.abc import Iterable
@@ -25,6 +25,7 @@ _ANYTHING: Test = (Condition(),)
 
 
 def parse_grammar(lines: Iterable[Line]) -> Grammar:
+    """Return the grammar that the lines spell, or raise a ModelError that names the faulty line."""
     parser = _GrammarParser()
     for line in lines:
         parser.read(line)
@@ -79,6 +80,7 @@ class _GrammarParser:
             )
 
     def _claim(self, name: str, line: Line) -> None:
+        """Record where a pass or a rule is named, and refuse a name that is taken."""
         if name in self._places:
             raise line.error(f"There is a {name} already, in {self._places[name].place}. Rename one.")
         if len(self._places) >= _MAX_RULES:
@@ -92,14 +94,18 @@ class _GrammarParser:
 
 
 class RuleParser:
+    """A parser of single rules, which knows the sets that were declared so far."""
+
     def __init__(self, tags: TagSet) -> None:
         self._tags = tags
         self._sets: dict[str, Test] = {"any": _ANYTHING, _QUOTE: (Condition(tags.mention_word('"')),)}
 
     def define(self, name: str, element: str, line: Line) -> None:
+        """Give an element a name, as a `set` line does."""
         self._sets[name] = self._test(element, line)
 
     def read(self, name: str, text: str, line: Line, is_generating: bool) -> Rule:
+        """Parse the text that follows a rule's name."""
         tokens = _TOKEN.findall(text)
         if text.count('"') % 2:
             raise line.error("A quotation mark is not closed.")
@@ -245,7 +251,10 @@ class RuleParser:
 
 
 def _split(tokens: list[str], mark: str) -> list[list[str]]:
-    """At least two parts for a mark other than the semicolon, of which the second may be empty."""
+    """Split tokens at a mark.
+
+    Any mark but the semicolon gives at least two parts, the second perhaps empty.
+    """
     parts: list[list[str]] = [[]]
     for token in tokens:
         if token == mark:

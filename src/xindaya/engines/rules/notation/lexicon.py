@@ -1,4 +1,4 @@
-"""The files of words: `word category.feature = sense; sense (words near it)`."""
+"""The bilingual lexicon, from the files of words: `word category.feature = sense; sense (words near it)`."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,23 +15,27 @@ LONGEST_PHRASE = 6
 
 
 class Sense(NamedTuple):
+    """One translation of a word."""
+
     text: str
     governed: str = ""
-    """Words that follow it only where a rule says that it governs something: wait [for]."""
+    """Words that follow only where a rule says that the sense governs something: wait [for]."""
     near: frozenset[str] = frozenset()
-    """If there are any, it is chosen only near one of these words."""
+    """If there are any, the sense is chosen only near one of these words."""
 
 
 class LexiconEntry(NamedTuple):
+    """A word's tags and senses in one category, with the file that gives them."""
+
     tags: int
     senses: tuple[Sense, ...]
     origin: str
     rank: int
-    """Of its file. The earlier, the more it is trusted."""
+    """The place of its file in the order of files. An earlier one is trusted more."""
 
 
 class BilingualLexicon:
-    """A word in an earlier file hides that word in the later ones."""
+    """The entries of one direction. A word in an earlier file hides that word in the later ones."""
 
     def __init__(self, paths: Sequence[Path], tags: TagSet, headword: Callable[[str], str]) -> None:
         self._headword = headword
@@ -52,6 +56,7 @@ class BilingualLexicon:
         return iter(self._entries)
 
     def entries(self, word: str) -> Sequence[LexiconEntry]:
+        """Return a word's entries, one for each category, with the likeliest first."""
         return self._entries.get(word, ())
 
     def _add(self, line: Line, rank: int) -> None:

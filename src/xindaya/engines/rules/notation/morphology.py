@@ -20,7 +20,10 @@ class _Form(NamedTuple):
 
 
 class Morphology:
-    """Several pairs share these files, so a line with a tag that this grammar lacks is passed over."""
+    """A language's irregular forms, regular endings and word classes.
+
+    Several pairs share these files, so a line with a tag that this grammar lacks is skipped.
+    """
 
     def __init__(self, folder: Path, language: str, tags: TagSet) -> None:
         self._categories = tags.role("categories")
@@ -32,7 +35,7 @@ class Morphology:
         """Every tag that these files can give a word."""
         self.language = language
         self.passed_over: dict[Line, str] = {}
-        """Each line with its tags."""
+        """The lines that were skipped, each with its tags."""
         for line in lines_of(*files_of(folder, f"{language}.forms")):
             match = _FORM.fullmatch(line.text)
             if not match or _STEM in match[1][1:] or (_STEM in match[3] and match[1][0] != _STEM):
@@ -60,7 +63,7 @@ class Morphology:
             self._by_form.setdefault(form.form, []).append(form)
 
     def classes(self, lemma: str, tags: int) -> int:
-        """The features of a lemma in the category that `tags` has."""
+        """Return the features that the classes give a lemma, in the category that `tags` has."""
         found = 0
         for given in self._classes.get(lemma, ()):
             if not given & self._categories & ~tags:
@@ -68,21 +71,25 @@ class Morphology:
         return found
 
     def listed_form(self, lemma: str, tags: int) -> str | None:
+        """Return a lemma's irregular form for these tags, or None if none is listed."""
         for form in self._by_lemma.get(lemma, ()):
             if tags & form.tags == form.tags:
                 return form.form
         return None
 
     def regular_form(self, lemma: str, tags: int) -> str:
+        """Inflect a lemma by the first ending that fits. With none, return the lemma."""
         for ending, needed, form in self._endings:
             if tags & needed == needed and lemma.endswith(ending):
                 return form.replace(_STEM, lemma.removesuffix(ending))
         return lemma
 
     def listed_analyses(self, form: str) -> Iterator[tuple[str, int]]:
+        """Yield the lemma and tags of each irregular form that is spelt so."""
         return ((found.lemma, found.tags) for found in self._by_form.get(form, ()))
 
     def regular_analyses(self, form: str) -> Iterator[tuple[str, int]]:
+        """Yield the lemma and tags that each ending would give a form, whether or not that lemma exists."""
         for ending, tags, pattern in self._endings:
             before, stem, after = pattern.partition(_STEM)
             if stem and form.startswith(before) and form.endswith(after) and len(form) > len(before + after):

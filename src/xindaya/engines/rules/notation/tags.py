@@ -22,14 +22,16 @@ class Condition(NamedTuple):
     absent: int = 0
 
     def implies(self, other: "Condition") -> bool:
+        """Return whether everything that meets this condition meets the other."""
         return not (other.present & ~self.present or other.absent & ~self.absent)
 
 
 Test = tuple[Condition, ...]
-"""One of them must hold."""
+"""Alternative conditions, of which one must hold."""
 
 
 def passes(test: Test, tags: int) -> bool:
+    """Return whether a word's or a phrase's tags meet any condition of a test."""
     for present, absent in test:  # noqa: SIM110  (a generator takes three times as long)
         if tags & present == present and not tags & absent:
             return True
@@ -37,7 +39,7 @@ def passes(test: Test, tags: int) -> bool:
 
 
 class TagSet:
-    """It grows only while a grammar is read."""
+    """The bit of each category, feature and word that a grammar names. It grows only while that is parsed."""
 
     def __init__(self) -> None:
         self._bits: dict[str, int] = {}
@@ -54,6 +56,7 @@ class TagSet:
         return 1 << self._count - 1
 
     def declare(self, role: str, names: Iterable[str]) -> None:
+        """Give tags a role, such as `categories` or `agreeing`, and a bit if they have none."""
         for name in names:
             if name not in self._bits:
                 self._bits[name] = self._new_bit()
@@ -62,9 +65,11 @@ class TagSet:
                 self._roles["features"] |= self._bits[name]
 
     def role(self, role: str) -> int:
+        """Return the bits of all the tags that have a role."""
         return self._roles[role]
 
     def declared(self, name: str, line: Line) -> int:
+        """Return a tag's bit, or raise an error for the line if the tag is not declared."""
         if name not in self._bits:
             nearest = difflib.get_close_matches(name, self._bits, n=1)
             raise line.error(
@@ -75,28 +80,34 @@ class TagSet:
         return self._bits[name]
 
     def mention_word(self, lemma: str) -> int:
+        """Return the bit of a word that a pattern names, giving it one if it has none."""
         if lemma not in self._words:
             self._words[lemma] = self._new_bit()
         return self._words[lemma]
 
     def mention_possible(self, tags: int) -> int:
-        """The bit of a word that has a reading with all these tags."""
+        """Return the bit that means "has a reading with all these tags", making one if there is none."""
         if tags not in self._possible:
             self._possible[tags] = self._new_bit()
         return self._possible[tags]
 
     def of(self, names: str) -> int:
-        """Of names between dots. One that the grammar lacks cannot matter to it."""
+        """Return the bits of names joined by dots.
+
+        A name that the grammar lacks has none, as it cannot matter.
+        """
         return sum({self._bits.get(name, 0) for name in names.split(".")})
 
     def of_word(self, lemma: str) -> int:
+        """Return a word's bit, or 0 if no pattern names it."""
         return self._words.get(lemma, 0)
 
     def possible(self, readings: Iterable[int]) -> int:
+        """Return the bits of `mention_possible` that a word with these readings has."""
         wanted = self._possible.items()
         return sum({bit for tags in readings for needed, bit in wanted if tags & needed == needed})
 
     def names(self, tags: int) -> list[str]:
-        """The category first."""
+        """Return the names of some tags, with the category first."""
         found = [name for name, bit in self._bits.items() if tags & bit and name != "word"]
         return sorted(found, key=lambda name: not self._bits[name] & self._roles["categories"])

@@ -1,1 +1,1 @@
-"""X."""
+"""The stages of translation, in order: word analysis, chunking, transfer and generation."""

@@ -1,4 +1,4 @@
-"""Analysis: a cascade of passes that choose readings and build phrases (Abney 1996)."""
+"""Syntactic analysis: a cascade of passes that choose readings and build phrases (Abney 1996)."""
 
 from xindaya.core.types import Span
 from xindaya.engines.rules.notation.grammar import Grammar, Rule
@@ -9,6 +9,8 @@ _DEEPEST_TREE = 120
 
 
 class Chunker:
+    """A partial parser that runs a grammar's passes of analysis."""
+
     def __init__(self, grammar: Grammar) -> None:
         matchers = {one: Matcher(one) for one in set(grammar.analysis)}
         self._passes = [matchers[one] for one in grammar.analysis]
@@ -18,7 +20,7 @@ class Chunker:
         self._start, self._end = (Node(tags.of(edge), Span(0, 0)) for edge in ("START", "END"))
 
     def parse(self, words: list[Node]) -> list[Node]:
-        """The largest pieces that could be built."""
+        """Return the largest phrases that can be built from the words, in order."""
         nodes = [self._start, *words, self._end]
         for matcher in self._passes:
             start, mask = matcher.start, matcher.start.mask
@@ -35,7 +37,7 @@ class Chunker:
         return nodes[1:-1]
 
     def _reduce(self, matcher: Matcher, nodes: list[Node], at: int) -> None:
-        """It ends, since each step either shortens the sentence or uses up a rule."""
+        """Apply rules at one place until none matches. Each step shortens the sentence or uses up a rule."""
         spent: list[Rule] = []
         while True:
             for variant in matcher.matches(nodes, at):

@@ -1,4 +1,4 @@
-"""Generation: passes of rules over the target's words, and then the form of each word."""
+"""Generation: run passes of rules over the target's words, inflect each, and join them into text."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -21,12 +21,16 @@ _SPACED_BY_LANGUAGE = frozenset(',.;:?!"()')
 
 
 class Firing(NamedTuple):
+    """One application of a rule of generation, with the words that it replaced and those that it wrote."""
+
     rule: Rule
     before: Sequence[Word]
     after: Sequence[Word]
 
 
 class Generator:
+    """The passes of generation, and the inflection of the target language."""
+
     def __init__(
         self, grammar: Grammar, language: Language, morphology: Morphology, words: TargetWords
     ) -> None:
@@ -39,7 +43,10 @@ class Generator:
         self._start, self._end = (Word("", tags.of(edge), ()) for edge in ("START", "END"))
 
     def rewrite(self, words: Sequence[Word]) -> tuple[list[Word], list[Firing]]:
-        """A pass goes on after what a rule wrote, so no rule can feed itself."""
+        """Run the passes, and return the new words and each firing.
+
+        A pass goes on after what a rule wrote, so no rule can feed itself.
+        """
         row, firings = [self._start, *words, self._end], []
         most = _MAX_GROWTH * len(words) + _SPARE_WORDS
         for matcher in self._passes:
@@ -83,10 +90,12 @@ class Generator:
         return (tags & ~self._categories if present & self._categories else tags) & ~absent | present
 
     def forms(self, words: Sequence[Word]) -> list[str]:
+        """Return each word's surface form, adjusted to its neighbours."""
         forms = [word.text if word.tags & self._fixed else self.form(word.text, word.tags) for word in words]
         return self._language.adjusted(forms, [word.tags for word in words])
 
     def form(self, lemma: str, tags: int) -> str:
+        """Inflect a lemma: by the listed forms, or else by the language's code, or else by the endings."""
         return (
             self._morphology.listed_form(lemma, tags)
             or self._language.inflected(lemma, tags)
@@ -95,13 +104,15 @@ class Generator:
 
 
 class Detokenizer:
+    """A joiner of word forms into running text, with capitals and spaces."""
+
     def __init__(self, language: str, tags: TagSet) -> None:
         self._tokenizer, self._kept = Tokenizer(language), tags.of("kept")
         self._mark = tags.of("punct")
         self._copied = tags.of("kept.unknown.punct.num")
 
     def write(self, forms: Sequence[str], words: Sequence[Word], source: str) -> tuple[str, list[Span]]:
-        """The text, and each word's span in it."""
+        """Return the text, and each word's span in it."""
         text, spans = self._tokenizer.detokenize_with_spans(self._capitalised(forms, words, source))
         spaces = {
             place: space
@@ -119,7 +130,7 @@ class Detokenizer:
         return "".join(parts), moved
 
     def _capitalised(self, forms: Sequence[str], words: Sequence[Word], source: str) -> Iterator[str]:
-        """A sentence starts with a capital unless its source does not, and so does a quoted one."""
+        """Yield the forms, capitalising a quoted sentence, and the start unless the source does not."""
         is_start, is_quoted, last = not (source[:1].islower() and source.isascii()), False, ""
         for form, word in zip(forms, words, strict=True):
             if form == '"':
@@ -134,7 +145,7 @@ class Detokenizer:
 
 
 def _space(one: Word, other: Word, source: str) -> str | None:
-    """Code and markup are spaced as in the source, and not as prose."""
+    """Return the space between two words of code or markup, as the source has it, or None for prose."""
     if one.text in _SPACED_BY_LANGUAGE or other.text in _SPACED_BY_LANGUAGE:
         return None
     left, right = (

@@ -9,21 +9,23 @@ from xindaya.engines.rules.notation.tags import Test, passes
 
 
 class Tagged(Protocol):
+    """Anything that a pattern can match: a source node or a target word."""
+
     tags: int
 
 
 class Variant(NamedTuple):
-    """A rule with each optional element either there or not."""
+    """A rule with each optional element either present or absent."""
 
     priority: int
     rule: Rule
     elements: tuple[int, ...]
     tests: tuple[Test, ...]
-    """Of the elements, and of the context after them."""
+    """The tests of those elements, followed by the tests of the context after them."""
 
 
 def variants_of(one: Pass) -> Iterator[Variant]:
-    """In the order in which they win: the rule written first, and with its optional elements if it can."""
+    """Yield a pass's variants in the order in which they win: earlier rules, then fuller variants."""
     priority = 0
     for rule in one.rules:
         for left_out in product(*((-1, index) for index in rule.optional)):
@@ -33,7 +35,10 @@ def variants_of(one: Pass) -> Iterator[Variant]:
 
 
 class MatchState(dict[int, "MatchState | None"]):
-    """The variants that match the nodes so far. It maps the next node's tags, under `mask`, to a state."""
+    """A state of the automaton, which holds the variants that match the nodes so far.
+
+    As a dict, it maps the next node's tags, under `mask`, to the next state, which is made at its first use.
+    """
 
     __slots__ = ("_depth", "_known", "_waiting", "mask", "matched")
 
@@ -58,12 +63,14 @@ class MatchState(dict[int, "MatchState | None"]):
 
 
 class Matcher:
+    """The automaton of one pass."""
+
     def __init__(self, one: Pass) -> None:
         self.from_right = one.from_right
         self.start = MatchState(list(variants_of(one)), 0, {})
 
     def matches(self, nodes: Sequence[Tagged], at: int) -> list[Variant]:
-        """Best first. `nodes` has START and END around it."""
+        """Return the variants that match at a place, best first. `nodes` has START and END around it."""
         found: list[Variant] = []
         state: MatchState | None = self.start
         place = at

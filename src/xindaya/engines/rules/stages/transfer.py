@@ -1,4 +1,4 @@
-"""Lexical transfer: choose the sense of each word, from its category and the words near it."""
+"""Lexical transfer, which chooses each word's sense, and structural transfer, which applies the templates."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -16,7 +16,7 @@ _SENSES_REMEMBERED = 100_000
 
 
 def choose_senses(words: Sequence[Node]) -> None:
-    """The sense that the nearest word calls for, or else the first that needs none."""
+    """Give each word the sense that the nearest word calls for, or else the first that needs none."""
     for at, word in enumerate(words):
         senses = word.readings[0].senses
         word.sense = senses[0] if len(senses) == 1 else _chosen(senses, words, at)
@@ -34,7 +34,7 @@ def _chosen(senses: Sequence[Sense], words: Sequence[Node], at: int) -> Sense:
 
 
 class TargetWords:
-    """Makes words of the target language, with the tags that its classes give them."""
+    """A maker of target words, which gives them the tags of their classes."""
 
     def __init__(self, language: Language, morphology: Morphology, tags: TagSet) -> None:
         self._language, self._morphology, self._tags = language, morphology, tags
@@ -42,12 +42,12 @@ class TargetWords:
         self._own_tags = lru_cache(_SENSES_REMEMBERED)(self._find_tags)
 
     def tags_of(self, text: str, tags: int) -> int:
-        """Those of the sense's head."""
+        """Return the tags that the target language gives the head of a sense."""
         _, head, own = self._own_tags(text, tags & (self._categories | self._kept))
         return own[head]
 
     def of(self, text: str, tags: int, sources: tuple[Span, ...]) -> tuple[list[Word], Word]:
-        """The words of a sense, and its head, which alone gets `tags`."""
+        """Return the words of a sense, and its head, which alone gets `tags`."""
         texts, head, own = self._own_tags(text, tags & (self._categories | self._kept))
         words = [Word(text, tags, sources) for text, tags in zip(texts, own, strict=True)]
         words[head].tags |= tags
@@ -66,6 +66,8 @@ class TargetWords:
 
 
 class Transfer:
+    """Structural transfer, which writes each phrase by its template, and hands features down to the words."""
+
     def __init__(self, words: TargetWords, tags: TagSet) -> None:
         self._words, self._governing = words, tags.of("governing")
         self._categories, self._features = tags.role("categories"), tags.role("features") & ~tags.of("word")
@@ -74,7 +76,10 @@ class Transfer:
         self._private = tags.of("kept.unknown")
 
     def branch(self, node: Node, added: int = 0, dropped: int = 0, sense: str = "") -> Branch:
-        """`added` and `dropped` are the features that the phrases above it decide."""
+        """Return a node's tree in the target.
+
+        The phrases above it decide `added`, `dropped` and any `sense`.
+        """
         if node.rule is None:
             return self._leaf(node, added, dropped, sense)
         templates, head = node.rule.templates, node.rule.head
@@ -102,6 +107,7 @@ class Transfer:
     def _handed(
         self, item: TemplateItem, is_head: bool, added: int, dropped: int, made: dict[int, Branch]
     ) -> tuple[int, int]:
+        """Return the features that an item of a template gains from its phrase, and those that it loses."""
         if not is_head:
             added, dropped = added & self._spreading, dropped & self._spreading
         if (partner := made.get(item.agrees_with)) and partner.head:
@@ -166,7 +172,7 @@ class Transfer:
 
 
 def _gather(words: list[Word], place: int, tag: int) -> list[Word]:
-    """The words that have the tag move to the place, lose the tag, and are returned."""
+    """Move the words that have a tag to a place, take the tag off them, and return them."""
     moved = [word for word in words if word.tags & tag]
     before, after = ([one for one in part if not one.tags & tag] for part in (words[:place], words[place:]))
     for word in moved:

@@ -14,7 +14,7 @@ _NO_SENSE = Sense("")
 
 
 class WordReading(NamedTuple):
-    """One way to take a word."""
+    """One morphological analysis of a word, with its senses and where they come from."""
 
     lemma: str
     tags: int
@@ -24,21 +24,22 @@ class WordReading(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Node:
-    """A word of the source, or a phrase."""
+    """A word of the source, or a phrase that a rule built."""
 
     tags: int
     span: Span
     readings: tuple[WordReading, ...] = ()
-    """Of a word. The first is the one that is chosen."""
+    """A word's possible readings. The first is the one that is chosen."""
     rule: Rule | None = None
     children: tuple[Node | None, ...] = ()
-    """One for each element of the rule's pattern."""
+    """A phrase's parts: one for each element of the rule's pattern, or None for an absent one."""
     depth: int = 0
     changed_by: tuple[Rule, ...] = ()
     sense: Sense = _NO_SENSE
 
     @property
     def head_word(self) -> Node:
+        """The word that is reached by following each phrase's head down."""
         node = self
         while node.rule:
             head = node.children[node.rule.head]
@@ -47,6 +48,7 @@ class Node:
         return node
 
     def words(self) -> Iterator[Node]:
+        """Yield the words under this node, in the source's order."""
         if not self.rule:
             yield self
         for child in filter(None, self.children):
@@ -55,7 +57,7 @@ class Node:
 
 @dataclass(slots=True, eq=False)
 class Word:
-    """A word of the target."""
+    """A word of the target, not yet inflected, with the spans of the source that it came from."""
 
     text: str
     tags: int
@@ -64,7 +66,7 @@ class Word:
 
 @dataclass(slots=True, eq=False)
 class Branch:
-    """What a Node became. `words` are in the target's order, and `parts` in the template's."""
+    """What a Node became in transfer. `words` are in the target's order, and `parts` in the template's."""
 
     node: Node
     parts: list[Branch | Word]

@@ -1,4 +1,4 @@
-"""From a Segment to words, each with its possible readings."""
+"""Morphological analysis: cut a Segment into words, and give each its possible readings."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,6 +28,8 @@ def _is_letter_as_name(tokens: Sequence[Token], at: int) -> bool:
 
 
 class WordAnalyser:
+    """A cached look-up of source words, in the lexicon and then in the public dictionary."""
+
     def __init__(
         self, language: Language, morphology: Morphology, dictionary: Dictionary, writes_numbers: bool
     ) -> None:
@@ -43,6 +45,7 @@ class WordAnalyser:
         self._possible = remembered(tags.possible)
 
     def read(self, segment: Segment) -> list[Node]:
+        """Return a segment's words in order. Each constraint is one word, which is kept as it must be."""
         text = blanked(segment.text, [constraint.span for constraint in segment.constraints])
         tokens = [part for token in self._language.tokens(text) for part in self._parts(token)]
         nodes, at, is_first = [], 0, True
@@ -66,7 +69,10 @@ class WordAnalyser:
         return sorted(nodes, key=lambda node: node.span) if segment.constraints else nodes
 
     def _is_word_first(self, token: Token) -> bool:
-        """For a target whose numbers can only be digits, which would lose the sense of "first"."""
+        """Return whether a number is better read as a word, for a target that can write only digits.
+
+        Digits would lose the sense of "first".
+        """
         is_ordinal = token.number and "ordinal" in token.number.features
         return token.text.lower() in self._lexicon or bool(is_ordinal)
 
@@ -80,7 +86,10 @@ class WordAnalyser:
             start += len(part)
 
     def _kept(self, span: Span, required: str, text: str) -> Node:
-        """A term plays the part of the word that it replaces. Anything else is like a name or a number."""
+        """Return a constraint's node.
+
+        A term acts as the word that it replaces; anything else as a name or number.
+        """
         known = self._readings(span.of(text).lower()) if required != span.of(text) else ()
         category = known[0].tags & (self._open | self._tags.of("adv")) if known else 0
         # Nothing moves across a tag, so tags stay nested.
@@ -136,12 +145,16 @@ class WordAnalyser:
         ]
 
     def _readings(self, form: str) -> Readings:
-        """A dictionary lists "books" too, which is seldom other than a form. "My" is a word of its own."""
+        """Return a form's readings, likeliest first.
+
+        A dictionary lists "books" too, which is seldom other than a form of "book". But "my" is a word of its
+        own.
+        """
         listed = set(self._morphology.listed_analyses(form))
         return self._ranked(sorted([*self._lemmas(form), (form, 0)], key=listed.__contains__))
 
     def _ranked(self, analyses: Sequence[tuple[str, int]]) -> Readings:
-        """By the rank of their files, and then as each word's entries are listed."""
+        """Return the analyses' readings, by the rank of their files, then in the order of their entries."""
         ranked: dict[tuple[str, int], tuple[tuple[int, int], WordReading]] = {}
         for lemma, given in analyses:
             for place, entry in enumerate(self._entries(lemma)):
@@ -161,7 +174,10 @@ class WordAnalyser:
     def _phrase(
         self, tokens: Sequence[Token], at: int, segment: Segment
     ) -> tuple[int, tuple[int, Readings]] | None:
-        """The longest. Its first word may be inflected, or its last."""
+        """Return the length and readings of the longest phrase that starts here.
+
+        Either end may be inflected.
+        """
         words = tuple(token.text for token in tokens[at : at + LONGEST_PHRASE])
         for length in range(len(words), 1, -1):
             span = Span(tokens[at].span.start, tokens[at + length - 1].span.end)

@@ -1,1 +1,1 @@
-"""X."""
+"""The data of training: subwords, the encoded corpus, data augmentation and micro-batches."""

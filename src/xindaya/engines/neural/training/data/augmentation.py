@@ -1,4 +1,4 @@
-"""Small changes to an example, new at each pass, that keep a network from learning rare words by heart."""
+"""Data augmentation: random changes to the examples, which are drawn anew in each epoch."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -19,13 +19,15 @@ _LATIN_PIECE = regex.compile(rf"{WORD_START}?[A-Za-z]+")
 _MIN_LETTERS = 4
 _COUNTS = (1, 1, 1, 2, 2, 3, 4)
 _SHARE_AS_NUMBERS, _SHARE_NOT_FROM_ONE = 0.15, 0.3
-# A stand-in takes a word's place, as a name does, or stands before or after it, as a tag does.
+# A placeholder takes a word's place, as a name does, or stands before or after it, as a tag does.
 _WAYS = ("instead", "instead", "instead", "instead", "before", "after")
 _SAMPLED_PAIRS, _MAX_CELLS = 10_000, 3_000_000
 _MIN_DICE, _MIN_TIMES, _GREATEST_SHARE = 0.35, 3, 0.05
 
 
 class Augmenter:
+    """Three remedies for overfitting on rare words: swapping copied words, BPE-dropout and concatenation."""
+
     def __init__(self, corpus: EncodedCorpus, config: TrainingConfig) -> None:
         self._config, self._tokens = config, corpus.tokens
         self._is_latin = [bool(_LATIN_PIECE.fullmatch(token)) for token in corpus.tokens]
@@ -36,11 +38,15 @@ class Augmenter:
         }
 
     def augment(self, examples: Sequence[Example], rng: random.Random) -> Sequence[Example]:
+        """Return the examples, changed at the rates that `swapping`, `splitting` and `joining` give."""
         examples = self._swap_and_split(examples, rng)
         return self._concatenate(list(examples), rng) if self._config.joining else examples
 
     def _concatenate(self, examples: list[Example], rng: random.Random) -> list[Example]:
-        """Trained on short sentences alone, a network cuts long ones short (Nguyen et al. 2021)."""
+        """Join some examples in twos. Trained on short sentences alone, a network cuts long ones short.
+
+        See Nguyen et al. (2021).
+        """
         rng.shuffle(examples)
         count = int(self._config.joining * len(examples) / 2)
         joined = examples[2 * count :]
@@ -68,7 +74,7 @@ class Augmenter:
         ]
 
     def _words(self, ids: list[int]) -> Iterator[tuple[int, Word]]:
-        """Those in Latin letters that follow a space, each with its place."""
+        """Yield each word in Latin letters that follows a space, with the index of its first token."""
         for start, token in enumerate(ids):
             if self._tokens[token].startswith(WORD_START):
                 end = start + 1
@@ -79,7 +85,10 @@ class Augmenter:
                     yield start, tuple(ids[start:end])
 
     def _copied_words(self, source: list[int], target: list[int]) -> list[Word]:
-        """Hints that the translation takes up. Once they are swapped, only copying gets them right."""
+        """Return the words on both sides, which are annotations that the translation uses.
+
+        Once they are swapped for others, only copying gets them right.
+        """
         shown = {word for _, word in self._words(source)}
         return sorted(shown.intersection(word for _, word in self._words(target))) if shown else []
 
@@ -89,7 +98,7 @@ class Augmenter:
                 ids[start : start + len(word)] = other
 
     def _split(self, ids: list[int], rng: random.Random) -> list[int]:
-        """BPE-dropout (Provilkov et al. 2020): a new word will come as characters, so known ones do too."""
+        """Apply BPE-dropout (Provilkov et al. 2020): new words come as characters, so known ones do too."""
         split: list[int] = []
         for token in ids:
             is_split = token in self._characters and rng.random() < self._config.splitting
@@ -98,6 +107,8 @@ class Augmenter:
 
 
 class DiceLexicon:
+    """A one-to-one lexicon of the tokens that plainly translate each other, by Dice's coefficient."""
+
     def __init__(self, corpus: EncodedCorpus) -> None:
         size = len(corpus.tokens)
         counts, cells, total, pairs = np.zeros((2, size)), [], 0, 0
@@ -125,7 +136,7 @@ class DiceLexicon:
         self._linked = {one: linked[one] for one in words if counts[0, one] <= most}
 
     def links(self, example: Example) -> list[tuple[int, int]]:
-        """The places of those that each side has once."""
+        """Return the source and target index of each linked pair that the example has just once."""
         source, target = (side.tolist() for side in example)
         return [
             (place, target.index(other))
@@ -135,6 +146,11 @@ class DiceLexicon:
 
 
 class PlaceholderAugmenter:
+    """Augmentation that teaches a network to copy placeholders, whether or not its corpus has any.
+
+    Words that translate each other are replaced by one placeholder, as in Crego et al. (2016), section 3.3.
+    """
+
     def __init__(self, corpus: EncodedCorpus, lexicon: DiceLexicon) -> None:
         self._lexicon, self._tokens = lexicon, corpus.tokens
         self._space = corpus.ids[WORD_START]
@@ -143,6 +159,7 @@ class PlaceholderAugmenter:
         self._continues_word = [bool(SPACED_CHARACTER.match(token)) for token in corpus.tokens]
 
     def augment(self, example: Example, rng: random.Random) -> Example:
+        """Return the example with up to four placeholders on both sides, unless it has some already."""
         sides: list[list[int]] = [side.tolist() for side in example]
         if not set(sides[0]).isdisjoint(self._placeholders):
             return example

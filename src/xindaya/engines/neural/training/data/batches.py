@@ -1,4 +1,4 @@
-"""An endless, shuffled stream of shards: examples of like length, up to a number of tokens."""
+"""An endless, shuffled and resumable stream of micro-batches, each of examples of like length."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -14,25 +14,30 @@ from xindaya.engines.neural.training.data.augmentation import Augmenter, DiceLex
 from xindaya.engines.neural.training.data.corpus import EncodedCorpus, Example, Ids
 
 _BLOCKS_IN_WINDOW = 128
-# A CPU compiles a bfloat16 product anew for each size, and keeps only so many. So a shard's height and
-# lengths are round numbers, with at most this many significant bits.
+# A CPU compiles a bfloat16 product anew for each size, and keeps only so many. So a micro-batch's height
+# and lengths are round numbers, with at most this many significant bits.
 _HEIGHT_BITS, _LENGTH_BITS = 3, 4
 
 
 class DataPosition(NamedTuple):
-    """With the seed, this decides all that follows."""
+    """A place in the stream. With the seed, it decides all the micro-batches that follow."""
 
     window: int = 0
     micro_batch: int = 0
 
 
 class MicroBatch(NamedTuple):
+    """The examples of one forward and backward pass. `source` is [B, S] and `target` [B, T], both padded."""
+
     source: Ids
     target: Ids
     is_replay: bool = False
+    """In fine-tuning: whether the student is to match the base's predictions, and not the target."""
 
     @classmethod
     def of(cls, examples: Sequence[Example], is_replay: bool = False) -> "MicroBatch":
+        """Pad examples into a micro-batch."""
+
         def block(sentences: Sequence[Ids]) -> Ids:
             lengths = np.array([len(ids) for ids in sentences])
             padded = np.full((len(sentences), _padded_length(int(lengths.max()))), PADDING, np.int32)
@@ -43,16 +48,23 @@ class MicroBatch(NamedTuple):
         return cls(block(sources), block(targets), is_replay)
 
     def tensors(self, device: torch.device) -> list[torch.Tensor]:
+        """Return the source and the target as tensors on a device."""
         return [torch.from_numpy(ids).long().to(device) for ids in (self.source, self.target)]
 
 
 BatchStream = Iterator[tuple[MicroBatch, DataPosition]]
 WindowReader = Callable[[list[int], random.Random], Sequence[tuple[list[Example], bool]]]
+"""Turns a window's item indices into the examples of each micro-batch, each with its `is_replay`."""
 
 
 def batch_stream(
     read: WindowReader, size: int, window_size: int, seed: int, start: DataPosition
 ) -> BatchStream:
+    """Yield micro-batches for ever, each with the position after it.
+
+    Each epoch shuffles `size` items, and deals them into windows of at most `window_size`. Only one window is
+    in memory at a time, and each has its own random numbers, so the stream can resume anywhere.
+    """
     windows_in_epoch = -(-size // window_size)
     for window in count(start.window):
         epoch, part = divmod(window, windows_in_epoch)
@@ -65,6 +77,7 @@ def batch_stream(
 def training_batches(
     corpus: EncodedCorpus, lexicon: DiceLexicon, config: TrainingConfig, seed: int, start: DataPosition
 ) -> BatchStream:
+    """Return the stream of augmented micro-batches for training from scratch."""
     augmenter, placeholders = Augmenter(corpus, config), PlaceholderAugmenter(corpus, lexicon)
 
     def read(blocks: list[int], rng: random.Random) -> list[tuple[list[Example], bool]]:
@@ -79,13 +92,17 @@ def training_batches(
 
 
 def shuffled_buckets(examples: Sequence[Example], tokens: int, rng: random.Random) -> list[list[Example]]:
+    """Group examples by length, and return the groups in a random order."""
     buckets = [[examples[index] for index in bucket] for bucket in bucket_by_length(examples, tokens)]
     rng.shuffle(buckets)
     return buckets
 
 
 def bucket_by_length(examples: Sequence[Example], tokens: int) -> Iterator[list[int]]:
-    """Indices. With padding, the two sides of a group average at most `tokens`, unless it is one example."""
+    """Yield the indices of each group of examples of like length.
+
+    With padding, the two sides of a group average at most `tokens`, unless it is a single example.
+    """
     lengths = [(_padded_length(len(source)), _padded_length(len(target))) for source, target in examples]
 
     def order(index: int) -> tuple[int, int]:
@@ -116,4 +133,5 @@ def _unit(number: int, bits: int) -> int:
 
 
 def bucketed(examples: Sequence[Example], tokens: int) -> list[MicroBatch]:
+    """Return the examples as micro-batches, in order of length."""
     return [MicroBatch.of([examples[at] for at in bucket]) for bucket in bucket_by_length(examples, tokens)]

@@ -27,7 +27,7 @@ _IDS_FILE, _ENDS_FILE, _TOKENS_FILE = "ids", "ends", "tokens.safetensors"
 
 
 def encode_corpus(pairs: Iterable[Pair], count: int, folder: Path, longest: int) -> None:
-    """`folder` holds the SentencePiece model already, and any hints."""
+    """Write the pairs as token ids into `folder`, which has the SentencePiece model and any annotations."""
     model: Any = sentencepiece.SentencePieceProcessor(model_proto=(folder / SUBWORDS_FILE).read_bytes())
     pieces = model.id_to_piece(list(range(len(model))))
     counts, skipped, stream = np.zeros((2, len(pieces)), np.int64), 0, iter(pairs)
@@ -52,6 +52,7 @@ def encode_corpus(pairs: Iterable[Pair], count: int, folder: Path, longest: int)
 
 
 def report_overlong(kept: int, skipped: int, longest: int) -> None:
+    """Warn of the pairs that were skipped for their length, or raise an InputError if none was kept."""
     advice = "Split the pairs into sentences, or raise longest_sentence in a `config=` file."
     if not kept:
         raise InputError(f"Every pair has a side of more than {longest} subwords. {advice}")
@@ -60,7 +61,7 @@ def report_overlong(kept: int, skipped: int, longest: int) -> None:
 
 
 def _save_tokens(path: Path, pieces: list[str], counts: NDArray[np.int64], is_annotated: bool) -> None:
-    """The network gets only the pieces in use, and their characters. Those that it may write come first."""
+    """Write the network's vocabulary: the pieces in use and their characters, with the target's first."""
 
     def usable(side: int) -> NDArray[np.bool_]:
         used = {pieces[index] for index in np.flatnonzero(counts[side]) if index != END} | {*PLACEHOLDERS}
@@ -69,7 +70,7 @@ def _save_tokens(path: Path, pieces: list[str], counts: NDArray[np.int64], is_an
 
     is_readable, is_writable = usable(0), usable(1)
     if is_annotated:
-        # A hint is copied most easily if both sides spell it with the same pieces.
+        # An annotation is copied most easily if both sides spell it with the same pieces.
         is_english = np.array([piece.removeprefix(WORD_START).isascii() for piece in pieces])
         is_readable, is_writable = is_readable | is_writable, is_writable | (is_readable & is_english)
     order = np.concatenate([np.flatnonzero(is_writable), np.flatnonzero(is_readable & ~is_writable)])
@@ -86,6 +87,8 @@ def _save_tokens(path: Path, pieces: list[str], counts: NDArray[np.int64], is_an
 
 
 class EncodedCorpus:
+    """The files that `encode_corpus` wrote, read a block at a time, and the network's vocabulary."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.is_annotated = (folder / ANNOTATIONS_FILE).exists()
@@ -101,7 +104,7 @@ class EncodedCorpus:
             Subwords(folder / SUBWORDS_FILE, frozenset(known), splits_unknown=True)
             for known in (self.readable, self.writable)
         ]
-        """Of the source, and of the target."""
+        """The tokenizer of the source, and that of the target."""
         self.pairs = int(self.target_counts[END])
         self.blocks = -(-self.pairs // BLOCK_PAIRS)
         both = int(stored.array("source_counts", 1, np.int64).sum() + self.target_counts.sum())
@@ -109,13 +112,14 @@ class EncodedCorpus:
         if sizes != [4 * both, 8 * (2 * self.pairs + 1)]:
             raise ValueError("the encoded corpus was cut short")
         self.size = both // 2
-        """In tokens: the mean of the two sides, as for a batch."""
+        """The number of tokens: the mean of the two sides, as for a batch."""
 
     def __reduce__(self) -> tuple[type["EncodedCorpus"], tuple[Path]]:
-        """Another process opens the same files."""
+        """Pickle only the folder, so that another process opens the same files."""
         return EncodedCorpus, (self._folder,)
 
     def read(self, blocks: Sequence[int]) -> list[Example]:
+        """Return the examples of the given blocks."""
         examples: list[Example] = []
         for block in blocks:
             # Pages count as the process's memory until they are unmapped, so each block is mapped anew.
@@ -127,10 +131,11 @@ class EncodedCorpus:
         return examples
 
     def sample(self, pairs: int) -> list[Example]:
-        """About so many, from all over the corpus."""
+        """Return about so many examples, from all over the corpus."""
         return self.read(range(0, self.blocks, max(1, self.pairs // pairs)))
 
     def encode(self, pair: Pair) -> Example:
+        """Return a pair of texts as token ids."""
         source, target = (
             np.array([*(self.ids.get(token, UNKNOWN) for token in side.encode(text).tokens), END], np.int32)
             for side, text in zip(self.subwords, pair, strict=True)

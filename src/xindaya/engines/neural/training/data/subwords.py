@@ -1,4 +1,4 @@
-"""Learn one set of subwords for both languages: byte-pair encoding (Sennrich et al. 2016)."""
+"""Preprocess the training text, and learn a joint byte-pair encoding (Sennrich et al. 2016)."""
 
 import io
 import math
@@ -30,7 +30,7 @@ _BYTES, _CONTROLS = 256, 2
 
 
 def preprocess_pairs(pairs: Iterable[Pair], source: str, target: str, tokenized: bool) -> Iterator[Pair]:
-    """Pairs as the engine will meet them."""
+    """Yield the pairs as the pipeline would give them to the engine: normalised, and with placeholders."""
 
     def spelt(texts: Iterable[str], language: str) -> Iterator[str]:
         if not tokenized:
@@ -43,7 +43,7 @@ def preprocess_pairs(pairs: Iterable[Pair], source: str, target: str, tokenized:
 
 
 def _mask_shared(source: str, target: str, tokenized: bool) -> Pair:
-    """For what both sides keep unchanged."""
+    """Replace the protected text that both sides have with placeholders."""
     if not (kept := _protected(source, tokenized)):
         return source, target
     waiting: dict[str, list[Span]] = {}
@@ -72,7 +72,7 @@ def _masked(text: str, spans: list[Span]) -> str:
 def learn_subwords(
     pairs: Iterable[Pair], merges: int | None, tokenized: bool, seed: int
 ) -> tuple[bytes, int]:
-    """A SentencePiece model, and its number of merges. Every character of the corpus is a piece."""
+    """Return a SentencePiece model, and its number of merges. Every character of the corpus is a piece."""
     sample, characters, words = _survey(pairs, seed)
     if merges is None:
         merges = min(_MAX_MERGES, int(_MERGES_BY_ROOT_OF_WORDS * math.sqrt(words)))
@@ -101,7 +101,7 @@ def learn_subwords(
 
 
 def _survey(pairs: Iterable[Pair], seed: int) -> tuple[list[str], set[str], float]:
-    """An even sample of bounded size, every character, and about how many words there are."""
+    """Return an even sample of bounded size, every character, and about how many words there are."""
     sample: list[str] = []
     characters, chance, size, total = set[str](), 1.0, 0, 0
     rng = random.Random(seed)

@@ -1,4 +1,7 @@
-"""X."""
+"""The entry point of a training job, which joins the process group if there is one.
+
+Nothing heavy is imported.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -11,9 +14,9 @@ from xindaya.engines.neural.training.distributed.process_group import CURRENT_GR
 def run_on_rank_0(
     work: Callable[[int | None], Result], hardware: Hardware, facts: Mapping[str, str]
 ) -> Result:
-    """The first process does `work`, given its threads, and all of them return or raise what it does.
+    """Call `work` with its number of threads on rank 0, and return or raise the same in every process.
 
-    `facts` must be the same in all.
+    `facts`, such as the arguments of the call, must be the same in all.
     """
     launch = LaunchEnv.read()
     if launch.world_size == 1:

@@ -1,8 +1,4 @@
-"""The processes that train one model: one alone, or those that torchrun began. Nothing heavy is imported.
-
-The first does the whole job as if it were alone, and the others only carry out its orders. So the clock,
-Ctrl-C and the disk each count in one place, and the processes cannot come to differ over them.
-"""
+"""The interface of a process group, and the group of one process. Nothing heavy is imported."""
 
 import os
 import tempfile
@@ -23,7 +19,7 @@ Result = TypeVar("Result")
 
 
 class LaunchEnv(NamedTuple):
-    """This process's place among all of them, and among those of its machine."""
+    """This process's rank and the world size, overall and on its own machine."""
 
     rank: int = 0
     world_size: int = 1
@@ -32,6 +28,7 @@ class LaunchEnv(NamedTuple):
 
     @classmethod
     def read(cls) -> "LaunchEnv":
+        """Read torchrun's environment variables, or return the values of a single process."""
         # Other launchers set RANK too, for programs that are not meant to work together.
         if "TORCHELASTIC_RUN_ID" not in os.environ:
             return cls()
@@ -39,36 +36,44 @@ class LaunchEnv(NamedTuple):
 
 
 class Relayed(Exception):
-    """The cause of an error that other processes raise too."""
+    """The `__cause__` of an error that other processes raise too, so that it is printed only once."""
 
 
 class ProcessGroup:
-    """Of one process. `TorchrunGroup` is that of several."""
+    """The single-process case of distributed training. `TorchrunGroup` is the case of several."""
 
     rank, world_size = 0, 1
 
     def execute(self, command: Callable[[Any], Result], state: object = None) -> list[Result]:
+        """Run a command in every process, and return each one's result, or raise the error of any.
+
+        Only rank 0 calls this, and its command gets `state`. Each other rank passes a state of its own.
+        """
         return [command(state)]
 
     def broadcast(self, tensors: "Iterable[Tensor]") -> None:
-        pass
+        """Overwrite the tensors with those of rank 0. Every process calls this, within a command."""
 
     def gradient_reducer(self, parameters: "Iterable[nn.Parameter]") -> Callable[[float], float]:
+        """Return a function that sums the parameters' `grad`s, in place, and a loss over all processes.
+
+        Every process makes one, and calls it, within the same commands.
+        """
         return lambda loss: loss
 
     def own_share(self, items: Sequence[Item]) -> Sequence[Item]:
-        """This process's part."""
+        """Return the items that this process is to work on."""
         return items[self.rank :: self.world_size]
 
     def require_shared(self, folder: Path) -> None:
-        """Every process must see the place where `folder`, an absolute path, is or will be."""
+        """Raise an InputError unless every process sees the place of `folder`, an absolute path."""
         if self.world_size > 1:
             place = next(path for path in folder.parents if path.is_dir())
             with tempfile.TemporaryDirectory(prefix=".xindaya-", dir=place) as marker:
                 self.execute(partial(_require_seen, Path(marker)))
 
     def announce(self, tokens: int, batches: int) -> None:
-        """Say how a step is shared."""
+        """Log how a step is shared among the processes, and warn if some will be idle."""
         if self.world_size > 1:
             sizes = self.world_size, f"{tokens:,}", batches
             log.info("%d processes share each step's %s tokens, in %d micro-batches.", *sizes)

@@ -1,4 +1,4 @@
-"""How the processes of torchrun talk: orders, results, errors and Ctrl-C."""
+"""The process group under torchrun, which carries commands, results, errors and Ctrl-C between the ranks."""
 
 import _thread
 import atexit
@@ -24,12 +24,14 @@ from xindaya.engines.neural.settings import Device, Hardware
 from xindaya.engines.neural.training.distributed.process_group import LaunchEnv, ProcessGroup, Relayed
 from xindaya.engines.neural.training.distributed.workers import RankState, Workers
 
-# The first process may work alone for hours. It calls the roll meanwhile, so a long silence means a fault.
+# Rank 0 may work alone for hours. It sends heartbeats meanwhile, so a long silence means a fault.
 _HEARTBEAT_SECONDS, _TIMEOUT_SECONDS = 1.0, 1800.0
 Result = TypeVar("Result")
 
 
 class _Failure(NamedTuple):
+    """An exception on its way to the other processes."""
+
     error: BaseException
     trace: str
 
@@ -46,10 +48,12 @@ class _Failure(NamedTuple):
 
 
 def _heartbeat(_: object) -> None:
-    """The reply is all that is wanted."""
+    """Do nothing: that every process replies is all that is wanted."""
 
 
 class TorchrunGroup(ProcessGroup):
+    """The processes that torchrun started. Messages go through Gloo, and on GPUs tensors go through NCCL."""
+
     def __init__(self, launch: LaunchEnv) -> None:
         self.rank, self.world_size, self._launch = launch.rank, launch.world_size, launch
         self._name = f"{self.rank} (on {socket.gethostname()})"
@@ -59,13 +63,14 @@ class TorchrunGroup(ProcessGroup):
         self._timeout = timedelta(seconds=_TIMEOUT_SECONDS)
         with self._collective():
             if not distributed.is_initialized():
-                # It stays for any later training, since a second one would find the first's addresses.
+                # The default group stays for any later training: a new one would find its stale addresses.
                 distributed.init_process_group("gloo")
                 atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
             self._messages = distributed.new_group(backend="gloo", timeout=self._timeout)
         self._tensors = self._messages  # The group for gradients and weights. On GPUs, it becomes NCCL's.
 
     def participate(self, work: Callable[[], Result], hardware: Hardware, facts: Mapping[str, str]) -> Result:
+        """Check that the processes agree, and then do `work` on rank 0, or run its commands on any other."""
         with ExitStack() as stack:
             stack.callback(self._leave)
             self._compare({"version of Xindaya": VERSION})
@@ -106,6 +111,7 @@ class TorchrunGroup(ProcessGroup):
         return chosen_device(wanted)
 
     def _lead(self, work: Callable[[], Result]) -> Result:
+        """Do the work, with heartbeats, and broadcast how it ended."""
         heartbeats = threading.Thread(target=self._send_heartbeats, daemon=True)
         heartbeats.start()
         try:
@@ -129,14 +135,18 @@ class TorchrunGroup(ProcessGroup):
                 self.execute(_heartbeat)
 
     def _follow(self, state: RankState) -> Any:
+        """Run rank 0's commands, and return its last message, which says how the work ended."""
         while isinstance(message := self._broadcast_message(None), bytes):
-            # The first process has heard of any error, and decides what follows from it.
+            # Rank 0 has heard of any error, and decides what follows from it.
             with suppress(Exception):
                 self._run_and_gather(lambda: pickle.loads(message)(state))
         return message
 
     def _stop(self, *_: object) -> None:
-        """Only the first process acts on it, and only once, however many of them get the signal."""
+        """Handle SIGINT or SIGTERM.
+
+        Only rank 0 acts on it, and only once, however many ranks get the signal.
+        """
         was_stopping, self._is_stopping = self._is_stopping, True
         if not self.rank and not was_stopping:
             raise KeyboardInterrupt
@@ -184,7 +194,7 @@ class TorchrunGroup(ProcessGroup):
         except Exception as error:
             if self._breakdown:
                 raise
-            # The others are waiting in some `gather`, or soon will be, and get this in place of a value.
+            # The others are waiting in some `_gather`, or soon will be, and get this in place of a value.
             if not self._is_abandoned:
                 self._exchange(_Failure.of(self._with_rank(error)))
             raise
@@ -197,7 +207,11 @@ class TorchrunGroup(ProcessGroup):
         return error
 
     def _gather(self, value: Result) -> list[Result]:
-        """Within an order, every process's value. It must come before any other collective there."""
+        """Return every process's value, or raise the error that any sent in place of one.
+
+        Within a command, this must come before any other collective, so that a process that has failed is not
+        waited for.
+        """
         values = self._exchange(value)
         for one in values:
             if isinstance(one, _Failure):
@@ -221,7 +235,10 @@ class TorchrunGroup(ProcessGroup):
 
     @contextmanager
     def _collective(self) -> Iterator[None]:
-        """Around collectives. Once one has failed, the processes are out of step for good."""
+        """Turn a collective's failure into a ModelError.
+
+        After one, the processes are out of step for good.
+        """
         if not self._breakdown:
             try:
                 yield
@@ -238,10 +255,11 @@ class TorchrunGroup(ProcessGroup):
 
 
 class _Weights(nn.Module):
-    """DistributedDataParallel expects one backward pass at a time, and as many in every process.
+    """A module whose backward pass adds nothing, and only makes DistributedDataParallel reduce the gradients.
 
-    Shards run side by side, and a process may have none. So they accumulate their gradients, as under
-    `no_sync`, and the one pass that it sees adds nothing to them.
+    DistributedDataParallel expects one backward pass at a time, and as many in every process. But
+    micro-batches run side by side, and a process may have none. So they accumulate their gradients outside
+    it, as under `no_sync`.
     """
 
     def __init__(self, parameters: Iterable[nn.Parameter]) -> None:

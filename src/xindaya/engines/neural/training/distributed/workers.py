@@ -1,4 +1,4 @@
-"""The threads that training runs on."""
+"""The threads of one process, and an object of which every process has a replica."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,7 +19,10 @@ Replica = TypeVar("Replica")
 
 
 class Workers:
-    """A small network's products are too small to share, so each thread takes whole shards instead."""
+    """The device, the process group and the thread pools of one process.
+
+    A small network's matrix products are too small to share, so each thread takes whole micro-batches.
+    """
 
     def __init__(self, threads: int, device: torch.device) -> None:
         self.device, self.group, self._threads = device, CURRENT_GROUP.get(), threads
@@ -27,7 +30,7 @@ class Workers:
         self._pools: dict[int, ThreadPoolExecutor] = {}
 
     def run(self, work: Callable[[], Result]) -> Result:
-        """Ctrl-C reaches only the main thread. Off it, `work` can stop where its state is whole."""
+        """Run `work` off the main thread, which alone gets Ctrl-C, so that it stops only at a `check`."""
         callers_threads = torch.get_num_threads()
         try:
             with ThreadPoolExecutor(1, initializer=_prepare, initargs=(1, self.device)) as leader:
@@ -46,11 +49,15 @@ class Workers:
             torch.set_num_threads(callers_threads)
 
     def check(self) -> None:
+        """Raise Stopped if Ctrl-C has come."""
         if self._stop.is_set():
             raise Stopped
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item], at_once: int) -> Iterator[Result]:
-        """In order. Threads beyond `at_once` help inside each product."""
+        """Yield the results in order, working on up to `at_once` items.
+
+        Spare threads help inside each product.
+        """
         count = min(at_once, self._threads) if self.device.type == "cpu" else 1
         if count not in self._pools:
             self._pools[count] = ThreadPoolExecutor(
@@ -72,18 +79,21 @@ def _prepare(threads: int, device: torch.device) -> None:
 
 @dataclass
 class RankState:
+    """What a process keeps from one command to the next."""
+
     workers: Workers
     replica: Any = None
 
 
 class Replicas(Generic[Replica]):
-    """For the first process, within `Workers.run`. Only the latest may be used.
+    """Rank 0's handle on an object of which every process has a copy.
 
-    With several processes, functions and their arguments are pickled.
+    Use it within `Workers.run`, and use only the latest one that was made. With several processes, functions
+    and their arguments are pickled.
     """
 
     def __init__(self, build: Callable[..., Replica], workers: Workers) -> None:
-        """Each process calls `build(workers=...)` with its own."""
+        """Have each process call `build(workers=...)` with its own workers."""
         self._group, self._state = workers.group, RankState(workers)
         self._group.execute(partial(_build, build), self._state)
         self.own: Replica = self._state.replica
@@ -91,27 +101,26 @@ class Replicas(Generic[Replica]):
     def call(
         self, method: Callable[Concatenate[Replica, P], Result], *args: P.args, **kw: P.kwargs
     ) -> Result:
+        """Call a method of every replica, and return rank 0's result, or raise the error of any."""
         results: list[Result] = self._group.execute(partial(_call, method, args, kw), self._state)
         return results[0]
 
     def map(
         self, work: Callable[[Replica, Item], Result], items: Sequence[Item], at_once: int
     ) -> list[Result]:
-        """As `Workers.map`, with the items shared among the processes."""
+        """Return `work(replica, item)` for each item, sharing them among the processes and threads."""
         parts = self._group.execute(partial(_map, work, items, at_once), self._state)
         return [parts[index % len(parts)][index // len(parts)] for index in range(len(items))]
 
 
 def _build(build: Callable[..., object], state: RankState) -> None:
-    # The last one's memory is needed for the next.
+    # Free the last replica first: its memory is needed for the next.
     state.replica = None
     state.replica = build(workers=state.workers)
 
 
-def _call(
-    method: Callable[..., Any], arguments: Sequence[Any], options: dict[str, Any], state: RankState
-) -> Any:
-    return method(state.replica, *arguments, **options)
+def _call(method: Callable[..., Any], args: Sequence[Any], kw: dict[str, Any], state: RankState) -> Any:
+    return method(state.replica, *args, **kw)
 
 
 def _map(work: Callable[[Any, Any], Any], items: Sequence[Any], at_once: int, state: RankState) -> list[Any]:

@@ -1,1 +1,1 @@
-"""X."""
+"""From micro-batches to new weights: the loss, gradient accumulation and the optimisers."""

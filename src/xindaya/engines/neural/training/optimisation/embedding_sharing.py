@@ -1,6 +1,7 @@
-"""Let a Chinese subword's embedding be its own vector plus those of its translations and its characters.
+"""Graph-based lexical embedding sharing (Wu and Monz 2023), whose key in a config file is `kinship`.
 
-A rare word then starts near its meaning, and learns from its kin (Wu and Monz 2023).
+A Chinese subword's embedding is its own vector plus a share of those of its translations and its characters.
+A rare word then starts near its meaning, and learns from those neighbours.
 """
 
 import numpy as np
@@ -14,12 +15,15 @@ from xindaya.engines.neural.training.data.corpus import EncodedCorpus
 
 _SAMPLED_PAIRS, _MAX_CELLS, _ITERATIONS = 40_000, 5_000_000, 5
 _MIN_SHARE, _SHARE_OF_CHARACTERS = 0.05, 0.7
-# Without this, a word that is seen once would take in all of its sentence.
+# Without this smoothing, a word that is seen once would be linked to every word of its sentence.
 _UNSEEN_USES = 1.5
 
 
 class EmbeddingSharing:
-    """The embeddings are (I + K) V. The network holds only that product, and the optimiser moves V."""
+    """A sparse graph K over the vocabulary, which makes the embeddings (I + K) V.
+
+    The network holds only that product, and the optimiser moves V.
+    """
 
     def __init__(self, corpus: EncodedCorpus, device: torch.device) -> None:
         is_chinese = np.array([bool(HAN_PIECE.fullmatch(token)) for token in corpus.tokens])
@@ -36,16 +40,16 @@ class EmbeddingSharing:
         )
 
     def mix(self, vectors: Tensor) -> None:
-        """V becomes (I + K) V."""
+        """Turn V, [tokens, width], into (I + K) V, in place."""
         vectors.index_add_(0, self._words, vectors[self._neighbours] * self._shares)
 
     def backpropagate(self, gradient: Tensor) -> None:
-        """The gradient of (I + K) V becomes that of V."""
+        """Turn the gradient of (I + K) V into that of V, in place."""
         gradient.index_add_(0, self._neighbours, gradient[self._words] * self._shares)
 
 
 def _translations(corpus: EncodedCorpus, is_chinese: NDArray[np.bool_]) -> list[NDArray[np.generic]]:
-    """Chinese subwords, target subwords, and the chance of the second given the first, by IBM Model 1."""
+    """Return Chinese subwords, target subwords and P(target | Chinese) by IBM Model 1, as three columns."""
     size, cells, widths, total = len(corpus.tokens), [], list[int](), 0
     for source, target in corpus.sample(_SAMPLED_PAIRS):
         # The end token serves as the empty word.

@@ -1,4 +1,4 @@
-"""A network's gradients, added up over shards and processes, and the optimiser that follows them."""
+"""One optimiser step: accumulate micro-batches' gradients over threads and processes, clip, and update."""
 
 import math
 from abc import ABC, abstractmethod
@@ -15,10 +15,14 @@ from xindaya.engines.neural.training.distributed.workers import Workers
 from xindaya.engines.neural.training.optimisation.optimisers import ParameterGroup, parameter_groups
 
 Gradients = tuple[float, Sequence[Tensor | None]]
+"""A micro-batch's loss, and its gradient for each parameter."""
 
 
 class Learner(ABC):
+    """A network with its optimiser. Every process has a replica, and all make the same updates."""
+
     forced = 0
+    """How many of each target's first tokens are given, such as a language tag, and so are not learnt."""
 
     def __init__(
         self, network: nn.Module, config: LoopConfig, workers: Workers, dtype: torch.dtype = torch.float32
@@ -35,6 +39,10 @@ class Learner(ABC):
         self._all_reduce = workers.group.gradient_reducer(self._parameters.values())
 
     def state(self) -> dict[str, Tensor]:
+        """Return the tensors of a checkpoint by name.
+
+        They are not copies, so a checkpoint can be read into them.
+        """
         state = {f"weights.{name}": tensor.detach() for name, tensor in self._parameters.items()}
         for group in self._groups:
             for index, moment in enumerate(group.moments, 1):
@@ -43,9 +51,14 @@ class Learner(ABC):
         return state
 
     def broadcast_state(self) -> None:
+        """Replace this replica's weights and moments with those of rank 0."""
         self.workers.group.broadcast(self.state().values())
 
     def step(self, batches: Sequence[MicroBatch], step: int, rate: float) -> float:
+        """Take an optimiser step at the learning rate `rate`, and return the loss of a token.
+
+        Nothing has changed if this raises Stopped, or a FloatingPointError.
+        """
         loss = self.compute_gradients(batches, step)
         norm = math.sqrt(sum(group.gradient.view(-1) @ group.gradient.view(-1) for group in self._groups))
         if not math.isfinite(loss + norm):
@@ -61,6 +74,10 @@ class Learner(ABC):
         return loss
 
     def compute_gradients(self, batches: Sequence[MicroBatch], step: int) -> float:
+        """Leave the whole batch's gradient in the `grad`s of every process, and return the loss of a token.
+
+        Replayed micro-batches count in the gradient, but not in the loss.
+        """
         for group in self._groups:
             group.gradient.zero_()
         work = partial(self._forward_backward, step, sum(map(self.tokens_in, batches)))
@@ -75,10 +92,16 @@ class Learner(ABC):
         return self._all_reduce(losses) / max(1, corpus_tokens)
 
     def tokens_in(self, batch: MicroBatch) -> int:
+        """Return the number of target tokens that the loss covers."""
         return int((batch.target[:, self.forced :] != PADDING).sum())
 
     @abstractmethod
-    def _forward_backward(self, step: int, tokens: int, index: int, batch: MicroBatch) -> Gradients: ...
+    def _forward_backward(self, step: int, tokens: int, index: int, batch: MicroBatch) -> Gradients:
+        """Return the summed loss of a step's micro-batch `index`, and its gradient divided by `tokens`.
+
+        Several threads call this at once.
+        """
 
     @abstractmethod
-    def _update(self, group: ParameterGroup, step: int, rate: float) -> None: ...
+    def _update(self, group: ParameterGroup, step: int, rate: float) -> None:
+        """Update a group's weights from its clipped gradient."""

@@ -1,4 +1,4 @@
-"""Cross-entropy with label smoothing (Szegedy et al. 2016), over all tokens or a sample of them."""
+"""Cross-entropy with label smoothing (Szegedy et al. 2016), over the full softmax or a sampled one."""
 
 import numpy as np
 import torch
@@ -12,7 +12,10 @@ _ROUND_SIZE, _NEVER = 64, -1e4
 
 
 def sampling_probabilities(counts: NDArray[np.int64], size: int) -> NDArray[np.float64]:
-    """Each token's chance to be in a sample of at most about `size`. Common ones matter more to the sum."""
+    """Return each token's probability of being in a sample of at most about `size`.
+
+    Common tokens are likelier, since they matter more to the softmax's sum.
+    """
     weights, is_sampled = np.sqrt(counts + 1.0), 0 < 2 * size < len(counts)
     return np.minimum(1, size * weights / weights.sum()) if is_sampled else np.ones(len(counts))
 
@@ -25,10 +28,11 @@ def smoothed_loss(
     probabilities: NDArray[np.float64],
     rng: np.random.Generator,
 ) -> tuple[Tensor, Tensor]:
-    """The loss, and the negative log-likelihood, each summed over the N `targets`. `vectors` is [N, width].
+    """Return the smoothed loss and the negative log-likelihood, each summed over the N `targets`.
 
-    The output layer would be a third of the work. So only the targets and a sample of other tokens are
-    scored, and each of those stands for 1 / chance tokens in the softmax's sum (Bengio and Senécal 2008).
+    `vectors` is [N, width]. The output layer would be a third of the work, so only the targets and a sample
+    of other tokens are scored. Each of those stands for 1 / probability tokens in the softmax's sum (Bengio
+    and Senécal 2008).
     """
     probabilities = probabilities.copy()
     probabilities[targets] = 1
@@ -51,5 +55,5 @@ def smoothed_loss(
 
 
 def _rounded_up(values: Tensor, filler: float = 0) -> Tensor:
-    """A CPU compiles a bfloat16 product anew for each size that it meets, so sizes are kept few."""
+    """Pad the first dimension to a round size, since a CPU compiles a bfloat16 product anew for each size."""
     return functional.pad(values, (0, 0) * (values.dim() - 1) + (0, -len(values) % _ROUND_SIZE), value=filler)

@@ -20,7 +20,7 @@ _TABLES = ("embedding", "positions")
 
 
 class ParameterGroup(ABC):
-    """Parameters whose gradients lie in one tensor. Groups can be updated side by side."""
+    """Parameters whose gradients are views of one tensor, with their moments. Threads update whole groups."""
 
     def __init__(self, names: Sequence[str], gradient: Tensor, views: Sequence[Tensor], moments: int) -> None:
         self.gradient, self.views = gradient, dict(zip(names, views, strict=True))
@@ -28,10 +28,15 @@ class ParameterGroup(ABC):
 
     @abstractmethod
     def compute_update(self, step: int) -> None:
-        """Replace the gradient by the direction in which to descend. The first step is 1."""
+        """Replace the gradient with the update, which is yet to be scaled by the rate.
+
+        The first step is 1.
+        """
 
 
 class Adam(ParameterGroup):
+    """Parameters that Adam updates. The learner applies the decoupled weight decay."""
+
     def __init__(self, parameters: dict[str, Tensor]) -> None:
         tensors = list(parameters.values())
         gradient = tensors[0].new_zeros(sum(map(torch.numel, tensors)))
@@ -48,8 +53,9 @@ class Adam(ParameterGroup):
 
 
 class Muon(ParameterGroup):
+    """Matrices of one shape, [count, rows, columns], that Muon updates by their orthogonalised momentum."""
+
     def __init__(self, parameters: dict[str, Tensor], arithmetic: torch.dtype = torch.float32) -> None:
-        """They have one shape."""
         self._arithmetic = arithmetic
         gradient = torch.stack([torch.zeros_like(tensor) for tensor in parameters.values()])
         super().__init__(list(parameters), gradient, gradient.unbind(), moments=1)
@@ -62,7 +68,7 @@ class Muon(ParameterGroup):
 
 
 def orthogonalised(x: Tensor) -> Tensor:
-    """Each matrix of a stack with its singular values brought near 1, by Newton-Schulz iteration."""
+    """Bring the singular values of each matrix of a stack near 1, by Newton-Schulz iteration."""
     a, b, c = _NEWTON_SCHULZ
     is_tall = x.shape[1] > x.shape[2]
     x = x / (torch.linalg.matrix_norm(x, keepdim=True) + 1e-12)
@@ -81,7 +87,7 @@ def orthogonalised(x: Tensor) -> Tensor:
 def parameter_groups(
     network: nn.Module, optimiser: str, arithmetic: torch.dtype = torch.float32
 ) -> list[ParameterGroup]:
-    """Of like sizes, so that threads share them evenly."""
+    """Split a network's parameters into groups of like size, so that threads share the update evenly."""
     runs: dict[tuple[int, ...], list[dict[str, Tensor]]] = {}
     for name, parameter in network.named_parameters():
         is_matrix = optimiser == "muon" and parameter.dim() == 2 and not name.endswith(_TABLES)

@@ -8,7 +8,7 @@ import time
 import pytest
 
 import xindaya
-from tests.support.command import COMMAND, run
+from tests.support.command import COMMAND, invoke, run
 from tests.support.paths import TINY_MODEL
 
 TRANSLATE = ["translate", "--model", TINY_MODEL]
@@ -43,15 +43,15 @@ def test_text_file_and_standard_input_agree(tmp_path):
 
 
 def test_json_and_n_best():
-    record = json.loads(run(*TRANSLATE, CAT, "--json", "--n-best", "3").stdout)
+    record = json.loads(invoke(*TRANSLATE, CAT, "--json", "--n-best", "3").stdout)
     assert (record["text"], record["warnings"], len(record["alternatives"])) == (KATZE, [], 2)
     assert [KATZE[slice(*link["target"])] for link in record["links"]] == ["Die", "Katze", "schläft", "."]
-    rows = [line.split(" ||| ") for line in run(*TRANSLATE, CAT, "--n-best", "3").stdout.splitlines()]
+    rows = [line.split(" ||| ") for line in invoke(*TRANSLATE, CAT, "--n-best", "3").stdout.splitlines()]
     assert [row[1] for row in rows] == [KATZE, *(one["text"] for one in record["alternatives"])]
 
 
 def test_tokenized():
-    assert run(*TRANSLATE, CAT, "--tokenized").stdout == "Die Katze schläft .\n"
+    assert invoke(*TRANSLATE, CAT, "--tokenized").stdout == "Die Katze schläft .\n"
 
 
 def test_a_live_pipe_is_answered_line_by_line():
@@ -91,14 +91,14 @@ def test_the_output_may_not_be_the_input(link, tmp_path):
     source.write_text(CAT)
     if link:
         link(source, output := tmp_path / "alias.txt")
-    result = run(*TRANSLATE, "-i", source, "-o", output)
+    result = invoke(*TRANSLATE, "-i", source, "-o", output)
     assert (result.returncode, source.read_text()) == (1, CAT)
     assert "is the input" in result.stderr
 
 
 def test_threads_do_not_change_the_bytes():
     lines = "".join(f"The {'cat ' * (number % 3)}dog sleeps {number}.\n" for number in range(300)).encode()
-    one, four = (run(*TRANSLATE, "--json", "--threads", threads, stdin=lines).stdout for threads in (1, 4))
+    one, four = (invoke(*TRANSLATE, "--json", "--threads", threads, stdin=lines).stdout for threads in (1, 4))
     assert one == four != ""
 
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.command import COMMAND, run
+from tests.support.command import COMMAND, invoke, run
 from tests.support.paths import TINY_MODEL
 from xindaya import evaluate, write_corpus
 
@@ -38,7 +38,7 @@ def test_bad_input_gets_one_message_and_no_file(arguments, status, message, tmp_
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    result = run("corpus", *arguments.split(), cwd=tmp_path)
+    result = invoke("corpus", *arguments.split(), cwd=tmp_path)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (status, "", 1)
     assert message in result.stderr
     assert {path.name for path in tmp_path.iterdir()} == set(files)

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tarfile
+import venv
 
 import pytest
 
@@ -10,34 +11,35 @@ from tests.support.command import run
 from tests.support.paths import FIXTURES, ROOT, TINY_MODEL
 
 
+@pytest.fixture(scope="module")
+def environment(downloads, tmp_path_factory):
+    """Both routes install into this one, so that only the first spends time on the dependencies."""
+    venv.create(folder := tmp_path_factory.mktemp("venv"), symlinks=True)
+    return folder
+
+
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_a_fresh_install_translates(route, downloads, tmp_path):
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    programs = tmp_path / "venv" / "bin"
+def test_a_fresh_install_translates(route, environment, tmp_path, monkeypatch):
+    def pip(*arguments):
+        subprocess.run([sys.executable, "-m", "pip", "-q", "--python", environment, *arguments], check=True)
+
+    def translated(text, model, *options):
+        command = [environment / "bin" / "xindaya"]
+        return run("translate", text, "-m", model, *options, command=command, cwd=tmp_path).stdout
+
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     package = f"git+{ROOT.as_uri()}"
     if route == "wheel":
-        subprocess.run([programs / "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, ROOT], check=True)
+        pip("wheel", "--no-deps", "-w", tmp_path, ROOT)
         (package,) = tmp_path.glob("*.whl")
-    install = [programs / "pip", "install", "-q", "--no-compile", "--only-binary", ":all:"]
-    subprocess.run([*install, package], check=True)
-    assert not list(tmp_path.glob("venv/lib/*/site-packages/torch"))
+    if list(environment.glob("lib/*/site-packages/xindaya")):
+        pip("uninstall", "--yes", "xindaya")
+    pip("install", "--no-compile", "--only-binary", ":all:", package)
+    assert not list(environment.glob("lib/*/site-packages/torch"))
+
     model = "t5-small" if route == "wheel" else TINY_MODEL
-    result = run(
-        "translate",
-        "The cat sleeps.",
-        "--to",
-        "de",
-        "-m",
-        model,
-        command=[programs / "xindaya"],
-        cwd=tmp_path,
-    )
-    assert result.stdout.startswith("Die Katze")
+    assert translated("The cat sleeps.", model, "--to", "de").startswith("Die Katze")
     with tarfile.open(FIXTURES / "neural-v1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
-    result = run(
-        "translate", "den Hund gesehen", "-m", tmp_path / "transformer", command=[programs / "xindaya"]
-    )
-    assert result.stdout == "seen the dog\n"
-    result = run("translate", "我喜欢猫。", "--to", "en", "-m", "rules", command=[programs / "xindaya"])
-    assert result.stdout == "I like cats.\n"
+    assert translated("den Hund gesehen", tmp_path / "transformer") == "seen the dog\n"
+    assert translated("我喜欢猫。", "rules", "--to", "en") == "I like cats.\n"

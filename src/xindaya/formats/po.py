@@ -1,4 +1,4 @@
-"""Gettext PO catalogues. polib parses them, a batch of entries at a time, so that memory stays flat."""
+"""Read and write gettext PO files. polib parses a batch of entries at a time, so that memory stays flat."""
 
 import gettext
 import hashlib
@@ -14,6 +14,11 @@ import polib
 from xindaya.core.errors import InputError
 from xindaya.formats.plain import File, check_line, name_of, read_lines, write_lines
 
+UTF8_HEADER = {
+    "MIME-Version": "1.0",
+    "Content-Type": "text/plain; charset=UTF-8",
+    "Content-Transfer-Encoding": "8bit",
+}
 _LINES_AT_ONCE = 200
 # polib drops the last character of a line without looking whether it is the closing quote.
 _STRING_LINE = re.compile(r'(?:msg\w+(?:\[\d\])?\s*)?"(?:[^"\\]++|\\.)*+"')
@@ -25,14 +30,16 @@ _CHARSET = re.compile(rb"charset *= *([\w.:-]+)", re.IGNORECASE)
 _MANY = 5
 
 
-class Catalogue(NamedTuple):
+class PoFile(NamedTuple):
+    """A PO file's header fields, and its entries as a stream."""
+
     header: Mapping[str, str]
     entries: Iterator[tuple[int, polib.POEntry]]
-    """Each with its line. Obsolete ones are left out."""
+    """Each entry after its line number. Obsolete ones are left out."""
 
 
 class _Lines(str):
-    """polib calls `splitlines`, which would also break a string at U+2028 or a form feed."""
+    """A text that splits only at LF. polib calls `splitlines`, which would also split a string at U+2028."""
 
     def splitlines(self, keepends: bool = False) -> list[str]:
         return self.split("\n")
@@ -45,33 +52,43 @@ def declared_charset(data: bytes) -> str | None:
     return charset[1].decode() if charset else None
 
 
-def read_po(file: File, encoding: str | None = None, languages: Sequence[str] = ()) -> Catalogue:
+def read_po(file: File, encoding: str | None = None, languages: Sequence[str] = ()) -> PoFile:
+    """Read a PO file's header, and its entries lazily. `languages` narrow the guess at a legacy encoding."""
     lines = read_lines(file, encoding, languages=languages, declaration=declared_charset)
     batches = (_parse(batch, name_of(file)) for batch in _batches(lines, name_of(file)))
-    first = next(batches, Catalogue({}, iter(())))
-    return Catalogue(first.header, chain(first.entries, (entry for one in batches for entry in one.entries)))
+    first = next(batches, PoFile({}, iter(())))
+    return PoFile(first.header, chain(first.entries, (entry for one in batches for entry in one.entries)))
 
 
 def _batches(lines: Iterable[str], name: str) -> Iterator[list[tuple[int, str]]]:
-    """Whole entries, without comments other than flags: polib refuses some that gettext allows."""
+    """Yield whole entries as numbered lines, in batches.
+
+    Only flags and developers' comments are kept, since polib refuses some other comments that gettext allows.
+    """
     batch: list[tuple[int, str]] = []
     flags: list[tuple[int, str]] = []
+    comments: list[str] = []
     is_complete = True
     for number, line in enumerate(map(str.strip, lines), 1):
         if line.startswith("#~"):
-            flags.clear()
+            flags, comments = [], []
+        elif line.startswith("#.") and line[2:]:
+            comments.append(f"#. {line[2:].strip()}")
         elif line.startswith("#,"):
             flags.append((number, f"#, {line[2:]}"))
         elif line and not line.startswith("#"):
             if not _STRING_LINE.fullmatch(line):
                 raise _malformed(name, number)
             if line.startswith("msg"):
-                if is_complete and len(batch) > _LINES_AT_ONCE and not line.startswith("msgstr"):
-                    yield batch
-                    batch = []
+                if is_complete and not line.startswith("msgstr"):
+                    if len(batch) > _LINES_AT_ONCE:
+                        yield batch
+                        batch = []
+                    # An entry's place is its first flag or keyword, however many comments it has.
+                    batch += ((flags[0][0] if flags else number, comment) for comment in comments)
                 is_complete = line.startswith("msgstr")
             batch += [*flags, (number, _ESCAPE.sub(_resolve_ascii, line))]
-            flags.clear()
+            flags, comments = [], []
     if not is_complete:
         raise _malformed(name, batch[-1][0])
     if batch:
@@ -79,13 +96,13 @@ def _batches(lines: Iterable[str], name: str) -> Iterator[list[tuple[int, str]]]
 
 
 def _resolve_ascii(escape: re.Match[str]) -> str:
-    """The escapes of C that polib leaves as they are."""
+    """Resolve an escape of C that polib would leave as it is."""
     octal, hexadecimal, bell = escape.groups()
     code = int(octal, 8) if octal else int(hexadecimal, 16) if hexadecimal else 7 if bell else 0
     return polib.escape(chr(code)) if 0 < code < 128 else escape[0]
 
 
-def _parse(batch: list[tuple[int, str]], name: str) -> Catalogue:
+def _parse(batch: list[tuple[int, str]], name: str) -> PoFile:
     numbers, lines = zip(*batch, strict=True)
     try:
         # The closing newline keeps polib from taking the text for the name of a file.
@@ -93,7 +110,7 @@ def _parse(batch: list[tuple[int, str]], name: str) -> Catalogue:
     except OSError as error:
         place = re.search(r"\(line (\d+)\)", str(error))
         raise _malformed(name, numbers[int(place[1]) - 1 if place else 0]) from error
-    return Catalogue(parsed.metadata, ((numbers[max(entry.linenum or 1, 1) - 1], entry) for entry in parsed))
+    return PoFile(parsed.metadata, ((numbers[max(entry.linenum or 1, 1) - 1], entry) for entry in parsed))
 
 
 def _malformed(name: str, line: int) -> InputError:
@@ -109,14 +126,14 @@ def po_note(entry: polib.POEntry) -> str:
 
 
 def singular_and_plural_forms(header: Mapping[str, str]) -> tuple[int, int]:
-    """Which msgstr translates msgid, and which msgid_plural. In Arabic, the first is the form for zero."""
+    """Return the index of the msgstr for msgid, and of that for msgid_plural. In Arabic, the first is 1."""
     forms = forms_by_count(header.get("Plural-Forms", ""))
     return (forms[1], forms[_MANY]) if forms else (0, 1)
 
 
 @lru_cache(maxsize=16)
 def forms_by_count(plural_forms: str) -> tuple[int, ...]:
-    """The msgstr that each count takes, up to where rules repeat. Empty if the field is not valid."""
+    """Return the msgstr that each count takes, up to where rules repeat, or nothing for an invalid field."""
     if formula := re.search(r"plural\s*=\s*([^;]+)", plural_forms):
         with suppress(ValueError, ArithmeticError):
             return tuple(map(gettext.c2py(formula[1]), range(200)))
@@ -124,7 +141,7 @@ def forms_by_count(plural_forms: str) -> tuple[int, ...]:
 
 
 def form_count(plural_forms: str) -> int:
-    """0 for a template's `nplurals=INTEGER`."""
+    """Return the `nplurals` of a Plural-Forms field, or 0 for a template's `nplurals=INTEGER`."""
     count = re.search(r"nplurals\s*=\s*(\d)\b", plural_forms)
     return int(count[1]) if count else 0
 
@@ -132,17 +149,13 @@ def form_count(plural_forms: str) -> int:
 def write_po(
     stream: IO[bytes], pairs: Iterable[tuple[str, str]], source: str | None, target: str | None
 ) -> None:
-    header = {
-        "MIME-Version": "1.0",
-        "Content-Type": "text/plain; charset=UTF-8",
-        "Content-Transfer-Encoding": "8bit",
-        "Language": target and target.replace("-", "_"),
-        "X-Source-Language": source and source.replace("-", "_"),
-    }
+    """Write pairs as the entries of a PO file."""
+    languages = {"Language": target, "X-Source-Language": source}
+    header = UTF8_HEADER | {name: tag.replace("-", "_") for name, tag in languages.items() if tag}
 
     def lines() -> Iterator[str]:
         yield 'msgid ""\nmsgstr ""'
-        yield from (f'"{key}: {value}\\n"' for key, value in header.items() if value)
+        yield from (f'"{key}: {value}\\n"' for key, value in header.items())
         seen = {_digest("")}
         for number, (source_text, target_text) in enumerate(pairs, 1):
             yield ""

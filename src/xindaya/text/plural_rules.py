@@ -7,6 +7,8 @@ from typing import NamedTuple
 from xindaya.core.languages import base
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
+COUNTS_TRIED = 200
+"""The counts below this show all that a rule does, but for its form for millions."""
 
 
 class PluralRule(NamedTuple):
@@ -34,7 +36,7 @@ class PluralRule(NamedTuple):
 
 @cache
 def _forms(formula: str) -> tuple[int, ...]:
-    return tuple(map(gettext.c2py(formula), range(200)))
+    return tuple(map(gettext.c2py(formula), range(COUNTS_TRIED)))
 
 
 _SLAVIC_FEW = "n%10>=2 && n%10<=4 && (n%100<12 || n%100>14)"

@@ -9,7 +9,7 @@ import pytest
 from tests.support.documents import backwards, hostile, identity, opened, shouting, texts, translated
 from tests.support.scripted import saying
 from xindaya import InputError
-from xindaya.formats.documents.subtitles.spreading import spread
+from xindaya.formats.documents.subtitles.resegmentation import split_in_proportion
 
 
 def srt(*cues, step=2):
@@ -146,7 +146,7 @@ def test_spreading_gives_every_piece_a_word():
             ["a", "word,", "(long)", "« oui »", "quoi ?", "extraordinarily"], k=chance.randint(1, 12)
         )
         text, weights = " ".join(words), [chance.randint(1, 50) for _ in range(chance.randint(1, 8))]
-        pieces = [span.of(text) for span in spread(text, weights)]
+        pieces = [span.of(text) for span in split_in_proportion(text, weights)]
         assert "".join(pieces) == text
         assert len(pieces) == min(len(words), len(weights))
         assert all(piece.split()[0] in {word.split()[0] for word in words} for piece in pieces)

@@ -54,6 +54,8 @@ class Request:
     """The fragment identifiers (after `#`) by which other files of its folder link into the document."""
     source: str | None = None
     """The source language, if the user gave one. It narrows the guess at a legacy encoding."""
+    ignored_tags: frozenset[str] = frozenset()
+    """The names of HTML elements, in lower case, that count as `translate="no"`."""
 
     def text(self, declared: str | None = None) -> str:
         """Decode the file. `declared` is the encoding that it names itself, where its format lets it."""
@@ -86,7 +88,7 @@ class Document(Filter):
         """Yield a unit for each fragment. One with no key gets a hash of its text. Repeats are numbered."""
         seen = Counter[str]()
         for one in self.fragments:
-            numbered = key = one.key or text_key(one.segment.text)
+            numbered = key = one.key or f"{one.part}/" * bool(one.part) + text_key(one.segment.text)
             # The file may itself have a key that ends in such a number.
             while seen[numbered]:
                 seen[key] += 1

@@ -1,4 +1,4 @@
-"""Inline markup as a flat run of codes, of which the well-nested pairs become Tags."""
+"""Inline markup as a flat sequence of codes, of which the well-nested pairs become `PairedCode`s."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ class Code:
     opens: str | None = None
     closes: str | None = None
     end: Code | None = None
-    """In a Tag, the code that closes it."""
+    """The closing code, if this is the markup of a `PairedCode`."""
 
 
 Token = str | StandaloneCode[Code]
 
 
 def paired(tokens: Iterable[Token]) -> list[Node[Code]]:
-    """A code that has no partner, or whose pair would cross another, stays an Atom."""
+    """Nest tokens into a tree. A code with no partner, or whose pair crosses another, stays standalone."""
     nodes: list[Node[Code]] = []
     starts: list[tuple[int, Code]] = []
     waiting: Counter[str | None] = Counter()
@@ -46,6 +46,7 @@ def paired(tokens: Iterable[Token]) -> list[Node[Code]]:
 
 
 def flattened(nodes: Iterable[Node[Code]]) -> Iterator[str | Code]:
+    """Yield the text and the codes of a tree, in order. It is the inverse of `paired`."""
     for node in nodes:
         if isinstance(node, PairedCode):
             assert node.markup.end

@@ -1,4 +1,9 @@
-"""A fragment of text with inline markup, as one Segment, and that markup around its translation."""
+"""Hide a paragraph's inline codes from the pipeline, and put them back around its translation.
+
+The terms are XLIFF's. A format describes its text as a tree of strings, paired codes and standalone codes.
+`TextFragment` flattens the tree into a `Segment`, with a `Mark` for each code, and builds a new tree from the
+marks of the translation.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +24,7 @@ from xindaya.text.words import LETTER, WIDE_CHARACTER, trimmed
 Markup = TypeVar("Markup")
 
 MAX_DEPTH = 100
-"""Of tags within a fragment. Each format refuses more, keeps it as an Atom, or starts a new fragment."""
+"""The deepest nesting of paired codes. A format refuses more, keeps it standalone, or splits the text."""
 
 _LONGEST_HEADING = 40
 _MAY_WRAP = regex.compile(r"[\t\r\n\f]|  ")
@@ -39,7 +44,7 @@ class PairedCode(Generic[Markup]):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class StandaloneCode(Generic[Markup]):
-    """What is carried over whole.
+    """An inline code that is carried over whole.
 
     With a `text`, such as code or `{1}`, it is a word of the sentence. With none, as a footnote's
     mark, it stays beside its word. A line break has the text LF, and a tab TAB.
@@ -48,7 +53,7 @@ class StandaloneCode(Generic[Markup]):
     markup: Markup
     text: str = ""
     keeps_order: bool = False
-    """Among the atoms that say so, as the start and the end of a range must."""
+    """Whether it keeps its order among other such codes, as the start and the end of a range must."""
 
 
 Node = str | PairedCode[Markup] | StandaloneCode[Markup]
@@ -56,11 +61,13 @@ Node = str | PairedCode[Markup] | StandaloneCode[Markup]
 
 @dataclass(slots=True)
 class _Placed(Generic[Markup]):
+    """A code with its span in a flat text."""
+
     node: PairedCode[Markup] | StandaloneCode[Markup]
     span: Span
     children: Sequence[_Placed[Markup]] = ()
     is_spaced: bool = False
-    """It has no text, but a space on each side, as a picture in a sentence does."""
+    """Whether it has no text but a space on each side, as a picture in a sentence does."""
 
 
 class TextFragment(Generic[Markup]):
@@ -68,10 +75,11 @@ class TextFragment(Generic[Markup]):
 
     With `reflow`, white space in strings counts as in HTML: a wrapped line is no line break.
     `heading` is the text of the heading that it stands under. `key`, `kind` and `note` are its TextUnit's.
+    `part` is the chapter, slide or story that scopes a key made from the text.
     """
 
     # A document may have millions of these, so each holds only what cannot be worked out again.
-    __slots__ = ("_heading", "_place", "_reflow", "has_words", "key", "kind", "nodes", "note", "segment")
+    __slots__ = "_heading _place _reflow has_words key kind nodes note part segment".split()
 
     def __init__(
         self,
@@ -83,8 +91,9 @@ class TextFragment(Generic[Markup]):
         key: str = "",
         kind: Kind = "paragraph",
         note: str = "",
+        part: str = "",
     ) -> None:
-        self.key, self.kind, self.note = key, kind, note
+        self.key, self.kind, self.note, self.part = key, kind, note, part
         self.nodes = _joined(nodes)
         self._place, self._heading, self._reflow = place, heading, reflow
         flat = _Flattened(self.nodes, reflow)
@@ -92,13 +101,15 @@ class TextFragment(Generic[Markup]):
 
     @property
     def place(self) -> str:
-        if not (heading := " ".join(self._heading.split())):
-            return self._place
-        cut = heading if len(heading) <= _LONGEST_HEADING else f"{heading[:_LONGEST_HEADING].rstrip()}…"
-        return f"{self._place}, under “{cut}”"
+        """Where a reader would look for the text, with the heading that it stands under."""
+        heading = self._heading.strip()
+        return f"{self._place}, under {quoted_heading(heading)}" if heading else self._place
 
     def translated(self, translation: Translation) -> list[Node[Markup]]:
-        """Every tag and atom once, and well nested. The strings are plain text, still to be escaped."""
+        """Return the translation as a well-nested tree that has every code once.
+
+        Its strings are plain text, still to be escaped. An unchanged text gives `self.nodes` itself.
+        """
         if translation.text == self.segment.text:
             return self.nodes
         if len(self.nodes) == 1 and isinstance(text := self.nodes[0], str) and (words := text.strip()):
@@ -108,16 +119,16 @@ class TextFragment(Generic[Markup]):
 
 
 class _Flattened(Generic[Markup]):
-    """A fragment's nodes as one Segment, with the span of each tag and atom in it."""
+    """A fragment's nodes as one Segment, with the span of each code in it."""
 
     def __init__(self, nodes: list[Node[Markup]], reflow: bool) -> None:
         self._before, inner, self._after = _without_edges(nodes)
-        self._all: list[_Placed[Markup]] = []
+        self._codes: list[_Placed[Markup]] = []
         pieces: list[str] = []
         self._tree, _ = self._flatten(inner, pieces, 0)
         text = "".join(pieces)
-        atoms = [one.span for one in self._all if isinstance(one.node, StandaloneCode)]
-        visible = blanked(text, atoms, "\0")
+        codes = [one.span for one in self._codes if isinstance(one.node, StandaloneCode)]
+        visible = blanked(text, codes, "\0")
         self.has_words = bool(LETTER.search(visible))
         if reflow and _MAY_WRAP.search(visible):
             gaps = _WRAP.finditer(visible)
@@ -126,7 +137,7 @@ class _Flattened(Generic[Markup]):
 
     def _edited(self, text: str, edits: Sequence[Edit]) -> str:
         rewrite = Rewrite(text, edits)
-        for one in self._all:
+        for one in self._codes:
             one.span = rewrite.forward(one.span)
         return rewrite.text
 
@@ -141,7 +152,7 @@ class _Flattened(Generic[Markup]):
                 continue
             placed = _Placed(node, Span(at, at))
             siblings.append(placed)
-            self._all.append(placed)
+            self._codes.append(placed)
             if isinstance(node, PairedCode):
                 placed.children, at = self._flatten(node.children, pieces, at)
             else:
@@ -151,10 +162,10 @@ class _Flattened(Generic[Markup]):
         return siblings, at
 
     def _with_soft_breaks(self, text: str) -> str:
-        """A line break in the middle of a sentence is a space to the engine, and stays beside its word."""
+        """Turn a line break in mid-sentence into a space for the engine. The break stays beside its word."""
         soft = [
             one
-            for one in self._all
+            for one in self._codes
             if isinstance(one.node, StandaloneCode) and one.node.text == "\n"
             if _BREAK_IN_SENTENCE.match(text, one.span.start)
         ]
@@ -168,48 +179,54 @@ class _Flattened(Generic[Markup]):
 
     def _segment(self, text: str) -> Segment:
         marks, constraints = [], []
-        for index, one in enumerate(self._all):
+        for index, one in enumerate(self._codes):
             if isinstance(one.node, StandaloneCode) and one.span.of(text).strip():
                 one.span = trimmed(text, one.span)
                 constraints.append(Constraint(one.span))
-            one.is_spaced = (
-                one.span.start == one.span.end and text[one.span.start - 1 : one.span.end + 1] == "  "
-            )
+            start, end = one.span
+            one.is_spaced = start == end and text[start - 1 : end + 1] == "  "
             marks.append(Mark(one.span, intern(str(index))))
         return Segment(text, tuple(constraints), tuple(marks))
 
     def around(self, translation: Translation) -> list[Node[Markup]]:
-        """Put the tags and atoms where the translation's marks say."""
-        spans = {id(self._all[int(mark.label)]): mark.span for mark in translation.marks}
-        words = sorted(
-            (
-                _Placed(one.node, span)
-                for one in self._all
-                if isinstance(one.node, StandaloneCode) and (span := spans[id(one)]).start < span.end
-            ),
-            key=lambda one: one.span,
-        )
+        """Put the codes where the translation's marks say."""
+        spans = {id(self._codes[int(mark.label)]): mark.span for mark in translation.marks}
+        codes = [(one.node, spans[id(one)]) for one in self._codes if isinstance(one.node, StandaloneCode)]
+        words = [_Placed(code, span) for code, span in codes if span.start < span.end]
+        words.sort(key=lambda one: one.span)
         text = ILLEGAL_CHARACTER.sub(" ", translation.text)
         nodes = _rebuilt(self._tree, words, spans, text, Span(0, len(text)))
-        ordered = (
-            one.node for one in self._all if isinstance(one.node, StandaloneCode) and one.node.keeps_order
-        )
+        ordered = (code for code, _ in codes if code.keeps_order)
         return _joined([*self._before, *_in_order(nodes, ordered), *self._after])
 
 
+def quoted_heading(text: str) -> str:
+    """Return a heading as a place names it: on one line, cut short, and in quotation marks."""
+    text = " ".join(text.split())
+    return f"“{text}”" if len(text) <= _LONGEST_HEADING else f"“{text[:_LONGEST_HEADING].rstrip()}…”"
+
+
 def plain_text(nodes: Iterable[Node[Markup]]) -> str:
-    return "".join(
-        node
-        if isinstance(node, str)
-        else node.text
-        if isinstance(node, StandaloneCode)
-        else plain_text(node.children)
-        for node in nodes
-    )
+    """Return the text that some nodes show, without their markup."""
+    return "".join(node if isinstance(node, str) else _text_of(node) for node in nodes)
+
+
+def _text_of(code: PairedCode[Markup] | StandaloneCode[Markup]) -> str:
+    return code.text if isinstance(code, StandaloneCode) else plain_text(code.children)
+
+
+def is_raised_mark(text: str) -> bool:
+    """Tell whether a superscript is a citation, an exponent or ®. A model takes it for part of a word."""
+    return bool(text.strip()) and not LETTER.search(text)
+
+
+def is_ordinal_ending(text: str) -> bool:
+    """Tell whether a superscript ends an ordinal, as in 1st. What translates it is not raised."""
+    return text.strip() in ("st", "nd", "rd", "th")
 
 
 def _joined(nodes: Iterable[Node[Markup]]) -> list[Node[Markup]]:
-    """With neighbouring strings as one, and no empty ones."""
+    """Join neighbouring strings, and drop empty ones."""
     result: list[Node[Markup]] = []
     strings: list[str] = []
     for node in nodes:
@@ -222,10 +239,8 @@ def _joined(nodes: Iterable[Node[Markup]]) -> list[Node[Markup]]:
     return [node for node in [*result, "".join(strings)] if node != ""].copy()
 
 
-def _without_edges(
-    nodes: list[Node[Markup]],
-) -> tuple[list[Node[Markup]], list[Node[Markup]], list[Node[Markup]]]:
-    """White space and silent markup at either end stay just as they are."""
+def _without_edges(nodes: list[Node[Markup]]) -> tuple[list[Node[Markup]], ...]:
+    """Split nodes into the white space and textless codes before the text, the text, and those after it."""
     filled = [index for index, node in enumerate(nodes) if plain_text([node]).strip()]
     if not filled:
         return nodes, [], []
@@ -246,7 +261,11 @@ def _rebuilt(
     text: str,
     within: Span,
 ) -> list[Node[Markup]]:
-    """Tags and silent atoms keep their parents. `words`, the other atoms, are where the engine put them."""
+    """Build the tree for the part `within` of a translation.
+
+    Paired codes and textless codes keep their parents. `words`, the standalone codes that have a text, go
+    where the engine put them.
+    """
 
     def clamped(span: Span) -> Span:
         return Span(*(min(max(at, within.start), within.end) for at in span))
@@ -268,9 +287,8 @@ def _rebuilt(
         span = Span(max(at, one.span.start), max(at, one.span.end))
         nodes.append(text[at : span.start])
         if isinstance(one.node, PairedCode):
-            nodes.append(
-                PairedCode(one.node.markup, _rebuilt(one.children, inside[id(one)], spans, text, span))
-            )
+            children = _rebuilt(one.children, inside[id(one)], spans, text, span)
+            nodes.append(PairedCode(one.node.markup, children))
         else:
             nodes.append(one.node)
         at = span.end
@@ -280,6 +298,7 @@ def _rebuilt(
 
 
 def _in_order(nodes: Iterable[Node[Markup]], ordered: Iterator[StandaloneCode[Markup]]) -> list[Node[Markup]]:
+    """Put the codes that must keep their order back into it, in the places that they now take."""
     return [
         PairedCode(node.markup, _in_order(node.children, ordered))
         if isinstance(node, PairedCode)

@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 
 class Kind(NamedTuple):
+    """A kind of structured file, such as YAML or source code."""
+
     name: str
-    """As a message says it: "a table"."""
+    """What a message calls it, such as `a table`."""
     format: str | None = None
-    """The format that can read it, if the user names that with `--format`."""
+    """The format that can read it, if the user asks for it."""
     has_prose: bool = True
     """Whether such a file often holds text for readers, who will miss its translation."""
     has_keys: bool = False
@@ -48,9 +50,8 @@ _SUFFIXES = {
     Kind("a Qt catalogue or TypeScript", has_keys=True): "ts",
     Kind("a translation memory or a term base"): "tmx tbx",
     Kind("Markdown", "markdown"): "mdown mkd mkdn",
-    Kind(
-        "a document in a markup language"
-    ): "mdx rmd qmd rst rest adoc asciidoc textile typ wiki mediawiki pod",
+    Kind("a document in a markup language"): "mdx rmd qmd rst rest adoc asciidoc textile typ wiki "
+    "mediawiki pod",
     Kind("a template"): "vue svelte astro jsp asp aspx cshtml razor erb ejs hbs mustache liquid njk twig j2 "
     "jinja jinja2 pug haml tmpl tpl",
     Kind("a message, a calendar or a card"): "eml mbox mht mhtml ics vcf",
@@ -132,9 +133,8 @@ def _has_keys(lines: Sequence[str]) -> bool:
     if any(not outer[3] and len(inner[1]) > len(outer[1]) for outer, inner in pairwise(keys)):
         return True
     names = [key[2] for key in keys]
-    return len(set(names)) == len(names) and (
-        len(names) > 3 or any("_" in one or "." in one for one in names)
-    )
+    are_identifiers = any("_" in one or "." in one for one in names)
+    return len(set(names)) == len(names) and (len(names) > 3 or are_identifiers)
 
 
 def _is_table(lines: Sequence[str]) -> bool:

@@ -1,13 +1,5 @@
-"""Raised text that is no word of its sentence."""
+"""Moved to inline.py."""
 
-from xindaya.text.words import LETTER
+from xindaya.formats.documents.inline import is_ordinal_ending, is_raised_mark  # MOVED
 
-
-def is_raised_mark(text: str) -> bool:
-    """A citation, an exponent or ®. A model that saw it would take it for part of the word before."""
-    return bool(text.strip()) and not LETTER.search(text)
-
-
-def is_ordinal_ending(text: str) -> bool:
-    """As in 1st. Whatever it is linked to in a translation is not raised."""
-    return text.strip() in ("st", "nd", "rd", "th")
+__all__ = ["is_ordinal_ending", "is_raised_mark"]  # MOVED

@@ -1,1 +1,1 @@
-"""A program's messages: PO, XLIFF, JSON and Android strings."""
+"""Filters for the message catalogues of programs: PO, XLIFF, JSON and Android strings."""

@@ -12,6 +12,7 @@ from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
 from xindaya.formats.documents.catalogues.message_syntax import is_printf, is_unnumbered
 from xindaya.formats.documents.catalogues.messages import Message
+from xindaya.formats.documents.catalogues.plurals import category_note
 from xindaya.formats.documents.catalogues.xml_codes import fill, text_of, tokens_of
 from xindaya.formats.documents.codes import Code, Token
 from xindaya.formats.documents.inline import StandaloneCode
@@ -21,9 +22,9 @@ from xindaya.text.plural_rules import plural_rule
 
 _LOCALE = "{http://schemas.android.com/tools}locale"
 _REMEDIES = {
-    "xliff": "It is XLIFF: add --format xliff.",
-    "html": "It is XHTML: add --format html.",
-    "tmx": "It is a translation memory: give it the suffix .tmx, and use it with --memory.",
+    "xliff": 'It is XLIFF. Give `format="xliff"`.',
+    "html": 'It is XHTML. Give `format="html"`.',
+    "tmx": "It is a translation memory: give it the suffix .tmx, and use it as `memory=`.",
 }
 _REFERENCE = re.compile(r"\s*(?:@(?:null|empty|[+*]?[\w.:]+/[\w.]+)|\?[\w.:/]+)\s*", re.ASCII)
 _PIECE = re.compile(
@@ -34,6 +35,8 @@ _ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", "'": "\\'", '"': '\\"'}
 
 
 class Android(Catalogue):
+    """The filter for a `strings.xml`: its strings, string arrays and plurals."""
+
     can_be_bilingual = False
 
     def __init__(self, request: Request) -> None:
@@ -43,9 +46,11 @@ class Android(Catalogue):
             remedy = _REMEDIES.get(name, "Other XML is not read: export its text as XLIFF.")
             raise InputError(f"{request.name}: this is <{name}>, not Android's <resources>. {remedy}")
         self.source = find_language(self._root.get(_LOCALE, ""))
-        # Where they are the target's, a message that leaves one out does so on purpose.
+        # If the file already has the target's quantities, a message that leaves one out does so on purpose.
         self._quantities = {item.get("quantity") for item in self._root.findall("plurals/item")}
         self._strings: list[tuple[Element, Message]] = []
+        # A resource that is removed would leave its comment above the next.
+        self._comments = _comments(self._root)
         for element in list(self._root.iterchildren("string", "string-array", "plurals", "item")):
             name = element.get("name", "")
             if element.get("translatable") == "false":
@@ -54,17 +59,25 @@ class Android(Catalogue):
             elif element.tag == "plurals":
                 self._read_plurals(element)
             elif element.tag == "string" or element.get("type") == "string":
-                self._read(element, (name,))
+                self._add(self._message(element), element, element, (name,))
             elif element.tag == "string-array":
                 for index, item in enumerate(element.iterchildren("item")):
-                    self._read(item, (name, str(index)))
+                    self._add(self._message(item), item, element, (name, str(index)))
 
-    def _read(self, element: Element, key: tuple[str, ...]) -> None:
-        if _is_text(element):
-            self._strings.append((element, self.add(self._message(element, text_of(element)), key)))
+    def _add(self, message: Message, element: Element, resource: Element, name: tuple[str, ...]) -> None:
+        """Add the message of a resource or of one of its items, unless that is locked or a reference."""
+        if element.get("translatable") == "false" or _REFERENCE.fullmatch(text_of(element)):
+            return
+        form = element.get("quantity", "") if resource.tag == "plurals" else None
+        key = name[0] + "".join(f"[{index}]" for index in (*name[1:], form) if index)
+        comments = dict.fromkeys(self._comments.get(one, "") for one in (resource, element))
+        self._strings.append((element, self.add(message, name, form, key, "\n".join(filter(None, comments)))))
 
     def _read_plurals(self, plurals: Element) -> None:
-        """Every item is formatted with the same arguments, so one with no placeholder doubles its % too."""
+        """Add a message for each quantity that the target needs.
+
+        Every item is formatted with the same arguments, so one with no placeholder doubles its % too.
+        """
         items = {item.get("quantity", ""): item for item in plurals.iterchildren("item")}
         text = " ".join(map(text_of, items.values()))
         sources = {quantity: self._message(item, text) for quantity, item in items.items()}
@@ -72,16 +85,14 @@ class Android(Catalogue):
         if target and items and set(plural_rule(target).categories) != self._quantities:
             forms = _target_forms(sources, target)
             items = _set_quantities(plurals, items, forms)
-        for form in forms:
-            if _is_text(item := items[form.category]):
-                message = sources[form.source].for_count(form.example)
-                self._strings.append((item, self.add(message, (plurals.get("name", ""),), form.category)))
+        for category, source, example in forms:
+            message = sources[source].for_count(example, category_note(category, plural_rule(target or "en")))
+            self._add(message, items[category], plurals, (plurals.get("name", ""),))
 
-    def _message(self, element: Element, formatted_like: str) -> Message:
+    def _message(self, element: Element, formatted_like: str = "") -> Message:
         tokens = _unescaped(tokens_of(element, _placeholder))
-        return Message(
-            tokens, f"line {line_of(element)}", self.request.target, "%" * is_printf(formatted_like)
-        )
+        doubled = "%" if is_printf(formatted_like or text_of(element)) else ""
+        return Message(tokens, f"line {line_of(element)}", self.request.target, doubled)
 
     def translated_bytes(self) -> bytes:
         if locale := self._root.get(_LOCALE):
@@ -92,8 +103,16 @@ class Android(Catalogue):
         return xml_bytes(self._root) + b"\n"
 
 
-def _is_text(element: Element) -> bool:
-    return element.get("translatable") != "false" and not _REFERENCE.fullmatch(text_of(element))
+def _comments(root: Element) -> dict[Element, str]:
+    """Return the comment that describes each element: at the end of its line, or else just above it."""
+    comments = {}
+    for comment in root.iter(etree.Comment):
+        owner = comment.getprevious()
+        if owner is None or "\n" in (owner.tail or ""):
+            owner = comment.getnext() if (comment.tail or "").count("\n") < 2 else None
+        if owner is not None:
+            comments[owner] = " ".join((comment.text or "").split())
+    return comments
 
 
 def _target_forms(sources: dict[str, Message], target: str) -> list[Form]:
@@ -135,7 +154,7 @@ def _remove(element: Element) -> None:
 
 
 def _placeholder(element: Element) -> StandaloneCode[Code] | None:
-    """<xliff:g> holds what is not to be translated."""
+    """Return the code for an <xliff:g>, whose content is not to be translated."""
     if local_name(element) != "g":
         return None
     text = " ".join(text_of(element).split())
@@ -143,7 +162,10 @@ def _placeholder(element: Element) -> StandaloneCode[Code] | None:
 
 
 def _unescaped(tokens: Iterable[Token]) -> Iterator[Token]:
-    """Double quotes are not shown. Outside them, white space is one space, and none at either end."""
+    """Resolve backslash escapes and double quotes, as aapt2 does.
+
+    Outside the quotes, a run of white space is one space, and there is none at either end.
+    """
     tokens, is_quoted = list(tokens), False
     for index, token in enumerate(tokens):
         if isinstance(token, StandaloneCode):

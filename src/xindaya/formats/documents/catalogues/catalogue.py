@@ -1,45 +1,106 @@
-"""What every file of messages shares."""
+"""The base class of the catalogue filters, which turns messages into text units."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from xindaya.core.languages import base, describe, find_language, script
 from xindaya.core.types import Translation
+from xindaya.core.units import Origin, TranslatedUnit
 from xindaya.formats.documents.base import Document, Request
-from xindaya.formats.documents.catalogues.counts import numbered_forms
 from xindaya.formats.documents.catalogues.messages import Message
+from xindaya.formats.documents.catalogues.plurals import PluralExample, numbered_forms, overrules
 from xindaya.formats.documents.codes import Code
 from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.po import singular_and_plural_forms
 
 
 class Catalogue(Document):
-    """A document that is a list of messages."""
+    """A document that is a list of messages.
+
+    Each plural form of the target is a unit of its own, such as `%d files`, so that it can be corrected
+    apart. An engine cannot tell the form from that text, so a form may have a second unit with an example
+    count, `2 files`. The example gives the machine's wording, and a review never shows it.
+    """
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.messages: list[Message] = []
-        self._known: set[TextFragment[Code]] = set()
+        self._segment_ids: set[int] = set()
+        """The identity of each fragment's segment. Plural forms with the same source text share theirs."""
+        self._examples: dict[TextFragment[Code], PluralExample] = {}
+        """Each example, under both its own fragment and that of its plural form."""
+        self._held: dict[PluralExample, TranslatedUnit] = {}
 
-    def add(self, message: Message, key: tuple[str, ...], form: str | None = None) -> Message:
-        """Add a message, with those of its fragments that another form of it has not added."""
-        message.key, message.form = key, form
+    def add(self, message: Message, name: tuple[str, ...], form: str | None, key: str, note: str) -> Message:
+        """Add a message and its fragments. `key` and `note` are for its text units.
+
+        `name` and `form` identify it in the catalogue of any language, which is how two are aligned.
+        """
+        message.key, message.form = name, form
         self.messages.append(message)
-        self.fragments += (one for one in dict.fromkeys(message.fragments) if one not in self._known)
-        self._known.update(message.fragments)
+        sides = [one for one in message.alternatives if one.general.has_words]
+        for number, (general, example) in enumerate(sides, 1):
+            general.key, general.kind = f"{key}|{number}" if sides[1:] else key, "message"
+            general.note = "\n".join(filter(None, [note, general.note]))
+            if example:
+                own = example.fragment
+                own.key, own.kind, own.note = f"{general.key}~example", general.kind, general.note
+                self._examples[general] = self._examples[own] = example
+        for fragment in message.fragments:
+            at = len(self.fragments)
+            if id(fragment.segment) in self._segment_ids:
+                if not self.request.target:
+                    continue
+                # Beside its twin, a form changes nothing of what an engine sees.
+                while self.fragments[at - 1].segment is not fragment.segment:
+                    at -= 1
+            self.fragments.insert(at, fragment)
+            self._segment_ids.add(id(fragment.segment))
         return message
+
+    @cached_property
+    def _examples_by_key(self) -> dict[str, PluralExample]:
+        units = zip(self.units(), self.fragments, strict=True) if self._examples else ()
+        return {unit.key: self._examples[fragment] for unit, fragment in units if fragment in self._examples}
+
+    def for_review(self, results: Iterable[TranslatedUnit]) -> Iterator[TranslatedUnit]:
+        """Yield one result for each plural form, as the file will have it, and none for an example."""
+        for result in results:
+            if not (example := self._examples_by_key.get(result.unit.key)):
+                yield result
+            elif not (general := self._held.pop(example, None)):
+                self._held[example] = result
+            elif _is_found_by_key(general) or overrules(general.translation, result.translation):
+                yield general
+            else:
+                yield example.as_general(result, general)
+
+    def merge(self, results: Iterable[Sequence[TranslatedUnit]]) -> Iterator[bytes]:
+        overruled: set[PluralExample] = set()
+
+        def chosen(result: TranslatedUnit) -> TranslatedUnit:
+            """Blank the example of a form that was corrected by its key, so that the correction is used."""
+            example = self._examples_by_key.get(result.unit.key)
+            if example in overruled:
+                return result._replace(translation=Translation(""))
+            if example and result.unit.source == example.general.segment and _is_found_by_key(result):
+                overruled.add(example)
+            return result
+
+        return super().merge(list(map(chosen, window)) for window in results)
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         done = dict(zip(self.fragments, translations, strict=True))
         for message in self.messages:
-            message.take(done)
+            message.apply(done)
             if message.is_broken:
                 self.notices.append((message.place, "Its ICU syntax was broken, so the source is kept."))
         return self.translated_bytes()
 
     @abstractmethod
     def translated_bytes(self) -> bytes:
-        """Each message has its translation by now."""
+        """Return the file with its translations. Every message has been given its own before this call."""
 
     def target_tag(self, named: str | None, separator: str = "-") -> str:
         """Return the tag that the user gave. The file's own, `named`, stays if it says the same or more."""
@@ -51,12 +112,10 @@ class Catalogue(Document):
     def is_target(self, named: str | None) -> bool:
         """Tell whether a tag names the target, or one of its regions, as de-AT does for German."""
         target, found = self.request.target or "", find_language(named or "")
-        return bool(
-            found and (found == target or (base(found) == target and script(found) == script(target)))
-        )
+        return bool(found and target in (found, base(found)) and script(found) == script(target))
 
     def warn_if_mixed(self, named: str | None) -> None:
-        """`named` is the language of the translations that stay."""
+        """Add a notice if the translations that stay are in a language, `named`, other than the target."""
         target, found = self.request.target, find_language(named or "")
         if target and found and (base(found), script(found)) != (base(target), script(target)):
             message = (
@@ -66,15 +125,16 @@ class Catalogue(Document):
             self.notices.append(("the catalogue", message))
 
 
+def _is_found_by_key(result: TranslatedUnit) -> bool:
+    return any(target.origin == Origin("memory", "key") for target in result.targets)
+
+
 def gettext_forms(singular: Message, plural: Message, plural_forms: str) -> list[tuple[bool, Message]]:
-    """Make a message for each form of a Plural-Forms field, each after whether it translates the plural."""
-    forms = numbered_forms(
-        plural_forms,
-        are_alike=singular.source == plural.source,
-        one_lacks_count=singular.codes != plural.codes,
-    )
+    """Make a message for each form of a Plural-Forms field, and pair it with `NumberedForm.is_plural`."""
+    are_alike, lacks_count = singular.source == plural.source, singular.codes != plural.codes
     return [
-        (form.is_plural, (plural if form.is_plural else singular).for_count(form.example)) for form in forms
+        (is_plural, (plural if is_plural else singular).for_count(example, note))
+        for is_plural, example, note in numbered_forms(plural_forms, are_alike, lacks_count)
     ]
 
 

@@ -1,4 +1,4 @@
-"""ICU messages with XML elements in their branches, as Angular's and Android's have.
+"""Open ICU messages that have XML elements in their branches, as Angular's and Android's do.
 
 The pipeline cannot copy an element into a new branch, so such a message is opened here, and its syntax
 becomes codes.
@@ -20,7 +20,7 @@ _ELEMENT = re.compile(r"\0(\d+)\0")
 
 
 def opened_choices(tokens: Sequence[Token], source: str | None, target: str | None) -> list[Token] | None:
-    """Return the tokens with the target's plural branches. None if no element is inside a choice."""
+    """Return the tokens with the target's plural branches, or None if no element is inside a choice."""
     if all(isinstance(token, str) for token in tokens):
         return None
     text = "".join(
@@ -39,12 +39,10 @@ def opened_choices(tokens: Sequence[Token], source: str | None, target: str | No
         for index, piece in enumerate(_ELEMENT.split(span.of(text))):
             if index % 2:
                 yield tokens[int(piece)]
+            elif piece and is_code:
+                yield StandaloneCode(Code(piece), BOUNDARY if is_syntax else piece, is_syntax)
             elif piece:
-                yield (
-                    StandaloneCode(Code(piece), BOUNDARY if is_syntax else piece, is_syntax)
-                    if is_code
-                    else piece
-                )
+                yield piece
 
     syntax = set(syntax_of(choices))
     result: list[Token] = []

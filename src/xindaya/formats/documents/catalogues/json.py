@@ -1,4 +1,4 @@
-"""JSON message files: nested ones, Chrome's, FormatJS's and ARB. Only the messages' own bytes change."""
+"""The filter for JSON messages: nested, Chrome's, FormatJS's and ARB. Only the messages' bytes change."""
 
 import json
 import re
@@ -11,8 +11,9 @@ from xindaya.core.languages import find_language
 from xindaya.core.types import Span
 from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
-from xindaya.formats.documents.catalogues.json_plurals import NewKey, PluralKeys, find_plural_keys
+from xindaya.formats.documents.catalogues.json_plurals import PluralKeys, TargetKey, find_plural_keys
 from xindaya.formats.documents.catalogues.messages import Message
+from xindaya.formats.unit_keys import readable
 from xindaya.text.edits import Edit, Rewrite
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -24,10 +25,11 @@ _RECORDS = {
     "message": {"description", "placeholders", "meaning"},
     "defaultMessage": {"description", "id", "file", "start", "end", "line", "col"},
 }
+_NOTE_FIELDS = ("meaning", "context", "description")
 
 
 class _String(NamedTuple):
-    """A string of the file that is no key."""
+    """A string value of the file, as opposed to a key."""
 
     path: tuple[str | int, ...]
     """The keys and indexes that lead to it."""
@@ -46,8 +48,13 @@ class _Object:
         self.commas: list[int] = []
         self.strings: dict[str, _String] = {}
 
+    def texts(self) -> dict[str, str]:
+        return {key: string.text for key, string in self.strings.items()}
+
 
 class Json(Catalogue):
+    """The filter for a JSON or ARB file. It edits the text in place, so comments and layout stay."""
+
     can_be_bilingual = False
 
     def __init__(self, request: Request) -> None:
@@ -55,18 +62,18 @@ class Json(Catalogue):
         self._text = request.text()
         # Chrome and VS Code allow comments and a comma after the last item.
         strict = _LAST_COMMA.sub(_blank, _COMMENT.sub(_blank, self._text))
-        root = _parse(strict, request.name)
-        self._record_key = _record_key(root)
+        self._record_key = _record_key(_parse(strict, request.name))
         self._slots: list[tuple[_String, list[tuple[str, _String, Message]]]] = []
         """Each string, and what takes its place: a key, the string that it translates, and its message."""
         self._edits: list[Edit] = []
         strings = list(_strings(strict))
+        self._notes = {one.path: one.text for one in strings if one.path and one.path[-1] in _NOTE_FIELDS}
         # In ARB and in records, a key is a name in the program, and plurals are written within the text.
         has_plural_keys = not self._record_key and not any(one.path == ("@@locale",) for one in strings)
         plurals = {
             holder.strings[key].span: group
             for holder in dict.fromkeys(one.holder for one in strings if has_plural_keys)
-            for group in find_plural_keys(_texts(holder), frozenset(holder.names))
+            for group in find_plural_keys(holder.texts(), frozenset(holder.names))
             for key in group.keys.values()
         }
         for string in strings:
@@ -76,36 +83,41 @@ class Json(Catalogue):
             elif _is_metadata(string.path, self._record_key):
                 continue
             elif (group := plurals.get(string.span)) is None:
-                message = self.add(self._message(string), self._key(string))
+                name, note = self._key(string), self._note(string)
+                message = self.add(self._message(string), name, None, readable(".".join(name)), note)
                 self._slots.append((string, [("", string, message)]))
             elif string.path[-1] == group.keys["other"]:
                 self._read_plural(string, group)
 
     def _message(self, string: _String) -> Message:
-        place, doubled = (
-            f"key {'.'.join(map(str, string.path))}",
-            "$" if self._record_key == "message" else None,
-        )
-        return Message([string.text], place, self.request.target, doubled)
+        doubled = "$" if self._record_key == "message" else None
+        return Message([string.text], f"key {'.'.join(map(str, string.path))}", self.request.target, doubled)
 
     def _key(self, string: _String) -> tuple[str, ...]:
         if self._record_key and (name := string.holder.strings.get("id")):
             return (name.text,)
         return tuple(map(str, string.path[:1] if self._record_key else string.path))
 
+    def _note(self, string: _String, *, is_in_record: bool = False) -> str:
+        """Return a message's description, which a record has beside it, and ARB under `@key`."""
+        *parents, last = string.path or ("",)
+        holder = parents if self._record_key or is_in_record else [*parents, f"@{last}"]
+        return "\n".join(filter(None, (self._notes.get((*holder, field)) for field in _NOTE_FIELDS)))
+
     def _read_plural(self, other: _String, group: PluralKeys) -> None:
         """Add the target's forms. A key that stays keeps its place, and a new one goes before the next."""
         strings = {key: other.holder.strings[key] for key in group.keys.values()}
         sources = {key: self._message(string) for key, string in strings.items()}
-        texts = {key: string.text for key, string in strings.items()}
-        target = self.request.target
-        forms = group.for_target(texts, target) if target else [NewKey(key, key) for key in strings]
+        texts, target = other.holder.texts(), self.request.target
+        forms = group.for_target(texts, target) if target else [TargetKey(key, key) for key in strings]
         categories = {key: category for category, key in group.keys.items()}
         path = (*self._key(other)[:-1], *filter(None, [group.stem]))
         slots: dict[str, list[tuple[str, _String, Message]]] = {key: [] for key in strings}
         for index, form in enumerate(forms):
-            message = sources[form.source].for_count(form.example, is_ordinal=group.is_ordinal)
-            self.add(message, path, categories.get(form.name, form.name.removeprefix(group.prefix or "")))
+            message = sources[form.source].for_count(form.example, form.note, is_ordinal=group.is_ordinal)
+            category = categories.get(form.name, form.name.removeprefix(group.prefix or ""))
+            key = readable(".".join([*self._key(other)[:-1], form.name]))
+            self.add(message, path, category, key, self._note(other, is_in_record=not group.stem))
             place = next((one.name for one in forms[index:] if one.name in strings), group.keys["other"])
             slots[place].append((form.name, strings[form.source], message))
         self._slots += ((strings[key], members) for key, members in slots.items())
@@ -114,23 +126,19 @@ class Json(Catalogue):
         edits = [*self._edits, *self._removals([string for string, members in self._slots if not members])]
         for string, members in self._slots:
             values = [
-                _encoded(message.text) if message.is_changed else source.span.of(self._text)
-                for _, source, message in members
+                (name, _encoded(message.text) if message.is_changed else source.span.of(self._text))
+                for name, source, message in members
             ]
             if len(members) == 1 and members[0][0] in ("", *string.path[-1:]):
-                edits.append(Edit(string.span, values[0]))
+                edits.append(Edit(string.span, values[0][1]))
             elif members:
                 colon = self._text[string.key.end : string.span.start]
-                lines = (
-                    _encoded(name) + colon + value
-                    for (name, _, _), value in zip(members, values, strict=True)
-                )
+                lines = (_encoded(name) + colon + value for name, value in values)
                 comma = f",{self._space_before(string.key.start).of(self._text) or ' ' * colon.endswith(' ')}"
                 edits.append(Edit(Span(string.key.start, string.span.end), comma.join(lines)))
         # Half of a surrogate pair goes back as the escape that it was.
-        return self.request.encoded(
-            Rewrite(self._text, edits).text.encode(errors="backslashreplace").decode()
-        )
+        text = Rewrite(self._text, edits).text.encode(errors="backslashreplace").decode()
+        return self.request.encoded(text)
 
     def _removals(self, strings: Sequence[_String]) -> Iterator[Edit]:
         """Remove members, each with the comma after it, or before it if no member that stays comes later."""
@@ -152,10 +160,6 @@ class Json(Catalogue):
         return Span(start, end)
 
 
-def _texts(holder: _Object) -> dict[str, str]:
-    return {key: string.text for key, string in holder.strings.items()}
-
-
 def _blank(match: re.Match[str]) -> str:
     return match[1] or re.sub(".", " ", match[0])
 
@@ -165,14 +169,14 @@ def _parse(text: str, name: str) -> Any:
         return json.loads(text, parse_int=float)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise InputError(
-            f"{name}, line {error.lineno}: this is not valid JSON ({cause}). Repair it there."
-        ) from error
+        place = f"{name}, line {error.lineno}"
+        raise InputError(f"{place}: this is not valid JSON ({cause}). Repair it there.") from error
     except RecursionError as error:
         raise InputError(f"{name} is nested too deeply for a file of messages. Flatten it.") from error
 
 
 def _record_key(root: Any) -> str | None:
+    """Return the field that holds the message, if every entry of the file is a record that has it."""
     entries = list(root.values()) if isinstance(root, dict) else root if isinstance(root, list) else []
     for key, others in _RECORDS.items():
         if all(isinstance(entry, dict) and entry.keys() - others == {key} for entry in entries):
@@ -181,12 +185,12 @@ def _record_key(root: Any) -> str | None:
 
 
 def _is_metadata(path: Sequence[str | int], record_key: str | None) -> bool:
-    """ARB and MediaWiki keep their notes under keys that begin with @."""
+    """Tell whether a string is no message. The notes of ARB and MediaWiki have keys that begin with @."""
     return path[1:] != (record_key,) if record_key else any(str(key).startswith("@") for key in path[:1])
 
 
 def _strings(text: str) -> Iterator[_String]:
-    """Yield each string of valid JSON that is no key."""
+    """Yield each string value of valid JSON, with its path and its place."""
     path: list[str | int] = []
     holders, key = [_Object()], Span(0, 0)
     for token in _TOKEN.finditer(text):

@@ -8,25 +8,24 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from xindaya.formats.documents.catalogues.counts import numbered_forms
+from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER, category_note, numbered_forms
 from xindaya.text.plural_forms import target_forms
-from xindaya.text.plural_rules import CATEGORIES, plural_rule
-from xindaya.text.syntax import COUNT
+from xindaya.text.plural_rules import CATEGORIES, ordinal_rule, plural_rule
 
 _KEY = re.compile(rf"(?P<prefix>.+[_.]|)(?P<category>{'|'.join(CATEGORIES)})", re.DOTALL)
-_COUNT = re.compile(COUNT)
 _I18NEXT_COUNT = re.compile(r"\{\{-?\s*count\b")
 # go-i18n keeps these beside the forms.
 _METADATA = frozenset({"id", "description", "hash"})
 
 
-class NewKey(NamedTuple):
-    """A key of the translation."""
+class TargetKey(NamedTuple):
+    """One key of a plural message in the translated file."""
 
     name: str
     source: str
     """The key whose text it translates."""
     example: int | None = None
+    note: str = ""
 
 
 class PluralKeys(NamedTuple):
@@ -37,31 +36,34 @@ class PluralKeys(NamedTuple):
     keys: dict[str, str]
     """The key of each category."""
     prefix: str | None
-    """What stands before the category in a key. None in i18next's version 3."""
+    """What stands before the category in a key. Version 3 of i18next has no such prefix."""
 
     @property
     def is_ordinal(self) -> bool:
         return (self.prefix or "").endswith("_ordinal_")
 
-    def for_target(self, texts: Mapping[str, str], target: str) -> list[NewKey]:
+    def for_target(self, texts: Mapping[str, str], target: str) -> list[TargetKey]:
         """List the target's keys, in order."""
         plural = self.keys["other"]
         singular = self.keys.get("one", plural)
-        lacks_count = bool(_COUNT.search(texts[plural])) and not _COUNT.search(texts[singular])
+        lacks_count = bool(COUNT_PLACEHOLDER.search(texts[plural])) and not COUNT_PLACEHOLDER.search(
+            texts[singular]
+        )
+        rule = ordinal_rule(target) if self.is_ordinal else plural_rule(target)
         if self.prefix is not None:
             forms = target_forms(self.keys, target, is_ordinal=self.is_ordinal, one_lacks_count=lacks_count)
-            return [NewKey(self.prefix + one.category, self.keys[one.source], one.example) for one in forms]
-        rule = plural_rule(target)
-        numbered = numbered_forms(
-            rule.field, are_alike=texts[singular] == texts[plural], one_lacks_count=lacks_count
-        )
+            return [
+                TargetKey(self.prefix + category, self.keys[source], example, category_note(category, rule))
+                for category, source, example in forms
+            ]
+        numbered = numbered_forms(rule.field, texts[singular] == texts[plural], lacks_count)
         suffixes = ["", "_plural"] if rule.forms == 2 else [f"_{index}" for index in range(rule.forms)]
         keys = [
-            NewKey(self.stem + suffix, plural if form.is_plural else singular, form.example)
+            TargetKey(self.stem + suffix, plural if form.is_plural else singular, form.example, form.note)
             for suffix, form in zip(suffixes, numbered, strict=True)
         ]
         # A program may ask for the bare key too, with no count.
-        return [NewKey(singular, singular), *keys] if singular == self.stem and rule.forms != 2 else keys
+        return [TargetKey(singular, singular), *keys] if singular == self.stem and rule.forms != 2 else keys
 
 
 def find_plural_keys(texts: Mapping[str, str], names: frozenset[str]) -> Iterator[PluralKeys]:
@@ -87,5 +89,5 @@ def _is_plural(prefix: str, keys: Mapping[str, str], texts: Mapping[str, str], n
     """Tell plural forms from such keys as `gender_other`, and `step_one` beside `step_two`."""
     if not prefix and not names <= {*keys, *_METADATA}:
         return False
-    has_count = any(_COUNT.search(texts[key]) for key in keys.values())
+    has_count = any(COUNT_PLACEHOLDER.search(texts[key]) for key in keys.values())
     return has_count or keys.keys() - {"zero"} in ({"one", "other"}, {"one", "few", "many", "other"})

@@ -1,6 +1,6 @@
-"""Cut a program's string into words and codes, and escape what an engine wrote so that it stays words."""
+"""Split a message into text and inline codes, and escape an engine's output so that it stays text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import regex
@@ -36,8 +36,10 @@ _SURELY_PRINTF = regex.compile(
 _UNNUMBERED = regex.compile(UNNUMBERED)
 _RANGE = regex.compile(PLURAL_RANGE)
 _DOUBLED_APOSTROPHE = regex.compile(r"\p{L}''\p{L}")
-# The signs that a program would act on.
-_LIVE = regex.compile(rf"[{{}}|]|<(?! )|&(?=#?\w{{1,10}};)|\$(?=[A-Za-z_(])|@(?=[.:][\w(])|(?={PERCENT})%")
+# The signs that a program would act on, and not print.
+_ACTIVE_SIGN = regex.compile(
+    rf"[{{}}|]|<(?! )|&(?=#?\w{{1,10}};)|\$(?=[A-Za-z_(])|@(?=[.:][\w(])|(?={PERCENT})%"
+)
 _BLOCK = regex.compile(
     r"(?i)article|aside|blockquote|caption|d[dlt]|details|div|fig(?:ure|caption)|footer|form|h[1-6r]|header|li"
     r"|main|nav|[ou]l|option|p|pre|script|section|style|summary|t(?:able|body|foot|head|[dhr])"
@@ -49,9 +51,9 @@ _LAYOUT = {
     "silent": r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0b-\x1f\ufffe\uffff]",
 }
 _WITH_SIGN = {"%": f"{PRINTF}|%", "$": r"\$\d?", "'": "'"}
-# These are codes even with no live sign. Any other kind is left to the pipeline, where it can be in a term.
+# These are codes even with no active sign. Any other kind is left to the pipeline, where it can be in a term.
 _ALWAYS_CODES = frozenset({"url", "email", "link", "rst_title", "rst_role", "colon_name", "shortcode", "tex"})
-# How far these reach depends on whether the string is formatted, so `_tokens` finds them.
+# How far these reach depends on whether the string is formatted, so `_sign_pattern` finds them.
 _NEVER_CODES = frozenset({"printf", "percent_argument", "numbered", "old_quote"})
 _QUOTED_PLACEHOLDER = regex.compile(rf"`{PRINTF}`")
 _IN_ICU = regex.compile(f"{TAG.pattern}|{PERCENT}")
@@ -61,21 +63,21 @@ _TO_FULL_WIDTH = 0xFEE0
 
 
 @cache
-def _tokens(doubled: str) -> "regex.Pattern[str]":
+def _sign_pattern(doubled: str) -> "regex.Pattern[str]":
     kinds = [f"(?P<{kind}>{pattern})" for kind, pattern in _LAYOUT.items()]
     if doubled:
         kinds += [f"(?P<double>{regex.escape(doubled * 2)})", f"(?P<word>{_WITH_SIGN[doubled]})"]
-    return regex.compile("|".join([*kinds, f"(?P<word>{PERCENT}|{_LIVE.pattern})"]))
+    return regex.compile("|".join([*kinds, f"(?P<word>{PERCENT}|{_ACTIVE_SIGN.pattern})"]))
 
 
 def is_printf(text: str) -> bool:
-    """Tell whether a string that its file says nothing of has placeholders, and every other % doubled."""
+    """Tell whether a string with no format flag has printf placeholders, and every other % doubled."""
     rest, count = _SURELY_PRINTF.subn("", text)
     return count > text.count("%%") and "%" not in rest
 
 
 def likely_doubled(text: str) -> str:
-    """Return the sign that a string is seen to write twice to mean itself, if there is one."""
+    """Return the sign that a string escapes by doubling it, as `%%`, or "" if it shows none."""
     if "%" in text and is_printf(text):
         return "%"
     return "'" if _DOUBLED_APOSTROPHE.search(text) and "'" not in text.replace("''", "") else ""
@@ -86,8 +88,13 @@ def is_unnumbered(text: str) -> bool:
     return bool(_UNNUMBERED.search(text))
 
 
-def literal_tokens(text: str, doubled: str) -> Iterator[Token]:
-    """Yield a string's words and codes. An ICU choice stays among the words, for the pipeline to open."""
+def with_literal_codes(tokens: Iterable[Token], doubled: str) -> Iterator[Token]:
+    """Split each string into text and codes. An ICU choice stays in the text, for the pipeline to open."""
+    for token in tokens:
+        yield from _split(token, doubled) if isinstance(token, str) else [token]
+
+
+def _split(text: str, doubled: str) -> Iterator[Token]:
     choices = {choice.span for choice in find_choices(text)}
     free = gaps(sorted(choices), len(text)) if "|" in text else []
     ranges = [Span(*found.span()) for gap in free for found in _RANGE.finditer(text, *gap)]
@@ -115,16 +122,16 @@ def _is_code(kind: str, raw: str, doubled: str) -> bool:
         return doubled != "%" and (len(raw) > 4 or kind == "percent_name")
     if kind in _NEVER_CODES or _QUOTED_PLACEHOLDER.fullmatch(raw) or raw.lower().strip("</ >") == "br":
         return False
-    return kind in _ALWAYS_CODES or KINDS[kind].level is Level.MESSAGE or bool(_LIVE.search(raw))
+    return kind in _ALWAYS_CODES or KINDS[kind].level is Level.MESSAGE or bool(_ACTIVE_SIGN.search(raw))
 
 
 def _signs(text: str, span: Span, doubled: str) -> Iterator[Token]:
-    """Yield line breaks, printf's placeholders and stray live signs, with the words between them."""
+    """Yield line breaks, printf's placeholders and stray active signs, with the words between them."""
     at = span.start
-    for match in _tokens(doubled).finditer(text, *span):
+    for match in _sign_pattern(doubled).finditer(text, *span):
         yield text[at : match.start()]
         shown = {"line": "\n", "silent": ""}.get(match.lastgroup or "", match[0])
-        yield doubled if match.lastgroup == "double" else _word(match[0], shown)
+        yield doubled if match.lastgroup == "double" else _code(match[0], shown)
         at = match.end()
     yield text[at : span.end]
 
@@ -144,12 +151,12 @@ def _codes(kind: str, match: "regex.Match[str]", doubled: str) -> Iterator[Token
     elif kind == "kept_element" and _KEPT_BLOCK.match(raw):
         yield StandaloneCode(Code(raw), BOUNDARY, keeps_order=True)
     elif kind == "kept_element":
-        yield _word(raw, " ".join(TAG.sub("", raw).split())[:_LONGEST_SHOWN] or "<code/>")
+        yield _code(raw, " ".join(TAG.sub("", raw).split())[:_LONGEST_SHOWN] or "<code/>")
     else:
-        yield _word(raw, "" if kind in ("comment", "colour_code") else raw)
+        yield _code(raw, "" if kind in ("comment", "colour_code") else raw)
 
 
-def _word(raw: str, shown: str) -> StandaloneCode[Code]:
+def _code(raw: str, shown: str) -> StandaloneCode[Code]:
     return StandaloneCode(Code(raw), shown, is_unnumbered(raw))
 
 
@@ -158,7 +165,7 @@ def _tag(raw: str, name: str, start: str, end: str) -> StandaloneCode[Code]:
     if _BLOCK.fullmatch(name):
         return StandaloneCode(Code(raw), BOUNDARY, keeps_order=True)
     if raw.endswith(f"/{end}"):
-        return _word(raw, f"{start}/{end}")
+        return _code(raw, f"{start}/{end}")
     code = Code(raw, closes=name.lower()) if raw[1] == "/" else Code(raw, opens=name.lower())
     return StandaloneCode(code, start + end, keeps_order=True)
 
@@ -170,15 +177,15 @@ def is_delimiter(name: str | None) -> bool:
 
 def as_text(text: str, doubled: str) -> str:
     """Escape what an engine wrote. A sign that a program would act on is doubled, or in full width."""
-    text = _LIVE.sub(lambda sign: sign[0] if sign[0] == doubled else _disarmed(sign[0]), text)
+    text = _ACTIVE_SIGN.sub(lambda sign: sign[0] if sign[0] == doubled else _in_full_width(sign[0]), text)
     return _BREAKS.sub(" ", text).replace(doubled, doubled * 2)
 
 
 def as_icu(text: str, source: str) -> str:
     """Escape each tag or placeholder that the source lacks. The pipeline has seen to the braces."""
     own = set(_IN_ICU.findall(source))
-    return _IN_ICU.sub(lambda code: code[0] if code[0] in own else _disarmed(code[0]), text)
+    return _IN_ICU.sub(lambda code: code[0] if code[0] in own else _in_full_width(code[0]), text)
 
 
-def _disarmed(code: str) -> str:
+def _in_full_width(code: str) -> str:
     return chr(ord(code[0]) + _TO_FULL_WIDTH) + code[1:]

@@ -1,4 +1,4 @@
-"""One string of a program as fragments, and its translation as such a string again."""
+"""Turn one string of a catalogue into fragments, and their translations into such a string again."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from xindaya.core.languages import base
 from xindaya.core.types import Constraint, Segment, Span, Translation
-from xindaya.formats.documents.catalogues.counts import Example, atoms_in, find_count, numbered_forms
 from xindaya.formats.documents.catalogues.icu_elements import opened_choices
 from xindaya.formats.documents.catalogues.message_syntax import (
     BAR,
@@ -21,7 +20,14 @@ from xindaya.formats.documents.catalogues.message_syntax import (
     is_delimiter,
     is_unnumbered,
     likely_doubled,
-    literal_tokens,
+    with_literal_codes,
+)
+from xindaya.formats.documents.catalogues.plurals import (
+    PluralExample,
+    find_count,
+    numbered_forms,
+    overrules,
+    standalone_codes,
 )
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
 from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment, plain_text
@@ -37,7 +43,7 @@ Translations = Mapping[TextFragment[Code], Translation]
 
 _LANG = re.compile(r"""\s(?:xml:)?lang=["']?([A-Za-z]{2,3})\b""")
 _USUAL_SOURCES = ("en", "zh")
-"""Where a catalogue does not name its language, an element in one of these may be in its own."""
+"""The languages that an element is not taken to quote, in a catalogue that does not name its own."""
 # Laravel and Symfony choose between the forms of `a|b` by the language. vue-i18n, with its {count}, does not.
 _CHOSEN_BY_LANGUAGE = re.compile(r":count\b|%count%", re.ASCII)
 # Where Laravel's forms are not CLDR's.
@@ -50,20 +56,20 @@ _LARAVEL_FORMS = {
 }
 
 
-class _Part(NamedTuple):
-    """One side of a `|`, or the bar itself."""
+class Alternative(NamedTuple):
+    """One side of a message's `|`, or the bar itself. Most messages have a single alternative."""
 
     general: TextFragment[Code]
-    example: Example | None = None
+    example: PluralExample | None = None
 
 
 class Message:
     """A string of a catalogue. Each side of a `|` is a fragment, since plural forms are written so.
 
-    `doubled` is the sign that the string writes twice to mean itself; with None, its text shows which it is.
-    With `can_number`, printf's arguments may change places, and are then numbered. The plural forms
-    within the string become the `target`'s. `language` is its own, if that is known. With
-    `is_rigid`, paired codes keep their order too.
+    `doubled` is the sign that the string escapes by doubling it. If it is None, it is guessed from the text.
+    `can_number` lets printf's arguments change places, and then numbers them. The plural forms within the
+    string become the `target`'s. `language` is the string's own, if that is known. `is_rigid` makes paired
+    codes keep their order too.
     """
 
     def __init__(
@@ -81,38 +87,38 @@ class Message:
         self.place, self.source, self._target = place, plain_text(tokens), target
         self._language, self._is_rigid = language, is_rigid
         self.key: tuple[str, ...] = ()
-        """What names it in the catalogue of every language."""
+        """The message's name, which is the same in the catalogue of every language."""
         self.form: str | None = None
-        """Its plural category, where the format has a message for each."""
+        """The plural category, where the format has a message for each."""
         self.is_changed = self.is_broken = False
         self.content: list[str | Code] = []
-        """After `take`, the translation: text with its literal codes, and the codes that are XML."""
+        """The translation, once `apply` has run: text with its literal codes, and the codes that are XML."""
         self._doubled = likely_doubled(self.source) if doubled is None else doubled
         self._numbers: dict[int, int] = {}
         self._choice_count = 0
-        self._is_ordinal = self._has_new_forms = False
+        self._has_new_forms = False
         is_plain = all(isinstance(token, str) for token in tokens)
         self._is_code = is_plain and is_code(self.source, Level.MESSAGE)
         if self._is_code:
-            self._parts = [_Part(_kept_fragment(self.source, place))]
+            self.alternatives = [Alternative(_kept_fragment(self.source, place))]
         elif is_plain and target and (found := self._forms_by_language()):
-            self._parts = self._target_parts(found, target)
+            self.alternatives = self._target_forms(found, target)
         else:
             forms = groupby(self._nodes(tokens, can_number), _is_bar)
-            self._parts = [_Part(TextFragment(form, place)) for _, form in forms]
+            self.alternatives = [Alternative(TextFragment(form, place)) for _, form in forms]
 
     def _nodes(self, tokens: list[Token], can_number: bool) -> list[Node[Code]]:
         if opened := opened_choices(tokens, self._language, self._target):
             self._has_new_forms = plain_text(opened) != plain_text(opened_choices(tokens, None, None) or [])
-        tokens = list(self._with_literals(opened or tokens))
+        tokens = list(filter(None, with_literal_codes(opened or tokens, self._doubled)))
         self._choice_count = _count_choices(tokens)
-        atoms = (token for token in tokens if isinstance(token, StandaloneCode))
-        unnumbered = [atom for atom in atoms if is_unnumbered(str(atom.markup.raw))]
-        if can_number and all(NUMBERABLE.fullmatch(str(atom.markup.raw)) for atom in unnumbered):
-            self._numbers = {id(atom.markup): number for number, atom in enumerate(unnumbered, 1)}
+        codes = (token for token in tokens if isinstance(token, StandaloneCode))
+        unnumbered = [code for code in codes if is_unnumbered(str(code.markup.raw))]
+        if can_number and all(NUMBERABLE.fullmatch(str(code.markup.raw)) for code in unnumbered):
+            self._numbers = {id(code.markup): number for number, code in enumerate(unnumbered, 1)}
             tokens = [self._freed(token) for token in tokens]
-        # A Tag could land across an ICU branch, or reorder the arguments in its own attributes.
-        has_arguments = any(atom.markup.opens or atom.markup.closes for atom in unnumbered)
+        # A paired code could land across an ICU branch, or reorder the arguments in its own attributes.
+        has_arguments = any(code.markup.opens or code.markup.closes for code in unnumbered)
         is_rigid = self._is_rigid or opened or self._choice_count or has_arguments
         return list(tokens) if is_rigid else self._with_quotations_kept(paired(tokens))
 
@@ -122,16 +128,11 @@ class Message:
             return nodes
         own = [base(self._language)] if self._language else _USUAL_SOURCES
         return [
-            _kept(node, self._doubled) if isinstance(node, PairedCode) and _is_foreign(node, own) else node
+            _as_standalone(node, self._doubled)
+            if isinstance(node, PairedCode) and _is_foreign(node, own)
+            else node
             for node in nodes
         ]
-
-    def _with_literals(self, tokens: Iterable[Token]) -> Iterator[Token]:
-        for token in tokens:
-            if isinstance(token, str):
-                yield from filter(None, literal_tokens(token, self._doubled))
-            else:
-                yield token
 
     def _freed(self, token: Token) -> Token:
         if isinstance(token, StandaloneCode) and id(token.markup) in self._numbers:
@@ -139,85 +140,88 @@ class Message:
         return token
 
     def _forms_by_language(self) -> tuple[str, str, str] | None:
-        """Split `one apple | :count apples` at its bar. None if ranges or the framework fix the forms."""
+        """Split `one apple | :count apples` at its bar, unless ranges or the framework fix the forms."""
         if self.source.count("|") != 1 or not _CHOSEN_BY_LANGUAGE.search(self.source.partition("|")[2]):
             return None
         singular, _, plural = self.source.partition("|")
         singular, plural = singular.rstrip(" "), plural.lstrip(" ")
-        if (
-            singular.startswith(("{", "[", "]"))
-            or plural.startswith(("{", "[", "]"))
-            or find_choices(self.source)
-        ):
+        if any(side.startswith(("{", "[", "]")) for side in (singular, plural)) or find_choices(self.source):
             return None
         return singular, self.source[len(singular) : -len(plural)], plural
 
-    def _target_parts(self, texts: tuple[str, str, str], target: str) -> list[_Part]:
+    def _target_forms(self, texts: tuple[str, str, str], target: str) -> list[Alternative]:
         singular, plural = (TextFragment(self._nodes([text], False), self.place) for text in texts[::2])
-        bar = _Part(TextFragment([StandaloneCode(Code(texts[1]), "|")], self.place))
-        forms = numbered_forms(
-            _LARAVEL_FORMS.get(base(target)) or plural_rule(target).field,
-            are_alike=texts[0] == texts[2],
-            one_lacks_count=not find_count(singular.nodes),
-        )
+        bar = Alternative(TextFragment([StandaloneCode(Code(texts[1]), "|")], self.place))
+        field = _LARAVEL_FORMS.get(base(target)) or plural_rule(target).field
+        forms = numbered_forms(field, texts[0] == texts[2], not find_count(singular.nodes))
         self._has_new_forms = [form.is_plural for form in forms] != [False, True]
-        parts = [self._part(plural if form.is_plural else singular, form.example) for form in forms]
-        return [one for part in parts for one in (bar, part)][1:]
+        sides = [self._form(plural if one.is_plural else singular, one.example, one.note) for one in forms]
+        return [one for side in sides for one in (bar, side)][1:]
 
-    def _part(self, general: TextFragment[Code], number: int | None) -> _Part:
+    def _form(
+        self, general: TextFragment[Code], number: int | None, note: str, is_ordinal: bool = False
+    ) -> Alternative:
+        """Make a plural form. It gets a fragment of its own, so that it can be corrected apart."""
+        if not self._target:
+            return Alternative(general)
+        general = copy(general)
+        general.note = note
         count = find_count(general.nodes) if general.has_words and not self._choice_count else None
-        if count is None or number is None or not self._target or str(number) in general.segment.text.split():
-            return _Part(general)
-        return _Part(general, Example(general, count, number, self._target))
+        if count is None or number is None or str(number) in general.segment.text.split():
+            return Alternative(general)
+        return Alternative(general, PluralExample(general, count, number, self._target, is_ordinal))
 
-    def for_count(self, number: int | None, *, is_ordinal: bool = False) -> Message:
-        """Return this message as the plural form that `number` takes, or as it is with None."""
+    def for_count(self, number: int | None, note: str = "", *, is_ordinal: bool = False) -> Message:
+        """Return this message as one plural form. `number` is its example count, if it needs one."""
         form = copy(self)
-        form._parts = [part if part.example else self._part(part.general, number) for part in self._parts]
-        form._is_ordinal = is_ordinal
+        form.alternatives = [
+            self._form(general, example.number if example else number, note, is_ordinal)
+            for general, example in self.alternatives
+        ]
         return form
 
     @property
     def fragments(self) -> list[TextFragment[Code]]:
-        """What is to be translated for it. The forms of one message share some."""
-        general = [part.general for part in self._parts if part.general.has_words]
-        return [*general, *(part.example.fragment for part in self._parts if part.example)]
+        """The fragments to translate: one for each alternative that has words, and then the examples."""
+        general = [one.general for one in self.alternatives if one.general.has_words]
+        return [*general, *(one.example.fragment for one in self.alternatives if one.example)]
 
     @property
     def codes(self) -> set[str]:
         """The text of each placeholder."""
-        return {atom.text for part in self._parts for atom in atoms_in(part.general.nodes)}
+        return {code.text for one in self.alternatives for code in standalone_codes(one.general.nodes)}
 
     @property
     def text(self) -> str:
-        """After `take`, the translation of a string with no XML in it."""
+        """The translation of a string with no XML in it, once `apply` has run."""
         return "".join(map(str, self.content))
 
-    def take(self, translations: Translations) -> None:
+    def apply(self, translations: Translations) -> None:
         """Make `content` from the translations of its fragments."""
-        originals = [item for part in self._parts for item in flattened(part.general.nodes)]
-        items = [item for part in self._parts for item in self._items(part, translations)]
+        originals = [item for one in self.alternatives for item in flattened(one.general.nodes)]
+        source = "".join(item if isinstance(item, str) else str(item.raw) for item in originals)
+        items = [item for one in self.alternatives for item in self._items(one, translations)]
         self.is_changed = items != originals or self._has_new_forms
         self.is_broken = _count_choices(items) < self._choice_count
-        self.content = []
         if self._is_code and not self.is_changed:
             self.content = items
             return
-        for is_text, run in groupby(self._written(originals if self.is_broken else items), _is_text):
+        self.content, written = [], self._written(originals if self.is_broken else items)
+        for is_text, run in groupby(written, lambda item: isinstance(item, str)):
             alike = list(run)
-            self.content += [self._spaced("".join(map(str, alike)))] if is_text else alike
+            self.content += [self._spaced("".join(map(str, alike)), source)] if is_text else alike
 
-    def _items(self, part: _Part, translations: Translations) -> list[str | Code]:
-        if not part.general.has_words:
-            return list(flattened(part.general.nodes))
-        general = translations[part.general]
-        # The memory's wording wins over the engine's.
-        if part.example and ((example := translations[part.example.fragment]).matches or not general.matches):
-            items = part.example.items(example, is_ordinal=self._is_ordinal)
-            return items or list(flattened(part.general.translated(general)))
-        return list(flattened(part.general.translated(general)))
+    def _items(self, alternative: Alternative, translations: Translations) -> list[str | Code]:
+        general, example = alternative
+        if not general.has_words:
+            return list(flattened(general.nodes))
+        items = None
+        if example and not overrules(translations[general], translations[example.fragment]):
+            items = example.items(translations[example.fragment])
+        return items or list(flattened(general.translated(translations[general])))
 
     def _written(self, items: Sequence[str | Code]) -> Iterator[str | Code]:
+        """Yield the items for the file: text escaped, and arguments numbered if they changed places."""
         numbers = [self._numbers[id(item)] for item in items if id(item) in self._numbers]
         is_reordered = numbers != sorted(numbers)
         codes = [Code(""), *(item if isinstance(item, Code) else Code("") for item in items), Code("")]
@@ -245,12 +249,8 @@ class Message:
             at = choice.span.end
         return "".join([*pieces, as_text(text[at:], self._doubled)])
 
-    def _spaced(self, text: str) -> str:
-        if not self.is_changed:
-            return text
-        raws = (item for part in self._parts for item in flattened(part.general.nodes))
-        source = "".join(item if isinstance(item, str) else str(item.raw) for item in raws)
-        return Rewrite(text, space_edits(source, text, Level.MESSAGE)).text
+    def _spaced(self, text: str, source: str) -> str:
+        return Rewrite(text, space_edits(source, text, Level.MESSAGE)).text if self.is_changed else text
 
 
 def _kept_fragment(text: str, place: str) -> TextFragment[Code]:
@@ -267,12 +267,11 @@ def _is_foreign(tag: PairedCode[Code], own: Sequence[str]) -> bool:
     return bool(language and is_plain and language[1].lower() not in own)
 
 
-def _kept(tag: PairedCode[Code], doubled: str) -> StandaloneCode[Code]:
+def _as_standalone(tag: PairedCode[Code], doubled: str) -> StandaloneCode[Code]:
     assert tag.markup.end
     text = plain_text(tag.children)
-    return StandaloneCode(
-        Code(f"{tag.markup.raw}{text.replace(doubled, doubled * 2)}{tag.markup.end.raw}"), text
-    )
+    raw = f"{tag.markup.raw}{text.replace(doubled, doubled * 2)}{tag.markup.end.raw}"
+    return StandaloneCode(Code(raw), text)
 
 
 def _count_choices(items: Iterable[object]) -> int:
@@ -281,7 +280,3 @@ def _count_choices(items: Iterable[object]) -> int:
 
 def _is_bar(node: Node[Code]) -> bool:
     return isinstance(node, StandaloneCode) and node.markup == BAR
-
-
-def _is_text(item: str | Code) -> bool:
-    return isinstance(item, str)

@@ -1,8 +1,9 @@
-"""Gettext catalogues. Entries that lack a translation get a fuzzy one, and the header follows the target."""
+"""The filter for gettext catalogues."""
 
 import io
 import re
 from collections.abc import Sequence
+from copy import copy
 
 import polib
 
@@ -12,7 +13,8 @@ from xindaya.formats.documents.catalogues.access_keys import find_key, key_signs
 from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.po_lines import PoLines
-from xindaya.formats.po import declared_charset, form_count, forms_by_count, read_po
+from xindaya.formats.po import UTF8_HEADER, declared_charset, form_count, forms_by_count, po_note, read_po
+from xindaya.formats.unit_keys import po_key
 from xindaya.text.plural_rules import plural_rule
 
 _TAKES_NUMBERS = re.compile(r"(?:c|objc|java-printf|javascript|php|perl|awk|tcl|ruby)-format")
@@ -22,6 +24,11 @@ _CREDITS = frozenset({"translator-credits", "translator_credits", "Your names", 
 
 
 class Po(Catalogue):
+    """The filter for a PO or POT file.
+
+    Empty entries get a fuzzy translation, and the header follows the target.
+    """
+
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         text = request.text(declared_charset(request.data))
@@ -32,7 +39,7 @@ class Po(Catalogue):
         done = [(line, entry) for line, entry in entries if any(_values(entry))]
         self._lines = PoLines(text)
         self._key_signs = key_signs(entry.msgid for _, entry in entries)
-        self._gaps: list[tuple[int, polib.POEntry, list[tuple[str, Message]]]] = []
+        self._untranslated: list[tuple[int, polib.POEntry, list[tuple[str, Message]]]] = []
         if request.target is None and done:
             self.source = find_language(self._header.get("Language", ""))
             for line, entry in done:
@@ -45,34 +52,41 @@ class Po(Catalogue):
         self._plural_forms = self._choose_plural_forms([entry for _, entry in done])
         for line, entry in entries:
             if not any(_values(entry)) and entry.msgid not in _CREDITS:
-                self._gaps.append((line, entry, self._read_source(line, entry)))
+                self._untranslated.append((line, entry, self._read_source(line, entry)))
+
+    def _add(self, message: Message, entry: polib.POEntry, form: int | None, category: str | None) -> Message:
+        # A fuzzy translation is not aligned by its name, since it may translate an older msgid.
+        name = () if entry.fuzzy and any(_values(entry)) else (entry.msgctxt or "", entry.msgid)
+        return self.add(message, name, category, po_key(entry.msgctxt, entry.msgid, form), po_note(entry))
 
     def _read_translation(self, line: int, entry: polib.POEntry) -> None:
-        """Add an entry's translations. A fuzzy one gets no key, since it may translate an older msgid."""
-        key = () if entry.fuzzy else _key(entry)
         if not entry.msgid_plural:
-            self.add(self._message(entry.msgstr, line, entry), key)
+            self._add(self._message(entry.msgstr, line, entry), entry, None, None)
             return
         values = [value for _, value in sorted(entry.msgstr_plural.items())]
         messages = {value: self._message(value, line, entry) for value in values}
-        forms = gettext_categories(self._header.get("Plural-Forms", ""), len(values))
-        for value, form in zip(values, forms, strict=True):
-            self.add(messages[value].for_count(None), key, form)
+        for form, category in enumerate(
+            gettext_categories(self._header.get("Plural-Forms", ""), len(values))
+        ):
+            self._add(copy(messages[values[form]]), entry, form, category)
 
     def _read_source(self, line: int, entry: polib.POEntry) -> list[tuple[str, Message]]:
-        """Add a message for each msgstr that an entry needs, and return each after its source's text."""
+        """Add a message for each msgstr that an entry needs, and return each with its source text."""
         singular = self._message(entry.msgid, line, entry)
         if not entry.msgid_plural:
-            return [(entry.msgid, self.add(singular, _key(entry)))]
+            return [(entry.msgid, self._add(singular, entry, None, None))]
         forms = gettext_forms(singular, self._message(entry.msgid_plural, line, entry), self._plural_forms)
         names = gettext_categories(self._plural_forms, len(forms))
         return [
-            (entry.msgid_plural if is_plural else entry.msgid, self.add(message, _key(entry), name))
-            for (is_plural, message), name in zip(forms, names, strict=True)
+            (entry.msgid_plural if is_plural else entry.msgid, self._add(message, entry, form, names[form]))
+            for form, (is_plural, message) in enumerate(forms)
         ]
 
     def _choose_plural_forms(self, done: Sequence[polib.POEntry]) -> str:
-        """The file's own rule stays if it is for this language, or if its translations would fit no other."""
+        """Return the Plural-Forms field to write.
+
+        The file's own stays if it is for this language, or if its translations would fit no other.
+        """
         rule, own = plural_rule(self.request.target or "en"), self._header.get("Plural-Forms", "")
         language = self._header.get("Language")
         counts = {len(entry.msgstr_plural) for entry in done if entry.msgid_plural}
@@ -88,7 +102,7 @@ class Po(Catalogue):
         can_number = any(map(_TAKES_NUMBERS.fullmatch, entry.flags))
         return Message([text], f"line {line}", self.request.target, doubled, can_number=can_number)
 
-    def _finished(self, source: str, message: Message) -> str:
+    def _msgstr(self, source: str, message: Message) -> str:
         if not message.is_changed:
             return source
         # Gettext refuses a translation that begins or ends with a newline when its source does not.
@@ -98,28 +112,17 @@ class Po(Catalogue):
         return text if at is None else with_key(text, source[at : at + 2])
 
     def translated_bytes(self) -> bytes:
-        for line, entry, sources in self._gaps:
+        for line, entry, sources in self._untranslated:
             has_words = any(message.fragments for _, message in sources)
-            texts = [self._finished(text, message) if has_words else "" for text, message in sources]
+            texts = [self._msgstr(text, message) if has_words else "" for text, message in sources]
             keywords = [f"msgstr[{n}]" for n in range(len(texts))] if entry.msgid_plural else ["msgstr"]
             place = self._lines.entry_at(line)
             self._lines.set_values(place, dict(zip(keywords, texts, strict=True)))
             if has_words and not entry.fuzzy:
                 self._lines.set_fuzzy(place, True)
-        self._lines.set_header(
-            {
-                "Language": self.target_tag(self._header.get("Language"), "_"),
-                "MIME-Version": "1.0",
-                "Content-Type": "text/plain; charset=UTF-8",
-                "Content-Transfer-Encoding": "8bit",
-                "Plural-Forms": self._plural_forms,
-            }
-        )
+        language = self.target_tag(self._header.get("Language"), "_")
+        self._lines.set_header({"Language": language, **UTF8_HEADER, "Plural-Forms": self._plural_forms})
         return self._lines.text().encode()
-
-
-def _key(entry: polib.POEntry) -> tuple[str, str]:
-    return entry.msgctxt or "", entry.msgid
 
 
 def _values(entry: polib.POEntry) -> list[str]:

@@ -13,8 +13,8 @@ _HEADER_KEY = re.compile(r'msgid(?:\s*"")+\s*')
 _FIELD = re.compile(r"((?:[^\\]|\\[^n])++)(?:\\n)?|\\n")
 
 
-class Entry(NamedTuple):
-    """The indexes of the lines at which its parts begin, and of the line after it."""
+class EntryLines(NamedTuple):
+    """The indexes of the lines at which an entry's parts begin, and of the line after it."""
 
     comments: int
     keys: int
@@ -23,38 +23,40 @@ class Entry(NamedTuple):
 
 
 class PoLines:
-    """The text must be valid PO."""
+    """An editor for the lines of a PO file, which must be valid."""
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self._lines = [line + "\n" for line in text.split("\n")]
         self._entries = list(self._find_entries())
 
-    def _find_entries(self) -> Iterator[Entry]:
+    def _find_entries(self) -> Iterator[EntryLines]:
         comments, keys, values, end = 0, None, None, 0
         for index, line in enumerate(map(str.strip, [*self._lines, "msgid"])):
             if line.startswith("msgstr"):
                 values = values or index
             elif line.startswith("msg") and keys is not None and values:
-                yield Entry(comments, keys, values, end)
+                yield EntryLines(comments, keys, values, end)
                 comments, keys, values = end, index, None
             elif line.startswith("msg") and keys is None:
                 keys = index
             if line and not line.startswith("#"):
                 end = index + 1
 
-    def entry_at(self, line: int) -> Entry:
+    def entry_at(self, line: int) -> EntryLines:
+        """Return the entry that holds a line, counted from 1."""
         return self._entries[bisect_left(self._entries, line, key=lambda entry: entry.end)]
 
-    def set_values(self, entry: Entry, values: Mapping[str, str]) -> None:
-        """From each keyword, such as `msgstr[0]`, to its text."""
+    def set_values(self, entry: EntryLines, values: Mapping[str, str]) -> None:
+        """Replace an entry's translations. `values` maps each keyword, such as `msgstr[0]`, to its text."""
         lines = []
         for keyword, text in values.items():
             pieces = [f'"{polib.escape(piece)}"' for piece in _PIECE.findall(text) if piece] or ['""']
             lines += [f"{keyword} {pieces[0]}"] if len(pieces) == 1 else [f'{keyword} ""', *pieces]
         self._replace(entry.values, entry.end, lines)
 
-    def set_fuzzy(self, entry: Entry, is_fuzzy: bool) -> None:
+    def set_fuzzy(self, entry: EntryLines, is_fuzzy: bool) -> None:
+        """Add an entry's fuzzy flag, or remove it."""
         flags_at, previous_at = None, entry.keys
         for index in range(entry.keys - 1, entry.comments - 1, -1):
             line = self._lines[index].strip()
@@ -72,7 +74,7 @@ class PoLines:
             self._lines[previous_at] = f"#, fuzzy{self._newline}{self._lines[previous_at]}"
 
     def set_header(self, changes: Mapping[str, str]) -> None:
-        """Fields that are missing are added, as is the header itself. It is no longer a fuzzy template's."""
+        """Set fields of the header, and clear its fuzzy flag. What is missing is added, even the header."""
         header = next(filter(self._is_header, self._entries), None)
         strings = [line.strip() for line in self._lines[header.values : header.end]] if header else []
         text = "".join(line[line.index('"') + 1 : -1] for line in strings if line[:1] in ("m", '"'))
@@ -86,12 +88,13 @@ class PoLines:
         if text != "".join(line[1:-1] for line in lines[1:]):
             self._replace(header.values, header.end, lines)
 
-    def _is_header(self, entry: Entry) -> bool:
+    def _is_header(self, entry: EntryLines) -> bool:
         return bool(_HEADER_KEY.fullmatch("".join(self._lines[entry.keys : entry.values]).strip()))
 
     def _replace(self, start: int, end: int, lines: Sequence[str]) -> None:
-        """Every other line keeps its index."""
+        """Replace a range of lines, so that every other line keeps its index."""
         self._lines[start:end] = ["".join(line + self._newline for line in lines)] + [""] * (end - start - 1)
 
     def text(self) -> str:
+        """Return the edited file."""
         return "".join(self._lines).removesuffix("\n").removesuffix("\r")

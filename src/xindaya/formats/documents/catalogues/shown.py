@@ -1,4 +1,4 @@
-"""A message and its past translation as a catalogue's segments have them, so that a memory finds them."""
+"""Reduce a memory's pair to the text that a catalogue's unit would have, so that the unit finds it."""
 
 import re
 
@@ -12,7 +12,10 @@ _DEEPEST = 4
 
 
 def as_shown(source: str, target: str) -> tuple[str, str] | None:
-    """Without paired tags and access keys, and with %% as %. None if the source has none of them."""
+    """Return a pair without paired tags and access keys, and with %% as %.
+
+    Return None if the source has none of these.
+    """
     if not _SIGN.search(source):
         return None
     original = source

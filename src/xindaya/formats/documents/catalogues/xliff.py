@@ -1,4 +1,4 @@
-"""XLIFF 1.2 and 2.0. Segments that lack a target get one, marked for review."""
+"""The filter for XLIFF 1.2 and 2.0."""
 
 import re
 from collections import Counter
@@ -11,21 +11,22 @@ from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.xliff_codes import xliff_tokens
-from xindaya.formats.documents.catalogues.xliff_limits import overlong
+from xindaya.formats.documents.catalogues.xliff_limits import length_warnings
 from xindaya.formats.documents.catalogues.xliff_segments import (
-    child,
+    add_targets,
     copy_as_target,
     is_locked,
-    make_gaps,
     sentences_of,
 )
 from xindaya.formats.documents.catalogues.xml_codes import fill, insert_after
-from xindaya.formats.xliff import inherited
+from xindaya.formats.xliff import child, inherited, is_translatable, key_of, note_of
 from xindaya.formats.xml import XML_LANG, Element, line_of, local_name, parse_xml, xml_bytes
 from xindaya.text.plural_rules import plural_rule
 
 
 class Xliff(Catalogue):
+    """The filter for an XLIFF file. Segments that lack a target get one, marked for review."""
+
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._root = parse_xml(request.data, request.name, request.encoding)
@@ -33,10 +34,10 @@ class Xliff(Catalogue):
             raise InputError(f"{request.name}: this is <{name}>, not <xliff>. Correct the file's suffix.")
         self._is_2 = self._root.get("version", "").startswith("2")
         self._attribute = "trgLang" if self._is_2 else "target-language"
-        self._gaps: list[tuple[Element, Message]] = []
+        self._untranslated: list[tuple[Element, Message]] = []
         self._filled: dict[Element, None] = {}
         self._forms: dict[Element, Message] = {}
-        """By the source of a unit in a plural group, the form that its target is to hold."""
+        """The plural form that each unit of a plural group is to hold, by the unit's <source>."""
         if request.target:
             for group in self._root.findall(".//{*}group[@restype='x-gettext-plurals']"):
                 self._set_plural_forms(group, request.target)
@@ -45,42 +46,42 @@ class Xliff(Catalogue):
         if request.target is None and done:
             self.source = _language([one for one, _ in done], self._attribute)
             for segment, target in done:
-                self.add(self._message(target), *_identity(segment, target))
+                self._add(self._message(target), segment, target)
             return
         self.source = _language(segments, "srcLang" if self._is_2 else "source-language")
         self.already_translated = len(done)
         for named in dict.fromkeys(inherited(one, self._attribute) for one, _ in done):
             self.warn_if_mixed(named)
         for segment in segments:
-            for source, target in make_gaps(segment):
+            for source, target in add_targets(segment):
                 message = self._forms.get(source) or self._message(source)
-                self._gaps.append((target, self.add(message, *_identity(segment, source))))
+                self._untranslated.append((target, self._add(message, segment, source)))
                 self._filled[segment] = None
+
+    def _add(self, message: Message, segment: Element, sentence: Element) -> Message:
+        key = key_of(segment, sentence.get("mid", ""))
+        return self.add(message, *_identity(segment, sentence), key, note_of(segment))
 
     def _message(self, element: Element) -> Message:
         place, language = f"line {line_of(element)}", self.request.source or self.source
         is_rigid = any(code.get("canReorder", "yes") != "yes" for code in element.iter("{*}pc", "{*}sc"))
-        return Message(
-            xliff_tokens(element), place, self.request.target, language=language, is_rigid=is_rigid
-        )
+        tokens = xliff_tokens(element)
+        return Message(tokens, place, self.request.target, language=language, is_rigid=is_rigid)
 
     def _segments(self) -> Iterator[Element]:
         for segment in self._root.iter("{*}segment" if self._is_2 else "{*}trans-unit"):
-            is_wanted = segment.get("restype") != "x-gettext-domain-header"
-            if is_wanted and inherited(segment, "translate") != "no" and child(segment, "source") is not None:
+            if is_translatable(segment) and child(segment, "source") is not None:
                 yield segment
 
     def _set_plural_forms(self, group: Element, target: str) -> None:
-        """One unit for each form. The plural's stays even in Chinese, since it holds the msgid_plural."""
+        """Give a group of gettext plurals one unit for each form of the target.
+
+        The plural's unit stays even in Chinese, since it holds the msgid_plural.
+        """
         units = [unit for unit in group.findall("{*}trans-unit") if child(unit, "source") is not None]
         sentences = [sentence for unit in units for sentence in sentences_of(unit)]
         is_begun = any(sentence.target is not None for sentence in sentences)
-        if (
-            len(units) < 2
-            or is_begun
-            or any(map(is_locked, units))
-            or inherited(units[0], "translate") == "no"
-        ):
+        if len(units) < 2 or is_begun or any(map(is_locked, units)) or not is_translatable(units[0]):
             return
         rule, sources = plural_rule(target), [sentence.source for sentence in sentences[:2]]
         while len(units) < rule.forms:
@@ -98,7 +99,7 @@ class Xliff(Catalogue):
     def translated_bytes(self) -> bytes:
         for holder in [self._root] if self._is_2 else self._root.findall("{*}file"):
             holder.set(self._attribute, self.target_tag(holder.get(self._attribute)))
-        for target, message in self._gaps:
+        for target, message in self._untranslated:
             fill(target, message.content)
             if self._is_2:
                 _rename_copies(target)
@@ -108,9 +109,8 @@ class Xliff(Catalogue):
                 # The next state, "reviewed", is a person's to give.
                 segment.attrib.update({"state": "translated", "subState": "xindaya:needs-review"})
             else:
-                target.attrib.update(
-                    {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
-                )
+                target.set("state", "needs-review-translation")
+                target.set("state-qualifier", "mt-suggestion")
                 if segment.get("approved") == "yes":
                     segment.set("approved", "no")
         # What lies between the sentences of a unit may hold half of a pair of codes.
@@ -120,7 +120,7 @@ class Xliff(Catalogue):
                 if child(between, "target") is None and (source := child(between, "source")) is not None:
                     copy_as_target(source)
                     self._labelled_target(between)
-        self.notices += ((f"line {line_of(one)}", warning) for one, warning in overlong(self._filled))
+        self.notices += length_warnings(self._filled)
         return xml_bytes(self._root) + b"\n"
 
     def _labelled_target(self, segment: Element) -> Element:
@@ -132,7 +132,7 @@ class Xliff(Catalogue):
 
 
 def _identity(segment: Element, sentence: Element) -> tuple[tuple[str, ...], str | None]:
-    """Return a sentence's key, and its plural category if it is in a group of gettext's plurals."""
+    """Return the name by which a sentence is aligned, and its category if it is one of gettext's plurals."""
     parent, file = segment.getparent(), next(segment.iterancestors("{*}file"), segment)
     assert parent is not None
     unit = parent if local_name(segment) == "segment" else segment
@@ -162,6 +162,6 @@ def _rename_copies(target: Element) -> None:
 
 
 def _language(segments: list[Element], attribute: str) -> str | None:
-    """None if the files within one document disagree."""
+    """Return the language that an attribute gives the segments, or None if their files disagree."""
     languages = {find_language(inherited(segment, attribute) or "") for segment in segments}
     return languages.pop() if len(languages) == 1 else None

@@ -1,4 +1,4 @@
-"""The inline elements of XLIFF 1.2 and 2.0."""
+"""Read the inline elements of XLIFF 1.2 and 2.0 as codes."""
 
 import re
 from collections.abc import Iterator
@@ -20,11 +20,14 @@ _LONGEST_SHOWN = 60
 
 
 def xliff_tokens(element: Element) -> Iterator[Token]:
-    """Lines that are indented to suit the XML are one line, unless xml:space says otherwise."""
+    """Yield the text and the codes of a source or a target.
+
+    Lines that are indented to suit the XML are one line, unless xml:space says otherwise.
+    """
     reflow = inherited(element, XML_SPACE) != "preserve" and re.search(r"\n[ \t]", text_of(element))
     numbers = count(1)
     locked: set[str | None] = set()
-    for token in tokens_of(element, lambda child: _atom(child, numbers)):
+    for token in tokens_of(element, lambda child: _standalone(child, numbers)):
         if isinstance(token, str):
             text = _WRAP.sub(" ", token) if reflow else token
             yield StandaloneCode(Code(text), _shown(text, numbers)) if locked and text.strip() else text
@@ -37,7 +40,8 @@ def xliff_tokens(element: Element) -> Iterator[Token]:
         yield token
 
 
-def _atom(element: Element, numbers: Iterator[int]) -> StandaloneCode[Code] | None:
+def _standalone(element: Element, numbers: Iterator[int]) -> StandaloneCode[Code] | None:
+    """Return the code for an element that is kept whole, or None if its content is to be translated."""
     name = local_name(element)
     if name in ("g", "pc", "mrk"):
         is_locked = element.get("translate") == "no" or element.get("mtype") == "protected"
@@ -56,9 +60,8 @@ def _atom(element: Element, numbers: Iterator[int]) -> StandaloneCode[Code] | No
         code = Code(element, opens=tag["name"]) if tag["start"] else Code(element, closes=tag["name"])
         return StandaloneCode(code, keeps_order=True)
     is_break = (element.get("ctype") or element.get("subType")) in BREAKS
-    return StandaloneCode(
-        Code(element), "\n" if is_break else _shown("", numbers), element.get("canReorder", "yes") != "yes"
-    )
+    keeps_order = element.get("canReorder", "yes") != "yes"
+    return StandaloneCode(Code(element), "\n" if is_break else _shown("", numbers), keeps_order)
 
 
 def _pair(element: Element, kind: str, attributes: str) -> str:
@@ -66,5 +69,6 @@ def _pair(element: Element, kind: str, attributes: str) -> str:
 
 
 def _shown(text: str, numbers: Iterator[int]) -> str:
+    """Return what an engine sees of a code: its own text if that is short, or else the next `{n}`."""
     text = " ".join(text.split())
     return text if 0 < len(text) <= _LONGEST_SHOWN else f"{{{next(numbers)}}}"

@@ -1,25 +1,25 @@
-"""The limits that an XLIFF file sets on the length of its translations."""
+"""Check translations against the limits that an XLIFF file sets on their length."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from xindaya.formats.documents.catalogues.xliff_segments import child
-from xindaya.formats.xliff import inherited
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xliff import child, inherited
+from xindaya.formats.xml import Element, line_of, local_name
 
 _SLR = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
+_Warnings = Iterator[tuple[str, str]]
 _MAXIMUM = re.compile(r"(?:\d+,)?(\d{1,9})")
 _ENCODINGS = {"xliff:utf16": "utf-16-le", "xliff:utf32": "utf-32-le"}
 # No count of characters says that a text is too wide in these.
 _OTHER_UNITS = frozenset({"cm", "in", "mm", "percent", "pica", "row"})
 
 
-def overlong(segments: Iterable[Element]) -> Iterator[tuple[Element, str]]:
-    """Yield a warning for each limit that the translations of these segments break, after its element."""
+def length_warnings(segments: Iterable[Element]) -> _Warnings:
+    """Yield the place and the text of a warning for each limit that these segments' targets break."""
     holders: dict[Element, None] = {}
     for segment in segments:
         if local_name(segment) == "trans-unit":
-            yield from _overlong_unit(segment)
+            yield from _unit_warnings(segment)
         else:
             holders.update(dict.fromkeys([*segment.iterancestors(), *segment.iterfind("{*}target//*")]))
     for holder in holders:
@@ -32,7 +32,7 @@ def overlong(segments: Iterable[Element]) -> Iterator[tuple[Element, str]]:
             yield from _excess(holder, len(data), size, "bytes")
 
 
-def _overlong_unit(unit: Element) -> Iterator[tuple[Element, str]]:
+def _unit_warnings(unit: Element) -> _Warnings:
     """Check XLIFF 1.2's limits. Its default unit is the pixel, and each character takes at least one."""
     text, size_unit = _translation(unit), inherited(unit, "size-unit")
     if width := inherited(unit, "maxwidth"):
@@ -44,11 +44,10 @@ def _overlong_unit(unit: Element) -> Iterator[tuple[Element, str]]:
         yield from _excess(unit, len(text.encode()), size, "bytes", "maxbytes")
 
 
-def _excess(
-    holder: Element, size: int, limit: str, unit: str, name: str = "limit"
-) -> Iterator[tuple[Element, str]]:
+def _excess(holder: Element, size: int, limit: str, unit: str, name: str = "limit") -> _Warnings:
     if (found := _MAXIMUM.fullmatch(limit.strip())) and size > int(found[1]):
-        yield holder, f"The translation has {size} {unit}, over its {name} of {found[1]}. Shorten it."
+        warning = f"The translation has {size} {unit}, over its {name} of {found[1]}. Shorten it."
+        yield f"line {line_of(holder)}", warning
 
 
 def _translation(holder: Element) -> str:
@@ -60,9 +59,6 @@ def _translation(holder: Element) -> str:
 
 def _visible(element: Element) -> str:
     """Return the text without the native codes that XLIFF 1.2 keeps inside its inline elements."""
-    shown = ("g", "pc", "mrk")
-    pieces = (
-        (_visible(one) if isinstance(one.tag, str) and local_name(one) in shown else "") + (one.tail or "")
-        for one in element
-    )
+    shown = set(element.iterchildren("{*}g", "{*}pc", "{*}mrk"))
+    pieces = ((_visible(one) if one in shown else "") + (one.tail or "") for one in element)
     return (element.text or "") + "".join(pieces)

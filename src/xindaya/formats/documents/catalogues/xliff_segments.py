@@ -1,26 +1,19 @@
-"""The sentences of an XLIFF segment, and the elements that hold their translations."""
+"""Find the sentences of an XLIFF segment, and make the elements that hold their translations."""
 
 from copy import deepcopy
 from typing import NamedTuple
 
 from xindaya.formats.documents.catalogues.xml_codes import insert_after, text_of
-from xindaya.formats.xliff import UNTRANSLATED
+from xindaya.formats.xliff import UNTRANSLATED, child, segment_marks
 from xindaya.formats.xml import XML_LANG, XML_SPACE, Element, local_name
 
 
-class Sentence(NamedTuple):
+class SentenceElements(NamedTuple):
+    """The elements that hold one sentence and its translation."""
+
     source: Element
     target: Element | None
-    """None if it is still to be translated."""
-
-
-def child(element: Element, name: str) -> Element | None:
-    return element.find(f"{{*}}{name}")
-
-
-def _marks(element: Element | None) -> dict[str | int, Element]:
-    marks = [] if element is None else element.findall(".//{*}mrk[@mtype='seg']")
-    return {mark.get("mid") or index: mark for index, mark in enumerate(marks)}
+    """The translation, or None if the sentence still needs one."""
 
 
 def _is_filled(element: Element) -> bool:
@@ -38,23 +31,23 @@ def is_locked(segment: Element, mark: Element | None = None) -> bool:
     return any(lock.lower() in ("true", "locked", "yes", "1") for lock in locks)
 
 
-def sentences_of(segment: Element) -> list[Sentence]:
-    """XLIFF 1.2 may mark several in <seg-source>, and under the same ids in <target>."""
+def sentences_of(segment: Element) -> list[SentenceElements]:
+    """List a segment's sentences. XLIFF 1.2 may mark several in <seg-source> and <target>."""
     source, target = child(segment, "source"), child(segment, "target")
     assert source is not None
     if target is not None:
         is_copy = segment.get("state") == "initial" and text_of(target) == text_of(source)
         if is_copy or target.get("state") in UNTRANSLATED or not _is_filled(target):
             target = None
-    sources, targets = _marks(child(segment, "seg-source")), _marks(target)
+    sources, targets = segment_marks(child(segment, "seg-source")), segment_marks(target)
     if not sources or (target is not None and targets.keys() != sources.keys()):
-        return [Sentence(source, target)]
+        return [SentenceElements(source, target)]
     filled = {name: mark for name, mark in targets.items() if _is_filled(mark)}
-    return [Sentence(mark, filled.get(name)) for name, mark in sources.items()]
+    return [SentenceElements(mark, filled.get(name)) for name, mark in sources.items()]
 
 
-def make_gaps(segment: Element) -> list[tuple[Element, Element]]:
-    """List each sentence that is neither translated nor locked, with an element made here to hold it."""
+def add_targets(segment: Element) -> list[tuple[Element, Element]]:
+    """Pair each sentence that is neither translated nor locked with an element, made here, for its target."""
     sentences, target = sentences_of(segment), child(segment, "target")
     is_marked = local_name(sentences[0].source) == "mrk"
     locked = [is_locked(segment, one.source if is_marked else None) for one in sentences]
@@ -63,14 +56,14 @@ def make_gaps(segment: Element) -> list[tuple[Element, Element]]:
     if all(sentence.target is None for sentence in sentences):
         source = child(segment, "seg-source" if is_marked else "source")
         assert source is not None
-        old, target = _marks(target), copy_as_target(source)
-        for (name, mark), is_left in zip(_marks(target).items(), locked, strict=False):
+        old, target = segment_marks(target), copy_as_target(source)
+        for (name, mark), is_left in zip(segment_marks(target).items(), locked, strict=False):
             if is_left:
                 mark.text = old[name].text if name in old else None
                 mark[:] = list(old.get(name, []))
     assert target is not None
-    marks = _marks(target)
-    holders = [marks[name] for name in _marks(child(segment, "seg-source"))] if is_marked else [target]
+    marks = segment_marks(target)
+    holders = [marks[name] for name in segment_marks(child(segment, "seg-source"))] if is_marked else [target]
     return [
         (one.source, holder)
         for one, holder, is_left in zip(sentences, holders, locked, strict=True)
@@ -79,7 +72,7 @@ def make_gaps(segment: Element) -> list[tuple[Element, Element]]:
 
 
 def copy_as_target(source: Element) -> Element:
-    """A target that is there already gives its attributes and its place."""
+    """Copy a source into its segment's <target>. An existing target keeps its attributes and its place."""
     segment, target = source.getparent(), deepcopy(source)
     assert segment is not None
     target.tag = source.tag.removesuffix(local_name(source)) + "target"

@@ -1,4 +1,4 @@
-"""The mixed content of an XML element as codes, and those codes as content again."""
+"""Turn the mixed content of an XML element into text and codes, and back."""
 
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
@@ -10,17 +10,17 @@ from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.formats.xml import Element
 
 CONTAINER = "<>"
-"""What the two ends of an element open and close. Any other code stands for a whole element."""
+"""The name that pairs the start and the end of an element. Any other code stands for a whole element."""
 
 
 def tokens_of(element: Element, whole: Callable[[Element], StandaloneCode[Code] | None]) -> Iterator[Token]:
-    """`whole` gives the Atom for an element whose content is not to be translated."""
+    """Yield an element's text and codes. `whole` returns the code for a child that is kept as it is."""
     yield element.text or ""
     for child in element:
         if not isinstance(child.tag, str):
             yield StandaloneCode(Code(child))
-        elif atom := whole(child):
-            yield atom
+        elif code := whole(child):
+            yield code
         else:
             yield StandaloneCode(Code(child, opens=CONTAINER), keeps_order=True)
             yield from tokens_of(child, whole)
@@ -29,11 +29,15 @@ def tokens_of(element: Element, whole: Callable[[Element], StandaloneCode[Code] 
 
 
 def text_of(element: Element) -> str:
+    """Return all the text inside an element."""
     return str(element.xpath("string()"))
 
 
 def fill(element: Element, content: Iterable[str | Code]) -> None:
-    """In place of what the element held. No two strings are neighbours, and each code is an element."""
+    """Replace an element's content.
+
+    No two strings of `content` may be neighbours, and each code is an element.
+    """
     element.text = None
     del element[:]
     parents = [element]
@@ -58,7 +62,7 @@ def fill(element: Element, content: Iterable[str | Code]) -> None:
 
 
 def insert_after(anchor: Element, new: Element) -> None:
-    """On a line of its own, if the anchor is."""
+    """Insert an element after `anchor`, on a line of its own if the anchor is."""
     before, parent = anchor.getprevious(), anchor.getparent()
     assert parent is not None
     new.tail, anchor.tail = anchor.tail, parent.text if before is None else before.tail

@@ -1,1 +1,1 @@
-"""SubRip and WebVTT."""
+"""Filters for SubRip and WebVTT subtitles."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,8 +10,8 @@ from itertools import accumulate, pairwise
 
 import regex
 
-from xindaya.formats.documents.subtitles.conventions import Conventions
 from xindaya.formats.documents.subtitles.cue_text import SILENT, Glyphs, joined, stripped, text_of
+from xindaya.formats.documents.subtitles.style import SubtitleStyle
 from xindaya.text.sentences import split_sentences
 from xindaya.text.words import CJK, CJK_CHARACTER, LETTER, WIDE_PUNCTUATION, width
 
@@ -31,15 +32,17 @@ _WIDE = regex.compile(f"[{CJK}{WIDE_PUNCTUATION}]")
 
 @dataclass(eq=False)
 class Cue:
+    """One subtitle: its times in seconds, its lines in the file, and the turns that they hold."""
+
     place: str
     start: float
     end: float
     lines: range
-    """Those of the file that hold its text."""
-    is_timed_inside: bool
-    """Its words have times of their own."""
+    """The indexes of the file's lines that hold its text."""
+    has_timestamps: bool
+    """Whether its words have times of their own."""
     rolls: bool = False
-    """Each of its lines moves up into the next cue, so each is a turn."""
+    """Whether its lines move up into the next cue, which makes each a turn."""
     repeated: list[Turn] = field(default_factory=list)
     """The turns of earlier cues that it shows again, above its own."""
     turns: list[Turn] = field(default_factory=list)
@@ -54,28 +57,33 @@ class Turn:
     body: Glyphs
     tail: Glyphs
     line_count: int = 1
-    parts: list[Part] = field(default_factory=list)
+    parts: list[SentencePart] = field(default_factory=list)
 
     @property
     def voice(self) -> str | None:
-        codes = (
-            code
-            for one in [*self.head, *self.body[:1]]
-            for code in (*one.styles, one.atom and one.atom.markup)
-        )
+        """The WebVTT `<v>` tag that the turn opens with, if there is one."""
+        opening = [*self.head, *self.body[:1]]
+        codes = (code for one in opening for code in (*one.styles, one.code and one.code.markup))
         return next((str(code.raw) for code in codes if code and code.opens == "v"), None)
+
+    @property
+    def speaker(self) -> str:
+        """The name in WebVTT's `<v Anna>`, or in a label such as `ANNA: `. Empty if there is neither."""
+        if voice := self.voice:
+            return html.unescape(" ".join(voice.removesuffix(">").split()[1:]))
+        return label[0].removesuffix(": ") if (label := _SPEAKER.match(text_of(self.body))) else ""
 
 
 @dataclass(eq=False)
-class Part:
-    """As much of one sentence as is in one turn."""
+class SentencePart:
+    """The part of one sentence that lies in one turn."""
 
     turn: Turn
     glyphs: Glyphs
 
 
-def run_on(pieces: Sequence[Glyphs], wide_gap: str = "") -> Glyphs:
-    """As one line, with `wide_gap` where Chinese meets Chinese."""
+def join_lines(pieces: Sequence[Glyphs], wide_gap: str = "") -> Glyphs:
+    """Join pieces into one line, with a space between them, or `wide_gap` where Chinese meets Chinese."""
     pieces = [piece for piece in pieces if piece]
     return joined(pieces, [_gap(left, right, wide_gap) for left, right in pairwise(pieces)])
 
@@ -84,30 +92,33 @@ def _gap(left: Glyphs, right: Glyphs, wide_gap: str) -> str:
     return wide_gap if _WIDE.match(left[-1].character) and _WIDE.match(right[0].character) else " "
 
 
-class Sentences:
-    def __init__(self, conventions: Conventions) -> None:
-        self._conventions = conventions
+class SentenceFinder:
+    """The rules that group a file's lines into turns, and its turns into sentences."""
+
+    def __init__(self, style: SubtitleStyle) -> None:
+        self._style = style
         # Chinese subtitles without full stops have a break between lines in place of a comma.
-        self.wide_gap = "" if conventions.has_caseless_stops else " "
+        self.wide_gap = "" if style.has_caseless_stops else " "
 
     def turns(self, cue: Cue, lines: Sequence[Glyphs]) -> list[Turn]:
+        """Group the lines of a cue into turns."""
         groups: list[list[Turn]] = []
-        for line in map(_line, [cue] * len(lines), filter(None, map(stripped, lines))):
+        for line in (_line(cue, glyphs) for glyphs in lines):
             if not groups or cue.rolls or _is_new_turn(groups[-1][-1], line):
                 groups.append([])
             groups[-1].append(line)
         turns = []
         for group in groups:
-            turns.append(
-                _line(cue, run_on([[*one.head, *one.body, *one.tail] for one in group], self.wide_gap))
-            )
+            glyphs = join_lines([[*one.head, *one.body, *one.tail] for one in group], self.wide_gap)
+            turns.append(_line(cue, glyphs))
             turns[-1].line_count = len(group)
         return turns
 
-    def find(self, turns: Sequence[Turn]) -> Iterator[list[Part]]:
+    def find(self, turns: Sequence[Turn]) -> Iterator[list[SentencePart]]:
+        """Yield each sentence as its parts, and add those to their turns."""
         run: list[Turn] = []
         for turn in turns:
-            if run and not self._may_go_on(run[-1], turn):
+            if run and not self._may_continue(run[-1], turn):
                 yield from self._split(run)
                 run = []
             elif run and (dots := _TRAILS_OFF.match(text_of(run[-1].body))):
@@ -116,7 +127,7 @@ class Sentences:
             run.append(turn)
         yield from self._split(run)
 
-    def _may_go_on(self, before: Turn, after: Turn) -> bool:
+    def _may_continue(self, before: Turn, after: Turn) -> bool:
         left, right = text_of(before.body), text_of(after.body)
         is_apart = before.cue is after.cue
         is_later = after.cue.start > before.cue.start and after.cue.start - before.cue.end <= _LONG_PAUSE
@@ -124,11 +135,14 @@ class Sentences:
             return False
         if _TRAILS_OFF.match(left):
             return right[0].islower() or bool(regex.search(_ELLIPSIS, text_of(after.head)))
-        is_live = before.cue.rolls or before.cue.is_timed_inside or after.cue.is_timed_inside
-        return not (_ENDED.match(left) or self._conventions.ends_without_stop(left, right, is_live=is_live))
+        is_live = before.cue.rolls or before.cue.has_timestamps or after.cue.has_timestamps
+        return not (_ENDED.match(left) or self._style.ends_without_stop(left, right, is_live=is_live))
 
-    def _split(self, run: Sequence[Turn]) -> Iterator[list[Part]]:
-        """Sentences that are wholly in one turn stay together, for the pipeline, which knows the language."""
+    def _split(self, run: Sequence[Turn]) -> Iterator[list[SentencePart]]:
+        """Cut a run of turns at the ends of sentences.
+
+        Sentences that are wholly in one turn stay together, for the pipeline, which knows the language.
+        """
         gaps = [_gap(left.body, right.body, self.wide_gap) for left, right in pairwise(run)]
         texts = [text_of(turn.body) + gap for turn, gap in zip(run, [*gaps, ""], strict=False)]
         text, starts = "".join(texts), list(accumulate(map(len, texts), initial=0))
@@ -144,17 +158,17 @@ class Sentences:
             parts = []
             for index in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
                 turn, offset = run[index], starts[index]
-                parts.append(Part(turn, stripped(turn.body[max(start - offset, 0) : end - offset])))
+                parts.append(SentencePart(turn, stripped(turn.body[max(start - offset, 0) : end - offset])))
                 turn.parts.append(parts[-1])
             if parts:
                 yield from _bounded(parts)
 
 
 def _line(cue: Cue, glyphs: Glyphs) -> Turn:
+    """Make a turn of one line, with the dashes, notes and codes at its ends set apart."""
     text = text_of(glyphs)
     head, tail = _HEAD.match(text), _TAIL.match(text)
-    assert head
-    assert tail
+    assert head and tail
     start, end = head.end(), max(head.end(), tail.start())
     return Turn(cue, glyphs[:start], glyphs[start:end], glyphs[end:])
 
@@ -165,13 +179,11 @@ def _is_new_turn(before: Turn, after: Turn) -> bool:
     is_named = _SPEAKER.match(right) or after.voice not in (None, before.voice)
     # Subtitles in two languages have a line of each.
     scripts = {bool(CJK_CHARACTER.search(text)) for text in (left, right) if LETTER.search(text)}
-    return bool(
-        is_marked or is_named or len(scripts) > 1 or _SOUND.fullmatch(left) or _SOUND.fullmatch(right)
-    )
+    return bool(is_marked or is_named or len(scripts) > 1 or any(map(_SOUND.fullmatch, (left, right))))
 
 
-def _bounded(parts: list[Part]) -> Iterator[list[Part]]:
-    """Text that goes on and on is halved: at a comma if there is one near, else at the longest pause."""
+def _bounded(parts: list[SentencePart]) -> Iterator[list[SentencePart]]:
+    """Halve an overlong sentence: at a comma near its middle, or else at the longest pause."""
     texts = [text_of(part.glyphs) for part in parts]
     limit = _WIDEST if any(map(_PUNCTUATION.search, texts)) else _WIDEST_UNPUNCTUATED
     if len(parts) == 1 or sum(map(width, texts)) <= limit:

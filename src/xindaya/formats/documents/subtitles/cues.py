@@ -1,4 +1,4 @@
-"""What SRT and WebVTT share. A sentence is translated whole, and spread back over its cues."""
+"""The base class of the subtitle filters. A sentence is translated whole, and re-segmented over its cues."""
 
 import math
 import re
@@ -13,8 +13,13 @@ from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
 from xindaya.formats.documents.inline import Node, StandaloneCode, TextFragment
-from xindaya.formats.documents.subtitles.conventions import Conventions, rolled_up
-from xindaya.formats.documents.subtitles.cue_sentences import Cue, Part, Sentences, Turn, run_on
+from xindaya.formats.documents.subtitles.cue_sentences import (
+    Cue,
+    SentenceFinder,
+    SentencePart,
+    Turn,
+    join_lines,
+)
 from xindaya.formats.documents.subtitles.cue_text import (
     SILENT,
     Glyph,
@@ -26,8 +31,9 @@ from xindaya.formats.documents.subtitles.cue_text import (
     stripped,
     text_of,
 )
-from xindaya.formats.documents.subtitles.inner_times import INNER_TIME, TIME, retimed, untimed
-from xindaya.formats.documents.subtitles.spreading import spread
+from xindaya.formats.documents.subtitles.resegmentation import split_in_proportion
+from xindaya.formats.documents.subtitles.style import SubtitleStyle, count_repeated_lines
+from xindaya.formats.documents.subtitles.timestamps import TIME, TIMESTAMP, retimed, untimed
 from xindaya.text.words import width
 
 _COLUMNS = 42
@@ -39,12 +45,15 @@ _MEANT_AS_TIMING = re.compile(r"\s*-?\d+:\d+[:,.]\d\S{0,20}\s*[-–—]+ ?>")
 # Some players need no arrow to take a line for a timing.
 _FIRST_OF_TWO_TIMES = re.compile(r"(?<=\d):(?=\d\d?:\d\d?[,.]\d+[^<>\n]{1,40}:\d\d?:\d\d?[,.]\d)")
 _TAG_NAME = re.compile(r"<(/?)([A-Za-z]+)")
+_BREAKS = "\t\r\n\x85\u2028\u2029"
 _LINE_END = re.compile(r"(\r*\n|\r)")
 
 
 class Subtitles(Document):
+    """A document of timed cues. A subclass supplies its format's syntax."""
+
     codes: ClassVar[re.Pattern[str]]
-    """Matches a tag, or whatever else is not shown, as its one group."""
+    """A pattern whose one group is a tag, or whatever else is not shown."""
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
@@ -52,29 +61,36 @@ class Subtitles(Document):
         self.lines, self._ends = pieces[::2], [*pieces[1::2], ""]
         self.check()
         self._cues = list(self._find_cues())
-        sentences = self._find_turns()
-        self._sentences: list[list[Part]] = []
-        for parts in sentences.find([turn for cue in self._cues for turn in cue.turns]):
-            glyphs = run_on([_without_own_styles(untimed(part.glyphs)) for part in parts], sentences.wide_gap)
-            if (fragment := TextFragment(nodes_of(glyphs), parts[0].turn.cue.place)).has_words:
+        finder = self._find_turns()
+        self._sentences: list[list[SentencePart]] = []
+        for parts in finder.find([turn for cue in self._cues for turn in cue.turns]):
+            glyphs = join_lines(
+                [_without_own_styles(untimed(part.glyphs)) for part in parts], finder.wide_gap
+            )
+            turn = parts[0].turn
+            fragment = TextFragment(nodes_of(glyphs), turn.cue.place, kind="cue", note=turn.speaker)
+            if fragment.has_words:
                 self.fragments.append(fragment)
                 self._sentences.append(parts)
 
     @abstractmethod
     def check(self) -> None:
-        """Refuse `lines` that are not of this format."""
+        """Raise InputError if `lines` are not of this format."""
 
     @abstractmethod
     def text_end(self, start: int, limit: int) -> int:
-        """Where the text that begins at the line `start` ends. The next timing line, if any, is `limit`."""
+        """Return the line after the text that begins at the line `start`. `limit` is the next timing line."""
 
     @abstractmethod
-    def unescaped(self, text: str) -> str: ...
+    def unescaped(self, text: str) -> str:
+        """Return the characters that a piece of a cue stands for."""
 
     @abstractmethod
-    def escaped(self, text: str) -> str: ...
+    def escaped(self, text: str) -> str:
+        """Write characters so that no player takes them for a code."""
 
     def timings(self) -> Iterator[tuple[int, re.Match[str]]]:
+        """Yield the index and the match of each timing line. Raise InputError for a malformed one."""
         for index, line in enumerate(self.lines):
             if timing := _TIMING.match(line):
                 yield index, timing
@@ -92,27 +108,22 @@ class Subtitles(Document):
             label = self.lines[index - 1].strip()
             clock = f"{start // 3600:02.0f}:{start // 60 % 60:02.0f}:{start // 1 % 60:02.0f}"
             lines = range(index + 1, self.text_end(index + 1, limit))
-            is_timed_inside = any(INNER_TIME.search(self.lines[at]) for at in lines)
-            yield Cue(
-                f"cue {label if index and label.isdigit() else number}, {clock}",
-                start,
-                end,
-                lines,
-                is_timed_inside,
-            )
+            has_timestamps = any(TIMESTAMP.search(self.lines[at]) for at in lines)
+            place = f"cue {label if index and label.isdigit() else number}, {clock}"
+            yield Cue(place, start, end, lines, has_timestamps)
 
-    def _find_turns(self) -> Sentences:
+    def _find_turns(self) -> SentenceFinder:
         lines = [list(filter(None, map(stripped, self._glyph_lines(cue)))) for cue in self._cues]
         texts = [[" ".join(text_of(line).replace(SILENT, "").split()) for line in one] for one in lines]
-        counts = rolled_up(texts)
+        counts = count_repeated_lines(texts)
         new_texts = [text for own, count in zip(texts, counts, strict=True) for text in own[count:]]
-        sentences, rolls = Sentences(Conventions(new_texts)), any(counts)
+        finder, rolls = SentenceFinder(SubtitleStyle(new_texts)), any(counts)
         shown: list[Turn] = []
         for cue, own, count in zip(self._cues, lines, counts, strict=True):
             cue.rolls, cue.repeated = rolls, shown[len(shown) - count :]
-            cue.turns = sentences.turns(cue, own[count:])
+            cue.turns = finder.turns(cue, own[count:])
             shown = [*cue.repeated, *cue.turns]
-        return sentences
+        return finder
 
     def _glyph_lines(self, cue: Cue) -> list[Glyphs]:
         pieces = self.codes.split("\n".join(self.lines[at] for at in cue.lines))
@@ -129,7 +140,7 @@ class Subtitles(Document):
         changed: set[Turn] = set()
         for fragment, parts, translation in zip(self.fragments, self._sentences, translations, strict=True):
             nodes = fragment.translated(translation)
-            if (nodes is not fragment.nodes and _spread(nodes, parts)) or self.request.bilingual:
+            if (nodes is not fragment.nodes and _distribute(nodes, parts)) or self.request.bilingual:
                 changed.update(part.turn for part in parts)
         written = [line + end for line, end in zip(self.lines, self._ends, strict=True)]
         for cue in self._cues:
@@ -151,7 +162,7 @@ class Subtitles(Document):
         items = flattened(nodes_of(joined(lines, ["\n"] * len(lines))))
         text = "".join(self.escaped(item) if isinstance(item, str) else str(item.raw) for item in items)
         # Times within a cue must rise, so a second language cannot have them again.
-        text = INNER_TIME.sub("", text) if self.request.bilingual else text
+        text = TIMESTAMP.sub("", text) if self.request.bilingual else text
         text = _FIRST_OF_TWO_TIMES.sub("：", text.replace("-->", "→"))
         return [line for line in text.split("\n") if line.strip()]
 
@@ -170,32 +181,35 @@ def _code(raw: str) -> Token:
 
 
 def _without_own_styles(glyphs: Glyphs) -> Glyphs:
-    """Tags around all that a cue has of a sentence belong to the cue."""
+    """Drop the tags around all that a cue has of a sentence, since they belong to the cue."""
     depth = len(shared_styles(glyphs))
     return [glyph._replace(styles=glyph.styles[depth:]) for glyph in glyphs]
 
 
-def _spread(nodes: Sequence[Node[Code]], parts: Sequence[Part]) -> bool:
-    """False if the translation is empty. With too few words for its cues, the last word stays on screen."""
-    glyphs = [
-        Glyph(" ", one.styles) if one.character in "\t\r\n\x85\u2028\u2029" else one
-        for one in glyphs_of(nodes)
-    ]
+def _distribute(nodes: Sequence[Node[Code]], parts: Sequence[SentencePart]) -> bool:
+    """Share a translation among the parts of its sentence, and return False if it is empty.
+
+    With too few words for its cues, the last word stays on screen.
+    """
+    glyphs = [Glyph(" ", one.styles) if one.character in _BREAKS else one for one in glyphs_of(nodes)]
     text = text_of(glyphs)
     if not text.replace(SILENT, "").strip():
         return False
-    spans = spread(text, [width(text_of(untimed(part.glyphs))) + 1 for part in parts])
+    spans = split_in_proportion(text, [width(text_of(untimed(part.glyphs))) + 1 for part in parts])
     for index, part in enumerate(parts):
         start, end = spans[min(index, len(spans) - 1)]
         own = shared_styles(untimed(part.glyphs))
-        share = [one for one in stripped(glyphs[start:end]) if index < len(spans) or not one.atom]
+        share = [one for one in stripped(glyphs[start:end]) if index < len(spans) or not one.code]
         part.glyphs = retimed([glyph._replace(styles=own + glyph.styles) for glyph in share], part.glyphs)
     return True
 
 
 def _wrapped(turn: Turn) -> list[Glyphs]:
-    """As few lines as hold it, of like lengths. A cue gets more than two only if it had more."""
-    body = run_on([part.glyphs for part in turn.parts])
+    """Wrap a turn into the fewest lines that hold it, of like lengths.
+
+    A cue gets more than two only if it had more.
+    """
+    body = join_lines([part.glyphs for part in turn.parts])
     if body and body[-1].character in ".,。，" and text_of(turn.tail).lstrip().startswith((".", "…")):
         body.pop()
     glyphs = [*turn.head, *body, *turn.tail]
@@ -205,4 +219,4 @@ def _wrapped(turn: Turn) -> list[Glyphs]:
     columns = sum(1 + (unicodedata.east_asian_width(one) in "WF") for one in text if one != SILENT)
     count = min(math.ceil(columns / _COLUMNS), max(_LINES // len(turn.cue.turns), turn.line_count))
     slack = max(_COLUMNS * count / max(columns, 1) - 1, _LEAST_SLACK)
-    return [stripped(glyphs[start:end]) for start, end in spread(text, [1] * count, slack)]
+    return [stripped(glyphs[start:end]) for start, end in split_in_proportion(text, [1] * count, slack)]

@@ -1,4 +1,4 @@
-"""SubRip subtitles."""
+"""The filter for SubRip subtitles."""
 
 import re
 
@@ -11,6 +11,8 @@ _SIGN = re.compile(r"<(?=/?[A-Za-z]|/?\Z)|\{(?=\\|[A-Za-z]:)")
 
 
 class Srt(Subtitles):
+    """The filter for an SRT file."""
+
     codes = re.compile(f"({_CODE})")
 
     def check(self) -> None:
@@ -21,7 +23,7 @@ class Srt(Subtitles):
             )
 
     def text_end(self, start: int, limit: int) -> int:
-        """Up to the next cue's number, since some files have blank lines in a cue, or none after it."""
+        """Read up to the next cue's number, since some files have blank lines in a cue, or none after it."""
         if start < limit < len(self.lines) and self.lines[limit - 1].strip("\ufeff \t").isdigit():
             limit -= 1
         while limit > start and not self.lines[limit - 1].strip():

@@ -1,4 +1,4 @@
-"""WebVTT subtitles."""
+"""The filter for WebVTT subtitles."""
 
 import html
 import re
@@ -14,15 +14,15 @@ _LANGUAGE = re.compile(r"(?i)(Language: *)(\S+)")
 
 
 class Vtt(Subtitles):
+    """The filter for a WebVTT file. Its `Language` header, if it has one, follows the target."""
+
     # The reading that ruby puts over a word is no part of the sentence.
     codes = re.compile(r"(<rt>[^<>\n]{0,500}</rt>|</?[A-Za-z\d][^<>\n]{0,500}>|\{\\[^{}\n]{0,500}\})")
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         header = self.lines[: self.text_end(0, len(self.lines))]
-        self._named = [
-            (index, found) for index, line in enumerate(header) if (found := _LANGUAGE.match(line))
-        ]
+        self._named = [(at, found) for at, line in enumerate(header) if (found := _LANGUAGE.match(line))]
         self.source = find_language(self._named[0][1][2]) if self._named else None
 
     def check(self) -> None:
@@ -33,7 +33,7 @@ class Vtt(Subtitles):
             )
 
     def text_end(self, start: int, limit: int) -> int:
-        """At an empty line. One that holds a space is text, unless only the next cue's name is after it."""
+        """Read up to an empty line. One that holds a space is text, unless only a cue's name follows it."""
         end = next((at for at in range(start, limit) if not self.lines[at]), limit)
         if end == limit < len(self.lines) and end - 2 >= start and not self.lines[end - 2].strip():
             end -= 2

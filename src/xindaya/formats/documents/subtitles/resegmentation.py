@@ -1,4 +1,4 @@
-"""Cut a text in given proportions, at the best places: a sentence into cues, or a cue into lines."""
+"""Re-segment a text in given proportions, at the best places: a sentence into cues, or a cue into lines."""
 
 import math
 from bisect import bisect_left
@@ -15,7 +15,7 @@ from xindaya.text.words import CJK, WIDE_CHARACTER
 _OPENING = r"\p{Ps}“‘«¿¡"
 _CLOSING = r"\p{Pe}”’»,.;:!?%…，。、；：？！"
 _GAP = regex.compile(rf"(?<=[ \u3000])(?=\S)|(?<={WIDE_CHARACTER})(?![{CJK}\s])|(?<![{CJK}\s])(?=[{CJK}])")
-_HAN_RUN = regex.compile(f"[{CJK}]+")
+_CJK_RUN = regex.compile(f"[{CJK}]+")
 _CLINGS = regex.compile(
     rf"(?<=[{_OPENING}] ?)|(?=[{_CLOSING}]|[的了着们吗呢吧\p{{Hiragana}}ー](?<={WIDE_CHARACTER}{{2}}))"
 )
@@ -27,8 +27,8 @@ _AT_PAUSE, _INSIDE_WORD = 0.4, -1.0
 _NEAREST = 25
 
 
-def spread(text: str, weights: Sequence[int], slack: float = math.inf) -> list[Span]:
-    """A piece for each weight, each with a word in it; fewer if the text has too few words.
+def split_in_proportion(text: str, weights: Sequence[int], slack: float = math.inf) -> list[Span]:
+    """Return a span for each weight, each with a word in it, or fewer if the text has too few words.
 
     `slack` limits the share of its length by which a piece may grow to reach punctuation.
     """
@@ -50,12 +50,11 @@ def spread(text: str, weights: Sequence[int], slack: float = math.inf) -> list[S
 
 
 def _cuts(text: str, at_pause: float) -> dict[int, float]:
-    """Each place where the text may be cut, in order, and what a cut there is worth."""
+    """Return each place where the text may be cut, in order, with what a cut there is worth."""
     worth = {letter.start(): _INSIDE_WORD for letter in _UNSPACED.finditer(text)}
     for at in _word_starts(text):
-        worth[at] = (
-            _INSIDE_WORD / 2 if _CLINGS.match(text, at) else at_pause * bool(_AFTER_PAUSE.match(text, at))
-        )
+        is_pause = bool(_AFTER_PAUSE.match(text, at))
+        worth[at] = _INSIDE_WORD / 2 if _CLINGS.match(text, at) else at_pause * is_pause
     # Of the places between two words, only the best: no piece is all punctuation.
     letters = [letter.start() for letter in _VISIBLE.finditer(text)]
     best = {bisect_left(letters, at): at for at in sorted(worth, key=lambda at: (worth[at], at))}
@@ -64,5 +63,5 @@ def _cuts(text: str, at_pause: float) -> dict[int, float]:
 
 def _word_starts(text: str) -> Iterator[int]:
     yield from (gap.start() for gap in _GAP.finditer(text))
-    for run in _HAN_RUN.finditer(text):
+    for run in _CJK_RUN.finditer(text):
         yield from accumulate(map(len, chinese_words(run[0])[:-1]), initial=run.start())

@@ -1,4 +1,4 @@
-"""How a file of subtitles is written: with or without full stops, and in cues or in rolling lines."""
+"""Infer how a file of subtitles is written: with or without full stops, and in cues or in rolling lines."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -13,9 +13,9 @@ _CASELESS = regex.compile(r"\p{Lo}")
 # Subtitles that leave out full stops still have question marks.
 _STOP = regex.compile(r"[。．।۔]|(?<!\.)\.(?![.\w])")
 _FEWEST_CASELESS_STOPS, _FEWEST_STOPS = 0.2, 0.1
-"""For each line. With no more than this, they are stray ones."""
+"""The stops per line up to which they count as strays."""
 _MOSTLY = 0.6
-"""Of the lines. A cue's second line seldom starts with a capital."""
+"""The share of lines that start with a capital in a capitalised file. A second line seldom does."""
 _MOST_ROLLING_LINES = 4
 _LAST_WORD = regex.compile(r"(?r)\p{Han}{1,8}|\b\p{Latin}+|[,，、]")
 _NEVER_LAST = frozenset(
@@ -29,9 +29,10 @@ _NEVER_NAMES = frozenset(
 )
 
 
-class Conventions:
+class SubtitleStyle:
+    """The punctuation and capitals of one file, learnt from the lines of all its cues without their tags."""
+
     def __init__(self, lines: Sequence[str]) -> None:
-        """`lines` are those of all cues, without their tags."""
         caseless = [line for line in lines if _CASELESS.search(line)]
         cased = [line for line in lines if LETTER.search(line) and not _CASELESS.search(line)]
         self.has_caseless_stops = _count_stops(caseless) > _FEWEST_CASELESS_STOPS * len(caseless)
@@ -41,9 +42,9 @@ class Conventions:
         self._common_words = {word for word in words if word.islower() and word != "i"} | _NEVER_NAMES
 
     def ends_without_stop(self, left: str, right: str, *, is_live: bool) -> bool:
-        """Whether a sentence ends between two cues, though the first has no full stop.
+        """Tell whether a sentence ends between two cues, though the first has no full stop.
 
-        Lines that roll or that have times inside are `is_live`: their words belong to those moments.
+        `is_live` marks lines that roll or that have timestamps, whose words belong to those moments.
         """
         if _CASELESS.search(left):
             is_alone = not self.has_caseless_stops
@@ -67,13 +68,13 @@ def _is_capitalised(line: str) -> bool:
 
 
 def _is_unfinished(text: str) -> bool:
-    """Whether a text ends with a comma, or with a word such as "the" that ends no sentence."""
+    """Tell whether a text ends with a comma, or with a word such as "the" that ends no sentence."""
     if not (last := _LAST_WORD.match(text)):
         return False
     return (chinese_words(last[0])[-1] if _CASELESS.match(last[0]) else last[0]) in _NEVER_LAST
 
 
-def rolled_up(cues: Sequence[Sequence[str]]) -> list[int]:
+def count_repeated_lines(cues: Sequence[Sequence[str]]) -> list[int]:
     """Count the first lines of each cue that repeat the last of the cue before.
 
     All counts are 0 unless the captions roll, as YouTube's do: most cues of several lines add to an old one.

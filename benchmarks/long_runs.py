@@ -54,8 +54,8 @@ with tempfile.TemporaryDirectory() as name:
         resumed = resumed_seconds(several, 0.75 * fast)
         is_same = (folder / "one.txt").read_bytes() == (folder / "several.txt").read_bytes()
         print(
-            f"{Path(model).name}: {slow:.1f} s on one core, {fast:.1f} s on {arguments.cores}: {slow / fast:.2f} "
-            f"times. Resumed in {resumed:.1f} s: {resumed / fast:.2f} of a run. The same bytes: {is_same}."
+            f"{Path(model).name}: {slow:.1f} s on one core, {fast:.1f} s on {arguments.cores}: "
+            f"{slow / fast:.2f} times. Resumed in {resumed / fast:.2f} of a run. Same bytes: {is_same}."
         )
     if arguments.paragraphs:
         # Few different sentences, since the memory is the page's and not the engine's.
@@ -69,5 +69,5 @@ with tempfile.TemporaryDirectory() as name:
         )
         print(
             f"A page of {arguments.paragraphs:,} paragraphs and {page.stat().st_size / 1e6:.0f} MB: "
-            f"{own.megabytes:.0f} MB, {own.megabytes / peer.megabytes:.1f} times lxml's parse; {own.wall_seconds:.0f} s."
+            f"{own.megabytes:.0f} MB, {own.megabytes / peer.megabytes:.1f} times lxml's parse."
         )

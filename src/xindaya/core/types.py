@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from xindaya.core.errors import UsageError
@@ -40,6 +41,17 @@ class Link(NamedTuple):
 
     source: Span
     target: Span
+
+
+def links_as_offsets(links: Iterable[Link]) -> list[int]:
+    """Return four numbers for each link. These are several times as quick to store or send as links are."""
+    return list(chain.from_iterable(chain.from_iterable(links)))
+
+
+def links_from_offsets(offsets: Sequence[int]) -> tuple[Link, ...]:
+    """Return the links that `links_as_offsets` was given."""
+    spans = list(map(Span, offsets[::2], offsets[1::2]))
+    return tuple(map(Link, spans[::2], spans[1::2]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,6 +191,13 @@ class Translation:
     def __str__(self) -> str:
         return self.text
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Workers send many, and the usual pickle of one costs a tenth of what translating it does.
+        fields = {name: value for name in self.__dataclass_fields__ if (value := getattr(self, name))}
+        return _unpickled, (
+            fields | {"text": self.text, "score": self.score, "links": links_as_offsets(self.links)},
+        )
+
     def moved(self, text: str, source: SpanMap, target: SpanMap) -> Translation:
         """Return the translation after either side's text was edited, without its alternatives."""
         links = (Link(source(link.source), target(link.target)) for link in self.links)
@@ -206,3 +225,7 @@ class Translation:
             if items := getattr(self, name):
                 result[name] = [asdict(item) for item in items]
         return result
+
+
+def _unpickled(fields: dict[str, Any]) -> Translation:
+    return Translation(**fields | {"links": links_from_offsets(fields["links"])})

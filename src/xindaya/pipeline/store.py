@@ -18,7 +18,16 @@ from typing import Any, Protocol
 
 from xindaya.core.engine import Options
 from xindaya.core.progress import log
-from xindaya.core.types import AttentionMap, Fault, Link, Segment, Span, Step, Translation
+from xindaya.core.types import (
+    AttentionMap,
+    Fault,
+    Segment,
+    Span,
+    Step,
+    Translation,
+    links_as_offsets,
+    links_from_offsets,
+)
 from xindaya.formats.outputs import is_stream
 from xindaya.formats.plain import File
 from xindaya.pipeline.job import Job
@@ -181,15 +190,8 @@ def _row_of(key: bytes) -> int:
 
 def _fields(one: Translation) -> list[Any]:
     """Return what an engine's translation holds, as a list. Marks and matches are added after this stage."""
-    return [
-        one.text,
-        one.score,
-        one.links,
-        list(map(_fields, one.alternatives)),
-        one.warnings,
-        one.steps,
-        one.attention,
-    ]
+    links, others = links_as_offsets(one.links), list(map(_fields, one.alternatives))
+    return [one.text, one.score, links, others, one.warnings, one.steps, one.attention]
 
 
 def _plain(value: Any) -> object:
@@ -208,7 +210,7 @@ def _translation(fields: list[Any]) -> Translation:
     return Translation(
         text,
         score=score,
-        links=tuple(Link(Span(*source), Span(*target)) for source, target in links),
+        links=links_from_offsets(links),
         alternatives=tuple(map(_translation, alternatives)),
         warnings=tuple(Fault(kind, message, Span(*source)) for kind, message, source in warnings),
         steps=tuple(map(_step, steps)),

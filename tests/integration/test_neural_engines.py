@@ -21,10 +21,10 @@ torch = pytest.importorskip("torch", reason="the neural extra is not installed")
 
 import xindaya
 from tests.support.neural_runs import (
-    NETWORK_CONFIGS,
     PAIR,
     QUICK,
     SENTENCE,
+    SHAPES,
     TRANSLATION,
     WITHOUT_PYTORCH,
     failing,
@@ -59,11 +59,11 @@ def reports(corpus):
             threads=1,
             **PAIR,
         )
-        for engine, shape in NETWORK_CONFIGS.items()
+        for engine, shape in SHAPES.items()
     }
 
 
-@pytest.fixture(scope="module", params=[*NETWORK_CONFIGS, "transformer on pytorch"])
+@pytest.fixture(scope="module", params=[*SHAPES, "transformer on pytorch"])
 def translator(request, reports):
     engine, *_, runtime = request.param.split() * 2
     return xindaya.load(reports[engine].path, runtime="pytorch" if runtime == "pytorch" else "auto")
@@ -85,12 +85,12 @@ def weights(model):
     return (model / "weights.safetensors").read_bytes()
 
 
-@pytest.mark.parametrize("engine", NETWORK_CONFIGS)
+@pytest.mark.parametrize("engine", SHAPES)
 def test_a_run_leaves_scores_settings_a_log_and_a_picture(reports, engine):
     report = reports[engine]
     assert report.scores["BLEU"] > 90
     assert (report.pairs, report.dev_pairs) == (950, 50)
-    assert saved(report.path).items() >= (QUICK | NETWORK_CONFIGS[engine] | {"steps": 250}).items()
+    assert saved(report.path).items() >= (QUICK | SHAPES[engine] | {"steps": 250}).items()
     rows = list(csv.DictReader((report.path / "training.csv").read_text().splitlines()))
     assert float(rows[-1]["loss"]) < float(rows[0]["loss"]) / 2
     assert [row["step"] for row in rows if row["dev_bleu"]] == ["125", "250"]
@@ -312,9 +312,9 @@ def test_validation_counts_chinese_by_character(train, tmp_path, monkeypatch):
     assert "tok:zh" in signatures[0]
 
 
-@pytest.mark.parametrize("engine", NETWORK_CONFIGS)
+@pytest.mark.parametrize("engine", SHAPES)
 def test_mixed_precision_trains(corpus, tmp_path, engine):
-    config = QUICK | NETWORK_CONFIGS[engine] | {"arithmetic": "bfloat16", "validation_pairs": 2, "beam": 1}
+    config = QUICK | SHAPES[engine] | {"arithmetic": "bfloat16", "validation_pairs": 2, "beam": 1}
     model = xindaya.train(
         corpus, tmp_path / "model", engine=engine, steps=10, config=config, threads=1, **PAIR
     ).path
@@ -350,7 +350,7 @@ def stored(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("engine", NETWORK_CONFIGS)
+@pytest.mark.parametrize("engine", SHAPES)
 def test_version_1_models_open(stored, engine):
     for runtime in ("auto", "pytorch"):
         assert (

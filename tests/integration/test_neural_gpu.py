@@ -12,7 +12,7 @@ from tests.support.command import run
 torch = pytest.importorskip("torch", reason="the neural extra is not installed")
 
 import xindaya
-from tests.support.neural_runs import NETWORK_CONFIGS, PAIR, QUICK, SENTENCE, TRANSLATION, failing
+from tests.support.neural_runs import PAIR, QUICK, SENTENCE, SHAPES, TRANSLATION, failing
 from xindaya.core.stopping import Stopped
 from xindaya.engines.neural.training.optimisation.learner import Learner
 
@@ -24,13 +24,13 @@ def corpus(tmp_path_factory):
     return toy_corpus.written(tmp_path_factory.mktemp("corpus") / "toy.tsv", toy_corpus.pairs(1000))
 
 
-@pytest.fixture(scope="module", params=NETWORK_CONFIGS)
+@pytest.fixture(scope="module", params=SHAPES)
 def model(request, corpus):
     engine = request.param
     options = {
         "engine": engine,
         "steps": 250,
-        "config": QUICK | NETWORK_CONFIGS[engine],
+        "config": QUICK | SHAPES[engine],
         "threads": 1,
         **PAIR,
     }
@@ -60,7 +60,7 @@ def test_translations_scores_and_evidence_are_the_cpus(model):
 
 @pytest.mark.parametrize("devices", [("cuda", "cpu"), ("cpu", "cuda")], ids=" to ".join)
 def test_a_run_goes_on_with_the_other_device(corpus, tmp_path, monkeypatch, devices):
-    config = QUICK | NETWORK_CONFIGS["conv"] | {"arithmetic": "float32"}
+    config = QUICK | SHAPES["conv"] | {"arithmetic": "float32"}
     options = {"engine": "conv", "steps": 250, "threads": 1, **PAIR}
     failing(monkeypatch, Learner, "step", 200, Stopped())
     with pytest.raises(Stopped):

@@ -21,7 +21,7 @@ import xindaya
 from tests.support import torchrun_script
 from tests.support.neural_runs import saved
 from tests.support.neural_training import encoded
-from tests.support.torchrun_script import NETWORK_CONFIGS, SHARD_COUNTS, at_step, train
+from tests.support.torchrun_script import SHAPES, SHARD_COUNTS, at_step, train
 from xindaya.core.stopping import Stopped
 from xindaya.engines.neural.hyperparameters import RunConfig, TrainingConfig
 from xindaya.engines.neural.training import checkpoint
@@ -82,7 +82,7 @@ def assert_same_model(report, expected):
 
 def test_two_processes_give_the_same_gradients_as_one(folder, endings):
     expected = torchrun_script.gradients(folder)
-    assert len(expected) == len(NETWORK_CONFIGS) * len(SHARD_COUNTS)
+    assert len(expected) == len(SHAPES) * len(SHARD_COUNTS)
     for case, (loss, (wanted, _)) in expected.items():
         shared_loss, (first, second) = endings[0]["gradients"][case]
         assert shared_loss == pytest.approx(loss, rel=1e-12)

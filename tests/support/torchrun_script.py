@@ -30,7 +30,7 @@ from xindaya.engines.neural.training.learner import TrainingLearner
 from xindaya.engines.neural.training.optimisation.learner import Learner
 
 SMALL = {"width": 8, "encoder_layers": 1, "decoder_layers": 1, "dropout": 0.1, "output_sample": 20}
-NETWORK_CONFIGS = {"rnn": {"hidden": 8}, "conv": {}, "transformer": {"heads": 2, "feed_forward": 8}}
+SHAPES = {"rnn": {"hidden": 8}, "conv": {}, "transformer": {"heads": 2, "feed_forward": 8}}
 SHARD_COUNTS = (1, 3, 4)
 CONFIG = SMALL | {"batch_tokens": 120, "shard_tokens": 40, "rounds": 2, "clean": False, "beam": 1}
 
@@ -41,10 +41,8 @@ def gradients(folder):
     lexicon = DiceLexicon(corpus)
 
     def find():
-        for engine, count in product(NETWORK_CONFIGS, SHARD_COUNTS):
-            recipe = parse_settings(
-                TRAINING_CONFIGS[engine], SMALL | NETWORK_CONFIGS[engine] | {"batch_tokens": 60}
-            )
+        for engine, count in product(SHAPES, SHARD_COUNTS):
+            recipe = parse_settings(TRAINING_CONFIGS[engine], SMALL | SHAPES[engine] | {"batch_tokens": 60})
             stream = batches.training_batches(corpus, lexicon, recipe, 0, batches.DataPosition())
             learners = Replicas(partial(TrainingLearner, recipe, corpus, seed=0), workers)
             # The second must owe nothing to the first, after which DistributedDataParallel regroups.

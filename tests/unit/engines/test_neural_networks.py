@@ -24,7 +24,7 @@ from xindaya.engines.neural.networks.config import END, PADDING, ConvConfig, Rnn
 from xindaya.engines.neural.search import SearchOptions, beam_search
 
 CPU, TOKENS, WRITABLE = torch.device("cpu"), 12, 5
-NETWORK_CONFIGS = [
+SHAPES = [
     *(
         RnnConfig(width=8, hidden=12, cell=cell, attention=attention, decoder_layers=layers)
         for cell in ("lstm", "gru")
@@ -38,7 +38,7 @@ NETWORK_CONFIGS = [
     TransformerConfig(width=8, heads=2, feed_forward=16),
     TransformerConfig(width=8, heads=2, feed_forward=16, norm="post"),
 ]
-FAMILIES = [NETWORK_CONFIGS[4], NETWORK_CONFIGS[-5], NETWORK_CONFIGS[-2]]
+FAMILIES = [SHAPES[4], SHAPES[-5], SHAPES[-2]]
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +60,7 @@ def scores(network, sources, targets):
 SOURCES, TARGETS = sentences([6, 1, 3], TOKENS), sentences([2, 7, 4], WRITABLE)
 
 
-@pytest.mark.parametrize("shape", NETWORK_CONFIGS, ids=repr)
+@pytest.mark.parametrize("shape", SHAPES, ids=repr)
 def test_caches_padding_and_order_change_nothing_and_the_future_is_unseen(shape):
     network = build_network(shape, TOKENS, WRITABLE)
     whole = scores(network, SOURCES, TARGETS)
@@ -82,7 +82,7 @@ def test_caches_padding_and_order_change_nothing_and_the_future_is_unseen(shape)
         assert not torch.equal(other[position + 1], whole[1, position + 1])
 
 
-@pytest.mark.parametrize("shape", NETWORK_CONFIGS, ids=repr)
+@pytest.mark.parametrize("shape", SHAPES, ids=repr)
 def test_attention_is_a_distribution_over_the_source(shape):
     noted, source = {}, pad_batch(SOURCES, CPU)
     build_network(shape, TOKENS, WRITABLE)(source, pad_batch(TARGETS, CPU), Hooks(attention=noted))

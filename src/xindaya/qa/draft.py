@@ -15,9 +15,6 @@ class Draft:
     in_source: Sequence[Span]
     in_target: Sequence[Span]
 
-    source_kept = property(lambda self: self.in_source)  # MOVED
-    target_kept = property(lambda self: self.in_target)  # MOVED
-
     @property
     def visible(self) -> str:
         """The translation's text, with its constraints blank."""

@@ -1,1 +1,1 @@
-"""Machine translation of sentences: masking, batching, the engine, retries and terminology."""
+"""Machine translation of sentences. `translate.translate_sentences` is the way in, and shows the steps."""

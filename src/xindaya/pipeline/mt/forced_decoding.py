@@ -1,4 +1,4 @@
-"""What a model makes of given translations."""
+"""Forced decoding: have the engine score and align translations that the caller gives."""
 
 from collections.abc import Sequence
 
@@ -9,12 +9,11 @@ from xindaya.text.edits import Rewrite
 
 
 def score_pairs(pairs: Sequence[tuple[str, str]], job: Job) -> list[Translation]:
-    """Each sentence with its translation, shown to the engine in its own scripts."""
+    """Score each (source, target) pair. The engine sees its own Chinese script, and spans are mapped back."""
     sources = [Rewrite(text, script_edits(text, job.source, job.options.source)) for text, _ in pairs]
     targets = [Rewrite(text, script_edits(text, job.target, job.options.target)) for _, text in pairs]
-    scored = job.engine.score(
-        [Segment(one.text) for one in sources], [one.text for one in targets], job.options
-    )
+    segments = [Segment(one.text) for one in sources]
+    scored = job.engine.score(segments, [one.text for one in targets], job.options)
     return [
         result.moved(text, source.backward, target.backward)
         for result, (_, text), source, target in zip(scored, pairs, sources, targets, strict=True)

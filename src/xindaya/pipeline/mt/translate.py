@@ -1,220 +1,198 @@
-"""Translate sentences, check each, and try the faulty ones again in other ways."""
+"""Translate sentences with an engine: the control flow, from the outermost step to the engine's call.
 
-from collections.abc import Callable, Container, Sequence
+1. `translate_sentences` gets the user's terms into each sentence, forcing only those that the engine misses.
+2. `_translate_and_rerank` collects candidates for each sentence, and keeps the one with the lowest penalty.
+3. `_candidates` makes a first attempt, and up to two retries where the checks find faults.
+4. `_attempt` is one round trip: mask, run the engine in batches, unmask, normalise and check.
+
+Each step works on all the sentences at once, so that the engine gets full batches.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
 
-import regex
-
 from xindaya.core.engine import Options
-from xindaya.core.types import Constraint, Segment, Span, Translation
+from xindaya.core.types import Constraint, Segment, Translation
 from xindaya.pipeline.context import with_context_of_whole
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.mt.batching import Request, run_batches
-from xindaya.pipeline.mt.checks import checked_again, find_faults, others_than
-from xindaya.pipeline.mt.loops import new_loop
-from xindaya.pipeline.mt.masking import Masked
-from xindaya.pipeline.mt.unmasking import Draft, located, restore, without_engine
+from xindaya.pipeline.mt.batching import EngineRequest, Progress, run_batches
+from xindaya.pipeline.mt.normalization import capitalized, normalize_target
+from xindaya.pipeline.mt.placeholders import MaskedSentence, unmask, without_engine
+from xindaya.pipeline.mt.terminology import SentenceTerms, keep_better
 from xindaya.pipeline.segmentation.join import join
 from xindaya.pipeline.segmentation.split import Segmentation, constraint_spans
-from xindaya.text.case import upper
-from xindaya.text.chinese import in_script_of, punctuation_edits, script_edits
-from xindaya.text.edits import Edit, Rewrite, blanked, gaps, overlapping
-from xindaya.text.numbers.comparing import idiom_edits
+from xindaya.qa.checks import new_faults
+from xindaya.qa.draft import Draft
+from xindaya.qa.registry import check_for, penalty
+from xindaya.qa.repetition import find_loop
+from xindaya.text.chinese import in_script_of
+from xindaya.text.edits import Edit, blanked, gaps, overlapping
 from xindaya.text.numbers.finding import find_numbers
 from xindaya.text.numbers.writing import written
 from xindaya.text.sentences import split_clauses, split_to_fit
 from xindaya.text.words import width
 
-_HARM = {
-    "language": 9,
-    "loop": 4,
-    "omission": 4,
-    "length": 3,
-    "untranslated": 3,
-    "number": 3,
-    "constraint": 2,
-}
-_AVOID = {"loop": "loop", "length": "loop", "omission": "omission", "untranslated": "untranslated"}
-_OF_LENGTH = {"loop", "length", "omission"}
-_MENDED_BY_CLAUSES = {*_OF_LENGTH, "language"}
 _RETRY_CANDIDATES = 4
-_FIRST_WORD = regex.compile(r"""[\s"'(¿¡\p{Pi}\p{Pf}„‚–—]*+([\p{L}\p{N}]++)""")
 
 
-def translate_sentences(
-    sentences: Sequence[Segment], job: Job, report: Callable[[float], object]
+def translate_sentences(sentences: Sequence[Segment], job: Job, report: Progress = None) -> list[Translation]:
+    """Return each sentence's best translation, with its constraints in place and its warnings.
+
+    `report` is told each share of the first attempt as it ends. Retries are few, and are not reported.
+    """
+    pending = all_terms = [SentenceTerms(sentence, job) for sentence in sentences]
+    # Translate with every term free, then with the missed ones forced, and then with all of them forced.
+    while pending:
+        outputs = _translate_and_rerank([terms.segment for terms in pending], job, report)
+        pending = [terms for terms, output in zip(pending, outputs, strict=True) if not terms.accept(output)]
+        report = None
+
+    # Forcing harms a sentence, so its free translation competes too, with the terms injected.
+    injected = {terms: terms.injected for terms in all_terms if terms.injected}
+    keep_better(injected, job)
+
+    # A model that drops a word, and its placeholder too, may still copy the word's translation.
+    lacking = [terms for terms in injected if "constraint" in _fault_kinds([terms.best])]
+    outputs = _translate_and_rerank([terms.code_switched_segment() for terms in lacking], job)
+    keep_better(
+        {one: one.from_code_switched(output) for one, output in zip(lacking, outputs, strict=True)}, job
+    )
+
+    return [_with_untranslated_words(terms.sentence, terms.best, job) for terms in all_terms]
+
+
+def _translate_and_rerank(
+    sentences: Sequence[Segment], job: Job, report: Progress = None
 ) -> list[Translation]:
+    """Return the best candidate for each sentence, with all of its constraints forced."""
     if not sentences:
         return []
-    candidates = _translate_whole(sentences, job, report)
+    candidates = _candidates(sentences, job, report)
     if not job.options.raw:
         _retry_by_clauses(sentences, candidates, job)
-    if not (job.options.raw or job.options.tokenized):
-        candidates = [
-            [_capitalised(sentence, one, job) for one in found]
-            for sentence, found in zip(sentences, candidates, strict=True)
-        ]
-    return [_best(found, job) for found in candidates]
+    if not job.options.is_verbatim:
+        for sentence, found in zip(sentences, candidates, strict=True):
+            found[:] = (capitalized(sentence, one, job) for one in found)
+    return [_rerank(found, job) for found in candidates]
 
 
-def _translate_whole(
-    sentences: Sequence[Segment], job: Job, report: Callable[[float], object] = lambda share: None
-) -> list[list[Translation]]:
-    """Every candidate for each sentence, checked, with the earlier attempts first."""
-    first = [Masked(sentence, job) for sentence in sentences]
+def _candidates(sentences: Sequence[Segment], job: Job, report: Progress = None) -> list[list[Translation]]:
+    """Return every candidate for each sentence, checked, with those of earlier attempts first."""
+    first = [MaskedSentence(sentence, job) for sentence in sentences]
     candidates = _attempt([(masked, job.options) for masked in first], job, report)
     for attempt in () if job.options.raw else (1, 2):
         faulty = [
-            index
-            for index, found in enumerate(candidates)
-            if _is_worth_retrying(found, job, attempt, has_stand_ins=bool(first[index].stand_ins))
+            at for at, found in enumerate(candidates) if _is_worth_retrying(first[at], found, job, attempt)
         ]
-        retries = [
-            _retry(sentences[index], first[index], candidates[index], job, attempt) for index in faulty
-        ]
-        for index, found in zip(faulty, _attempt(retries, job), strict=True):
-            candidates[index] += found
+        retries = [_retry(sentences[at], first[at], candidates[at], job, attempt) for at in faulty]
+        for at, found in zip(faulty, _attempt(retries, job), strict=True):
+            candidates[at] += found
     return candidates
 
 
-def _is_worth_retrying(so_far: Sequence[Translation], job: Job, attempt: int, *, has_stand_ins: bool) -> bool:
-    """The first retry has more candidates and other stand-ins. The second only has other stand-ins again."""
-    kinds = _kinds(so_far)
-    if not has_stand_ins and not (attempt == 1 and job.engine.info.reads_context):
-        # Stand-ins can make a sentence look like code, and context can distract from it. Without either, a
+def _attempt(
+    attempts: Sequence[tuple[MaskedSentence, Options]], job: Job, report: Progress = None
+) -> list[list[Translation]]:
+    """Run the engine once on each masked sentence, and return its n-best list, unmasked and checked."""
+    requests = [EngineRequest(masked.segment, options) for masked, options in attempts if masked.needs_engine]
+    outputs = iter(run_batches(job.engine, requests, report))
+    results = []
+    for masked, _ in attempts:
+        if masked.needs_engine:
+            output = next(outputs)
+            drafts = (unmask(masked, one, job.target) for one in (output, *output.alternatives))
+            normalized = (normalize_target(masked.source, draft, job) for draft in drafts)
+            results.append([_checked(masked.source, draft, job) for draft in normalized])
+        else:
+            results.append([without_engine(masked)])
+    return results
+
+
+def _checked(source: str, draft: Draft, job: Job) -> Translation:
+    """Add the warnings of the QA checks to a draft, and cut the repeats of a loop out of it."""
+    if any(fault.kind == "untranslated" for fault in draft.translation.warnings):
+        # The engine gave the source back, and knows best why.
+        return draft.translation
+    faults = list(job.checker.draft_faults(source, draft))
+    if (loops := [fault for fault in faults if fault.kind == "loop"]) and not job.options.raw:
+        loop = find_loop(blanked(source, draft.in_source), draft.visible)
+        assert loop
+        free = gaps(sorted(draft.in_target), len(draft.translation.text))
+        draft = draft.edited([Edit(span.within(loop.rest), "") for span in free if span.overlaps(loop.rest)])
+        # What is left is short because of the loop. But a number may have been cut off with it.
+        again = job.checker.draft_faults(source, draft)
+        faults = loops + [fault for fault in again if not check_for(fault.kind).is_about_length]
+    return replace(draft.translation, warnings=(*new_faults(draft.translation.warnings, faults), *faults))
+
+
+def _is_worth_retrying(first: MaskedSentence, so_far: Sequence[Translation], job: Job, attempt: int) -> bool:
+    """Return whether a retry may help. The first is for any fault; the second only swaps placeholders."""
+    kinds = _fault_kinds(so_far)
+    if not first.placeholders and not (attempt == 1 and job.engine.info.reads_context):
+        # Placeholders can make a sentence look like code, and context can distract from it. Without either, a
         # copy is often a foreign quotation.
         kinds.discard("untranslated")
-    return bool(kinds if attempt == 1 else kinds & {"constraint", "number", "untranslated"})
+    return any(attempt == 1 or check_for(kind).remedy == "placeholders" for kind in kinds)
 
 
 def _retry(
-    sentence: Segment, first: Masked, so_far: Sequence[Translation], job: Job, attempt: int
-) -> tuple[Masked, Options]:
-    # A number that the model never sees is one that it cannot change. Hiding one can disturb another.
+    sentence: Segment, first: MaskedSentence, so_far: Sequence[Translation], job: Job, attempt: int
+) -> tuple[MaskedSentence, Options]:
+    """Prepare a retry: the next style of placeholder, more candidates, and the changed numbers masked."""
+    # The model cannot change a number that it never sees. Masking one can disturb another, so those that any
+    # candidate lost are masked.
     lost = {fault.source for one in so_far for fault in one.warnings if fault.kind == "number"}
-    numbers = _as_written(first.visible, lost, job) if lost else []
-    numbers = [number for number in numbers if not overlapping(first.kept, number.span)]
-    options = replace(
-        job.options,
-        n_best=max(job.options.n_best, _RETRY_CANDIDATES),
-        avoid=frozenset(_AVOID[kind] for kind in _kinds(so_far) & _AVOID.keys()),
-    )
-    return Masked(sentence, job, attempt, numbers), options
-
-
-def _as_written(text: str, spans: Container[Span], job: Job) -> list[Constraint]:
-    """Require each of these numbers, whole, in the form that the target language gives it."""
-    numbers = (number for number in find_numbers(text, job.source) if number.span in spans)
-    return [
-        Constraint(one.span, in_script_of(written(one, text, job.target), job.options.target))
-        for one in numbers
+    numbers = [
+        Constraint(one.span, in_script_of(written(one, first.visible, job.target), job.options.target))
+        for one in (find_numbers(first.visible, job.source) if lost else ())
+        if one.span in lost and not overlapping(first.spans, one.span)
     ]
+    avoid = frozenset(filter(None, (check_for(kind).avoid for kind in _fault_kinds(so_far))))
+    options = replace(job.options, n_best=max(job.options.n_best, _RETRY_CANDIDATES), avoid=avoid)
+    return MaskedSentence(sentence, job, attempt, numbers), options
 
 
 def _retry_by_clauses(sentences: Sequence[Segment], candidates: list[list[Translation]], job: Job) -> None:
-    layouts = {
-        index: layout
+    """Add candidates that were translated clause by clause, where that may mend the best one's faults."""
+    divided = {
+        index: clauses
         for index, found in enumerate(candidates)
-        if _kinds(found) & _MENDED_BY_CLAUSES and len((layout := _clauses(sentences[index])).spans) > 1
+        if any(check_for(kind).remedy == "clauses" for kind in _fault_kinds(found))
+        if len((clauses := _split_into_clauses(sentences[index])).spans) > 1
     }
-    clauses = iter(
-        _translate_whole([clause for layout in layouts.values() for clause in layout.sentences], job)
-    )
-    for index, layout in layouts.items():
-        joined = join(layout, [_best(next(clauses), job) for _ in layout.spans], job).translation
+    outputs = iter(_candidates([clause for clauses in divided.values() for clause in clauses.sentences], job))
+    for index, clauses in divided.items():
+        joined = join(clauses, [_rerank(next(outputs), job) for _ in clauses.spans], job).translation
         # A clause is too short to show some faults, such as being a copy.
-        candidates[index] += [
-            checked_again(sentences[index], one, job) for one in (joined, *joined.alternatives)
-        ]
+        candidates[index] += (
+            job.checker.rechecked(sentences[index], one) for one in (joined, *joined.alternatives)
+        )
 
 
-def _clauses(sentence: Segment) -> Segmentation:
+def _split_into_clauses(sentence: Segment) -> Segmentation:
     spans = split_clauses(sentence.text, constraint_spans(sentence))
     if len(spans) == 1:
         spans = split_to_fit(sentence.text, max(120, width(sentence.text) // 3), constraint_spans(sentence))
     return with_context_of_whole(Segmentation.cut(sentence, spans))
 
 
-def _attempt(
-    attempts: Sequence[tuple[Masked, Options]],
-    job: Job,
-    report: Callable[[float], object] = lambda share: None,
-) -> list[list[Translation]]:
-    requests = [Request(masked.segment, options) for masked, options in attempts if masked.needs_engine]
-    outputs = iter(run_batches(job.engine, requests, report))
-    results = []
-    for masked, _ in attempts:
-        if masked.needs_engine:
-            output = next(outputs)
-            drafts = (
-                restore(masked, _on_one_line(one), job.target) for one in (output, *output.alternatives)
-            )
-            results.append([_finished(masked.source, draft, job) for draft in drafts])
-        else:
-            results.append([without_engine(masked)])
-    return results
+def _fault_kinds(candidates: Sequence[Translation]) -> set[str]:
+    """Return the kinds of fault that the best candidate so far has."""
+    return {fault.kind for fault in min(candidates, key=penalty).warnings}
 
 
-def _on_one_line(translation: Translation) -> Translation:
-    text = translation.text.replace("\n", " ").replace("\r", " ")
-    return translation if text == translation.text else replace(translation, text=text)
-
-
-def _finished(source: str, draft: Draft, job: Job) -> Translation:
-    """Give numbers and Chinese their usual forms, check the result, and cut a loop down to one round."""
-    visible = blanked(source, draft.source_kept)
-    is_verbatim = job.options.raw or job.options.tokenized
-    if not is_verbatim and draft.translation.text != source:
-        edits = idiom_edits(visible, draft.visible, job.source, job.target)
-        draft = draft.edited([Edit(span, in_script_of(text, job.options.target)) for span, text in edits])
-    if not is_verbatim or job.target != job.options.target:
-        text, kept = draft.translation.text, sorted(draft.target_kept)
-        draft = draft.edited(script_edits(text, job.options.target, job.target, kept))
-    if not is_verbatim:
-        draft = draft.edited(punctuation_edits(draft.translation.text, job.target, sorted(draft.target_kept)))
-    if any(fault.kind == "untranslated" for fault in draft.translation.warnings):
-        # The engine gave the source back, and knows best why.
-        return draft.translation
-    faults = list(find_faults(source, draft, job))
-    if (loops := [fault for fault in faults if fault.kind == "loop"]) and not job.options.raw:
-        loop = new_loop(visible, draft.visible)
-        assert loop
-        free = gaps(sorted(draft.target_kept), len(draft.translation.text))
-        draft = draft.edited([Edit(span.within(loop.rest), "") for span in free if span.overlaps(loop.rest)])
-        # What is left is short, and the loop is the cause. But a number may have been cut off with it.
-        faults = loops + [one for one in find_faults(source, draft, job) if one.kind not in _OF_LENGTH]
-    return replace(draft.translation, warnings=(*others_than(draft.translation.warnings, faults), *faults))
-
-
-def _capitalised(sentence: Segment, translation: Translation, job: Job) -> Translation:
-    """Start a translation with a capital if its source does. Code and names such as iPhone keep theirs."""
-    before, after = _FIRST_WORD.match(sentence.text), _FIRST_WORD.match(translation.text)
-    if not (before and after and before[1][0].isupper() and after[1].islower() and after[1][0].isalpha()):
-        return translation
-    first = Span(after.start(1), after.start(1) + 1)
-    is_kept = overlapping(constraint_spans(sentence), Span(*before.span(1))) or any(
-        map(first.overlaps, located(sentence, translation).target_kept)
-    )
-    capital = upper(after[1][0], job.target)
-    if is_kept or len(capital) > 1 or regex.search(rf"\b{after[1]}\b", sentence.text):
-        return translation
-    return replace(translation, text=Rewrite(translation.text, [Edit(first, capital)]).text)
-
-
-def harm(translation: Translation) -> int:
-    return sum(_HARM.get(fault.kind, 1) for fault in translation.warnings)
-
-
-def _kinds(candidates: Sequence[Translation]) -> set[str]:
-    """What is wrong with the best so far."""
-    return {fault.kind for fault in min(candidates, key=harm).warnings}
-
-
-def _best(candidates: Sequence[Translation], job: Job) -> Translation:
+def _rerank(candidates: Sequence[Translation], job: Job) -> Translation:
+    """Return the candidate with the lowest penalty, or the earliest in a tie. The rest are alternatives."""
     if len(candidates) == 1 and not candidates[0].alternatives:
         return candidates[0]
     distinct: dict[str, Translation] = {}
-    for candidate in candidates if job.options.raw else sorted(candidates, key=harm):
+    for candidate in candidates if job.options.raw else sorted(candidates, key=penalty):
         distinct.setdefault(candidate.text, candidate)
     best, *others = list(distinct.values())[: job.options.n_best]
     return replace(best, alternatives=tuple(others))
+
+
+def _with_untranslated_words(sentence: Segment, translation: Translation, job: Job) -> Translation:
+    ranked = translation, *translation.alternatives
+    best, *others = (job.checker.with_untranslated_words(sentence, one) for one in ranked)
+    return replace(best, alternatives=tuple(others)) if others else best

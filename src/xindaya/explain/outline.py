@@ -80,7 +80,8 @@ def _other_translations(best: Translation, others: Sequence[Translation], say: W
     if rows:
         yield Heading(say("fuzzy_matches"), 2)
         yield Table(say.each("match source translation"), rows)
-    if rows := [[Quoted(one.text, "target"), one.score] for one in others]:
+    if others:
+        rows = [[Quoted(one.text, "target"), one.score] for one in others]
         yield Heading(say("other_translations"), 2)
         yield Note(say("other_translations_note", score=number(best.score)))
         yield Table(say.each("translation score"), rows)

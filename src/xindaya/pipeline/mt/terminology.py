@@ -9,6 +9,7 @@ missed term injected in place of the words that are linked to it.
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any  # MOVED
 
 import regex
 
@@ -227,7 +228,7 @@ def _edge_edits(terms: Sequence[Link], source: str, text: str, job: Job) -> set[
     return edits
 
 
-def translate_with_terms(sentences, job, report):  # type: ignore[no-untyped-def]  # MOVED
+def translate_with_terms(sentences: Sequence[Segment], job: Job, report: Any) -> list[Translation]:  # MOVED
     """Call `mt.translate.translate_sentences`."""
     from xindaya.pipeline.mt.translate import translate_sentences
 

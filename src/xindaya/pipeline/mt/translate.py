@@ -1,7 +1,7 @@
 """Translate sentences with an engine: the control flow, from the outermost step to the engine's call.
 
 1. `translate_sentences` gets the user's terms into each sentence, forcing only those that the engine misses.
-2. `_translate_and_rerank` collects candidates for each sentence, and keeps the one with the lowest penalty.
+2. `_best_candidates` collects candidates for each sentence, and keeps the one with the lowest penalty.
 3. `_candidates` makes a first attempt, and up to two retries where the checks find faults.
 4. `_attempt` is one round trip: mask, run the engine in batches, unmask, normalise and check.
 
@@ -43,7 +43,7 @@ def translate_sentences(sentences: Sequence[Segment], job: Job, report: Progress
     pending = all_terms = [SentenceTerms(sentence, job) for sentence in sentences]
     # Translate with every term free, then with the missed ones forced, and then with all of them forced.
     while pending:
-        outputs = _translate_and_rerank([terms.segment for terms in pending], job, report)
+        outputs = _best_candidates([terms.segment for terms in pending], job, report)
         pending = [terms for terms, output in zip(pending, outputs, strict=True) if not terms.accept(output)]
         report = None
 
@@ -53,17 +53,14 @@ def translate_sentences(sentences: Sequence[Segment], job: Job, report: Progress
 
     # A model that drops a word, and its placeholder too, may still copy the word's translation.
     lacking = [terms for terms in injected if "constraint" in _fault_kinds([terms.best])]
-    outputs = _translate_and_rerank([terms.code_switched_segment() for terms in lacking], job)
-    keep_better(
-        {one: one.from_code_switched(output) for one, output in zip(lacking, outputs, strict=True)}, job
-    )
+    outputs = _best_candidates([terms.code_switched_segment() for terms in lacking], job)
+    copied = {terms: terms.from_code_switched(one) for terms, one in zip(lacking, outputs, strict=True)}
+    keep_better(copied, job)
 
     return [_with_untranslated_words(terms.sentence, terms.best, job) for terms in all_terms]
 
 
-def _translate_and_rerank(
-    sentences: Sequence[Segment], job: Job, report: Progress = None
-) -> list[Translation]:
+def _best_candidates(sentences: Sequence[Segment], job: Job, report: Progress = None) -> list[Translation]:
     """Return the best candidate for each sentence, with all of its constraints forced."""
     if not sentences:
         return []
@@ -81,9 +78,7 @@ def _candidates(sentences: Sequence[Segment], job: Job, report: Progress = None)
     first = [MaskedSentence(sentence, job) for sentence in sentences]
     candidates = _attempt([(masked, job.options) for masked in first], job, report)
     for attempt in () if job.options.raw else (1, 2):
-        faulty = [
-            at for at, found in enumerate(candidates) if _is_worth_retrying(first[at], found, job, attempt)
-        ]
+        faulty = [at for at, found in enumerate(candidates) if _should_retry(first[at], found, job, attempt)]
         retries = [_retry(sentences[at], first[at], candidates[at], job, attempt) for at in faulty]
         for at, found in zip(faulty, _attempt(retries, job), strict=True):
             candidates[at] += found
@@ -125,7 +120,7 @@ def _checked(source: str, draft: Draft, job: Job) -> Translation:
     return replace(draft.translation, warnings=(*new_faults(draft.translation.warnings, faults), *faults))
 
 
-def _is_worth_retrying(first: MaskedSentence, so_far: Sequence[Translation], job: Job, attempt: int) -> bool:
+def _should_retry(first: MaskedSentence, so_far: Sequence[Translation], job: Job, attempt: int) -> bool:
     """Return whether a retry may help. The first is for any fault; the second only swaps placeholders."""
     kinds = _fault_kinds(so_far)
     if not first.placeholders and not (attempt == 1 and job.engine.info.reads_context):

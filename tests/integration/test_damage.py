@@ -22,8 +22,8 @@ from xindaya.core.manifest import FileRecord
 from xindaya.core.stages import run_stages
 from xindaya.formats.mapped import Mapped, save_arrays
 from xindaya.resources import memory_files
-from xindaya.server.glossaries import Glossaries, Pair
-from xindaya.server.replies import Refusal
+from xindaya.server.glossaries import GlossaryStore, LanguagePair
+from xindaya.server.replies import HTTPError
 from xindaya.training.data import cleaned
 
 TEXT = "Der rote Hund hat den Ball gesehen. 我 喝 茶 a b c"
@@ -146,13 +146,13 @@ def test_a_memorys_index_is_made_again(tmp_path, home, monkeypatch):
 
 
 def test_a_servers_glossary_hides_no_other(stored, tmp_path):
-    glossaries = Glossaries(folder := shutil.copytree(stored / "glossaries-v1", tmp_path / "glossaries"))
+    glossaries = GlossaryStore(folder := shutil.copytree(stored / "glossaries-v1", tmp_path / "glossaries"))
     (path,) = folder.iterdir()
-    other = glossaries.create("other", {Pair("en", "de"): {"cat": "Katze"}})
+    other = glossaries.create("other", {LanguagePair("en", "de"): {"cat": "Katze"}}).header
 
     def use():
-        assert other in glossaries.headings()
-        with suppress(Refusal, xindaya.XindayaError):
+        assert other in glossaries.headers()
+        with suppress(HTTPError, xindaya.XindayaError):
             glossaries.terms(path.stem, "en", "de")
 
     for _ in damaged(path):

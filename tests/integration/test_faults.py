@@ -17,9 +17,9 @@ from tests.support import toy_corpus
 from tests.support.command import COMMAND, run
 from tests.support.mutations import ROUNDS
 from tests.support.storage_jobs import JOBS, contents, replace_tree
-from xindaya.cli.failures import ending_of
+from xindaya.cli.failures import exit_for
 from xindaya.core import atomic
-from xindaya.server.replies import as_refusal
+from xindaya.server.replies import as_http_error
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs a shell's limits and /dev/full")
 CONVERT = ["corpus", "convert", "--from", "de", "--to", "en"]
@@ -163,12 +163,12 @@ def test_ctrl_c_waits_for_llvm_and_is_not_lost_in_a_destructor():
 )
 def test_a_cause_is_found_inside_a_librarys_own_error(cause, status, message):
     wrapped = ImportError("it failed")
-    assert ending_of(wrapped) is None
+    assert exit_for(wrapped) is None
     wrapped.__cause__ = cause
-    found_status, found = ending_of(wrapped)
+    found_status, found = exit_for(wrapped)
     assert (found_status, found and found.partition(".")[0]) == (status, message)
 
 
 def test_the_server_names_a_lack_of_space_or_memory():
     errors = OSError(errno.ENOSPC, "No space"), MemoryError()
-    assert [as_refusal(error).status_code for error in errors] == [507, 503]
+    assert [as_http_error(error, {}).status_code for error in errors] == [507, 503]

@@ -14,8 +14,8 @@ from tests.support.chat_server import server as server
 from tests.support.serving import serving
 from xindaya.engines.neural.settings import Hardware
 from xindaya.server.app import create_app
-from xindaya.server.glossaries import Glossaries
-from xindaya.server.offers import open_offers
+from xindaya.server.glossaries import GlossaryStore
+from xindaya.server.registry import open_registry
 from xindaya.server.service import Service
 
 PAIR = {"from": "en", "to": "de"}
@@ -23,8 +23,8 @@ PAIR = {"from": "en", "to": "de"}
 
 @pytest.fixture
 def client(server, home):
-    offers = open_offers(["rules", "llm:m"], Hardware(threads=2), server.url)
-    with TestClient(create_app(Service(offers, Glossaries(home))), "http://127.0.0.1") as client:
+    offers = open_registry(["rules", "llm:m"], Hardware(threads=2), server.url)
+    with TestClient(create_app(Service(offers, GlossaryStore(home))), "http://127.0.0.1") as client:
         yield client
 
 

@@ -17,9 +17,9 @@ from tests.support.workbench import (
     upload,
 )
 from xindaya import load_glossary
-from xindaya.server.glossaries import Pair
+from xindaya.server.glossaries import LanguagePair
 
-PAIR = Pair("en", "zh")
+PAIR = LanguagePair("en", "zh")
 TERMS = {"tea": "茶", "cat": "猫", "dog": "狗"}
 
 
@@ -32,7 +32,7 @@ def server(browser, tmp_path):
 def editing(tab, server, terms=None):
     """Opens the first glossary, which is made if there are `terms`."""
     if terms is not None:
-        server.id = server.glossaries.create("Mine", {PAIR: terms}).id
+        server.id = server.glossaries.create("Mine", {PAIR: terms}).header.id
     go_to(opened(tab, server), "Glossaries")
     expect_saved(tab)
     return tab
@@ -262,7 +262,7 @@ def test_a_changed_key_and_a_deleted_glossary_cost_no_change(tab, server):
     add(page, "dog", "狗")
     press(page, "Create it again")
     expect_saved(page)
-    server.id = server.glossaries.headings()[0].id
+    server.id = server.glossaries.headers()[0].id
     assert stored(server) == TERMS
     expect(page.locator("#glossary-list li")).to_have_text(["MineEnglish → Chinese · 3 terms"])
     forgive(page, "status of 40")

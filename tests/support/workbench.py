@@ -9,8 +9,8 @@ import pytest
 import uvicorn
 
 from xindaya.server.app import create_app
-from xindaya.server.glossaries import Glossaries
-from xindaya.server.offers import Offer, Offers
+from xindaya.server.glossaries import GlossaryStore
+from xindaya.server.registry import ModelRegistry, ServedModel
 from xindaya.server.service import Service
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
@@ -18,7 +18,7 @@ PHONE = {"width": 360, "height": 640}
 
 
 def offer(engine, name):
-    made = Offer(engine.info, "rules", lambda: engine)
+    made = ServedModel(engine.info, "rules", lambda: engine)
     made.name = name
     return made
 
@@ -27,7 +27,7 @@ def offer(engine, name):
 def serving_here(folder, *offers):
     """Gives its `url`, its `offers`, its `glossaries` and its application's `state`, which has the keys."""
     expect.set_options(timeout=30_000)
-    service = Service(Offers(offers), Glossaries(folder))
+    service = Service(ModelRegistry(offers), GlossaryStore(folder))
     app = create_app(service)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -36,7 +36,7 @@ def serving_here(folder, *offers):
         try:
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             yield SimpleNamespace(
-                url=url, offers=service.offers, glossaries=service.glossaries, state=app.state
+                url=url, offers=service.models, glossaries=service.glossaries, state=app.state
             )
         finally:
             server.should_exit = server.force_exit = True

@@ -1,1 +1,1 @@
-"""Parse a command, call the API, print."""
+"""The command line. Each command parses its options, calls the Python API, and prints the result."""

@@ -1,13 +1,15 @@
-"""`xindaya align`."""
+"""`xindaya align`: sentence alignment and word alignment."""
 
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 import xindaya
+from xindaya.align.sentences.options import Method as SentenceMethod
 from xindaya.align.words.options import (
     DRAWN_PAIRS,
     Direction,
@@ -18,17 +20,103 @@ from xindaya.align.words.options import (
     check_format,
     format_of,
 )
-from xindaya.cli import align_sentences, options
-from xindaya.cli.parsing import Typer
+from xindaya.cli import options
+from xindaya.cli.parsing import Typer, unless_dash
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.progress import log
 
-app = Typer(
-    help="Pair the sentences of a translation, or link their words.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
-app.command()(align_sentences.sentences)
+if TYPE_CHECKING:
+    from xindaya.formats.plain import File
+
+app = Typer(help="Pair the sentences of a translation, or link their words.")
+
+
+@app.command()
+def sentences(
+    original: Annotated[
+        Path, Argument(metavar="SOURCE", help="Plain text, or any document that translate reads.")
+    ],
+    translation: Annotated[
+        Path, Argument(metavar="TARGET", help="Its translation, in any of those formats.")
+    ],
+    source: options.Source = None,
+    target: options.Target = None,
+    presplit: Annotated[bool, Option("--presplit", help="Each line is one sentence.")] = False,
+    method: Annotated[
+        SentenceMethod, Option(help="embeddings downloads a model of 480 MB, once.")
+    ] = "lexical",
+    beads: Annotated[
+        bool, Option("--beads", help="Print the numbers of the sentences, from 0: [0, 1]:[0].")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="FILE", help=".tmx, .tsv, .csv, .xlsx or .jsonl. Default: print TSV."
+        ),
+    ] = None,
+    overwrite: options.Overwrite = False,
+    min_confidence: Annotated[
+        float, Option(metavar="P", min=0, max=1, help="Leave out pairs that are less likely to be right.")
+    ] = 0,
+    omissions: Annotated[
+        bool, Option("--omissions", help="Also write the sentences that have no counterpart.")
+    ] = False,
+    gold: Annotated[
+        Path | None, Option(metavar="FILE", help="Reference beads: report precision, recall and F1.")
+    ] = None,
+    encoding: options.Encoding = None,
+    threads: options.Threads = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Pair the sentences of a document and its translation, for train and --memory."""
+    from xindaya.align.sentences.gold import read_beads
+    from xindaya.formats.outputs import check_outputs, reserved
+
+    output = unless_dash(output)
+    if beads and (output or min_confidence):
+        raise xindaya.UsageError("--beads prints every bead, so it takes no -o or --min-confidence.")
+    inputs = [original, translation, *filter(None, [gold])]
+    # An output that is a prefix is not itself written, but its folder must exist, and it must be no input.
+    check_outputs([output], inputs, overwrite=True)
+    with reserved(_files(output, source, target) if output else [], inputs, overwrite=overwrite):
+        if gold:
+            read_beads(gold, encoding)
+        alignment = xindaya.align_sentences(
+            original,
+            translation,
+            source=source,
+            target=target,
+            presplit=presplit,
+            method=method,
+            encoding=encoding,
+            threads=threads,
+        )
+        score = alignment.score(gold, encoding=encoding) if gold else None
+        log.info("%s", alignment)
+        if beads:
+            sys.stdout.writelines(f"{bead}\n" for bead in alignment.beads)
+        else:
+            alignment.write(
+                output or sys.stdout.buffer,
+                min_confidence=min_confidence,
+                omissions=omissions,
+                overwrite=overwrite,
+            )
+    sys.stdout.flush()
+    if score:
+        print(score, file=sys.stdout if output else sys.stderr)
+
+
+def _files(output: Path, source: str | None, target: str | None) -> Sequence["File"]:
+    """Return the files that -o names. Until its languages are detected, a prefix may name any side."""
+    from xindaya.corpus.folders import corpus_files
+    from xindaya.corpus.outputs import format_of, plan_output
+
+    if format_of(output) != "prefix":
+        return [output]
+    if source and target:
+        return plan_output(output, None, xindaya.parse_language(source), xindaya.parse_language(target)).files
+    return list(corpus_files([output]))
 
 
 @app.command()
@@ -106,13 +194,9 @@ def words(
 
     files, format = options.corpus_of(corpora, pair), _format(format, json, output)
     check_first(first, format)
-    output = None if str(output) == "-" else output
-    training: dict[str, Any] = {
-        "iterations": _iterations(iterations),
-        "lowercase": lowercase,
-        "dictionary": dictionary,
-    }
-    training = {name: value for name, value in training.items() if value is not None}
+    output = unless_dash(output)
+    given = {"iterations": _iterations(iterations), "lowercase": lowercase, "dictionary": dictionary}
+    training = {name: value for name, value in given.items() if value is not None}
     if load and (save or training):
         raise xindaya.UsageError(f"--load does not train, so it takes no --{next(iter(training), 'save')}.")
     aligner = xindaya.load_aligner(load) if load else None
@@ -134,13 +218,13 @@ def words(
     with reserved(outputs, [*corpus.files, *filter(None, [gold])], overwrite=overwrite, folder=save):
         reference = read_gold(gold, encoding) if gold else None
 
-        asked: dict[str, Any] = {"symmetrize": symmetrize, "threads": threads, "cluster": cluster}
+        settings: dict[str, Any] = {"symmetrize": symmetrize, "threads": threads, "cluster": cluster}
         if aligner:
-            alignments = aligner.align(corpus, direction=direction, tokenized=tokenized, **asked)
+            alignments = aligner.align(corpus, direction=direction, tokenized=tokenized, **settings)
         else:
-            asked |= training | {"method": method or "best", "direction": direction or "both"}
-            alignments = xindaya.align_words(corpus, tokenized=bool(tokenized), **asked)
-        # Before the links, which a reader such as `head` may cut off.
+            settings |= training | {"method": method or "best", "direction": direction or "both"}
+            alignments = xindaya.align_words(corpus, tokenized=bool(tokenized), **settings)
+        # These are written before the links, which a reader such as `head` may cut off.
         if save:
             alignments.aligner.save(save, overwrite=overwrite)
         if lexicon:

@@ -1,4 +1,4 @@
-"""The list of commands."""
+"""The `xindaya` command, with each of its subcommands."""
 
 from typing import Annotated
 
@@ -9,9 +9,7 @@ from xindaya.cli import align, corpus, evaluate, explain, lm, models, serve, tra
 from xindaya.cli.parsing import Typer
 
 app = Typer(
-    no_args_is_help=True,
     add_completion=False,
-    rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

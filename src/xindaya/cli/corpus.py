@@ -1,4 +1,4 @@
-"""`xindaya corpus`."""
+"""`xindaya corpus`: count, clean, split and convert bilingual corpora."""
 
 import sys
 from json import dumps
@@ -9,15 +9,13 @@ from typer import Option
 
 import xindaya
 from xindaya.cli import options
-from xindaya.cli.parsing import Typer
+from xindaya.cli.parsing import Typer, unless_dash
 from xindaya.cli.tables import print_table
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.progress import log
 from xindaya.corpus import settings
 
-app = Typer(
-    help="Count, clean, split and convert bilingual corpora.", no_args_is_help=True, rich_markup_mode=None
-)
+app = Typer(help="Count, clean, split and convert bilingual corpora.")
 
 Output = Annotated[
     Path | None,
@@ -25,7 +23,7 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        help="Its suffix picks the form: .tsv, .csv, .xlsx, .jsonl, .tmx, .xlf, .po, .txt for `a ||| b`, "
+        help="Its suffix picks the format: .tsv, .csv, .xlsx, .jsonl, .tmx, .xlf, .po, .txt for `a ||| b`, "
         "or none for a prefix. Default: TSV on standard output.",
     ),
 ]
@@ -34,7 +32,7 @@ OutputPair = Annotated[
 ]
 Format = Annotated[
     settings.Format | None,
-    Option("--format", help="The form to write, whatever the output's name."),
+    Option("--format", help="The format to write, whatever the output's name."),
 ]
 JoinLines = Annotated[
     bool, Option("--join-lines", help="Write a space in place of line breaks and tabs inside a text.")
@@ -62,10 +60,9 @@ def stats(
     from xindaya.formats.jsonl import write_jsonl
     from xindaya.formats.outputs import open_output, reserved
 
-    corpus = xindaya.read_corpus(
-        options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
-    )
-    output = None if str(output) == "-" else output
+    files = options.corpus_of(corpora, pair)
+    corpus = xindaya.read_corpus(files, source=source, target=target, encoding=encoding)
+    output = unless_dash(output)
     with reserved([output], corpus.files, overwrite=overwrite):
         counts = xindaya.corpus_stats(corpus)
         if output:
@@ -108,10 +105,10 @@ def clean(
         raise xindaya.UsageError("The rejected pairs need a file of their own. Give --rejected FILE.")
     if json and destination is sys.stdout.buffer:
         raise xindaya.UsageError("--json prints the counts, so the pairs need a file. Give -o FILE.")
+    files = options.corpus_of(corpora, pair)
+    corpus = xindaya.read_corpus(files, source=source, target=target, encoding=encoding)
     report = xindaya.clean_corpus(
-        xindaya.read_corpus(
-            options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
-        ),
+        corpus,
         destination,
         rejected=rejected,
         keep=keep or (),
@@ -153,9 +150,8 @@ def split(
     """Split into train, dev and test, with no sentence in two of them."""
     if str(output) == "-":
         raise xindaya.UsageError("Three parts cannot share standard output. Give -o a folder.")
-    corpus = xindaya.read_corpus(
-        options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
-    )
+    files = options.corpus_of(corpora, pair)
+    corpus = xindaya.read_corpus(files, source=source, target=target, encoding=encoding)
     sizes = xindaya.split_corpus(
         corpus,
         output,
@@ -166,9 +162,8 @@ def split(
         join_lines=join_lines,
         overwrite=overwrite,
     )
-    print(
-        dumps(sizes) if json else f"Pairs: {', '.join(f'{part} {size:,}' for part, size in sizes.items())}."
-    )
+    counts = ", ".join(f"{part} {size:,}" for part, size in sizes.items())
+    print(dumps(sizes) if json else f"Pairs: {counts}.")
 
 
 @app.command()
@@ -185,11 +180,10 @@ def convert(
     encoding: options.Encoding = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Write a corpus in another form or direction, with its text unchanged."""
+    """Write a corpus in another format or direction, with its text unchanged."""
     destination = _destination(output, output_pair)
-    corpus = xindaya.read_corpus(
-        options.corpus_of(corpora, pair), source=source, target=target, encoding=encoding
-    )
+    files = options.corpus_of(corpora, pair)
+    corpus = xindaya.read_corpus(files, source=source, target=target, encoding=encoding)
     count = xindaya.write_corpus(
         corpus, destination, format=format, join_lines=join_lines, overwrite=overwrite
     )
@@ -200,22 +194,16 @@ def convert(
 def _destination(output: Path | None, pair: tuple[Path, Path] | None) -> Path | tuple[Path, Path] | BinaryIO:
     if output and pair:
         raise xindaya.UsageError("Give -o or --output-pair, not both.")
-    return pair or (output if output and str(output) != "-" else sys.stdout.buffer)
+    return pair or unless_dash(output) or sys.stdout.buffer
 
 
 def _print_stats(counts: "xindaya.CorpusStats") -> None:
     def column(side: "xindaya.SideStats") -> list[str]:
         totals = (f"{count:,}" for count in (side.characters, side.words, side.distinct_words))
-        return [
-            side.language or "?",
-            *totals,
-            f"{side.mean_words:.1f}",
-            f"{side.most_words:,}",
-            f"{side.empty:,}",
-        ]
+        lengths = f"{side.mean_words:.1f}", f"{side.most_words:,}"
+        return [side.language or "?", *totals, *lengths, f"{side.empty:,}"]
 
     print(f"Pairs: {counts.pairs:,}. Duplicates: {counts.duplicates:,}.\n")
     names = ["Language", "Characters", "Words", "Distinct words", "Mean words", "Most words", "Empty"]
-    print_table(
-        [("", "Source", "Target"), *zip(names, column(counts.source), column(counts.target), strict=True)]
-    )
+    rows = zip(names, column(counts.source), column(counts.target), strict=True)
+    print_table([("", "Source", "Target"), *rows])

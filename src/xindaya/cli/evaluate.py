@@ -1,8 +1,8 @@
-"""`xindaya evaluate`."""
+"""`xindaya evaluate`: score models or finished translations, and print the tables."""
 
 from json import dumps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -66,43 +66,25 @@ def evaluate(
         )
     check_endpoint(model or (), endpoint)
     check_style(model or (), style)
+    shared: dict[str, Any] = {
+        "source": source,
+        "glossary": glossary,
+        "report": page,
+        "overwrite": overwrite,
+        "encoding": encoding,
+        "tokenized": tokenized,
+        "seed": seed,
+    }
     if test_set:
+        hardware: dict[str, Any] = {"device": device, "runtime": runtime, "threads": threads}
+        decoding: dict[str, Any] = {"style": style, "memory": memory, "beam": beam, "raw": raw}
         report = xindaya.evaluate(
-            test_set,
-            model or (),
-            source=source,
-            target=target,
-            report=page,
-            overwrite=overwrite,
-            encoding=encoding,
-            device=device,
-            runtime=runtime,
-            threads=threads,
-            endpoint=endpoint,
-            style=style,
-            glossary=[*glossary] if glossary else None,
-            memory=[*memory] if memory else None,
-            beam=beam,
-            tokenized=tokenized,
-            raw=raw,
-            seed=seed,
+            test_set, model or (), target=target, endpoint=endpoint, **hardware, **decoding, **shared
         )
     elif target is None:
         raise xindaya.UsageError("Give the language of the translations with --to: it picks the tokeniser.")
     else:
-        report = xindaya.evaluate_files(
-            hyp or (),
-            ref or (),
-            target=target,
-            originals=originals,
-            source=source,
-            glossary=[*glossary] if glossary else None,
-            report=page,
-            overwrite=overwrite,
-            encoding=encoding,
-            tokenized=tokenized,
-            seed=seed,
-        )
+        report = xindaya.evaluate_files(hyp or (), ref or (), target=target, originals=originals, **shared)
     if json:
         print(dumps(report.to_dict(), ensure_ascii=False))
     else:
@@ -111,12 +93,8 @@ def evaluate(
 
 def _print_report(report: "xindaya.EvaluationReport") -> None:
     first = report.systems[0]
-    print_table(
-        [
-            ["System", *first.scores, "Warnings"],
-            *([one.name, *map(_score, one.scores.values()), _warnings(one)] for one in report.systems),
-        ]
-    )
+    rows = [[one.name, *map(_score, one.scores.values()), _warnings(one)] for one in report.systems]
+    print_table([["System", *first.scores, "Warnings"], *rows])
     print(f"\nSentences: {report.sentences:,}. ± is half the 95% interval. For TER, lower is better.")
     if len(report.systems) > 1:
         print(f"p is the paired bootstrap against {first.name}; * marks p < 0.05.")
@@ -124,9 +102,8 @@ def _print_report(report: "xindaya.EvaluationReport") -> None:
     rows = [["Words", "Sentences", "System", *first.scores]]
     for bands in zip(*(system.by_length for system in report.systems), strict=True):
         for system, band in zip(report.systems, bands, strict=True):
-            rows.append(
-                [band.label, str(band.sentences), system.name, *(f"{v:.2f}" for v in band.scores.values())]
-            )
+            scores = (f"{score:.2f}" for score in band.scores.values())
+            rows.append([band.label, str(band.sentences), system.name, *scores])
     print_table(rows)
     print("\nSignatures")
     print_table([[name, score.signature] for name, score in first.scores.items()])

@@ -1,13 +1,14 @@
-"""`xindaya explain`."""
+"""`xindaya explain`: show why a model translates a text as it does."""
 
 import shutil
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 import xindaya
 from xindaya.cli import options
+from xindaya.cli.parsing import unless_dash
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.progress import log
 from xindaya.engines.llm.names import check_style
@@ -53,32 +54,16 @@ def explain(
     from xindaya.formats.outputs import reserved
 
     check_texts(text, compare)
-    output = None if str(output) == "-" else output
+    output = unless_dash(output)
     if output and check_name(output) != ".json" and json:
         raise xindaya.UsageError(f"--json and -o {output.name} ask for different things. Give one.")
     check_style([model], style)
+    hardware: dict[str, Any] = {"device": device, "runtime": runtime, "threads": threads}
+    decoding: dict[str, Any] = {"beam": beam, "tokenized": tokenized, "raw": raw, "seed": seed}
+    guidance: dict[str, Any] = {"glossary": glossary, "memory": memory, "style": style}
     with reserved([output], corpus_files([*(glossary or ()), *(memory or ())]), overwrite=overwrite):
-        translator = xindaya.load(
-            model,
-            source=source,
-            target=target,
-            device=device,
-            threads=threads,
-            runtime=runtime,
-            endpoint=endpoint,
-        )
-        explanation = xindaya.explain_translation(
-            translator,
-            text,
-            compare=compare,
-            glossary=[*glossary] if glossary else None,
-            memory=[*memory] if memory else None,
-            beam=beam,
-            tokenized=tokenized,
-            raw=raw,
-            seed=seed,
-            style=style,
-        )
+        translator = xindaya.load(model, source=source, target=target, endpoint=endpoint, **hardware)
+        explanation = xindaya.explain_translation(translator, text, compare=compare, **decoding, **guidance)
         if output:
             explanation.save(output, language, overwrite=overwrite)
     if output:
@@ -86,7 +71,5 @@ def explain(
     elif json:
         print(json_line(explanation.to_dict()))
     else:
-        print(
-            explanation.to_text(language, width=min(shutil.get_terminal_size((100, 0)).columns, _WIDEST)),
-            end="",
-        )
+        width = min(shutil.get_terminal_size((100, 0)).columns, _WIDEST)
+        print(explanation.to_text(language, width=width), end="")

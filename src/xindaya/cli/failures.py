@@ -16,8 +16,11 @@ _NO_MEMORY = re.compile(
 )
 
 
-def ending_of(error: BaseException) -> tuple[int, str | None] | None:
-    """None for a bug, whose traceback is wanted. Libraries wrap what they catch, so the causes count too."""
+def exit_for(error: BaseException) -> tuple[int, str | None] | None:
+    """Return the exit status and the message for an error, or None for a bug, whose traceback is wanted.
+
+    Libraries wrap what they catch, so the error's causes count too.
+    """
     causes = list(_causes(error))
     if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
         return INTERRUPTED, None

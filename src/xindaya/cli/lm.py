@@ -1,4 +1,4 @@
-"""`xindaya lm`."""
+"""`xindaya lm`: train, use and convert n-gram language models."""
 
 import re
 from json import dumps
@@ -13,7 +13,7 @@ from xindaya.cli.parsing import Typer
 from xindaya.cli.tables import print_table
 from xindaya.core.progress import log
 
-app = Typer(help="Train and use n-gram language models.", no_args_is_help=True, rich_markup_mode=None)
+app = Typer(help="Train and use n-gram language models.")
 
 Text = Annotated[Path, Argument(metavar="FILE", help="A sentence on each line, or - for standard input.")]
 Model = Annotated[Path, Argument(metavar="LM", help="An ARPA file, or a model in Xindaya's own format.")]

@@ -1,4 +1,4 @@
-"""The `xindaya` process: its streams, its signals and its end."""
+"""The `xindaya` process: its standard streams, its log, its signals and its exit status."""
 
 import gc
 import io
@@ -11,12 +11,14 @@ import traceback
 from contextlib import suppress
 from types import FrameType
 
-from xindaya.cli.failures import ending_of
+from xindaya.cli.failures import exit_for
 from xindaya.cli.flags import with_flags
 from xindaya.core.progress import bars_hidden, log
 
 
-class _Notices(logging.Handler):
+class _StderrHandler(logging.Handler):
+    """A log handler that prints each message on standard error, with its options spelt as flags."""
+
     def emit(self, record: logging.LogRecord) -> None:
         # A full log or a closed terminal is no reason to lose the work.
         with suppress(OSError), bars_hidden():
@@ -24,10 +26,11 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    """Run the command. An error that a user can act on ends it with one message, and no traceback."""
     _prepare_streams()
     # At the usual 700, collections take a fifth of the time that imports do, and find nothing.
     gc.set_threshold(50_000)
-    # A polite kill cleans up as Ctrl-C does.
+    # SIGTERM cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, _interrupt)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
@@ -37,7 +40,7 @@ def main() -> None:
     sys.unraisablehook = _on_lost_error
     try:
         try:
-            # Only here, so that Ctrl-C is quiet during the imports too.
+            # It is imported here, so that Ctrl-C during the imports prints no traceback either.
             from xindaya.cli.commands import app
 
             app(prog_name="xindaya")
@@ -46,9 +49,9 @@ def main() -> None:
             gc.freeze()
             sys.stdout.flush()
     except (Exception, KeyboardInterrupt) as error:
-        if (ending := ending_of(error)) is None:
+        if (outcome := exit_for(error)) is None:
             raise
-        status, message = ending
+        status, message = outcome
         if message:
             log.error("Error: %s", message)
         sys.exit(status)
@@ -63,13 +66,13 @@ def _prepare_streams() -> None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    log.handlers = [_Notices()]
+    log.handlers = [_StderrHandler()]
     log.setLevel(logging.INFO)
     log.propagate = False
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    """An exception amid the compiler's calls to LLVM can crash the process, so it waits for them."""
+    """Raise KeyboardInterrupt, but not amid Numba's calls to LLVM, where it could crash the process."""
     modules = (caller.f_globals.get("__name__", "") for caller, _ in traceback.walk_stack(frame))
     if not any(module.startswith("llvmlite.binding") for module in modules):
         raise KeyboardInterrupt
@@ -77,7 +80,7 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 def _hang_up(number: int, frame: FrameType | None) -> None:
-    """The terminal and the shell may each send the signal, and a second must not cut the cleaning short."""
+    """Interrupt only once, since the terminal and the shell may each send the signal."""
     signal.signal(number, signal.SIG_IGN)
     _interrupt(number, frame)
 
@@ -90,15 +93,15 @@ def _interrupt_soon() -> None:
 
 
 def _on_lost_error(lost: "sys.UnraisableHookArgs") -> None:
-    """Python cannot raise in a destructor, or in a callback from C."""
+    """Handle an error from a destructor or a C callback, where Python cannot raise. Ctrl-C is sent again."""
     if isinstance(lost.exc_value, KeyboardInterrupt):
         _interrupt_soon()
-    elif not (lost.exc_value and ending_of(lost.exc_value)):
+    elif not (lost.exc_value and exit_for(lost.exc_value)):
         sys.__unraisablehook__(lost)
 
 
 def _drop_unwritable_text() -> None:
-    """Python flushes once more as it exits, and would report the same error again."""
+    """Point a stream that cannot be flushed at the null device, or Python would report it again at exit."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

@@ -1,4 +1,4 @@
-"""`xindaya models`."""
+"""`xindaya models`: list, fetch, import, export, check and remove models."""
 
 from dataclasses import asdict
 from json import dumps
@@ -13,11 +13,7 @@ from xindaya.cli.parsing import Typer
 from xindaya.cli.tables import print_table
 from xindaya.core.progress import log
 
-app = Typer(
-    help="List, get, import, export and remove models, and check rules.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
+app = Typer(help="List, get, import, export and remove models, and check rules.")
 
 Name = Annotated[str | None, Option("--name", metavar="NAME", help="The name to install it under.")]
 Prompt = Annotated[
@@ -62,9 +58,10 @@ def get_model(
     quiet: options.Quiet = False,
 ) -> None:
     """Download and install a model, for use offline."""
-    _announce(
-        xindaya.get_model(model, name=name, source=source, target=target, prompt=prompt, precision=precision)
+    got = xindaya.get_model(
+        model, name=name, source=source, target=target, prompt=prompt, precision=precision
     )
+    _announce(got)
 
 
 @app.command("import")
@@ -84,17 +81,16 @@ def import_model(
     quiet: options.Quiet = False,
 ) -> None:
     """Install a copy of a model folder. Give --from and --to if its files do not name its languages."""
-    _announce(
-        xindaya.import_model(
-            folder,
-            name=name,
-            source=source,
-            target=target,
-            prompt=prompt,
-            precision=precision,
-            overwrite=overwrite,
-        )
+    model = xindaya.import_model(
+        folder,
+        name=name,
+        source=source,
+        target=target,
+        prompt=prompt,
+        precision=precision,
+        overwrite=overwrite,
     )
+    _announce(model)
 
 
 @app.command("export")
@@ -133,12 +129,6 @@ def remove_model(name: Annotated[str, Argument(metavar="NAME")], quiet: options.
 def _announce(model: "xindaya.ModelInfo") -> None:
     from xindaya.core.pairs import show_pairs
 
-    log.info(
-        "%s is in %s (%s; %d MB; licence %s).",
-        model.name,
-        model.path,
-        show_pairs(model),
-        model.megabytes,
-        model.licence,
-    )
+    facts = f"{show_pairs(model)}; {model.megabytes} MB; licence {model.licence}"
+    log.info("%s is in %s (%s).", model.name, model.path, facts)
     print(model.name)

@@ -1,4 +1,4 @@
-"""`xindaya serve`."""
+"""`xindaya serve`: run the HTTP server."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`xindaya train`."""
+"""`xindaya train`: train or fine-tune a model."""
 
 import shlex
 from json import dumps
@@ -54,9 +54,9 @@ def train(
     quiet: options.Quiet = False,
 ) -> None:
     """Train a translator on your own bilingual text."""
-    from xindaya.engines.neural.learning.team import Launch, Relayed
+    from xindaya.engines.neural.training.distributed.process_group import LaunchEnv, Relayed
 
-    launch = Launch.read()
+    launch = LaunchEnv.read()
     try:
         report = xindaya.train(
             options.corpus_of(corpus, pair),

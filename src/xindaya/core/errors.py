@@ -18,11 +18,11 @@ class ModelError(XindayaError):
 
 
 class UnreachableError(ModelError):
-    """The network is at fault, so another model would fare no better."""
+    """A server cannot be reached. The network is at fault, so another model would fare no better."""
 
 
 def check_version(stored: object, found: int, known: int) -> None:
-    """Refuses what a later release has stored."""
+    """Refuse a stored file whose format version is newer than the one that this release knows."""
     if found > known:
         raise ModelError(
             f"{stored} has format version {found}, and this Xindaya reads up to {known}. Upgrade Xindaya."

@@ -1,1 +1,1 @@
-"""Translation over HTTP, and the workbench."""
+"""The HTTP server: the workbench, and the protocols of LibreTranslate, DeepL, DeepLX and Xindaya itself."""

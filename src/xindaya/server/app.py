@@ -1,4 +1,4 @@
-"""The application: the routes behind the guard."""
+"""The ASGI application: the routes, behind the guard."""
 
 from collections.abc import Collection
 
@@ -23,6 +23,7 @@ def create_app(
     origins: Collection[str] = (),
     hosts: Collection[str] = (),
 ) -> FastAPI:
+    """Return the application for a service, given the API keys, origins and host names to accept."""
     # FastAPI's own pages of documentation load from a CDN, and its redirects would repeat the Host header.
     app = FastAPI(
         title="Xindaya",
@@ -39,7 +40,7 @@ def create_app(
     # Routes are tried in turn, so those for texts come first.
     for module in (libretranslate, deepl, native, native_glossaries, deepl_glossaries, pages):
         app.include_router(module.router, responses={"4XX": {"description": _ERRORS}})
-    app.add_exception_handler(HTTPException, _refuse)
+    app.add_exception_handler(HTTPException, _on_error)
     # A site that borrows the server's address has no key, so with keys any name will do.
     app.add_middleware(Guard, hosts=["*"] if keys else hosts, origins=origins)
     if origins:
@@ -54,5 +55,5 @@ def create_app(
     return app
 
 
-async def _refuse(request: Request, error: Exception) -> Response:
+async def _on_error(request: Request, error: Exception) -> Response:
     return error_reply(request.scope["path"], error)

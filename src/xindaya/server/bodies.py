@@ -1,4 +1,4 @@
-"""A request's query string and body, as JSON or a form, to named values. Limits hold while it is read."""
+"""Parse a request's query string and its body, which is JSON or a form. The limits hold while it is read."""
 
 import asyncio
 import io
@@ -16,7 +16,7 @@ from starlette.types import Message
 
 from xindaya.core.errors import UsageError
 from xindaya.server.limits import LIMITS
-from xindaya.server.replies import Refusal
+from xindaya.server.replies import HTTPError
 
 MULTIPART = "multipart/form-data"
 _MOST_FIELDS = 2 * LIMITS.texts
@@ -25,21 +25,28 @@ _SMALL_BYTES = 100_000
 
 
 class Upload(NamedTuple):
+    """A file that came in a multipart form."""
+
     name: str
     """Printable, and with no folder."""
     data: bytes
 
     def check_unpacked_size(self) -> None:
-        """The formats' own limits suit a user's own files. Any other fault is theirs to explain."""
+        """Refuse an archive that unpacks to more than a server should hold.
+
+        The formats' own limits are higher, for a user's own files. A damaged archive is left to them.
+        """
         size = 0
         with suppress(Exception):
             size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(self.data)).infolist())
         if size > LIMITS.unpacked_bytes:
-            raise Refusal(413, f"{self.name} unpacks to over {LIMITS.unpacked_bytes // 10**6} MB. Split it.")
+            raise HTTPError(
+                413, f"{self.name} unpacks to over {LIMITS.unpacked_bytes // 10**6} MB. Split it."
+            )
 
 
 async def read_values(request: Request, most_bytes: int) -> dict[str, Any]:
-    """`request.state.size` gets the body's size."""
+    """Return the values of the query string and the body. `request.state.size` gets the body's size."""
     with _limited(request, most_bytes) as limited:
         return _form(request.scope["query_string"]) | await _body(limited, most_bytes)
 
@@ -63,27 +70,27 @@ async def _body(request: Request, most_bytes: int) -> dict[str, Any]:
 
 @contextmanager
 def _limited(request: Request, most_bytes: int) -> Iterator[Request]:
-    """The same request, whose body ends in an error if it stalls, or is too large alone or with others."""
+    """Wrap a request, so that its body fails if it stalls, or is too large alone or with the others."""
     own, shared = request.state, request.app.state
     own.size = 0
 
     def check(size: int) -> None:
         if size > most_bytes:
-            raise Refusal(413, f"This request may hold {most_bytes // 10**6} MB. Send it in parts.")
+            raise HTTPError(413, f"This request may hold {most_bytes // 10**6} MB. Send it in parts.")
 
     async def receive() -> Message:
         try:
             async with asyncio.timeout(LIMITS.stall_seconds):
                 message = await request.receive()
         except TimeoutError:
-            raise Refusal(408, "The rest of the request did not come. Send it again.") from None
+            raise HTTPError(408, "The rest of the request did not come. Send it again.") from None
         if message["type"] == "http.disconnect":
-            raise Refusal(400, "The request was cut short.")
+            raise HTTPError(400, "The request was cut short.")
         own.size += len(message.get("body", b""))
         shared.arriving_bytes += len(message.get("body", b""))
         check(own.size)
         if own.size > _SMALL_BYTES and shared.arriving_bytes > LIMITS.arriving_bytes:
-            raise Refusal(429, "Slowdown: too many uploads are arriving at once. Try again in a moment.")
+            raise HTTPError(429, "Slowdown: too many uploads are arriving at once. Try again in a moment.")
         return message
 
     check(int(request.headers.get("content-length", 0)))
@@ -111,7 +118,7 @@ async def _part(value: str | UploadFile) -> str | Upload:
 
 
 def _gathered(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A field that is repeated becomes a list."""
+    """Return the values by name. A field that is repeated becomes a list."""
     lists: dict[str, list[Any]] = {}
     for name, value in pairs:
         lists.setdefault(name, []).append(value)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from xindaya.server.replies import Refusal, error_reply
+from xindaya.server.replies import HTTPError, error_reply
 
 # A page sets a policy of its own. Nothing else may run, even if a browser is talked into showing it.
 _HEADERS = {
@@ -18,7 +18,10 @@ _HEADERS = {
 
 
 class Guard:
-    """It also turns every exception into a reply. `hosts` may hold `*`, and so may `origins`."""
+    """Middleware that checks a request's host and origin, adds security headers, and answers any exception.
+
+    A `*` among the `hosts` or the `origins` allows any.
+    """
 
     def __init__(self, app: ASGIApp, hosts: Collection[str], origins: Collection[str]) -> None:
         self._app, self._hosts, self._origins = app, {host.lower() for host in hosts}, origins
@@ -43,21 +46,18 @@ class Guard:
             await error_reply(scope["path"], error)(scope, receive, send_with_headers)
 
     def _check_host(self, host: str) -> None:
-        """A site can point its own name at this machine, and would then count as the server's origin."""
+        """Refuse DNS rebinding: a site that points its own name here would count as the server's origin."""
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         if name == "localhost" or name.endswith(".localhost") or {name, "*"} & self._hosts:
             return
         try:
             ipaddress.ip_address(name)
         except ValueError:
-            raise Refusal(
-                403,
-                f"The server does not go by the name {name!r}. "
-                "If it should, start it as `xindaya serve --allow-host NAME`.",
-            ) from None
+            remedy = "If it should, start it as `xindaya serve --allow-host NAME`."
+            raise HTTPError(403, f"The server does not go by the name {name!r}. {remedy}") from None
 
     def _check_site(self, headers: Headers, path: str) -> None:
-        """CORS only hides replies: a form or a picture on another site would still start work."""
+        """Refuse another site's request. CORS only hides replies, so a form would still start work."""
         origin, site = headers.get("origin"), headers.get("sec-fetch-site")
         if site is None:
             # Browsers send Sec-Fetch-Site only to loopback and over HTTPS.
@@ -66,8 +66,5 @@ class Guard:
             is_own = site in ("same-origin", "none")
         is_link = path == "/" and headers.get("sec-fetch-dest") == "document"
         if not (is_own or is_link or origin in self._origins or "*" in self._origins):
-            raise Refusal(
-                403,
-                f"{origin or 'Another site'} may not use this server. "
-                "To let it, start it as `xindaya serve --cors-origin URL`.",
-            )
+            remedy = "To let it, start it as `xindaya serve --cors-origin URL`."
+            raise HTTPError(403, f"{origin or 'Another site'} may not use this server. {remedy}")

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Limits:
+    """The server's fixed limits on sizes, counts and times."""
+
     characters: int = 100_000
-    """Of all the texts of a request."""
+    """The total length of the texts of one request."""
     evidence_characters: int = 5_000
     texts: int = 1_000
     n_best: int = 10
@@ -14,7 +16,7 @@ class Limits:
     upload_bytes: int = 30_000_000
     unpacked_bytes: int = 100_000_000
     arriving_bytes: int = 300_000_000
-    """Of all the bodies that are being read."""
+    """The total size of the bodies that are being read at one time."""
     stall_seconds: float = 60
     queued_requests: int = 128
     queued_characters: int = 500_000

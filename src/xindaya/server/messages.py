@@ -8,11 +8,9 @@ from xindaya.core.options import OPTION, QUOTATION, respell
 Spellings = Mapping[str, str]
 """A protocol's field for each keyword of the Python API that it has one for."""
 
-NATIVE_FIELDS = {"source": "from", "target": "to"} | {
-    same: same for same in ("model", "glossary", "style", "n_best", "bilingual", "compare")
-}
-_LIBRETRANSLATE_FIELDS = {"source": "source", "target": "target", "n_best": "alternatives"}
-DEEPL_FIELDS = {"source": "source_lang", "target": "target_lang"}
+NATIVE = {"source": "from", "target": "to", "model": "model", "glossary": "glossary", "style": "style"}
+_LIBRETRANSLATE = {"source": "source", "target": "target", "n_best": "alternatives"}
+DEEPL = {"source": "source_lang", "target": "target_lang"}
 
 _SHELL_COMMAND = re.compile(r"`xindaya |\brun: ")
 # Quotations and options are matched too, so that a full stop or an "or" inside one divides nothing.
@@ -21,36 +19,34 @@ _SENTENCE_GAP = re.compile(rf"{_SKIPPED}|(?P<gap>(?<=[.?]) (?=[A-Z`]))")
 _ALTERNATIVE_GAP = re.compile(rf"{_SKIPPED}|(?P<gap>[,;] or |; )")
 
 
-def with_fields(message: str, fields: Spellings) -> str:
+def with_fields(message: str, spellings: Spellings) -> str:
     """Return a message of the library as the caller of a protocol with these fields should read it.
 
     The first sentence gives the cause, and always stays. A remedy goes if it needs a shell, or an option for
     which the caller's protocol has no field.
     """
-    if not OPTION.search(message) and not _SHELL_COMMAND.search(message):
-        return message
 
     def spell(keyword: str, value: str) -> str:
-        field = f"`{fields.get(keyword, keyword)}`"
+        field = f"`{spellings.get(keyword, keyword)}`"
         return field if value in ("", "True") else f"{field} as {value}"
 
     sentences = _split(message, _SENTENCE_GAP)
-    kept = (_usable_part(one, fields, is_cause=number == 0) for number, one in enumerate(sentences))
+    kept = (_usable_part(one, spellings, is_cause=number == 0) for number, one in enumerate(sentences))
     return respell(" ".join(filter(None, kept)), spell)
 
 
-def fields_of(path: str) -> Spellings:
+def spellings_at(path: str) -> Spellings:
     """Return the fields of the protocol that a route belongs to."""
     if path.startswith("/api/"):
-        return NATIVE_FIELDS
-    return DEEPL_FIELDS if path.startswith(("/v2/", "/v3/")) else _LIBRETRANSLATE_FIELDS
+        return NATIVE
+    return DEEPL if path.startswith(("/v2/", "/v3/")) else _LIBRETRANSLATE
 
 
-def _usable_part(sentence: str, fields: Spellings, *, is_cause: bool) -> str:
+def _usable_part(sentence: str, spellings: Spellings, *, is_cause: bool) -> str:
     """Return the sentence without those of its alternatives that the caller cannot follow."""
     alternatives = _split(sentence.removesuffix("."), _ALTERNATIVE_GAP)
     kept = [
-        one for number, one in enumerate(alternatives) if (is_cause and not number) or _can_do(one, fields)
+        one for one in alternatives if (is_cause and one == alternatives[0]) or _can_follow(one, spellings)
     ]
     if kept == alternatives:
         return sentence
@@ -59,17 +55,12 @@ def _usable_part(sentence: str, fields: Spellings, *, is_cause: bool) -> str:
     return text and f"{text if is_cause else text[0].upper() + text[1:]}."
 
 
-def _can_do(advice: str, fields: Spellings) -> bool:
+def _can_follow(advice: str, spellings: Spellings) -> bool:
     advice = QUOTATION.sub("", advice)
-    return not _SHELL_COMMAND.search(advice) and all(
-        one["keyword"] in fields for one in OPTION.finditer(advice)
-    )
+    keywords = {option["keyword"] for option in OPTION.finditer(advice)}
+    return keywords <= spellings.keys() and not _SHELL_COMMAND.search(advice)
 
 
 def _split(text: str, gap: re.Pattern[str]) -> list[str]:
-    bounds = [
-        0,
-        *(bound for found in gap.finditer(text) if found["gap"] for bound in found.span()),
-        len(text),
-    ]
-    return [text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True)]
+    bounds = [bound for found in gap.finditer(text) if found["gap"] for bound in found.span()]
+    return [text[start:end] for start, end in zip([0, *bounds[1::2]], [*bounds[::2], None], strict=True)]

@@ -1,4 +1,4 @@
-"""Listen on a port until Ctrl-C."""
+"""Start the server, and run it until Ctrl-C."""
 
 import errno
 import ipaddress
@@ -7,21 +7,26 @@ import os
 import re
 import socket
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from itertools import permutations
 from typing import Any
 
 import uvicorn
 
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.home import home
+from xindaya.core.languages import base
 from xindaya.core.pairs import show_pairs
 from xindaya.core.progress import log
+from xindaya.corpus.direction import MissingLanguageError
 from xindaya.corpus.parallel import FilePath
+from xindaya.corpus.reading import read_corpus
 from xindaya.engines.neural.settings import Device, Hardware
+from xindaya.resources.memory import Memory
+from xindaya.resources.memory_files import load_memory
 from xindaya.server.app import create_app
-from xindaya.server.glossaries import Glossaries
-from xindaya.server.memories import open_memories
-from xindaya.server.offers import open_offers
+from xindaya.server.glossaries import GlossaryStore, LanguagePair
+from xindaya.server.registry import ModelRegistry, open_registry
 from xindaya.server.service import Service
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s*]+")
@@ -42,16 +47,20 @@ def serve(
     threads: int | None = None,
     endpoint: str | None = None,
 ) -> None:
-    """Answer requests until Ctrl-C. With no models, it offers those that are installed, and the rules."""
+    """Serve the workbench and the translation protocols over HTTP, until Ctrl-C.
+
+    With no `models`, it offers those that are installed, and the rules.
+    """
     hardware, keys = Hardware(device=device, threads=threads), _listed(api_keys)
     origins = [origin.lower().removesuffix("/") for origin in _listed(cors_origins)]
     if not all(map(_KEY.fullmatch, keys)):
         raise UsageError("An API key is made of ASCII letters, digits and punctuation, with no spaces.")
     if wrong := [origin for origin in origins if not _ORIGIN.fullmatch(origin)]:
         raise UsageError(f"{wrong[0]!r} is no origin. Give one such as https://example.org, with no path.")
-    with _listen(host, port) as listener:
-        offers = open_offers(models, hardware, endpoint)
-        service = Service(offers, Glossaries(home() / "glossaries"), open_memories(_listed(memory), offers))
+    with _listen(host, port) as listener, closing(open_registry(models, hardware, endpoint)) as served:
+        service = Service(
+            served, GlossaryStore(home() / "glossaries"), _open_memories(_listed(memory), served)
+        )
         hosts = [host, socket.gethostname(), *_listed(allowed_hosts)]
         config = uvicorn.Config(
             create_app(service, keys=keys, origins=origins, hosts=hosts),
@@ -73,7 +82,7 @@ def serve(
 
 
 def _listed(values: Any) -> list[Any]:
-    """One key must not be taken for a key for each of its letters."""
+    """Return a list of the values. A lone string is one value, not one for each of its letters."""
     return [values] if isinstance(values, str | os.PathLike) else list(values)
 
 
@@ -82,28 +91,58 @@ def _listen(host: str, port: int) -> socket.socket:
         raise UsageError(f"The port must be from 0 to 65535, not {port}.")
     if not host:
         raise UsageError("The host is empty. Give 127.0.0.1 for this computer, or 0.0.0.0 for every network.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise InputError(
-                f"Port {port} is in use. Stop what uses it, or choose another `port=`."
-            ) from error
-        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
-        raise InputError(
-            f"Cannot listen on {host}, port {port}: {cause}. Check `host=` and `port=`."
-        ) from error
+            message = f"Port {port} is in use. Stop what uses it, or choose another `port=`."
+        else:
+            cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+            message = f"Cannot listen on {host}, port {port}: {cause}. Check `host=` and `port=`."
+        raise InputError(message) from error
     # asyncio sets this only on sockets of its own making. Without it, each reply waits some 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
+def _open_memories(corpora: Iterable[FilePath], models: ModelRegistry) -> dict[LanguagePair, Memory]:
+    """Return one memory for each language pair, made of all the corpora that have the pair."""
+    offered = dict.fromkeys(map(base, models.languages()))
+    having: dict[LanguagePair, list[FilePath]] = {}
+    for corpus in corpora:
+        name = os.fspath(corpus)
+        # A UsageError means that it has more than two languages, and so it does name them.
+        with suppress(UsageError):
+            if not ((found := read_corpus(corpus)).source and found.target):
+                raise InputError(
+                    f"{name} does not name both its languages. "
+                    "Give it a header such as zh,en, or make it TMX with `xindaya corpus convert`."
+                )
+        both_ways = permutations([language for language in offered if _has_language(corpus, language)], 2)
+        pairs = [
+            LanguagePair(one, other) for one, other in both_ways if other in map(base, models.targets(one))
+        ]
+        if not pairs:
+            raise InputError(f"No offered model has a pair of languages of {name}. Add `models=`.")
+        for pair in pairs:
+            having.setdefault(pair, []).append(corpus)
+    return {pair: load_memory([*own], source=pair.source, target=pair.target) for pair, own in having.items()}
+
+
+def _has_language(corpus: FilePath, language: str) -> bool:
+    try:
+        with suppress(UsageError):
+            read_corpus(corpus, source=language)
+    except MissingLanguageError:
+        return False
+    return True
+
+
 def _announce(service: Service, listener: socket.socket, *, has_keys: bool) -> None:
     address, port = listener.getsockname()[:2]
-    for offer in service.offers:
-        log.info("Offering %s: %s", offer.name, show_pairs(offer))
+    for model in service.models:
+        log.info("Offering %s: %s", model.name, show_pairs(model))
     if not has_keys and not ipaddress.ip_address(address).is_loopback:
         log.warning("Anyone who can reach this computer can use the server. To limit that, set an API key.")
     log.info("Serving on http://%s:%d. Ctrl-C stops it.", f"[{address}]" if ":" in address else address, port)
@@ -111,7 +150,7 @@ def _announce(service: Service, listener: socket.socket, *, has_keys: bool) -> N
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """No progress bar for each request, and no complaint that quotes a caller's form."""
+    """Silence progress bars, and the form parser, whose complaints quote what a caller sent."""
     forms, level = logging.getLogger("python_multipart"), log.level
     forms.setLevel(logging.CRITICAL)
     log.setLevel(max(level, logging.WARNING))
@@ -127,6 +166,6 @@ class _Server(uvicorn.Server):
         self._service = service
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Work ends with the batch that it is in, so that there is little to wait for."""
+        """Cancel all work first. It ends with its current batch, so there is little to wait for."""
         self._service.stop()
         await super().shutdown(sockets)

@@ -1,7 +1,10 @@
-"""What the routes of every protocol share."""
+"""The state that the routes of every protocol share."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from inspect import Parameter, Signature, signature
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -10,38 +13,37 @@ from xindaya.core.errors import UsageError
 from xindaya.core.languages import base
 from xindaya.resources.memory import Memory
 from xindaya.server.bodies import Upload
-from xindaya.server.documents import Document, Documents
-from xindaya.server.glossaries import Glossaries, Pair
-from xindaya.server.messages import fields_of
-from xindaya.server.offers import Offers
-from xindaya.server.orders import Order, Terms, language_of
+from xindaya.server.documents import DocumentJob, DocumentJobs
+from xindaya.server.fields import read
+from xindaya.server.glossaries import GlossaryStore, LanguagePair
+from xindaya.server.messages import spellings_at
+from xindaya.server.registry import ModelRegistry
 from xindaya.server.replies import reply
-from xindaya.server.work import Ticket, Workers
+from xindaya.server.scheduling import RequestContext, RequestQueue
+from xindaya.server.translating import TranslationRequest, language_of, source_of
 
-# In the queue: storing terms is far quicker than translating as much text.
+# A glossary's weight in the queue: storing terms is far quicker than translating as much text.
 _BYTES_FOR_A_CHARACTER = 100
 
 
 @dataclass
 class Service:
-    offers: Offers
-    glossaries: Glossaries
-    memories: Mapping[Pair, Memory] = field(default_factory=dict)
-    workers: Workers = field(default_factory=Workers)
-    documents: Documents = field(default_factory=Documents)
+    """One server's models, glossaries, memories and work in progress."""
+
+    models: ModelRegistry
+    glossaries: GlossaryStore
+    memories: Mapping[LanguagePair, Memory] = field(default_factory=dict)
+    queue: RequestQueue = field(default_factory=RequestQueue)
+    documents: DocumentJobs = field(default_factory=DocumentJobs)
     characters: int = 0
-    """Of the texts that came by DeepL's protocol since the start."""
+    """The length of all the texts that have come by DeepL's protocol, for its usage route."""
 
-    def stored_terms(self, ids: Sequence[str | None]) -> Terms:
-        """Of two glossaries that have a term, the first wins."""
-
-        def terms(source: str, target: str) -> Mapping[str, str | None] | None:
-            each = [self.glossaries.terms(id, source, target) for id in ids if id]
-            if len(each) > 1:
-                return {term: new for one in reversed(each) for term, new in one.items()}
-            return each[0] if each else None
-
-        return terms
+    def translation_request(
+        self, source: str | None, target: str, glossaries: Sequence[str | None] = (), model: str | None = None
+    ) -> TranslationRequest:
+        """Resolve what a caller named: languages in any spelling, the ids of glossaries, and a model."""
+        models, terms = self.models.named(model), partial(self.glossaries.merged_terms, glossaries)
+        return TranslationRequest(models, source_of(source), language_of(target), terms, self.memories)
 
     def add_document(
         self,
@@ -49,49 +51,58 @@ class Service:
         upload: Upload,
         source: str | None,
         tag: str,
-        *,
-        model: str | None = None,
         glossaries: Sequence[str | None] = (),
+        model: str | None = None,
         bilingual: bool = False,
-    ) -> Document:
-        """`tag` is the target as the caller spelt it, which labels the translation."""
-        target = language_of(tag)
-        for glossary in filter(None, glossaries):
-            # The terms are needed before the document is read, so the glossary tells its language.
-            heading = self.glossaries.heading(glossary)
-            sources = [pair.source for pair in heading.counts if pair.target == base(target)]
+    ) -> DocumentJob:
+        """Queue an uploaded document. `tag` is the target as the caller spelt it, which labels the output."""
+        source, target = source_of(source), language_of(tag)
+        # The terms are needed before the document is read, so a glossary tells its language.
+        for header in map(self.glossaries.header, filter(None, glossaries)):
+            sources = [pair.source for pair in header.counts if pair.target == base(target)]
             if not source and len(sources) > 1:
                 raise UsageError("This glossary has several source languages. Say which the document is in.")
-            source = source or (sources or [next(iter(heading.counts)).source])[0]
-            heading.require(Pair.of(source, target))
-        offers = self.offers.named(model or None)
+            source = source or (sources or [header.first_pair.source])[0]
+            header.require(LanguagePair.of(source, target))
         if source:
-            offers.for_pair(source, target)
-        order = Order(offers, source, target, self.stored_terms(glossaries), memories=self.memories)
-        return self.documents.add(
-            upload, order, request.state.key, tag, fields_of(request.scope["path"]), bilingual=bilingual
-        )
+            self.models.named(model).for_pair(source, target)
+        chosen = self.translation_request(source, target, glossaries, model)
+        job = DocumentJob(upload, chosen, request.state.key, tag, bilingual)
+        self.documents.add(job, spellings_at(request.scope["path"]))
+        return job
 
     def stop(self) -> None:
-        self.workers.stop()
+        """Cancel every request and document in progress."""
+        self.queue.stop()
         self.documents.stop()
 
 
 def service_of(request: Request) -> Service:
+    """Return the service of the application that received a request."""
     service: Service = request.app.state.service
     return service
 
 
-async def with_glossaries(
-    request: Request, work: Callable[[Glossaries], object], status: int = 200
-) -> Response:
-    """Reply with what `work` gives. It reads and writes files, so it runs on a thread."""
-    service = service_of(request)
+def glossary_route(handler: Callable[..., object]) -> Callable[..., Any]:
+    """Make a route of `handler(store, fields, **path_parameters)`, whose annotation gives its fields.
 
-    def answer(ticket: Ticket) -> Response:
-        result = work(service.glossaries)
-        if result is None:
-            return Response(status_code=204)
-        return result if isinstance(result, Response) else reply(result, status)
+    The handler reads and writes files, so it runs on one of the queue's threads. It returns a Response, or
+    what to send as JSON, or None for 204.
+    """
+    _, wanted, *in_path = signature(handler).parameters.values()
 
-    return await service.workers.run(request, request.state.size // _BYTES_FOR_A_CHARACTER, answer)
+    async def route(request: Request, **path: str) -> Response:
+        fields, service = await read(request, wanted.annotation), service_of(request)
+
+        def work(context: RequestContext) -> Response:
+            if (result := handler(service.glossaries, fields, **path)) is None:
+                return Response(status_code=204)
+            return result if isinstance(result, Response) else reply(result)
+
+        return await service.queue.run(request, request.state.size // _BYTES_FOR_A_CHARACTER, work)
+
+    # FastAPI reads all three, to call the route and to describe it.
+    own = Parameter("request", Parameter.POSITIONAL_OR_KEYWORD, annotation=Request)
+    route.__name__, route.__doc__ = handler.__name__, handler.__doc__
+    route.__signature__ = Signature([own, *in_path])  # type: ignore[attr-defined]
+    return route

@@ -10,8 +10,8 @@ from tests.support.command import invoke
 from tests.support.scripted import ScriptedEngine, translator
 from xindaya import InputError, ModelError, Translator, detect_language
 from xindaya.server.app import create_app
-from xindaya.server.glossaries import Glossaries
-from xindaya.server.offers import Offer, Offers
+from xindaya.server.glossaries import GlossaryStore
+from xindaya.server.registry import ModelRegistry, ServedModel
 from xindaya.server.service import Service
 
 ENGLISH = (
@@ -45,9 +45,9 @@ def source_used(text, name, sources, target):
 def client(home):
     """A server whose model has the languages of t5-small."""
     engine = ScriptedEngine(sources=("en",), targets=("de", "fr", "ro"))
-    offers = Offers([Offer(engine.info, "rules", lambda: engine)])
+    offers = ModelRegistry([ServedModel(engine.info, "rules", lambda: engine)])
     with TestClient(
-        create_app(Service(offers, Glossaries(home / "glossaries"))), base_url="http://127.0.0.1"
+        create_app(Service(offers, GlossaryStore(home / "glossaries"))), base_url="http://127.0.0.1"
     ) as client:
         yield client
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.scripted import linked, word_for_word
-from xindaya.server.orders import wrapped_item
+from xindaya.server.filters import WrappedTextFilter
 from xindaya.text.wrapping import unwrap
 
 ENGLISH = [
@@ -137,9 +137,8 @@ def test_only_line_ends_and_their_hyphens_change(parts):
 
 def test_the_servers_spans_refer_to_the_text_as_it_was_typed():
     typed = "The members of the committee talked for hours about the trans-\n   lation of the plan."
-    item = wrapped_item(typed)
-    (joined,) = (segment.text for segment in item.segments)
-    links = linked(typed, item.write([word_for_word(joined, joined.upper())], "en"))
+    filter = WrappedTextFilter(typed)
+    links = linked(typed, filter.with_original_spans(word_for_word(filter.text, filter.text.upper())))
     assert links[-4:] == [
         ("trans-\n   lation", "TRANSLATION"),
         ("of", "OF"),

@@ -9,18 +9,18 @@ import pytest
 
 from tests.support.scripted import ScriptedEngine
 from xindaya import Glossary, ModelError, Options, Segment
-from xindaya.server import merging
-from xindaya.server.merging import MergedEngine, Merger
-from xindaya.server.offers import Offer
-from xindaya.server.replies import Refusal
-from xindaya.server.work import Ticket
+from xindaya.server import batching
+from xindaya.server.batching import BatchedEngine, DynamicBatcher
+from xindaya.server.registry import ServedModel
+from xindaya.server.replies import HTTPError
+from xindaya.server.scheduling import RequestContext
 
 
 class Scene:
     def __init__(self, **info):
         self.gate, self.pool = threading.Event(), ThreadPoolExecutor(32)
         self.engine = ScriptedEngine(self._script, **info)
-        self.merger = Merger(self.engine)
+        self.batcher = DynamicBatcher(self.engine)
 
     def _script(self, text, options):
         if text.startswith("held"):
@@ -29,10 +29,13 @@ class Scene:
             raise ModelError("bad")
         return text.upper()
 
-    def call(self, *texts, ticket=None, is_long=False, beam=None):
-        options, ticket = Options(source="en", target="de", beam=beam), ticket or Ticket(is_long=is_long)
+    def call(self, *texts, context=None, is_long=False, beam=None):
+        options, context = (
+            Options(source="en", target="de", beam=beam),
+            context or RequestContext(is_long=is_long),
+        )
         segments = list(map(Segment, texts))
-        return [one.text for one in MergedEngine(self.merger, ticket).translate(segments, options)]
+        return [one.text for one in BatchedEngine(self.batcher, context).translate(segments, options)]
 
     def send(self, *texts, **how):
         """Returns once it is in the engine, or waits for it."""
@@ -43,8 +46,8 @@ class Scene:
         return future
 
     def _calls(self):
-        with self.merger._lock:
-            return len(self.merger._waiting) + len(self.engine.batches)
+        with self.batcher._lock:
+            return len(self.batcher._waiting) + len(self.engine.batches)
 
     def batches(self):
         self.gate.set()
@@ -54,8 +57,8 @@ class Scene:
 
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
-    monkeypatch.setattr(merging, "PATIENCE_SECONDS", 600)
-    monkeypatch.setattr(merging, "RESERVED_SECONDS", 600)
+    monkeypatch.setattr(batching, "PATIENCE_SECONDS", 600)
+    monkeypatch.setattr(batching, "RESERVED_SECONDS", 600)
 
 
 def test_waiting_calls_with_equal_options_share_a_batch_that_fits():
@@ -80,7 +83,7 @@ def test_a_worker_leaves_the_other_its_share():
 
 @pytest.mark.parametrize(("patience", "order"), [(600, ["short", "document"]), (0, ["document", "short"])])
 def test_short_requests_pass_a_document_until_it_has_waited_enough(monkeypatch, patience, order):
-    monkeypatch.setattr(merging, "PATIENCE_SECONDS", patience)
+    monkeypatch.setattr(batching, "PATIENCE_SECONDS", patience)
     scene = Scene()
     scene.send("held")
     scene.send("document", is_long=True)
@@ -101,36 +104,36 @@ def test_documents_take_every_worker_only_while_nobody_else_calls():
 
 
 def test_a_failure_or_a_cancellation_harms_no_other_call():
-    scene, ticket = Scene(), Ticket(is_long=False)
+    scene, context = Scene(), RequestContext(is_long=False)
     _, left, bad, good = (
         scene.send("held"),
-        scene.send("left", ticket=ticket),
+        scene.send("left", context=context),
         scene.send("bad"),
         scene.send("good"),
     )
-    ticket.cancel()
+    context.cancelled.set()
     assert "left" not in " ".join(scene.batches())
-    assert (type(left.exception()), type(bad.exception()), good.result()) == (Refusal, ModelError, ["GOOD"])
+    assert (type(left.exception()), type(bad.exception()), good.result()) == (HTTPError, ModelError, ["GOOD"])
 
 
-def test_whole_requests_are_merged_only_with_the_same_glossary():
-    scene = Scene(obeys_constraints=True)
-    offer, shared = Offer(scene.engine.info, "rules", lambda: scene.engine), Glossary({"tea": "chai"})
-    scene.merger = offer._open()
+def test_whole_requests_are_merged_unless_they_have_a_glossary():
+    scene = Scene(obeys_constraints=True, holds_gil=True)
+    model, terms = ServedModel(scene.engine.info, "rules", lambda: scene.engine), Glossary({"tea": "chai"})
+    scene.batcher = model._open()
 
     def call(text, glossary=None):
-        options = {"glossary": glossary}
-        return offer.translate([Segment(text)], "en", "de", options, Ticket(is_long=False))[0].text
+        context = RequestContext(is_long=False)
+        return model.translate([Segment(text)], ("en", "de"), {"glossary": glossary}, context)[0].text
 
     scene.call = call
-    asked = [("held", None), ("aa", shared), ("bb", None), ("tea", shared), ("tea", None)]
+    asked = [("held", None), ("aa", terms), ("bb", None), ("tea", terms), ("tea", None)]
     calls = [scene.send(text, glossary=glossary) for text, glossary in asked]
-    assert scene.batches()[1] == "tea aa" and scene.batches()[-1] == "tea bb"
+    assert scene.batches()[1:] == ["aa tea", "tea bb"]
     assert [call.result() for call in calls] == ["HELD", "AA", "BB", "chai", "TEA"]
 
 
 def test_every_caller_gets_its_own_translations(monkeypatch):
-    monkeypatch.setattr(merging, "PATIENCE_SECONDS", 0.002)
+    monkeypatch.setattr(batching, "PATIENCE_SECONDS", 0.002)
     rng, scene = random.Random(1), Scene(concurrency=3, batch_length=60)
     scene.engine.script = lambda text, options: time.sleep(0.0001) or text.upper()
     asked = [[f"t{call}x{one}" for one in range(rng.randint(1, 4))] for call in range(500)]
@@ -141,4 +144,4 @@ def test_every_caller_gets_its_own_translations(monkeypatch):
     assert [call.result(30) for call in calls] == [list(map(str.upper, texts)) for texts in asked]
     assert sorted(scene.engine.seen) == sorted(text for texts in asked for text in texts)
     assert all(len(batch) * max(len(one.text) for one in batch) <= 60 for batch in scene.engine.batches)
-    assert not scene.merger._waiting and not scene.merger._running
+    assert not scene.batcher._waiting and not scene.batcher._running

@@ -8,8 +8,8 @@ from starlette.testclient import TestClient
 
 from xindaya.engines.neural.settings import Hardware
 from xindaya.server.app import create_app
-from xindaya.server.glossaries import Glossaries
-from xindaya.server.offers import open_offers
+from xindaya.server.glossaries import GlossaryStore
+from xindaya.server.registry import open_registry
 from xindaya.server.service import Service
 
 KEY = {"Authorization": "DeepL-Auth-Key secret"}
@@ -20,7 +20,9 @@ DEEPL_FIELDS = {"source_lang": "EN", "target_lang": "ZH", "tag_handling": "html"
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    service = Service(open_offers(["rules"], Hardware()), Glossaries(tmp_path_factory.mktemp("glossaries")))
+    service = Service(
+        open_registry(["rules"], Hardware()), GlossaryStore(tmp_path_factory.mktemp("glossaries"))
+    )
     with TestClient(create_app(service, keys=["secret"]), "http://127.0.0.1:5000") as client:
         yield client
 

@@ -12,10 +12,9 @@ from starlette.testclient import TestClient
 from tests.support.paths import FIXTURES
 from tests.support.scripted import ScriptedEngine
 from xindaya.server.app import create_app
-from xindaya.server.glossaries import Glossaries
-from xindaya.server.offers import Offer, Offers
+from xindaya.server.glossaries import Change, ConflictError, GlossaryStore, apply_changes
+from xindaya.server.registry import ModelRegistry, ServedModel
 from xindaya.server.service import Service
-from xindaya.server.term_changes import Change, ConflictError, apply_changes
 
 PAIR = {"from": "en", "to": "zh"}
 
@@ -24,10 +23,10 @@ PAIR = {"from": "en", "to": "zh"}
 def start(home):
     """Each call starts another server on the same folder."""
     engine = ScriptedEngine()
-    offers = Offers([Offer(engine.info, "rules", lambda: engine)])
+    offers = ModelRegistry([ServedModel(engine.info, "rules", lambda: engine)])
     with ExitStack() as stack:
         yield lambda: stack.enter_context(
-            TestClient(create_app(Service(offers, Glossaries(home / "glossaries"))), "http://127.0.0.1")
+            TestClient(create_app(Service(offers, GlossaryStore(home / "glossaries"))), "http://127.0.0.1")
         )
 
 

@@ -20,20 +20,20 @@ from tests.support.paths import FIXTURES
 from tests.support.scripted import ScriptedEngine
 from xindaya import Translator
 from xindaya.server.app import create_app
-from xindaya.server.glossaries import Glossaries
+from xindaya.server.filters import XmlFilter, XmlRules
+from xindaya.server.glossaries import GlossaryStore
 from xindaya.server.limits import LIMITS
-from xindaya.server.offers import Offer, Offers
-from xindaya.server.orders import Order
+from xindaya.server.registry import ModelRegistry, ServedModel
+from xindaya.server.scheduling import RequestContext
 from xindaya.server.service import Service
-from xindaya.server.tagged import XmlRules, xml_item
-from xindaya.server.work import Ticket
+from xindaya.server.translating import TranslationRequest
 
 PAIR = {"from": "en", "to": "de"}
 STORED = "6f1c2d3e-4a5b-4c6d-8e7f-0a1b2c3d4e5f"
 
 
 def offering(engine):
-    return Offers([Offer(engine.info, "rules", lambda: engine)])
+    return ModelRegistry([ServedModel(engine.info, "rules", lambda: engine)])
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def start(engine, home):
     with ExitStack() as stack:
 
         def start(**settings):
-            app = create_app(Service(offering(engine), Glossaries(home / "glossaries")), **settings)
+            app = create_app(Service(offering(engine), GlossaryStore(home / "glossaries")), **settings)
             return stack.enter_context(TestClient(app, "http://127.0.0.1:5000"))
 
         yield start
@@ -217,7 +217,7 @@ def test_a_full_queue_answers_429_while_its_requests_still_wait(client, engine, 
         return client.post("/v2/translate", json={"text": [text], "source_lang": "EN", "target_lang": "DE"})
 
     with ThreadPoolExecutor(4) as pool:
-        waiting, queue = [], client.app.state.service.workers._sizes
+        waiting, queue = [], client.app.state.service.queue._sizes
         for text in ("hold " * 1000, "hold " * 1000, "a", "b"):
             if len(waiting) == 2:
                 assert ask("long " * 1000).status_code == 429
@@ -326,11 +326,11 @@ def test_deepls_splitting_and_xml(client, engine, text, fields, seen, expected):
 )
 def test_xml_keeps_each_tag_whatever_the_engine_writes(pieces):
     engine = ScriptedEngine(lambda text, options: " ".join(["<i>&", *reversed(text.split())]))
-    item = xml_item("".join(pieces), XmlRules(ignored={"x"}, splitting={"b"}))
-    (outcome,) = Order(offering(engine), "en", "de").translate([item], Ticket(is_long=False))
-    before, after = (
-        sorted(re.findall(r"<[^>]*>|&e;", text)) for text in ("".join(pieces), outcome.translation.text)
+    filter = XmlFilter("".join(pieces), XmlRules(ignored={"x"}, splitting={"b"}))
+    (answer,) = TranslationRequest(offering(engine), "en", "de").translate(
+        [filter], RequestContext(is_long=False)
     )
+    before, after = (sorted(re.findall(r"<[^>]*>|&e;", text)) for text in ("".join(pieces), answer.text))
     assert before == after
 
 

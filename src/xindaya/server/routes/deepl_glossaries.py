@@ -2,38 +2,41 @@
 
 import csv
 import io
-from collections.abc import Mapping
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
 from xindaya.core.errors import UsageError
-from xindaya.core.languages import base
-from xindaya.server.glossaries import Dictionaries, Glossaries, Heading, Pair, Stored
+from xindaya.server.fields import Fields, Text, documented, read
+from xindaya.server.glossaries import Dictionaries, GlossaryHeader, GlossaryStore, LanguagePair, Terms
 from xindaya.server.limits import LIMITS
-from xindaya.server.orders import language_of
-from xindaya.server.reading import Fields, Text, documented, read
 from xindaya.server.replies import reply
-from xindaya.server.service import service_of, with_glossaries
+from xindaya.server.service import glossary_route, service_of
+from xindaya.server.translating import language_of
 
 router = APIRouter(tags=["DeepL"])
 
 
 class PairFields(Fields):
+    """The fields that name one pair of languages."""
+
     most_bytes = LIMITS.glossary_bytes
     source_lang: Text
     target_lang: Text
 
-    def pair(self) -> Pair:
-        return Pair.of(language_of(self.source_lang), language_of(self.target_lang))
+    def pair(self) -> LanguagePair:
+        """Return the two languages as the store keys them."""
+        return LanguagePair.of(language_of(self.source_lang), language_of(self.target_lang))
 
 
 class Dictionary(PairFields):
+    """The terms of a glossary for one pair of languages."""
+
     entries: Text
     entries_format: Literal["tsv", "csv"] = "tsv"
 
     def terms(self) -> dict[str, str]:
-        """These have no header and no quoting in TSV, unlike the tables that people save."""
+        """Parse the entries. Unlike tables that people save, they have no header, and TSV no quoting."""
         lines, pair = io.StringIO(self.entries.removeprefix("\ufeff"), newline=None), self.pair()
         is_csv = self.entries_format == "csv"
         rows = csv.reader(lines) if is_csv else csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
@@ -42,9 +45,8 @@ class Dictionary(PairFields):
             for row in rows:
                 cells = [" ".join(cell.split()) for cell in row]
                 # A row of CSV may name its languages, and is left out if they are others.
-                if not any(cells) or (
-                    is_csv and len(cells) == 4 and tuple(map(str.lower, cells[2:])) != pair
-                ):
+                is_foreign = is_csv and len(cells) == 4 and tuple(map(str.lower, cells[2:])) != pair
+                if is_foreign or not any(cells):
                     continue
                 if len(cells) not in (2, 4 if is_csv else 2) or not all(cells):
                     raise csv.Error("give a term and its translation")
@@ -58,15 +60,20 @@ class Dictionary(PairFields):
 
 
 class NewGlossary(Dictionary):
+    """A glossary with one pair of languages."""
+
     name: Text
 
 
 class Multilingual(Fields):
+    """A glossary with any number of dictionaries."""
+
     most_bytes = LIMITS.glossary_bytes
     name: Text = ""
     dictionaries: tuple[Dictionary, ...] = ()
 
     def added_to(self, old: Dictionaries) -> Dictionaries:
+        """Return the old dictionaries with these terms added. A term that both have is replaced."""
         merged = {pair: dict(terms) for pair, terms in old.items()}
         for one in self.dictionaries:
             merged.setdefault(one.pair(), {}).update(one.terms())
@@ -75,152 +82,131 @@ class Multilingual(Fields):
 
 @router.get("/v2/glossary-language-pairs")
 async def glossary_pairs(request: Request) -> Response:
+    """List the pairs of languages that a glossary can be used for."""
     await read(request, Fields)
-    offers = service_of(request).offers
-    pairs = dict.fromkeys(
-        Pair(base(one), base(other)) for one in offers.sources() for other in offers.targets(one)
-    )
-    return reply({"supported_languages": list(map(_languages, pairs))})
+    models = service_of(request).models
+    pairs = (LanguagePair.of(one, other) for one in models.sources() for other in models.targets(one))
+    return reply({"supported_languages": list(map(_languages, dict.fromkeys(pairs)))})
 
 
 @router.post("/v2/glossaries", status_code=201, openapi_extra=documented(NewGlossary))
-async def create_v2(request: Request) -> Response:
-    asked = await read(request, NewGlossary)
-    return await with_glossaries(
-        request, lambda store: _v2(store.create(asked.name, {asked.pair(): asked.terms()})), 201
-    )
+@glossary_route
+def create_v2(store: GlossaryStore, fields: NewGlossary) -> Response:
+    """Store a new glossary with one pair of languages."""
+    return reply(_v2(store.create(fields.name, {fields.pair(): fields.terms()}).header), 201)
 
 
 @router.get("/v2/glossaries")
-async def list_v2(request: Request) -> Response:
-    await read(request, Fields)
-    return await with_glossaries(
-        request, lambda store: {"glossaries": [_v2(one) for one in store.headings() if len(one.counts) == 1]}
-    )
+@glossary_route
+def list_v2(store: GlossaryStore, fields: Fields) -> object:
+    """List the glossaries that have one pair of languages."""
+    return {"glossaries": [_v2(header) for header in store.headers() if len(header.counts) == 1]}
 
 
 @router.get("/v2/glossaries/{id}")
-async def read_v2(request: Request, id: str) -> Response:
-    await read(request, Fields)
-    return await with_glossaries(request, lambda store: _v2(store.heading(id)))
+@glossary_route
+def read_v2(store: GlossaryStore, fields: Fields, id: str) -> object:
+    """Describe a glossary that has one pair of languages."""
+    return _v2(store.header(id))
 
 
 @router.get("/v2/glossaries/{id}/entries")
-async def entries_v2(request: Request, id: str) -> Response:
-    await read(request, Fields)
-
-    def entries(store: Glossaries) -> Response:
-        heading, dictionaries, _ = store.read(id)
-        return Response(_tsv(dictionaries[_only_pair(heading)]), media_type="text/tab-separated-values")
-
-    return await with_glossaries(request, entries)
+@glossary_route
+def entries_v2(store: GlossaryStore, fields: Fields, id: str) -> Response:
+    """Return a glossary's terms as TSV."""
+    header, dictionaries, _ = store.read(id)
+    return Response(_tsv(dictionaries[_only_pair(header)]), media_type="text/tab-separated-values")
 
 
 @router.delete("/v2/glossaries/{id}", status_code=204)
 @router.delete("/v3/glossaries/{id}", status_code=204)
-async def delete_glossary(request: Request, id: str) -> Response:
-    await read(request, Fields)
-    return await with_glossaries(request, lambda store: store.delete(id))
+@glossary_route
+def delete_glossary(store: GlossaryStore, fields: Fields, id: str) -> None:
+    """Delete a glossary, with all its pairs of languages."""
+    store.delete(id)
 
 
 @router.post("/v3/glossaries", status_code=201, openapi_extra=documented(Multilingual))
-async def create_v3(request: Request) -> Response:
-    asked = await read(request, Multilingual)
-    return await with_glossaries(
-        request, lambda store: _v3(store.create(asked.name, asked.added_to({}))), 201
-    )
+@glossary_route
+def create_v3(store: GlossaryStore, fields: Multilingual) -> Response:
+    """Store a new glossary with a dictionary for each of its pairs of languages."""
+    return reply(_v3(store.create(fields.name, fields.added_to({})).header), 201)
 
 
 @router.get("/v3/glossaries")
-async def list_v3(request: Request) -> Response:
-    await read(request, Fields)
-    return await with_glossaries(request, lambda store: {"glossaries": list(map(_v3, store.headings()))})
+@glossary_route
+def list_v3(store: GlossaryStore, fields: Fields) -> object:
+    """List all the glossaries, oldest first."""
+    return {"glossaries": list(map(_v3, store.headers()))}
 
 
 @router.get("/v3/glossaries/{id}")
-async def read_v3(request: Request, id: str) -> Response:
-    await read(request, Fields)
-    return await with_glossaries(request, lambda store: _v3(store.heading(id)))
+@glossary_route
+def read_v3(store: GlossaryStore, fields: Fields, id: str) -> object:
+    """Describe a glossary and its dictionaries."""
+    return _v3(store.header(id))
 
 
 @router.patch("/v3/glossaries/{id}", openapi_extra=documented(Multilingual))
-async def update_v3(request: Request, id: str) -> Response:
-    """Rename it, or add terms to those that it has."""
-    asked = await read(request, Multilingual)
-
-    def update(store: Glossaries) -> object:
-        return _v3(store.change(id, asked.name, lambda old: asked.added_to(old.dictionaries)).heading)
-
-    return await with_glossaries(request, update)
+@glossary_route
+def update_v3(store: GlossaryStore, fields: Multilingual, id: str) -> object:
+    """Rename a glossary, or add terms to those that it has."""
+    return _v3(store.change(id, fields.name, lambda old: fields.added_to(old.dictionaries)).header)
 
 
 @router.put("/v3/glossaries/{id}/dictionaries", openapi_extra=documented(Dictionary))
-async def replace_dictionary(request: Request, id: str) -> Response:
-    asked = await read(request, Dictionary)
-    pair = asked.pair()
-
-    def replace(store: Glossaries) -> object:
-        heading = store.change(id, None, lambda old: old.dictionaries | {pair: asked.terms()}).heading
-        return {**_languages(pair), "entry_count": heading.counts[pair]}
-
-    return await with_glossaries(request, replace)
+@glossary_route
+def replace_dictionary(store: GlossaryStore, fields: Dictionary, id: str) -> object:
+    """Replace or add a glossary's dictionary for one pair of languages."""
+    pair = fields.pair()
+    header = store.change(id, None, lambda old: old.dictionaries | {pair: fields.terms()}).header
+    return {**_languages(pair), "entry_count": header.counts[pair]}
 
 
 @router.delete("/v3/glossaries/{id}/dictionaries", status_code=204)
-async def delete_dictionary(request: Request, id: str) -> Response:
-    """The query names its `source_lang` and `target_lang`."""
-    pair = (await read(request, PairFields)).pair()
-
-    def without_pair(old: Stored) -> Dictionaries:
-        old.heading.require(pair, 404)
-        return {one: terms for one, terms in old.dictionaries.items() if one != pair}
-
-    def delete(store: Glossaries) -> None:
-        store.change(id, None, without_pair)
-
-    return await with_glossaries(request, delete)
+@glossary_route
+def delete_dictionary(store: GlossaryStore, fields: PairFields, id: str) -> None:
+    """Delete the dictionary for the query's `source_lang` and `target_lang`."""
+    pair = fields.pair()
+    with store.locked():
+        old = store.read(id)
+        old.header.require(pair, 404)
+        store.replace(old, None, {one: terms for one, terms in old.dictionaries.items() if one != pair})
 
 
 @router.get("/v3/glossaries/{id}/entries")
-async def entries_v3(request: Request, id: str) -> Response:
-    """The query names their `source_lang` and `target_lang`."""
-    pair = (await read(request, PairFields)).pair()
-
-    def entries(store: Glossaries) -> object:
-        heading, dictionaries, _ = store.read(id)
-        heading.require(pair, 404)
-        return {
-            "dictionaries": [
-                {**_languages(pair), "entries": _tsv(dictionaries[pair]), "entries_format": "tsv"}
-            ]
-        }
-
-    return await with_glossaries(request, entries)
+@glossary_route
+def entries_v3(store: GlossaryStore, fields: PairFields, id: str) -> object:
+    """Return the terms for the query's `source_lang` and `target_lang`."""
+    pair, stored = fields.pair(), store.read(id)
+    stored.header.require(pair, 404)
+    entries = {"entries": _tsv(stored.dictionaries[pair]), "entries_format": "tsv"}
+    return {"dictionaries": [_languages(pair) | entries]}
 
 
-def _only_pair(heading: Heading) -> Pair:
-    if len(heading.counts) > 1:
+def _only_pair(header: GlossaryHeader) -> LanguagePair:
+    if len(header.counts) > 1:
         raise UsageError("This glossary has several pairs of languages. Use /v3/glossaries.")
-    return next(iter(heading.counts))
+    return header.first_pair
 
 
-def _languages(pair: Pair) -> dict[str, str]:
+def _languages(pair: LanguagePair) -> dict[str, str]:
     return {"source_lang": pair.source, "target_lang": pair.target}
 
 
-def _v2(heading: Heading) -> dict[str, object]:
-    pair = _only_pair(heading)
-    return {**_named(heading), "ready": True, **_languages(pair), "entry_count": heading.counts[pair]}
+def _v2(header: GlossaryHeader) -> dict[str, object]:
+    pair = _only_pair(header)
+    return {**_named(header), "ready": True, **_languages(pair), "entry_count": header.counts[pair]}
 
 
-def _v3(heading: Heading) -> dict[str, object]:
-    dictionaries = [{**_languages(pair), "entry_count": count} for pair, count in heading.counts.items()]
-    return {**_named(heading), "dictionaries": dictionaries}
+def _v3(header: GlossaryHeader) -> dict[str, object]:
+    dictionaries = [{**_languages(pair), "entry_count": count} for pair, count in header.counts.items()]
+    return {**_named(header), "dictionaries": dictionaries}
 
 
-def _named(heading: Heading) -> dict[str, str]:
-    return {"glossary_id": heading.id, "name": heading.name, "creation_time": heading.created}
+def _named(header: GlossaryHeader) -> dict[str, str]:
+    return {"glossary_id": header.id, "name": header.name, "creation_time": header.created}
 
 
-def _tsv(terms: Mapping[str, str | None]) -> str:
+def _tsv(terms: Terms) -> str:
     return "\n".join(f"{term}\t{translation or term}" for term, translation in terms.items())

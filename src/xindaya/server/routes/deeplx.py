@@ -10,61 +10,52 @@ from fastapi import Request, Response
 from pydantic import Field
 
 from xindaya.core.languages import base
-from xindaya.server.messages import DEEPL_FIELDS
-from xindaya.server.orders import Item, Order, count_characters, language_of, source_of, wrapped_item
-from xindaya.server.reading import Fields, Filled, Text, validated
-from xindaya.server.replies import as_refusal, reply
+from xindaya.formats.documents.filter import Filter
+from xindaya.server.fields import Fields, Filled, Text, validated
+from xindaya.server.filters import WrappedTextFilter, XmlFilter, XmlRules, html_filter
+from xindaya.server.messages import DEEPL
+from xindaya.server.replies import as_http_error, reply
 from xindaya.server.service import service_of
-from xindaya.server.tagged import XmlRules, html_item, xml_item
-from xindaya.server.work import Ticket
+from xindaya.server.translating import count_characters
 
 
 class TranslateFields(Fields):
+    """A text to translate, as DeepLX's clients send it."""
+
     text: Filled
     source_lang: Text = Field("auto", description="A code, or `auto`.")
     target_lang: Filled
     tag_handling: Literal["html", "xml", ""] = ""
 
-    def item(self, source: str | None, target: str) -> Item:
+    def filter(self, source: str | None, target: str) -> Filter:
+        """Return the filter that `tag_handling` asks for."""
         if self.tag_handling == "html":
-            return html_item(self.text, target, source=source)
-        if self.tag_handling == "xml":
-            return xml_item(self.text, XmlRules())
-        # These clients mostly send what a reader has selected in a PDF.
-        return wrapped_item(self.text)
+            return html_filter(self.text, source, target)
+        # These clients mostly send what a reader has selected in a PDF, so plain text is unwrapped.
+        return XmlFilter(self.text, XmlRules()) if self.tag_handling else WrappedTextFilter(self.text)
 
 
-def is_deeplx(fields: Mapping[str, object]) -> bool:
-    return "q" not in fields and ("text" in fields or "target_lang" in fields)
+def is_deeplx(values: Mapping[str, object]) -> bool:
+    """Tell whether a request to `/translate` has DeepLX's fields, and not LibreTranslate's."""
+    return "q" not in values and ("text" in values or "target_lang" in values)
 
 
-async def translate(request: Request, fields: Mapping[str, object]) -> Response:
+async def translate(request: Request, values: Mapping[str, object]) -> Response:
+    """Translate a text. An error is answered in DeepLX's shape too."""
     try:
-        return await _translated(request, validated(fields, TranslateFields))
-    except Exception as error:
-        refusal = as_refusal(error, DEEPL_FIELDS)
-        response = reply({"code": refusal.status_code, "message": refusal.detail}, refusal.status_code)
-        response.headers.update(refusal.headers or {})
-        return response
-
-
-async def _translated(request: Request, asked: TranslateFields) -> Response:
-    service = service_of(request)
-    source, target = source_of(asked.source_lang), language_of(asked.target_lang)
-    order = Order(service.offers, source, target, memories=service.memories)
-
-    def work(ticket: Ticket) -> Response:
-        (outcome,) = order.translate([asked.item(order.source, order.target)], ticket)
-        return reply(
-            {
-                "code": 200,
-                "id": 0,
-                "data": outcome.translation.text,
-                "alternatives": [],
-                "source_lang": base(outcome.source or order.target).upper(),
-                "target_lang": asked.target_lang.upper(),
-                "method": "Free",
-            }
+        fields, service = validated(values, TranslateFields), service_of(request)
+        chosen = service.translation_request(fields.source_lang, fields.target_lang)
+        (answer,) = await service.queue.run(
+            request,
+            count_characters([fields.text]),
+            lambda context: chosen.translate([fields.filter(chosen.source, chosen.target)], context),
         )
-
-    return await service.workers.run(request, count_characters([asked.text]), work)
+    except Exception as error:
+        failure = as_http_error(error, DEEPL)
+        status = failure.status_code
+        return reply({"code": status, "message": failure.detail}, status, failure.headers)
+    source, target = base(answer.source or chosen.target), fields.target_lang
+    languages = {"source_lang": source.upper(), "target_lang": target.upper()}
+    return reply(
+        {"code": 200, "id": 0, "data": answer.text, "alternatives": [], **languages, "method": "Free"}
+    )

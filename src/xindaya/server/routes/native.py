@@ -1,4 +1,4 @@
-"""Our own routes for models, texts and documents."""
+"""Xindaya's own routes for models, texts and documents."""
 
 from dataclasses import asdict
 from itertools import chain, repeat
@@ -9,34 +9,43 @@ from pydantic import Field
 
 from xindaya.core.errors import UsageError
 from xindaya.explain.explanation import explain_translation
+from xindaya.pipeline.files.summary import Summary
+from xindaya.pipeline.translator import Translator
 from xindaya.resources.glossary import Glossary
-from xindaya.server.documents import SUFFIXES, Document
+from xindaya.server.documents import SUFFIXES, DocumentJob
+from xindaya.server.fields import Fields, File, Text, documented, read
+from xindaya.server.filters import TextFilter, WrappedTextFilter
+from xindaya.server.glossaries import Terms
 from xindaya.server.limits import LIMITS
-from xindaya.server.messages import NATIVE_FIELDS, with_fields
-from xindaya.server.offers import language_name
-from xindaya.server.orders import Order, count_characters, language_of, plain_item, source_of, wrapped_item
-from xindaya.server.reading import Fields, File, Text, documented, read
+from xindaya.server.messages import NATIVE, with_fields
+from xindaya.server.registry import language_name
 from xindaya.server.replies import reply
 from xindaya.server.routes.native_glossaries import GLOSSARY_SUFFIXES
 from xindaya.server.routes.pages import explanation_page
+from xindaya.server.scheduling import MOST_FINDINGS, RequestContext
 from xindaya.server.service import Service, service_of
-from xindaya.server.work import MOST_FINDINGS, Ticket
-from xindaya.text.wrapping import unwrap
+from xindaya.server.translating import TranslationRequest, count_characters, language_of, source_of
 
 router = APIRouter(prefix="/api", tags=["Xindaya"])
 
 
-class Choice(Fields):
+class RoutingFields(Fields):
+    """The languages, and perhaps the model."""
+
     source: Text | None = Field(None, alias="from", description="Detected if it is left out or `auto`.")
     target: Text = Field(alias="to")
     model: Text | None = Field(None, description="By default, the first that has the pair.")
 
 
 class DetectFields(Fields):
+    """A text whose language is wanted."""
+
     text: Text
 
 
-class TextFields(Choice):
+class TextFields(RoutingFields):
+    """A text to translate."""
+
     text: Text
     join_lines: bool = Field(False, description="Join paragraphs that are wrapped at a fixed width.")
     n_best: Annotated[int, Field(ge=1, le=LIMITS.n_best)] = 1
@@ -44,29 +53,35 @@ class TextFields(Choice):
     glossary: Text | dict[Text, Text | None] | None = Field(None, description="A stored one's id, or terms.")
     style: Text | None = Field(None, description="How a large language model should write, such as literary.")
 
-    def order(self, service: Service) -> Order:
-        given, offers = self.glossary, service.offers.named(self.model or None)
-        return Order(
-            offers.taking_style() if self.style else offers,
-            source_of(self.source),
-            language_of(self.target),
-            (lambda source, target: Glossary(given))
-            if isinstance(given, dict)
-            else service.stored_terms([given]),
-            self.n_best,
-            self.evidence,
-            service.memories,
-            self.style or None,
-        )
+    def resolve(self, service: Service) -> TranslationRequest:
+        """Return the request with its languages, model and glossary looked up."""
+        given, models = self.glossary, service.models.named(self.model)
+
+        def glossary_for(source: str, target: str) -> Terms | None:
+            if isinstance(given, dict):
+                return Glossary(given)
+            return service.glossaries.merged_terms([given], source, target)
+
+        models = models.taking_style() if self.style else models
+        source, target = source_of(self.source), language_of(self.target)
+        return TranslationRequest(models, source, target, glossary_for, service.memories)
+
+    def filter(self) -> TextFilter:
+        """Return the filter for the text, which joins its wrapped lines if the caller wants that."""
+        return WrappedTextFilter(self.text) if self.join_lines else TextFilter(self.text)
 
 
 class ExplainFields(TextFields):
+    """A text whose translation is to be explained."""
+
     compare: Text | None = Field(None, description="A translation of your own, to ask why it was not chosen.")
     language: Literal["en", "zh"] = Field("en", description="Of the page.")
     format: Literal["html", "json"] = "html"
 
 
-class DocumentFields(Choice):
+class DocumentFields(RoutingFields):
+    """A document to translate."""
+
     most_bytes = LIMITS.upload_bytes
     file: File
     glossary: Text | None = None
@@ -75,17 +90,20 @@ class DocumentFields(Choice):
 
 @router.get("/models")
 def models(request: Request) -> Response:
-    """Each source of a model can be translated into each of its targets in another language."""
-    offers = service_of(request).offers
+    """List the models, their languages and the server's limits.
+
+    Each source of a model can be translated into each of its targets in another language.
+    """
+    served = service_of(request).models
     return reply(
         {
             "models": [
                 {"name": one.name, "family": one.family, "sources": one.sources, "targets": one.targets}
-                for one in offers
+                for one in served
             ],
             "languages": [
                 {"code": tag, "names": {shown: language_name(tag, shown) for shown in ("en", "zh")}}
-                for tag in offers.languages()
+                for tag in served.languages()
             ],
             "limits": asdict(LIMITS),
             "document_suffixes": SUFFIXES,
@@ -97,113 +115,116 @@ def models(request: Request) -> Response:
 
 @router.post("/detect", openapi_extra=documented(DetectFields))
 async def detect_source(request: Request) -> Response:
-    """The language of a text, weighed among those that the models read. It is null if there are no words."""
-    asked, service = await read(request, DetectFields), service_of(request)
-    count_characters([asked.text])
-    return reply({"from": await service.workers.run(request, 0, lambda _: service.offers.detect(asked.text))})
+    """Detect a text's language, favouring those that the models read. It is null if there are no words."""
+    fields, service = await read(request, DetectFields), service_of(request)
+    count_characters([fields.text])
+    return reply({"from": await service.queue.run(request, 0, lambda _: service.models.detect(fields.text))})
 
 
 @router.post("/translate", openapi_extra=documented(TextFields))
 async def translate(request: Request) -> Response:
-    """All of a Translation, as `xindaya translate --json` prints it, with `from`, `to` and `model`."""
-    asked, service = await read(request, TextFields), service_of(request)
-    size = count_characters([asked.text], LIMITS.evidence_characters if asked.evidence else LIMITS.characters)
-    order = asked.order(service)
+    """Translate a text, and answer as `xindaya translate --json` does, with `from`, `to` and `model`."""
+    fields, service = await read(request, TextFields), service_of(request)
+    size = count_characters(
+        [fields.text], LIMITS.evidence_characters if fields.evidence else LIMITS.characters
+    )
+    chosen = fields.resolve(service)
 
-    def work(ticket: Ticket) -> Response:
-        item = wrapped_item(asked.text) if asked.join_lines else plain_item(asked.text)
-        ((translation, source, model),) = order.translate([item], ticket)
-        joined = {"joined": item.segments[0].text} if asked.join_lines else {}
-        return reply({**translation.to_dict(), **joined, "from": source, "to": order.target, "model": model})
+    def work(context: RequestContext) -> Response:
+        filter, style = fields.filter(), fields.style or None
+        (answer,) = chosen.translate(
+            [filter], context, n_best=fields.n_best, evidence=fields.evidence, style=style
+        )
+        translation, joined = answer.units[0].translation, {}
+        if isinstance(filter, WrappedTextFilter):
+            translation, joined = filter.with_original_spans(translation), {"joined": filter.text}
+        route = {"from": answer.source, "to": chosen.target, "model": answer.model}
+        return reply(translation.to_dict() | joined | route)
 
-    return await service.workers.run(request, size * asked.n_best, work)
+    return await service.queue.run(request, size * fields.n_best, work)
 
 
 @router.post("/explain", openapi_extra=documented(ExplainFields))
 async def explain(request: Request) -> Response:
-    """Why the model translates a text as it does: a whole page, or the same as JSON."""
-    asked, service = await read(request, ExplainFields), service_of(request)
-    size = count_characters([asked.text, asked.compare or ""], LIMITS.evidence_characters)
-    order = asked.order(service)
+    """Explain why the model translates a text as it does, as a whole page or as JSON."""
+    fields, service = await read(request, ExplainFields), service_of(request)
+    size = count_characters([fields.text, fields.compare or ""], LIMITS.evidence_characters)
+    chosen = fields.resolve(service)
 
-    def work(ticket: Ticket) -> Response:
-        if not (source := order.source_for(asked.text)):
+    def work(context: RequestContext) -> Response:
+        if not (source := chosen.source_for(fields.text)):
             raise UsageError("A text with no words has nothing to explain.")
-        explanation = explain_translation(
-            order.translator(source, ticket),
-            unwrap(asked.text).text if asked.join_lines else asked.text,
-            compare=asked.compare or None,
-            **order.options(source),
-        )
-        if asked.format == "json":
+        engine = chosen.models.for_pair(source, chosen.target).engine(context)
+        options = chosen.resources(source) | {"style": fields.style or None}
+        translator, text = Translator(engine, source, chosen.target), fields.filter().text
+        explanation = explain_translation(translator, text, compare=fields.compare or None, **options)
+        if fields.format == "json":
             return reply(explanation.to_dict())
-        return explanation_page(explanation.to_html(language=asked.language))
+        return explanation_page(explanation.to_html(language=fields.language))
 
-    return await service.workers.run(request, size, work)
+    return await service.queue.run(request, size, work)
 
 
 @router.post("/documents", status_code=202, openapi_extra=documented(DocumentFields))
 async def add_document(request: Request) -> Response:
-    asked = await read(request, DocumentFields)
-    document = service_of(request).add_document(
-        request,
-        asked.file,
-        source_of(asked.source),
-        asked.target,
-        model=asked.model,
-        glossaries=[asked.glossary],
-        bilingual=asked.bilingual,
+    """Queue a document for translation, and return its status."""
+    fields = await read(request, DocumentFields)
+    job = service_of(request).add_document(
+        request, fields.file, fields.source, fields.target, [fields.glossary], fields.model, fields.bilingual
     )
-    return reply(_status(document), 202)
+    return reply(_status(job), 202)
 
 
 @router.get("/documents/{id}")
 async def document_status(request: Request, id: str) -> Response:
+    """Report a document's progress, and at the end its warnings."""
     return reply(_status(await _own_document(request, id)))
 
 
 @router.get("/documents/{id}/result")
 async def document_result(request: Request, id: str) -> Response:
-    return (await _own_document(request, id)).result(not_ready_status=409)
+    """Return the translated file, or 409 until it is done."""
+    return (await _own_document(request, id)).result(not_ready=409)
 
 
 @router.delete("/documents/{id}", status_code=204)
 async def delete_document(request: Request, id: str) -> None:
-    """Stop its translation, and forget it."""
+    """Stop a document's translation, and forget it."""
     service_of(request).documents.remove(await _own_document(request, id))
 
 
-async def _own_document(request: Request, id: str) -> Document:
+async def _own_document(request: Request, id: str) -> DocumentJob:
     await read(request, Fields)
     return service_of(request).documents.find(id, request.state.key)
 
 
-def _status(document: Document) -> dict[str, object]:
-    status, summary = document.status, document.summary
-    sentences = chain(document.ticket.finding_sentences, repeat(""))
+def _status(job: DocumentJob) -> dict[str, object]:
+    # The job's thread sets the status last, so a status that is read first never runs ahead of the rest.
     return {
-        "id": document.id,
-        "name": document.name,
-        "status": status,
-        "sentences": document.ticket.sentences,
-        "from": document.source,
-        "to": document.order.target,
-        "model": document.model,
-        "error": document.error and document.error.detail,
-        "notices": [with_fields(one, NATIVE_FIELDS) for one in document.ticket.notices.copy()],
-        "summary": summary
-        and {
-            "segments": summary.segments,
-            "already_translated": summary.already_translated,
-            "warnings": summary.warnings,
-            "findings": [
-                {
-                    "place": place,
-                    "kind": fault.kind,
-                    "message": with_fields(fault.message, NATIVE_FIELDS),
-                    "sentence": sentence,
-                }
-                for (place, fault), sentence in zip(summary.findings[:MOST_FINDINGS], sentences, strict=False)
-            ],
-        },
+        "id": job.id,
+        "name": job.name,
+        "status": job.status,
+        "sentences": job.context.sentences,
+        "from": job.source,
+        "to": job.request.target,
+        "model": job.model,
+        "error": job.error and job.error[1],
+        "notices": [with_fields(notice, NATIVE) for notice in job.context.notices],
+        "summary": job.summary and _summary(job.summary, job.context.finding_sentences),
     }
+
+
+def _summary(summary: Summary, sentences: list[str]) -> dict[str, object]:
+    findings = [
+        {
+            "place": place,
+            "kind": fault.kind,
+            "message": with_fields(fault.message, NATIVE),
+            "sentence": sentence,
+        }
+        for (place, fault), sentence in zip(
+            summary.findings[:MOST_FINDINGS], chain(sentences, repeat("")), strict=False
+        )
+    ]
+    counts = {"segments": summary.segments, "already_translated": summary.already_translated}
+    return {**counts, "warnings": summary.warnings, "findings": findings}

@@ -1,9 +1,9 @@
-"""Our own routes for glossaries. Of several pairs of languages, they see the first unless one is named."""
+"""Xindaya's own routes for glossaries. They work on a glossary's first language pair, unless one is named."""
 
 import tempfile
 from pathlib import Path, PurePosixPath
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from xindaya.core.errors import UsageError, XindayaError
@@ -11,14 +11,24 @@ from xindaya.corpus import direction
 from xindaya.resources.glossary_files import GlossaryFile, log_notes, read_glossary_file
 from xindaya.resources.glossary_tables import glossary_as_csv
 from xindaya.server.bodies import Upload
-from xindaya.server.glossaries import Dictionaries, Glossaries, Heading, Pair, Stored
+from xindaya.server.fields import Fields, File, Text, documented
+from xindaya.server.glossaries import (
+    Change,
+    ConflictError,
+    Dictionaries,
+    GlossaryHeader,
+    GlossaryStore,
+    LanguagePair,
+    StoredGlossary,
+    apply_changes,
+    normalized,
+)
 from xindaya.server.limits import LIMITS
-from xindaya.server.orders import language_of
-from xindaya.server.reading import Fields, File, Text, documented, read
-from xindaya.server.replies import Refusal, attachment, reply
-from xindaya.server.service import with_glossaries
-from xindaya.server.term_changes import Change, ConflictError, apply_changes, merge_file, tidied
-from xindaya.server.work import Ticket
+from xindaya.server.messages import NATIVE, with_fields
+from xindaya.server.replies import HTTPError, attachment, reply
+from xindaya.server.scheduling import RequestContext
+from xindaya.server.service import glossary_route
+from xindaya.server.translating import language_of
 
 router = APIRouter(prefix="/api/glossaries", tags=["Xindaya"])
 
@@ -26,6 +36,8 @@ GLOSSARY_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".tbx", ".po")
 
 
 class Named(Fields):
+    """The name and the languages of a whole glossary."""
+
     most_bytes = LIMITS.glossary_bytes
     name: Text | None = None
     source: Text = Field(alias="from")
@@ -34,213 +46,203 @@ class Named(Fields):
 
 
 class WithTerms(Named):
+    """A whole glossary, with its terms in the request."""
+
     terms: dict[Text, Text | None] | None = Field(None, description="null keeps a term as it is.")
 
 
 class WithFile(Named):
+    """A whole glossary, with its terms in a file."""
+
     file: File | None = None
 
 
 class GlossaryFields(WithTerms, WithFile):
-    pass
+    """A whole glossary, given as either terms or a file."""
+
+    def contents(self) -> tuple[Dictionaries, list[str]]:
+        """Return the glossary's one dictionary, and the warnings about its file."""
+        source, target = language_of(self.source), language_of(self.target)
+        if (self.file is None) == (self.terms is None):
+            raise UsageError("Give a glossary either terms or a file.")
+        terms, notices = self.terms or {}, list[str]()
+        if self.file:
+            file, notices = _read_upload(self.file, source, target, lists_notes=True)
+            terms = {term: entry.translation for term, entry in file.entries.items()}
+        return {LanguagePair.of(source, target): terms}, notices
 
 
 class InPair(Fields):
+    """The fields that pick one of a glossary's language pairs."""
+
     most_bytes = LIMITS.glossary_bytes
     source: Text | None = Field(None, alias="from", description="By default, its first pair.")
     target: Text | None = Field(None, alias="to")
 
-    def pair_in(self, heading: Heading) -> Pair:
-        first = next(iter(heading.counts))
-        pair = Pair.of(language_of(self.source or first.source), language_of(self.target or first.target))
-        heading.require(pair)
+    def pair_in(self, header: GlossaryHeader) -> LanguagePair:
+        """Return the pair that is meant, which the glossary must have."""
+        first = header.first_pair
+        pair = LanguagePair.of(
+            language_of(self.source or first.source), language_of(self.target or first.target)
+        )
+        header.require(pair)
         return pair
 
 
 class TermChange(BaseModel):
+    """One entry to add, edit or delete, as `[term, translation]`."""
+
     old: tuple[Text, Text | None] | None = Field(None, description="The entry as it was read. null adds one.")
     new: tuple[Text, Text | None] | None = Field(None, description="null deletes it.")
 
 
 class ChangeFields(InPair):
+    """A new name for a glossary, or changes to single terms."""
+
     name: Text | None = None
     revision: Text | None = Field(None, description="That of the terms which the caller has.")
     changes: tuple[TermChange, ...] = ()
 
 
 class ImportFields(InPair):
+    """A file whose terms are added to a glossary."""
+
     file: File
 
 
 @router.get("")
-async def list_glossaries(request: Request) -> Response:
-    await read(request, Fields)
-    return await with_glossaries(
-        request, lambda store: {"glossaries": list(map(_described, store.headings()))}
-    )
+@glossary_route
+def list_glossaries(store: GlossaryStore, fields: Fields) -> object:
+    """List the glossaries, oldest first, without their terms."""
+    return {"glossaries": [_described(header, header.first_pair) for header in store.headers()]}
 
 
 @router.post("", status_code=201, openapi_extra=documented(WithTerms, WithFile))
-async def create_glossary(request: Request) -> Response:
-    return await _store(request, None)
+@glossary_route
+def create_glossary(store: GlossaryStore, fields: GlossaryFields) -> Response:
+    """Store a new glossary, from terms or from a file."""
+    dictionaries, notices = fields.contents()
+    stored = store.create(fields.name or (fields.file.name if fields.file else ""), dictionaries)
+    return reply({**_whole(stored, stored.header.first_pair), "notices": notices}, 201)
 
 
 @router.get("/{id}")
-async def read_glossary(request: Request, id: str) -> Response:
-    asked = await read(request, InPair)
-
-    def work(store: Glossaries) -> object:
-        stored = store.read(id)
-        return _whole(stored, asked.pair_in(stored.heading))
-
-    return await with_glossaries(request, work)
+@glossary_route
+def read_glossary(store: GlossaryStore, fields: InPair, id: str) -> object:
+    """Return a glossary with its terms and its revision."""
+    stored = store.read(id)
+    return _whole(stored, fields.pair_in(stored.header))
 
 
 @router.put("/{id}", openapi_extra=documented(WithTerms, WithFile))
-async def replace_glossary(request: Request, id: str) -> Response:
-    return await _store(request, id)
+@glossary_route
+def replace_glossary(store: GlossaryStore, fields: GlossaryFields, id: str) -> object:
+    """Replace the terms of a glossary's first pair of languages."""
+    new, notices = fields.contents()
+
+    def replace(old: StoredGlossary) -> Dictionaries:
+        if fields.revision not in (None, old.revision):
+            raise HTTPError(409, "The glossary has changed since that revision. Read it again.")
+        # The new dictionary comes first, and wins over any other for its pair.
+        return new | dict(list(old.dictionaries.items())[1:]) | new
+
+    stored = store.change(id, fields.name, replace)
+    return {**_whole(stored, stored.header.first_pair), "notices": notices}
 
 
 @router.patch("/{id}", openapi_extra=documented(ChangeFields))
-async def change_glossary(request: Request, id: str) -> Response:
-    """Rename it, or change single terms. If any is not stored as `old` says, none is changed."""
-    asked = await read(request, ChangeFields)
-
-    def work(store: Glossaries) -> object:
-        changes = [Change(one.old, tidied(one.new) if one.new else None) for one in asked.changes]
-        with store.locked():
-            old = store.read(id)
-            pair = asked.pair_in(old.heading)
-            try:
-                terms = apply_changes(old.dictionaries[pair], changes)
-            except ConflictError as conflict:
-                return reply({"error": str(conflict), "conflicts": conflict.terms, **_whole(old, pair)}, 409)
-            new = store.replace(old, asked.name, old.dictionaries | {pair: terms})
-        answer = {**_whole(new, pair), "changes": [change._asdict() for change in changes]}
-        if asked.revision == old.revision:
-            # The caller has all the other terms, of which there may be megabytes.
-            del answer["terms"]
-        return answer
-
-    return await with_glossaries(request, work)
+@glossary_route
+def change_glossary(store: GlossaryStore, fields: ChangeFields, id: str) -> object:
+    """Rename a glossary, or change single terms. If any is not stored as `old` says, none is changed."""
+    changes = [Change(one.old, normalized(one.new) if one.new else None) for one in fields.changes]
+    with store.locked():
+        old = store.read(id)
+        pair = fields.pair_in(old.header)
+        try:
+            terms = apply_changes(old.dictionaries[pair], changes)
+        except ConflictError as conflict:
+            return reply({"error": str(conflict), "conflicts": conflict.terms, **_whole(old, pair)}, 409)
+        new = store.replace(old, fields.name, old.dictionaries | {pair: terms})
+    answer = {**_whole(new, pair), "changes": [change._asdict() for change in changes]}
+    if fields.revision == old.revision:
+        # The caller has all the other terms, of which there may be megabytes.
+        del answer["terms"]
+    return answer
 
 
 @router.post("/{id}/import", openapi_extra=documented(ImportFields))
-async def import_terms(request: Request, id: str) -> Response:
+@glossary_route
+def import_terms(store: GlossaryStore, fields: ImportFields, id: str) -> object:
     """Add the terms of a file. Stored terms stay, and `differing` lists what the file has for them."""
-    asked = await read(request, ImportFields)
-
-    def work(store: Glossaries) -> object:
-        pair = asked.pair_in(store.heading(id))
-        file, notices = _read_upload(asked.file, *pair, lists_notes=False)
-        with store.locked():
-            old = store.read(id)
-            old.heading.require(pair)
-            merge = merge_file(old.dictionaries[pair], file.entries.values())
-            new = store.replace(old, None, old.dictionaries | {pair: merge.terms})
-        notes = [one for one in file.notes if one.kind != "kept" or one.term not in old.dictionaries[pair]]
-        return {
-            **_whole(new, pair),
-            "added": merge.added,
-            "unchanged": len(file.entries) - merge.added - len(merge.differing),
-            "differing": [
-                {"term": one.term, "translation": one.translation, "blank": one.is_blank}
-                for one in merge.differing
-            ],
-            "notes": [
-                {"kind": kind, "sheet": place.sheet, "line": place.line, "term": term, "text": text}
-                for place, kind, term, text in notes
-            ],
-            "notices": notices,
-        }
-
-    return await with_glossaries(request, work)
+    pair = fields.pair_in(store.header(id))
+    file, notices = _read_upload(fields.file, *pair, lists_notes=False)
+    with store.locked():
+        old = store.read(id)
+        old.header.require(pair)
+        stored, terms = old.dictionaries[pair], dict(old.dictionaries[pair])
+        differing = [
+            {"term": one.term, "translation": one.translation, "blank": one.is_blank}
+            for one in file.entries.values()
+            if terms.setdefault(one.term, one.translation) != one.translation
+        ]
+        new = store.replace(old, None, old.dictionaries | {pair: terms})
+    notes = [
+        {"kind": kind, "sheet": place.sheet, "line": place.line, "term": term, "text": text}
+        for place, kind, term, text in file.notes
+        if kind != "kept" or term not in stored
+    ]
+    added = len(terms) - len(stored)
+    counts = {"added": added, "unchanged": len(file.entries) - added - len(differing)}
+    return {**_whole(new, pair), **counts, "differing": differing, "notes": notes, "notices": notices}
 
 
 @router.get("/{id}/export")
-async def export_terms(request: Request, id: str) -> Response:
-    """Its terms as CSV, which an import and the `translate` command read back unchanged."""
-    asked = await read(request, InPair)
-
-    def work(store: Glossaries) -> Response:
-        heading, dictionaries, _ = store.read(id)
-        pair = asked.pair_in(heading)
-        return attachment(glossary_as_csv(dictionaries[pair], *pair), "glossary.csv")
-
-    return await with_glossaries(request, work)
+@glossary_route
+def export_terms(store: GlossaryStore, fields: InPair, id: str) -> Response:
+    """Return the terms as CSV, which an import and the `translate` command read back unchanged."""
+    header, dictionaries, _ = store.read(id)
+    pair = fields.pair_in(header)
+    return attachment(glossary_as_csv(dictionaries[pair], *pair), "glossary.csv")
 
 
 @router.delete("/{id}", status_code=204)
-async def delete_glossary(request: Request, id: str) -> Response:
-    await read(request, Fields)
-    return await with_glossaries(request, lambda store: store.delete(id))
-
-
-async def _store(request: Request, id: str | None) -> Response:
-    asked = await read(request, GlossaryFields)
-    source, target = language_of(asked.source), language_of(asked.target)
-    if (asked.file is None) == (asked.terms is None):
-        raise UsageError("Give a glossary either terms or a file.")
-
-    def work(store: Glossaries) -> object:
-        terms, notices = asked.terms or {}, list[str]()
-        if asked.file:
-            file, notices = _read_upload(asked.file, source, target, lists_notes=True)
-            terms = {term: entry.translation for term, entry in file.entries.items()}
-        new: Dictionaries = {Pair.of(source, target): terms}
-
-        def replace(old: Stored) -> Dictionaries:
-            if asked.revision not in (None, old.revision):
-                raise Refusal(409, "The glossary has changed since that revision. Read it again.")
-            # It takes the first one's place, and wins over any other for its pair.
-            return new | dict(list(old.dictionaries.items())[1:]) | new
-
-        if id is None:
-            stored = store.read(store.create(asked.name or (asked.file.name if asked.file else ""), new).id)
-        else:
-            stored = store.change(id, asked.name, replace)
-        return {**_whole(stored), "notices": notices}
-
-    return await with_glossaries(request, work, 200 if id else 201)
+@glossary_route
+def delete_glossary(store: GlossaryStore, fields: Fields, id: str) -> None:
+    """Delete a glossary, with all its pairs of languages."""
+    store.delete(id)
 
 
 def _read_upload(
     upload: Upload, source: str, target: str, *, lists_notes: bool
 ) -> tuple[GlossaryFile, list[str]]:
-    """Read a file, and return the reader's warnings too. They and its errors name it as the caller does."""
+    """Read a glossary's file, with the reader's warnings. Messages name the file as the caller does."""
     if (suffix := PurePosixPath(upload.name).suffix.lower()) not in GLOSSARY_SUFFIXES:
         raise UsageError(f"{upload.name} is no glossary. Save it as CSV, TSV, XLSX or TBX.")
     upload.check_unpacked_size()
-    ticket = Ticket(is_long=False)
+    context = RequestContext(is_long=False)
     with tempfile.TemporaryDirectory(prefix="xindaya-") as folder:
         path = Path(folder, f"glossary{suffix}")
         path.write_bytes(upload.data)
         try:
-            file = ticket.run(lambda _: read_glossary_file(path, direction.Request(source, target)))
+            file = context.run(lambda _: read_glossary_file(path, direction.Request(source, target)))
         except XindayaError as error:
             raise UsageError(str(error).replace(str(path), upload.name)) from error
     if lists_notes:
-        ticket.run(lambda _: log_notes(file.notes))
-    return file, [notice.replace(str(path), upload.name) for notice in ticket.notices]
+        context.run(lambda _: log_notes(file.notes))
+    return file, [with_fields(one, NATIVE).replace(str(path), upload.name) for one in context.notices]
 
 
-def _described(heading: Heading, pair: Pair | None = None) -> dict[str, object]:
-    pair = pair or next(iter(heading.counts))
+def _described(header: GlossaryHeader, pair: LanguagePair) -> dict[str, object]:
     return {
-        "id": heading.id,
-        "name": heading.name,
+        "id": header.id,
+        "name": header.name,
         "from": pair.source,
         "to": pair.target,
-        "count": heading.counts[pair],
-        "created": heading.created,
-        "modified": heading.modified,
+        "count": header.counts[pair],
+        "created": header.created,
+        "modified": header.modified,
     }
 
 
-def _whole(stored: Stored, pair: Pair | None = None) -> dict[str, object]:
-    pair = pair or next(iter(stored.dictionaries))
-    return {
-        **_described(stored.heading, pair),
-        "revision": stored.revision,
-        "terms": stored.dictionaries[pair],
-    }
+def _whole(stored: StoredGlossary, pair: LanguagePair) -> dict[str, object]:
+    return _described(stored.header, pair) | {"revision": stored.revision, "terms": stored.dictionaries[pair]}

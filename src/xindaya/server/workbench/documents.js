@@ -6,7 +6,7 @@ import { problem } from "./notices.js";
 import { base, currentGlossary, fittingTarget, sources, wishedModel } from "./offers.js";
 import { refresh } from "./refreshing.js";
 import { state, update, watch } from "./state.js";
-import { languageName, pairName, say, warningParts } from "./wording.js";
+import { languageName, pairName, say, warningParts, withoutFields } from "./wording.js";
 
 const POLL_MILLISECONDS = 400;
 const jobs = new Set();
@@ -115,7 +115,8 @@ class Job {
       this.#isUnderWay &&
         element("div", { class: "progress", role: "progressbar", "aria-label": say("translating") }),
       this.#failure && problem(this.#failure, () => this.#run(), turn),
-      isDone && this.#status.notices.map((notice) => element("p", { class: "aside", lang: "en" }, notice)),
+      isDone &&
+        this.#status.notices.map((one) => element("p", { class: "aside", lang: "en" }, withoutFields(one))),
       isDone && findings(this.#status.summary),
     );
     this.#drawStage();

@@ -1,7 +1,7 @@
 // Ways to tell or ask the user something.
 
 import { button, byId, element, icon } from "./dom.js";
-import { say } from "./wording.js";
+import { say, withoutFields } from "./wording.js";
 
 const TOAST_MILLISECONDS = 3500;
 let toastTimer;
@@ -17,7 +17,8 @@ export function toast(message, control = document.activeElement) {
 /** `error.kind` names a title and perhaps a remedy. The server's own `detail` is in English. */
 export function problem(error, retry, ...buttons) {
   if (!error.kind) throw error;
-  const remedy = say(`${error.kind}Remedy`, error.value) ?? element("span", { lang: "en" }, error.detail);
+  const detail = element("span", { lang: "en" }, withoutFields(error.detail));
+  const remedy = say(`${error.kind}Remedy`, error.value) ?? detail;
   return element(
     "div",
     { class: "problem", role: "alert" },

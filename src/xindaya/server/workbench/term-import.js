@@ -5,7 +5,7 @@ import { button, element, fill, iconButton, once } from "./dom.js";
 import { entryName } from "./entry.js";
 import { problem, toast } from "./notices.js";
 import { state } from "./state.js";
-import { say } from "./wording.js";
+import { say, withoutFields } from "./wording.js";
 
 const MOST_LISTED = 500;
 // These lose nothing that was meant for this pair of languages, so their lists start folded.
@@ -91,7 +91,7 @@ export class TermImport {
         ),
       ),
       this.#failure && problem(this.#failure, this.#retry),
-      notices.map((notice) => element("p", { class: "aside", lang: "en" }, notice)),
+      notices.map((notice) => element("p", { class: "aside", lang: "en" }, withoutFields(notice))),
       this.#disagreements("differing", (one) => !one.isReplaced && !one.isBlank),
       this.#disagreements("blankDiffering", (one) => !one.isReplaced && one.isBlank),
       this.#disagreements("replaced", (one) => one.isReplaced),

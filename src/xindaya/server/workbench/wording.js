@@ -23,6 +23,14 @@ export const languageChoices = (tags) =>
 
 export const pairName = (source, target) => `${languageName(source)} → ${languageName(target)}`;
 
+/** Rewords a message of the server, which names the languages by fields that the page does not show. */
+export const withoutFields = (message = "") =>
+  message
+    .replace(/ (?:with|as) `(?:from|to)`(?: and `to`)?(?=[.,])/g, "")
+    .replaceAll("`from` and `to`", "the two languages")
+    .replaceAll("`from`", "the source language")
+    .replaceAll("`to`", "the target language");
+
 /** The server's message is in English, so in Chinese the kind of warning is explained instead. */
 export const warningParts = ({ kind, message }, words) => [
   say(`${kind}Warning`) ?? kind,

@@ -1,4 +1,4 @@
-"""Check a request's key and its fields, and describe those for OpenAPI."""
+"""Check a request's API key and its fields, and describe the fields for OpenAPI."""
 
 import hmac
 import re
@@ -19,7 +19,7 @@ from starlette.requests import Request
 from xindaya.core.errors import UsageError
 from xindaya.server.bodies import MULTIPART, Upload, read_values
 from xindaya.server.limits import LIMITS
-from xindaya.server.replies import Refusal, is_deepl
+from xindaya.server.replies import HTTPError, is_deepl
 
 _JSON, _FORM = "application/json", "application/x-www-form-urlencoded"
 _NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
@@ -53,28 +53,31 @@ Wanted = TypeVar("Wanted", bound=Fields)
 
 
 async def read(request: Request, wanted: type[Wanted]) -> Wanted:
-    """`request.state.key` gets the caller's key, which is empty where none is needed."""
+    """Check a request's API key, and return its fields.
+
+    `request.state.key` gets the caller's key, which is empty where none is needed.
+    """
     keys = request.app.state.keys
     header = request.headers.get("authorization", "").partition(" ")[2].strip()
     if header:
         # A stranger's upload is then not even read.
         _check_key(request, header, keys)
-    fields = await read_values(request, wanted.most_bytes)
-    given = header or fields.get("api_key") or fields.get("auth_key") or fields.get("token")
+    values = await read_values(request, wanted.most_bytes)
+    given = header or values.get("api_key") or values.get("auth_key") or values.get("token")
     request.state.key = _check_key(request, given, keys)
-    return validated(fields, wanted)
+    return validated(values, wanted)
 
 
-def validated(fields: Mapping[str, Any], wanted: type[Wanted]) -> Wanted:
+def validated(values: Mapping[str, Any], wanted: type[Wanted]) -> Wanted:
     """Check a request's fields, and name the first that is wrong."""
     try:
-        return wanted.model_validate(fields)
+        return wanted.model_validate(values)
     except ValidationError as error:
         raise UsageError(f"Invalid request: {_cause(error)}") from error
 
 
 def _cause(error: ValidationError) -> str:
-    """A field of two possible types has a fault for each. The deeper is of the type that was meant."""
+    """Describe the first wrong field. A union fails as each of its types: the deepest was meant."""
     faults = error.errors()
     name = faults[0]["loc"][0]
     fault = max((one for one in faults if one["loc"][0] == name), key=lambda one: len(one["loc"]))
@@ -91,14 +94,14 @@ def _check_key(request: Request, given: object, keys: tuple[str, ...]) -> str:
             return key
     path = request.scope["path"]
     if path.startswith("/api/"):
-        raise Refusal(401, "This server needs a valid API key. Send `Authorization: Bearer KEY`.")
+        raise HTTPError(401, "This server needs a valid API key. Send `Authorization: Bearer KEY`.")
     if given or is_deepl(path):
-        raise Refusal(403, "Invalid API key")
-    raise Refusal(400, "This server needs an API key. Send it as api_key.")
+        raise HTTPError(403, "Invalid API key")
+    raise HTTPError(400, "This server needs an API key. Send it as api_key.")
 
 
 def documented(*kinds: type[Fields]) -> dict[str, Any]:
-    """A route's body for OpenAPI, which cannot see what `read` takes."""
+    """Describe a route's body for OpenAPI, since FastAPI cannot see what `read` takes."""
     content: dict[str, Any] = {}
     for kind in kinds:
         schema = kind.model_json_schema()

@@ -1,21 +1,21 @@
-"""Merge what concurrent requests ask of one engine into shared batches.
+"""Dynamic batching: merge what concurrent requests ask of one engine into shared batches.
 
-It has no thread of its own. A call that finds the engine free runs at once, in its caller's thread. Those
-that arrive while it is busy wait, and the first of them then runs them together. A call is the engine's
-part of a request, or the whole request where the pipeline around the engine costs as much.
+The batcher has no thread of its own. A call that finds the engine free runs at once, in its caller's thread.
+Calls that arrive while it is busy wait, and the first of them, the leader, then runs them as one batch.
 """
 
 import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from xindaya.core.engine import Engine, Options
 from xindaya.core.stopping import STOP, Stopped
 from xindaya.core.types import Segment, Translation
-from xindaya.server.work import Ticket
+from xindaya.server.scheduling import RequestContext
+from xindaya.server.workers import WarmWorkers
 from xindaya.text.words import width
 
 PATIENCE_SECONDS = 0.5
@@ -33,68 +33,74 @@ class _Call:
     segments: Sequence[Segment]
     work: Work
     kind: object
-    ticket: Ticket
+    context: RequestContext
     due: float
     longest: int
     woken: threading.Event = field(default_factory=threading.Event)
     pause: float | None = None
-    """Set if its thread is to run a batch, after this many seconds."""
+    """Set if the call's thread is to lead a batch, after this many seconds."""
     translations: Sequence[Translation] | None = None
 
 
-class Merger:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+class DynamicBatcher:
+    """The queue of calls for one engine. As many batches run at once as the engine has threads or workers."""
+
+    def __init__(self, engine: Engine, workers: WarmWorkers | None = None) -> None:
+        self.engine, self.workers = engine, workers
+        self.info = replace(engine.info, concurrency=workers.count) if workers else engine.info
         self._lock = threading.Lock()
         self._waiting: list[_Call] = []
         self._running: dict[_Call, int] = {}
-        """Each leader, with the number of calls in its batch."""
+        """The leader of each running batch, with the number of calls in its batch."""
         self._last_short = -math.inf
 
     def run(
-        self, work: Work, segments: Sequence[Segment], kind: object, ticket: Ticket
+        self, work: Work, segments: Sequence[Segment], kind: object, context: RequestContext
     ) -> Sequence[Translation]:
-        """Calls of equal `kind` may be given to the `work` of any one of them."""
-        ticket.check()
-        due = time.monotonic() + PATIENCE_SECONDS * ticket.is_long
+        """Return `work(segments)`, perhaps as part of a larger batch.
+
+        Calls of equal `kind` may be given to the `work` of any one of them.
+        """
+        context.check()
+        due = time.monotonic() + PATIENCE_SECONDS * context.is_long
         longest = max((width(one.text) for one in segments), default=0)
-        call = _Call(segments, work, kind, ticket, due, longest)
+        call = _Call(segments, work, kind, context, due, longest)
         with self._lock:
-            if not ticket.is_long:
+            if not context.is_long:
                 self._last_short = due
             self._waiting.append(call)
             self._choose_leaders()
         call.woken.wait()
         if call.pause is not None:
             self._lead(call)
-        ticket.check()
-        ticket.count(len(segments))
+        context.check()
         # If the batch failed, each of its calls goes alone, so that only the one at fault gets the error.
         return work(segments) if call.translations is None else call.translations
 
     def _choose_leaders(self, pause: float = 0) -> None:
-        workers = self.engine.info.concurrency
-        is_reserved = workers > 1 and time.monotonic() - self._last_short < RESERVED_SECONDS
-        while len(self._running) < workers:
-            admits_long = sum(call.ticket.is_long for call in self._running) < workers - is_reserved
-            ready = [call for call in self._waiting if admits_long or not call.ticket.is_long]
+        """Wake a leader for each free slot, earliest deadline first."""
+        slots = self.info.concurrency
+        is_reserved = slots > 1 and time.monotonic() - self._last_short < RESERVED_SECONDS
+        while len(self._running) < slots:
+            admits_long = sum(call.context.is_long for call in self._running) < slots - is_reserved
+            ready = [call for call in self._waiting if admits_long or not call.context.is_long]
             if not ready:
                 return
             leader = min(ready, key=lambda call: call.due)
             self._waiting.remove(leader)
             self._running[leader] = 1
-            leader.pause = 0 if leader.ticket.is_long else pause
+            leader.pause = 0 if leader.context.is_long else pause
             leader.woken.set()
 
     def _take_batch(self, leader: _Call) -> list[_Call]:
-        """Those nearest to its length come first, since a batch is padded to its longest sentence."""
+        """Fill a leader's batch, nearest in length first, since a batch is padded to its longest sentence."""
         # A worker that took every call would leave the others one at a time.
-        share = (len(self._waiting) + sum(self._running.values())) / self.engine.info.concurrency
+        share = (len(self._waiting) + sum(self._running.values())) / self.info.concurrency
         batch, count, longest = [leader], len(leader.segments), leader.longest
         for call in sorted(self._waiting, key=lambda call: abs(call.longest - leader.longest)):
-            is_alike = call.kind == leader.kind and call.ticket.is_long == leader.ticket.is_long
+            is_alike = call.kind == leader.kind and call.context.is_long == leader.context.is_long
             size = (count + len(call.segments)) * max(longest, call.longest)
-            if is_alike and len(batch) < share and size <= self.engine.info.batch_length:
+            if is_alike and len(batch) < share and size <= self.info.batch_length:
                 batch.append(call)
                 self._waiting.remove(call)
                 count, longest = count + len(call.segments), max(longest, call.longest)
@@ -106,10 +112,14 @@ class Merger:
             time.sleep(leader.pause)
         with self._lock:
             batch, began = self._take_batch(leader), time.monotonic()
-        wanted = [call for call in batch if not call.ticket.is_cancelled]
+            is_alone = len(batch) == len(self._running) == 1 and not self._waiting
+        wanted = [call for call in batch if not call.context.cancelled.is_set()]
         try:
             segments = [segment for call in wanted for segment in call.segments]
-            translations, start = leader.work(segments) if segments else [], 0
+            work = partial(leader.work, segments)
+            if self.workers:
+                work = partial(self.workers.run, work, is_alone)
+            translations, start = work() if segments else [], 0
             for call in wanted:
                 call.translations = translations[start : start + len(call.segments)]
                 start += len(call.segments)
@@ -118,24 +128,26 @@ class Merger:
                 raise
         finally:
             with self._lock:
+                for call in wanted:
+                    call.context.sentences += len(call.segments)
                 del self._running[leader]
                 self._choose_leaders(min(_PAUSE_SHARE * (time.monotonic() - began), _LONGEST_PAUSE))
             for call in batch:
                 call.woken.set()
 
 
-class MergedEngine:
-    """The Engine that one request sees."""
+class BatchedEngine:
+    """The engine as one request sees it: its calls go through the batcher, and end if it is cancelled."""
 
-    def __init__(self, merger: Merger, ticket: Ticket) -> None:
-        self._merger, self._ticket, self.info = merger, ticket, merger.engine.info
+    def __init__(self, batcher: DynamicBatcher, context: RequestContext) -> None:
+        self._batcher, self._ticket, self.info = batcher, context, batcher.info
 
     def translate(self, segments: Sequence[Segment], options: Options) -> Sequence[Translation]:
-        work = partial(self._merger.engine.translate, options=options)
+        work = partial(_translate, self._batcher.engine, options)
         # An engine that waits for another server must not outlast its caller, or hold up Ctrl-C.
         outer = STOP.set(self._ticket.cancelled)
         try:
-            return self._merger.run(work, segments, options, self._ticket)
+            return self._batcher.run(work, segments, options, self._ticket)
         except Stopped:
             self._ticket.check()
             raise
@@ -146,4 +158,9 @@ class MergedEngine:
         self, segments: Sequence[Segment], targets: Sequence[str], options: Options
     ) -> Sequence[Translation]:
         self._ticket.check()
-        return self._merger.engine.score(segments, targets, options)
+        return self._batcher.engine.score(segments, targets, options)
+
+
+def _translate(engine: Engine, options: Options, segments: Sequence[Segment]) -> Sequence[Translation]:
+    # A bound method would take the whole model to a worker. The engine itself is pickled as its spec.
+    return engine.translate(segments, options)

@@ -1,1 +1,0 @@
-"""Moved to engines/neural/training."""  # MOVED

@@ -1,1 +1,1 @@
-"""Sentences, words, subwords, numbers and scripts, all with character offsets."""
+"""Find sentences, words, subwords, numbers and scripts in a text, all with character offsets."""

@@ -1,4 +1,4 @@
-"""Chinese scripts and punctuation."""
+"""Convert between the Chinese scripts, and give Chinese text its own punctuation."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -30,6 +30,7 @@ _CORNER_QUOTES = str.maketrans("“”‘’", "「」『』")
 
 @cache
 def converter(configuration: str) -> Callable[[str], str]:
+    """Return OpenCC's conversion for one of its configurations, such as `t2s`."""
     import opencc
 
     convert: Callable[[str], str] = opencc.OpenCC(configuration).convert
@@ -37,7 +38,7 @@ def converter(configuration: str) -> Callable[[str], str]:
 
 
 def is_traditional(text: str) -> bool:
-    """Whether more of the text is peculiar to Traditional than to Simplified Chinese."""
+    """Tell whether more of a text is peculiar to Traditional than to Simplified Chinese."""
 
     def changed(configuration: str) -> int:
         convert = converter(configuration)
@@ -48,7 +49,7 @@ def is_traditional(text: str) -> bool:
 
 
 def script_edits(text: str, written_in: str, wanted: str, skip: Sequence[Span] = ()) -> list[Edit]:
-    """Edits from one kind of Chinese to another; none for other languages.
+    """List the edits from one variety of Chinese to another. Other languages get none.
 
     Text that is said to be Simplified often holds Traditional characters, so `zh` to `zh` converts too.
     """
@@ -65,20 +66,21 @@ def script_edits(text: str, written_in: str, wanted: str, skip: Sequence[Span] =
 
 
 def in_script_of(text: str, language: str) -> str:
-    """The user's own words, converted only if they are plainly in the other script: 平台 is in both."""
+    """Convert a user's own words to a language's script, but only if they are plainly in the other.
+
+    平台, for one, is written so in both.
+    """
     if language not in _TO_SIMPLIFIED:
         return text
-    other, own_codec, other_codec = (
-        ("zh-Hant", "gb2312", "big5") if language == "zh" else ("zh", "big5", "gb2312")
-    )
     han = "".join(HAN.findall(text))
-    if len(han.encode(other_codec, "ignore")) <= len(han.encode(own_codec, "ignore")):
-        return text
-    return Rewrite(text, script_edits(text, other, language)).text
+    simplified, traditional = (len(han.encode(codec, "ignore")) for codec in ("gb2312", "big5"))
+    is_other = traditional > simplified if language == "zh" else simplified > traditional
+    other = "zh-Hant" if language == "zh" else "zh"
+    return Rewrite(text, script_edits(text, other, language)).text if is_other else text
 
 
 def in_named_script(texts: Iterable[str], language: str) -> Iterator[str]:
-    """A corpus in the script that its language names, as a text is when it is translated."""
+    """Yield a corpus in the script that its language names, as a text is when it is translated."""
     texts = iter(texts)
     while block := list(islice(texts, _TEXTS_AT_ONCE)):
         if script_edits("".join(sorted(set("".join(block)))), language, language):
@@ -87,7 +89,10 @@ def in_named_script(texts: Iterable[str], language: str) -> Iterator[str]:
 
 
 def punctuation_edits(text: str, language: str, skip: Sequence[Span] = ()) -> list[Edit]:
-    """Edits to full-width punctuation with no spaces around it. Numbers and Latin phrases keep theirs."""
+    """List the edits to full-width punctuation with no spaces around it.
+
+    Numbers and Latin phrases keep their own.
+    """
     visible = blanked(text, skip, "\0")
     if base(language) not in ("zh", "yue", "lzh") or not HAN.search(visible):
         return []
@@ -116,7 +121,7 @@ def _stop_edits(text: str) -> Iterator[Edit]:
 
 
 def _is_between_han(text: str, position: int) -> bool:
-    """Whether a mark joins two Chinese clauses that happen to end and start with a Latin word or a number."""
+    """Tell whether a mark joins Chinese clauses that end and start with a Latin word or a number."""
     return bool(
         regex.search(r"\p{Han} ?[A-Za-z0-9]+$", text[:position])
         and regex.match(r" ?[A-Za-z0-9]+ ?\p{Han}", text[position + 1 :])

@@ -1,4 +1,4 @@
-"""Cut a run of Han characters into Chinese words."""
+"""Segment a run of Han characters into Chinese words, with Jieba."""
 
 import sys
 import threading
@@ -26,13 +26,13 @@ _SIMPLIFIED = _Simplified()
 
 
 def simplified(text: str) -> str:
-    """Character for character, so that every offset holds."""
+    """Convert a text to Simplified Chinese character for character, so that every offset holds."""
     return text.translate(_SIMPLIFIED)
 
 
 @cache
 def segmenter() -> Any:
-    """Not the package's own instance, to which any other code in the process can add words.
+    """Return a private Jieba instance, since any code in the process can add words to the package's own.
 
     Importing the package would build that one too, in a tenth of a second, so only its extension is loaded.
     """
@@ -47,7 +47,7 @@ def segmenter() -> Any:
 
 
 def name_parts(word: str) -> list[str]:
-    """A person's surname and given name, or a place's whole name. Nothing for any other word."""
+    """Return a person's surname and given name, a place's whole name, or nothing for any other word."""
     match segmenter().tag(simplified(word), False):
         case [(_, "nr" | "nrfg")] if len(word) == 3:
             return [word[0], word[1:]]
@@ -57,7 +57,10 @@ def name_parts(word: str) -> list[str]:
 
 
 def chinese_words(run: str) -> list[str]:
-    """The dictionary is in Simplified characters, so Traditional text is cut where its Simplified form is."""
+    """Segment a run of Han characters into words.
+
+    The dictionary is in Simplified characters, so Traditional text is cut where its Simplified form is.
+    """
     simple = simplified(run)
     # Guessing at unknown words makes rare ones that no model can learn, so they stay single characters.
     guess_unknown = False

@@ -7,10 +7,10 @@ from xindaya.core.languages import base
 
 @dataclass(frozen=True, slots=True)
 class Conventions:
-    """Each list of words is one string, with spaces between them."""
+    """One language's rules for tokens. Each list of words is one string, with spaces between them."""
 
     abbreviations: str = ""
-    """Words that keep their stop. One in lower case may also have a capital."""
+    """Words that keep their full stop. One in lower case may also have a capital."""
     before_numbers: str = ""
     """Words that keep their stop only before a number, since they can also end a sentence."""
     proclitics: str = ""
@@ -78,4 +78,5 @@ _UNKNOWN = Conventions(
 
 
 def conventions(language: str | None) -> Conventions:
+    """Return a language's conventions. With None, return those that are safe in any text."""
     return _UNKNOWN if language is None else _CONVENTIONS.get(base(language), _OTHER)

@@ -1,4 +1,4 @@
-"""Tell which language a text is in, by its sentences' own words and not by their names."""
+"""Identify a text's language, by its sentences' matrix language and not by the names that they hold."""
 
 import marshal
 import math
@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 
@@ -16,9 +16,9 @@ from xindaya.core.languages import base, find_code, script
 from xindaya.text.chinese import is_traditional
 from xindaya.text.english_words import is_english_word
 from xindaya.text.own_words import COMMON_ENGLISH, EAST_ASIAN, LATIN, OwnWords, own_words
-from xindaya.text.words import HAN
+from xindaya.text.words import HAN, WORD
 
-COMMON = frozenset("ar de en es fr hi id it nl pl pt ru tr uk vi".split())
+_COMMON_LANGUAGES = frozenset("ar de en es fr hi id it nl pl pt ru tr uk vi".split())
 """The languages that the classifier is asked about most, and that doubt favours."""
 
 _PIECE = regex.compile(r"\S[^\n]{0,250}(?:[^\s\p{Han}]{0,50})")
@@ -28,7 +28,7 @@ _WORDS_CLASSIFIED_AT_ONCE = 20
 _COMMON_BONUS = 5.0
 _EXPECTED_BONUS = 6.0
 _ENGLISH_BONUS = 3.0
-"""For each of its commonest words, for a Chinese name, and twice if its dictionary has every word."""
+"""English gets this for each of its commonest words, for a Chinese name, and twice if all words are known."""
 _MOST_WORDS_LOOKED_UP = 5
 _MOST_WORDS_OF_A_LABEL = 2
 _FEWEST_ENGLISH_LABELS, _LEAST_SHARE_OF_ENGLISH_LABELS = 3, 0.75
@@ -40,8 +40,39 @@ _LEAST_SHARE_OF_A_SOURCE = 0.2
 _COMMON_CHINESE = regex.compile("[我你他她的了是不在這們]")
 _KANA, _HIRAGANA_RUN = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"\p{Hiragana}+")
 _FEWEST_HIRAGANA = 2
-"""Chinese borrows a lone の."""
+"""The hiragana that show Japanese grammar. Chinese borrows a lone の."""
 _HANGUL = regex.compile(r"\p{Hangul}")
+
+_EAST_ASIAN_SCRIPTS = ("Hans", "Hant", "Jpan", "Kore")
+_RECOGNISED = _COMMON_LANGUAGES | {"zh", "ja", "ko"}
+"""The only languages that may contradict the user, since lists of names and codes pass for rarer ones."""
+# The classifier confuses these, or a user may choose one's model for another on purpose.
+_CLOSE = [
+    set(family.split())
+    for family in (
+        "zh yue lzh wuu nan hak",
+        "es pt gl ca an ast ext oc",
+        "it ca co la lij lmo nap sc scn vec",
+        "fr gcf gcr ht oc wa",
+        "de gsw lb nds",
+        "nl af fy li",
+        "id ms ace jv su",
+        "ru uk be bg mk sr",
+        "pl cs sk szl",
+        "tr az crh tk",
+        "ar ary arz",
+        "hi mr ne sa",
+        "en pcm sco",
+    )
+]
+# A script shows in a few words, where a language takes a paragraph.
+_FEWEST_WORDS, _FEWEST_IN_ONE_SCRIPT = 3, 40
+# A line of Latin letters may be a product's name in any language.
+_CERTAIN_FROM, _CERTAIN_OF_EAST_ASIAN_FROM = 15, 8
+_FEWEST_DISTINCT = 8
+"""The distinct words needed, since a column that says "No" a thousand times says no more than one."""
+_LEAST_OTHER_SHARE, _MOST_OWN_SHARE = 0.6, 0.1
+_SHARE_OF_COMMON_ENGLISH = 0.12
 
 
 def detect_language(text: str, expected: Iterable[str] = ()) -> str | None:
@@ -106,15 +137,15 @@ def is_simplified_only(character: str) -> bool:
 
 @cache
 def classifier() -> Any:
-    """py3langid's. Its own way of loading unpacks 70 MB at every start."""
+    """Return py3langid's classifier, from a cache. Its own loader unpacks 70 MB at every start."""
     import numpy as np
     from py3langid.langid import LanguageIdentifier
 
     data = prepared(_unpacked_model, "py3langid")
-    # This ignores what follows the small parts.
+    # marshal stops after the small parts, and leaves the two large arrays that follow them.
     classes, priors, rows, features, weight_bytes, move_bytes = marshal.loads(data)
     moves, weights = data[-move_bytes:].cast("I"), data[-move_bytes - weight_bytes : -move_bytes]
-    by_class = np.frombuffer(weights, np.float16).reshape(-1, len(classes))
+    by_class = np.frombuffer(weights, np.float16).reshape(-1, len(classes))  # (features, languages)
     return LanguageIdentifier(by_class, np.array(priors, np.float32), classes, moves, features, tk_row=rows)
 
 
@@ -146,7 +177,7 @@ def _groups(sample: Sequence[OwnWords]) -> Iterator[list[OwnWords]]:
 
 
 def _east_asian(group: Sequence[OwnWords], favoured: Collection[str]) -> str:
-    """Their scripts tell these languages apart better than statistics do."""
+    """Tell Chinese, Japanese and Korean apart by their scripts, which does better than statistics."""
     text = "".join(one.text for one in group)
     han = HAN.findall(text)
     if 2 * len(_HANGUL.findall(text)) > len(text):
@@ -160,6 +191,7 @@ def _east_asian(group: Sequence[OwnWords], favoured: Collection[str]) -> str:
 
 
 def _classify(group: Sequence[OwnWords], favoured: Collection[str]) -> str | None:
+    """Return the likeliest language of a group of lines, by the classifier's scores and a prior."""
     # A word that repeats, as in a column of a table, is no more evidence than it was the first time.
     text = " ".join(dict.fromkeys(word for one in group for word in one.text.split()))
     plain = list(dict.fromkeys(word for one in group for word in one.plain))
@@ -183,7 +215,7 @@ def _classify(group: Sequence[OwnWords], favoured: Collection[str]) -> str | Non
 
     def posterior(code: str) -> tuple[float, bool, bool]:
         is_favoured = code in favoured
-        prior = _COMMON_BONUS * (code in COMMON or is_favoured) + _EXPECTED_BONUS * is_favoured
+        prior = _COMMON_BONUS * (code in _COMMON_LANGUAGES or is_favoured) + _EXPECTED_BONUS * is_favoured
         return scores[code] + prior, is_favoured, code == "en"
 
     return find_code(max((code for code in scores if code not in _NOT_CLASSIFIED), key=posterior))
@@ -209,3 +241,48 @@ def _likelihoods(text: str) -> dict[str, float]:
     """Score each language against the best. With no known n-gram they tie, too low for a prior to move."""
     ranking = classifier().rank(f" {text} ")
     return {code: score - ranking[0][1] for code, score in ranking}
+
+
+class Mismatch(NamedTuple):
+    """The finding that a text is not in the language that was given for it."""
+
+    language: str
+    """The language of most of the text."""
+    is_certain: bool
+    """Whether the text is long enough to tell by, and next to none of it is in the given language."""
+
+
+def find_mismatch(sample: Sequence[OwnWords], given: str) -> Mismatch | None:
+    """Return the language of most of a sample, if it plainly cannot be `given`. Doubt trusts the user."""
+    counts = _count_if_doubtful(sample, given)
+    close = {base(given)}.union(*(family for family in _CLOSE if base(given) in family))
+    if not (found := _commonest(counts)) or base(found) in close or base(found) not in _RECOGNISED:
+        return None
+    total, differs_in_script = counts.total(), _is_east_asian(found) != _is_east_asian(given)
+    is_varied = len({word for one in sample for word in WORD.findall(one.text.lower())}) >= _FEWEST_DISTINCT
+    fewest = max(_FEWEST_WORDS if differs_in_script else _FEWEST_IN_ONE_SCRIPT, _LEAST_OTHER_SHARE * total)
+    if not (differs_in_script or is_varied) or counts[found] < fewest:
+        return None
+    if not (differs_in_script or _is_east_asian(given) or base(given) in classifier().nb_classes):
+        return None
+    own = sum(count for language, count in counts.items() if base(language) in close)
+    is_long = counts[found] >= (_CERTAIN_OF_EAST_ASIAN_FROM if _is_east_asian(found) else _CERTAIN_FROM)
+    return Mismatch(found, is_varied and is_long and own < _MOST_OWN_SHARE * total)
+
+
+def _count_if_doubtful(sample: Sequence[OwnWords], given: str) -> Counter[str]:
+    """Count the languages, but load the classifier only for a text that looks wrong without it."""
+    size = sum(one.size for one in sample)
+    east_asian = [one for one in sample if one.script == EAST_ASIAN]
+    is_mostly_east_asian = 2 * sum(one.size for one in east_asian) >= size
+    if _is_east_asian(given):
+        return count_languages(east_asian if is_mostly_east_asian else sample, [given])
+    english = sum(word.lower() in COMMON_ENGLISH for one in sample for word in one.plain)
+    is_plain_english = base(given) == "en" and english >= _SHARE_OF_COMMON_ENGLISH * size
+    if not is_mostly_east_asian and (size < _FEWEST_IN_ONE_SCRIPT or is_plain_english):
+        return Counter()
+    return count_languages(sample, [given])
+
+
+def _is_east_asian(language: str) -> bool:
+    return script(language) in _EAST_ASIAN_SCRIPTS

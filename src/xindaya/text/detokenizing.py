@@ -40,7 +40,7 @@ class _Piece(NamedTuple):
 
 
 class Detokenizer:
-    """The rules for one language, which is a tag or None."""
+    """The rules that join the tokens of one language, which is a tag or None."""
 
     def __init__(self, language: str | None) -> None:
         self._rules = conventions(language)
@@ -53,10 +53,8 @@ class Detokenizer:
             self._quotes = "“”" if script(language) == "Hans" else "「」"
 
     def join(self, words: Sequence[str]) -> tuple[str, list[Span]]:
-        """The text, and each word's span in it."""
-        parts = []
-        spans = []
-        end = 0
+        """Return the words as running text, and each word's span in it."""
+        parts, spans, end = [], [], 0
         previous = _Piece("", joins_right=True)
         for piece in self._pieces(words):
             if piece.text:
@@ -120,7 +118,7 @@ class Detokenizer:
 
 
 class _Quotes:
-    """Tells opening straight quotes from closing ones, when asked about each in turn."""
+    """The state that tells opening straight quotes from closing ones, when asked about each in turn."""
 
     def __init__(self, words: Sequence[str]) -> None:
         self._to_come = {quote: words.count(quote) for quote in "\"'"}

@@ -14,6 +14,8 @@ from xindaya.core.types import Span
 
 
 class Edit(NamedTuple):
+    """The replacement of one span of a text."""
+
     span: Span
     replacement: str
 
@@ -45,9 +47,11 @@ class Rewrite:
         self.text = "".join([*parts, original[copied:]])
 
     def forward(self, span: Span) -> Span:
+        """Return where a span of the original text lies in `text`."""
         return _move(span, self._before, self._after)
 
     def backward(self, span: Span) -> Span:
+        """Return where a span of `text` lay in the original."""
         return _move(span, self._after, self._before)
 
 
@@ -65,7 +69,7 @@ def _move(span: Span, old: Sequence[Span], new: Sequence[Span]) -> Span:
 
 
 def differences(old: str, new: str, offset: int = 0) -> Iterator[Edit]:
-    """Edits from `old` to `new`, character by character wherever the lengths allow."""
+    """Yield the edits from `old` to `new`, character by character wherever the lengths allow."""
     if len(old) == len(new):
         for index, (before, after) in enumerate(zip(old, new, strict=True), offset):
             if before != after:
@@ -86,7 +90,7 @@ def composition_edits(text: str) -> list[Edit]:
 
 
 def gaps(spans: Iterable[Span], length: int) -> list[Span]:
-    """What sorted spans leave uncovered of a text."""
+    """Return what sorted spans leave uncovered of a text of `length` characters."""
     result = []
     start = 0
     for span in [*spans, Span(length, length)]:
@@ -97,7 +101,7 @@ def gaps(spans: Iterable[Span], length: int) -> list[Span]:
 
 
 def overlapping(spans: Sequence[Span], span: Span) -> range:
-    """Of spans that are in order and apart, the indexes of those that share a character with `span`."""
+    """Return the indexes of the spans that share a character with `span`. They must be sorted and apart."""
     return range(
         bisect_right(spans, span.start, key=lambda one: one.end),
         bisect_left(spans, span.end, key=lambda one: one.start),
@@ -105,6 +109,6 @@ def overlapping(spans: Sequence[Span], span: Span) -> range:
 
 
 def blanked(text: str, spans: Iterable[Span], filler: str = " ") -> str:
-    """The text with each character of `spans` hidden, and every offset as it was."""
+    """Return a text with each character of `spans` replaced by `filler`, so that every offset holds."""
     edits = [Edit(span, filler * (span.end - span.start)) for span in spans]
     return Rewrite(text, edits).text if edits else text

@@ -28,11 +28,11 @@ class Branch(NamedTuple):
     selector: str
     span: Span
     body: Span
-    """Its text, without the selector and the braces."""
+    """The branch's text, without the selector and the braces."""
     arguments: list[Span]
     """Simple arguments, such as `{name}` and `{day, date, long}`."""
     counts: list[Span]
-    """Each `#`. Angular and MessageFormat.js replace it in a nested select too, so it is listed anywhere."""
+    """The `#` signs. Angular and MessageFormat.js replace them in a nested select too, so any counts."""
     quoted: list[Span]
     """Literal text with its apostrophes, as `'{'`."""
     choices: list["Choice"]
@@ -50,11 +50,11 @@ class Choice(NamedTuple):
 
 
 class _InvalidError(Exception):
-    pass
+    """A choice is not well formed."""
 
 
 def find_choices(text: str) -> list[Choice]:
-    """The outermost well-formed choices of a text, in order. The rest of the text need not be ICU."""
+    """Return the outermost well-formed choices of a text, in order. The rest need not be ICU."""
     choices: list[Choice] = []
     at = failures = 0
     while failures < _MAX_FAILURES and (head := _HEAD.search(text, at)):
@@ -72,7 +72,7 @@ def find_choices(text: str) -> list[Choice]:
 
 
 def with_nested(choices: Iterable[Choice]) -> Iterator[Choice]:
-    """Each choice, followed by those inside it."""
+    """Yield each choice, followed by those inside it."""
     for choice in choices:
         yield choice
         for branch in choice.branches:
@@ -80,7 +80,7 @@ def with_nested(choices: Iterable[Choice]) -> Iterator[Choice]:
 
 
 def syntax_of(choices: Iterable[Choice]) -> list[Span]:
-    """All that stands around the text of the branches, at any depth, in order."""
+    """Return the spans of all that stands around the text of the branches, at any depth, in order."""
     return sorted(
         gap
         for choice in with_nested(choices)
@@ -89,7 +89,7 @@ def syntax_of(choices: Iterable[Choice]) -> list[Span]:
 
 
 def placeholders_of(choices: Iterable[Choice]) -> list[Span]:
-    """All that is no language within the text of the branches, at any depth, in order."""
+    """Return the spans of the arguments, counts and quoted text inside branches, at any depth, in order."""
     return sorted(
         span
         for choice in with_nested(choices)
@@ -116,9 +116,7 @@ def _choice(head: re.Match[str], quoting: bool, depth: int) -> Choice:
 def _branch(selector: re.Match[str], kind: str, quoting: bool, depth: int) -> Branch:
     text, at = selector.string, selector.end()
     quotable = tuple({"choice": "{}|", "select": "{}"}.get(kind, "{}#")) if quoting else ()
-    arguments: list[Span] = []
-    counts: list[Span] = []
-    quoted: list[Span] = []
+    arguments, counts, quoted = list[Span](), list[Span](), list[Span]()
     choices: list[Choice] = []
     while sign := _SIGN.search(text, at):
         start, at = sign.span()

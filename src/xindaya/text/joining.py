@@ -1,4 +1,4 @@
-"""Small words whose form depends on the sound that follows: a or an, and le or l'."""
+"""Choose the form of a small word by the sound that follows it (sandhi): a or an, and le or l'."""
 
 import re
 
@@ -18,12 +18,13 @@ _REACH = 5
 
 
 def takes_an(word: str) -> bool:
+    """Tell whether an English word starts with a vowel sound."""
     is_spelt_out = word[:2].isupper() and len(word) <= 3
     return word[0] in _LETTER_WITH_VOWEL_SOUND if is_spelt_out else bool(_VOWEL_SOUND.match(word))
 
 
 def edits_before(text: str, at: int, words: str, language: str) -> list[Edit]:
-    """To suit the word before `at` to `words`, which are to stand there."""
+    """List the edits that suit the word before `at` to `words`, which are to stand there."""
     start = max(0, at - _REACH)
     if base(language) == "en" and (article := _ARTICLE.search(text, start, at)):
         return [Edit(Span(*article.span()), article[1] + "n" * takes_an(words.split()[0]))]

@@ -1,4 +1,4 @@
-"""One spelling for characters that have several, with a way back to the original offsets."""
+"""Give one spelling to characters that have several, with a way back to the original offsets."""
 
 import re
 import unicodedata
@@ -16,15 +16,8 @@ def _characters(first: int, last: int) -> str:
 
 
 # The joiners and variation selectors are not here: Persian, Indic scripts and emoji are spelt with them.
-_INVISIBLE = (
-    _characters(0x00, 0x08)
-    + _characters(0x0E, 0x1B)
-    + _characters(0x7F, 0x84)
-    + _characters(0x86, 0x9F)
-    + "\u00ad\u061c\u200b\u200e\u200f\ufeff"
-    + _characters(0x202A, 0x202E)
-    + _characters(0x2060, 0x206F)
-)
+_CONTROLS = ((0x00, 0x08), (0x0E, 0x1B), (0x7F, 0x84), (0x86, 0x9F), (0x202A, 0x202E), (0x2060, 0x206F))
+_INVISIBLE = "\u00ad\u061c\u200b\u200e\u200f\ufeff" + "".join(_characters(*ends) for ends in _CONTROLS)
 _ODD_SPACES = "\v\f\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + _characters(0x2000, 0x200A)
 # Full-width stops, commas and brackets stay, as they are how Chinese and Japanese are written.
 _FULL_WIDTH = "".join(c for c in _characters(0xFF01, 0xFF5E) if c not in "，．：；？！（）～")
@@ -65,12 +58,12 @@ class Normalized:
         return self.text
 
     def original(self, span: Span) -> Span:
-        """The span of the original text that became this span of `text`."""
+        """Return the span of the original text that became this span of `text`."""
         return self._folded.backward(self._composed.backward(span))
 
 
 class Normalizer:
-    """The rules for one language, which is a tag or None."""
+    """The rules that normalise one language, which is a tag or None."""
 
     def __init__(self, language: str | None) -> None:
         # With no spaces around it, only its shape tells an opening quote from a closing one.
@@ -78,12 +71,12 @@ class Normalizer:
         self._plain = _PLAIN if keeps_quotes else _PLAIN | _STRAIGHT_QUOTES
 
     def text(self, text: str) -> str:
-        """The same as `with_offsets(text).text`, but quicker."""
+        """Return the normalised text alone, which is quicker than `with_offsets`."""
         folded = _ODD.sub(self._replacement, _checked(text))
-        edits = _composition_edits(folded)
-        return Rewrite(folded, edits).text if edits else folded
+        return Rewrite(folded, edits).text if (edits := _composition_edits(folded)) else folded
 
     def with_offsets(self, text: str) -> Normalized:
+        """Return the normalised text with a map back to the original."""
         edits = (Edit(Span(*odd.span()), self._replacement(odd)) for odd in _ODD.finditer(_checked(text)))
         return Normalized(Rewrite(text, edits))
 
@@ -102,7 +95,7 @@ def normalize(text: str, language: str | None = None) -> Normalized:
 
 
 def _composition_edits(text: str) -> list[Edit]:
-    """Edits to NFC. Those of `edits.composition_edits` are for text that a reader sees, and change less."""
+    """List the edits to NFC. `edits.composition_edits` is for text that a reader sees, and changes less."""
     if unicodedata.is_normalized("NFC", text):
         return []
     return [

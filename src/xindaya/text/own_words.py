@@ -1,4 +1,4 @@
-"""Part a sentence's own words from the names, terms and quotations in other scripts that it holds.
+"""Find a sentence's matrix language: the script of its grammar, as against embedded names and quotations.
 
 Counting letters fails both ways: `我在 Stanford University 学习。` is mostly Latin letters, and is Chinese.
 So each script is scored by the signs that the sentence's grammar is written in it.
@@ -54,19 +54,21 @@ _NARROW_STOP_AT_END = regex.compile(r"[.?!]\W*$")
 _COMMON_WORD, _PLAIN_WORD, _FIRST_WORD, _NAME = 2.0, 0.5, 0.4, 0.1
 _CHARACTER, _MOST_FOR_A_NAME, _GRAMMAR_CHARACTER = 0.6, 1.5, 1.0
 _NARROW_STOP, _OPENING = 1.3, 0.7
-# These multiply. Latin words are at home in every script, but not the other way round.
+# These are factors. Latin words are at home in every script, but not the other way round.
 _IN_AN_ASIDE, _AFTER_A_COMMON_WORD, _NOT_LATIN = 0.1, 0.4, 3.0
 
 
 class OwnWords(NamedTuple):
+    """The words of a sentence that are in its matrix script."""
+
     script: str
     """EAST_ASIAN, LATIN or OTHER."""
     text: str
     """The sentence, less what is in other scripts."""
     plain: list[str]
-    """Its words that are neither names nor quoted."""
+    """The words that are neither names nor quoted."""
     size: float
-    """About how many words it says. Those that are not plain count half."""
+    """The approximate number of words. Those that are not plain count half."""
     cites_east_asian: bool = False
 
 
@@ -77,7 +79,7 @@ class _Word(NamedTuple):
     is_first: bool
     is_name: bool
     is_aside: bool
-    """It is in quotes or brackets, or is reported speech."""
+    """Whether it is in quotes or brackets, or is reported speech."""
 
 
 def own_words(sentence: str) -> OwnWords | None:
@@ -88,7 +90,7 @@ def own_words(sentence: str) -> OwnWords | None:
     if not (words := _words(sentence, outside)):
         return None
     scripts = {word.script for word in words}
-    script = _main_script(words, outside) if len(scripts) > 1 else words[0].script
+    script = _matrix_script(words, outside) if len(scripts) > 1 else words[0].script
     own = {word.start: word for word in words if word.script == script}
     if script == EAST_ASIAN:
         text = "".join(word.text for word in own.values())
@@ -109,13 +111,12 @@ def _words(sentence: str, outside: str) -> list[_Word]:
         script = EAST_ASIAN if word["east_asian"] else LATIN if _LATIN_LETTER.search(text) else OTHER
         may_have_capital = text == "I" or (not words and text[1:] == text[1:].lower())
         is_name = without_names[start] == " " or (text[0].isupper() and not may_have_capital)
-        words.append(
-            _Word(text, start, script, not words, is_name, outside[start] == " " and not is_all_aside)
-        )
+        is_aside = outside[start] == " " and not is_all_aside
+        words.append(_Word(text, start, script, not words, is_name, is_aside))
     return words
 
 
-def _main_script(words: Sequence[_Word], outside: str) -> str:
+def _matrix_script(words: Sequence[_Word], outside: str) -> str:
     latin = [word for word in words if word.script == LATIN]
     # Alone, such a word is a term: `for 循环`.
     is_a_term = len(latin) == 1 and (latin[0].text in _COMMON_WORDS or len(latin[0].text) == 1)

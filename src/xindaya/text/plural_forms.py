@@ -69,12 +69,12 @@ def _ordinal_forms(present: Collection[str], rule: PluralRule) -> list[Form]:
 
 
 def example_among(counts: Sequence[int]) -> int | None:
-    """Choose a typical count. None for a form that only fractions or millions take."""
+    """Choose a typical count, or None for a form that only fractions or millions take."""
     return next((count for count in (5, *filter(None, counts), 0) if count in counts), None)
 
 
 def find_example(text: str, example: int, language: str, *, is_ordinal: bool = False) -> Span | None:
-    """Find where a translation has the example count. None unless there is exactly one such place."""
+    """Find where a translation has the example count, or return None unless there is exactly one place."""
     if is_ordinal:
         # An English suffix in another language was left untranslated.
         ending = "" if base(language) == "en" else r"|(?:st|nd|rd|th)(?!\p{Latin})"
@@ -87,7 +87,7 @@ def find_example(text: str, example: int, language: str, *, is_ordinal: bool = F
 
 
 def choice_forms(choice: Choice, source: str | None, target: str) -> list[Form]:
-    """List the target's forms for an ICU choice. Empty if it is to keep its branches."""
+    """List the target's forms for an ICU choice, or none if it is to keep its branches."""
     branches = {branch.selector: branch for branch in choice.branches}
     if choice.kind not in ("plural", "selectordinal") or "other" not in branches:
         return []
@@ -122,7 +122,7 @@ def _plural_depth(choice: Choice) -> int:
 
 
 Plans = Mapping[Span, Mapping[Form, str | None]]
-"""By the span of a choice, each of its forms with its text, or with None to copy that of its source."""
+"""The forms of each choice, by its span. A form has its text, or None to copy that of its source."""
 
 
 def branch_edits(text: str, choices: Sequence[Choice], plans: Plans) -> Iterator[Edit]:

@@ -12,10 +12,10 @@ COUNTS_TRIED = 200
 
 
 class PluralRule(NamedTuple):
-    """Which form of a message each count takes."""
+    """A language's rule for which form of a message each count takes."""
 
     forms: int
-    """How many gettext has."""
+    """The number of forms that gettext has."""
     formula: str
     """Gettext's expression for the form that `n` takes."""
     categories: tuple[str, ...]
@@ -27,6 +27,7 @@ class PluralRule(NamedTuple):
         return f"nplurals={self.forms}; plural={f'({self.formula})' if self.forms > 1 else 0};"
 
     def category(self, count: int) -> str:
+        """Return the CLDR category that a count takes."""
         return self.categories[gettext.c2py(self.formula)(count)]
 
     def counts(self, category: str) -> list[int]:
@@ -47,11 +48,8 @@ _ALL = "zero one two few many other"
 _FAMILIES = {
     "bm bo dz hnj id ig ii ja jbo jv jw kde kea km ko lkt lo lzh ms my nqo": (1, "0", "other"),
     "osa sah ses sg su th to tpi wo wuu yo yue zh": (1, "0", "other"),
-    "ak am as bho bn csw doi fa ff gu guw hi hy kab kn kok ln mg nso pa pcm si tg ti vi wa zu": (
-        2,
-        "n > 1",
-        "one other",
-    ),
+    "ak am as bho bn csw doi fa ff gu guw hi hy kab kn kok ln mg nso pa pcm": (2, "n > 1", "one other"),
+    "si tg ti vi wa zu": (2, "n > 1", "one other"),
     "fr pt": (2, "n > 1", "one other many"),
     "ca es gl it lld pt-PT scn vec": (2, "n != 1", "one other many"),
     "is mk": (2, "n%10!=1 || n%100==11", "one other"),

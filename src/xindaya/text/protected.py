@@ -1,4 +1,7 @@
-"""Find what must come through a translation byte for byte. `syntax.py` has the table of it."""
+"""Find what must come through a translation byte for byte, and restore the spaces that some of it needs.
+
+`syntax.py` has the table of what is looked for.
+"""
 
 import heapq
 import re
@@ -8,7 +11,7 @@ from functools import cache
 import regex
 
 from xindaya.core.types import Span
-from xindaya.text.edits import gaps
+from xindaya.text.edits import Edit, gaps
 from xindaya.text.icu import find_choices
 from xindaya.text.syntax import KINDS, SIGN, VALUES, Level
 from xindaya.text.words import SPACED_LETTER
@@ -28,15 +31,20 @@ _UNIT = regex.compile(rf"(?V1){SPACED_LETTER}+|\X")
 _SIGN = re.compile(SIGN)
 _LONGEST_VALUE = 120
 
+# reStructuredText's markup must touch no letter, and vue-i18n's `@:key` runs on to the next space.
+_SET_APART = ("rst_title", "rst_role", "rst_reference", "emphasis", "code", "message_link")
+# Once these touch a word, only their text shows where they are.
+_FOUND_BY_TEXT = ("rst_reference", "message_link")
+
 
 @cache
-def _compiled(pattern: str) -> "regex.Pattern[str]":
+def compiled(pattern: str) -> "regex.Pattern[str]":
     """Compile a pattern at its first use. Most runs need few of them, and all take long to compile."""
     return regex.compile(pattern)
 
 
 def pattern_for(*kinds: str) -> str:
-    """A regular expression for only some kinds of protected text."""
+    """Return a regular expression that matches only the named kinds of protected text."""
     return "|".join(f"(?:{KINDS[kind].pattern})" for kind in kinds)
 
 
@@ -48,7 +56,7 @@ def scan(text: str, level: Level, within: Span | None = None) -> Iterator[tuple[
     waiting: list[tuple[int, int, int, str]] = []
 
     def search(rank: int, name: str, start: int) -> None:
-        if match := _compiled(KINDS[name].pattern).search(text, start, end):
+        if match := compiled(KINDS[name].pattern).search(text, start, end):
             heapq.heappush(waiting, (match.start(), rank, match.end(), name))
 
     for rank, (name, kind) in enumerate(KINDS.items()):
@@ -56,7 +64,7 @@ def scan(text: str, level: Level, within: Span | None = None) -> Iterator[tuple[
             search(rank, name, at)
     while waiting:
         start, rank, stop, name = heapq.heappop(waiting)
-        if start >= at and (match := _compiled(KINDS[name].pattern).match(text, start, end)):
+        if start >= at and (match := compiled(KINDS[name].pattern).match(text, start, end)):
             yield name, match
             at = match.end()
         # Within a match that lost to another kind, a new search could read as far again, in quadratic time.
@@ -76,15 +84,13 @@ def find_protected(text: str, level: Level = Level.PROSE) -> list[Span]:
 
 
 def _spans(text: str, level: Level, within: Span) -> Iterator[Span]:
-    """Yield the syntax alone: of a link or a role, what stands around its title and any item inside that."""
+    """Yield the spans of syntax. The title of a link or a role is left out, but for any syntax inside it."""
     for _, match in scan(text, level, within):
         if "text" in match.re.groupindex:
             title = Span(*match.span("text"))
-            yield from (
-                Span(match.start(), title.start),
-                *_spans(text, level, title),
-                Span(title.end, match.end()),
-            )
+            yield Span(match.start(), title.start)
+            yield from _spans(text, level, title)
+            yield Span(title.end, match.end())
         else:
             yield Span(*match.span())
 
@@ -105,18 +111,16 @@ def _value_pattern(level: Level) -> "regex.Pattern[str]":
 
 
 def without_escapes(spans: list[Span], text: str) -> list[Span]:
-    """In tokenised text, Moses's escapes are how its words are spelt: `don &apos;t`."""
+    """Drop the spans that are Moses's escapes, since tokenised text spells words with them: `don &apos;t`."""
     return [span for span in spans if span.of(text) not in MOSES_ESCAPES.values()]
 
 
 def find_unreadable(text: str, can_handle: Callable[[str], bool]) -> list[Span]:
-    """Each word or symbol that holds a character that the engine cannot read.
+    """Find each word or symbol that holds a character that the engine cannot read.
 
     The whole word is taken, since half of `Łukasz` can be neither translated nor copied.
     """
-    unreadable = {
-        character for character in set(text) if not character.isspace() and not can_handle(character)
-    }
+    unreadable = {one for one in set(text) if not one.isspace() and not can_handle(one)}
     if not unreadable:
         return []
     spans: list[Span] = []
@@ -125,3 +129,34 @@ def find_unreadable(text: str, can_handle: Callable[[str], bool]) -> list[Span]:
             start = spans.pop().start if spans and spans[-1].end == unit.start() else unit.start()
             spans.append(Span(start, unit.end()))
     return spans
+
+
+def space_edits(source: str, target: str, level: Level) -> list[Edit]:
+    """List the spaces to insert in a translation, around items that stand apart in its source."""
+    own = list(_delimited(source, level))
+    if not own or any(_touches(source, span) for _, span in own):
+        return []
+    recognised = (span for kind, span in _delimited(target, level) if kind not in _FOUND_BY_TEXT)
+    places = {at for span in recognised for at in _touches(target, span)}
+    for kind, span in own:
+        if kind not in _FOUND_BY_TEXT or (start := target.find(span.of(source))) < 0:
+            continue
+        found = span.shifted(start - span.start)
+        following = target[found.end : found.end + 1]
+        if kind == "rst_reference":
+            places.update(_touches(target, found))
+        elif not following.isascii() and span.of(source)[-1] not in ")}":
+            places.add(found.end)
+    return [Edit(Span(at, at), " ") for at in sorted(places)]
+
+
+def _delimited(text: str, level: Level) -> Iterator[tuple[str, Span]]:
+    for kind, match in scan(text, level) if has_signs(text) else ():
+        if kind in _SET_APART and (kind != "code" or match[0].startswith("``")):
+            yield kind, Span(*match.span())
+
+
+def _touches(text: str, span: Span) -> list[int]:
+    """List the ends of a span that have a letter or a digit beside them."""
+    beside = {span.start: text[max(span.start - 1, 0) : span.start], span.end: text[span.end : span.end + 1]}
+    return [at for at, character in beside.items() if character.isalnum()]

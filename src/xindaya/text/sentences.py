@@ -1,4 +1,4 @@
-"""Find sentences, and cut those that are too long."""
+"""Split a text into sentences, and split those that are too long."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -38,12 +38,13 @@ _GOES_ON = regex.compile(r"\s*[,，、;；]")
 
 
 def split_lines(text: str, whole: Sequence[Span] = ()) -> list[Span]:
+    """Return the span of each line that is not blank. No span in `whole` is divided."""
     breaks = regex.finditer(r"[\r\n]", blanked(text, whole, "X"))
     return _pieces(text, Span(0, len(text)), [one.end() for one in breaks])
 
 
 def split_sentences(text: str, language: str, whole: Sequence[Span] = ()) -> list[Span]:
-    """The sentences, without the white space between them. No span in `whole` is divided."""
+    """Return the span of each sentence, without white space. No span in `whole` is divided."""
     sentences = []
     for run in _RUN.finditer(_ODD_SPACE.sub(" ", blanked(text, whole, "X"))):
         ends = _mended(run.group(), _sentence_ends(run.group(), base(language)), base(language))
@@ -52,7 +53,7 @@ def split_sentences(text: str, language: str, whole: Sequence[Span] = ()) -> lis
 
 
 def _boundaries(text: str, language: str) -> Iterator[Span]:
-    """A window at a time, since sentencex takes quadratic time on a long Chinese text."""
+    """Yield sentencex's sentences, a window at a time, since it takes quadratic time on long Chinese text."""
     offset = 0
     while offset < len(text):
         found = sentencex.get_sentence_boundaries(language, text[offset : offset + _WINDOW])
@@ -66,6 +67,7 @@ def _boundaries(text: str, language: str) -> Iterator[Span]:
 
 
 def _sentence_ends(text: str, language: str) -> Iterator[int]:
+    """Yield where sentences end, including those inside a quotation or brackets."""
     for start, end in _boundaries(text, language):
         if _ENCLOSING.search(text, start, end):
             for stop in _ENCLOSED_END.finditer(text, start, end):
@@ -79,6 +81,7 @@ def _sentence_ends(text: str, language: str) -> Iterator[int]:
 
 
 def _mended(text: str, ends: Iterable[int], language: str) -> Iterator[int]:
+    """Drop the ends that sentencex gets wrong, and move the others past any closing quote."""
     for end in ends:
         stop = len(text[max(0, end - 20) : end].rstrip()) + max(0, end - 20)
         if closing := _STRAY_CLOSING.match(text, end if stop == end else len(text)):
@@ -104,10 +107,7 @@ def split_to_fit(text: str, limit: int, whole: Sequence[Span] = ()) -> list[Span
     def halves(span: Span) -> list[Span]:
         piece = span.of(visible)
         # A span that is kept whole costs the engine one short word, however long it is.
-        if width(_HIDDEN.sub("XXX", piece)) <= limit:
-            return [span]
-        cut = _middle_cut(piece)
-        if cut is None:
+        if width(_HIDDEN.sub("XXX", piece)) <= limit or (cut := _middle_cut(piece)) is None:
             return [span]
         return [part for half in _pieces(text, span, [span.start + cut]) for part in halves(half)]
 
@@ -115,13 +115,8 @@ def split_to_fit(text: str, limit: int, whole: Sequence[Span] = ()) -> list[Span
 
 
 def _middle_cut(text: str) -> int | None:
-    middle = len(text) // 2
-    for pattern, reach in (
-        (_CLAUSE_END, len(text) * 2 // 5),
-        (_SPACE, len(text) * 2 // 5),
-        (_GRAPHEME, middle),
-    ):
-        reach = min(reach, 2000) if pattern is not _GRAPHEME else reach
+    middle, near = len(text) // 2, min(len(text) * 2 // 5, 2000)
+    for pattern, reach in ((_CLAUSE_END, near), (_SPACE, near), (_GRAPHEME, middle)):
         cuts = (match.end() for match in pattern.finditer(text, middle - reach, middle + reach))
         usable = (cut for cut in cuts if 0 < cut < len(text) and text[cut - 1 : cut + 1] != "\0\0")
         if (cut := min(usable, key=lambda cut: abs(cut - middle), default=None)) is not None:

@@ -1,4 +1,4 @@
-"""SentencePiece, with character offsets."""
+"""Encode and decode SentencePiece subwords, with character offsets."""
 
 import unicodedata
 from collections.abc import Container, Sequence
@@ -26,17 +26,21 @@ _PLAIN_PUNCTUATION = {
 
 
 class Pieces(NamedTuple):
+    """A text with its subword tokens, and the span of each token in it."""
+
     text: str
     tokens: list[str]
     spans: list[Span]
-    """Without white space, so a token that is only a space has an empty span."""
+    """The spans leave out white space, so a token that is only a space has an empty span."""
 
 
 class Subwords:
-    """A SentencePiece model beside the vocabulary of a network, which need not hold all of its pieces."""
+    """A SentencePiece model beside the vocabulary of a network, which need not hold all of its pieces.
+
+    With `splits_unknown`, a piece that the network lacks is spelt with shorter ones that it has.
+    """
 
     def __init__(self, model_file: Path, vocabulary: Container[str], *, splits_unknown: bool = False) -> None:
-        """With `splits_unknown`, a piece that the network lacks is spelt with shorter ones that it has."""
         self._model: Any = sentencepiece.SentencePieceProcessor(model_proto=model_file.read_bytes())
         self._vocabulary, self._splits_unknown = vocabulary, splits_unknown
         self._plain = {
@@ -46,6 +50,7 @@ class Subwords:
         }
 
     def encode(self, text: str) -> Pieces:
+        """Split a text into subwords."""
         encoded = self._model.encode_as_offset_mapping(text.translate(self._plain))
         tokens, offsets = encoded["pieces"], encoded["offsets"]
         if self._splits_unknown and not all(token in self._vocabulary for token in tokens):
@@ -64,11 +69,9 @@ class Subwords:
     def decode(self, tokens: Sequence[str], silent: Container[str] = ()) -> Pieces:
         """Join tokens into text. Those in `silent` write nothing, and keep their place in `spans`."""
         spoken = [token for token in tokens if token not in silent]
-        decoded: Any = (
-            self._model.decode(spoken, return_type="offset_mapping")
-            if spoken
-            else {"text": "", "offsets": []}
-        )
+        if not spoken:
+            return Pieces("", list(tokens), [Span(0, 0)] * len(tokens))
+        decoded = self._model.decode(spoken, return_type="offset_mapping")
         # A piece that this SentencePiece model lacks comes back with its word-start sign still on it.
         text = decoded["text"].replace(WORD_START, " ")
         indent = len(text) - len(text.lstrip())
@@ -82,6 +85,7 @@ class Subwords:
         return _pieces(text, list(tokens), offsets)
 
     def can_handle(self, character: str) -> bool:
+        """Tell whether the network can read a character without losing it."""
         if ord(character) in self._plain:
             return True
         if character == WORD_START:

@@ -11,7 +11,7 @@ from xindaya.text.words import CJK, WIDE_PUNCTUATION
 
 
 class Level(IntEnum):
-    """How much is taken for syntax. Each level includes those before it."""
+    """How much of a text is taken for syntax. Each level includes those before it."""
 
     CORPUS = 0
     """What tokenisers and training treat as one item. Saved models depend on it, so it must not change."""
@@ -26,9 +26,9 @@ class Kind(NamedTuple):
 
     level: Level
     signs: str
-    """Each match holds one of these characters, so a text with none is not searched. Empty to search all."""
+    """Characters of which each match holds one, so that other texts are skipped. Empty to search all."""
     pattern: str
-    """For the `regex` module. Where it has a group `text`, that is language, and the rest is syntax."""
+    """A pattern for the `regex` module. Where it has a group `text`, that is language, and the rest is syntax."""
 
 
 def _between(start: str, end: str, inside: str = r"[\s\S]") -> str:
@@ -151,7 +151,7 @@ PRINTF_CONVERSION = r"(?:hh?|ll?|z)?[diufFeEgGxXoscpr@]"
 _PRINTF_ARGUMENT = r"(?:\d{1,2}\$|\([\w.-]{1,60}\)|<(?!PRI)\w{1,60}>|\[\d{1,2}\])"
 _PRINTF_SIZE = r"(?:\d{1,3}|\*(?:\d\$)?)?(?:\.(?:\d{1,3}|\*(?:\d\$)?)?)?"
 PRINTF_FORMAT = rf"[-+ #0',]{{0,5}}{_PRINTF_SIZE}(?:<PRI\w{{1,20}}>|(?:hh?|ll?|[Ljzt])?[A-Za-z@])"
-"""All that may follow the argument's number or name, in any language's printf."""
+"""The part that may follow the argument's number or name, in any language's printf."""
 PRINTF = f"%{_PRINTF_ARGUMENT}?{PRINTF_FORMAT}"
 """A placeholder of a string that is known to be formatted."""
 _AFTER_NO_NUMBER = r"(?<!(?<!%)\d)"
@@ -414,14 +414,14 @@ KINDS = {
     "emoji": Kind(_CORPUS, "", f"{EMOJI}+"),
     "not_text": Kind(_CORPUS, "", r"[\p{Cs}\p{Co}]+"),
 }
-"""Where several kinds begin at the same place, the first of them wins."""
+"""Every kind of syntax by name. Where several begin at the same place, the first of them wins."""
 
 SIGN = (
     r"[`:@\\/{}<\[\]$%&_*+|#§\x1b©®\u203c-\u2fff\u3030\u303d\u3297\u3299\ud800-\uf8ff\U00010000-\U0010ffff]"
     r"|\.\S|\?\S|![a-z]|-(?:(?<![a-z]-)|.\b|[A-Z0-9]|[a-f]{0,3}\d)|\([a-z]{1,4}\)"
     r"|\d(?:\d{4}|\d* \d|(?<=[A-Z]\d))|[yY][yY]|[A-Za-z0-9+=]{30}"
 )
-"""For `re`. Each kind holds one of these, and most sentences hold none."""
+"""A quick test for `re`: each kind of syntax holds a match of it, and most sentences hold none."""
 
 # Texts that are a code as a whole, although they could be words within a sentence
 
@@ -479,7 +479,7 @@ VALUES = {
         rf"|(?![ap]\.m\.)(?:(?:{_DATE_LITERAL})*+(?:jS|[aAdDEFgGhHijlLmMnNOPsSTuwWyYzZ])(?![A-Za-z'’])){{2,}}(?:{_DATE_LITERAL})*+",
     ),
 }
-"""The level and the pattern of each kind."""
+"""The level and the pattern of each kind of whole value."""
 
 # What stands at the edge of a sentence
 
@@ -510,4 +510,4 @@ LABEL = (
     rf"|(?:[1-9]\d?|[A-Z])(?:\.\d{{1,2}}){{1,5}}"
     rf"(?:\.?(?=\s+(?!{_UNIT})[\p{{Lu}}{CJK}])|(?=(?!{_UNIT})[{CJK}][^，。！？]{{0,30}}\Z))"
 )
-"""To be matched at the start of one line: `(a)`, `A.`, `iv.`, `2.1`, `一、`."""
+"""The label of a list item, to be matched at the start of a line: `(a)`, `A.`, `iv.`, `2.1`, `一、`."""

@@ -1,4 +1,4 @@
-"""The regular expression that finds the tokens in a chunk of normalised text: what lies between two spaces.
+"""Build the regular expression that finds the tokens of a chunk: normalised text between two spaces.
 
 A repeat is bounded, or else what it reads becomes the token, so the search takes linear time.
 A chunk that ends in a stop is followed by a space and one more character, unless it ends the text.
@@ -58,7 +58,10 @@ _MARK_RUN = r"\.{2,}|-{2,}|—+|…+"
 
 @cache
 def token_pattern(language: str | None, *, han_runs: bool) -> regex.Pattern[str]:
-    """Each match is a token. Han characters come one by one, or in runs still to be cut into words."""
+    """Return the pattern whose matches are a language's tokens.
+
+    Han characters come one by one, or with `han_runs` in runs that are still to be cut into words.
+    """
     rules = conventions(language)
     has_ordinals = language is not None and base(language) in DOTTED_ORDINALS
     han = _HAN_RUN if han_runs else _HAN_CHARACTER
@@ -105,9 +108,8 @@ def _words(rules: Conventions) -> list[str]:
     proclitic = rf"(?!\p{{L}}{enclitic}){_in_any_case(rules.proclitics)}(?={_WORD_START}|[\"«])"
     # Only n't begins with a letter, so only an n needs a closer look.
     letters = rf"[{_WORD_PART}--[nN]]++|(?!{enclitic})[nN]"
-    word = (
-        rf"(?:{_PREFIX})?{_WORD_START}(?:{letters}|(?=[-.,:/'·&])(?!{enclitic})(?:{_JOINER}))*+(?:{_SUFFIX})?"
-    )
+    joiner = rf"(?=[-.,:/'·&])(?!{enclitic})(?:{_JOINER})"
+    word = rf"(?:{_PREFIX})?{_WORD_START}(?:{letters}|{joiner})*+(?:{_SUFFIX})?"
     # Engines blank out a term or a placeholder, which leaves its possessive with no word before it.
     possessive = [rf"(?<!\S)'s(?!{_WORD_PART}|')"] if "'s" in rules.enclitics.split() else []
     return [enclitic, *possessive, proclitic, word]

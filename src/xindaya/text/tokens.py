@@ -1,4 +1,4 @@
-"""Text to tokens that keep their character offsets, and back."""
+"""Split text into tokens that keep their character offsets, and join tokens into text."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,7 +36,7 @@ _MOST_TOKENS_REMEMBERED = 4
 
 
 class Tokenizer:
-    """Splits text into normalised words and marks, and joins them again. It is safe across threads.
+    """A tokeniser and detokeniser for one language. It is safe across threads.
 
     With no language, the script decides: Han characters are Chinese unless the text also has kana.
     """
@@ -51,26 +51,26 @@ class Tokenizer:
         return f"Tokenizer({self.language!r})"
 
     def words(self, text: str) -> list[str]:
-        """The normalised tokens. None is empty or holds white space."""
+        """Return the normalised words and marks of a text. No token is empty or holds white space."""
         return self._split(self._normalizer.text(text))
 
     def spans(self, text: str) -> list[Span]:
-        """Where in `text` each of `words(text)` came from."""
+        """Return the span of `text` that each of `words(text)` came from."""
         return self.words_with_spans(text)[1]
 
     def words_with_spans(self, text: str) -> tuple[list[str], list[Span]]:
-        """Both, in the time of one."""
+        """Return `words(text)` and `spans(text)`, in the time of one."""
         normalized = self._normalizer.with_offsets(text)
         words = self._split(normalized.text)
         spans = _located(words, normalized.text)
         return words, list(spans if normalized.text == text else map(normalized.original, spans))
 
     def detokenize(self, words: Iterable[str]) -> str:
-        """The words as running text."""
+        """Join words into running text."""
         return self.detokenize_with_spans(words)[0]
 
     def detokenize_with_spans(self, words: Iterable[str]) -> tuple[str, list[Span]]:
-        """The words as running text, and the span of each in it."""
+        """Join words into running text, and also return the span of each in it."""
         if isinstance(words, str):
             raise UsageError("Give a list of words, not one string. Split it first.")
         return self._detokenizer.join(list(words))
@@ -89,14 +89,17 @@ class Tokenizer:
 
 
 def _with_context(chunk: str, following: str) -> str:
-    """Whether a stop belongs to an abbreviation depends on whether a digit, a letter or a mark comes next."""
+    """Append the class of the next character to a chunk that ends in a full stop.
+
+    Whether the stop belongs to an abbreviation depends on whether a digit, a letter or a mark comes next.
+    """
     if chunk[-1] != ".":
         return chunk
     return f"{chunk} {'0' if following[0].isdecimal() else 'a' if following[0].isalpha() else '('}"
 
 
 class _ChunkTokens(dict[str, Sequence[str]]):
-    """The tokens of what lies between two spaces. Most chunks recur, so short ones are remembered."""
+    """A cache of the tokens of each chunk between two spaces. Most chunks recur, so short ones are kept."""
 
     def __init__(self, language: str | None, is_chinese: bool) -> None:
         self._pattern = token_pattern(language, han_runs=is_chinese)
@@ -132,7 +135,7 @@ def _cut_if_han(token: str) -> list[str]:
 
 
 def _located(words: Iterable[str], text: str) -> Iterator[Span]:
-    """The spans of words that make up a text, but for its white space."""
+    """Yield the spans of the words that make up a text, but for its white space."""
     end = 0
     for word in words:
         start = text.index(word, end)

@@ -11,7 +11,7 @@ import regex
 
 from xindaya.core.errors import ModelError, UsageError, check_version
 from xindaya.core.languages import base, parse_language
-from xindaya.text.case import DOTTED_I, lower
+from xindaya.text.words import DOTTED_I, lower
 
 _FORMAT = 1
 _ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
@@ -23,23 +23,23 @@ _MAY_INTRODUCE = frozenset([*":\"'“‘«»([-–—•*…", "...", "--"])
 _SHORTEST_HEADLINE = 4
 
 
-class _Place(Enum):
+class _Position(Enum):
     FIRST = auto()
     """The word starts a sentence."""
     UNSURE = auto()
-    """It may start one, as after a colon or a quote."""
+    """The word may start one, as after a colon or a quote."""
     INSIDE = auto()
 
 
 class Truecaser:
-    """Knows each word's usual case. Make one with `train` or `from_dict`; it is safe across threads."""
+    """A model of each word's usual case. Make one with `train` or `from_dict`. It is safe across threads."""
 
     def __init__(self, forms: Iterable[str], names: Iterable[tuple[str, str]], language: str | None) -> None:
         self.language = language
         self._base = base(language or "")
         # A word's usual form comes before its others.
         self._forms = dict.fromkeys(forms)
-        self._usual = {self._lower(form): form for form in reversed(self._forms)}
+        self._usual = {lower(form, self._base): form for form in reversed(self._forms)}
         self._names = frozenset(names)
 
     @classmethod
@@ -51,8 +51,8 @@ class Truecaser:
         for words in sentences:
             if _is_headline(_checked(words)):
                 continue
-            for word, following, place in zip(words, [*words[1:], ""], _places(words), strict=False):
-                if place is _Place.INSIDE or word.islower():
+            for word, following, position in zip(words, [*words[1:], ""], _positions(words), strict=False):
+                if position is _Position.INSIDE or word.islower():
                     forms[word] += 1
                     if following[:1].isupper():
                         pairs[word, following] += 1
@@ -68,47 +68,40 @@ class Truecaser:
         return cls(ranked, names, language)
 
     def apply(self, words: Sequence[str]) -> list[str]:
-        """The words, with the usual case for each that starts a sentence or is in a case never seen."""
+        """Give the usual case to each word that starts a sentence, or that is in a case never seen."""
         cased = list(_checked(words))
         is_shouted = len(words) >= _SHORTEST_HEADLINE and " ".join(words).isupper()
-        for index, (word, place) in enumerate(zip(words, _places(words), strict=True)):
-            if place is _Place.FIRST and not is_shouted:
+        for index, (word, position) in enumerate(zip(words, _positions(words), strict=True)):
+            if position is _Position.FIRST and not is_shouted:
                 cased[index] = self._first_word(word, words[index + 1] if index + 1 < len(words) else "")
-            elif is_shouted or (place is _Place.INSIDE and word not in self._forms):
+            elif is_shouted or (position is _Position.INSIDE and word not in self._forms):
                 cased[index] = self._usual_form(word)
         return cased
 
     def restore(self, words: Sequence[str]) -> list[str]:
-        """The words, with a capital at the start of each sentence. One such as `iPhone` stays as it is."""
+        """Give a capital to the first word of each sentence. A word such as `iPhone` stays as it is."""
         return [
-            self._capitalized(word) if place is _Place.FIRST and _ORDINARY_WORD.fullmatch(word) else word
-            for word, place in zip(_checked(words), _places(words), strict=True)
+            self._capitalized(word)
+            if position is _Position.FIRST and _ORDINARY_WORD.fullmatch(word)
+            else word
+            for word, position in zip(_checked(words), _positions(words), strict=True)
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data for JSON. The same sentences, in any order, give the same data."""
-        return {
-            "format": _FORMAT,
-            "language": self.language,
-            "forms": list(self._forms),
-            "names": sorted(map(list, self._names)),
-        }
+        """Return plain data for JSON. The same sentences, in any order, give the same data."""
+        names = sorted(map(list, self._names))
+        return {"format": _FORMAT, "language": self.language, "forms": list(self._forms), "names": names}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Truecaser:
-        """The truecaser whose `to_dict` gave this."""
+        """Rebuild a truecaser from what its `to_dict` returned."""
         match data:
             case {"format": int(version)}:
                 check_version("The truecaser", version, _FORMAT)
         match data:
-            case {
-                "format": int(),
-                "language": str() | None as language,
-                "forms": forms,
-                "names": list(names),
-            }:
+            case {"format": int(), "language": str() | None as tag, "forms": forms, "names": list(names)}:
                 if _is_words(forms) and all(_is_words(name) and len(name) == 2 for name in names):
-                    return cls(forms, map(tuple, names), language)
+                    return cls(forms, map(tuple, names), tag)
         raise ModelError("This is not a saved truecaser, or it is damaged. Train it again.")
 
     def _first_word(self, word: str, following: str) -> str:
@@ -117,10 +110,7 @@ class Truecaser:
         return word if has_own_case or (word, following) in self._names else self._usual_form(word)
 
     def _usual_form(self, word: str) -> str:
-        return self._usual.get(self._lower(word), word)
-
-    def _lower(self, word: str) -> str:
-        return lower(word, self._base)
+        return self._usual.get(lower(word, self._base), word)
 
     def _capitalized(self, word: str) -> str:
         if self._base in DOTTED_I and word.startswith("i"):
@@ -130,29 +120,29 @@ class Truecaser:
         return word[0].title() + word[1:]
 
 
-def _places(words: Sequence[str]) -> Iterator[_Place]:
-    """The place of each word. A mark is always inside."""
-    place = _Place.FIRST
+def _positions(words: Sequence[str]) -> Iterator[_Position]:
+    """Yield the position of each word in its sentence. Punctuation always counts as inside."""
+    position = _Position.FIRST
     previous = ""
     for word in words:
         if word.isalnum() or _ALPHANUMERIC.search(word):
-            yield place
-            place = _Place.INSIDE
+            yield position
+            position = _Position.INSIDE
         else:
-            yield _Place.INSIDE
+            yield _Position.INSIDE
             if word in _STOPS:
-                place = _Place.FIRST
+                position = _Position.FIRST
             elif word in _CLOSING and previous in ("?", "!"):
-                place = _Place.UNSURE  # "Why?" he asked.
+                position = _Position.UNSURE  # "Why?" he asked.
             elif word in (",", ";"):
-                place = _Place.INSIDE
-            elif word in _MAY_INTRODUCE and place is _Place.INSIDE:
-                place = _Place.UNSURE
+                position = _Position.INSIDE
+            elif word in _MAY_INTRODUCE and position is _Position.INSIDE:
+                position = _Position.UNSURE
         previous = word
 
 
 def _is_headline(words: Sequence[str]) -> bool:
-    """Whether every word has a capital, which then says nothing about any of them."""
+    """Tell whether every word has a capital, which then says nothing about any of them."""
     if any(word[:1].islower() for word in words):
         return False
     return sum(word[:1].isupper() for word in words) >= _SHORTEST_HEADLINE

@@ -5,7 +5,7 @@ joined only where some of them also stop in mid-sentence, so lists, verse and on
 """
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import regex
 
 from xindaya.core.types import Span
 from xindaya.text.edits import Edit, Rewrite
-from xindaya.text.line_joining import WORD_WITH_HYPHENS, is_unspaced, junction
+from xindaya.text.english_words import is_english_word
 from xindaya.text.words import CJK, CJK_CHARACTER
 
 # Widths are in columns, of which a Han character takes two.
@@ -55,6 +55,16 @@ _NOT_PROSE = regex.compile(
     r"^(?:#|\$ |[\w.]++ = )|\t|\||\S {4,}\S|\S {3}\S.* {3}\S|[{}]\Z|\);\Z|(?:\. ?){5}|^[^\p{L}\d]{3,}\Z"
 )
 
+# What stands where two lines meet: a space, nothing, or a word without its hyphen.
+_HYPHENATED = regex.compile(r"(?r)(?P<chain>-)?(?P<stem>\p{L}++)[-‐]")
+_LETTERS = regex.compile(r"\p{L}++(?P<chain>-\p{L})?")
+_AFTER_A_SUSPENDED_HYPHEN = regex.compile(r"(?:and|or|und|oder) |to \S*-")
+_CLOSES_UP = regex.compile(r"(?r)\S[-‐—–]|[\w:]/+|://\S*[=?&_%#]")
+_PREFIXES = frozenset({"anti", "co", "ex", "multi", "non", "self", "semi"})
+_ADDRESS = regex.compile(r"://|www\.|@")
+_ENDS_LATIN, _STARTS_LATIN = regex.compile(r"[!-~\p{Latin}]"), regex.compile(r"[\p{Latin}\d]")
+_WORD_WITH_HYPHENS = regex.compile(rf"(?V1)[\p{{L}}--[{CJK}]]++(?:-\p{{L}}++)*+")
+
 
 class _Line(NamedTuple):
     text: str
@@ -63,10 +73,10 @@ class _Line(NamedTuple):
     """How many `>` an e-mail's reply has put before it."""
     indent: int
     width: int
-    """With its indent."""
+    """The width in columns, with the indent."""
     is_prose: bool
     is_closed: bool
-    """It ends as a sentence does."""
+    """Whether it ends as a sentence does."""
 
 
 class _Break(NamedTuple):
@@ -111,19 +121,18 @@ def _blocks(text: str) -> Iterator[list[_Line]]:
 
 
 def _breaks(block: Sequence[_Line]) -> list[_Break]:
+    """Judge each line break of a block: whether its line is full, and whether it falls in mid-sentence."""
     is_mid_sentence = [_is_mid_sentence(line, following) for line, following in pairwise(block)]
-    has_sentences = _LINES_FOR_A_SENTENCE * sum(bool(_SENTENCE_END.search(one.text)) for one in block) > len(
-        block
-    )
+    stops = sum(bool(_SENTENCE_END.search(one.text)) for one in block)
+    has_sentences = _LINES_FOR_A_SENTENCE * stops > len(block)
     is_doubled = [has_sentences and _is_doubled(index, block, is_mid_sentence) for index in range(len(block))]
     # An address cannot be wrapped, so it says nothing of the margin.
     widths = [
         0 if doubled or not line.is_prose or _first_word(line) == line.text else line.width
         for line, doubled in zip(block, is_doubled, strict=True)
     ]
-    is_verse = (
-        len(block) > 2 and max(widths) < _WIDER_THAN_VERSE and all(one.text[0].isupper() for one in block)
-    )
+    has_capitals = all(one.text[0].isupper() for one in block)
+    is_verse = has_capitals and len(block) > 2 and max(widths) < _WIDER_THAN_VERSE
     # One dash or number at a line's start may be chance, where two make a list.
     is_list = sum(bool(_LABEL.match(line.text)) for line in block) > 1
     breaks = []
@@ -152,7 +161,7 @@ def _is_doubled(index: int, block: Sequence[_Line], is_mid_sentence: Sequence[bo
     near = zip(block[_around(index)], is_mid_sentence[_around(index)], strict=False)
     widths = sorted(line.width for line, is_cut in near if is_cut and line.width >= _NARROWEST)
     margin = next((wider for narrower, wider in pairwise(widths) if narrower > _FULL_IF_UNSPACED * wider), 0)
-    return bool(margin) and block[index].width > _DOUBLED * margin and not is_unspaced(block[index].text)
+    return bool(margin) and block[index].width > _DOUBLED * margin and not _is_unspaced(block[index].text)
 
 
 def _may_run_on(line: _Line, following: _Line, *, is_list: bool) -> bool:
@@ -190,9 +199,8 @@ def _has_clauses(line: _Line, following: _Line) -> bool:
 
 def _has_han(line: _Line) -> bool:
     """Tell Chinese, even a line that is mostly a Latin name, from English that cites a Chinese one."""
-    return is_unspaced(line.text) or (
-        bool(CJK_CHARACTER.search(line.text)) and not _PLAIN_WORDS.search(line.text)
-    )
+    text = line.text
+    return _is_unspaced(text) or bool(CJK_CHARACTER.search(text) and not _PLAIN_WORDS.search(text))
 
 
 def _first_word(line: _Line) -> str:
@@ -208,20 +216,20 @@ def _is_mid_sentence(line: _Line, following: _Line) -> bool:
     if _has_han(line):
         return bool(CJK_CHARACTER.search(following.text))
     first = following.text.lstrip("([“‘\"'")[:1]
-    if _NEEDS_MORE.match(line.text) or (
-        first.isalpha() and not first.isupper() and not CJK_CHARACTER.match(first)
-    ):
+    is_lower_case = first.isalpha() and not first.isupper() and not CJK_CHARACTER.match(first)
+    if is_lower_case or _NEEDS_MORE.match(line.text):
         return True
     # The next word may be a name or a German noun. Only length and commas tell this from a title.
     return not is_narrow and bool(_LOWER_CASE_WORD.match(line.text) and _ANY_STOP.search(line.text))
 
 
 def _full_runs(breaks: Sequence[_Break]) -> list[list[_Break]]:
-    """Return the breaks of each paragraph that there may be."""
+    """Group the breaks after full lines into runs, each of which may be a wrapped paragraph."""
     return [list(run) for is_full, run in groupby(breaks, lambda one: one.is_full) if is_full]
 
 
 def _plainly_wrapped(breaks: Sequence[_Break]) -> list[list[_Break]]:
+    """Return the runs of breaks that show wrapping by themselves, without help from other paragraphs."""
     runs = [run for run in _full_runs(breaks) if _shows_wrapping(run)]
     signs = sum(one.is_mid_sentence for run in runs for one in run)
     # Among many sentences, each on its own line, a few lack their stops by chance.
@@ -246,7 +254,7 @@ def _shows_wrapping(run: Sequence[_Break]) -> bool:
         return True
     # Chinese has no capitals, so a title looks like the start of a sentence, but for its lack of commas.
     (line,) = signs
-    is_title = is_unspaced(line.text) and line.width < _WIDER_THAN_VERSE and not _ANY_STOP.search(line.text)
+    is_title = _is_unspaced(line.text) and line.width < _WIDER_THAN_VERSE and not _ANY_STOP.search(line.text)
     return line.width >= _NARROWEST_FOR_ONE_BREAK and not is_title
 
 
@@ -281,11 +289,11 @@ def _reaches(one: _Break, margin: int) -> bool:
 def _words_of(text: str) -> set[str]:
     """Collect the words that no line's end has broken."""
     whole = regex.sub(r"(?<!\p{L})\p{L}++[-‐\xad][^\S\r\n]*+[\r\n][\s>]*+\p{L}++", " ", text)
-    return set(WORD_WITH_HYPHENS.findall(whole.lower()))
+    return set(_WORD_WITH_HYPHENS.findall(whole.lower()))
 
 
 def _edit(line: _Line, following: _Line, words: set[str]) -> Edit:
-    dropped, between = junction(line.text, following.text, words)
+    dropped, between = _junction(line.text, following.text, words)
     return Edit(Span(line.start + len(line.text) - dropped, following.start), between)
 
 
@@ -293,5 +301,50 @@ def _columns(text: str) -> int:
     if text.isascii():
         return len(text)
     # Quotation marks and dashes are wide among Han characters only.
-    wide = ("W", "F", "A") if is_unspaced(text) else ("W", "F")
+    wide = ("W", "F", "A") if _is_unspaced(text) else ("W", "F")
     return len(text) + sum(unicodedata.east_asian_width(character) in wide for character in text)
+
+
+def _junction(line: str, following: str, words: Container[str]) -> tuple[int, str]:
+    """Return how many characters to drop from the line's end, and what to put before the following line.
+
+    `words` are those of the whole text, in lower case. They show how its author spells a compound.
+    """
+    if line.endswith("\xad"):
+        return 1, ""
+    if (broken := _HYPHENATED.match(line)) and not _ADDRESS.search(line.rpartition(" ")[2]):
+        if _AFTER_A_SUSPENDED_HYPHEN.match(following):
+            return 0, " "
+        return int(_is_one_word(broken, following, words)), ""
+    if _CLOSES_UP.match(line):
+        return 0, ""
+    if _is_unspaced(line + following):
+        is_between_words = _ENDS_LATIN.match(line[-1]) and _STARTS_LATIN.match(following)
+        is_in_a_number = line[-1] in "0123456789.," and following[0].isdigit()
+        return 0, " " if is_between_words and not is_in_a_number else ""
+    return 0, "" if CJK_CHARACTER.match(line[-1]) and CJK_CHARACTER.match(following) else " "
+
+
+def _is_unspaced(text: str) -> bool:
+    """Tell whether a text is Chinese or Japanese, even with many Latin words."""
+    return not text.isascii() and 5 * len(CJK_CHARACTER.findall(text)) > len(text)
+
+
+def _is_one_word(broken: "regex.Match[str]", following: str, words: Container[str]) -> bool:
+    """Tell `trans-lation`, which a typesetter broke, from `well-known`."""
+    rest = _LETTERS.match(following)
+    if not rest or CJK_CHARACTER.match(following) or following[0].isupper() != broken["stem"].isupper():
+        return False
+    first, second = broken["stem"].lower(), rest[0].partition("-")[0].lower()
+    if f"{first}-{second}" in words:
+        return False
+    if first + second in words or is_english_word(first + second):
+        return True
+    # Typesetters leave two letters at least, and do not break a word that has a hyphen of its own.
+    if broken["chain"] or rest["chain"] or min(len(first), len(second)) < 2:
+        return False
+    return not (_is_whole(first, words) and _is_whole(second, words))
+
+
+def _is_whole(half: str, words: Container[str]) -> bool:
+    return half in _PREFIXES or half in words or (len(half) > 2 and is_english_word(half))

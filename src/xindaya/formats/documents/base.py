@@ -4,7 +4,7 @@ A format parses its file in `__init__`, lists a `TextFragment` for each piece of
 `render`. This one translates the values of `name=value` lines:
 
     class Pairs(Document):
-        def __init__(self, request: Request) -> None:
+        def __init__(self, request: DocumentInput) -> None:
             super().__init__(request)
             for number, line in enumerate(request.text().splitlines(), 1):
                 name, _, value = line.partition("=")
@@ -18,7 +18,7 @@ A format parses its file in `__init__`, lists a `TextFragment` for each piece of
 Who owns what:
 
 - The format owns the syntax: it parses, escapes what an engine wrote, and keeps all other bytes. It reads
-  nothing but its `Request`, and writes no file.
+  nothing but its `DocumentInput`, and writes no file.
 - `TextFragment` owns inline markup: it hides the codes from the pipeline, and puts them back.
 - `Document` owns the keys, which it makes unique, and gives each `render` a parse that nothing has changed.
 - The pipeline owns sentences, the glossary, the memory and the engine, and sees only `TextUnit`s.

@@ -79,9 +79,7 @@ def value_of(numeral: str) -> Decimal | None:
     numeral = re.sub("(?<=.)万万", "亿", re.sub("[ 多余]", "", numeral))
     if decimal := re.fullmatch(rf"([^点]+)点({_DIGIT}+)([万亿]*)", numeral):
         whole = value_of(decimal[1])
-        if whole is None:
-            return None
-        return value_of(f"{whole}.{_as_digits(decimal[2])}{decimal[3]}")
+        return None if whole is None else value_of(f"{whole}.{_as_digits(decimal[2])}{decimal[3]}")
     for word, scale in _SCALES.items():
         if word in numeral:
             before, _, after = numeral.rpartition(word)
@@ -165,11 +163,7 @@ def _longest_number(text: str, run: Span, decimal_mark: str | None) -> Number:
 
 def _can_end(numeral: str, text: str, end: int) -> bool:
     """Tell whether a numeral can end at a place, or has taken in a part of what follows it."""
-    if (
-        numeral[-1] in " 多余点"
-        or re.search(r"\d ?十$| [\d.,]+$", numeral)
-        or re.match(r"\d\d", text[end - 1 : end + 1])
-    ):
+    if re.search(r"[ 多余点]$|\d ?十$| [\d.,]+$", numeral) or re.match(r"\d\d", text[end - 1 : end + 1]):
         return False
     if not numeral[0].isdigit() and numeral[-1].isdigit():
         return False  # 每一百万15起 is 15 in a million.
@@ -254,11 +248,8 @@ def _with_following(number: Number, following: Number | None, text: str) -> Numb
         if number.value in (100, 1000) and len(number.span.of(text)) == 1:
             return replace(following.as_percent(int(number.value)), span=span)
         return fraction(span, following.value, number.value)
-    if (
-        between in ("元", "圆", "块")
-        and following.value < 10
-        and re.match("[角毛]|$|[。，]", text[span.end :][:1])
-    ):
+    ends_amount = re.match("[角毛]|$|[。，]", text[span.end : span.end + 1])
+    if between in ("元", "圆", "块") and following.value < 10 and ends_amount:
         total = number.value + following.value / 10
         cents = re.match(rf"[角毛]({_DIGIT}|\d)分", text[span.end :][:3])
         total += (value_of(cents[1]) or 0) / Decimal(100) if cents else 0
@@ -275,11 +266,8 @@ def _in_context(number: Number, text: str) -> Number:
     if value is None:
         return number
     before, after = text[max(0, start - 3) : start].rstrip(), text[end : end + 5].lstrip()
-    if (
-        (tenths := _TENTHS.match(text, end))
-        and 0 < value <= 10
-        and not before.endswith(("第", "之", "这", "唯"))
-    ):
+    tenths = _TENTHS.match(text, end)
+    if tenths and 0 < value <= 10 and not before.endswith(("第", "之", "这", "唯")):
         extra = Decimal(5 if tenths[1] == "半" else DIGIT_VALUES.get(tenths[1], 0)) / 100
         ratio = number.as_percent(10).over(start, tenths.end())
         ratio = replace(ratio, value=value / 10 + extra, parts=(), is_certain=not after.startswith("成不"))

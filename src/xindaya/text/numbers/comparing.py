@@ -5,17 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
-from typing import NamedTuple
 
 from xindaya.core.languages import base
 from xindaya.text.edits import Edit
-from xindaya.text.numbers.currencies import are_different
 from xindaya.text.numbers.digits import DECIMAL_MARKS, LANGUAGES_WITH_SCALES, SCALES
 from xindaya.text.numbers.finding import LANGUAGES_WITH_WORDS, find_numbers
 from xindaya.text.numbers.number import Number
-from xindaya.text.numbers.spelling import can_spell, has_word_for, spelt
-from xindaya.text.numbers.units import are_same_measure
-from xindaya.text.numbers.writing import written
+from xindaya.text.numbers.units import are_same_measure, currencies_differ
+from xindaya.text.numbers.writing import can_spell, has_word_for, spelt, written
 
 _CLOCK = re.compile(
     r"\d ?[ap]\.?m\b|\d ?(?:h|Uhr|heures?)\b|\d[:h]\d\d"
@@ -46,9 +43,8 @@ def replaced_ones(source: str, target: str, source_language: str, target_languag
 
     A translation may leave these words out, so `lost_numbers` does not ask for them.
     """
-    ones = [
-        one for one in find_numbers(source, source_language) if one.span.of(source).lower() in ("one", "一")
-    ]
+    numbers = find_numbers(source, source_language)
+    ones = [one for one in numbers if one.span.of(source).lower() in ("one", "一")]
     if len(ones) != 1 or any(number.value == 1 for number in find_numbers(target, target_language)):
         return []
     added = lost_numbers(target, source, target_language, source_language)
@@ -65,12 +61,9 @@ def idiom_edits(source: str, target: str, source_language: str, target_language:
     return list(_Comparison(source, target, source_language, target_language).edits())
 
 
-class _Pair(NamedTuple):
-    wanted: Number
-    found: Number
-
-
 class _Comparison:
+    """The numbers of a source, each paired with the number of a target that has its value, if one does."""
+
     def __init__(self, source: str, target: str, source_language: str, target_language: str) -> None:
         self._source, self._target = source, target
         self._languages = base(source_language), base(target_language)
@@ -78,7 +71,7 @@ class _Comparison:
         self._numbers = numbers = find_numbers(source, source_language)
         self._wanted = [number for number in numbers if number.is_certain]
         self._found = find_numbers(target, target_language, is_source=False) if self._wanted else ()
-        self._pairs, self._unmatched = list[_Pair](), list[Number]()
+        self._pairs, self._unmatched = list[tuple[Number, Number]](), list[Number]()
         self._unclaimed = list(self._found)
         if not self._wanted:
             return
@@ -86,12 +79,12 @@ class _Comparison:
         for number in sorted(numbers, key=lambda one: (not one.is_certain, one.is_in_words)):
             if match := self._unclaimed_with_value(number):
                 self._unclaimed.remove(match)
-                self._pairs.append(_Pair(number, match))
+                self._pairs.append((number, match))
             elif number.is_certain:
                 self._unmatched.append(number)
 
     def _unclaimed_with_value(self, number: Number) -> Number | None:
-        """Return the likest number with this value: 7月 takes "July", and leaves the 7 for the day."""
+        """Return the most similar number with this value: 7月 takes "July", and leaves the 7 for the day."""
         others = []
         for other in self._unclaimed:
             if self._has_value(number, other):
@@ -121,28 +114,20 @@ class _Comparison:
             return target in _FOREIGN_SCALES and bool(_FOREIGN_SCALES[target].search(text))
         swaps_marks = {DECIMAL_MARKS.get(source), DECIMAL_MARKS.get(target)} == {".", ","}
         is_copied = text == wanted.span.of(self._source) and not found.currency
-        return (
-            swaps_marks
-            and is_copied
-            and bool(re.fullmatch(rf"[1-9]\d{{0,2}}[{DECIMAL_MARKS[target]}]\d{{3}}", text))
-        )
+        thousands = rf"[1-9]\d{{0,2}}[{DECIMAL_MARKS.get(target)}]\d{{3}}"
+        return swaps_marks and is_copied and bool(re.fullmatch(thousands, text))
 
     def _has_value(self, number: Number, other: Number) -> bool:
-        if number.is_negative != other.is_negative or are_different(
-            number, other, (self._source, self._target)
-        ):
+        texts = self._source, self._target
+        if number.is_negative != other.is_negative or currencies_differ(number, other, texts):
             return False
-        if (is_same := are_same_measure(number, other, (self._source, self._target))) is not None:
+        if (is_same := are_same_measure(number, other, texts)) is not None:
             return is_same
         if number.value is None and number.parts and number.parts == other.parts:
             return True
         if "magnitude" in (number.kind, other.kind):
             return _has_size(number, other)
-        if (
-            other.kind == "month"
-            and other.span.of(self._target).isalpha()
-            and other.span.of(self._target).isascii()
-        ):
+        if other.kind == "month" and (name := other.span.of(self._target)).isalpha() and name.isascii():
             return number.kind == "month" and number.value == other.value
         if number.kind == "discount" and self._reads_words:
             return self._is_same_discount(number, other)
@@ -163,7 +148,7 @@ class _Comparison:
         return False
 
     def _is_same_discount(self, number: Number, other: Number) -> bool:
-        """八折 is "20% off" or "80% of the price". It is neither "80% off" nor a bare "20%"."""
+        """Compare a discount: 八折 is "20% off" or "80% of the price", but not "80% off" or "20%"."""
         if other.kind == "discount":
             return number.value == other.value
         if number.parts[0] in other.readings and _SHARE_PAID.match(self._target, other.span.end):
@@ -172,13 +157,11 @@ class _Comparison:
         return number.value in other.readings and bool(is_cut)
 
     def _is_said_otherwise(self, number: Number) -> bool:
+        """Tell whether the target says an unpaired number in some other way."""
         if self._has_parts(number) or self._is_in_date(number):
             return True
-        if (
-            number.is_in_words
-            and not self._reads_words
-            and number.span.of(self._source).lower() in self._target.lower()
-        ):
+        is_unreadable = number.is_in_words and not self._reads_words
+        if is_unreadable and number.span.of(self._source).lower() in self._target.lower():
             return True  # It was copied, which is another fault.
         # Where another number has taken its place, it has not been spelt out, or said once for twice.
         if any(other.is_certain and not other.is_in_words for other in self._unclaimed):
@@ -188,15 +171,11 @@ class _Comparison:
         return not self._reads_words and self._may_be_spelt(number)
 
     def _has_parts(self, number: Number) -> bool:
-        """Times, dates and versions keep their parts and change their separators: 10:30 is 10 h 30."""
+        """Tell whether the target has the parts of a time, a date or a version: 10:30 is 10 h 30."""
         if number.is_negative or number.scale > 1 or number.kind in ("percent", "discount", "magnitude"):
             return False
-        if (
-            number.currency
-            and number.kind == "cardinal"
-            and number.is_in_words
-            and not _SMALL_CHANGE.search(self._target)
-        ):
+        is_spelt_amount = number.currency and number.kind == "cardinal" and number.is_in_words
+        if is_spelt_amount and not _SMALL_CHANGE.search(self._target):
             return False
         if number.kind == "fraction" and any(other.kind == "fraction" for other in self._unclaimed):
             return False

@@ -7,8 +7,8 @@ from decimal import Decimal
 from math import prod
 
 from xindaya.core.types import Span
-from xindaya.text.numbers.currencies import sign_before
 from xindaya.text.numbers.number import Number
+from xindaya.text.numbers.units import sign_before
 
 DECIMAL_MARKS = {
     **dict.fromkeys("en he hi ja ko th zh".split(), "."),
@@ -32,7 +32,7 @@ _POWERS_OF_TEN = {
 }
 SCALES = {word: 10**power for power, words in _POWERS_OF_TEN.items() for word in words.split()}
 _LONG_SCALE = {"billion": 10**12, "billions": 10**12}
-"""In German and French, a billion is a million million."""
+"""The long scale of German and French, in which a billion is a million million."""
 # Metres, kilobytes, 千克, miles: after a number, these need not multiply it.
 _ALSO_UNITS = frozenset("m k b md mil mille mill 千 百 兆 조".split())
 _COUNTED = re.compile(
@@ -63,9 +63,7 @@ def numbers_in_digits(text: str, language: str, decimal_mark: str | None) -> Ite
         yield _scaled(read_digits(match[0], Span(*match.span()), decimal_mark), text, language)
     for match in _VULGAR_FRACTION.finditer(text):
         value = int(match[1] or 0) + Decimal(str(unicodedata.numeric(match[2])))
-        parts = tuple(
-            map(Decimal, re.findall(r"\d+", f"{match[1] or ''} {unicodedata.normalize('NFKC', match[2])}"))
-        )
+        parts = _parts(f"{match[1] or ''} {unicodedata.normalize('NFKC', match[2])}")
         yield Number(Span(*match.span()), value, frozenset([value]), parts=parts, is_certain=False)
 
 
@@ -83,10 +81,14 @@ def read_digits(written: str, span: Span, decimal_mark: str | None) -> Number:
             readings.append(decimal)
         elif halves[2] == decimal_mark:
             readings = [decimal]
-    parts = () if digits.isdecimal() else tuple(map(Decimal, re.findall(r"\d+", digits)))
+    parts = () if digits.isdecimal() else _parts(digits)
     if not readings and (duration := re.fullmatch(r"(\d+):(\d\d\.\d+)", digits)):
         parts = (Decimal(duration[1]), Decimal(duration[2]))
     return Number(span, readings[0] if readings else None, frozenset(readings), parts=parts)
+
+
+def _parts(digits: str) -> tuple[Decimal, ...]:
+    return tuple(map(Decimal, re.findall(r"\d+", digits)))
 
 
 def _scaled(number: Number, text: str, language: str) -> Number:
@@ -105,9 +107,8 @@ def _scaled(number: Number, text: str, language: str) -> Number:
     scaled = number.times(scale)
     if len(words) == 1 and words[0].lower() in _ALSO_UNITS and not sign_before(text, number.span.start):
         # 3M is also a company.
-        counted = (
-            _COUNTED_IN_MILLIONS if words[0] == "m" or (words[0] == "M" and number.value == 3) else _COUNTED
-        )
+        is_doubtful = words[0] == "m" or (words[0] == "M" and number.value == 3)
+        counted = _COUNTED_IN_MILLIONS if is_doubtful else _COUNTED
         is_count = language == "en" and words[0] in ("k", "m", "M") and counted.match(text, end)
         # "100m sprints" and "4K screens" are no counts, though "20k users" and "2.5m viewers" are.
         if not is_count or (words[0] == "m" and number.value >= 50):

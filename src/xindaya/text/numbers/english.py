@@ -120,9 +120,7 @@ def read_cardinal(words: Sequence[str]) -> tuple[Decimal, int]:
             group, last_scale = Decimal(0), scale
         elif words[0][0].isdigit():
             break  # "1.7 million four years ago"
-        elif value is not None and (
-            after_scale or (group % 100 >= 20 and group % 10 == 0 and 0 < value < 10)
-        ):
+        elif value is not None and (after_scale or (_takes_units(group) and 0 < value < 10)):
             if index and following == "hundred" and group:
                 break
             group += value
@@ -135,6 +133,11 @@ def read_cardinal(words: Sequence[str]) -> tuple[Decimal, int]:
             break
         length, after_scale = index + 1, bool(scale)
     return total + group, length
+
+
+def _takes_units(value: Decimal) -> bool:
+    """Tell whether a number ends in a word such as "twenty", which a word for units may follow."""
+    return value % 100 >= 20 and value % 10 == 0
 
 
 def _number_at(run: Sequence[re.Match[str]], text: str) -> tuple[Number | None, int]:
@@ -152,10 +155,8 @@ def _number_at(run: Sequence[re.Match[str]], text: str) -> tuple[Number | None, 
         return part.also(1, *_LOOSE_WORDS.get(words[1], (_DENOMINATORS[words[1]],))), 2
     if not length:
         return _single_word(run[0]), 1
-    if value % 100 >= 20 and value % 10 == 0 and ORDINALS.get(following, 10) < 10:
-        ordinal = Number.in_words(
-            span(length + 1), value + ORDINALS[following], kind="ordinal", is_certain=True
-        )
+    if _takes_units(value) and (units := ORDINALS.get(following, 10)) < 10:
+        ordinal = Number.in_words(span(length + 1), value + units, kind="ordinal", is_certain=True)
         # "a thirty-second wait"
         return ordinal.also(value) if following == "second" else ordinal, length + 1
     denominator = _DENOMINATORS.get(following.removesuffix("s"), 0)

@@ -11,16 +11,16 @@ import regex
 from xindaya.core.languages import base
 from xindaya.core.types import Span
 from xindaya.text.numbers.chinese import chinese_numbers
-from xindaya.text.numbers.currencies import sign_before, with_currency
 from xindaya.text.numbers.digits import DECIMAL_MARKS, numbers_in_digits
 from xindaya.text.numbers.english import CARDINALS, english_numbers, with_multiples
 from xindaya.text.numbers.number import Number, fraction
+from xindaya.text.numbers.units import sign_before, with_currency
 
 LANGUAGES_WITH_WORDS = frozenset(["en", "zh"])
 """The languages whose numbers are read in words too."""
 
 _LARGEST = 10**24
-"""Decimal arithmetic fails not far above this, so a larger number is kept as it is written."""
+"""The limit above which a number is kept as it is written, since decimal arithmetic would soon fail."""
 
 _MINUS = regex.compile(
     r"""(?r)(?<![^\s(\[=:：（，「“"\p{Han}])(?<![\d一二两三四五六七八九十] ?[%°\p{Han}]? ?)[-−–－]\p{Sc}?"""
@@ -68,7 +68,7 @@ def find_numbers(text: str, language: str, *, is_source: bool = True) -> tuple[N
 
 
 def _apart(numbers: Iterable[Number]) -> list[Number]:
-    """Of numbers that overlap, keep the one that starts first, or else the longer."""
+    """Drop overlapping numbers, keeping the one that starts first, or else the longer."""
     kept: list[Number] = []
     for number in sorted(numbers, key=lambda one: (one.span.start, -one.span.end)):
         if not kept or kept[-1].span.end <= number.span.start:
@@ -100,11 +100,8 @@ def _with_signs(number: Number, text: str, language: str) -> Number:
     """Take in a minus sign, a per cent sign, an ordinal's ending and the "off" of a discount."""
     start, end = number.span
     is_numeral = not number.is_in_words or number.is_certain or number.span.of(text).lower() in ("one", "一")
-    if (
-        language in LANGUAGES_WITH_WORDS
-        and not number.is_in_words
-        and (nth := _ORDINAL_ENDING.match(text, end))
-    ):
+    may_be_ordinal = language in LANGUAGES_WITH_WORDS and not number.is_in_words
+    if may_be_ordinal and (nth := _ORDINAL_ENDING.match(text, end)):
         return replace(number.over(start, nth.end()), kind="ordinal") if number.value else number
     if not is_numeral or number.kind not in ("cardinal", "percent"):
         return number
@@ -146,11 +143,8 @@ def _in_range(first: Number, second: Number, text: str, *, is_source: bool) -> N
         shared = first.as_percent(100 if "成" not in second.span.of(text) else 10)
         return first.also(*shared.readings)
     # A range may fall, as in "8 to 5 million", but "500 to 1 million" starts at five hundred.
-    if (
-        second.scale == 1
-        or first.value * second.scale > 3 * second.value
-        or first.value == second.value / second.scale
-    ):
+    falls_far = first.value * second.scale > 3 * second.value
+    if second.scale == 1 or falls_far or first.value == second.value / second.scale:
         return first
     shared = replace(first.times(second.scale), scale=second.scale, is_certain=True)
     # "from 3 to 500 million" may well start at three.

@@ -18,8 +18,8 @@ class Number:
 
     span: Span
     value: Decimal | None
-    """Its likeliest value. A percentage is a ratio, and so is a discount: 0.2 for both `20% off` and 八折.
-    None for a date, a time or a version."""
+    """The likeliest value. A percentage is a ratio, and so is a discount: 0.2 for both `20% off` and 八折.
+    A date, a time or a version has none."""
     readings: frozenset[Decimal]
     """Every value that it can stand for: `5m` is 5 metres or 5 million."""
     kind: Kind = "cardinal"
@@ -30,9 +30,9 @@ class Number:
     is_negative: bool = False
     is_in_words: bool = False
     is_certain: bool = True
-    """False where a good translation may have no such number, as with `one`, `May` or the 十 of 十分."""
+    """Whether every good translation has it. It need not have `one`, `May` or the 十 of 十分."""
     is_lower_bound: bool = False
-    """It says "more than" inside itself, as 30多万 does."""
+    """Whether it says "more than" inside itself, as 30多万 does."""
     currency: str = ""
     """The ISO 4217 code, if its span includes a currency's sign or name."""
 
@@ -73,7 +73,6 @@ def with_half(number: Number, whole: Decimal, text: str) -> Number:
 def fraction(span: Span, numerator: Decimal, denominator: Decimal, *, is_certain: bool = True) -> Number:
     """Make a fraction, which a translation may also give as the nearest whole percentage."""
     ratio = numerator / denominator
-    number = Number.in_words(
-        span, ratio, Decimal(round(100 * ratio)) / 100, kind="fraction", is_certain=is_certain
-    )
+    rounded = Decimal(round(100 * ratio)) / 100
+    number = Number.in_words(span, ratio, rounded, kind="fraction", is_certain=is_certain)
     return replace(number, parts=(numerator, denominator))

@@ -31,11 +31,10 @@ from xindaya.formats.documents.catalogues.plurals import (
 )
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
 from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment, plain_text
-from xindaya.text.delimiters import space_edits
 from xindaya.text.edits import Rewrite
 from xindaya.text.icu import find_choices
 from xindaya.text.plural_rules import plural_rule
-from xindaya.text.protected import is_code
+from xindaya.text.protected import is_code, space_edits
 from xindaya.text.syntax import Level
 from xindaya.text.words import LETTER
 

@@ -28,7 +28,7 @@ class Kind(NamedTuple):
     signs: str
     """Characters of which each match holds one, so that other texts are skipped. Empty to search all."""
     pattern: str
-    """A pattern for the `regex` module. Where it has a group `text`, that is language, and the rest is syntax."""
+    """A pattern for the `regex` module. A group named `text` is language, and the rest is syntax."""
 
 
 def _between(start: str, end: str, inside: str = r"[\s\S]") -> str:

@@ -36,7 +36,7 @@ STORED = {
     "glossaries-v1": ("7e695892bf75ec19", "test_the_stored_format_and_damage_to_it"),
     "hinted-v1": ("9d469a08a22ce335", "test_a_model_with_hints_in_version_1_still_opens"),
     "memory-v2": ("71c625e942343223", "test_an_index_in_plain_text_is_deleted"),
-    "memory-v3": ("0ff30b5d12e477f2", "test_an_index_of_an_earlier_version_goes_with_its_file"),
+    "memory-v3": ("0ff30b5d12e477f2", "test_an_index_of_an_earlier_version_is_replaced"),
     "memory-v4": ("a3cb24604fcff952", "test_a_kept_index_gives_its_matches"),
     "model-v1": ("67d71d3124988003", "test_a_model_folder_of_format_version_1_opens_whole"),
     "neural-v1": ("39a0dcb3e41b3067", "test_version_1_models_open"),

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
@@ -33,7 +34,9 @@ def translate(
     memory: options.Memories = None,
     review: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Also write the segments to correct: .xlf, .xlsx, .csv, .tsv or .jsonl."),
+        Option(
+            metavar="FILE", help="Also write the sentences to correct: .xlf, .xlsx, .csv, .tsv or .jsonl."
+        ),
     ] = None,
     bilingual: Annotated[
         bool, Option("--bilingual", help="Put each translation beside its original.")
@@ -133,6 +136,7 @@ def translate(
             )
     if destination:
         log.info("Wrote %s. %s", destination, _counts(summary))
+        log.info("%s", _analysis(summary))
     if review:
         log.info("Correct the translations in %s, and give it as the last --memory.", review)
     if summary.failures:
@@ -173,6 +177,18 @@ def _check_places(
         check_output(format, destination)
     elif is_binary(format) and not json and sys.stdout.isatty():
         raise xindaya.UsageError(f"A terminal cannot show {format.upper()}. Name a file with -o.")
+
+
+def _analysis(summary: "xindaya.Summary") -> str:
+    """Count the sentences and their words by origin, as a CAT tool's analysis does."""
+    names = {"memory": "exact", "reused": "reused machine output", "fuzzy": "fuzzy", "new": "new"}
+
+    def counts(numbers: Mapping[str, int]) -> str:
+        parts = [f"{numbers[origin]:,} {name}" for origin, name in names.items() if numbers[origin]]
+        total = sum(numbers.values())
+        return f"{total:,} ({', '.join(parts)})" if total != numbers["new"] else f"{total:,}"
+
+    return f"Sentences: {counts(summary.sentences)}. Words: {counts(summary.words)}."
 
 
 def _counts(summary: "xindaya.Summary") -> str:

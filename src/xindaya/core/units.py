@@ -3,15 +3,21 @@
 The terms are XLIFF's. A unit is a paragraph, a cell or a message. It has a target for each of its sentences.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
-from xindaya.core.types import Match, Segment, Span, Translation
+from xindaya.core.types import Fault, Match, Segment, Span, Translation
 
 WINDOW_CHARACTERS = 1 << 16
+UNCONFIRMED = 0
+"""The `percent` of reused text that no person confirmed.
+
+Such a `Match` tells the stages to leave the text as it is. It is removed before any caller sees it.
+"""
 
 Kind = Literal["paragraph", "heading", "cell", "cue", "message", "line"]
 
@@ -34,6 +40,8 @@ class TextUnit:
     """What the file tells a translator about it: a `msgctxt`, a developer's comment, a speaker."""
     file: str = ""
     """Its file's path within the folder that is being translated, if one is."""
+    example_of: "TextUnit | None" = None
+    """The plural form that it spells out for an engine, as `2 files` does `%d files`."""
 
 
 def text_key(text: str) -> str:
@@ -49,9 +57,14 @@ class State(StrEnum):
     MACHINE = "machine"
     """An engine wrote it, and nobody has confirmed it."""
     NEEDS_REVIEW = "needs-review"
+    """Nobody has confirmed it, but a person may have edited it, so it is never translated again."""
     TRANSLATED = "translated"
     """A person wrote or confirmed it."""
     APPROVED = "approved"
+
+
+CONFIRMED = (State.TRANSLATED, State.APPROVED)
+"""The states of a person's work. Only text in these is ever called a match."""
 
 
 class Origin(NamedTuple):
@@ -60,7 +73,7 @@ class Origin(NamedTuple):
     kind: Literal["source", "engine", "memory"]
     """`source` is text that was carried over as it is."""
     name: str = ""
-    """The engine's name."""
+    """The engine's name, or `key` for a pair of the memory that was found by the unit's key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +102,11 @@ class TranslatedUnit(NamedTuple):
     targets: tuple[Target, ...]
     language: str | None
     """The source language, or None while no text has shown it."""
+
+    def target_at(self, fault: Fault) -> int:
+        """Return the index of the target that a warning is about. Between two sentences, it is the second."""
+        index = bisect_right(self.targets, fault.source.start, key=lambda target: target.source.end)
+        return min(index, len(self.targets) - 1)
 
 
 class Window(NamedTuple):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Fault, Link, Span
-from xindaya.core.units import State, text_key
+from xindaya.core.units import CONFIRMED, State, text_key
 
 FORMAT_VERSION = 2
 COLUMNS = ("where", "warnings", "matches", "key", "context", "state", "checksum")
@@ -29,7 +29,6 @@ _STATE_NAMES = {
 }
 STATES = {name: state for state, names in _STATE_NAMES.items() for name in names.split()}
 """Every name of a state: those of XLIFF 1.2 and 2, our own, and what a reviewer may type."""
-CONFIRMED = (State.TRANSLATED, State.APPROVED)
 
 # A checksum is the version, the state that the row was written with, and a hash of its target. With its
 # letters and hyphens, no spreadsheet takes it for a number or a date.
@@ -83,8 +82,8 @@ class Metadata(NamedTuple):
     is_edited: bool = False
     """Whether a person changed or confirmed the row after the checksum was written."""
     tags: tuple[Link, ...] = ()
-    warnings: str = ""
-    """The warnings of unconfirmed text, as `warnings_text` wrote them."""
+    warnings: str | None = None
+    """The warnings of an unedited row, as `warnings_text` wrote them, or None if they are not known."""
     memory: str = ""
     """The name of the review that the row was read from."""
 
@@ -151,7 +150,7 @@ def row_metadata(target: str, cells: Mapping[str, str], place: str) -> Metadata:
         stamp[0] if stamp else "",
         bool(stamp) and state in CONFIRMED and not (is_same_text and state == written),
         tuple(Link(Span(*tag[:2]), Span(*tag[2:])) for tag in offsets),
-        "" if state in CONFIRMED else cells.get("warnings", ""),
+        cells.get("warnings") if is_same_text else None,
     )
 
 

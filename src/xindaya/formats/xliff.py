@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import IO
 
 from xindaya.core.types import Link, Span
-from xindaya.core.units import State
+from xindaya.core.units import CONFIRMED, State
 from xindaya.formats.plain import File, name_of, write_lines
-from xindaya.formats.review import CONFIRMED, STATES, Metadata, ReviewRow, has_checksum, row_metadata
+from xindaya.formats.review import STATES, Metadata, ReviewRow, has_checksum, row_metadata
 from xindaya.formats.unit_keys import xliff_key
 from xindaya.formats.xml import (
     BREAK,
@@ -117,6 +117,9 @@ def _sentences(
     if has_checksum(unit.get("id", "")):
         # The row of a review stays whole, even if a CAT tool has marked several sentences in it.
         cells = {note.get("from") or note.get("category", ""): _text(note) for note in unit.iter("{*}note")}
+        if "where" in cells:
+            # The notes have survived, so a row with none about warnings had none.
+            cells.setdefault("warnings", "")
         cells["key"] = unit.get("resname") or unit.get("name", "")
         cells["state"], cells["checksum"] = _state_name(segment, target), unit.get("id", "")
         row = row_metadata(plain_text(target), cells, f"{name}, line {line_of(segment)}")
@@ -165,11 +168,11 @@ def _tag_spans(element: Element | None) -> dict[str, Span]:
     def walk(parent: Element, start: int) -> None:
         at = start + len(parent.text or "")
         for inner in parent:
-            walk(inner, at)
             end = at + len(plain_text(inner))
             if local_name(inner) != "mrk":
                 edges = (min(max(edge, 0), len(text.strip())) for edge in (at, end))
                 spans[inner.get("id", "")] = Span(*edges)
+            walk(inner, at)
             at = end + len(inner.tail or "")
 
     if element is not None:
@@ -253,16 +256,3 @@ def _write(stream: IO[bytes], units: Iterable[str], original: str, source: str, 
         yield "</body>\n</file>\n</xliff>"
 
     write_lines(stream, lines())
-
-
-def write_for_review(
-    stream: IO[bytes], units: Iterable[tuple[str, str, Iterable[str]]], source: str, target: str
-) -> None:
-    """Write a review of version 1."""
-    texts = (
-        f'<trans-unit id="{number}" xml:space="preserve">\n  <source>{escape(text)}</source>\n'
-        f'  <target state="needs-review-translation">{escape(translation)}</target>'
-        + "".join(f"\n  <note>{escape(note)}</note>" for note in notes if note)
-        for number, (text, translation, notes) in enumerate(units, 1)
-    )
-    _write(stream, texts, "corpus", source, target)

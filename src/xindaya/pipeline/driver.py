@@ -17,14 +17,14 @@ from xindaya.core.types import Link, Segment, Translation
 from xindaya.core.units import TextUnit, TranslatedUnit, Window
 from xindaya.pipeline.context import ContextWindow
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.leverage import Plan, fuzzy_matches, leverage
+from xindaya.pipeline.leverage import Plan, fuzzy_alternatives, leverage
 from xindaya.pipeline.scheduler import MachineTranslations, Scheduler, Submission
 from xindaya.pipeline.segmentation.join import join
 from xindaya.pipeline.segmentation.split import split
 from xindaya.pipeline.segmentation.subunits import PreparedUnit, prepare_units
-from xindaya.pipeline.tags.memory_matches import project_tags_by_draft
+from xindaya.pipeline.tags.memory_matches import project_tags_by_draft, with_stored_tags
 from xindaya.pipeline.tags.projection import project_tags
-from xindaya.pipeline.targets import cut_into_targets, untranslated
+from xindaya.pipeline.targets import untranslated, with_targets
 
 
 class _Submitted(NamedTuple):
@@ -101,8 +101,7 @@ class Driver:
             translation, sentences = _assemble(plan, machine, job)
             # 10. Complete what step 1 began, and give each sentence a target, with its state and origin.
             translation, sentences = one.finish(translation, sentences)
-            targets = cut_into_targets(unit, plan, translation, sentences, job)
-            results.append(TranslatedUnit(unit, translation, targets, job.source))
+            results.append(with_targets(unit, plan, translation, sentences, job))
         return results
 
     def _request(self, plans: Sequence[Plan], job: Job, report: Callable[[float], object]) -> Submission:
@@ -123,7 +122,7 @@ def _plan(unit: TextUnit, job: Job, context: ContextWindow) -> Plan:
     segmentation = split(unit.source, job)
     # 3. Give each sentence the ones before it, if the engine reads context.
     segmentation = context.attach(segmentation, job)
-    # 4. Look each sentence up in the translation memory.
+    # 4. Look each sentence up in the translation memory: by key, then by context, then by its text alone.
     return leverage(unit, segmentation, job)
 
 
@@ -133,13 +132,18 @@ def _assemble(plan: Plan, machine: MachineTranslations, job: Job) -> tuple[Trans
     parts = plan.translations(machine, job)
     joined = join(plan.segmentation, parts, job)
     # 8. Move inline tags, such as bold, to the target words that are linked to their source words. A memory
-    #    match has no links, so there the tags go by way of a machine translation of the same sentence.
+    #    match has no links, so there the tags go by way of a machine translation of the same sentence, or
+    #    to where a review stored them.
     translation = project_tags(plan.segmentation.segment, joined)
     if plan.draft:
         drafts = [machine[sentence] for sentence in plan.draft.sentences]
         draft = project_tags(plan.draft.segment, join(plan.draft, drafts, job))
         translation = project_tags_by_draft(plan.segmentation, parts, translation, draft, job)
+    if plan.matches and translation.marks:
+        translation = with_stored_tags(
+            plan.segmentation.segment, plan.pairs, translation, joined.sentences[0]
+        )
     # 9. Offer the memory's fuzzy matches as alternatives. They are never used unasked.
-    if fuzzy := fuzzy_matches(plan, parts, job):
+    if fuzzy := fuzzy_alternatives(plan, parts, job):
         translation = replace(translation, alternatives=(*translation.alternatives, *fuzzy))
     return translation, joined.sentences[0]

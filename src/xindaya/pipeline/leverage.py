@@ -1,27 +1,62 @@
-"""Leverage: reuse a translation memory's exact matches, and offer its fuzzy matches."""
+"""Leverage: reuse what the translation memory has for a unit's sentences, and offer its fuzzy matches.
+
+Of the pairs with a sentence's source, the one that fits best is reused:
+
+1. the same key;
+2. the same context;
+3. any other.
+
+A person's pair beats machine output, unless it was made for another context. Among equals the latest wins.
+A sentence with no such pair goes to the engine, and its fuzzy matches are only offered.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import NamedTuple
 
-from xindaya.core.types import Fault, Match, Segment, Span, Step, Translation
-from xindaya.core.units import TextUnit
-from xindaya.pipeline.context import terms_of
+from xindaya.core.types import Match, Segment, Span, Translation
+from xindaya.core.units import CONFIRMED, State, TextUnit
+from xindaya.formats.review import MemoryPair, Metadata
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.mt.checks import checked_again, others_than, with_untranslated_words
-from xindaya.pipeline.mt.unmasking import changed_number
+from xindaya.pipeline.reuse import as_translation, lacks_terms, reused
 from xindaya.pipeline.segmentation.join import join
-from xindaya.pipeline.segmentation.split import Segmentation
-from xindaya.pipeline.tags.memory_matches import has_tags_in_matches
+from xindaya.pipeline.segmentation.split import Segmentation, split
+from xindaya.pipeline.tags.memory_matches import needs_draft
 from xindaya.pipeline.tags.projection import project_tags
 from xindaya.resources.memory import EXACT, MOST_MATCHES, Memory
-from xindaya.resources.required_terms import required_places
+from xindaya.resources.normalization import normalized
 from xindaya.text.chinese import in_script_of
 from xindaya.text.edits import overlapping
-from xindaya.text.numbers.comparing import replaced_ones
 from xindaya.text.words import trimmed
 
 # A pair of a memory may hold several sentences, or a bullet and its sentence.
 _LONGEST_RUN = 6
+
+
+class Fit(IntEnum):
+    """How well a pair with the same source fits a sentence, from best to worst."""
+
+    SAME_ROW = 0
+    """The row of a review for this very sentence: its file, key and number."""
+    SAME_KEY = 1
+    SAME_CONTEXT = 2
+    SAME_SOURCE = 3
+    """Nothing says whether the context is the same."""
+    OTHER_CONTEXT = 4
+
+
+class ExactMatch(NamedTuple):
+    """A pair of the memory with a sentence's source, and how well it fits there."""
+
+    pair: MemoryPair
+    fit: Fit
+
+    @property
+    def rank(self) -> tuple[bool, Fit, bool]:
+        """The order of preference, in which the least is the best."""
+        is_human = self.pair.metadata.is_human
+        return not is_human or self.fit == Fit.OTHER_CONTEXT, self.fit, not is_human
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +65,16 @@ class Plan:
 
     segmentation: Segmentation
     """A run of sentences that the memory has as one pair is one span here."""
-    matches: Mapping[Span, Match] = field(default_factory=dict)
+    matches: Mapping[Span, ExactMatch] = field(default_factory=dict)
+    fuzzy: Mapping[Span, Sequence[Match]] = field(default_factory=dict)
+    """What else the memory offers for each span, best first."""
     draft: Segmentation | None = None
     """All the sentences, if inline tags lie inside a match. The engine's links then show where they go."""
+
+    @property
+    def pairs(self) -> dict[Span, MemoryPair]:
+        """The pair that is reused for each matched span."""
+        return {span: match.pair for span, match in self.matches.items()}
 
     @property
     def to_translate(self) -> Sequence[Segment]:
@@ -45,106 +87,138 @@ class Plan:
     def translations(self, machine: Mapping[Segment, Translation], job: Job) -> list[Translation]:
         """Return a translation of each sentence: its exact match, or else the one in `machine`."""
         return [
-            _reused(sentence, self.matches[span], job) if span in self.matches else machine[sentence]
+            reused(sentence, self.matches[span].pair, job) if span in self.matches else machine[sentence]
             for span, sentence in zip(self.segmentation.spans, self.segmentation.sentences, strict=True)
         ]
 
 
 def leverage(unit: TextUnit, segmentation: Segmentation, job: Job) -> Plan:
     """Look up a unit's sentences in the memory."""
-    matches = dict(_exact_matches(segmentation, job.memory)) if job.memory else {}
-    if not matches:
+    if not (memory := job.memory):
         return Plan(segmentation)
-    matched = list(matches)
-    others = [span for span in segmentation.spans if not overlapping(matched, span)]
-    draft = segmentation if has_tags_in_matches(segmentation.segment, matches) else None
-    return Plan(segmentation.cut_at(sorted([*matched, *others])), matches, draft)
+    if unit.example_of and _is_found_by_key(replace(unit.example_of, file=unit.file), job):
+        # The memory has this very plural form, so nothing would be made from its example.
+        return Plan(segmentation.cut_at([]))
+    matches = {
+        span: match
+        for span, match in _exact_matches(unit, segmentation, memory)
+        if not _is_outdated(match.pair, span, segmentation, job)
+    }
+    plan, matched = Plan(segmentation), list(matches)
+    if matches:
+        others = [span for span in segmentation.spans if not overlapping(matched, span)]
+        plan = Plan(segmentation.cut_at(sorted([*matched, *others])), matches)
+    fuzzy = {span: _offers(unit, span, matches.get(span), memory) for span in plan.segmentation.spans}
+    draft = segmentation if matches and needs_draft(segmentation.segment, plan.pairs) else None
+    return replace(plan, fuzzy=fuzzy, draft=draft)
 
 
-def fuzzy_matches(plan: Plan, parts: Sequence[Translation], job: Job) -> list[Translation]:
+def _is_found_by_key(unit: TextUnit, job: Job) -> bool:
+    plan = leverage(unit, split(unit.source, job), job)
+    fits = [match.fit for match in plan.matches.values()]
+    return 0 < len(fits) == len(plan.segmentation.spans) and max(fits) <= Fit.SAME_KEY
+
+
+def _best_match(unit: TextUnit, span: Span, number: int, memory: Memory) -> ExactMatch | None:
+    """Choose among the pairs that have the source of a unit's `number`-th sentence."""
+    pairs = memory.candidates(span.of(unit.source.text), unit.key)
+    found = [ExactMatch(pair, _fit(pair.metadata, unit, number)) for pair in pairs]
+    if not found:
+        return None
+    note = _lines(unit.note)
+    best = min(found, key=lambda one: (one.rank, -len(note & _lines(one.pair.metadata.context))))
+    own = best.pair.metadata
+    # An edit also serves for the untouched rows of the same review that said the same, as in a CAT tool.
+    for pair, fit in found if own.checksum and not own.is_edited else ():
+        other = pair.metadata
+        is_twin = (other.memory, other.checksum) == (own.memory, own.checksum)
+        if is_twin and other.is_edited and own.state != State.NEW and fit != Fit.OTHER_CONTEXT:
+            return ExactMatch(pair, best.fit)
+    return best
+
+
+def _fit(found: Metadata, unit: TextUnit, number: int) -> Fit:
+    """Compare what a memory records of a pair with the unit at hand."""
+    context, note = _lines(found.context), _lines(unit.note)
+    is_same_file = found.file == unit.file or not (found.file and unit.file)
+    if found.key and normalized(found.key) == normalized(unit.key) and (is_same_file or context == note):
+        return Fit.SAME_ROW if (found.file, found.sentence) == (unit.file, number) else Fit.SAME_KEY
+    if found.sentence:
+        # A review records the whole note. And in a catalogue, each key may be a meaning of its own.
+        if context != note:
+            return Fit.OTHER_CONTEXT
+        return Fit.SAME_CONTEXT if note else Fit.OTHER_CONTEXT if unit.kind == "message" else Fit.SAME_SOURCE
+    # Other tools keep only a part of it, such as the msgctxt without the comment.
+    if context and (context <= note | {unit.key} or (note and note <= context)):
+        return Fit.SAME_CONTEXT
+    return Fit.OTHER_CONTEXT if context and note else Fit.SAME_SOURCE
+
+
+def _lines(context: str) -> set[str]:
+    return set(filter(None, map(normalized, context.splitlines())))
+
+
+def _exact_matches(
+    unit: TextUnit, segmentation: Segmentation, memory: Memory
+) -> Iterator[tuple[Span, ExactMatch]]:
+    """Find the runs of sentences that the memory has. A longer run wins, unless a part of it ranks higher."""
+    sentences, first, number = segmentation.whole_sentences, 0, 1
+    while first < len(sentences):
+        ends = range(min(first + _LONGEST_RUN, len(sentences)), first, -1)
+        runs = {Span(sentences[first].start, sentences[end - 1].end): end for end in ends}
+        end = first + 1
+        for span, last in ({_whole(segmentation): len(sentences)} | runs if first == 0 else runs).items():
+            match = _best_match(unit, span, number, memory)
+            inside = enumerate(sentences[first:last], number) if match and last > first + 1 else ()
+            parts = (_best_match(unit, sentence, own, memory) for own, sentence in inside)
+            if match and not any(part and part.rank < match.rank for part in parts):
+                yield span, match
+                end = last
+                break
+        first, number = end, number + 1
+
+
+def _is_outdated(pair: MemoryPair, span: Span, segmentation: Segmentation, job: Job) -> bool:
+    """Tell whether a row must be translated again: it was emptied, or is machine output that lacks a term."""
+    if pair.metadata.state == State.MACHINE:
+        return lacks_terms(Segmentation.cut(segmentation.segment, [span]).sentences[0], pair.target, job)
+    return pair.metadata.state == State.NEW
+
+
+def _offers(unit: TextUnit, span: Span, used: ExactMatch | None, memory: Memory) -> list[Match]:
+    """Return the fuzzy matches of a sentence or, beside a person's pair, their other translations of it."""
+    if not used or used.pair.metadata.state not in CONFIRMED:
+        # The same source in another context is not 100 percent, which a reviewer would skip.
+        found = memory.search(span.of(unit.source.text))
+        return [replace(match, percent=min(match.percent, EXACT - 1)) for match in found]
+    if unit.note and used.fit <= Fit.SAME_CONTEXT:
+        return []
+    return [match for match in memory.search(span.of(unit.source.text)) if match.percent == EXACT]
+
+
+def fuzzy_alternatives(plan: Plan, parts: Sequence[Translation], job: Job) -> list[Translation]:
     """Return versions of the unit's translation in which one sentence, or all, is as a fuzzy match has it."""
     memory, segmentation = job.memory, plan.segmentation
     if not memory or not segmentation.spans:
         return []
     found = [
         (match, segmentation, index)
-        for index, sentence in enumerate(segmentation.sentences)
-        for match in memory.search(sentence.text)
+        for index, span in enumerate(segmentation.spans)
+        for match in plan.fuzzy[span]
         if in_script_of(match.past_target, job.target) != parts[index].text
-        and (match.percent == EXACT or not parts[index].matches)
     ]
     if len(segmentation.spans) > max(1, len(plan.matches)):
         whole = segmentation.cut_at([_whole(segmentation)])
         known = {match.past_target for match, _, _ in found} | {part.text for part in parts}
         matches = memory.search(whole.sentences[0].text)
-        found += ((match, whole, 0) for match in matches if match.past_target not in known)
+        found += ((one, whole, 0) for one in matches if one.past_target not in known and one.percent < EXACT)
     best, versions = [replace(part, alternatives=()) for part in parts], []
     for match, own, index in sorted(found, key=lambda one: -one[0].percent)[:MOST_MATCHES]:
-        sentences = [
-            *best[:index],
-            _reused(own.sentences[index], match, job),
-            *best[index + 1 : len(own.spans)],
-        ]
+        offered = as_translation(own.sentences[index], match, job)
+        sentences = [*best[:index], offered, *best[index + 1 : len(own.spans)]]
         versions.append(project_tags(own.segment, join(own, sentences, job)))
     return versions
 
 
 def _whole(segmentation: Segmentation) -> Span:
     return trimmed(segmentation.text, Span(0, len(segmentation.text)))
-
-
-def _exact_matches(segmentation: Segmentation, memory: Memory) -> Iterator[tuple[Span, Match]]:
-    """Find the runs of sentences that the memory has, the longest first."""
-    spans, first = segmentation.spans, 0
-    if spans and (match := memory.exact(segmentation.text)):
-        yield _whole(segmentation), match
-        return
-    while first < len(spans):
-        for end in range(min(first + _LONGEST_RUN, len(spans)), first, -1):
-            span = Span(spans[first].start, spans[end - 1].end)
-            if match := memory.exact(span.of(segmentation.text)):
-                yield span, match
-                break
-        first = end
-
-
-def _reused(sentence: Segment, match: Match, job: Job) -> Translation:
-    text = in_script_of(match.past_target, job.target)
-    if "\n" not in sentence.text:
-        text = " ".join(filter(None, text.replace("\r", "\n").split("\n")))
-    source = Span(0, len(sentence.text))
-    step = Step("memory", source, Span(0, len(text)), match.past_source, {"percent": match.percent})
-    reused = Translation(
-        text,
-        warnings=tuple(_lacking(sentence, text, job)),
-        steps=(step,) if job.options.evidence else (),
-        matches=(replace(match, source=source),),
-    )
-    # A close match is offered as the translation of another sentence, so its differences are no faults.
-    return _checked(sentence, reused, job) if match.percent == EXACT else reused
-
-
-def _lacking(sentence: Segment, text: str, job: Job) -> Iterator[Fault]:
-    """Find the placeholders and the terms of a sentence that a past translation does not have."""
-    terms = terms_of(sentence)
-    for constraint in sentence.constraints:
-        required = constraint.required(sentence.text)
-        if constraint in terms:
-            if not required_places(constraint, sentence.text, text, job.target):
-                yield Fault(
-                    "constraint", f"The past translation lacks the term {required[:60]!r}.", constraint.span
-                )
-        elif constraint.target is None and required not in text:
-            yield Fault("constraint", f"The past translation lacks {required[:60]!r}.", constraint.span)
-
-
-def _checked(sentence: Segment, reused: Translation, job: Job) -> Translation:
-    """Check a past translation as a model's is checked. It is a person's work, so it is not changed."""
-    checked = with_untranslated_words(sentence, checked_again(sentence, reused, job), job)
-    faults = (
-        replace(fault, message=fault.message.replace("The model", "The past translation"))
-        for fault in checked.warnings
-    )
-    ones = replaced_ones(sentence.text, reused.text, job.source, job.target)
-    changed = others_than((changed_number(sentence.text, one.span) for one in ones), checked.warnings)
-    return replace(checked, warnings=(*faults, *changed))

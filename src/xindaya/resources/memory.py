@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from xindaya.core.types import Match, Span
-from xindaya.formats.review import CONFIRMED, MemoryPair
+from xindaya.core.units import CONFIRMED
+from xindaya.formats.review import MemoryPair
 from xindaya.resources.normalization import normalized, words_of
 
 if TYPE_CHECKING:

@@ -34,6 +34,7 @@ _FEWEST_KEPT = 2000
 _ARRAYS = MemoryIndex._fields[1:]
 # A review in TSV has guarded cells, also once it is saved as a workbook. The reader of CSV removes its own.
 _TABLE = re.compile(r"(?i)\.(?:tsv|xlsx)\b")
+_DOUBLED_APOSTROPHE = re.compile(r"(?<=[^\W\d_])''(?=[^\W\d_])")
 
 
 def load_memory(
@@ -74,6 +75,9 @@ def _pairs(annotated: Iterable[Annotated]) -> Iterator[tuple[str, str, Metadata 
             source, target = without_formula_guard(source), without_formula_guard(target)
         if metadata and metadata.checksum:
             metadata = metadata._replace(memory=name)
+            # Beside an ICU message, the pipeline reads `It''s` as `It's`.
+            if (plain := _DOUBLED_APOSTROPHE.sub("'", source)) != source:
+                yield plain, target, metadata
         elif shown := as_shown(source, target):
             yield *shown, metadata
         yield source, target, metadata

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xindaya.core.types import Link, Span
-from xindaya.core.units import State
-from xindaya.formats.review import CONFIRMED, MemoryPair, Metadata
+from xindaya.core.units import CONFIRMED, State
+from xindaya.formats.review import MemoryPair, Metadata
 from xindaya.resources.normalization import normalized, words_of
 
 _WORDS_REMEMBERED = 200_000

@@ -40,15 +40,14 @@ def test_a_review_that_is_not_corrected_gives_the_same_document(page, tmp_path, 
     translator(backwards)[0].translate_file(page, first, review=review)
     summary = translator(backwards)[0].translate_file(page, second, memory=review)
     assert second.read_text("utf-8") == first.read_text("utf-8")
-    assert summary.from_memory == summary.segments
-    assert len(list(xindaya.read_corpus(review, source="en", target="de"))) == 3
+    assert (summary.from_memory, summary.sentences["reused"], summary.sentences["new"]) == (0, 6, 0)
 
 
 def test_a_corrected_review_gives_the_final_document(page, tmp_path):
     translate, _ = translator()
     review = tmp_path / "review.csv"
     translate.translate_file(page, tmp_path / "draft.html", review=review)
-    assert [cells[1] for _, cells in read_csv(review)][-1] == "'=SUM(ONE, TWO)"
+    assert "'=SUM(ONE, TWO)" in [cells[1] for _, cells in read_csv(review)]
     corrected = (
         review.read_text("utf-8").replace("GREEN TEA", "Grüner <Tee>").replace("POUR HOT", "Gieße gut HOT")
     )

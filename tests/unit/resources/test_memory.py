@@ -152,11 +152,12 @@ def test_an_index_goes_when_its_file_is_deleted_or_cut_down(large, home, tmp_pat
     assert not list(home.glob("memories/*"))
 
 
-def test_an_index_of_an_earlier_version_goes_with_its_file(home, large):
-    (home / "memories").mkdir(parents=True)
-    shutil.copy(FIXTURES / "memory-v3.index", old := home / "memories" / "0123-3-0123.index")
+def test_an_index_of_an_earlier_version_is_replaced(home, large):
     load_memory(large)
-    assert not old.exists()
+    (index,) = home.glob("memories/*")
+    shutil.copy(FIXTURES / "memory-v3.index", index.with_name(f"{index.name.partition('-')[0]}-3-0.index"))
+    index.unlink()
+    assert len(load_memory(large)) == 3000 and list(home.glob("memories/*")) == [index]
 
 
 def test_an_index_in_plain_text_is_deleted(home):
@@ -208,14 +209,14 @@ def test_a_catalogue_reuses_its_old_translations_with_their_markup(tmp_path):
     assert all(f'msgstr "{target}"' in (tmp_path / "out.po").read_text() for target in pairs.values())
 
 
-def test_a_review_says_100_percent_only_of_a_whole_segment(tmp_path):
+def test_a_review_says_100_percent_only_of_a_matched_sentence(tmp_path):
     (tmp_path / "past.tsv").write_text("The door is open.\t门开着。\n", encoding="utf-8")
     (tmp_path / "new.txt").write_text("The door is open.\nThe door is open. I like cats.\n", encoding="utf-8")
     translator = load("rules", source="en", target="zh")
     options = {"memory": tmp_path / "past.tsv", "review": tmp_path / "review.tsv"}
     translator.translate_file(tmp_path / "new.txt", tmp_path / "out.txt", **options)
     rows = (tmp_path / "review.tsv").read_text(encoding="utf-8-sig").splitlines()[1:]
-    assert [row.split("\t")[-1] for row in rows] == ["100%: from the memory.", "Partly from the memory."]
+    assert [row.split("\t")[4] for row in rows] == ["100%: from the memory."] * 2 + [""]
 
 
 def test_a_document_given_as_a_memory_names_the_command_that_makes_one(tmp_path):

@@ -45,3 +45,7 @@ class Filter(ABC):
     @abstractmethod
     def merge(self, results: Iterable[Sequence[TranslatedUnit]]) -> Iterator[bytes]:
         """Yield the translated file in pieces, given a result for each unit, in order and in any groups."""
+
+    def for_review(self, results: Iterable[TranslatedUnit]) -> Iterable[TranslatedUnit]:
+        """Return the results of a window as a person is to see them, in the review and in the summary."""
+        return results

@@ -21,7 +21,7 @@ from xindaya.formats.outputs import open_output
 from xindaya.pipeline.driver import Driver
 from xindaya.pipeline.executors import Executor
 from xindaya.pipeline.files.paths import reserved_outputs
-from xindaya.pipeline.files.summary import Summary, Tally, closest_match
+from xindaya.pipeline.files.summary import Summary, SummaryBuilder, closest_match
 from xindaya.pipeline.files.writers import json_lines, n_best_lists
 from xindaya.pipeline.job import Jobs
 from xindaya.pipeline.scheduler import Scheduler
@@ -77,7 +77,7 @@ class FileTranslator:
             )
         self.languages = Counter[str | None]()
         """How many units were in each source language."""
-        self._tally, self._review = Tally(), None
+        self._summary, self._review = SummaryBuilder(), None
         if settings.review:
             from xindaya.pipeline.files.review import Review
 
@@ -128,7 +128,7 @@ class FileTranslator:
     def write(self, filter: Filter, driver: Driver, output: plain.File, in_folder: str = "") -> None:
         """Run a file's driver, and write the output as its results come."""
         prefix = f"{in_folder}, " if in_folder else ""
-        results = self._recorded(driver.results(filter.size, filter.progress_unit), prefix)
+        results = self._recorded(filter, driver.results(filter.size, filter.progress_unit), prefix)
         if self.settings.json:
             pieces = json_lines(results, self.jobs.target)
         else:
@@ -140,35 +140,31 @@ class FileTranslator:
                     stream.flush()
         for place, message in filter.notices:
             self.warn(prefix + place, message)
-        self._tally.counts.update(files=1, already_translated=filter.already_translated)
+        self._summary.counts.update(files=1, already_translated=filter.already_translated)
 
     def warn(self, place: str, message: str) -> None:
         """Give a warning about a file, and not about a translation."""
-        self._tally.warn(place, Fault("document", message, Span(0, 0)))
+        self._summary.warn(place, Fault("document", message, Span(0, 0)))
 
     def finish(self) -> Summary:
         """Write the review, and return the summary."""
         if self._review:
             self._review.write(self.jobs.target, self.settings.tags, self.settings.overwrite)
-        return self._tally.summary()
+        return self._summary.summary()
 
     def _recorded(
-        self, results: Iterator[list[TranslatedUnit]], prefix: str
+        self, filter: Filter, results: Iterator[list[TranslatedUnit]], prefix: str
     ) -> Iterator[list[TranslatedUnit]]:
         """Pass results on, and enter each in the summary and the review."""
         shows_matches = self._review or self.settings.json or self._lists_n_best
         for window in results:
             yield window
-            for unit, translation, _, language in window:
-                place = prefix + unit.place
-                self.languages[language] += 1
-                self._tally.add(place, unit.source.text, translation, language)
+            for result in filter.for_review(window):
+                place = prefix + result.unit.place
+                self.languages[result.language] += 1
+                self._summary.add(place, result)
                 if self._review:
-                    self._review.add(place, unit.source.text, translation, language)
-                if not shows_matches and (match := closest_match(translation)):
-                    log.info(
-                        "Close match, %s (%d%%): %s",
-                        place,
-                        match.percent,
-                        " ".join(match.past_target.split()),
-                    )
+                    self._review.add(place, result)
+                if not shows_matches and (match := closest_match(result.translation)):
+                    text = " ".join(match.past_target.split())
+                    log.info("Close match, %s (%d%%): %s", place, match.percent, text)

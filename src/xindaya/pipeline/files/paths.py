@@ -16,9 +16,9 @@ def reserved_outputs(
     """Reserve the output and the review. `resources` are the glossaries and memories, as they were named."""
     if review:
         # It brings lxml, which plain text has no need of.
-        from xindaya.pipeline.files.review import review_form
+        from xindaya.pipeline.files.review import review_format
 
-        review_form(review)
+        review_format(review)
     return reserved([output, review], [input, *corpus_files(resources)], overwrite=overwrite)
 
 

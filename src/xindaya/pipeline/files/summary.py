@@ -1,6 +1,5 @@
-"""What the translation of files did, counted and told as it goes."""
+"""Count what the translation of files did, and log each warning as it comes."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,9 +7,13 @@ from typing import Any, NamedTuple
 
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Match, Translation
-from xindaya.text.sentences import split_sentences
+from xindaya.core.units import CONFIRMED, State, Target, TranslatedUnit
+from xindaya.text.words import WORD
 
 MOST_FINDINGS = 10_000
+_LONGEST_QUOTED = 300
+_ORIGINS = ("memory", "reused", "fuzzy", "new")
+_ASCII_SEPARATORS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
 
 class Finding(NamedTuple):
@@ -22,16 +25,22 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
-    """What `translate_file` or `translate_folder` did."""
+    """The counts and the warnings of one call to `translate_file` or `translate_folder`."""
 
     segments: int
     warnings: Mapping[str, int]
-    """How many of each kind."""
+    """The number of warnings of each kind."""
     findings: tuple[Finding, ...] = field(default=(), kw_only=True)
+    finding_sentences: tuple[str, ...] = field(default=(), kw_only=True)
+    """The source sentence of each finding, cut to 300 characters."""
+    sentences: Mapping[str, int] = field(default_factory=dict, kw_only=True)
+    """The translated sentences, by origin: `memory`, `reused` (machine output), `fuzzy` and `new`."""
+    words: Mapping[str, int] = field(default_factory=dict, kw_only=True)
+    """The source words of those sentences, by origin. Each Han character is a word."""
     from_memory: int = field(default=0, kw_only=True)
     """The segments that are past translations, wholly or in part."""
     close_matches: int = field(default=0, kw_only=True)
-    """The segments for which the memory has a like text."""
+    """The segments for which the memory has a fuzzy match."""
     already_translated: int = field(default=0, kw_only=True)
     """The entries of catalogues that kept their translations. They are not among the segments."""
     files: int = field(default=1, kw_only=True)
@@ -45,26 +54,38 @@ class Summary:
 
 
 def closest_match(translation: Translation) -> Match | None:
-    """The best that the memory offers beside what was used."""
+    """Return the best match that the memory offers for a unit beside what was used."""
     offered = (match for other in translation.alternatives for match in other.matches)
     others = (match for match in offered if match not in translation.matches)
     return max(others, key=lambda match: match.percent, default=None)
 
 
-class Tally:
+class SummaryBuilder:
+    """Counts the units of one call, and logs their warnings, as they finish."""
+
     def __init__(self) -> None:
         self.counts = Counter[str]()
         self._warnings = Counter[str]()
         self._findings: list[Finding] = []
+        self._finding_sentences: list[str] = []
+        self._sentences, self._words = dict.fromkeys(_ORIGINS, 0), dict.fromkeys(_ORIGINS, 0)
 
-    def add(self, place: str, text: str, translation: Translation, source: str | None) -> None:
+    def add(self, place: str, result: TranslatedUnit) -> None:
+        """Count a unit and its sentences, and give its warnings."""
+        unit, translation, targets, _ = result
         self.counts["segments"] += 1
-        self.counts["from_memory"] += bool(translation.matches)
-        self.counts["close_matches"] += closest_match(translation) is not None
-        sentences = split_sentences(text, source or "en") if translation.warnings else []
+        if translation.matches or translation.alternatives:
+            self.counts["from_memory"] += bool(translation.matches)
+            self.counts["close_matches"] += closest_match(translation) is not None
+        for target in targets:
+            if target.state != State.NEW:
+                origin = _origin_of(target)
+                self._sentences[origin] += 1
+                self._words[origin] += _count_words(target.source.of(unit.source.text))
         for fault in translation.warnings:
-            at = bisect_right(sentences, fault.source.start, key=lambda sentence: sentence.end)
-            self.warn(place, fault, sentences[min(at, len(sentences) - 1)].of(text) if sentences else "")
+            self.warn(
+                place, fault, targets[result.target_at(fault)].source.of(unit.source.text) if targets else ""
+            )
 
     def warn(self, place: str, fault: Fault, sentence: str = "") -> None:
         """Count and log a warning. The log record has the `finding` and its source `sentence`."""
@@ -72,9 +93,31 @@ class Tally:
         finding = Finding(place, fault)
         if len(self._findings) < MOST_FINDINGS:
             self._findings.append(finding)
+            self._finding_sentences.append(
+                sentence[:_LONGEST_QUOTED] + "…" * (len(sentence) > _LONGEST_QUOTED)
+            )
         extra = {"finding": finding, "sentence": sentence}
         log.warning("Warning, %s (%s): %s", place, fault.kind, fault.message, extra=extra)
 
     def summary(self) -> Summary:
+        """Return the counts so far."""
         counts: dict[str, Any] = {"segments": 0, "files": 0, **self.counts}
-        return Summary(warnings=dict(self._warnings), findings=tuple(self._findings), **counts)
+        return Summary(
+            warnings=dict(self._warnings),
+            findings=tuple(self._findings),
+            finding_sentences=tuple(self._finding_sentences),
+            sentences=dict(self._sentences),
+            words=dict(self._words),
+            **counts,
+        )
+
+
+def _origin_of(target: Target) -> str:
+    if target.origin.kind == "memory":
+        return "memory" if target.state in CONFIRMED else "reused"
+    return "fuzzy" if target.fuzzy_match else "new"
+
+
+def _count_words(text: str) -> int:
+    """Count runs of letters and digits, and each Han character. ASCII takes a path many times as fast."""
+    return len(text.encode().translate(_ASCII_SEPARATORS).split() if text.isascii() else WORD.findall(text))

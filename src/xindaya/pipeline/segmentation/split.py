@@ -60,6 +60,27 @@ class Segmentation:
     def text(self) -> str:
         return self.segment.text
 
+    @property
+    def groups(self) -> list[list[int]]:
+        """The indexes of the spans that make each target: a sentence's pieces, or all of an ICU message."""
+        groups: list[list[int]] = []
+        for index, span in enumerate(self.spans):
+            if groups and (self.has_branches or span.start in self.continuations):
+                groups[-1].append(index)
+            else:
+                groups.append([index])
+        return groups
+
+    @property
+    def whole_sentences(self) -> list[Span]:
+        """The spans, with the pieces of each long sentence as one."""
+        groups = replace(self, has_branches=False).groups if self.continuations else None
+        return (
+            [Span(self.spans[one[0]].start, self.spans[one[-1]].end) for one in groups]
+            if groups
+            else [*self.spans]
+        )
+
 
 def split(segment: Segment, job: Job) -> Segmentation:
     """Find the glossary's terms and the protected text, and cut the text into sentences around them."""

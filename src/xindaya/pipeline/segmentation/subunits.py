@@ -11,7 +11,7 @@ from itertools import islice
 import regex
 
 from xindaya.core.types import Constraint, Link, Segment, Span, Translation
-from xindaya.core.units import TextUnit
+from xindaya.core.units import UNCONFIRMED, TextUnit
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.segmentation.messages import find_messages
 from xindaya.pipeline.segmentation.plural_branches import PluralBranches
@@ -52,7 +52,7 @@ class PreparedUnit:
         self, result: Translation, sentences: Sequence[Link]
     ) -> tuple[Translation, Sequence[Link]]:
         """Put back the spaces that inline syntax needs around it."""
-        is_verbatim = self.is_verbatim or result.matches
+        is_verbatim = self.is_verbatim or any(match.percent != UNCONFIRMED for match in result.matches)
         edits = [] if is_verbatim else space_edits(self.unit.source.text, result.text, Level.PROSE)
         if not edits and not self.apostrophes:
             return result, sentences
@@ -72,9 +72,18 @@ def prepare_units(units: Sequence[TextUnit], job: Job, translate: Translate) -> 
         segment, one.apostrophes = _with_plain_apostrophes(one.unit.source, job)
         if one.apostrophes:
             one.unit = replace(one.unit, source=segment)
-    _translate_messages(prepared, job, translate)
-    _translate_examples(prepared, job, translate)
+    unreviewed = [one for one in prepared if not _is_reviewed(one.unit.source.text, job)]
+    _translate_messages(unreviewed, job, translate)
+    _translate_examples(unreviewed, job, translate)
     return prepared
+
+
+def _is_reviewed(text: str, job: Job) -> bool:
+    """Tell whether the row of a review is sure to translate a whole message, sub-units and all."""
+    if not job.memory or not find_messages(text) or (job.glossary and job.glossary.find(text, job.source)):
+        return False
+    pairs = job.memory.candidates(text)
+    return any(pair.metadata.checksum for pair in pairs) and all(pair.target for pair in pairs)
 
 
 def _translate_messages(prepared: Sequence[PreparedUnit], job: Job, translate: Translate) -> None:

@@ -1,39 +1,111 @@
-"""Place inline tags in a translation that came from the memory, which stores neither tags nor links.
+"""Place inline tags in a translation that came from the memory, which has no links.
 
-The engine translates the same sentences, as a draft. The tags follow its links into the draft, and then move
-to the words that the draft shares with the memory's text. Where that fails, a neural model aligns the match.
+A review stores where each tag went. For any other pair, and for a row that was edited in a table, the engine
+translates the same sentences as a draft. The tags follow its links into the draft, and then move to the words
+that the draft shares with the memory's text. Where that fails, a neural model aligns the match.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from rapidfuzz.distance import LCSseq
-
 from xindaya.core.errors import InputError
-from xindaya.core.types import Constraint, Fault, Link, Match, Segment, Span, Translation
+from xindaya.core.types import Constraint, Fault, Link, Segment, Span, Translation
+from xindaya.formats.review import MemoryPair, parse_warnings
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.mt.forced_decoding import score_pairs
 from xindaya.pipeline.segmentation.join import join
 from xindaya.pipeline.segmentation.split import Segmentation
 from xindaya.pipeline.tags.alignment import unit_spans
 from xindaya.pipeline.tags.projection import pinned, project_tags, with_marks
+from xindaya.text.diff import common_pairs
 from xindaya.text.edits import overlapping
 from xindaya.text.words import LETTER, trimmed
 
 
-def has_tags_in_matches(segment: Segment, matches: Mapping[Span, Match]) -> bool:
-    """Return whether some tag lies inside a matched span, where only a draft can place it."""
-    pins, spans = set(pinned(segment)), list(matches)
+def needs_draft(segment: Segment, pairs: Mapping[Span, MemoryPair]) -> bool:
+    """Tell whether some tag lies inside a matched span, and its pair does not store where it goes."""
+    pins, spans, stored = set(pinned(segment)), list(pairs), _stored_tags(segment, pairs)
+    return any(
+        _is_inside(mark.span, span, segment.text, pairs[span].target, is_pinned=index in pins)
+        for index, mark in enumerate(segment.marks)
+        for span in (spans[at] for at in overlapping(spans, mark.span))
+        if mark.span.within(span) not in stored
+    )
 
-    def is_inside(index: int, span: Span) -> bool:
-        if index not in pins:
-            return any(overlapping(spans, Span(at, at)) for at in trimmed(segment.text, span))
+
+def _is_inside(mark: Span, sentence: Span, source: str, target: str, *, is_pinned: bool) -> bool:
+    """Tell whether a mark's place in a sentence's translation depends on links."""
+    if is_pinned:
         # Code is found by its text, unless that stands there twice.
-        around = (matches[spans[at]] for at in overlapping(spans, span))
-        return any(match.past_target.count(span.of(segment.text)) > 1 for match in around)
+        return target.count(mark.of(source)) > 1
+    return any(sentence.start < edge < sentence.end for edge in trimmed(source, mark))
 
-    return any(is_inside(index, mark.span) for index, mark in enumerate(segment.marks))
+
+def tags_to_store(
+    segment: Segment, translation: Translation, sentences: Sequence[Link]
+) -> list[tuple[Link, ...]]:
+    """Return the tags that a review must store for each sentence, counted from its start on both sides.
+
+    A tag is known by its span in the source. Those that share one are stored together, in their order.
+    """
+    tags: list[list[Link]] = [[] for _ in sentences]
+    pins, sources, needed = set(pinned(segment)), [sentence.source for sentence in sentences], set()
+    for index, (mark, moved) in enumerate(zip(segment.marks, translation.marks, strict=True)):
+        for at in overlapping(sources, mark.span):
+            source, target = sentences[at]
+            own = _clipped(moved.span, target)
+            tags[at].append(Link(mark.span.within(source).shifted(-source.start), own.shifted(-target.start)))
+            is_inside = _is_inside(mark.span, source, segment.text, translation.text, is_pinned=index in pins)
+            if is_inside or (index not in pins and own != target):
+                needed.add((at, tags[at][-1].source))
+    return [tuple(tag for tag in own if (at, tag.source) in needed) for at, own in enumerate(tags)]
+
+
+def with_stored_tags(
+    segment: Segment, pairs: Mapping[Span, MemoryPair], result: Translation, sentences: Sequence[Link]
+) -> Translation:
+    """Move the tags of `result` to where a review stored them, and bring back its warnings about them."""
+    stored, sources = _stored_tags(segment, pairs), [sentence.source for sentence in sentences]
+    marks, settled = list(result.marks), set()
+    for index, mark in enumerate(segment.marks if stored else ()):
+        # A tag around several sentences has a piece in each.
+        pieces = []
+        for source, target in (sentences[at] for at in overlapping(sources, mark.span)):
+            piece = marks[index].span
+            if found := stored.get(mark.span.within(source)):
+                piece = found.pop(0).shifted(target.start)
+                settled.add(mark.span)
+            pieces.append(_clipped(piece, target))
+        if mark.span in settled:
+            pieces = [piece for piece in pieces if piece.start < piece.end] or pieces[:1]
+            marks[index] = replace(mark, span=Span(pieces[0].start, pieces[-1].end))
+    kept = [one for one in result.warnings if one.kind != "markup" or one.source not in settled]
+    told = {one.message for one in kept}
+    kept += (
+        Fault(kind, message, span)
+        for span, pair in pairs.items()
+        for kind, message in parse_warnings(pair.metadata.warnings or "")
+        if kind == "markup" and message not in told
+    )
+    return replace(result, marks=tuple(marks), warnings=tuple(kept))
+
+
+def _stored_tags(segment: Segment, pairs: Mapping[Span, MemoryPair]) -> dict[Span, list[Span]]:
+    """Return the spans of stored tags in their sentences' translations, by their spans in the unit's text."""
+    pins, stored = {segment.marks[index].span for index in pinned(segment)}, dict[Span, list[Span]]()
+    for span, pair in pairs.items():
+        # A source that differs in white space has other offsets.
+        for source, target in pair.metadata.tags if len(pair.source) == span.end - span.start else ():
+            # The tag of a code replaces the text that it covers, so it must still lie on that code.
+            own = source.shifted(span.start)
+            if own not in pins or own.of(segment.text) == target.of(pair.target):
+                stored.setdefault(own, []).append(target)
+    return stored
+
+
+def _clipped(span: Span, bounds: Span) -> Span:
+    return Span(*(min(max(edge, bounds.start), bounds.end) for edge in span))
 
 
 def project_tags_by_draft(
@@ -94,11 +166,7 @@ def _shared_words(old: str, new: str) -> Iterator[Link]:
         [one.of(old).lower() for one in old_spans],
         [one.of(new).lower() for one in new_spans],
     )
-    pairs = {
-        (block.a + step, block.b + step)
-        for block in LCSseq.opcodes(old_words, new_words).as_matching_blocks()
-        for step in range(block.size)
-    }
+    pairs = set(common_pairs(old_words, new_words))
     old_counts, new_counts = Counter(old_words), Counter(new_words)
     places = {word: index for index, word in enumerate(new_words)}
     pairs |= {

@@ -84,7 +84,7 @@ def piped(text):
 @pytest.mark.parametrize("name", [*STRUCTURED, *BY_NAME.split()])
 def test_a_structured_file_is_refused_until_it_is_called_text(name, tmp_path):
     (path := tmp_path / name).write_text(text := STRUCTURED.get(name, "Tea.\n"), "utf-8")
-    with pytest.raises(xindaya.InputError, match="--format text"):
+    with pytest.raises(xindaya.InputError, match='format="text"'):
         translator()[0].translate_file(path, tmp_path / "out")
     assert not (tmp_path / "out").exists()
     assert translated(path, format="text").count("\n") == text.count("\n")
@@ -98,7 +98,7 @@ def test_structure_is_recognised_without_its_name(name, tmp_path):
     (tmp_path / "packed.gz").write_bytes(gzip.compress(text.encode()))
     with piped(text) as pipe:
         for file in (*tmp_path.iterdir(), pipe):
-            with pytest.raises(xindaya.InputError, match="--format text"):
+            with pytest.raises(xindaya.InputError, match='format="text"'):
                 translated(file)
 
 
@@ -118,7 +118,7 @@ def test_a_txt_file_is_text_whatever_it_holds(tmp_path):
 @pytest.mark.parametrize("name", ["a.sdlxliff", "a.mqxliff", "a.xml"])
 def test_another_tools_xliff_is_read_when_its_format_is_given(name, tmp_path):
     (path := tmp_path / name).write_text(XLIFF)
-    with pytest.raises(xindaya.InputError, match="--format xliff"):
+    with pytest.raises(xindaya.InputError, match='format="xliff"'):
         translated(path)
     assert ">TEA</target>" in translated(path, format="xliff")
 

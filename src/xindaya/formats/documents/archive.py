@@ -1,4 +1,4 @@
-"""The ZIP archive that an Office file or an EPUB is: read with limits, and written back in its order."""
+"""The ZIP container of Office files and EPUB books, read within limits and written back in its order."""
 
 import io
 import zipfile
@@ -12,15 +12,19 @@ from xindaya.formats.xml import Element, parse_xml
 MAX_MEMBERS = 50_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_PARSED_BYTES = 200_000_000
-"""Of the members that hold text, together. Parsed XML takes some ten times its size."""
+"""The limit for all members that hold text, together. Parsed XML takes some ten times its size."""
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _IS_ENCRYPTED = 0x1
 
 
 class Archive:
+    """A ZIP file, checked as it is opened for encryption, damage and size.
+
+    An archive `within` another counts towards the limits of the outermost.
+    """
+
     def __init__(self, request: Request, within: "Archive | None" = None) -> None:
-        """An archive `within` another counts towards the other's limits."""
         self._name, self._outermost = request.name, within or self
         self._parsed = self._unpacked_size = 0
         if request.data.startswith(_COMPOUND_FILE):
@@ -28,7 +32,7 @@ class Archive:
                 f"{self._name} is encrypted, or in an old Office format under a new name. "
                 "Open it, and save it again with no password."
             )
-        with self._faults_reported():
+        with self._as_input_errors():
             self._zip = zipfile.ZipFile(io.BytesIO(request.data))
         members = self._zip.infolist()
         if any(member.flag_bits & _IS_ENCRYPTED for member in members):
@@ -42,13 +46,14 @@ class Archive:
         # zipfile stops at a member's stated size only for these two, which are all that the formats allow.
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
             raise InputError(f"{self._name} is packed in a way that its format forbids. Save it again.")
-        with self._faults_reported():
+        with self._as_input_errors():
             if damaged := self._zip.testzip():
                 raise ValueError(f"{damaged} fails its checksum")
         self.names = dict.fromkeys(self._zip.namelist())
-        """The members, in order."""
+        """The names of the members, in order."""
 
     def read(self, member: str) -> bytes:
+        """Return the bytes of a member that is to be parsed, and count them towards `MAX_PARSED_BYTES`."""
         if member not in self.names:
             raise InputError(
                 f"{self._name} has no {member}, so it is damaged or of another format. "
@@ -63,10 +68,14 @@ class Archive:
         return self._unpacked(member)
 
     def xml(self, member: str) -> Element:
+        """Parse a member as XML, and return its root."""
         return parse_xml(self.read(member), f"{self._name} ({member})")
 
     def rewritten(self, changed: Mapping[str, bytes], mimetype: str | None = None) -> bytes:
-        """A `mimetype` goes first and unpacked, as EPUB requires."""
+        """Return a copy of the archive in which the `changed` members have new bytes.
+
+        A `mimetype` is written first and uncompressed, as EPUB requires.
+        """
         result = io.BytesIO()
         with zipfile.ZipFile(result, "w") as copy:
             if mimetype:
@@ -79,12 +88,12 @@ class Archive:
         return result.getvalue()
 
     def _unpacked(self, member: str) -> bytes:
-        with self._faults_reported(), self._zip.open(member) as stream:
+        with self._as_input_errors(), self._zip.open(member) as stream:
             # With a size, no more is inflated than the archive states.
             return stream.read(self._zip.getinfo(member).file_size + 1)
 
     @contextmanager
-    def _faults_reported(self) -> Iterator[None]:
+    def _as_input_errors(self) -> Iterator[None]:
         try:
             yield
         except MemoryError:

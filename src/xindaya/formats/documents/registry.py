@@ -1,4 +1,4 @@
-"""Open a file as the document that its name says it is."""
+"""The registry of formats: tell a file's format from its name and its start, and open it with its filter."""
 
 import importlib
 import os
@@ -18,7 +18,7 @@ MAX_TEXT_BYTES = 100_000_000
 _HEAD_BYTES = 1 << 16
 _MOST_BLANK_BYTES = 4096
 
-# Each with its class, which is imported when it is needed, and the suffixes that it reads.
+# Each format's filter, which is imported only when it is needed, and the suffixes that it reads.
 _FORMATS = {
     "html": ("web.html.Html", ".html .htm .xhtml"),
     "markdown": ("web.markdown.Markdown", ".md .markdown"),
@@ -49,7 +49,10 @@ FORMATS = (TEXT, *_FORMATS)
 
 
 def format_of(file: File, given: str | None = None) -> str:
-    """`text` for any name that is not a document's. A format that is `given` may be a suffix too."""
+    """Return the format that is `given`, by name or as a suffix, or else the one for the file's suffix.
+
+    A suffix that no filter claims means plain text.
+    """
     if given is not None:
         name = given.lower().removeprefix(".")
         if (name := FORMATS_BY_SUFFIX.get(f".{name}", TEXT if name == "txt" else name)) not in FORMATS:
@@ -98,9 +101,10 @@ def refuse_unread_keys(file: File) -> None:
 
 
 def format_in_folder(path: Path, encoding: str | None = None) -> str | Kind | None:
-    """Return the format of a file that is to be translated.
+    """Return the format of a file in a folder, if the file is to be translated.
 
-    One that is only copied gives its Kind if it is structured, and None if it is empty, a picture, or data.
+    For a file that is only copied, return its kind if it is structured, and None if it is empty, a picture or
+    data.
     """
     if kind := _kind_by_name(path):
         return kind
@@ -120,11 +124,11 @@ def _kind_by_name(file: File) -> Kind | None:
 
 
 def _not_text(file: File, kind: Kind) -> InputError:
-    remedy = f"Give --format {kind.format} to read it as that" if kind.format else None
+    remedy = f'Give `format="{kind.format}"` to read it as that' if kind.format else None
     remedy = remedy or _CONVERSIONS.get(suffix_of(file), "Export its text as XLIFF, PO or XLSX")
     return InputError(
         f"{name_of(file)} looks like {kind.name}, and translating it line by line would break it. {remedy}. "
-        "To translate every line all the same, give --format text."
+        'To translate every line all the same, give `format="text"`.'
     )
 
 
@@ -140,7 +144,7 @@ def _head(file: File) -> bytes | None:
 
 
 def _as_text(head: bytes, format: str, encoding: str | None) -> str | None:
-    """Return None for what is not text here. The format's own reader knows more, and reports any fault."""
+    """Decode the start of a file, or return None if it is not text. Its filter reports any fault."""
     try:
         return None if is_binary(format) else decode_head(head, encoding, "")
     except InputError:
@@ -152,11 +156,12 @@ def _is_blank(head: bytes, text: str | None) -> bool:
 
 
 def is_binary(format: str) -> bool:
+    """Tell whether a format's files are ZIP archives, and not text."""
     return format in _ARCHIVES
 
 
 def check_output(format: str, output: File) -> None:
-    """A name that promises another format would give a file that no program opens."""
+    """Refuse an output whose suffix promises another format, since no program would open that file."""
     suffix = suffix_of(output)
     promised = FORMATS_BY_SUFFIX.get(suffix, suffix if suffix in _CONVERSIONS else format)
     is_wrong = promised != format and (format != TEXT or is_binary(promised) or suffix in _CONVERSIONS)
@@ -176,6 +181,7 @@ def open_document(
     tag: str | None = None,
     anchors: frozenset[str] = frozenset(),
 ) -> "Document":
+    """Read a file whole, and parse it with its format's filter. The options are those of `Request`."""
     # Plain text has no need of lxml, which this brings.
     from xindaya.formats.documents.base import Request
 

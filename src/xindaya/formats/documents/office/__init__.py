@@ -1,1 +1,1 @@
-"""What Word, PowerPoint and Excel files are made of (ECMA-376), in its transitional and strict forms."""
+"""Word, PowerPoint and Excel files: Office Open XML (ECMA-376), in its transitional and strict forms."""

@@ -1,32 +1,40 @@
-"""PowerPoint presentations."""
+"""The filter for PowerPoint presentations."""
 
 from xindaya.formats.documents.base import Request
-from xindaya.formats.documents.office.drawings import Drawings
-from xindaya.formats.documents.office.elements import children, find, relationship_id
-from xindaya.formats.documents.office.package import OfficeDocument, Part
+from xindaya.formats.documents.office.ooxml.drawings import Drawings
+from xindaya.formats.documents.office.ooxml.elements import children, find, relationship_id
+from xindaya.formats.documents.office.ooxml.package import OfficeDocument, XmlPart
 from xindaya.formats.documents.office.xlsx import Xlsx
 from xindaya.formats.xml import Element
 
 
 class Pptx(OfficeDocument):
+    """A presentation: its slides in the order shown, with their notes, and then its masters and layouts."""
+
     def __init__(self, request: Request) -> None:
         super().__init__(request, "presentation")
         self._drawings = Drawings(self, Xlsx)
         self._templates: dict[Element, None] = {}
         """The layouts and masters that slides use."""
         relationships = self.relationships(self.main.name)
-        ids = map(relationship_id, self.main.root.iterfind("{*}sldIdLst/{*}sldId"))
-        slides = dict.fromkeys(relationships[one].target for one in ids if one in relationships)
         # All are opened first, since together they show the presentation's language.
-        for number, slide in enumerate(list(map(self.part, slides)), 1):
+        slides = {
+            self.part(relationships[key].target): entry.get("id")
+            for entry in children(find(self.main.root, "sldIdLst"), "sldId")
+            if (key := relationship_id(entry)) in relationships
+        }
+        for number, (slide, slide_id) in enumerate(slides.items(), 1):
+            # A slide keeps its id when it is moved, but neither its number nor the name of its part.
+            self.scope = f"slide-{slide_id}"
             self._read_slide(slide, f"slide {number}")
+        self.scope = "masters"
         for number, master in enumerate(self.related(self.main.name, "slideMaster"), 1):
             self._read_template(master, f"master {number}")
             for layout_number, layout in enumerate(self.unread(master.name, "slideLayout"), 1):
                 self._read_template(layout, f"master {number}, layout {layout_number}")
         self.add_title()
 
-    def _read_slide(self, slide: Part, place: str) -> None:
+    def _read_slide(self, slide: XmlPart, place: str) -> None:
         layouts = list(self.related(slide.name, "slideLayout"))
         masters = [master for layout in layouts for master in self.related(layout.name, "slideMaster")]
         templates = [one.root for one in (*layouts, *masters)]
@@ -40,12 +48,11 @@ class Pptx(OfficeDocument):
             for text in comments.root.iterfind("{*}cm/{*}text"):
                 self.add_text(text, f"{place}, comment")
 
-    def _read_template(self, template: Part, place: str) -> None:
-        """The text of its placeholders shows on no slide."""
-        if (shapes := find(template.root, "cSld", "spTree")) is not None:
-            for shape in children(shapes):
-                if shape.find("*/{*}nvPr/{*}ph") is None:
-                    self._drawings.read(shape, place, is_echo=True)
+    def _read_template(self, template: XmlPart, place: str) -> None:
+        """Add the fixed text of a master or a layout. The text of its placeholders shows on no slide."""
+        for shape in children(find(template.root, "cSld", "spTree")):
+            if shape.find("*/{*}nvPr/{*}ph") is None:
+                self._drawings.read(shape, place, is_copy=True)
         self._drawings.read_inner_parts(template, place)
 
     def finish(self, source: str | None) -> None:

@@ -1,4 +1,4 @@
-"""Excel workbooks. Sheets keep their names, and formulas their results."""
+"""The filter for Excel workbooks. Sheets keep their names, and formulas their results."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -9,28 +9,26 @@ from openpyxl.utils import get_column_letter
 
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Request
-from xindaya.formats.documents.office.drawings import Drawings
-from xindaya.formats.documents.office.elements import ensure, find, relationship_id, remove
-from xindaya.formats.documents.office.excel_cells import Cell, CellStyles, located_cells
-from xindaya.formats.documents.office.excel_room import Room
-from xindaya.formats.documents.office.excel_strings import (
-    add_header,
-    add_string,
-    has_own_fonts,
-    set_string,
-    shortened,
-    string_text,
-)
-from xindaya.formats.documents.office.excel_tables import escape_attribute, follow_cells
-from xindaya.formats.documents.office.formulas.areas import LAST_COLUMN, Area
-from xindaya.formats.documents.office.formulas.flows import Flow
-from xindaya.formats.documents.office.formulas.keys import Keys
-from xindaya.formats.documents.office.formulas.references import Site
-from xindaya.formats.documents.office.formulas.results import Results
+from xindaya.formats.documents.office.excel import strings
+from xindaya.formats.documents.office.excel.layout import CellStyles, SheetLayout
+from xindaya.formats.documents.office.excel.strings import read_string, set_string, string_text
+from xindaya.formats.documents.office.formulas.areas import LAST_COLUMN, Area, Site, written_areas
+from xindaya.formats.documents.office.formulas.flows import CellText, Flow
+from xindaya.formats.documents.office.formulas.keys import LookupKeys
+from xindaya.formats.documents.office.formulas.results import CachedResults
 from xindaya.formats.documents.office.formulas.syntax import parse, with_columns_renamed
-from xindaya.formats.documents.office.formulas.workbook import Sheet, Workbook
-from xindaya.formats.documents.office.package import OfficeDocument, Part
-from xindaya.formats.documents.office.runs import Run, commonest
+from xindaya.formats.documents.office.formulas.workbook import Sheet, Workbook, located_cells
+from xindaya.formats.documents.office.ooxml.drawings import Drawings
+from xindaya.formats.documents.office.ooxml.elements import (
+    children,
+    ensure,
+    find,
+    get,
+    relationship_id,
+    remove,
+)
+from xindaya.formats.documents.office.ooxml.package import OfficeDocument, XmlPart
+from xindaya.formats.documents.office.ooxml.runs import Run, base_format
 from xindaya.formats.xlsx import escape_cell, unescape_cell
 from xindaya.formats.xml import Element, local_name
 from xindaya.text.words import CJK_CHARACTER, LETTER
@@ -46,6 +44,8 @@ _PLACES_SHOWN = 5
 
 
 class Xlsx(OfficeDocument):
+    """A workbook. Cells that have the same text share one unit, whose key is the first one's address."""
+
     def __init__(self, request: Request, archive: Archive | None = None) -> None:
         super().__init__(request, "workbook", archive)
         relationships = self.relationships(self.main.name)
@@ -55,31 +55,37 @@ class Xlsx(OfficeDocument):
             if (key := relationship_id(sheet)) in relationships
         }
         self._drawings = Drawings(self)
-        self._styles = CellStyles(next((part.root for part in self.related(self.main.name, "styles")), None))
-        self._shared = [
-            string
-            for part in self.related(self.main.name, "sharedStrings")
-            for string in part.root.iterchildren("{*}si")
-        ]
+        self._styles = CellStyles(self.root_of("styles"))
+        self._shared = children(self.root_of("sharedStrings"), "si")
         shared = {str(index): (string, string_text(string)) for index, string in enumerate(self._shared)}
         self._sheets = [self._sheet(part, name, shared) for part, name in parts.items()]
         caches = (part.root for part in self.related(self.main.name, "pivotCacheDefinition", "slicerCache"))
         self._workbook = Workbook(self.main.root, self._sheets, caches)
-        self._symbols = {
-            self._workbook.texts[cell.element] for _, cell in self._cells() if self._is_symbol(cell)
-        }
-        self._keys = Keys(self._workbook, self._symbols)
+        self._symbols = set(filter(self._is_symbol, self._workbook.cells))
+        self._keys = LookupKeys(self._workbook, self._symbols)
         self._translations: dict[Element, list[Run]] = {}
+        """The new runs of each string element."""
         kept, added = self._symbols if request.target is None else self._keys.kept, set()
         for part, sheet in zip(parts, self._sheets, strict=True):
+            self.scope, notes = sheet.name, self._notes(part)
             for cell in sheet.texts:
-                is_kept = self._workbook.texts[cell.element] in kept
-                if cell.string not in added and not is_kept:
+                if cell.string not in added and cell not in kept:
                     added.add(cell.string)
-                    receive = partial(self._translations.__setitem__, cell.string)
-                    add_string(self, cell.string, _place(sheet, cell), receive, is_echo=True)
+                    self._add_cell(cell, f"{sheet.name}!{_address(cell)}", notes.get(_address(cell), ""))
             self._read_beside_cells(self.part(part), sheet.name)
         self.add_title()
+
+    def _notes(self, sheet: str) -> dict[str | None, str]:
+        """Map addresses to their cells' comments. A thread's first replaces its copy for older programs."""
+        parts = self.related(sheet, "comments", "threadedComment")
+        texts = (text for part in parts for text in reversed(list(part.root.iter("{*}text"))))
+        return {get(text.getparent(), "ref"): string_text(text) or text.text or "" for text in texts}
+
+    def _add_cell(self, cell: CellText, place: str, note: str) -> None:
+        receive = partial(self._translations.__setitem__, cell.string)
+        fragment, write = read_string(self, cell.string, place, receive)
+        fragment.key, fragment.kind, fragment.note = place, "cell", note
+        self.add(fragment, write, is_copy=True)
 
     def _sheet(self, part: str, name: str, shared: Mapping[str, tuple[Element, str]]) -> Sheet:
         root, texts = self.part(part).root, []
@@ -90,53 +96,47 @@ class Xlsx(OfficeDocument):
             elif cell.get("t") != "n" and (string := find(cell, "is")) is not None:
                 found = string, string_text(string)
             if found and find(cell, "f") is None:
-                texts.append(Cell(cell, row, column, *found))
+                texts.append(CellText(cell, row, column, *found))
         return Sheet(name, root, [table.root for table in self.related(part, "table")], texts)
 
-    def _is_symbol(self, cell: Cell) -> bool:
-        """Whether a cell holds a picture, or a single letter such as the x that ticks a box."""
+    def _is_symbol(self, cell: CellText) -> bool:
+        """Tell whether a cell holds a picture, or a single letter such as the x that ticks a box."""
         text = cell.text.strip()
         if len(text) == 1 and text.isascii():
             return True
-        is_in_font = self._styles.has_symbol_font(cell.element) and not has_own_fonts(cell.string)
-        return is_in_font and not CJK_CHARACTER.search(text)
-
-    def _cells(self) -> Iterator[tuple[Sheet, Cell]]:
-        return ((sheet, cell) for sheet in self._sheets for cell in sheet.texts)
+        if not self._styles.has_symbol_font(cell.element) or CJK_CHARACTER.search(text):
+            return False
+        # A run may name a font of its own.
+        return cell.string.find("{*}r/{*}rPr/{*}rFont") is None
 
     def _formulas(self) -> Iterator[Element]:
         for root in (self.main.root, *(one for sheet in self._sheets for one in (sheet.root, *sheet.tables))):
             yield from (one for one in root.iter(*(f"{{*}}{name}" for name in _FORMULAS)) if one.text)
 
-    def _read_beside_cells(self, sheet: Part, name: str) -> None:
+    def _read_beside_cells(self, sheet: XmlPart, name: str) -> None:
         for part in self.unread(sheet.name, "comments", "threadedComment"):
             for text in part.root.iter("{*}text"):
                 comment = next(text.iterancestors())
                 place = f"{name}!{comment.get('ref')}, comment"
                 if local_name(comment) == "comment":
-                    add_string(self, text, place, partial(set_string, text))
+                    self.add(*read_string(self, text, place, partial(set_string, text)))
                 else:
-                    self.add_plain(text.text, place, partial(_set_threaded_comment, comment, text))
+                    self.add_label(text.text, place, partial(_set_thread, comment, text), is_copy=False)
         self._drawings.read_inner_parts(sheet, name)
         for header in sheet.root.iterfind("{*}headerFooter/*"):
-            add_header(self, header, f"{name}, {'header' if 'Header' in local_name(header) else 'footer'}")
+            edge = "header" if "Header" in local_name(header) else "footer"
+            strings.add_header(self, header, f"{name}, {edge}")
         for holder in sheet.root.iter("{*}dataValidation", "{*}hyperlink"):
             cells = holder.get("sqref") or holder.get("ref") or holder.findtext("{*}sqref")
             for prompt in _PROMPTS:
                 original = unescape_cell(holder.get(prompt, ""))
-                self.add_plain(
-                    original, f"{name}!{cells}, prompt", partial(_set_prompt, holder, prompt), is_echo=True
-                )
+                self.add_label(original, f"{name}!{cells}, prompt", partial(_set_prompt, holder, prompt))
 
     def finish(self, source: str | None) -> None:
         self._drawings.finish()
         texts = {string: "".join(run.text for run in runs) for string, runs in self._translations.items()}
-        flows = self._workbook.texts
-        offered: dict[Flow, str] = {
-            flows[cell.element]: texts[cell.string]
-            for _, cell in self._cells()
-            if cell.string in texts and flows[cell.element] not in self._keys.kept
-        }
+        free = (cell for cell in self._workbook.cells if cell not in self._keys.kept)
+        offered: dict[Flow, str] = {cell: texts[cell.string] for cell in free if cell.string in texts}
         changes = self._keys.choose(offered)
         self._report_kept((self._keys.kept - self._symbols) | (offered.keys() - changes.keys()))
         if not changes:
@@ -145,22 +145,17 @@ class Xlsx(OfficeDocument):
         self._refresh_copies(changes)
         names: dict[str, str] = {}
         for sheet in self._sheets:
-            own = [(cell, text) for cell in sheet.texts if (text := changes.get(flows[cell.element]))]
-            Room(sheet.root, self._styles).restyle(
-                own, is_bilingual=self.request.bilingual, is_made_horizontal=self.is_made_horizontal
-            )
+            own = [(cell, text) for cell in sheet.texts if (text := changes.get(cell))]
+            SheetLayout(sheet.root, self._styles).restyle(own, self)
             by_place = {(cell.row, cell.column): text for cell, text in own}
-            names.update(pair for table in sheet.tables for pair in follow_cells(table, by_place))
+            names.update(pair for table in sheet.tables for pair in _follow_cells(table, by_place))
         for formula in self._formulas() if names else ():
             if "[" in (text := unescape_cell(formula.text or "")):
                 formula.text = escape_cell(with_columns_renamed(text, names))
 
     def _report_kept(self, kept: set[Flow]) -> None:
-        places = [
-            _place(sheet, cell)
-            for sheet, cell in self._cells()
-            if self._workbook.texts[cell.element] in kept and LETTER.search(cell.text)
-        ]
+        cells = ((sheet.name, cell) for sheet in self._sheets for cell in sheet.texts if cell in kept)
+        places = [f"{name}!{_address(cell)}" for name, cell in cells if LETTER.search(cell.text)]
         if places:
             more = f" and {len(places) - _PLACES_SHOWN:,} more" if places[_PLACES_SHOWN:] else ""
             message = "Left untranslated, since a formula, a list, a filter or a pivot table depends on it."
@@ -168,20 +163,20 @@ class Xlsx(OfficeDocument):
 
     def _write_strings(self, changes: Mapping[Flow, str]) -> None:
         """Write the new texts. Cells that shared a string, and now differ, get copies of it."""
-        sharers: dict[Element, dict[str | None, list[Cell]]] = defaultdict(lambda: defaultdict(list))
-        for _, cell in self._cells():
-            sharers[cell.string][changes.get(self._workbook.texts[cell.element])].append(cell)
+        sharers: dict[Element, dict[str | None, list[CellText]]] = defaultdict(lambda: defaultdict(list))
+        for cell in self._workbook.cells:
+            sharers[cell.string][changes.get(cell)].append(cell)
         for string, by_text in sharers.items():
             is_taken = None in by_text
             for text, cells in by_text.items():
                 if text is not None:
                     runs = self._translations.get(string, [])
                     if "".join(run.text for run in runs) != text:
-                        runs = [Run(text, commonest(runs))]
+                        runs = [Run(text, base_format(runs))]
                     set_string(self._copy(string, cells) if is_taken else string, runs)
                     is_taken = True
 
-    def _copy(self, string: Element, cells: list[Cell]) -> Element:
+    def _copy(self, string: Element, cells: list[CellText]) -> Element:
         for cell in cells:
             ensure(cell.element, "v").text = str(len(self._shared))
         self._shared[-1].addnext(copy := deepcopy(string))
@@ -191,8 +186,8 @@ class Xlsx(OfficeDocument):
         return copy
 
     def _refresh_copies(self, changes: Mapping[Flow, str]) -> None:
-        """Formulas and charts save the texts that they last took from cells."""
-        results = Results(self._workbook, changes)
+        """Update the texts that formulas and charts have cached from cells."""
+        results = CachedResults(self._workbook, changes)
         results.renew()
         for cache, labels in self._drawings.chart_data.items():
             source = cache.getparent()
@@ -206,16 +201,36 @@ class Xlsx(OfficeDocument):
             ensure(self.main.root, "calcPr", _AFTER_CALCULATION).set("fullCalcOnLoad", "1")
 
 
-def _place(sheet: Sheet, cell: Cell) -> str:
-    return f"{sheet.name}!{get_column_letter(min(cell.column, LAST_COLUMN))}{cell.row}"
+def _address(cell: CellText) -> str:
+    return f"{get_column_letter(min(cell.column, LAST_COLUMN))}{cell.row}"
 
 
 def _set_prompt(holder: Element, name: str, text: str) -> None:
-    holder.set(name, escape_attribute(shortened(text, _PROMPTS[name])))
+    holder.set(name, _escape_attribute(strings.shortened(text, _PROMPTS[name])))
 
 
-def _set_threaded_comment(comment: Element, element: Element, text: str) -> None:
+def _set_thread(comment: Element, element: Element, text: str) -> None:
     # Mentions of people point into the old text.
     if not text.startswith(element.text or ""):
         remove(comment, "mentions")
     element.text = text
+
+
+def _follow_cells(table: Element, changes: Mapping[tuple[int, int], str]) -> Iterator[tuple[str, str]]:
+    """Give a table the new texts of its header and its row of totals. `changes` is by row and column.
+
+    Yield the old name, case-folded, and the new name of each renamed column. A column is named in three
+    places that must agree: its table's part, its header cell and formulas.
+    """
+    for _, rows, columns in written_areas(table.get("ref", ""), 0):
+        for number, column in enumerate(table.iter("{*}tableColumn"), columns.first):
+            if table.get("headerRowCount") != "0" and (name := changes.get((rows.first, number))):
+                yield unescape_cell(column.get("name", "")).casefold(), name
+                column.set("name", _escape_attribute(name))
+            has_label = table.get("totalsRowCount", "0") != "0" and column.get("totalsRowLabel")
+            if has_label and (label := changes.get((rows.last, number))):
+                column.set("totalsRowLabel", _escape_attribute(label))
+
+
+def _escape_attribute(text: str) -> str:
+    return escape_cell(text).replace("\n", "_x000a_").replace("\t", "_x0009_")

@@ -1,4 +1,4 @@
-"""An EPUB 2 or 3 book: its chapters, tables of contents, title and description."""
+"""The filter for EPUB 2 and 3 books."""
 
 import posixpath
 import re
@@ -16,8 +16,8 @@ from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.inline import TextFragment, plain_text
 from xindaya.formats.documents.web.html import Page, refuse_too_many_tags
-from xindaya.formats.documents.web.html_languages import Label, Labels
-from xindaya.formats.documents.web.html_writing import BESIDE, direction
+from xindaya.formats.documents.web.html_languages import LangLabel, LangLabels
+from xindaya.formats.documents.web.html_writer import BESIDE, direction
 from xindaya.formats.documents.web.vertical import becomes_horizontal, style_sheet
 from xindaya.formats.xml import XML_LANG, Element, line_of, xml_bytes
 
@@ -29,18 +29,21 @@ _NCX = "application/x-dtbncx+xml"
 _PROGRESSION = "page-progression-direction"
 _SIDE = re.compile("(?<=page-spread-)(?:left|right)")
 _DC = "{http://purl.org/dc/elements/1.1/}"
+_DESCRIPTION = f"{_DC}description"
 
 
-class _Text(NamedTuple):
+class _XmlText(NamedTuple):
     """A title or an entry of the contents: the text of an element, or one of its attributes."""
 
     element: Element
     attribute: str | None
     fragment: TextFragment[None]
-    label: Label | None
+    label: LangLabel | None
 
 
 class Epub(Document):
+    """A book: its title, description and tables of contents, and then its chapters in spine order."""
+
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._archive = Archive(request)
@@ -51,9 +54,9 @@ class Epub(Document):
         self._path = unquote(rootfile.get("full-path", ""))
         self._package = self._archive.xml(self._path)
         self._roots = {self._path: self._package}
-        self._labels = Labels()
-        self._texts: list[_Text] = []
-        for element in self._package.iter(f"{_DC}title", f"{_DC}description"):
+        self._labels = LangLabels()
+        self._texts: list[_XmlText] = []
+        for element in self._package.iter(f"{_DC}title", _DESCRIPTION):
             self._add_text(element, None, self._path)
         for element in self._package.iterfind("{*}guide/{*}reference"):
             self._add_text(element, "title", self._path)
@@ -84,7 +87,7 @@ class Epub(Document):
                 )
 
     def _members(self) -> dict[str, str]:
-        """Those with text, and their media types. The spine's come first, in its order."""
+        """Map each member that has text to its media type. Those of the spine come first, in its order."""
         items = {item.get("id"): item for item in self._package.iterfind("{*}manifest/{*}item")}
         spine = dict.fromkeys(one.get("idref") for one in self._package.iterfind("{*}spine/{*}itemref"))
         members = {}
@@ -99,17 +102,16 @@ class Epub(Document):
 
     def _add_text(self, element: Element, attribute: str | None, member: str) -> None:
         text = element.get(attribute) if attribute else element.text
-        fragment: TextFragment[None] = TextFragment(
-            [text or ""], f"{member}, line {line_of(element)}", reflow=True
-        )
+        fragment = TextFragment[None]([text or ""], f"{member}, line {line_of(element)}", reflow=True)
+        fragment.part, fragment.kind = member, "paragraph" if element.tag == _DESCRIPTION else "heading"
         if fragment.has_words:
             if label := self._labels.add(element.get(XML_LANG, "")):
                 label.cover(fragment.segment.text)
-            self._texts.append(_Text(element, attribute, fragment, label))
+            self._texts.append(_XmlText(element, attribute, fragment, label))
 
-    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        assert self.request.target
-        rest = iter(translations)
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
+        target, rest = self.request.target, iter(translations)
+        assert target
         for element, attribute, fragment, _ in self._texts:
             old, new = plain_text(fragment.nodes), plain_text(fragment.translated(next(rest)))
             # A reading system refuses a book with an empty title or label.
@@ -119,15 +121,14 @@ class Epub(Document):
                     element.set(attribute, new)
                 else:
                     element.text = new
-        target = self.request.target
         self._set_language(self.request.tag or target)
-        self._set_direction(target, becomes_horizontal(source, target))
+        self._set_direction(target, is_turned := becomes_horizontal(source, target))
         changed = {member: xml_bytes(root) for member, root in self._roots.items()}
-        for member in self._archive.names if becomes_horizontal(source, target) else ():
+        for member in self._archive.names if is_turned else ():
             if member.lower().endswith(".css"):
                 changed[member] = style_sheet(self._archive.read(member), source, target)
         for member, page in self._pages.items():
-            changed[member] = page.write(list(islice(rest, len(page.fragments))), source)
+            changed[member] = page.render(list(islice(rest, len(page.fragments))), source)
         return self._archive.rewritten(changed, mimetype="application/epub+zip")
 
     def _set_language(self, target: str) -> None:

@@ -1,4 +1,4 @@
-"""A page or a fragment of HTML or XHTML. Whatever is not translated keeps its bytes."""
+"""The filter for pages and fragments of HTML or XHTML. Whatever is not translated keeps its bytes."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,18 +7,18 @@ from xindaya.core.errors import InputError
 from xindaya.core.types import Span, Translation
 from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.inline import TextFragment
-from xindaya.formats.documents.web.html_languages import Labels
-from xindaya.formats.documents.web.html_parts import Markup, Part, Reader
+from xindaya.formats.documents.web.html_languages import LangLabels
+from xindaya.formats.documents.web.html_skeleton import Markup, SkeletonBuilder, SkeletonPart
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.html_tree import Element, Tree
-from xindaya.formats.documents.web.html_writing import Writer, changes, direction
+from xindaya.formats.documents.web.html_writer import SkeletonWriter, changes, direction
 from xindaya.formats.documents.web.vertical import becomes_horizontal, horizontal_page
 from xindaya.formats.encoding import declared_in_markup
 from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.syntax import TEMPLATE
 
 MAX_TAGS = 2_000_000
-"""Of a page or a whole book. Memory grows with tags more than with bytes."""
+"""The limit for a page or a whole book. Memory grows with tags more than with bytes."""
 
 _HEAD_BYTES = 4096
 _CHARSET = re.compile(r"""((?:charset|encoding)\s*=\s*["']?\s*)([\w.:-]+)""", re.IGNORECASE)
@@ -27,58 +27,67 @@ _XHTML = re.compile(r"""xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
 
 
 class Html(Document):
+    """A file of HTML that stands alone."""
+
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         refuse_too_many_tags(request.name, [request.data])
-        labels = Labels()
+        labels = LangLabels()
         self._page = Page(request, labels)
         self.notices += labels.settle(request.source, request.target)
         self.fragments = self._page.read()
 
-    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        return self._page.write(translations, source)
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
+        return self._page.render(translations, source)
 
 
 def refuse_too_many_tags(name: str, files: Iterable[bytes]) -> None:
-    """Count the tags of HTML and of templates by their first signs, which is quick."""
+    """Raise InputError for files with over `MAX_TAGS` tags, counted quickly by their `<` and `{`."""
     if sum(data.count(b"<") + data.count(b"{") for data in files) > MAX_TAGS:
         raise InputError(f"{name} has over {MAX_TAGS:,} tags. Split it into smaller files.")
 
 
 class Page:
-    """One file of HTML. It is parsed as it is made, and read once the labels of its document are settled."""
+    """One file of HTML, alone or as the `member` of a book.
 
-    def __init__(self, request: Request, labels: Labels, member: str | None = None) -> None:
-        """`member` is its name within a book."""
+    It is parsed as it is made. Call `read` only after the language labels of its whole document are settled.
+    """
+
+    def __init__(self, request: Request, labels: LangLabels, member: str = "") -> None:
         self._request, self._member = request, member
         text = request.text(declared_in_markup(request.data))
         self._is_whole = bool(_XML_DECLARATION.match(text))
         # XML is UTF-8 unless it says otherwise.
         self._needs_charset = not (member or request.name.lower().endswith(".xhtml") or self._is_whole)
         self._is_xml = not self._needs_charset or bool(_XHTML.search(text, 0, _HEAD_BYTES))
-        self._root = Tree(request.name, labels).add(self._noted(tokenize(text, is_xml=self._is_xml))).root()
+        tokens = self._noted(tokenize(text, is_xml=self._is_xml))
+        self._root = Tree(request, labels).add(tokens).root()
         self._is_foreign = False
-        self._parts: list[Part] = []
+        self._parts: list[SkeletonPart] = []
         self.fragments: list[TextFragment[Markup]] = []
 
     def _noted(self, tokens: Iterator[Token]) -> Iterator[Token]:
+        """Pass the tokens on, and note whether they make a whole page and not just a fragment of one."""
         for token in tokens:
             self._is_whole |= token.name in ("!doctype", "html", "head", "meta", "body")
             yield token
 
     def read(self) -> list[TextFragment[Markup]]:
-        member = self._member
-        reader = Reader(lambda line: f"{member}, line {line}" if member else f"line {line}")
+        """Extract the page's fragments, and return them in reading order."""
+        builder = SkeletonBuilder(self._member)
         tops = (one for one in self._root.children if isinstance(one, Element) and one.start.name == "html")
         self._is_foreign = any(top.context.label.is_foreign for top in tops)
-        self._parts, self.fragments = reader.parts(self._root), reader.fragments
+        self._parts, self.fragments = builder.parts(self._root), builder.fragments
         return self.fragments
 
-    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
+        """Return the page with its fragments translated, and its language and encoding declared."""
         request = self._request
         assert request.target
         tag = request.tag or request.target
-        text = Writer(changes(self.fragments, translations), source, tag, request.bilingual).text(self._parts)
+        text = SkeletonWriter(changes(self.fragments, translations), source, tag, request.bilingual).text(
+            self._parts
+        )
         if self._is_whole:
             text = Rewrite(text, self._declarations(text, tag)).text
         if becomes_horizontal(source, request.target) and not self._is_foreign:
@@ -86,7 +95,7 @@ class Page:
         return request.encoded(text)
 
     def _declarations(self, text: str, target: str) -> Iterator[Edit]:
-        """The page's language, direction and encoding, as they are now."""
+        """Yield the edits that declare the language, direction and encoding of the translated page."""
         at, head, needs_charset = 0, 0, self._needs_charset and not text.isascii()
         for token in tokenize(text, is_xml=self._is_xml):
             name = token.name if token.kind is not Kind.END else ""
@@ -122,6 +131,7 @@ class Page:
 
 
 def _setting(tag: Token, at: int, name: str, value: str) -> Edit:
+    """Return the edit that sets an attribute of the tag that starts `at` an offset."""
     for one in tag.attributes:
         if one.name == name and (one.value or one.quote):
             end = at + one.end - len(one.quote)

@@ -14,48 +14,49 @@ from xindaya.text.words import CJK_CHARACTER, LETTER
 
 _SAMPLE_LENGTH = 400
 _ENOUGH_TO_DETECT = 60
-"""Characters. Fewer cannot tell two languages of one script apart."""
+"""Fewer characters than this cannot tell two languages of one script apart."""
 _MAIN_TEXT = 200
-"""Characters. Fewer are a quotation, however little stands around them."""
+"""Fewer characters than this are a quotation, however little stands around them."""
 _EAST_ASIAN_SCRIPTS = ("Hans", "Hant", "Hani", "Jpan", "Kore")
 
 
 @dataclass(eq=False, slots=True)
-class Label:
+class LangLabel:
     """One `lang` attribute, and the text that it covers."""
 
     language: str | None
-    """None for a page that names no language."""
+    """The language, or None for a page that names none."""
     is_root: bool
-    """It is the whole page's."""
+    """Whether it labels the whole page."""
     sample: str = ""
     length: int = 0
     is_foreign: bool = False
-    """Its text stays as it is. `Labels.settle` sets it."""
+    """Whether its text stays as it is. `LangLabels.settle` decides that."""
 
     def cover(self, text: str) -> None:
+        """Count a text as lying under the label, and add its start to the sample."""
         if LETTER.search(text):
             self.length += len(text)
             if len(self.sample) < _SAMPLE_LENGTH:
                 self.sample += f"{text[:_SAMPLE_LENGTH]} "
 
 
-class Labels:
-    """The labels of a page or of a whole book."""
+class LangLabels:
+    """The language labels of a page or of a whole book, which are judged together."""
 
     def __init__(self) -> None:
-        self._all: list[Label] = []
+        self._all: list[LangLabel] = []
 
-    def unlabelled(self) -> Label:
+    def unlabelled(self) -> LangLabel:
         """Add the label of a page's text that no `lang` covers."""
-        self._all.append(label := Label(None, is_root=True))
+        self._all.append(label := LangLabel(None, is_root=True))
         return label
 
-    def add(self, tag: str, *, is_root: bool = False) -> Label | None:
+    def add(self, tag: str, *, is_root: bool = False) -> LangLabel | None:
         """Add a label, unless `tag` names no one language."""
         if (language := find_code(tag.strip())) in (None, "mul", "mis"):
             return None
-        self._all.append(label := Label(language, is_root))
+        self._all.append(label := LangLabel(language, is_root))
         return label
 
     def settle(self, given: str | None, target: str | None) -> list[tuple[str, str]]:
@@ -83,12 +84,11 @@ class Labels:
         most = _largest(kept)
         if not most.language or most.length <= max(total / 2, _MAIN_TEXT):
             return []
-        return [
-            ("whole file", f"Most of its text is marked as {describe(most.language)}, and stays as it is.")
-        ]
+        message = f"Most of its text is marked as {describe(most.language)}, and stays as it is."
+        return [("whole file", message)]
 
 
-def _likely_source(labels: Sequence[Label], target: str) -> str | None:
+def _likely_source(labels: Sequence[LangLabel], target: str) -> str | None:
     """Detect the language of the page's own text, or of its main part where that has a label."""
     own = _largest([label for label in labels if label.is_root])
     part = _largest([one for one in labels if not one.is_root and not _is_same(one.language, target)])
@@ -101,18 +101,18 @@ def _likely_source(labels: Sequence[Label], target: str) -> str | None:
     return detected
 
 
-def _largest(labels: Sequence[Label]) -> Label:
+def _largest(labels: Sequence[LangLabel]) -> LangLabel:
     """Pool the labels of each language, and return the pool with the most text."""
-    pools: defaultdict[str | None, Label] = defaultdict(lambda: Label(None, is_root=False))
+    pools: defaultdict[str | None, LangLabel] = defaultdict(lambda: LangLabel(None, is_root=False))
     for label in labels:
         pool = pools[label.language]
         pool.language, pool.length = label.language, pool.length + label.length
         if len(pool.sample) < 10 * _SAMPLE_LENGTH:
             pool.sample += label.sample
-    return max(pools.values(), key=lambda pool: pool.length, default=Label(None, is_root=False))
+    return max(pools.values(), key=lambda pool: pool.length, default=LangLabel(None, is_root=False))
 
 
-def _is_confirmed(label: Label, source: str) -> bool:
+def _is_confirmed(label: LangLabel, source: str) -> bool:
     """Tell whether a page's own text shows that it is not in the source language."""
     detected = detect_language(label.sample, [source])
     if not detected or _is_same(detected, source):
@@ -120,7 +120,7 @@ def _is_confirmed(label: Label, source: str) -> bool:
     return _is_same(detected, label.language) or _is_east_asian(detected) != _is_east_asian(source)
 
 
-def _is_wrong(label: Label, source: str, target: str, total: int) -> bool:
+def _is_wrong(label: LangLabel, source: str, target: str, total: int) -> bool:
     """Tell whether a part of a page is in the source language after all."""
     assert label.language
     has_han, expects_han = bool(CJK_CHARACTER.search(label.sample)), _is_east_asian(label.language)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import regex
 
-from xindaya.formats.documents.superscripts import is_raised_mark
+from xindaya.formats.documents.inline import is_raised_mark
 from xindaya.formats.documents.web.html_tokens import Kind, Token
 from xindaya.formats.documents.web.html_tree import HEADINGS, Element, Item, names
 from xindaya.text.english_words import categories_of, lemmas_by_form
@@ -44,7 +44,7 @@ _NOTE_LETTER = regex.compile(r"[\[(（]?(?:[a-z]|[ivx]{2,4}|注|註)[\])）]?")
 _STOP = regex.compile(r"""(?:(?<=\p{L}{4}|\b\p{Ll}{2,3}|[)\]"”’%]|\d{4})\.|[!?。！？])["”’」』)）]*\Z""")
 _WORD_END = regex.compile(r"\p{Ll}[,;:]?\Z|[，；]\Z")
 _PAUSE = regex.compile(r"""(?:\A|[.!?,;:。！？，；：]["”’」』)）]*)\s*\Z""")
-_SENTENCE_START = regex.compile(r"""["“‘(]?(?:\p{Lu}\p{Ll}|[AIO] )""")
+_SENTENCE_START = regex.compile(r"""["“‘(]?(?:\p{Lu}\p{Ll}|[AIO]\s)""")
 _SENTENCE_MARK = regex.compile(r"[.!?,;。！？，；、]")
 _LAST_WORD = regex.compile(rf"(?V1r)([\p{{L}}--[{CJK}]]*)([.!?:]?)")
 _FIRST_WORD = regex.compile(rf"(?V1)[\p{{L}}--[{CJK}]]*")
@@ -61,6 +61,7 @@ def is_silent(element: Element) -> bool:
 
 
 def is_raised(element: Element) -> bool:
+    """Tell whether an element is a superscript that marks a note or gives an exponent."""
     return element.start.name == "sup" and is_raised_mark(element.text)
 
 
@@ -97,22 +98,25 @@ def with_gaps(run: Sequence[Item]) -> Sequence[Item]:
     """Put a space between words that only touch in the source, and set `is_mark` on numbers of notes."""
     if len(run) < 2:
         return run
-    shown = [one for one in run if one.text or (isinstance(one, Element) and one.start.name == "br")]
+    shown = list(filter(_is_shown, run))
     for before, item, after in zip([None, *shown], shown, [*shown[1:], None], strict=False):
         if isinstance(item, Element) and not item.context.is_code and len(item.text) < _EDGE:
             item.is_mark = _is_mark(item, _edge(before, -1), _edge(after, 0))
-    starts = set()
+    spaced: list[Item] = []
     left, is_after_mark = None, False
-    for item in shown:
+    for item in run:
         if isinstance(item, Element) and item.text and is_silent(item):
             is_after_mark = True
-            continue
-        if left and (_are_apart(left, item) or (is_after_mark and _are_parted_by_mark(left, item))):
-            starts.add(id(item))
-        left, is_after_mark = item, False
-    return (
-        [one for item in run for one in ((_GAP, item) if id(item) in starts else (item,))] if starts else run
-    )
+        elif _is_shown(item):
+            if left and (_are_apart(left, item) or (is_after_mark and _are_parted_by_mark(left, item))):
+                spaced.append(_GAP)
+            left, is_after_mark = item, False
+        spaced.append(item)
+    return spaced
+
+
+def _is_shown(item: Item) -> bool:
+    return bool(item.text) or (isinstance(item, Element) and item.start.name == "br")
 
 
 def _is_mark(element: Element, before: str, after: str) -> bool:
@@ -125,10 +129,9 @@ def _is_mark(element: Element, before: str, after: str) -> bool:
         # "See note 2" names the note, and needs its number as a word.
         return bool(_PAUSE.search(before)) or not (before[-1].isspace() and after[:1].isspace())
     is_link = start.name == "a"
-    if _STOP.search(before) and (is_number or (is_letter and (is_link or start.name == "sup"))):
-        return (
-            is_link or start.name == "sup" or not after.strip() or bool(_SENTENCE_START.match(after.lstrip()))
-        )
+    stands_out = is_link or start.name == "sup"
+    if _STOP.search(before) and (is_number or (is_letter and stands_out)):
+        return stands_out or not after.strip() or bool(_SENTENCE_START.match(after.lstrip()))
     if not is_number or start.name in ("sub", "sup"):
         return False
     if is_link and "#" in (start.get("href") or "") and _WORD_END.search(before):
@@ -192,10 +195,7 @@ def _is_plain(element: Element) -> bool:
 
 def _has(element: Element, classes: regex.Pattern[str], style: regex.Pattern[str]) -> bool:
     start = element.start
-    return bool(
-        start.attributes
-        and (classes.search(start.get("class") or "") or style.search(start.get("style") or ""))
-    )
+    return bool(classes.search(start.get("class") or "") or style.search(start.get("style") or ""))
 
 
 def _edge(item: Item | None, side: int) -> str:
@@ -203,9 +203,5 @@ def _edge(item: Item | None, side: int) -> str:
     while isinstance(item, Element):
         if item.start.name == "br":
             return "\n"
-        children = reversed(item.children) if side else item.children
-        item = next(
-            (one for one in children if one.text or (isinstance(one, Element) and one.start.name == "br")),
-            None,
-        )
+        item = next(filter(_is_shown, reversed(item.children) if side else item.children), None)
     return "" if item is None else item.text[-_EDGE:] if side else item.text[:_EDGE]

@@ -1,6 +1,4 @@
-"""HTML as tokens that join to its source again, however sloppy it is."""
-
-from __future__ import annotations
+"""Split HTML into tokens that join to its source again, however sloppy it is."""
 
 import html
 import re
@@ -10,51 +8,33 @@ from enum import Enum, auto
 from html.entities import html5
 from sys import intern
 
-from xindaya.formats.documents.web.templates import CODE_BLOCK
 from xindaya.text.syntax import TEMPLATE, TEX
 
 Escape = Callable[[str], str]
 
 
 class Kind(Enum):
+    """The role that a token plays in the text around it."""
+
     TEXT = auto()
     START = auto()
     END = auto()
     WORD = auto()
-    """It stands for a word, as a template's variable does."""
+    """Markup that stands for a word, as a template's variable does."""
     SILENT = auto()
+    """Markup that shows nothing, such as a comment."""
     BOUNDARY = auto()
-    """No text may cross it."""
+    """Markup that no sentence may cross."""
 
 
 def escape_text(text: str) -> str:
+    """Escape `&`, `<` and `>`, for text outside attributes."""
     return html.escape(text, quote=False)
 
 
 @dataclass(slots=True)
-class Token:
-    kind: Kind
-    source: str
-    line: int
-    text: str = ""
-    """What a reader sees of it."""
-    escape: Escape = escape_text
-    """For text in its place."""
-    name: str = ""
-    attributes: Sequence[Attribute] = ()
-    is_empty: bool = False
-    is_sealed: bool = False
-    """It is one of a Markdown pair, which no tag can part."""
-    pieces: Sequence[Token] = ()
-    """What it is made of, if it holds text, as the end of a Markdown link holds the title."""
-
-    def get(self, name: str) -> str | None:
-        return next((one.value for one in self.attributes if one.name == name), None)
-
-
-@dataclass(slots=True)
 class Attribute:
-    """Its value is as the source has it, and its offsets are within the tag."""
+    """An attribute of a tag. Its value is still escaped, and its offsets count from the start of the tag."""
 
     name: str
     value: str
@@ -63,6 +43,54 @@ class Attribute:
     end: int
 
 
+@dataclass(slots=True)
+class Token:
+    """A tag, a text or another piece of markup, with its exact source."""
+
+    kind: Kind
+    source: str
+    line: int
+    text: str = ""
+    """The text that a reader sees."""
+    escape: Escape = escape_text
+    """The function that escapes a translation that takes the token's place."""
+    name: str = ""
+    attributes: Sequence[Attribute] = ()
+    is_empty: bool = False
+    is_sealed: bool = False
+    """Whether it is one end of a Markdown pair, which no HTML tag can close."""
+    pieces: Sequence["Token"] = ()
+    """Its inner tokens, if it holds text, as the end of a Markdown link holds the title."""
+
+    def get(self, name: str) -> str | None:
+        """Return the value of a tag's attribute, or None if it has none of that name."""
+        for attribute in self.attributes:
+            if attribute.name == name:
+                return attribute.value
+        return None
+
+
+_CODE_NAMES = (
+    "code codeblock highlight prism terminal console kbd comment javascript schema style stylesheet "
+    "mermaid plantuml graphviz goat kroki chart chartjs echarts katex latex math mathjax tex"
+)
+_CODE_NAME = rf"(?:[a-z]{{1,20}}[-_])?(?:code[-_][a-z]{{1,20}}|{_CODE_NAMES.replace(' ', '|')})"
+# These hold other blocks, with prose between them.
+_NO_GROUP = r"(?![\w-]{0,40}(?:tab|group))"
+CODE_BLOCK = (
+    # Jekyll, Hexo and Eleventy end it with {% endNAME %}, and Zola with {% end %}.
+    rf"\{{%-?\s*{_NO_GROUP}(?P<liquid>{_CODE_NAME})(?![\w-])"
+    r"(?:(?!\{%-?\s*(?P=liquid)\b).)*?\{%-?\s*end(?P=liquid)?\s*-?%\}"
+    # Hugo's {{< NAME />}} has no end. In Docsy and Istio, a tab or a text that names a language is code.
+    rf"|\{{\{{[<%]\s*(?P<hugo>{_NO_GROUP}{_CODE_NAME}"
+    r"|tab(?=[^{}]{0,200}\b(?:code)?lang=)|text(?= [a-z]))(?![\w-])"
+    r"[^{}]{0,1000}?(?<![/\s])\s*+[>%]\}\}"
+    r"(?:(?!\{\{[<%]\s*(?P=hugo)\b).)*?\{\{[<%]\s*/\s*(?P=hugo)\s*[>%]\}\}"
+)
+"""A pattern for a site generator's block of code, a formula or a diagram, which is not translated.
+
+Compile it with DOTALL. It gives up at the next block of its name, so that unclosed ones take linear time.
+"""
 _VALUE = re.compile(
     r"\{\{(?![~-]?\s*(?:[<%]\s*/|[#/^!>]|(?:if|else|end|range|with|define|block)\b))|\$|<[%?]=|<\?php\s+echo\b"
 )
@@ -133,7 +161,10 @@ def _next_markup(source: str, at: int) -> re.Match[str] | None:
 
 
 def text_tokens(source: str, line: int, escape: Escape = escape_text) -> Iterator[Token]:
-    """Of text with no tags. An entity that only the document's own DTD knows is a word."""
+    """Split a text that has no tags around its template tags and unknown entities.
+
+    An entity that only the document's own DTD knows is a word.
+    """
     at = 0
     for match in _IN_TEXT.finditer(source):
         if match["entity"] and match[0][1:] in html5:
@@ -148,7 +179,10 @@ def text_tokens(source: str, line: int, escape: Escape = escape_text) -> Iterato
 
 
 def template(source: str, line: int) -> Token:
-    """A value is a word of its sentence. Words must keep their side of a statement, such as `{% else %}`."""
+    """Return the token for a template's tag.
+
+    A value is a word of its sentence. Words must keep their side of a statement, such as `{% else %}`.
+    """
     if _VALUE.match(source):
         return Token(Kind.WORD, source, line, source)
     return Token(Kind.SILENT if _INSTRUCTION.match(source) else Kind.BOUNDARY, source, line)
@@ -172,17 +206,10 @@ def _tag(opening: re.Match[str], line: int) -> Token:
     attributes = []
     while match := _ATTRIBUTE.match(source, at):
         if match["name"]:
-            value, quote = match["quoted"] or match["bare"] or "", match["quote"] or ""
-            attributes.append(
-                Attribute(intern(match["name"].lower()), value, quote, at - start, match.end() - start)
-            )
+            name, value = intern(match["name"].lower()), match["quoted"] or match["bare"] or ""
+            attributes.append(Attribute(name, value, match["quote"] or "", at - start, match.end() - start))
         at = match.end()
     end = next(_TAG_END.finditer(source, at))
-    return Token(
-        Kind.END if opening["slash"] else Kind.START,
-        source[start : end.end()],
-        line,
-        name=intern(opening["name"].lower()),
-        attributes=tuple(attributes),
-        is_empty=end[0].endswith("/>"),
-    )
+    kind, name = Kind.END if opening["slash"] else Kind.START, intern(opening["name"].lower())
+    is_empty, tag = end[0].endswith("/>"), source[start : end.end()]
+    return Token(kind, tag, line, name=name, attributes=tuple(attributes), is_empty=is_empty)

@@ -1,4 +1,4 @@
-"""Tokens as a tree that drops and adds none, and knows which of its text is for translating."""
+"""Nest HTML tokens into a tree that drops and adds none, and knows which text is to be translated."""
 
 from __future__ import annotations
 
@@ -7,14 +7,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from html import unescape
 
 from xindaya.core.errors import InputError
+from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.inline import MAX_DEPTH
-from xindaya.formats.documents.web.html_languages import Label, Labels
+from xindaya.formats.documents.web.html_languages import LangLabel, LangLabels
 from xindaya.formats.documents.web.html_tokens import Kind, Token
 
 
 def names(listing: str) -> frozenset[str]:
+    """Return the words of a listing as a set."""
     return frozenset(listing.split())
 
 
@@ -63,40 +66,45 @@ _SAMPLE_LENGTH = 200
 _MAX_INLINE_HEIGHT = MAX_DEPTH // 2
 _NO_TAG = Token(Kind.BOUNDARY, "", 1)
 _SEALED = "*"
-"""Stands for the name of each pair of Markdown's own marks."""
+"""The name that stands for each pair of Markdown's own marks."""
 
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """What an element hands down to all that it holds."""
+    """The settings that an element hands down to all that it holds."""
 
-    label: Label
+    label: LangLabel
     is_excluded: bool = False
-    """By `translate="no"`, which covers attributes too."""
+    """Whether `translate="no"` applies, which covers attributes too."""
     is_code: bool = False
     is_preformatted: bool = False
     is_plain: bool = False
-    """HTML's own tags cannot be added here."""
+    """Whether only text may stand here, as in an attribute or a title."""
+    note: str = ""
+    """The author's note to translators, from the `its-loc-note` attribute of ITS 2.0."""
 
     @property
     def is_kept(self) -> bool:
+        """Tell whether the text stays untranslated."""
         return self.is_excluded or self.is_code or self.label.is_foreign
 
 
 @dataclass(eq=False, slots=True)
 class Element:
+    """An element of the tree. Its `end` is None if the source never closes it."""
+
     start: Token
     context: Context
     is_embedded: bool = False
-    """It may stand in a sentence, but its text is no part of that."""
+    """Whether it may stand in a sentence while its text is no part of that, as an image may."""
     is_block: bool = False
-    """It is one, or holds one."""
+    """Whether it is a block, or holds one."""
     children: list[Element | Token] = field(default_factory=list)
     end: Token | None = None
     text: str = ""
     """The start of what it adds to a sentence."""
     is_mark: bool = False
-    """It is the number of a note or of a verse, and no word of its sentence."""
+    """Whether it is the number of a note or of a verse, and no word of its sentence."""
     height: int = 0
     """How many elements that are not blocks lie within each other in it, with itself."""
 
@@ -105,25 +113,28 @@ Item = Element | Token
 
 
 def is_boundary(item: Item) -> bool:
+    """Tell whether an element or a token ends any sentence before it, as a block does."""
     if isinstance(item, Element):
         return item.is_block and not item.is_embedded
     return item.kind is Kind.BOUNDARY or (item.kind is Kind.END and item.name in _BLOCKS)
 
 
 class Tree:
-    """HTML nested to any depth. `name` is the file's, for messages, and `labels` gathers each `lang`."""
+    """A builder of a tree of any depth, which implies end tags as browsers do. `labels` gets each `lang`."""
 
-    def __init__(self, name: str, labels: Labels, context: Context | None = None) -> None:
-        self._name, self._labels = name, labels
+    def __init__(self, request: Request, labels: LangLabels, context: Context | None = None) -> None:
+        self._request, self._labels = request, labels
         self._open = [Element(_NO_TAG, context or Context(labels.unlabelled()))]
         # The indexes in `_open` for each name, so that no search walks through all that is open.
         self._depths: defaultdict[str, list[int]] = defaultdict(list)
 
     @property
     def context(self) -> Context:
+        """The context of the innermost open element."""
         return self._open[-1].context
 
     def add(self, tokens: Iterable[Token]) -> Tree:
+        """Add tokens after those so far, and return the tree."""
         for token in tokens:
             if token.kind is Kind.START:
                 self._start(token)
@@ -137,6 +148,7 @@ class Tree:
         return self
 
     def root(self) -> Element:
+        """Close all open elements, and return the nameless one that holds the rest."""
         self._close(1)
         return self._open[0]
 
@@ -152,8 +164,10 @@ class Tree:
                 if depths[-1] > limit:
                     self._close(depths[bisect_right(depths, limit)])
         if token.is_sealed and len(self._depths[_SEALED]) >= MAX_DEPTH:
-            raise too_deep(self._name, token.line)
+            raise too_deep(self._request.name, token.line)
         element = _element(token, self._labelled(token), bool(self._innermost("svg")))
+        if token.name in self._request.ignored_tags:
+            element.context = replace(element.context, is_excluded=True)
         self._open[-1].children.append(element)
         self._depths[_key(token)].append(len(self._open))
         self._open.append(element)
@@ -179,10 +193,8 @@ class Tree:
             element = self._open.pop()
             self._depths[_key(element.start)].pop()
             element.is_block = element.is_block or any(map(is_boundary, element.children))
-            element.height = max(
-                (one.height for one in element.children if isinstance(one, Element)), default=0
-            )
-            element.height += not is_boundary(element)
+            heights = (one.height for one in element.children if isinstance(one, Element))
+            element.height = max(heights, default=0) + (not is_boundary(element))
             # Old pages leave hundreds of tags open. The outer ones become blocks, which take no recursion.
             if element.height > _MAX_INLINE_HEIGHT and not element.start.is_sealed:
                 element.is_block, element.is_embedded = True, False
@@ -196,6 +208,7 @@ def _key(start: Token) -> str:
 
 
 def too_deep(name: str, line: int) -> InputError:
+    """Return the error for markup that is nested deeper than `MAX_DEPTH`."""
     return InputError(f"{name}, line {line}: markup is nested over {MAX_DEPTH} deep. Close some of it.")
 
 
@@ -215,6 +228,8 @@ def _element(start: Token, context: Context, is_in_svg: bool) -> Element:
         context = replace(context, is_preformatted=True)
     if name in ("title", "option", "svg", "img"):
         context = replace(context, is_plain=True)
+    if note := start.get("its-loc-note"):
+        context = replace(context, note=unescape(note))
     translate = start.get("translate")
     if (translate or "").lower() == "no" or "notranslate" in classes.split():
         context = replace(context, is_excluded=True)

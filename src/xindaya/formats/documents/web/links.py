@@ -37,8 +37,10 @@ _ELSEWHERE = regex.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
 class PageLink(NamedTuple):
+    """A link to a place in a page, split at its `#`."""
+
     path: str
-    """Empty for a link within its own page."""
+    """The page's address, which is empty for a link within its own page."""
     fragment: str
 
 
@@ -51,7 +53,7 @@ def links_in(text: str) -> Iterator[PageLink]:
 
 
 class FolderLinks:
-    """The fragments that the pages of a folder link to in each of its Markdown files.
+    """The fragment identifiers by which the pages of a folder link into each of its Markdown files.
 
     `names` are relative to `folder`. A site's generator may serve a file under any address, so a link that
     names no file counts for every file that it could mean. At worst, a heading gets an anchor in vain.
@@ -80,6 +82,7 @@ class FolderLinks:
         )
 
     def _bucket(self, page: str, path: str) -> set[str]:
+        """Return the set for the anchors of the files that a link from `page` to `path` may mean."""
         names_a_source = path.lower().endswith(_MARKDOWN)
         # Most generators serve guide/setup.md as guide/setup/, so an address may be relative to either.
         starts = [posixpath.dirname(page)] if names_a_source else [posixpath.dirname(page), _route(page)]

@@ -1,109 +1,112 @@
-"""Markdown. A paragraph, heading or cell that changes is written anew, and all else keeps its bytes."""
+"""The filter for Markdown. A block that changes is written anew, and all else keeps its bytes."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from xindaya.core import units
 from xindaya.core.errors import InputError
 from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.inline import TextFragment
-from xindaya.formats.documents.web.html_languages import Labels
-from xindaya.formats.documents.web.html_parts import Markup, Part, Reader
+from xindaya.formats.documents.web.html_languages import LangLabels
 from xindaya.formats.documents.web.html_runs import shown_text
+from xindaya.formats.documents.web.html_skeleton import Markup, SkeletonBuilder, SkeletonPart
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.html_tree import Element, Tree
-from xindaya.formats.documents.web.html_writing import BESIDE, Writer, changes
+from xindaya.formats.documents.web.html_writer import BESIDE, SkeletonWriter, changes
 from xindaya.formats.documents.web.markdown_anchors import with_anchors
-from xindaya.formats.documents.web.markdown_blocks import Block, find_blocks
+from xindaya.formats.documents.web.markdown_blocks import BlockFinder, TextBlock
 from xindaya.formats.documents.web.markdown_extensions import IN_GRID
-from xindaya.formats.documents.web.markdown_inline import Environment, inline_tokens
-from xindaya.formats.documents.web.markdown_writing import inline_markdown
+from xindaya.formats.documents.web.markdown_parser import Environment, inline_tokens
+from xindaya.formats.documents.web.markdown_writer import inline_markdown
 from xindaya.text.edits import Edit, Rewrite
 
 MAX_MARKS = 1_000_000
-"""Of line ends and the signs that start markup, together. Parsed, each takes up to about two kilobytes."""
+"""The limit for line ends and signs of markup, together. Parsed, each takes up to about two kilobytes."""
 
 _MARKS = "\n|*[<`"
 _LINE_END = re.compile(r"\r\n?|\n")
 _CLOSING_MARKS = re.compile(r"(?<!\S)(?=#+\Z)")
 _BARE_BAR = re.compile(r"(`[^`]*`|\\.)|\|")
+_UNIT_KINDS: dict[str, units.Kind] = {"heading": "heading", "underlined": "heading", "cell": "cell"}
 _WITHIN_A_LINE = ("heading", "quoted", "bracketed", "barred")
 # What parts an original from its translation, where that is not BESIDE.
 _BETWEEN = {"paragraph": "\n\n", "tight": "\\\n", "line": "<br>", "cell": "<br>", "barred": "<br>"}
 
 
 @dataclass(slots=True)
-class _Piece:
+class _ParsedBlock:
     """A block, first with its tree and then with the parts that were read from that."""
 
-    block: Block
+    block: TextBlock
     root: Element | None = None
-    parts: Sequence[Part] = ()
+    parts: Sequence[SkeletonPart] = ()
     fragments: Sequence[TextFragment[Markup]] = ()
-    cells: Sequence[Sequence["_Piece"]] = ()
-    """For a grid table, the pieces in each cell."""
+    cells: Sequence[Sequence["_ParsedBlock"]] = ()
+    """The blocks in each cell, if this is a grid table."""
 
 
 class Markdown(Document):
+    """A Markdown file, each of whose blocks is read as a small HTML tree of its own."""
+
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._text = request.text()
         if sum(map(self._text.count, _MARKS)) > MAX_MARKS:
-            raise InputError(
-                f"{request.name} has over {MAX_MARKS:,} lines and marks. Split it into smaller files."
-            )
+            cause = f"{request.name} has over {MAX_MARKS:,} lines and marks."
+            raise InputError(f"{cause} Split it into smaller files.")
         self._environment: Environment = {}
-        self._labels = Labels()
+        self._labels = LangLabels()
         # Blocks of HTML may open and close around blocks of Markdown.
-        self._around = Tree(request.name, self._labels)
+        self._around = Tree(request, self._labels)
         self._pieces = list(self._parsed(self._text, 1, self._environment))
         self.notices += self._labels.settle(request.source, request.target)
-        reader = Reader("line {}".format)
-        _read(self._pieces, reader)
-        self.fragments = reader.fragments
+        builder = SkeletonBuilder()
+        _read(self._pieces, builder)
+        self.fragments = builder.fragments
 
-    def _parsed(self, text: str, first_line: int, environment: Environment) -> Iterator[_Piece]:
-        for block in find_blocks(text, self.request.name, environment):
+    def _parsed(self, text: str, first_line: int, environment: Environment) -> Iterator[_ParsedBlock]:
+        for block in BlockFinder(text).blocks(self.request.name, environment):
             line = first_line + block.line
             if grid := block.grid:
                 inner = {**environment, IN_GRID: True}
-                cells = [
-                    list(self._parsed(grid.text(cell), line + cell.top + 1, inner)) for cell in grid.cells
-                ]
-                yield _Piece(block, cells=cells)
+                cells = [[*self._parsed(grid.text(one), line + one.top + 1, inner)] for one in grid.cells]
+                yield _ParsedBlock(block, cells=cells)
                 continue
             if IN_GRID in environment and block.kind in ("paragraph", "tight"):
                 block = block._replace(kind="line")
-            yield _Piece(block, self._html(block, line) if block.kind == "html" else self._prose(block, line))
+            yield _ParsedBlock(block, (self._html if block.kind == "html" else self._prose)(block, line))
 
-    def _html(self, block: Block, line: int) -> Element:
+    def _html(self, block: TextBlock, line: int) -> Element:
         tokens = list(tokenize(block.content, line))
-        tree = Tree(self.request.name, self._labels, self._around.context)
+        tree = Tree(self.request, self._labels, self._around.context)
         self._around.add(tokens)
         # Its first tag makes it a block of HTML, and so must stay first.
         if tokens[0].kind is not Kind.START or block.content.partition("\n")[0].rstrip() == tokens[0].source:
             tokens.insert(1, Token(Kind.BOUNDARY, "", line))
         return tree.add(tokens).root()
 
-    def _prose(self, block: Block, line: int) -> Element:
+    def _prose(self, block: TextBlock, line: int) -> Element:
         context = self._around.context
         if context.is_preformatted:
             context = replace(context, is_preformatted=False)
-        tokens = inline_tokens(block.content, line, self._environment, is_lenient=True)
-        return Tree(self.request.name, self._labels, context).add(tokens).root()
+        tokens = inline_tokens(block.content, line, self._environment)
+        return Tree(self.request, self._labels, context).add(tokens).root()
 
-    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        assert self.request.target
-        writer = Writer(
-            changes(self.fragments, translations), source, self.request.tag or self.request.target
-        )
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
+        tag = self.request.tag or self.request.target
+        assert tag
+        writer = SkeletonWriter(changes(self.fragments, translations), source, tag)
         line_end = found[0] if (found := _LINE_END.search(self._text)) else "\n"
         text = self._rewritten(self._text, self._pieces, writer, line_end)
+        # Finding the anchors parses the file twice more, and needs the memory.
         self._pieces = []
         return self.request.encoded(with_anchors(self._text, text, self.request))
 
-    def _rewritten(self, text: str, pieces: Sequence[_Piece], writer: Writer, line_end: str) -> str:
+    def _rewritten(
+        self, text: str, pieces: Sequence[_ParsedBlock], writer: SkeletonWriter, line_end: str
+    ) -> str:
         edits = []
         for piece in pieces:
             if not any(fragment in writer.changes for fragment in piece.fragments):
@@ -119,7 +122,7 @@ class Markdown(Document):
             edits.append(Edit(block.span, kept + _with_margin(new, block.margin, line_end)))
         return Rewrite(text, edits).text
 
-    def _written(self, piece: _Piece, original: str, writer: Writer) -> tuple[str, str]:
+    def _written(self, piece: _ParsedBlock, original: str, writer: SkeletonWriter) -> tuple[str, str]:
         """Return what stays of the original, and the Markdown that follows it."""
         kind, bilingual = piece.block.kind, self.request.bilingual
         # A copy has no images, so one that differs only in those would add nothing.
@@ -132,17 +135,19 @@ class Markdown(Document):
         return (original, _BETWEEN.get(kind, BESIDE) + text) if is_copy else ("", text)
 
 
-def _read(pieces: Sequence[_Piece], reader: Reader) -> None:
+def _read(pieces: Sequence[_ParsedBlock], builder: SkeletonBuilder, usual: units.Kind = "paragraph") -> None:
+    """Turn each block's tree into a skeleton. `usual` is the kind of what is neither heading nor cell."""
     for piece in pieces:
-        count = len(reader.fragments)
+        count = len(builder.fragments)
         for cell in piece.cells:
-            _read(cell, reader)
+            _read(cell, builder, "cell")
         if piece.root:
-            heading = shown_text(piece.root.children) if piece.block.kind in ("heading", "underlined") else ""
-            reader.heading = "" if heading else reader.heading
-            piece.parts, piece.root = tuple(reader.parts(piece.root)), None
-            reader.heading = heading or reader.heading
-        piece.fragments = tuple(reader.fragments[count:])
+            builder.kind = _UNIT_KINDS.get(piece.block.kind, usual)
+            heading = shown_text(piece.root.children) if builder.kind == "heading" else ""
+            builder.heading = "" if heading else builder.heading
+            piece.parts, piece.root = tuple(builder.parts(piece.root)), None
+            builder.heading = heading or builder.heading
+        piece.fragments = tuple(builder.fragments[count:])
 
 
 def _enclosed(text: str, kind: str, original: str) -> str:

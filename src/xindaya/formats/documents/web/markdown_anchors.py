@@ -12,8 +12,8 @@ from xindaya.core.types import Span
 from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.links import links_in
-from xindaya.formats.documents.web.markdown_blocks import find_blocks
-from xindaya.formats.documents.web.markdown_inline import Environment, inline_tokens
+from xindaya.formats.documents.web.markdown_blocks import BlockFinder
+from xindaya.formats.documents.web.markdown_parser import Environment, inline_tokens
 from xindaya.formats.documents.web.slugs import RENDERERS
 from xindaya.text.edits import Edit, Rewrite
 
@@ -41,16 +41,15 @@ def with_anchors(original: str, translated: str, request: Request) -> str:
     """Add an anchor to each heading of the translation that a link would no longer reach."""
     own_paths = ("", PurePath(request.name).name)
     own = (link.fragment for link in links_in(original) if link.path.removeprefix("./") in own_paths)
-    fragments = {*request.anchors, *own}
-    if not fragments:
+    anchors = {*request.anchors, *own}
+    if not anchors:
         return translated
     before, ids = _headings(original)
     after, _ = _headings(translated)
     is_hugo = bool(_HUGO.match(original))
     edits = []
-    for index, lost in _lost(
-        fragments - ids, *([one.text for one in side] for side in (before, after))
-    ).items():
+    old, new = ([one.text for one in side] for side in (before, after))
+    for index, lost in _lost(anchors - ids, old, new).items():
         start, end = after[index].span
         if is_hugo and after[index].takes_attributes and _ATTRIBUTE_ID.fullmatch(lost[0]):
             edits.append(Edit(Span(end, end), f" {{#{lost.pop(0)}}}"))
@@ -58,27 +57,27 @@ def with_anchors(original: str, translated: str, request: Request) -> str:
     return Rewrite(translated, edits).text
 
 
-def _lost(fragments: Collection[str], before: Sequence[str], after: Sequence[str]) -> dict[int, list[str]]:
-    """Map the index of each heading to the fragments that reached it, and no longer do.
+def _lost(anchors: Collection[str], before: Sequence[str], after: Sequence[str]) -> dict[int, list[str]]:
+    """Map the index of each heading to the anchors that reached it, and no longer do.
 
-    Nothing tells which program renders the page, so a fragment is lost if it is so under any of them.
+    Nothing tells which program renders the page, so an anchor is lost if it is so under any of them.
     """
     owners: dict[str, int] = {}
     changed = set()
     for renderer in RENDERERS:
         for index, (old, new) in enumerate(zip(renderer.ids(before), renderer.ids(after), strict=False)):
-            if old in fragments and owners.setdefault(old, index) == index and new != old:
+            if old in anchors and owners.setdefault(old, index) == index and new != old:
                 changed.add(old)
     # Other renderers differ in case and punctuation.
     by_letters = {_letters(text): index for index, text in reversed(list(enumerate(before[: len(after)])))}
-    for fragment in sorted(one for one in fragments if one not in owners):
-        if (letters := _letters(_PREFIX.sub("", fragment))) and letters in by_letters:
-            owners[fragment] = index = by_letters[letters]
+    for anchor in sorted(one for one in anchors if one not in owners):
+        if (letters := _letters(_PREFIX.sub("", anchor))) and letters in by_letters:
+            owners[anchor] = index = by_letters[letters]
             if before[index] != after[index]:
-                changed.add(fragment)
+                changed.add(anchor)
     lost = defaultdict(list)
-    for fragment in (one for one in owners if one in changed):
-        lost[owners[fragment]].append(fragment)
+    for anchor in (one for one in owners if one in changed):
+        lost[owners[anchor]].append(anchor)
     return lost
 
 
@@ -90,10 +89,10 @@ def _headings(text: str) -> tuple[list[_Heading], set[str]]:
     """Return the headings whose ids come from their words, and the ids that the author wrote."""
     environment: Environment = {}
     headings, ids = [], set()
-    for block in find_blocks(text, "", environment):
+    for block in BlockFinder(text).blocks("", environment):
         ids.update(_ID.findall(block.content + block.tail))
         if block.kind in ("heading", "underlined") and "#" not in block.tail:
-            words = _shown(inline_tokens(block.content, 1, environment, is_lenient=True))
+            words = _shown(inline_tokens(block.content, 1, environment))
             headings.append(_Heading(words, block.span, takes_attributes=not block.tail))
         elif block.kind == "html":
             for found in _HTML_HEADING.finditer(text, *block.span):

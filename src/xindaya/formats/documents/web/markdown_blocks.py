@@ -1,4 +1,4 @@
-"""Find the pieces of a Markdown file that hold text, and where each lies in it."""
+"""Find the blocks of a Markdown file that hold text, and where each lies in its source."""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +12,8 @@ from xindaya.core.types import Span
 from xindaya.formats.documents.inline import MAX_DEPTH
 from xindaya.formats.documents.web.html_tree import too_deep
 from xindaya.formats.documents.web.markdown_extensions import FOOTNOTE
-from xindaya.formats.documents.web.markdown_inline import Environment
-from xindaya.formats.documents.web.markdown_parser import ATTRIBUTES, parser
-from xindaya.formats.documents.web.markdown_tables import Table
+from xindaya.formats.documents.web.markdown_parser import ATTRIBUTES, Environment, parser
+from xindaya.formats.documents.web.markdown_tables import DrawnTable
 from xindaya.text.syntax import LABEL
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
@@ -31,34 +30,34 @@ _HEADING_ID = re.compile(
 )
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
+    """A stretch of Markdown that holds text, with its span in the file."""
+
     kind: str
-    """`html`, `grid`, `heading`, `underlined` and `cell` are what they say. Other prose is a `paragraph`,
+    """One of `html`, `grid`, `heading`, `underlined` and `cell`, or a kind of prose: a `paragraph`,
     a `tight` one in a list with no blank lines, or a `line` that no blank line may follow. Text within a
     line of syntax is a `title`, or is `quoted`, `bracketed` or `barred`."""
     content: str
     line: int
-    """Counted from 0."""
+    """The first line, counted from 0."""
     span: Span
     margin: str = ""
-    """What starts a further line of it, within its quotes and lists."""
+    """The start of each further line, which keeps it within its quotes and lists."""
     tail: str = ""
     """The id or the attributes after a heading."""
-    grid: Table | None = None
+    grid: DrawnTable | None = None
 
 
-def find_blocks(text: str, name: str, environment: Environment) -> Iterator[Block]:
-    """List the blocks in order. `environment` has the reference definitions before the first is given."""
-    return _Finder(text).blocks(name, environment)
+class BlockFinder:
+    """A finder of the blocks in one text, which maps markdown-it's line numbers back to spans."""
 
-
-class _Finder:
     def __init__(self, text: str) -> None:
         lines = _LINE.findall(text)
         self._starts = [0, *accumulate(map(len, lines))]
         self._lines = [line.rstrip("\r\n").replace("\0", "\ufffd") for line in lines]
 
-    def blocks(self, name: str, environment: Environment) -> Iterator[Block]:
+    def blocks(self, name: str, environment: Environment) -> Iterator[TextBlock]:
+        """Yield the blocks in order. `environment` gets the reference definitions before the first."""
         body = "\n".join(self._lines)
         if front := _FRONT_MATTER.match(body):
             body = "\n" * front[0].count("\n") + body[front.end() :]
@@ -79,46 +78,43 @@ class _Finder:
                 yield self._whole_lines("grid", token.content, line)._replace(grid=token.meta["grid"])
             elif token.type == "label" and token.content:
                 start = self._starts[line] + len(self._lines[line]) - token.meta["from_end"]
-                yield Block(token.info, token.content, line, Span(start, start + len(token.content)))
+                yield TextBlock(token.info, token.content, line, Span(start, start + len(token.content)))
             elif token.type != "inline" or not token.content:
                 pass
             elif opening.tag in ("th", "td"):
                 source = token.content.replace("|", "\\|")
                 column = self._lines[line].index(source, column) + len(source)
                 end = self._starts[line] + column
-                yield Block("cell", token.content, line, Span(end - len(source), end))
+                yield TextBlock("cell", token.content, line, Span(end - len(source), end))
             elif opening.tag != "p":
                 yield self._heading(opening.markup, token.content, line)
             elif len(tokens) > 1 and tokens[-2].type == "definition_open":
                 yield from self._terms(token.content, line)
             else:
-                kind = (
-                    "line" if outer.type == "definition_open" else "tight" if opening.hidden else "paragraph"
-                )
+                is_definition = outer.type == "definition_open"
+                kind = "line" if is_definition else "tight" if opening.hidden else "paragraph"
                 yield from self._paragraph(kind, token.content, line, outer.type == "blockquote_open")
             outer, opening = opening, token
 
-    def _heading(self, markup: str, content: str, line: int) -> Block:
+    def _heading(self, markup: str, content: str, line: int) -> TextBlock:
         if "#" in markup:
-            start = self._starts[line] + self._lines[line].index(
-                content, self._lines[line].index("#") + len(markup)
-            )
-            block = Block(
-                "heading", content, line, Span(start, start + len(content)), self._margin(content, line)
-            )
+            text = self._lines[line]
+            start = self._starts[line] + text.index(content, text.index("#") + len(markup))
+            span = Span(start, start + len(content))
+            block = TextBlock("heading", content, line, span, self._margin(content, line))
         else:
             block = self._whole_lines("underlined", content, line)
         tail = next(_HEADING_ID.finditer(content))[0]
         span = Span(block.span.start, block.span.end - len(tail))
         return block._replace(content=content.removesuffix(tail), span=span, tail=tail)
 
-    def _terms(self, content: str, line: int) -> Iterator[Block]:
+    def _terms(self, content: str, line: int) -> Iterator[TextBlock]:
         for at, term in enumerate(content.split("\n"), line):
             if term.strip():
                 yield self._whole_lines("title", term.strip(" \t"), at)
 
-    def _paragraph(self, kind: str, content: str, line: int, starts_quote: bool) -> Iterator[Block]:
-        """Give a paragraph whole, or in parts where its lines are more than a wrapped text."""
+    def _paragraph(self, kind: str, content: str, line: int, starts_quote: bool) -> Iterator[TextBlock]:
+        """Yield a paragraph whole, or in parts where its lines are more than a wrapped text."""
         lines = content.split("\n")
         has_title = starts_quote and (_CALLOUT_TITLE.match(content) or _BOLD_TITLE.match(content))
         items = [index for index, text in enumerate(lines) if _ITEM.match(text)] if len(lines) > 1 else []
@@ -134,8 +130,8 @@ class _Finder:
                 block = block._replace(content=text, line=at, span=self._span(text, at))
             yield block
 
-    def _whole_lines(self, kind: str, content: str, line: int) -> Block:
-        return Block(kind, content, line, self._span(content, line), self._margin(content, line))
+    def _whole_lines(self, kind: str, content: str, line: int) -> TextBlock:
+        return TextBlock(kind, content, line, self._span(content, line), self._margin(content, line))
 
     def _span(self, content: str, line: int) -> Span:
         """Find content that runs to the end of each of its lines."""

@@ -10,8 +10,8 @@ import regex
 from markdown_it import rules_block
 from markdown_it.rules_block import StateBlock
 
-from xindaya.formats.documents.web.markdown_tables import BORDER, Table, read_columns, read_grid
-from xindaya.formats.documents.web.templates import CODE_BLOCK
+from xindaya.formats.documents.web.html_tokens import CODE_BLOCK
+from xindaya.formats.documents.web.markdown_tables import BORDER, DrawnTable, read_columns, read_grid
 from xindaya.text.syntax import TEMPLATE, TEX
 
 FOOTNOTE = r"\[\^[^\[\]\s]{1,100}\]"
@@ -110,11 +110,8 @@ def directive(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     if not silent:
         _add_title(state, line)
         state.line = line + 1
-        while (
-            _line(state, line).startswith(":::")
-            and state.line < end
-            and _OPTION.fullmatch(_line(state, state.line))
-        ):
+        has_options = _line(state, line).startswith(":::")
+        while has_options and state.line < end and _OPTION.fullmatch(_line(state, state.line)):
             state.line += 1
     return True
 
@@ -126,15 +123,12 @@ def kept_lines(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         return False
     last = line + match[0].count("\n")
     # On one line, a formula or a variable may be a word of the sentence around it.
-    if last >= end or (last == line and not (match["liquid"] or match["hugo"] or _is_display(match[0]))):
+    is_display = match[0].lstrip("\\").startswith(("$$", "[", "begin", "export"))
+    if last >= end or (last == line and not (match["liquid"] or match["hugo"] or is_display)):
         return False
     if not silent:
         state.line = last + 1
     return True
-
-
-def _is_display(text: str) -> bool:
-    return text.lstrip("\\").startswith(("$$", "[", "begin", "export"))
 
 
 def tag_around_markdown(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -148,17 +142,9 @@ def tag_around_markdown(state: StateBlock, line: int, end: int, silent: bool) ->
         _add_html(state, line, after)
     state.line, first = after, state.skipEmptyLines(after)
     opens = not match[0].startswith("</") and not match[0].rstrip().endswith("/>")
-    if (
-        opens
-        and first < end
-        and state.sCount[first] > state.sCount[line]
-        and (match["component"] or first == after)
-    ):
-        saved, state.blkIndent = state.blkIndent, state.sCount[first]
-        state.push("container_open", "div", 1).map = [line, end]
-        state.md.block.tokenize(state, first, end)
-        state.push("container_close", "div", -1)
-        state.blkIndent = saved
+    is_indented = first < end and state.sCount[first] > state.sCount[line]
+    if opens and is_indented and (match["component"] or first == after):
+        _read_blocks(state, "container", first, end, state.sCount[first])
     return True
 
 
@@ -231,7 +217,7 @@ def _next_blank(state: StateBlock, line: int, end: int) -> int:
     return next(filter(state.isEmpty, range(line, end)), end)
 
 
-def _add_table(state: StateBlock, line: int, lines: Sequence[str], table: Table) -> None:
+def _add_table(state: StateBlock, line: int, lines: Sequence[str], table: DrawnTable) -> None:
     token = state.push("grid", "table", 0)
     state.line = line + len(lines)
     token.map, token.content, token.meta["grid"] = [line, state.line], "\n".join(lines), table
@@ -247,13 +233,18 @@ def _line(state: StateBlock, line: int) -> str:
 
 def _read_inside(state: StateBlock, name: str, line: int, end: int, skipped: int, indent: int) -> None:
     """Read the blocks that start after a marker of `skipped` characters, and go on at `indent`."""
-    saved = state.bMarks[line], state.tShift[line], state.sCount[line], state.blkIndent
-    state.bMarks[line] += state.tShift[line] + skipped
-    state.tShift[line], state.sCount[line], state.blkIndent = 0, indent, indent
+    saved = state.bMarks[line], state.tShift[line], state.sCount[line]
+    state.bMarks[line], state.tShift[line], state.sCount[line] = _start(state, line) + skipped, 0, indent
+    _read_blocks(state, name, line, end, indent)
+    state.bMarks[line], state.tShift[line], state.sCount[line] = saved
+
+
+def _read_blocks(state: StateBlock, name: str, line: int, end: int, indent: int) -> None:
+    saved, state.blkIndent = state.blkIndent, indent
     state.push(f"{name}_open", "div", 1).map = [line, end]
     state.md.block.tokenize(state, line, end)
     state.push(f"{name}_close", "div", -1)
-    state.bMarks[line], state.tShift[line], state.sCount[line], state.blkIndent = saved
+    state.blkIndent = saved
 
 
 def _add_html(state: StateBlock, line: int, after: int) -> None:

@@ -1,19 +1,23 @@
-"""markdown-it, taught the common extensions whose text must not be translated, and to keep the source."""
+"""Parse Markdown with markdown-it, and turn its inline syntax into HTML's tokens, so that the two can mix.
+
+The parser is taught the common extensions whose text must not be translated, and to keep each token's source.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
 import regex
 from markdown_it import MarkdownIt, helpers, rules_inline
-from markdown_it.common.utils import normalizeReference
+from markdown_it.common.utils import normalizeReference, unescapeAll
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token as Parsed
 
 from xindaya.formats.documents.inline import MAX_DEPTH
 from xindaya.formats.documents.web import markdown_extensions as extensions
-from xindaya.formats.documents.web.templates import CODE_BLOCK
+from xindaya.formats.documents.web.html_tokens import CODE_BLOCK, Kind, Token, escape_text, template, tokenize
 from xindaya.text.syntax import TEMPLATE, TEX
 from xindaya.text.words import WIDE_CHARACTER
 
@@ -43,13 +47,19 @@ _TARGET_WITH_TAGS = re.compile(rf"[^\s()<{{]{{0,500}}(?:{_TAG})(?>{_TAG}|\([^\s(
 _STARS_BESIDE_WIDE = regex.compile(rf"(?<={WIDE_CHARACTER})\*\*[^\s*]|(?<=\S)\*\*{WIDE_CHARACTER}")
 
 _InlineRule = Callable[[StateInline, bool], bool]
+Environment = dict[str, Any]
+"""The dictionary in which markdown-it keeps a file's reference definitions."""
+
+_EMPHASIS = {"em": "em", "strong": "strong", "s": "del"}
+_SPACE = re.compile(r"\s*")
 
 
 @cache
 def parser(*, is_lenient: bool = False) -> MarkdownIt:
-    """Its `parse` gives only blocks. An inline token that is not text has its `source` in `meta`.
+    """Return the shared parser, whose `parse` gives only blocks.
 
-    A lenient one reads what an author meant. The other tells what every reader will show.
+    An inline token that is not text has its `source` in `meta`. A lenient parser reads what an author meant,
+    and the other tells what every renderer will show.
     """
     markdown = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 1})
     markdown.enable(["table", "strikethrough"]).disable(["inline", "text_join"])
@@ -87,6 +97,8 @@ def parser(*, is_lenient: bool = False) -> MarkdownIt:
 
 
 def _recording(rule: _InlineRule) -> _InlineRule:
+    """Wrap an inline rule so that it keeps the source, and any attributes, of the token that it makes."""
+
     def recording(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
         if not rule(state, silent):
@@ -108,7 +120,7 @@ def _recording(rule: _InlineRule) -> _InlineRule:
 
 
 def _emphasis_without_spaces(state: StateInline, silent: bool) -> bool:
-    """Chinese authors write `**注意：**不要`, although CommonMark wants a space after that colon's stars."""
+    """Read `**注意：**不要` as bold, although CommonMark wants a space after that colon's stars."""
     start = state.pos
     if not rules_inline.emphasis.tokenize(state, silent):
         return False
@@ -166,3 +178,99 @@ def link_destination(text: str, start: int, end: int) -> Any:
     if not (match := _TARGET_WITH_TAGS.match(text, start, end)):
         return helpers.parseLinkDestination(text, start, end)
     return SimpleNamespace(ok=True, pos=match.end(), str=match[0])
+
+
+class Literal(str):
+    """Text that is still to be escaped, which only its whole paragraph can decide."""
+
+
+class HardBreak(str):
+    """The source of a hard line break, which is not valid everywhere in a paragraph."""
+
+
+class Delimiter(str):
+    """One end of an emphasis. `name` is its tag in HTML."""
+
+    name: str
+    opens: bool
+
+    def __new__(cls, source: str, name: str, opens: bool) -> Self:
+        result = super().__new__(cls, source)
+        result.name, result.opens = name, opens
+        return result
+
+
+def inline_tokens(text: str, line: int, environment: Environment, is_lenient: bool = True) -> Iterator[Token]:
+    """Yield the HTML tokens for the inline content of a block that starts at a line."""
+    markdown = parser(is_lenient=is_lenient)
+    return _tokens(markdown.inline.parse(text, markdown, environment, []), line)
+
+
+def _tokens(parsed: Sequence[Parsed], line: int) -> Iterator[Token]:
+    rest = iter(parsed)
+    for one in rest:
+        source = one.meta.get("source", "") + one.meta.get("attributes", "")
+        edge = Kind.START if one.nesting > 0 else Kind.END
+        if one.info == "entity":
+            yield Token(Kind.TEXT, one.markup, line, one.content, Literal)
+        elif one.type in ("text", "text_special", "softbreak"):
+            text = "\n" if one.type == "softbreak" else one.content
+            yield Token(Kind.TEXT, Literal(text), line, text, Literal)
+        elif one.type == "hardbreak":
+            yield Token(Kind.WORD, HardBreak("\\\n" if source else "  \n"), line, "\n")
+        elif one.tag in _EMPHASIS:
+            mark = Delimiter(one.markup, _EMPHASIS[one.tag], edge is Kind.START)
+            yield Token(edge, mark, line, name=mark.name, is_sealed=True)
+        elif one.markup == "autolink":
+            end = next(end for end in rest if end.type == "link_close").meta
+            yield Token(Kind.WORD, end["source"] + end["attributes"], line, end["source"][1:-1])
+        elif one.type in ("pair_open", "pair_close"):
+            yield Token(edge, source, line, name="mark", is_sealed=True)
+        elif one.type == "link_open":
+            yield Token(Kind.START, "[", line, name="a", is_sealed=True)
+        elif one.type == "link_close":
+            yield _link_end(one, line)
+        elif one.type == "image":
+            yield Token(Kind.START, "![", line, name="img", is_sealed=True)
+            yield from _tokens(one.children or [], line)
+            yield _link_end(one, line)
+        elif one.type == "html_inline":
+            yield next(tokenize(one.content, line))
+        elif one.type == "template":
+            yield template(source, line)
+        elif one.type == "silent":
+            yield Token(Kind.SILENT, source, line)
+        else:
+            yield Token(Kind.WORD, source, line, one.content.strip() or source)
+        line += one.type in ("softbreak", "hardbreak")
+
+
+def _link_end(link: Parsed, line: int) -> Token:
+    source, tail = link.meta["source"], link.meta["tail"]
+    if tail in ("]", "][]"):
+        # Its text was its label, and is about to change.
+        tail = f"][{source[source.index('[') + 1 : -len(tail)]}]"
+    pieces = _around_title(tail, line) if tail.startswith("](") else []
+    if attributes := link.meta["attributes"]:
+        pieces += [Token(Kind.BOUNDARY, attributes, line)] * bool(pieces)
+    return Token(Kind.END, tail + attributes, line, is_sealed=True, pieces=pieces)
+
+
+def _around_title(tail: str, line: int) -> list[Token]:
+    def after_space(at: int) -> int:
+        return next(_SPACE.finditer(tail, at)).end()
+
+    target = link_destination(tail, after_space(2), len(tail))
+    start, end = after_space(target.pos) + 1, len(tail[:-1].rstrip()) - 1
+    if not target.ok or start >= end:
+        return []
+    special = re.compile(f"[\\\\{tail[start - 1]}{tail[end]}]")
+
+    def escape(text: str) -> str:
+        return special.sub(r"\\\g<0>", escape_text(text))
+
+    return [
+        Token(Kind.BOUNDARY, tail[:start], line),
+        Token(Kind.TEXT, tail[start:end], line, unescapeAll(tail[start:end]), escape),
+        Token(Kind.BOUNDARY, tail[end:], line),
+    ]

@@ -1,7 +1,5 @@
 """Pandoc's grid and simple tables, whose cells are found by their columns and must stay in line."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 import unicodedata
@@ -15,11 +13,11 @@ _ACROSS = frozenset("-=:+")
 _DOWN = frozenset("|+")
 
 _Row = list[str]
-"""What stands in each column of the screen. A wide character is followed by an empty string."""
+"""The character in each column of the screen. A wide character is followed by an empty string."""
 
 
-class Cell(NamedTuple):
-    """The rows and columns of its borders."""
+class CellBox(NamedTuple):
+    """A cell of a table, given by the rows and the columns of its borders."""
 
     top: int
     left: int
@@ -28,23 +26,21 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grid:
+class GridTable:
     """A table that is drawn with `+`, `-` and `|`."""
 
     rows: Sequence[_Row]
-    cells: Sequence[Cell]
-    """In reading order. A cell may span rows and columns."""
+    cells: Sequence[CellBox]
+    """The cells in reading order. A cell may span rows and columns."""
 
-    def text(self, cell: Cell) -> str:
+    def text(self, cell: CellBox) -> str:
         """Return the Markdown in a cell."""
         rows = self.rows[cell.top + 1 : cell.bottom]
         return textwrap.dedent("\n".join("".join(row[cell.left + 1 : cell.right]).rstrip() for row in rows))
 
     def drawn(self, texts: Sequence[str]) -> str:
         """Draw the table around a new text for each cell, and widen the columns that need it."""
-        contents = [
-            _fitted(text, cell.bottom - cell.top - 1) for cell, text in zip(self.cells, texts, strict=True)
-        ]
+        contents = list(map(_fitted, texts, self.cells))
         added = [0] * len(self.rows[0])
         for cell, lines in sorted(zip(self.cells, contents, strict=True), key=lambda one: one[0].right):
             room = cell.right - cell.left - 3 + sum(added[cell.left + 1 : cell.right + 1])
@@ -60,13 +56,14 @@ class Grid:
 
 @dataclass(frozen=True)
 class SimpleTable:
-    """A line of headings, a rule with a run of hyphens for each column, and a line for each row."""
+    """A table with a line of headings, a run of hyphens under each, and a line for each row."""
 
     rows: Sequence[_Row]
-    cells: Sequence[Cell]
-    """Each has `top` just above its line, and holds the columns from `left` up to `right`."""
+    cells: Sequence[CellBox]
+    """The cells in reading order. Each has `top` just above its line, and runs from `left` up to `right`."""
 
-    def text(self, cell: Cell) -> str:
+    def text(self, cell: CellBox) -> str:
+        """Return the Markdown in a cell."""
         return "".join(self.rows[cell.top + 1][cell.left : cell.right]).strip()
 
     def drawn(self, texts: Sequence[str]) -> str:
@@ -88,7 +85,7 @@ class SimpleTable:
         return "\n".join(line.rstrip() for line in lines)
 
 
-Table = Grid | SimpleTable
+DrawnTable = GridTable | SimpleTable
 
 
 def read_columns(lines: Sequence[str]) -> SimpleTable:
@@ -96,20 +93,19 @@ def read_columns(lines: Sequence[str]) -> SimpleTable:
     rows = [_columns(line) for line in lines]
     edges = [0, *(gap.end() for gap in re.finditer("(?<=-) +", lines[1])), max(map(len, rows))]
     filled = (index for index, line in enumerate(lines) if index == 0 or line.strip("- "))
-    return SimpleTable(
-        rows, [Cell(row - 1, left, row + 1, right) for row in filled for left, right in pairwise(edges)]
-    )
+    cells = [CellBox(row - 1, left, row + 1, right) for row in filled for left, right in pairwise(edges)]
+    return SimpleTable(rows, cells)
 
 
-def read_grid(lines: Sequence[str]) -> Grid | None:
+def read_grid(lines: Sequence[str]) -> GridTable | None:
     """Find the cells of a table. Return None unless its borders are in line, by width or by characters."""
     for rows in ([_columns(line) for line in lines], [list(line) for line in lines]):
         if len(rows) > 2 and len(set(map(len, rows))) == 1 and (cells := _cells(rows)):
-            return Grid(rows, cells)
+            return GridTable(rows, cells)
     return None
 
 
-def _cells(rows: Sequence[_Row]) -> list[Cell]:
+def _cells(rows: Sequence[_Row]) -> list[CellBox]:
     height, width = len(rows) - 1, len(rows[0]) - 1
     cells, corners, seen = [], [(0, 0)], set()
     while corners:
@@ -120,10 +116,9 @@ def _cells(rows: Sequence[_Row]) -> list[Cell]:
         if rows[top][left + 1] not in _ACROSS or rows[top + 1][left] not in _DOWN:
             continue
         rights = (x for x in range(left + 1, width + 1) if rows[top][x] == "+" and rows[top + 1][x] in _DOWN)
-        bottoms = (
-            y for y in range(top + 1, height + 1) if rows[y][left] == "+" and rows[y][left + 1] in _ACROSS
-        )
-        cells.append(cell := Cell(top, left, next(bottoms, top), next(rights, left)))
+        below = range(top + 1, height + 1)
+        bottoms = (y for y in below if rows[y][left] == "+" and rows[y][left + 1] in _ACROSS)
+        cells.append(cell := CellBox(top, left, next(bottoms, top), next(rights, left)))
         if not _is_closed(cell, rows):
             return []
         corners += [(top, cell.right), (cell.bottom, left)]
@@ -131,7 +126,7 @@ def _cells(rows: Sequence[_Row]) -> list[Cell]:
     return sorted(cells) if area == height * width else []
 
 
-def _is_closed(cell: Cell, rows: Sequence[_Row]) -> bool:
+def _is_closed(cell: CellBox, rows: Sequence[_Row]) -> bool:
     top, left, bottom, right = cell
     has_sides = all({row[left], row[right]} <= _DOWN for row in rows[top : bottom + 1])
     return bottom > top + 1 and right > left + 1 and has_sides and set(rows[bottom][left:right]) <= _ACROSS
@@ -147,7 +142,9 @@ def _columns(line: str) -> _Row:
     return row
 
 
-def _fitted(text: str, height: int) -> list[str]:
+def _fitted(text: str, cell: CellBox) -> list[str]:
+    """Return a text as exactly the lines that its cell has. The last takes any that are left over."""
+    height = cell.bottom - cell.top - 1
     lines = text.split("\n") + [""] * height
     return [*lines[: height - 1], " ".join(filter(None, lines[height - 1 :]))]
 

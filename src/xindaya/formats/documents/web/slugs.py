@@ -45,9 +45,11 @@ def kramdown(text: str) -> str:
 
 
 class Renderer(NamedTuple):
+    """A Markdown renderer's way of making the ids of headings."""
+
     slug: Callable[[str], str]
     separator: str = "-"
-    """What comes before the number of a repeated slug."""
+    """The character before the number of a repeated slug."""
 
     def ids(self, headings: Iterable[str]) -> list[str]:
         """Return the id of each heading of one page."""
@@ -71,4 +73,4 @@ RENDERERS = (
     Renderer(pandoc),
     Renderer(kramdown),
 )
-"""The most common first."""
+"""The known renderers, the most common first."""

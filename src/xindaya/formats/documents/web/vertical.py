@@ -16,7 +16,7 @@ def becomes_horizontal(source: str | None, target: str) -> bool:
     return bool(source and is_unspaced(source)) and not is_unspaced(target)
 
 
-def horizontal(css: str) -> str:
+def _horizontal(css: str) -> str:
     """Replace each vertical `writing-mode`, in the standard or the older spelling."""
     return _VERTICAL.sub(lambda mode: mode[1] + ("horizontal-tb" if mode[2] else "lr-tb"), css)
 
@@ -27,7 +27,7 @@ def horizontal_page(html: str) -> str:
         return html
     pieces, is_style = [], False
     for token in tokenize(html, is_xml=True):
-        pieces.append(horizontal(token.source) if is_style or token.kind is Kind.START else token.source)
+        pieces.append(_horizontal(token.source) if is_style or token.kind is Kind.START else token.source)
         is_style = token.kind is Kind.START and token.name == "style" and not token.is_empty
     return "".join(pieces)
 
@@ -37,4 +37,4 @@ def style_sheet(data: bytes, source: str | None, target: str) -> bytes:
     if not becomes_horizontal(source, target):
         return data
     # Only ASCII changes, and Latin-1 carries every other byte through.
-    return horizontal(data.decode("latin-1")).encode("latin-1")
+    return _horizontal(data.decode("latin-1")).encode("latin-1")

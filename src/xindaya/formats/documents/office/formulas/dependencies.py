@@ -1,4 +1,4 @@
-"""What formulas need of the text in each cell, worked out from the comparisons that they make."""
+"""Work out what formulas need of the text in each cell, from the comparisons that they make."""
 
 import re
 import unicodedata
@@ -10,23 +10,25 @@ from typing import NamedTuple
 from xindaya.formats.documents.office.formulas.flows import CellText, Flow, Graph, upstream
 
 OPERATOR = re.compile(r"<>|[<>]=?|=")
-"""With which a criterion may start."""
+"""The comparison operator with which a criterion may start."""
 _MOST_PATTERNS = 200
-"""Each is tried on every cell that any is compared with. Cells that meet later ones simply stay."""
+"""Each pattern is tried on every cell that any is compared with. Cells that meet further ones just stay."""
 
 
 class Need(Flag):
+    """The properties that a cell's translation must preserve, for every formula to keep its result."""
+
     NOTHING = 0
     TYPE = auto()
-    """It must not start or stop reading as a number, a date or a truth value."""
+    """The text must not start or stop reading as a number, a date or a truth value."""
     DISTINCT = auto()
-    """It must stay equal to the texts that it equals, and unequal to the others."""
+    """The text must stay equal to the texts that it equals, and unequal to the others."""
     CRITERION = auto()
-    """It must not gain a wildcard or an operator."""
+    """The text must not gain a wildcard or an operator."""
     PATTERNS = auto()
-    """It must match the same patterns."""
+    """The text must match the same patterns."""
     EXACT = auto()
-    """It must stay as it is."""
+    """The text must stay as it is."""
 
 
 class _Comparison(NamedTuple):
@@ -43,11 +45,12 @@ def folded(text: str) -> str:
 
 
 def is_pattern(text: str) -> bool:
+    """Tell whether a text, as a criterion, starts with an operator or has a wildcard."""
     return bool(OPERATOR.match(text)) or any(sign in text for sign in "*?~")
 
 
 class Dependencies:
-    """It is told every use of a text, and then asked for `needs`."""
+    """A record of the uses that formulas make of texts. Record them all, and then ask for `needs`."""
 
     def __init__(self) -> None:
         self._required: dict[Need, list[Flow]] = defaultdict(list)
@@ -59,18 +62,22 @@ class Dependencies:
         """Folded texts that stay in whichever cell they are."""
         self.has_indirect = False
         self.has_bracket_in_literal = False
-        """With INDIRECT, it may be part of a reference to a table's column."""
+        """Whether any literal has a `[`, which with INDIRECT may start a reference to a table's column."""
 
     def require(self, need: Need, *flows: Flow) -> None:
+        """Record that every cell whose text reaches the flows has a need."""
         self._required[need] += flows
 
     def keep_everywhere(self, texts: Iterable[str]) -> None:
+        """Record texts that must stay in whichever cell they are."""
         self.kept_everywhere.update(map(folded, texts))
 
     def equal(self, left: Flow, right: Flow) -> None:
+        """Record a test for equality."""
         self._comparisons.append(_Comparison(left, right))
 
     def ordered(self, left: Flow, right: Flow) -> None:
+        """Record a comparison whose result depends on the order in which texts sort."""
         self._comparisons.append(_Comparison(left, right, is_ordered=True))
 
     def matched(self, cells: Flow, criterion: Flow) -> None:
@@ -93,14 +100,15 @@ class Dependencies:
             self.require(Need.EXACT, cells)
 
     def matches_a_pattern(self, text: str) -> bool:
+        """Tell whether a text matches any of the wildcard patterns that were recorded."""
         # Folding can change the length, which ? counts.
         forms = {folded(text), text.lower()}
         return any(pattern.fullmatch(form) for pattern in self._patterns.values() for form in forms)
 
     def needs(self) -> dict[Flow, Need]:
-        """Return what is needed of each cell's text, where anything is."""
+        """Map each cell that formulas depend on to what they need of its text."""
         self._resolve_comparisons()
-        needs: dict[Flow, Need] = {}
+        needs: dict[Flow, Need] = defaultdict(lambda: Need.NOTHING)
         read = self._required.pop(Need.EXACT, [])
         for need, flows in self._required.items():
             for flow in upstream(flows):
@@ -108,12 +116,12 @@ class Dependencies:
                     # What becomes of a joined text cannot be told from its pieces.
                     read.append(flow)
                 elif isinstance(flow, CellText):
-                    needs[flow] = needs.get(flow, Need.NOTHING) | need
+                    needs[flow] |= need
                 elif Need.DISTINCT in need:
                     self.literals.add(folded(flow.text))
         for flow in upstream(read):
             if isinstance(flow, CellText):
-                needs[flow] = needs.get(flow, Need.NOTHING) | Need.EXACT
+                needs[flow] |= Need.EXACT
         return needs
 
     def _resolve_comparisons(self) -> None:

@@ -1,18 +1,20 @@
-"""The graph along which text flows from cells and literals into the values of formulas."""
+"""The data-flow graph along which text moves from cells and literals into the values of formulas."""
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from xindaya.formats.documents.office.formulas.areas import Area
+from xindaya.formats.xml import Element
 
 _LONGEST_LEAF = 16
 
 
 class Flow:
-    """A value. If it is a text at all, it is its own `text` or one of its sources'.
+    """A node of the graph: a value that, if it is a text at all, is its own `text` or one of its sources'.
 
     One that `is_computed` makes a new text out of its sources', as `&` does. A reference has `areas`.
     Sources may be given as a function, which is called only if they turn out to matter.
@@ -45,13 +47,16 @@ class Flow:
 
 
 class CellText(Flow):
-    """The text that a cell holds. Any other flow with a text is a literal, which is never translated."""
+    """A cell that holds text. Any other flow with a text is a literal, which is never translated.
 
-    __slots__ = ("column", "row")
+    `string` is the element with the text, which the cell may share with others.
+    """
 
-    def __init__(self, text: str, row: int, column: int) -> None:
+    __slots__ = ("column", "element", "row", "string")
+
+    def __init__(self, element: Element, row: int, column: int, string: Element, text: str) -> None:
         super().__init__(text=text)
-        self.row, self.column = row, column
+        self.element, self.row, self.column, self.string = element, row, column, string
 
 
 NO_TEXT = Flow()
@@ -59,6 +64,7 @@ UNKNOWN_TEXT = Flow(is_computed=True)
 
 
 def reached(starts: Iterable[Flow], neighbours: Callable[[Flow], Iterable[Flow]]) -> set[Flow]:
+    """Return all flows that can be reached from the `starts`, with those included."""
     found = set(starts)
     waiting = list(found)
     while waiting:
@@ -75,7 +81,7 @@ def upstream(flows: Iterable[Flow]) -> set[Flow]:
 
 
 class Graph:
-    """Some flows and all that is upstream of them, which can be walked downstream too."""
+    """A set of flows with all that is upstream of them, which can be walked downstream too."""
 
     def __init__(self, ends: Iterable[Flow]) -> None:
         self.flows = upstream(ends)
@@ -85,23 +91,26 @@ class Graph:
                 self._readers[source].append(flow)
 
     def downstream(self, is_start: Callable[[Flow], object]) -> set[Flow]:
+        """Return the flows for which `is_start` holds, and all that take text from them."""
         return reached(filter(is_start, self.flows), lambda flow: self._readers.get(flow, ()))
 
 
 class Grid:
-    """Flows by their place in a workbook. Each fills some rows of one column. Add all before any look-up."""
+    """An index of flows by their place in a workbook. Add all of them before any look-up."""
 
     def __init__(self) -> None:
         self._added: dict[int, dict[int, list[tuple[int, int, Flow]]]] = defaultdict(dict)
         self._sheets: dict[int, tuple[list[int], list[_Column]]] = {}
 
     def add(self, sheet: int, column: int, top: int, bottom: int, flow: Flow) -> None:
+        """Add a flow that fills the rows from `top` to `bottom` of one column."""
         self._added[sheet].setdefault(column, []).append((top, bottom, flow))
 
     def within(self, area: Area) -> Iterator[Flow]:
         """Yield a few flows for each column, which together have all that lies in the area as sources."""
         if area.sheet not in self._sheets:
-            self._sheets[area.sheet] = _sorted_columns(self._added[area.sheet])
+            numbers = sorted(added := self._added[area.sheet])
+            self._sheets[area.sheet] = numbers, [_Column(added[number]) for number in numbers]
         numbers, columns = self._sheets[area.sheet]
         start, end = bisect_left(numbers, area.columns.first), bisect_right(numbers, area.columns.last)
         for column in columns[start:end]:
@@ -109,15 +118,11 @@ class Grid:
 
     def each_within(self, area: Area) -> set[Flow]:
         """Return the flows themselves that lie in the area."""
-        found = reached(self.within(area), lambda flow: flow.sources if isinstance(flow, _Block) else ())
-        return {flow for flow in found if not isinstance(flow, _Block)}
+        found = reached(self.within(area), lambda flow: flow.sources if isinstance(flow, _TreeNode) else ())
+        return {flow for flow in found if not isinstance(flow, _TreeNode)}
 
 
-def _sorted_columns(added: Mapping[int, list[tuple[int, int, Flow]]]) -> tuple[list[int], list[_Column]]:
-    return sorted(added), [_Column(added[number]) for number in sorted(added)]
-
-
-class _Block(Flow):
+class _TreeNode(Flow):
     __slots__ = ()
 
 
@@ -128,9 +133,7 @@ class _Column:
         items.sort(key=lambda item: item[0])
         self._tops = [top for top, _, _ in items]
         self._flows = [flow for _, _, flow in items]
-        self._lowest_so_far: list[int] = []
-        for _, bottom, _ in items:
-            self._lowest_so_far.append(max([bottom, *self._lowest_so_far[-1:]]))
+        self._lowest_so_far = list(accumulate((bottom for _, bottom, _ in items), max))
         self._blocks: dict[tuple[int, int], Flow] = {}
 
     def between(self, top: int, bottom: int) -> Iterator[Flow]:
@@ -146,7 +149,7 @@ class _Column:
             return self._flows[start]
         if (start, size) not in self._blocks:
             half = size // 2
-            self._blocks[start, size] = _Block(
+            self._blocks[start, size] = _TreeNode(
                 self._flows[start : start + size]
                 if size <= _LONGEST_LEAF
                 else (self._block(start, half), self._block(start + half, half))

@@ -9,24 +9,29 @@ from typing import NamedTuple
 
 
 class Use(Enum):
+    """What a function does with the text in one of its arguments."""
+
     IGNORED = auto()
-    """Only its type or its place counts."""
+    """Only the argument's type or place counts."""
     SUMMED = auto()
     """Text in a reference is skipped, and any other is converted to a number."""
     NUMBER = auto()
     """Text is converted to a number, a date or a truth value."""
     RETURNED = auto()
     JOINED = auto()
-    """It becomes part of a new text."""
+    """The text becomes part of a new text."""
     READ = auto()
     """Every character may count."""
 
 
 class Signature(NamedTuple):
+    """The uses of a function's arguments: first the `leading` ones, and then the `repeated` in a cycle."""
+
     leading: tuple[Use, ...]
     repeated: tuple[Use, ...]
 
     def use_of(self, index: int) -> Use:
+        """Return the use of the argument at an index, counted from 0."""
         later = index - len(self.leading)
         return self.leading[index] if later < 0 else self.repeated[later % len(self.repeated)]
 
@@ -64,7 +69,7 @@ SIGNATURES = {name: signature for signature, names in _GROUPS.items() for name i
 READ_FOR_A_NUMBER = frozenset(
     "CODE DATEVALUE EXACT FIND FINDB LEN LENB NUMBERVALUE SEARCH SEARCHB TIMEVALUE UNICODE VALUE".split()
 )
-"""These read every character, but are known to return no text."""
+"""Functions that read every character, but are known to return no text."""
 
 DATABASE = frozenset("DAVERAGE DCOUNT DCOUNTA DGET DMAX DMIN DPRODUCT DSTDEV DSTDEVP DSUM DVAR DVARP".split())
 

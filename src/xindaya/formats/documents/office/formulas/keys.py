@@ -13,7 +13,7 @@ from xindaya.formats.documents.office.formulas.workbook import Workbook
 from xindaya.formats.xlsx import excel_length
 
 MAX_KEY_LENGTH = 255
-"""Of a text that Excel looks up, and of the name of a table's column."""
+"""The longest text that Excel looks up, and the longest name of a table's column."""
 
 _MONTHS = "january february march april may june july august september october november december".split()
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
@@ -26,7 +26,7 @@ _LETTERS, _DIGITS = regex.compile(r"\p{L}+"), regex.compile(r"\d+")
 
 
 def reads_as_value(text: str) -> bool:
-    """Whether a spreadsheet might convert the text to a number, a date, a truth value or an error."""
+    """Tell whether a spreadsheet might convert a text to a number, a date, a truth value or an error."""
     text = folded(text).strip()
     numbers = len(_DIGITS.findall(text))
     if not numbers:
@@ -35,16 +35,18 @@ def reads_as_value(text: str) -> bool:
     return all(word in _IN_VALUES or (numbers > 1 and _DATE_UNITS.fullmatch(word)) for word in words)
 
 
-class Keys:
-    """Texts that are compared are keys. Equal keys get one translation, and unequal ones different ones."""
+class LookupKeys:
+    """The texts that formulas compare. Equal keys get one translation, and unequal ones different ones.
+
+    `fixed` are the cells that are not translated, for other reasons than formulas.
+    """
 
     def __init__(self, workbook: Workbook, fixed: Iterable[Flow]) -> None:
-        """`fixed` are the cells that are not translated, for other reasons than formulas."""
         self._uses, self._needs, self._headers = workbook.dependencies, workbook.needs(), workbook.headers()
         self._equals: dict[str, list[Flow]] = defaultdict(list)
-        self.kept = set(fixed)
+        self.kept: set[Flow] = set(fixed)
         """The cells whose text stays, whatever its translation."""
-        for cell in workbook.texts.values():
+        for cell in workbook.cells:
             need = self._needs.get(cell, Need.NOTHING)
             if Need.DISTINCT in need:
                 self._equals[folded(cell.text)].append(cell)
@@ -71,9 +73,8 @@ class Keys:
         chosen = {}
         for cell, text in translations.items():
             need = self._needs.get(cell, Need.NOTHING)
-            if Need.DISTINCT not in need and (
-                allowed := self._first_allowed([text, _with_original(text, cell)], need)
-            ):
+            candidates = [] if Need.DISTINCT in need else [text, _with_original(text, cell)]
+            if allowed := self._first_allowed(candidates, need):
                 chosen[cell] = allowed
         taken = {*self._equals, *self._uses.literals, *self._uses.kept_everywhere}
         counts: Counter[str] = Counter()
@@ -92,10 +93,8 @@ class Keys:
                     counts[text] += 1
                     name = f"{text} {counts[text] + 1}"
                 candidates = [name, _with_original(text, cells[0])]
-            free = (
-                one for one in candidates if folded(one) not in taken and excel_length(one) <= MAX_KEY_LENGTH
-            )
-            if allowed := self._first_allowed(free, need):
+            short = (one for one in candidates if excel_length(one) <= MAX_KEY_LENGTH)
+            if allowed := self._first_allowed((one for one in short if folded(one) not in taken), need):
                 taken.add(folded(allowed))
                 chosen |= dict.fromkeys(cells, allowed)
             taken.add(key)

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from xindaya.formats.documents.office.elements import find
 from xindaya.formats.documents.office.formulas.areas import Area
 from xindaya.formats.documents.office.formulas.flows import CellText, Flow, Graph
 from xindaya.formats.documents.office.formulas.syntax import Call, Expression, Reference, joined_pieces, parse
 from xindaya.formats.documents.office.formulas.workbook import Formula, Workbook
+from xindaya.formats.documents.office.ooxml.elements import find
 from xindaya.formats.xlsx import escape_cell, unescape_cell
 from xindaya.formats.xml import Element
 
@@ -41,7 +41,9 @@ class _Result(NamedTuple):
     """Each of the ways in which the formula may join its text."""
 
 
-class Results:
+class CachedResults:
+    """The cached results of the formulas that give text, after some cells' texts have changed."""
+
     def __init__(self, workbook: Workbook, changes: Mapping[Flow, str]) -> None:
         self._workbook, self._changes = workbook, changes
         self._results: dict[_Place, _Result] = {}
@@ -49,9 +51,8 @@ class Results:
         self._places: dict[Flow, list[_Place]] = defaultdict(list)
         ends = []
         for formula in workbook.formulas:
-            if cells := [
-                one for one in formula.cells if one[0].get("t") == "str" and one[0].findtext("{*}v")
-            ]:
+            cells = [one for one in formula.cells if one[0].get("t") == "str" and one[0].findtext("{*}v")]
+            if cells:
                 branches = self._branches(formula)
                 ends += [formula.flow, *(piece.flow for branch in branches for piece in branch)]
                 for cell, row, column in cells:
@@ -67,7 +68,7 @@ class Results:
             self._outcomes[flow.text].add(changes.get(flow, flow.text))
 
     def renew(self) -> None:
-        """A result that cannot be worked out is removed, which makes any program calculate it."""
+        """Write the new results. One that cannot be worked out is removed, so any program calculates it."""
         for place, (cell, old, _, _) in self._results.items():
             new, value = self._result(place, 0), find(cell, "v")
             if value is not None and new is None:
@@ -111,9 +112,8 @@ class Results:
                         for one, piece, old in zip(known, branch, olds, strict=True)
                     ]
                     # A branch that may give any text says least about which one was taken.
-                    rank = known.count(None) + self._stale.isdisjoint(one.flow for one in branch) * (
-                        None in known
-                    )
+                    is_vague = None in known and self._stale.isdisjoint(one.flow for one in branch)
+                    rank = known.count(None) + is_vague
                     by_guesses[rank].add(None if None in news else "".join(filter(None, news)))
             best = by_guesses[min(by_guesses, default=0)]
             self._new[place] = best.pop() if len(best) == 1 else None
@@ -126,20 +126,17 @@ class Results:
         if isinstance(piece, str):
             return piece, piece
         if isinstance(piece, Call) and piece.name in _CONVERSIONS and piece.arguments:
-            convert, inner = (
-                _CONVERSIONS[piece.name],
-                self._known(piece.arguments[0], place, formula, depth + 1),
-            )
+            convert = _CONVERSIONS[piece.name]
+            inner = self._known(piece.arguments[0], place, formula, depth + 1)
             return inner and (convert(inner[0]), inner[1] and convert(inner[1]))
         if not isinstance(piece, Reference) or not piece.address:
             return None
         site = formula.site._replace(area=Area.of_cell(*place))
         areas = self._workbook.names.areas_of(piece, site)
-        if len(areas) != 1 or areas[0] != Area.of_cell(
-            areas[0].sheet, areas[0].rows.first, areas[0].columns.first
-        ):
+        corners = [(area.sheet, area.rows.first, area.columns.first) for area in areas]
+        if len(areas) != 1 or areas[0] != Area.of_cell(*corners[0]):
             return None
-        if (other := (areas[0].sheet, areas[0].rows.first, areas[0].columns.first)) in self._results:
+        if (other := corners[0]) in self._results:
             return self._results[other].old, self._result(other, depth + 1)
         flow = next(self._workbook.names.cells.within(areas[0]), None)
         return (flow.text, self._changes.get(flow, flow.text)) if isinstance(flow, CellText) else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from xindaya.formats.documents.office.formulas.areas import LAST_COLUMN, column_number
@@ -45,7 +45,7 @@ _PREFIX_OF_NEW_FUNCTION = re.compile(r"^(?:_XLFN\.)?(?:_XLWS\.)?")
 
 
 class Reference(NamedTuple):
-    """An address such as `$A1:B2`, a defined name, or a table with or without `columns` in brackets."""
+    """A reference: an address such as `$A1:B2`, a defined name, or a table with any `columns` in brackets."""
 
     sheet: str | None = None
     address: str | None = None
@@ -54,7 +54,7 @@ class Reference(NamedTuple):
 
 
 class Call(NamedTuple):
-    """A function, in capitals, or an operator."""
+    """A call of a function, whose name is in capitals, or of an operator."""
 
     name: str
     arguments: tuple[Expression, ...]
@@ -106,7 +106,7 @@ def _value(token: re.Match[str]) -> Expression:
 
 
 class _Parser:
-    """Recursive descent. All arithmetic is one level, since only its operands matter here."""
+    """A recursive-descent parser. All arithmetic is one level, since only its operands matter here."""
 
     def __init__(self, tokens: list[re.Match[str]]) -> None:
         self._waiting, self._depth = tokens[::-1], 0
@@ -124,10 +124,14 @@ class _Parser:
         return self._waiting.pop()["operator"] if self._is_next(*operators) else None
 
     def _union(self) -> Expression:
-        members = [self._comparison()]
-        while self._take(","):
-            members.append(self._comparison())
-        return _joined(ARRAY, members)
+        return self._series(ARRAY, ",", self._comparison)
+
+    def _series(self, name: str, operators: str, operand: Callable[[], Expression]) -> Expression:
+        """Parse operands with any of the one-character `operators` between them, as one Call."""
+        operands = [operand()]
+        while self._take(*operators):
+            operands.append(operand())
+        return _joined(name, operands)
 
     def _comparison(self) -> Expression:
         left = self._concatenation()
@@ -135,16 +139,10 @@ class _Parser:
         return Call(operator, (left, self._concatenation())) if operator else left
 
     def _concatenation(self) -> Expression:
-        pieces = [self._arithmetic()]
-        while self._take("&"):
-            pieces.append(self._arithmetic())
-        return _joined("&", pieces)
+        return self._series("&", "&", self._arithmetic)
 
     def _arithmetic(self) -> Expression:
-        operands = [self._signed()]
-        while self._take(*"+-*/^"):
-            operands.append(self._signed())
-        return _joined(ARITHMETIC, operands)
+        return self._series(ARITHMETIC, "+-*/^", self._signed)
 
     def _signed(self) -> Expression:
         signs = ""
@@ -165,10 +163,7 @@ class _Parser:
         return _joined(INTERSECTION, ranges)
 
     def _range(self) -> Expression:
-        corners = [self._operand()]
-        while self._take(":"):
-            corners.append(self._operand())
-        return _joined(":", corners)
+        return self._series(":", ":", self._operand)
 
     def _operand(self) -> Expression:
         if not self._is_next(None, "(", "{") or self._depth > _DEEPEST:
@@ -208,6 +203,7 @@ def specifiers(columns: str) -> list[str]:
 
 
 def unescaped(column: str) -> str:
+    """Return a column's name without the apostrophes that escape its special characters."""
     return re.sub(r"(?s)'(.)", r"\1", column)
 
 

@@ -1,44 +1,30 @@
 """Turn a parsed formula into the flow of its value, and record the uses that it makes of texts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from xindaya.formats.documents.office.formulas.areas import ALL_COLUMNS, ALL_ROWS, Area, Extent
-from xindaya.formats.documents.office.formulas.dependencies import OPERATOR, Dependencies, Need, folded
+from xindaya.formats.documents.office.formulas import functions, syntax
+from xindaya.formats.documents.office.formulas.areas import ALL_COLUMNS, ALL_ROWS, Area, Extent, Site
+from xindaya.formats.documents.office.formulas.dependencies import OPERATOR, Need, folded
 from xindaya.formats.documents.office.formulas.flows import NO_TEXT, UNKNOWN_TEXT, CellText, Flow
-from xindaya.formats.documents.office.formulas.functions import (
-    DATABASE,
-    FIRST_CRITERION,
-    READ_FOR_A_NUMBER,
-    SIGNATURES,
-    Use,
-)
-from xindaya.formats.documents.office.formulas.indirect import indirect
-from xindaya.formats.documents.office.formulas.names import Names
-from xindaya.formats.documents.office.formulas.references import Site
-from xindaya.formats.documents.office.formulas.syntax import (
-    COMPARISONS,
-    INTERSECTION,
-    Call,
-    Expression,
-    Reference,
-)
+from xindaya.formats.documents.office.formulas.functions import FIRST_CRITERION, SIGNATURES, Use
+from xindaya.formats.documents.office.formulas.references import Names, indirect
+from xindaya.formats.documents.office.formulas.syntax import Call, Expression, Reference
 
 _MOST_ARGUMENTS_NAMED = 6
-"""XLOOKUP's."""
+"""The most arguments that any function here is read by position for, which is XLOOKUP's number."""
 _FURTHEST = 10**7
 
 
 class Tracer:
-    """Traces the formulas of one site."""
+    """A tracer of the formulas at one site, which records how they use the texts of cells."""
 
-    def __init__(self, names: Names, dependencies: Dependencies, site: Site) -> None:
-        self._names, self._uses, self._site = names, dependencies, site
+    def __init__(self, names: Names, site: Site) -> None:
+        self._names, self._uses, self._site = names, names.dependencies, site
 
     def trace(self, expression: Expression) -> Flow:
+        """Return the flow of an expression's value."""
         if isinstance(expression, str):
             self._uses.has_bracket_in_literal |= "[" in expression
             return Flow(text=expression)
@@ -47,11 +33,12 @@ class Tracer:
         return self._call(*expression) if isinstance(expression, Call) else NO_TEXT
 
     def compare(self, operator: str, left: Expression | Flow, right: Expression) -> None:
+        """Record a comparison, such as `A1="Done"` or `LEFT(A1,3)="Red"`."""
         if _is_test_for_blank(left, right):
             assert isinstance(left, Call)
             left, right = left.arguments[0], ""
         elif operator in ("=", "<>") and (pattern := _as_pattern(left, right)):
-            # Only the texts that start or end so need stay.
+            # Only the texts that start or end with the literal have to stay.
             assert isinstance(left, Call)
             self._uses.matched(self.trace(left.arguments[0]), Flow(text=pattern))
             self._uses.require(Need.TYPE, *map(self.trace, left.arguments[1:]))
@@ -72,14 +59,13 @@ class Tracer:
         if isinstance(criterion, str) and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?%?", criterion):
             criterion = 0.0
         if criterion != "":
-            (self._uses.matched if operator in ("=", "<>") else self._uses.ordered)(
-                cells, self.trace(criterion)
-            )
+            record = self._uses.matched if operator in ("=", "<>") else self._uses.ordered
+            record(cells, self.trace(criterion))
 
     def _call(self, name: str, given: Sequence[Expression]) -> Flow:
         if name in SIGNATURES:
             return self._by_signature(name, given)
-        if name in COMPARISONS:
+        if name in syntax.COMPARISONS:
             self.compare(name, *given)
             return NO_TEXT
         if name in FIRST_CRITERION:
@@ -92,7 +78,7 @@ class Tracer:
             return flow
         # It may be a name that is defined as a LAMBDA.
         self._uses.require(Need.EXACT, *flows[: len(given)], *self._names.defined(name))
-        return NO_TEXT if name in READ_FOR_A_NUMBER else UNKNOWN_TEXT
+        return NO_TEXT if name in functions.READ_FOR_A_NUMBER else UNKNOWN_TEXT
 
     def _by_signature(self, name: str, arguments: Sequence[Expression]) -> Flow:
         sources, is_computed = [], False
@@ -142,12 +128,8 @@ class Tracer:
                 (uses.matched if is_scanned and arguments[at] == 2 else uses.ordered)(second, first)
             uses.require(Need.TYPE, *flows[at:])
             return Flow([third, fourth]) if name == "XLOOKUP" else NO_TEXT
-        if (
-            name in ("SEARCH", "FIND")
-            and count == 2
-            and isinstance(arguments[0], str)
-            and first.text.strip("*?")
-        ):
+        is_literal = isinstance(arguments[0], str) and first.text.strip("*?")
+        if name in ("SEARCH", "FIND") and count == 2 and is_literal:
             # The texts in which it is found stay, so it is found at the same place.
             uses.matched(second, Flow(text=f"*{first.text}*"))
             return NO_TEXT
@@ -158,7 +140,7 @@ class Tracer:
         if name == "UNIQUE":
             uses.equal(first, first)
             return Flow([first])
-        if name in DATABASE and len(first.areas) == len(third.areas) == 1:
+        if name in functions.DATABASE and len(first.areas) == len(third.areas) == 1:
             self._query(first, second, third)
             return Flow([first]) if name == "DGET" else NO_TEXT
         return None
@@ -168,26 +150,22 @@ class Tracer:
         self._uses.require(Need.TYPE, mode)
 
     def _query(self, database: Flow, field: Flow, criteria: Flow) -> None:
-        """A criterion of DSUM matches the start of a text, so the columns that have one stay."""
+        """Trace DSUM or its like. A criterion matches a text's start, so the columns that have one stay."""
         grid, (area,) = self._names.cells, database.areas
         headers = self._part(database, 1, None)
         self._uses.equal(headers, field)
         self._uses.equal(headers, criteria)
         self._uses.require(Need.EXACT, criteria)
         heads, asked = grid.each_within(headers.areas[0]), grid.each_within(criteria.areas[0])
-        if (
-            area.rows.slack
-            or area.columns.slack
-            or not all(isinstance(one, CellText) for one in heads | asked)
-        ):
+        is_copied = area.rows.slack or area.columns.slack
+        if is_copied or not all(isinstance(one, CellText) for one in heads | asked):
             self._uses.require(Need.EXACT, database)
             return
         named = {folded(one.text) for one in asked}
         for head in heads:
             if isinstance(head, CellText) and folded(head.text) in named:
-                self._uses.require(
-                    Need.EXACT, self._part(database, None, head.column - area.columns.first + 1)
-                )
+                number = head.column - area.columns.first + 1
+                self._uses.require(Need.EXACT, self._part(database, None, number))
 
     def _reference(
         self, name: str, arguments: list[Expression], flows: list[Flow], count: int
@@ -197,15 +175,14 @@ class Tracer:
         if name == "INDEX":
             self._uses.require(Need.TYPE, *flows[1:count])
             # With one number, it counts along a row or a column, whichever the range is.
-            return (
-                self._part(first, *numbers[:2]) if arguments[2] is not None else self._part(first, None, None)
-            )
+            row, column = (None, None) if arguments[2] is None else numbers[:2]
+            return self._part(first, row, column)
         if name == "INDIRECT":
             self._uses.require(Need.EXACT, first)
             self._uses.has_indirect = True
             is_a1 = count == 1 or arguments[1] == 1
             return indirect(arguments[0] if is_a1 else None, first, self._names, self._site)
-        if name == INTERSECTION:
+        if name == syntax.INTERSECTION:
             return self._part(first, None, None)
         if name not in ("OFFSET", ":"):
             return None
@@ -232,7 +209,7 @@ def _whole(argument: Expression) -> int | None:
 
 
 def _is_test_for_blank(left: Expression | Flow, right: Expression) -> bool:
-    """Whether a comparison is like `LEN(A1)>0`."""
+    """Tell whether a comparison is like `LEN(A1)>0`."""
     return isinstance(left, Call) and left.name == "LEN" and len(left.arguments) == 1 and right == 0
 
 

@@ -1,32 +1,30 @@
 """Trace all that reads a workbook's cells: formulas, conditional formats, lists, filters and pivot tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from xindaya.formats.documents.office.elements import find
-from xindaya.formats.documents.office.excel_cells import Cell, located_cells
-from xindaya.formats.documents.office.formulas.areas import Area, Extent
+from xindaya.formats.documents.office.formulas.areas import Area, Extent, Site, position, written_areas
 from xindaya.formats.documents.office.formulas.dependencies import Dependencies, Need
 from xindaya.formats.documents.office.formulas.flows import UNKNOWN_TEXT, CellText, Flow
-from xindaya.formats.documents.office.formulas.names import Names
-from xindaya.formats.documents.office.formulas.references import Site, Table, written_areas
+from xindaya.formats.documents.office.formulas.references import ExcelTable, Names
 from xindaya.formats.documents.office.formulas.syntax import Expression, Reference, parse, relative_form
 from xindaya.formats.documents.office.formulas.tracing import Tracer
+from xindaya.formats.documents.office.ooxml.elements import find
 from xindaya.formats.xlsx import unescape_cell
 from xindaya.formats.xml import Element, local_name
 
 _WIDEST_LIST = 256
-"""In columns. A validation that is wider was applied to whole rows."""
+"""The most columns that a drop-down list is followed over. A wider one was applied to whole rows."""
 
 
 class Sheet(NamedTuple):
+    """A parsed worksheet, with its tables and the cells that hold text."""
+
     name: str
     root: Element
     tables: Sequence[Element]
-    texts: Sequence[Cell]
+    texts: Sequence[CellText]
 
 
 @dataclass
@@ -36,17 +34,19 @@ class Formula:
     text: str
     site: Site
     cells: list[tuple[Element, int, int]]
-    """Each with its row and its column."""
+    """The element, the row and the column of each cell."""
     is_array: bool = False
     flow: Flow = field(default_factory=Flow)
 
 
 class Workbook:
+    """The data-flow graph of a whole workbook, which is traced as it is made."""
+
     def __init__(self, root: Element, sheets: Sequence[Sheet], pivot_caches: Iterable[Element]) -> None:
         self.dependencies = Dependencies()
         self.names = Names([sheet.name for sheet in sheets], self.dependencies, self.trace)
-        self.texts: dict[Element, CellText] = {}
-        """By the element of each cell that holds text."""
+        self.cells = [cell for sheet in sheets for cell in sheet.texts]
+        """The cells that hold text, in order."""
         self.formulas: list[Formula] = []
         self._headers: list[Area] = []
         for index, sheet in enumerate(sheets):
@@ -68,8 +68,9 @@ class Workbook:
             self._read_pivot_cache(cache)
 
     def trace(self, expression: Expression, site: Site) -> Flow:
+        """Return the flow of an expression. If it is too deep to trace, every text of the workbook stays."""
         try:
-            return Tracer(self.names, self.dependencies, site).trace(expression)
+            return Tracer(self.names, site).trace(expression)
         except RecursionError:
             self.dependencies.require(Need.EXACT, self.names.everything)
             return UNKNOWN_TEXT
@@ -79,26 +80,24 @@ class Workbook:
         return {flow for area in self._headers for flow in self.names.cells.each_within(area)}
 
     def needs(self) -> dict[Flow, Need]:
-        """Return what is needed of each cell's text, where anything is. Ask once."""
+        """Map each cell that anything depends on to what is needed of its text. Call this only once."""
         uses = self.dependencies
         needs = uses.needs()
         has_bracket = uses.has_bracket_in_literal or any("[" in flow.text for flow in needs)
         for header in self.headers():
             own = Need.EXACT if uses.has_indirect and has_bracket else Need.NOTHING
-            needs[header] = needs.get(header, Need.NOTHING) | Need.DISTINCT | own
+            needs[header] |= Need.DISTINCT | own
         return needs
 
     def _read_cells(self, index: int, sheet: Sheet) -> None:
         for cell in sheet.texts:
-            flow = self.texts[cell.element] = CellText(cell.text, cell.row, cell.column)
-            self.names.cells.add(index, cell.column, cell.row, cell.row, flow)
+            self.names.cells.add(index, cell.column, cell.row, cell.row, cell)
         for formula in _formulas(index, sheet.root):
             self.formulas.append(formula)
             _, rows, columns = formula.site.area
             if formula.is_array:
-                rows, columns = (
-                    Extent(min(one), max(one)) for one in list(zip(*formula.cells, strict=True))[1:]
-                )
+                _, *covered = zip(*formula.cells, strict=True)
+                rows, columns = (Extent(min(one), max(one)) for one in covered)
             for column in range(columns.first, columns.last + 1):
                 self.names.cells.add(index, column, rows.first, rows.last, formula.flow)
 
@@ -107,10 +106,8 @@ class Workbook:
         header_rows = _integer(table, "headerRowCount") != 0
         for area in written_areas(table.get("ref", ""), sheet):
             numbers = {name.casefold(): number for number, name in enumerate(names, 1)}
-            totals = _integer(table, "totalsRowCount") or 0
-            self.names.tables[table.get("displayName", "").casefold()] = Table(
-                area, header_rows, totals, numbers
-            )
+            name, totals = table.get("displayName", "").casefold(), _integer(table, "totalsRowCount") or 0
+            self.names.tables[name] = ExcelTable(area, header_rows, totals, numbers)
             if header_rows:
                 self._headers.append(area._replace(rows=area.rows.nth(1)))
             else:
@@ -140,7 +137,7 @@ class Workbook:
                 for expression in map(_parsed, rule.iterchildren("{*}formula", "{*}f")):
                     for site, cells in sites:
                         if rule.get("type") == "cellIs":
-                            Tracer(self.names, self.dependencies, site).compare(operator, cells, expression)
+                            Tracer(self.names, site).compare(operator, cells, expression)
                         else:
                             self.dependencies.require(Need.TYPE, self.trace(expression, site))
 
@@ -171,7 +168,7 @@ class Workbook:
             for column in filter.iterchildren("{*}filterColumn"):
                 number = (_integer(column, "colId") or 0) + 1
                 cells = self.names.flow([Area(sheet, area.rows, area.columns.nth(number))])
-                tracer = Tracer(self.names, self.dependencies, Site(area))
+                tracer = Tracer(self.names, Site(area))
                 for one in column.iter("{*}filter"):
                     tracer.compare("=", cells, one.get("val", ""))
                 for one in column.iter("{*}customFilter"):
@@ -188,14 +185,14 @@ class Workbook:
             if (reference.address or reference.name) and self.names.all_sheets:
                 # Rows that are newer than the cache must not fall together when it is refreshed.
                 cells = self.names.resolve(reference, Site(Area.of_cell(0, 1, 1)))
-                fields = cache.iter("{*}cacheField")
-                for number, one in enumerate(fields, 1):
+                for number, one in enumerate(cache.iter("{*}cacheField"), 1):
                     if one.find("{*}sharedItems/{*}s") is not None:
                         column = self.names.flow(area.part(None, number) for area in cells.areas)
                         self.dependencies.require(Need.DISTINCT, column)
 
 
 def _formulas(sheet: int, root: Element) -> list[Formula]:
+    """List the formulas of a sheet. Cells that one formula was filled down to count as one."""
     formulas: list[Formula] = []
     if root.find("{*}sheetData/*/*/{*}f") is None:
         return formulas
@@ -243,3 +240,14 @@ def _parsed(element: Element) -> Expression:
 def _integer(element: Element, name: str) -> int | None:
     text = element.get(name, "")
     return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def located_cells(sheet: Element) -> Iterator[tuple[Element, int, int]]:
+    """Yield each cell with its row and its column. One that has no address follows the one before."""
+    row = 0
+    for holder in sheet.iterfind("{*}sheetData/{*}row"):
+        number = _integer(holder, "r")
+        row, column = row + 1 if number is None else number, 0
+        for cell in holder.iterchildren("{*}c"):
+            row, column = position(cell.get("r", "")) or (row, column + 1)
+            yield cell, row, column

@@ -1,4 +1,4 @@
-"""Parts, with translations in their slots."""
+"""Write an HTML skeleton, with the translations in its slots."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,23 +7,35 @@ from dataclasses import dataclass, replace
 from xindaya.core.languages import RIGHT_TO_LEFT, base, find_code, script
 from xindaya.core.types import Translation
 from xindaya.formats.documents.inline import Node, StandaloneCode, TextFragment, plain_text
-from xindaya.formats.documents.web.html_parts import Guarded, Language, Markup, Once, Part, Slot
+from xindaya.formats.documents.web.html_skeleton import (
+    Guarded,
+    Language,
+    Markup,
+    Nodes,
+    Once,
+    SkeletonPart,
+    Slot,
+)
 from xindaya.formats.documents.web.html_tokens import Escape
 
 BESIDE = " / "
-"""Between an original and its translation, where they must share a line."""
+"""The separator between an original and its translation, where they must share a line."""
 
 _LINE_END = re.compile(r"[\r\n\t]")
 
-Changes = dict[TextFragment[Markup], list[Node[Markup]]]
+Changes = dict[TextFragment[Markup], Nodes]
 
 
 def direction(language: str) -> str:
+    """Return the value of `dir` for a language: `ltr` or `rtl`."""
     return "rtl" if script(language) in RIGHT_TO_LEFT else "ltr"
 
 
 def changes(fragments: Sequence[TextFragment[Markup]], translations: Sequence[Translation]) -> Changes:
-    """The fragments that differ now. None is left empty, and none gains line ends where it had none."""
+    """Map each fragment whose text changes to its translated nodes.
+
+    No fragment is left empty, and none gains line ends where it had none.
+    """
     result = {}
     for fragment, translation in zip(fragments, translations, strict=True):
         if translation.text != fragment.segment.text:
@@ -35,16 +47,19 @@ def changes(fragments: Sequence[TextFragment[Markup]], translations: Sequence[Tr
 
 
 @dataclass(frozen=True)
-class Writer:
+class SkeletonWriter:
+    """A writer that fills each slot of a skeleton with its translation, or with both texts."""
+
     changes: Changes
     source: str | None
     target: str
-    """As the output is labelled: `zh-CN`."""
+    """The tag that labels the output, such as `zh-CN`."""
     bilingual: bool = False
     is_copy: bool = False
-    """The original stands beside what it writes."""
+    """Whether it writes the second text of a bilingual pair, and so leaves out what must stand only once."""
 
-    def pieces(self, parts: Iterable[Part]) -> Iterator[str]:
+    def pieces(self, parts: Iterable[SkeletonPart]) -> Iterator[str]:
+        """Yield the output for some parts, piece by piece."""
         for part in parts:
             match part:
                 case str():
@@ -64,7 +79,8 @@ class Writer:
                     changes = self.source and (part.is_outdated or names_source) and not self.bilingual
                     yield self.target if changes else part.tag
 
-    def text(self, parts: Iterable[Part]) -> str:
+    def text(self, parts: Iterable[SkeletonPart]) -> str:
+        """Return the output for some parts."""
         return "".join(self.pieces(parts))
 
     def _slot(self, slot: Slot) -> Iterator[str]:
@@ -81,7 +97,7 @@ class Writer:
                 yield self._one_over_the_other(self.text(slot.original), "".join(copy).strip())
 
     def _one_over_the_other(self, whole: str, copy: str) -> str:
-        """Spans are valid wherever text is."""
+        """Stack an original and its translation in spans, which are valid wherever text is."""
         before, original, after = whole.partition(whole.strip())
         languages = (self.source or "und", self.target)
         is_mixed = "rtl" in map(direction, languages)

@@ -1,4 +1,4 @@
-"""Pieces of a paragraph as Markdown that means just what they do, with as few escapes as that takes."""
+"""Write a translated paragraph as Markdown that parses back to the same, with as few escapes as possible."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,14 +6,8 @@ from itertools import groupby
 
 import regex
 
-from xindaya.formats.documents.web.markdown_inline import (
-    Delimiter,
-    Environment,
-    HardBreak,
-    Literal,
-    delimiter,
-    inline_tokens,
-)
+from xindaya.formats.documents.web import markdown_parser
+from xindaya.formats.documents.web.markdown_parser import Delimiter, Environment, HardBreak, Literal
 from xindaya.text.protected import pattern_for
 from xindaya.text.words import CJK_CHARACTER
 
@@ -45,19 +39,19 @@ _SIGNS = {"em": "\1", "strong": "\2", "del": "\3"}
 
 
 def inline_markdown(pieces: Iterable[str], environment: Environment, *, starts_lines: bool) -> str:
-    """Each way to write it is parsed again, until one reads as it should."""
+    """Join text and markup into Markdown, trying ever more escapes until it parses as it should."""
     spaced = _with_text_between(pieces)
     flanked = _flanked(spaced)
     for attempt, escapes in [*((flanked, one) for one in _ESCAPES), (_with_tags(spaced), _ESCAPES[1])]:
         text = _written(attempt, escapes, starts_lines)
-        again = (token.source for token in inline_tokens(text, 1, environment))
-        if _meaning(again) == _meaning(attempt):
+        again = markdown_parser.inline_tokens(text, 1, environment, is_lenient=False)
+        if _meaning(token.source for token in again) == _meaning(attempt):
             return text
     return _written(_with_tags(spaced), _ESCAPES[-1], starts_lines)
 
 
 def _meaning(pieces: Iterable[str]) -> str:
-    """The text, with a sign at each end of an emphasis. Markup that is made or broken changes it."""
+    """Return the text with a sign at each end of an emphasis, which changes if markup is made or broken."""
     text = "".join(
         "".join(piece.split()) if isinstance(piece, Literal) else _SIGNS[piece.name]
         for piece in pieces
@@ -69,10 +63,8 @@ def _meaning(pieces: Iterable[str]) -> str:
 def _written(pieces: Sequence[str], escapes: regex.Pattern[str], starts_lines: bool) -> str:
     written: list[str] = []
     is_line_empty = True
-    last = max(
-        (index for index, piece in enumerate(pieces) if piece.strip() and not isinstance(piece, HardBreak)),
-        default=0,
-    )
+    filled = (at for at, piece in enumerate(pieces) if piece.strip() and not isinstance(piece, HardBreak))
+    last = max(filled, default=0)
     for index, piece in enumerate(pieces):
         if isinstance(piece, HardBreak):
             piece = "<br/>" if index > last else "\\\n" if is_line_empty else piece
@@ -91,7 +83,7 @@ def _written(pieces: Sequence[str], escapes: regex.Pattern[str], starts_lines: b
 
 
 def _with_text_between(pieces: Iterable[str]) -> list[str]:
-    """Text and markup take turns, with text at both ends."""
+    """Return the pieces so that text and markup take turns, with text at both ends."""
     result: list[str] = []
     for is_text, group in groupby([Literal(), *pieces, Literal()], lambda one: isinstance(one, Literal)):
         if is_text:
@@ -102,13 +94,12 @@ def _with_text_between(pieces: Iterable[str]) -> list[str]:
 
 
 def _with_tags(pieces: Iterable[str]) -> list[str]:
-    return [
-        f"<{'' if one.opens else '/'}{one.name}>" if isinstance(one, Delimiter) else one for one in pieces
-    ]
+    """Replace the delimiters of emphasis with HTML's tags."""
+    return [f"<{'/' * (not one.opens)}{one.name}>" if isinstance(one, Delimiter) else one for one in pieces]
 
 
 def _flanked(spaced: Sequence[str]) -> list[str]:
-    """Delimiters where CommonMark lets them open and close."""
+    """Move the delimiters to where CommonMark's flanking rules let them open and close."""
     pieces = list(spaced)
     pairs, opened = [], []
     for index, piece in enumerate(pieces):
@@ -122,18 +113,18 @@ def _flanked(spaced: Sequence[str]) -> list[str]:
             continue
         for at, outward in ((start, -1), (end, 1)):
             _flank(pieces, at, outward)
-        if "_" in pieces[start] and any(
-            map(_is_letter, (_beside(pieces, start, -1), _beside(pieces, end, 1)))
-        ):
+        # An underscore makes no emphasis within a word.
+        neighbours = _beside(pieces, start, -1), _beside(pieces, end, 1)
+        if "_" in pieces[start] and any(map(_is_letter, neighbours)):
             for at in (start, end):
                 old = pieces[at]
                 assert isinstance(old, Delimiter)
-                pieces[at] = delimiter("*" * len(old), old.name, old.opens)
+                pieces[at] = Delimiter("*" * len(old), old.name, old.opens)
     return pieces
 
 
 def _flank(pieces: list[str], at: int, outward: int) -> None:
-    """No space may be just inside a delimiter, nor punctuation if a letter is just outside."""
+    """Clear the inside of a delimiter of spaces, and of punctuation too if a letter is just outside."""
     _move_out(pieces, at, outward, _SPACE if outward < 0 else _SPACE_BACKWARDS)
     outside, inside = _beside(pieces, at, outward), _beside(pieces, at, -outward)
     following = pieces[at + 1 : at + 3]
@@ -159,7 +150,7 @@ def _move_out(pieces: list[str], at: int, outward: int, edge: regex.Pattern[str]
 
 
 def _set_apart(pieces: list[str], at: int, outward: int, letter: str) -> None:
-    """A space would part a word, except in Chinese and Japanese. The other words get tags."""
+    """Put a space outside a delimiter in Chinese or Japanese. Elsewhere that would split a word."""
     if CJK_CHARACTER.match(letter):
         while not pieces[at + outward] or isinstance(pieces[at + outward], Delimiter):
             at += outward
@@ -169,7 +160,7 @@ def _set_apart(pieces: list[str], at: int, outward: int, letter: str) -> None:
 
 
 def _beside(pieces: Sequence[str], at: int, step: int) -> str:
-    """The next character that is not of the same run of marks."""
+    """Return the next character on one side that is not of the same run of marks."""
     mark = pieces[at][0]
     while 0 <= (at := at + step) < len(pieces):
         if pieces[at] and not (isinstance(pieces[at], Delimiter) and pieces[at][0] == mark):

@@ -1,4 +1,4 @@
-"""Automatic numbers in the target's idiom: 第一章 is Chapter 1, and (a) stays (a)."""
+"""Put Word's automatic numbers into the target's idiom: 第一章 is Chapter 1, and (a) stays (a)."""
 
 import re
 from collections.abc import Container, Iterable, Iterator
@@ -7,9 +7,9 @@ from itertools import chain
 
 from xindaya.core.languages import base
 from xindaya.formats.documents.inline import StandaloneCode, TextFragment
-from xindaya.formats.documents.office.elements import ensure, find
-from xindaya.formats.documents.office.package import Nodes, OfficeDocument
-from xindaya.formats.documents.office.word_styles import attribute, set_attribute
+from xindaya.formats.documents.office.ooxml.elements import ensure, find
+from xindaya.formats.documents.office.ooxml.package import Nodes, OfficeDocument
+from xindaya.formats.documents.office.word.styles import attribute, set_attribute
 from xindaya.formats.xml import Element, local_name
 from xindaya.text.chinese import converter, in_script_of
 from xindaya.text.numbers.chinese import plain_numerals, value_of
@@ -37,13 +37,10 @@ _NARROW = str.maketrans("、．，：（）【】〔〕［］\u3000", "..,:()[][
 _FORMATS = {
     name: (languages.split(), replacement)
     for names, languages, replacement in [
-        (
-            "chineseCounting chineseCountingThousand ideographDigital ideographEnclosedCircle",
-            "zh ja",
-            "decimal",
-        ),
+        ("chineseCounting chineseCountingThousand ideographDigital", "zh ja", "decimal"),
         ("taiwaneseCounting taiwaneseCountingThousand taiwaneseDigital japaneseCounting", "zh ja", "decimal"),
-        ("japaneseDigitalTenThousand koreanDigital2 decimalFullWidth decimalFullWidth2", "zh ja", "decimal"),
+        ("japaneseDigitalTenThousand koreanDigital2 ideographEnclosedCircle", "zh ja", "decimal"),
+        ("decimalFullWidth decimalFullWidth2", "zh ja", "decimal"),
         ("chineseLegalSimplified ideographLegalTraditional japaneseLegal", "zh ja", "upperRoman"),
         ("ideographTraditional ideographZodiac ideographZodiacTraditional", "zh ja", "upperLetter"),
         ("aiueo aiueoFullWidth iroha irohaFullWidth", "ja", "lowerLetter"),
@@ -56,17 +53,17 @@ _SPELT = ("cardinalText", "ordinalText", "ordinal")
 """Word spells these in the paragraph's Western language."""
 _AFTER_SUFFIX = ("lvlText", "lvlPicBulletId", "legacy", "lvlJc", "pPr", "rPr")
 _SWITCH = re.compile(r"(?i)(\\\*\s*)(?:CHINESENUM[1-3]|DBNUM[1-4]|KANJINUM[1-3])\b")
-_SLIDE_SCHEME = re.compile(r"(?:ea1\w+?|arabicDb)(Period|Plain)")
 
 
 class Numbering:
-    """The lists of a Word document. Labels that are not in the table go to the model."""
+    """The list definitions of a Word document.
 
-    def __init__(
-        self, document: OfficeDocument, numbering: Element | None, used: Container[Element | None]
-    ) -> None:
-        self._document, self._root = document, numbering
-        self._target = document.request.target or ""
+    A label that the table above lacks goes to the engine, if its level is among those `used`.
+    """
+
+    def __init__(self, document: OfficeDocument, used: Container[Element | None]) -> None:
+        self._root, self._target = document.root_of("numbering"), document.request.target or ""
+        self._is_east_asian = bool(document.locale.font)
         self._labels: dict[Element, str] = {}
         for level in self._levels() if self._target and not document.request.bilingual else ():
             label = attribute(find(level, "lvlText")) or ""
@@ -79,14 +76,14 @@ class Numbering:
                     StandaloneCode(piece, f"{{{index // 2}}}") if index % 2 else piece
                     for index, piece in enumerate(_NUMBERS.split(_in_english(label) or label))
                 ]
-                document.add(
-                    TextFragment(nodes, "automatic numbering"), partial(self._receive, level), is_echo=True
-                )
+                fragment = TextFragment(nodes, "automatic numbering")
+                document.add(fragment, partial(self._receive, level), is_copy=True)
 
     def _levels(self) -> Iterator[Element]:
         return iter(()) if self._root is None else self._root.iter("{*}lvl")
 
     def _known(self, label: str) -> str | None:
+        """Return a label's translation from the table, if that has one for the target."""
         if base(self._target) == "en":
             return _in_english(label)
         chinese = label if CJK_CHARACTER.search(label) and _in_english(label) else _in_chinese(label)
@@ -96,9 +93,8 @@ class Numbering:
 
     def _receive(self, level: Element, nodes: Nodes) -> None:
         # A per cent sign would stand for a number.
-        self._labels[level] = "".join(
-            one.replace("%", "％") if isinstance(one, str) else one.markup for one in nodes
-        )
+        pieces = (one.replace("%", "％") if isinstance(one, str) else one.markup for one in nodes)
+        self._labels[level] = "".join(pieces)
 
     def write(self, other_roots: Iterable[Element]) -> None:
         """Change the lists, and the formats of page numbers and notes in the `other_roots`."""
@@ -108,23 +104,20 @@ class Numbering:
         for root in (*other_roots, *([] if self._root is None else [self._root])):
             for holder in root.iter("{*}numFmt", "{*}pgNumType"):
                 self._replace_format(holder)
-            if not self._document.locale.font:
+            if not self._is_east_asian:
                 _renumber_fields(root)
 
     def _write_level(self, level: Element, text: Element) -> None:
         old = attribute(text) or ""
-        label, is_east_asian = self._labels.get(level, old), bool(self._document.locale.font)
+        label, is_east_asian = self._labels.get(level, old), self._is_east_asian
         if not is_east_asian:
             label = label.translate(_NARROW)
         elif _format(level) == "ordinal" and "第" not in label:
             label = _NUMBERS.sub(r"第\1", label)
         own, list_of = _format(level), level.getparent()
         format = None
-        if (
-            base(self._target) == "zh"
-            and label != old
-            and own in ("upperRoman", "cardinalText", "ordinalText")
-        ):
+        is_relabelled_in_chinese = base(self._target) == "zh" and label != old
+        if is_relabelled_in_chinese and own in ("upperRoman", "cardinalText", "ordinalText"):
             format = "chineseCountingThousand" if label.startswith("第") and _stands_alone(level) else None
         elif self._replacement(own) == "decimal" and list_of is not None and _stands_alone(level):
             # 一、 and 1. are different levels of the usual Chinese outline.
@@ -139,25 +132,18 @@ class Numbering:
                 set_attribute(ensure(level, "suff", _AFTER_SUFFIX), "val", "space")
 
     def _replacement(self, format: str | None) -> str | None:
-        if format in _SPELT and self._document.locale.font:
+        if format in _SPELT and self._is_east_asian:
             return "decimal"
         languages, replacement = _FORMATS.get(format or "", ([base(self._target)], None))
         return None if base(self._target) in languages else replacement
 
     def _replace_format(self, holder: Element) -> None:
         name = "fmt" if attribute(holder, "fmt") else "val"
-        if CJK_CHARACTER.search(attribute(holder, "format") or "") and not self._document.locale.font:
+        if CJK_CHARACTER.search(attribute(holder, "format") or "") and not self._is_east_asian:
             set_attribute(holder, "format", None)
             set_attribute(holder, name, "decimal")
         elif replacement := self._replacement(attribute(holder, name)):
             set_attribute(holder, name, replacement)
-
-
-def renumber_slides(root: Element) -> None:
-    """Give DrawingML's East Asian automatic numbers Western digits."""
-    for number in root.iter("{*}buAutoNum"):
-        if scheme := _SLIDE_SCHEME.fullmatch(number.get("type", "")):
-            number.set("type", f"arabic{scheme[1]}")
 
 
 def _renumber_fields(root: Element) -> None:
@@ -197,7 +183,7 @@ def _shape(level: Element) -> str:
 
 
 def _stands_alone(level: Element) -> bool:
-    """Whether no other level shows this one's number in its format, as 1.1 does."""
+    """Tell whether no other level shows this one's number in its format, as 1.1 does."""
     index = attribute(level, "ilvl") or ""
     own = f"%{int(index) + 1}" if index in tuple("012345678") else "%"
     others = (one for one in level.itersiblings("{*}lvl") if find(one, "isLgl") is None)
@@ -207,20 +193,16 @@ def _stands_alone(level: Element) -> bool:
 def _parts(label: str) -> tuple[str, str, str] | None:
     """Split a label such as `Chapter %1:` into `Chapter#`, its number and its ending."""
     pieces = _NUMBERS.split(bare := label.rstrip(_ENDING))
-    return (
-        ("".join(f"{pieces[0]}#{pieces[2]}".split()), pieces[1], label[len(bare) :])
-        if len(pieces) == 3
-        else None
-    )
+    if len(pieces) != 3:
+        return None
+    return "".join(f"{pieces[0]}#{pieces[2]}".split()), pieces[1], label[len(bare) :]
 
 
 def _in_english(label: str) -> str | None:
     parts = _parts(converter("t2s")(label)) if CJK_CHARACTER.search(label) else None
-    return (
-        f"{_ENGLISH[parts[0]]} {parts[1]}{parts[2].translate(_NARROW)}"
-        if parts and parts[0] in _ENGLISH
-        else None
-    )
+    if not parts or parts[0] not in _ENGLISH:
+        return None
+    return f"{_ENGLISH[parts[0]]} {parts[1]}{parts[2].translate(_NARROW)}"
 
 
 def _in_chinese(label: str) -> str | None:

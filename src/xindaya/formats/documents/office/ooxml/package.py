@@ -1,4 +1,4 @@
-"""An Office file as parts that refer to each other, and the fragments that were found in them."""
+"""The base of the Office filters: a package of XML parts that refer to each other, and the text in them."""
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
@@ -13,13 +13,13 @@ from xindaya.core.types import Segment, Translation
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.inline import Node, TextFragment, plain_text
-from xindaya.formats.documents.office.elements import find
-from xindaya.formats.documents.office.locales import locale_of
-from xindaya.formats.documents.office.third_languages import ThirdLanguages
+from xindaya.formats.documents.office.ooxml.elements import find
+from xindaya.formats.documents.office.ooxml.languages import ThirdLanguages, locale_of
 from xindaya.formats.xml import Element, local_name, xml_bytes
 
 Nodes = list[Node[Any]]
 Writer = Callable[[Nodes], object]
+LabelWriter = Callable[[str], object]
 
 _KINDS = {
     "document": ("a Word document", ".docx"),
@@ -28,28 +28,38 @@ _KINDS = {
 }
 
 
-class Part(NamedTuple):
+class XmlPart(NamedTuple):
+    """A parsed part of a package, with the name of its member in the archive."""
+
     name: str
     root: Element
 
 
 class Relationship(NamedTuple):
+    """A reference from one part of a package to another."""
+
     kind: str
     """The last word of its type, which strict and transitional files share."""
     target: str
 
 
 class OfficeDocument(Document):
-    """A subclass adds each fragment with a function that writes its translation into the parsed parts."""
+    """An Office file whose parts are parsed on demand, and edited in place when it is written.
+
+    A subclass adds each fragment with a function that writes its translation into the parts. Parts that
+    nothing changes keep their bytes.
+    """
 
     def __init__(self, request: Request, main_element: str, archive: Archive | None = None) -> None:
         super().__init__(request)
         self.locale = locale_of(request.target or "en", request.tag)
         self.is_made_horizontal = not (self.locale.font or request.bilingual)
         """Whether vertical text becomes horizontal. Only East Asian scripts are written in columns."""
+        self.scope = ""
+        """The story, slide or sheet that is being read, which prefixes the keys of the fragments added."""
         self._archive = archive or Archive(request)
         self._members = {unquote(name).lower(): name for name in self._archive.names}
-        self._parts: dict[str, tuple[Part, bytes]] = {}
+        self._parts: dict[str, tuple[XmlPart, bytes]] = {}
         self._read: set[str] = set()
         self._indexes: dict[Segment, int] = {}
         self._writers: list[tuple[TextFragment[Any], int, Writer]] = []
@@ -57,7 +67,7 @@ class OfficeDocument(Document):
         self.third_languages = ThirdLanguages(request, self.paragraph_texts)
         self.main = self._main_part(main_element)
 
-    def _main_part(self, expected: str) -> Part:
+    def _main_part(self, expected: str) -> XmlPart:
         main = next(self.related("", "officeDocument"), None)
         found = local_name(main.root) if main else ""
         if main and found == expected:
@@ -68,18 +78,18 @@ class OfficeDocument(Document):
         kind, suffix = _KINDS[expected]
         raise InputError(f"{self.request.name} is not {kind}. Open it, and save it as {suffix}.")
 
-    def part(self, name: str) -> Part:
+    def part(self, name: str) -> XmlPart:
+        """Return a part by its name, parsing it on first use."""
         if name not in self._parts:
             root = self._archive.xml(name)
-            self._parts[name] = Part(name, root), sha256(xml_bytes(root)).digest()
+            self._parts[name] = XmlPart(name, root), sha256(xml_bytes(root)).digest()
         return self._parts[name][0]
 
     def relationships(self, source: str) -> dict[str | None, Relationship]:
-        """By id, to parts within the file. The source "" is the file itself."""
+        """Map ids to the relationships from a part to others in the file. The source "" is the package."""
         folder, name = posixpath.split(source)
-        if not (
-            member := self._members.get(unquote(posixpath.join(folder, "_rels", f"{name}.rels")).lower())
-        ):
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        if not (member := self._members.get(unquote(listing).lower())):
             return {}
         found = {}
         for one in self.part(member).root.iterchildren("{*}Relationship"):
@@ -90,69 +100,74 @@ class OfficeDocument(Document):
                 found[one.get("Id")] = Relationship(one.get("Type", "").rpartition("/")[2], target)
         return found
 
-    def related(self, source: str, *kinds: str) -> Iterator[Part]:
-        """Each once: by kind, and then by the number in its name."""
+    def related(self, source: str, *kinds: str) -> Iterator[XmlPart]:
+        """Yield each part that `source` refers to once, by kind and then by the number in its name."""
         relationships = self.relationships(source).values()
         for kind in kinds:
             names = {one.target for one in relationships if one.kind == kind}
             yield from map(self.part, sorted(names, key=lambda name: (len(name), name)))
 
-    def unread(self, source: str, *kinds: str) -> Iterator[Part]:
-        """As `related`, but a part that several refer to is given only to the first."""
+    def root_of(self, kind: str) -> Element | None:
+        """Return the root of the main part's first related part of one kind, such as `styles`."""
+        return next((part.root for part in self.related(self.main.name, kind)), None)
+
+    def unread(self, source: str, *kinds: str) -> Iterator[XmlPart]:
+        """Yield related parts that have not been yielded before, since several may refer to the same one."""
         for part in self.related(source, *kinds):
             if part.name not in self._read:
                 self._read.add(part.name)
                 yield part
 
-    def add(self, fragment: TextFragment[Any], write: Writer, *, is_echo: bool = False) -> None:
-        """`write` is called if the text changes.
+    def add(self, fragment: TextFragment[Any], write: Writer, *, is_copy: bool = False) -> None:
+        """Add a fragment, if it has words. `write` is given its translated nodes, if the text changes.
 
-        An echo is a copy kept for other programs, or a cache. It shares the translation of the same text.
+        A copy repeats text, as a cache or a fallback for other programs does. It gets no unit of its own if
+        an earlier fragment has the same text, and shares that one's translation.
         """
         if fragment.has_words:
-            self._writers.append((fragment, self._index(fragment, is_echo=is_echo), write))
+            self._writers.append((fragment, self._index(fragment, is_copy=is_copy), write))
 
-    def _index(self, fragment: TextFragment[Any], *, is_echo: bool) -> int:
-        if not is_echo or fragment.segment not in self._indexes:
+    def _index(self, fragment: TextFragment[Any], *, is_copy: bool) -> int:
+        if not is_copy or fragment.segment not in self._indexes:
             self._indexes[fragment.segment] = len(self.fragments)
+            fragment.part = self.scope
             self.fragments.append(fragment)
         return self._indexes[fragment.segment]
 
     def add_embedded(self, member: str, place: str, kind: Callable[[Request, Archive], Document]) -> None:
-        """Add the fragments of a file within this one, such as a chart's workbook, as echoes."""
+        """Add the fragments of a file within this one, such as a chart's workbook, as copies."""
         if member in self._embedded or member not in self._archive.names:
             return
-        request = replace(
-            self.request, name=f"{self.request.name} ({member})", data=self._archive.read(member)
-        )
+        name = f"{self.request.name} ({member})"
+        request = replace(self.request, name=name, data=self._archive.read(member))
         try:
             document = kind(request, Archive(request, within=self._archive))
         except InputError as error:
             self.notices.append((place, f"Left untranslated. {error}"))
             return
-        fragments = (TextFragment(one.nodes, f"{place}, {one.place}") for one in document.fragments)
-        self._embedded[member] = document, [self._index(one, is_echo=True) for one in fragments]
+        inner = document.fragments
+        fragments = (TextFragment(one.nodes, f"{place}, {one.place}", kind=one.kind) for one in inner)
+        self._embedded[member] = document, [self._index(one, is_copy=True) for one in fragments]
 
-    def add_plain(
-        self, text: str | None, place: str, write: Callable[[str], object], *, is_echo: bool = False
-    ) -> None:
-        """A label with no markup, where a bilingual translation follows on the same line."""
-        before = f"{text} / " if self.request.bilingual else ""
+    def add_label(self, text: str | None, place: str, write: LabelWriter, *, is_copy: bool = True) -> None:
+        """Add a text that has no markup, and whose bilingual translation follows on the same line."""
         if text:
-            self.add(
-                TextFragment([text], place), lambda nodes: write(before + plain_text(nodes)), is_echo=is_echo
-            )
+            before = f"{text} / " if self.request.bilingual else ""
+            fragment = TextFragment[None]([text], place)
+            self.add(fragment, lambda nodes: write(before + plain_text(nodes)), is_copy=is_copy)
 
-    def add_text(self, element: Element, place: str, *, is_echo: bool = False) -> None:
-        self.add_plain(element.text, place, partial(setattr, element, "text"), is_echo=is_echo)
+    def add_text(self, element: Element, place: str, *, is_copy: bool = False) -> None:
+        """Add the text of an element as a label."""
+        self.add_label(element.text, place, partial(setattr, element, "text"), is_copy=is_copy)
 
-    def add_attributes(
-        self, element: Element, names: Sequence[str], place: str, *, is_echo: bool = False
-    ) -> None:
+    def add_attributes(self, element: Element, names: Sequence[str], place: str) -> None:
+        """Add attributes, such as alt text, as labels. They are copies, since Office stores many twice."""
         for name in names:
-            self.add_plain(element.get(name), place, partial(element.set, name), is_echo=is_echo)
+            self.add_label(element.get(name), place, partial(element.set, name))
 
     def add_title(self) -> None:
+        """Add the title in the document's properties."""
+        self.scope = "properties"
         if (title := self._property("title")) is not None:
             self.add_text(title, "title property")
 
@@ -167,12 +182,12 @@ class OfficeDocument(Document):
                 yield "".join(text.text or "" for text in paragraph.iter("{*}t"))
 
     def prepare(self, *, has_changes: bool) -> None:
-        """Make the changes that the translations' runs are to inherit."""
+        """Make the changes that translated runs must inherit, before any translation is written."""
 
     def finish(self, source: str | None) -> None:
-        """What follows from the translations, once they are all written."""
+        """Make the changes that follow from the translations, after they are all written."""
 
-    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         changes = [
             (write, nodes)
             for fragment, index, write in self._writers
@@ -182,17 +197,13 @@ class OfficeDocument(Document):
         for write, nodes in changes:
             write(nodes)
         self.finish(source)
-        embedded = {
-            name: document.write([translations[index] for index in indexes], source)
-            for name, (document, indexes) in self._embedded.items()
-        }
         if (language := self._property("language")) is not None and not self.request.bilingual:
             language.text = self.locale.tag
-        for name, (document, _) in self._embedded.items():
+        changed = {}
+        for name, (part, digest) in self._parts.items():
+            if sha256(data := xml_bytes(part.root)).digest() != digest:
+                changed[name] = data
+        for name, (document, indexes) in self._embedded.items():
+            changed[name] = document.write([translations[index] for index in indexes], source)
             self.notices += ((f"{name}, {place}", message) for place, message in document.notices)
-        changed = {
-            name: data
-            for name, (part, digest) in self._parts.items()
-            if sha256(data := xml_bytes(part.root)).digest() != digest
-        }
-        return self._archive.rewritten(changed | embedded)
+        return self._archive.rewritten(changed)

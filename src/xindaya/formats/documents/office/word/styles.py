@@ -1,10 +1,10 @@
-"""What a Word paragraph or run inherits from its style and its list."""
+"""Resolve what a Word paragraph or run inherits from its style and its list."""
 
 import re
 from collections.abc import Iterator
 
-from xindaya.formats.documents.office.elements import find, qualified
-from xindaya.formats.documents.office.symbols import symbol_font
+from xindaya.formats.documents.office.ooxml.elements import children, find, qualified
+from xindaya.formats.documents.office.ooxml.runs import symbol_font
 from xindaya.formats.xml import Element
 
 # The names that Word, LibreOffice and Pandoc give, and those that people make up.
@@ -19,11 +19,12 @@ _DEEPEST_STYLE = 20
 
 
 def attribute(element: Element | None, name: str = "val") -> str | None:
-    """Word's attributes are in its namespace too."""
+    """Return an attribute of a Word element. Unlike DrawingML's, these are in the element's namespace."""
     return None if element is None else element.get(qualified(element, name))
 
 
 def set_attribute(element: Element, name: str, value: str | None) -> None:
+    """Set an attribute of a Word element, or remove it if the value is None."""
     if value is None:
         element.attrib.pop(qualified(element, name), "")
     else:
@@ -31,28 +32,25 @@ def set_attribute(element: Element, name: str, value: str | None) -> None:
 
 
 def is_on(switch: Element | None) -> bool:
+    """Tell whether an on/off property, such as `bidi`, is present and not switched off."""
     return switch is not None and attribute(switch) not in ("0", "false", "off")
 
 
 def _by_id(root: Element | None, name: str, key: str) -> dict[str | None, Element]:
-    return {} if root is None else {attribute(one, key): one for one in root.iterchildren(f"{{*}}{name}")}
+    return {attribute(one, key): one for one in children(root, name)}
 
 
-class Styles:
+class WordStyles:
+    """The styles and list definitions of a document, from the roots of their two parts."""
+
     def __init__(self, styles: Element | None, numbering: Element | None) -> None:
         self._styles = _by_id(styles, "style", "styleId")
         self._defaults = find(styles, "docDefaults")
-        self._usual = next(
-            (
-                name
-                for name, one in self._styles.items()
-                if attribute(one, "type") == "paragraph" and attribute(one, "default") in ("1", "true")
-            ),
-            None,
-        )
-        self._has_symbol_font = styles is not None and any(
-            map(symbol_font, map(_western_font, styles.iter("{*}rFonts")))
-        )
+        of_paragraphs = (one for one in self._styles.values() if attribute(one, "type") == "paragraph")
+        defaults = (one for one in of_paragraphs if attribute(one, "default") in ("1", "true"))
+        self._usual = attribute(next(defaults, None), "styleId")
+        fonts = () if styles is None else styles.iter("{*}rFonts")
+        self._has_symbol_font = any(symbol_font(_western_font(one)) for one in fonts)
         self._lists = _by_id(numbering, "num", "numId")
         self._abstract_lists = _by_id(numbering, "abstractNum", "abstractNumId")
         self._code = {
@@ -62,6 +60,7 @@ class Styles:
         }
 
     def _lineage(self, name: str | None) -> Iterator[Element]:
+        """Yield a style, and those that it is based on."""
         for _ in range(_DEEPEST_STYLE):
             if name is None or name not in self._styles:
                 return
@@ -69,14 +68,14 @@ class Styles:
             name = attribute(find(self._styles[name], "basedOn"))
 
     def is_code(self, reference: Element | None) -> bool:
-        """Of a `pStyle` or an `rStyle`."""
+        """Tell whether a `pStyle` or an `rStyle` names a style for source code, or one based on that."""
         return attribute(reference) in self._code
 
     def _paragraph_styles(self, paragraph: Element) -> Iterator[Element]:
         return self._lineage(attribute(find(paragraph, "pPr", "pStyle")) or self._usual)
 
     def inherited(self, paragraph: Element, *path: str) -> Element | None:
-        """A property of the paragraph, or else of its style."""
+        """Return a property of a paragraph, from the paragraph itself, its styles or the defaults."""
         holders = (paragraph, *self._paragraph_styles(paragraph), find(self._defaults, "pPrDefault"))
         return next((found for one in holders if (found := find(one, "pPr", *path)) is not None), None)
 
@@ -92,6 +91,7 @@ class Styles:
         return symbol_font(next(filter(None, (_western_font(find(one, "rFonts")) for one in holders)), None))
 
     def is_heading(self, paragraph: Element) -> bool:
+        """Tell whether a paragraph is a heading, by its outline level or else by the names of its styles."""
         if (level := attribute(self.inherited(paragraph, "outlineLvl"))) is not None:
             return level != _BODY_LEVEL
         own = attribute(find(paragraph, "pPr", "pStyle"))
@@ -99,7 +99,7 @@ class Styles:
         return any(_HEADING_STYLE.fullmatch(name or "") for name in (own, *names))
 
     def list_level(self, paragraph: Element) -> Element | None:
-        """The definition of the paragraph's number or bullet."""
+        """Return the `lvl` element that defines a paragraph's number or bullet."""
         numbers = self._lists.get(attribute(self.inherited(paragraph, "numPr", "numId")))
         abstract = self._abstract_lists.get(attribute(find(numbers, "abstractNumId")))
         level = attribute(self.inherited(paragraph, "numPr", "ilvl")) or "0"

@@ -1,15 +1,15 @@
-"""A tree as parts: its source, with a slot for each fragment."""
+"""Turn an HTML tree into a skeleton: its source in parts, with a slot for each fragment."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 
+from xindaya.core import units
 from xindaya.core.languages import find_code
-from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment
-from xindaya.formats.documents.superscripts import is_ordinal_ending
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment, is_ordinal_ending
 from xindaya.formats.documents.web.html_runs import is_raised, is_sentence, is_silent, shown_text, with_gaps
 from xindaya.formats.documents.web.html_tokens import Attribute, Escape, Kind, Token, escape_text, text_tokens
 from xindaya.formats.documents.web.html_tree import HEADINGS, Context, Element, Item, is_boundary, names
@@ -17,41 +17,45 @@ from xindaya.formats.documents.web.html_tree import HEADINGS, Context, Element, 
 _TEXT_ATTRIBUTES = names(
     "alt title placeholder aria-label aria-description aria-placeholder aria-roledescription aria-valuetext"
 )
-_OWN_TEXT_ATTRIBUTES = {
-    "option": "label",
-    "optgroup": "label",
-    "track": "label",
-    "tabitem": "label",
-    "th": "abbr",
-    "table": "summary",
-}
+_OWN_TEXT_ATTRIBUTES = {"th": "abbr", "table": "summary"}
+_OWN_TEXT_ATTRIBUTES |= dict.fromkeys(["option", "optgroup", "track", "tabitem"], "label")
 _TEXT_METADATA = names(
     "description keywords og:title og:description og:image:alt twitter:title twitter:description "
     "twitter:image:alt"
 )
+_KINDS: dict[str, units.Kind] = {"title": "heading", "td": "cell", "th": "cell"}
 _LONGEST_WORD = 60
+_DOUBLE = '"'
+_QUOTED: dict[str, Escape] = {
+    '"': lambda text: escape_text(text).replace('"', "&quot;"),
+    "'": lambda text: escape_text(text).replace("'", "&#39;"),
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Markup:
-    start: Sequence[Part]
-    end: Sequence[Part] = ()
+    """The source of an inline code: its start tag and its end tag, or all of it if it stands alone."""
+
+    start: Sequence[SkeletonPart]
+    end: Sequence[SkeletonPart] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Slot:
+    """The place of a fragment in the skeleton, with the original that stays there if nothing changes."""
+
     fragment: TextFragment[Markup]
-    original: Sequence[Part]
+    original: Sequence[SkeletonPart]
     escape: Escape
     is_plain: bool
-    """HTML's own tags cannot be added here."""
+    """Whether only text may stand here, as in an attribute or a title."""
 
 
 @dataclass(frozen=True, slots=True)
 class Once:
-    """What a bilingual page must not double: an id, an image, a control."""
+    """Parts that a bilingual page must not double, such as an id, an image or a control."""
 
-    parts: Sequence[Part]
+    parts: Sequence[SkeletonPart]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +63,7 @@ class Guarded:
     """Parts that need something around them only if they change."""
 
     before: str
-    parts: Sequence[Part]
+    parts: Sequence[SkeletonPart]
     after: str = ""
 
 
@@ -69,29 +73,36 @@ class Language:
 
     tag: str
     is_outdated: bool
-    """Its text is translated, so it changes whatever it names."""
+    """Whether the text under it is translated, so that it changes whatever it names."""
 
 
-Part = str | Slot | Once | Guarded | Language
+SkeletonPart = str | Slot | Once | Guarded | Language
+Nodes = list[Node[Markup]]
 
 
-class Reader:
-    """`place` names a line. `fragments` gathers those of every tree that it has read."""
+class SkeletonBuilder:
+    """A builder of skeletons, which gathers the `fragments` of every tree that it reads.
 
-    def __init__(self, place: Callable[[int], str]) -> None:
+    `member` is the file's name within a book, which starts each place and each key.
+    """
+
+    def __init__(self, member: str = "") -> None:
+        self._member = member
         # Many fragments may share a line, and then share its name.
-        self._place = lru_cache(maxsize=1)(place)
+        self._place = lru_cache(maxsize=1)(lambda line: f"{member}, " * bool(member) + f"line {line}")
         self.fragments: list[TextFragment[Markup]] = []
         self.heading = ""
         """The text of the last heading."""
+        self.kind: units.Kind = "paragraph"
+        """The kind of the block that is being read."""
 
-    def parts(self, element: Element) -> list[Part]:
-        """Read an element. Its blocks are emptied on the way, which frees their memory for the parts."""
+    def parts(self, element: Element) -> list[SkeletonPart]:
+        """Return an element's skeleton. Its blocks are emptied on the way, which frees their memory."""
         return self._gathered(self._steps(element))
 
-    def _gathered(self, steps: Iterator[Part | Element]) -> list[Part]:
+    def _gathered(self, steps: Iterator[SkeletonPart | Element]) -> list[SkeletonPart]:
         """Follow each element among the steps, with no recursion, as blocks have no limit of depth."""
-        parts: list[Part] = []
+        parts: list[SkeletonPart] = []
         stack = [steps]
         while stack:
             if (step := next(stack[-1], None)) is None:
@@ -102,14 +113,19 @@ class Reader:
                 stack.append(self._steps(step))
         return parts
 
-    def _steps(self, element: Element) -> Iterator[Part | Element]:
+    def _steps(self, element: Element) -> Iterator[SkeletonPart | Element]:
         name = element.start.name
         if element.is_embedded or not (element.is_block or element.text or name in ("", "br")):
             yield Once(self._gathered(self._whole(element)))
         elif name in HEADINGS:
-            self.heading, heading = "", shown_text(element.children)
+            outer, heading = self.kind, shown_text(element.children)
+            self.kind, self.heading = "heading", ""
             yield from self._whole(element)
-            self.heading = heading
+            self.kind, self.heading = outer, heading
+        elif name in _KINDS:
+            outer, self.kind = self.kind, _KINDS[name]
+            yield from self._whole(element)
+            self.kind = outer
         elif name == "option" and element.start.get("value") is None and _is_label(element.children):
             # A form sends the label of an option that has no value.
             label = " ".join("".join(child.text for child in element.children).split())
@@ -122,52 +138,48 @@ class Reader:
         else:
             yield from self._whole(element)
 
-    def _whole(self, element: Element) -> Iterator[Part | Element]:
+    def _whole(self, element: Element) -> Iterator[SkeletonPart | Element]:
         yield from self._tag(element.start, element)
-        children = (
-            _drained(element.children) if element.is_block or not element.start.name else element.children
-        )
-        yield from self._content(children, element)
+        is_done_with = element.is_block or not element.start.name
+        yield from self._content(_drained(element.children) if is_done_with else element.children, element)
         yield from self._tag(element.end, element)
 
-    def _content(self, items: Iterable[Item], parent: Element) -> Iterator[Part | Element]:
+    def _content(self, items: Iterable[Item], parent: Element) -> Iterator[SkeletonPart | Element]:
         for are_boundaries, group in groupby(items, is_boundary):
             if are_boundaries or parent.context.is_kept:
                 yield from map(_step, group)
-                continue
-            run = with_gaps(list(group))
-            if is_sentence(run, parent):
+            elif is_sentence(run := with_gaps(list(group)), parent):
                 yield from self._run(run, parent.context)
             else:
                 yield from map(_step, run)
 
-    def _plain(self, tokens: Iterable[Token], owner: Element) -> list[Part]:
+    def _plain(self, tokens: Iterable[Token], owner: Element) -> list[SkeletonPart]:
         """Read the text within a tag, such as the value of an attribute."""
         context = Context(owner.context.label, owner.context.is_excluded, is_plain=True)
         return self._gathered(self._content(tokens, Element(owner.start, context)))
 
-    def _run(self, run: Sequence[Item], context: Context) -> list[Part]:
+    def _run(self, run: Sequence[Item], context: Context) -> list[SkeletonPart]:
         index = len(self.fragments)
-        original: list[Part] = []
+        original: list[SkeletonPart] = []
         nodes = self._nodes(run, original)
         if not (first := _first_text(run)):
             return original
         line = first.line + first.text[: -len(first.text.lstrip())].count("\n")
-        fragment = TextFragment(
-            nodes, self._place(line), reflow=not context.is_preformatted, heading=self.heading
-        )
+        place, reflow = self._place(line), not context.is_preformatted
+        fragment = TextFragment(nodes, place, reflow=reflow, heading=self.heading, kind=self.kind)
         if not fragment.has_words:
             return original
-        # It comes before the fragments in its attributes.
+        fragment.part, fragment.note = self._member, context.note
+        # The fragment comes before those in its attributes.
         self.fragments.insert(index, fragment)
         return [Slot(fragment, tuple(original), first.escape, context.is_plain)]
 
-    def _nodes(self, items: Iterable[Item], original: list[Part]) -> list[Node[Markup]]:
-        nodes: list[Node[Markup]] = []
+    def _nodes(self, items: Iterable[Item], original: list[SkeletonPart]) -> Nodes:
+        nodes: Nodes = []
         for item in items:
             if isinstance(item, Token):
                 original.append(item.source)
-                nodes.append(item.text if item.kind is Kind.TEXT else _atom([item.source], item))
+                nodes.append(item.text if item.kind is Kind.TEXT else _standalone([item.source], item))
             elif item.start.name == "br":
                 original += (parts := self.parts(item))
                 nodes.append(StandaloneCode(Markup(parts), "\n"))
@@ -176,7 +188,7 @@ class Reader:
                     # The letter that names a note is no word.
                     item.context = replace(item.context, is_code=True)
                 original += (parts := self.parts(item))
-                nodes.append(_atom(parts, item))
+                nodes.append(_standalone(parts, item))
             else:
                 original += (start := self._tag(item.start, item))
                 children = self._nodes(with_gaps(item.children), original)
@@ -184,14 +196,14 @@ class Reader:
                 nodes += _around(children, item, start, end)
         return nodes
 
-    def _tag(self, token: Token | None, element: Element) -> list[Part]:
+    def _tag(self, token: Token | None, element: Element) -> list[SkeletonPart]:
         if token is None:
             return []
         if token.pieces:
             return self._plain(token.pieces, element)
         if token.is_sealed:
             return [token.source]
-        parts: list[Part] = []
+        parts: list[SkeletonPart] = []
         at = 0
         for one in token.attributes:
             end = one.end - len(one.quote)
@@ -203,7 +215,7 @@ class Reader:
                 at = end
         return [*parts, token.source[at:]]
 
-    def _value(self, attribute: Attribute, element: Element) -> list[Part]:
+    def _value(self, attribute: Attribute, element: Element) -> list[SkeletonPart]:
         tag = element.start
         if attribute.name in ("lang", "xml:lang") and not element.context.is_code:
             label = element.context.label
@@ -218,13 +230,6 @@ class Reader:
         return parts if attribute.quote else [Guarded(_DOUBLE, parts, _DOUBLE)]
 
 
-_DOUBLE = '"'
-_QUOTED: dict[str, Escape] = {
-    '"': lambda text: escape_text(text).replace('"', "&quot;"),
-    "'": lambda text: escape_text(text).replace("'", "&#39;"),
-}
-
-
 def _is_text(attribute: Attribute, tag: Token) -> bool:
     if (tag.name, attribute.name) == ("input", "value"):
         return (tag.get("type") or "").lower() in ("button", "submit", "reset")
@@ -236,7 +241,7 @@ def _is_text(attribute: Attribute, tag: Token) -> bool:
     return attribute.name in _TEXT_ATTRIBUTES or attribute.name == _OWN_TEXT_ATTRIBUTES.get(tag.name)
 
 
-def _step(item: Item) -> Part | Element:
+def _step(item: Item) -> SkeletonPart | Element:
     return item if isinstance(item, Element) else item.source
 
 
@@ -259,7 +264,7 @@ def _first_text(items: Iterable[Item]) -> Token | None:
     return None
 
 
-def _atom(parts: Sequence[Part], item: Item) -> StandaloneCode[Markup]:
+def _standalone(parts: Sequence[SkeletonPart], item: Item) -> StandaloneCode[Markup]:
     text = "" if isinstance(item, Element) and is_silent(item) else item.text
     if text == "\n":
         return StandaloneCode(Markup(parts), text)
@@ -268,15 +273,17 @@ def _atom(parts: Sequence[Part], item: Item) -> StandaloneCode[Markup]:
     if isinstance(item, Element) and is_raised(item) and all(isinstance(one, Token) for one in item.children):
         # With no link in it, it may be an exponent, which a bilingual page needs twice.
         return StandaloneCode(Markup(parts))
-    return StandaloneCode(
-        Markup([Once(parts)]), keeps_order=isinstance(item, Token) and item.kind is Kind.END
-    )
+    is_end_tag = isinstance(item, Token) and item.kind is Kind.END
+    return StandaloneCode(Markup([Once(parts)]), keeps_order=is_end_tag)
 
 
 def _around(
-    children: list[Node[Markup]], element: Element, start: Sequence[Part], end: Sequence[Part]
-) -> list[Node[Markup]]:
-    """Tags that the author did not nest keep their order, or a style could run on to the end of the page."""
+    children: Nodes, element: Element, start: Sequence[SkeletonPart], end: Sequence[SkeletonPart]
+) -> Nodes:
+    """Put an inline element's codes around its children.
+
+    Tags that the author did not nest keep their order, or a style could run on to the end of the page.
+    """
     is_misnested = any(isinstance(one, StandaloneCode) and one.keeps_order for one in children)
     if element.end is None or (is_misnested and not element.start.is_sealed):
         first, last = (StandaloneCode(Markup([Once(tag)]), keeps_order=True) for tag in (start, end))

@@ -1,4 +1,8 @@
-"""Runs of formatted text to nodes, and back: the commonest format is plain, and the others are Tags."""
+"""Convert runs of formatted text to a fragment's nodes, and back.
+
+The base_format format of a paragraph is its plain text, and each other format is a paired code. Symbols, text
+in a third language and raised marks are standalone codes.
+"""
 
 import re
 from collections import Counter
@@ -7,43 +11,59 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
-from xindaya.formats.documents.office.symbols import has_letters
-from xindaya.formats.documents.superscripts import is_ordinal_ending, is_raised_mark
+from xindaya.formats.documents.inline import (
+    Node,
+    PairedCode,
+    StandaloneCode,
+    is_ordinal_ending,
+    is_raised_mark,
+)
 from xindaya.formats.xml import Element
 
-_LONGEST_ATOM = 40
+_LONGEST_SHOWN = 40
 _IN_SYMBOL_FONT = re.compile("([\x00-\u2fff\uf000-\uf0ff]+)")
+_GREEK_CODE = re.compile("[A-Za-z\uf041-\uf05a\uf061-\uf07a]")
+"""A character that a font named Symbol draws as a Greek letter."""
 _SYMBOL_CODES = re.compile("([\uf000-\uf0ff]+)")
+_SYMBOL_FONT = re.compile(
+    r"(?i)(?:wingdings|webdings)(?: ?[123]| regular)?|symbol(?: ?mt| tiger.*)?|.*dingbats?\b.*|.*barcode.*"
+    r"|marlett|mt extra|ms outlook|ms reference specialty|bookshelf symbol \d|monotype sorts(?: 2)?"
+    r"|euclid (?:symbol|extra)|code ?(?:39|128)\b.*|(?:free )?3 of 9.*|idautomation.*"
+    r"|material (?:icons|symbols).*"
+)
 
 
 @dataclass(frozen=True)
-class Format:
+class RunFormat:
+    """The formatting of a run. Two formats are equal if a reader cannot tell them apart."""
+
     look: Hashable = frozenset()
-    """What a reader can tell apart. Editors split runs for many other reasons."""
+    """The visible properties. Editors split runs for many other reasons, such as spelling and revisions."""
     properties: Element | None = field(default=None, compare=False)
     is_link: bool = field(default=False, compare=False)
     is_raised: bool = field(default=False, compare=False)
     symbol_font: str | None = None
-    """Its font, if that draws pictures or Greek letters for Latin ones."""
+    """The run's font, if that draws pictures or Greek letters for Latin ones."""
     languages: tuple[str, ...] = field(default=(), compare=False)
-    """The tags that it has itself."""
+    """The language tags on the run itself, without those that it inherits."""
     is_kept: bool = False
-    """Its text is not translated, so its language and its fonts stay too."""
+    """Whether the text is not translated, so that its language and its fonts stay too."""
 
 
 class Run(NamedTuple):
+    """A stretch of text in one format."""
+
     text: str
-    format: Format
+    format: RunFormat
 
 
 Piece = Run | PairedCode[Any] | StandaloneCode[Any]
 
 
-def with_kept_runs(
+def protect(
     pieces: Iterable[Piece], is_third: Callable[[str, Sequence[str]], bool] | None = None
 ) -> list[Piece]:
-    """Turn symbols, and text in a third language, into Atoms whose markup is their Run."""
+    """Turn symbols, and text in a third language, into standalone codes whose markup is their Run."""
     result: list[Piece] = []
     for tags, group in groupby(pieces, lambda one: one.format.languages if isinstance(one, Run) else None):
         alike = list(group)
@@ -61,7 +81,7 @@ def _symbols_apart(run: Run) -> Iterator[Piece]:
     for index, text in enumerate((_IN_SYMBOL_FONT if font else _SYMBOL_CODES).split(run.text)):
         if index % 2:
             # A Greek letter is a word of its sentence, and a tick or a bullet is not.
-            is_word = font and has_letters(font) and re.search("[A-Za-z\uf041-\uf05a\uf061-\uf07a]", text)
+            is_word = "symbol" in (font or "").lower().split() and _GREEK_CODE.search(text)
             yield from _kept(Run(text, run.format), "{0}" if is_word else "")
         elif text:
             yield Run(text, run.format)
@@ -72,29 +92,29 @@ def _kept(run: Run, shown_as: str) -> Iterator[Piece]:
         yield Run(" ", run.format)
         return
     before, text, after = run.text.partition(run.text.strip())
-    atom = StandaloneCode(Run(text, replace(run.format, is_kept=True)), shown_as)
-    yield from (
-        one
-        for one in (before and Run(" ", run.format), atom, after and Run(" ", run.format))
-        if not isinstance(one, str)
-    )
+    code = StandaloneCode(Run(text, replace(run.format, is_kept=True)), shown_as)
+    space: list[Piece] = [Run(" ", run.format)]
+    yield from (*space * bool(before), code, *space * bool(after))
 
 
-def commonest(pieces: Iterable[Piece], default: Format | None = None) -> Format:
-    """Words that the engine adds get this format, so it is raised or a link only if all else is."""
-    lengths: Counter[Format] = Counter()
+def base_format(pieces: Iterable[Piece], default: RunFormat | None = None) -> RunFormat:
+    """Return the format that has the most text, which becomes the plain text of its fragment.
+
+    Words that the engine adds get this format, so it is raised or a link only if all others are.
+    """
+    lengths: Counter[RunFormat] = Counter()
     for piece in pieces:
         if isinstance(piece, Run) and (piece.text.strip() or not piece.format.symbol_font):
             lengths[piece.format] += len(piece.text.strip())
-    return max(
-        lengths,
-        key=lambda one: (not one.is_raised, not one.is_link, lengths[one]),
-        default=default or Format(),
-    )
+    formats = lengths or [default or RunFormat()]
+    return max(formats, key=lambda one: (not one.is_raised, not one.is_link, lengths[one]))
 
 
-def tagged(pieces: Sequence[Piece], base: Format) -> list[Node[Any]]:
-    """One Tag goes on over an atom or a space, if its format does."""
+def to_nodes(pieces: Sequence[Piece], base: RunFormat) -> list[Node[Any]]:
+    """Wrap the runs that differ from the `base` format in paired codes.
+
+    A paired code goes on across a standalone code or a space, if the same format follows.
+    """
     nodes: list[Node[Any]] = []
     between: list[Node[Any]] = []
     current, inside = base, nodes
@@ -116,8 +136,8 @@ def tagged(pieces: Sequence[Piece], base: Format) -> list[Node[Any]]:
     return nodes + between
 
 
-def _with_superscripts(pieces: Iterable[Piece], base: Format) -> Iterator[Piece]:
-    """A raised mark becomes a silent Atom, whose markup is its Run."""
+def _with_superscripts(pieces: Iterable[Piece], base: RunFormat) -> Iterator[Piece]:
+    """Turn raised marks into standalone codes with no text, and lower the endings of ordinals."""
     before = base
     for piece in pieces:
         if not isinstance(piece, Run):
@@ -135,12 +155,13 @@ def _with_superscripts(pieces: Iterable[Piece], base: Format) -> Iterator[Piece]
             yield piece
 
 
-def untagged(nodes: Iterable[Node[Any]], base: Format) -> Iterator[Piece]:
+def to_runs(nodes: Iterable[Node[Any]], base: RunFormat) -> Iterator[Piece]:
+    """Flatten translated nodes into runs, in which plain text has the `base` format."""
     for node in nodes:
         if isinstance(node, str):
             yield Run(node, base)
-        elif isinstance(node, PairedCode) and isinstance(node.markup, Format):
-            yield from untagged(node.children, node.markup)
+        elif isinstance(node, PairedCode) and isinstance(node.markup, RunFormat):
+            yield from to_runs(node.children, node.markup)
         elif isinstance(node.markup, Run):
             yield node.markup
         else:
@@ -148,5 +169,22 @@ def untagged(nodes: Iterable[Node[Any]], base: Format) -> Iterator[Piece]:
 
 
 def shown(text: str) -> str:
-    """How something that is kept whole stands in its sentence."""
-    return re.sub(r"\s+", " ", text) if text.strip() and len(text) <= _LONGEST_ATOM else "{0}"
+    """Return what the engine sees of a standalone code: its text if that is short, or else `{0}`."""
+    return re.sub(r"\s+", " ", text) if text.strip() and len(text) <= _LONGEST_SHOWN else "{0}"
+
+
+def symbol_font(name: str | None) -> str | None:
+    """Return a font's name if it draws pictures or bars for letters, as Wingdings draws þ as a ticked box.
+
+    Segoe UI Symbol is no such font: it has real letters.
+    """
+    return name if name and _SYMBOL_FONT.fullmatch(name.strip()) else None
+
+
+def standalone_codes(nodes: Iterable[Node[Any]]) -> Iterator[StandaloneCode[Any]]:
+    """Yield the standalone codes among the nodes, at any depth and in order."""
+    for node in nodes:
+        if isinstance(node, PairedCode):
+            yield from standalone_codes(node.children)
+        elif isinstance(node, StandaloneCode):
+            yield node

@@ -1,4 +1,4 @@
-"""Estimate the room that a text takes, without its font. Widths are in ems."""
+"""Estimate the room that a text takes, without its font. The widths of texts are in ems."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ WIDEST_FONT = 1.2
 _LINE_HEIGHT = 1.2
 _SMALLEST_SCALE, _STEP = 0.5, 0.05
 _SMALLEST_SIZE = 8.0
-"""In points."""
+"""The smallest font that text shrinks to, in points."""
 _NARROW, _BROAD = frozenset(" .,:;!'|()[]-fijlrtI"), frozenset("mwMW@%")
 _UNBREAKABLE = regex.compile(rf"[{CJK}]\p{{P}}*|[^\s{CJK}-]+-?|-|\s")
 
@@ -39,6 +39,7 @@ def word_widths(line: str) -> list[float]:
 
 
 def longest_word(text: str) -> float:
+    """Return the width of the widest piece in which a line cannot break."""
     return max(word_widths(text), default=0.0)
 
 
@@ -57,7 +58,7 @@ def line_count(text: str, width: float) -> int:
     return lines
 
 
-class Paragraph(NamedTuple):
+class SizedText(NamedTuple):
     """A paragraph in a box. Its measures are in points."""
 
     text: str
@@ -68,19 +69,20 @@ class Paragraph(NamedTuple):
     """The space above and below it."""
 
 
-def text_height(paragraphs: Sequence[Paragraph], width: float, scale: float = 1.0) -> float:
+def text_height(paragraphs: Sequence[SizedText], width: float, scale: float = 1.0) -> float:
+    """Return the height, in points, of paragraphs wrapped to a width with their fonts scaled."""
     return sum(
         line_count(text, (width - indent) / (size * scale)) * size * scale * _LINE_HEIGHT * spacing + gap
         for text, size, spacing, indent, gap in paragraphs
     )
 
 
-def least_width(paragraphs: Sequence[Paragraph], scale: float = 1.0) -> float:
-    """Return the width in which no word is broken."""
+def least_width(paragraphs: Sequence[SizedText], scale: float = 1.0) -> float:
+    """Return the least width, in points, in which no word is broken."""
     return max((longest_word(one.text) * one.size * scale + one.indent for one in paragraphs), default=0.0)
 
 
-def fitting_scale(paragraphs: Sequence[Paragraph], width: float, height: float, scale: float = 1.0) -> float:
+def fitting_scale(paragraphs: Sequence[SizedText], width: float, height: float, scale: float = 1.0) -> float:
     """Return the largest scale, up to the given one, at which the text fits a box and can still be read."""
     largest = max((one.size for one in paragraphs), default=_SMALLEST_SIZE)
     smallest = max(_SMALLEST_SCALE, _SMALLEST_SIZE / largest)

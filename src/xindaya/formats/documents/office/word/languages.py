@@ -1,11 +1,11 @@
-"""Language, font and direction in Word, which keeps Latin, East Asian and complex scripts apart."""
+"""Set language, font and direction in Word, which keeps Latin, East Asian and complex scripts apart."""
 
 from collections.abc import Container, Iterable
 
-from xindaya.formats.documents.office.elements import ensure, find, remove
-from xindaya.formats.documents.office.locales import EastAsianFont, Locale
-from xindaya.formats.documents.office.symbols import symbol_font
-from xindaya.formats.documents.office.word_styles import attribute, is_on, set_attribute
+from xindaya.formats.documents.office.ooxml.elements import children, ensure, find, remove
+from xindaya.formats.documents.office.ooxml.languages import EastAsianFont, Locale
+from xindaya.formats.documents.office.ooxml.runs import symbol_font
+from xindaya.formats.documents.office.word.styles import attribute, is_on, set_attribute
 from xindaya.formats.xml import Element
 
 # The order of the schema's CT_PPr and EG_RPrBase, from the first that is ever added here.
@@ -23,10 +23,12 @@ _RUN = (
 
 
 def ensure_in_paragraph(properties: Element, name: str) -> Element:
+    """Return a child of a `pPr`, adding it at its place in the schema's order if there is none."""
     return ensure(properties, name, _PARAGRAPH[_PARAGRAPH.index(name) :])
 
 
 def ensure_in_run(properties: Element, name: str) -> Element:
+    """Return a child of an `rPr`, adding it at its place in the schema's order if there is none."""
     return ensure(properties, name, _RUN[_RUN.index(name) :])
 
 
@@ -35,7 +37,7 @@ def _set_language(element: Element, locale: Locale) -> None:
 
 
 def mark_run(run: Element, locale: Locale, *, names_language: bool = False) -> None:
-    """For a run of translated text."""
+    """Give a translated run the font hint and the script that its language needs, and optionally the tag."""
     properties = ensure(run, "rPr")
     remove(properties, "rtl", "cs")
     # The hint gives quotation marks and dashes the East Asian font, and with it their full width.
@@ -55,6 +57,7 @@ def mark_run(run: Element, locale: Locale, *, names_language: bool = False) -> N
 
 
 def mark_direction(paragraph: Element, locale: Locale) -> None:
+    """Give a paragraph the direction in which its language is written."""
     if locale.is_right_to_left != is_on(find(paragraph, "pPr", "bidi")):
         direction = ensure_in_paragraph(ensure(paragraph, "pPr"), "bidi")
         set_attribute(direction, "val", None if locale.is_right_to_left else "0")
@@ -67,7 +70,10 @@ def _default(styles: Element, name: str) -> Element:
 def set_languages(
     roots: Iterable[Element], styles: Element | None, locale: Locale, kept: Container[Element | None]
 ) -> None:
-    """`kept` has the properties of the runs that stay in their own language."""
+    """Tag the default style and all tagged runs with the target language.
+
+    `kept` has the properties of the runs that stay in their own language.
+    """
     if styles is not None:
         _default(styles, "lang")
     for root in roots:
@@ -83,12 +89,9 @@ def set_fonts(
     font: EastAsianFont,
     kept: Container[Element | None],
 ) -> None:
-    """A font that the document names for East Asian text stays only if it has the target's characters."""
-    able = {
-        attribute(one, "name")
-        for one in ([] if table is None else table.iterchildren("{*}font"))
-        if attribute(find(one, "charset")) == font.charset
-    }
+    """Replace each East Asian font that the font `table` does not show to have the target's characters."""
+    suitable = (one for one in children(table, "font") if attribute(find(one, "charset")) == font.charset)
+    able = {attribute(one, "name") for one in suitable}
     named = [] if styles is None else [_default(styles, "rFonts")]
     named += (
         fonts

@@ -1,10 +1,19 @@
-"""Make a translation fit its DrawingML shape, and turn vertical text horizontal."""
+"""DrawingML shapes: what they inherit from a slide's layout and master, and how their text is made to fit."""
 
-from xindaya.formats.documents.office.elements import children, ensure, find, measure, remove
-from xindaya.formats.documents.office.slide_styles import Inheritance, inherited
-from xindaya.formats.documents.office.text_size import (
+from collections.abc import Iterator, Sequence
+
+from xindaya.formats.documents.office.ooxml.elements import (
+    ancestor,
+    children,
+    ensure,
+    find,
+    get,
+    measure,
+    remove,
+)
+from xindaya.formats.documents.office.ooxml.text_size import (
     WIDEST_FONT,
-    Paragraph,
+    SizedText,
     fitting_scale,
     least_width,
     text_height,
@@ -12,22 +21,81 @@ from xindaya.formats.documents.office.text_size import (
 )
 from xindaya.formats.xml import Element, local_name
 
+_TITLES = ("title", "ctrTitle")
+_ON_MASTER = ("dt", "ftr", "sldNum")
 EMU = 12_700
-"""DrawingML's units in a point."""
+"""The number of English Metric Units, DrawingML's unit of length, in a point."""
 _WHOLE = 100_000
 """100%, as DrawingML writes it."""
 _USUAL_SIZE = 1800
 _MOST_GROWTH = 1.5
 _INSETS = {"lIns": 91_440, "rIns": 91_440, "tIns": 45_720, "bIns": 45_720}
 _UPRIGHT_COLUMNS = ("eaVert", "mongolianVert", "wordArtVert", "wordArtVertRtl")
-"""The other kinds of `vert` turn whole lines on their side, as any language may."""
+"""The values of `vert` that set text in columns. The others turn whole lines, as any language may."""
+
+
+class Inheritance:
+    """The placeholders and text styles that a slide's shapes inherit from its layout and master.
+
+    `templates` are that layout and master. A drawing that is not on a slide has none.
+    """
+
+    def __init__(self, templates: Sequence[Element] = ()) -> None:
+        self._templates = templates
+
+    def shapes(self, shape: Element) -> Iterator[Element]:
+        """Yield a shape, and the placeholders that it fills."""
+        yield shape
+        if (own := _placeholder(shape)) is None:
+            return
+        for template in self._templates:
+            shapes = children(find(template, "cSld", "spTree"), "sp")
+            holders = [(one, found) for one in shapes if (found := _placeholder(one)) is not None]
+            # A layout's placeholders are known by number, and a master's by kind.
+            is_master = find(template, "txStyles") is not None
+            same = [one for one, found in holders if not is_master and found.get("idx") == own.get("idx")]
+            yield from (same or [one for one, found in holders if _kind(found) == _kind(own)])[:1]
+
+    def levels(self, paragraph: Element) -> list[Element]:
+        """List the properties that apply to a paragraph, the strongest first."""
+        own, body = find(paragraph, "pPr"), paragraph.getparent()
+        shape = None if body is None else body.getparent()
+        lists = [] if shape is None else [find(one, "txBody", "lstStyle") for one in self.shapes(shape)]
+        if shape is not None and (placeholder := _placeholder(shape)) is not None:
+            kind = "other" if _kind(placeholder) in _ON_MASTER else _kind(placeholder)
+            lists += (find(template, "txStyles", f"{kind}Style") for template in self._templates)
+        level = get(own, "lvl") or "0"
+        name = f"lvl{int(level) + 1 if level in tuple('012345678') else 1}pPr"
+        return [one for one in (own, *(find(styles, name) for styles in lists)) if one is not None]
+
+
+def inherited(holders: Sequence[Element], *path: str, having: str | None = None) -> Element | None:
+    """Return the first element at a path under any of the holders. With `having`, it needs that attribute."""
+    found = (find(holder, *path) for holder in holders)
+    return next((one for one in found if one is not None and (not having or one.get(having))), None)
+
+
+def is_title(shape: Element | None) -> bool:
+    """Tell whether a shape is the title of its slide."""
+    return get(_placeholder(shape), "type") in _TITLES
+
+
+def _placeholder(shape: Element | None) -> Element | None:
+    return find(shape, "nvSpPr", "nvPr", "ph")
+
+
+def _kind(placeholder: Element) -> str:
+    kind = placeholder.get("type", "body")
+    return "title" if kind in _TITLES else kind if kind in _ON_MASTER else "body"
 
 
 def is_vertical(properties: Element | None) -> bool:
-    return properties is not None and properties.get("vert") in _UPRIGHT_COLUMNS
+    """Tell whether a body's or a cell's properties set its text in upright columns."""
+    return get(properties, "vert") in _UPRIGHT_COLUMNS
 
 
 def make_horizontal(root: Element) -> None:
+    """Turn the upright columns of all shapes and cells under an element into lines."""
     for properties in root.iter("{*}bodyPr", "{*}tcPr"):
         if is_vertical(properties):
             properties.set("vert", "horz")
@@ -49,7 +117,7 @@ def inner_size(shape: Element, extent: Element, bodies: list[Element]) -> tuple[
 
 
 class ShapeBox:
-    """A shape with text. It is made before the text is replaced, and measures the original."""
+    """A shape whose translation must fit. Make it before the text is replaced: it measures the original."""
 
     def __init__(self, shape: Element, inheritance: Inheritance) -> None:
         self._shape, self._inheritance = shape, inheritance
@@ -74,7 +142,7 @@ class ShapeBox:
         if is_turned:
             width = self._widened(width, least_width(paragraphs, scale) * WIDEST_FONT)
         elif self._setting("wrap") == "none":
-            # Its lines run over its edges, and it may be much narrower than they are.
+            # Unwrapped lines run over the shape's edges, so it may be much narrower than they are.
             if _longest_line(paragraphs) * scale <= max(width, _longest_line(self._original) * scale):
                 return
             width = self._widened(width, _longest_line(self._original) * scale)
@@ -95,14 +163,13 @@ class ShapeBox:
             extent.set("cy", str(round(measure(extent, "cy") + more * EMU)))
 
     def _setting(self, name: str) -> str | None:
-        return None if (holder := inherited(self._bodies, having=name)) is None else holder.get(name)
+        return get(inherited(self._bodies, having=name), name)
 
     def _widened(self, width: float, needed: float) -> float:
         """Widen the shape about its middle, and return its new room for text."""
         offset, extent = (find(self._shape, "spPr", "xfrm", name) for name in ("off", "ext"))
-        if needed <= width or offset is None or extent is None or not measure(extent, "cx"):
-            return width
-        if next(self._shape.iterancestors("{*}grpSp"), None) is not None:
+        is_grouped = ancestor(self._shape, "grpSp") is not None
+        if needed <= width or is_grouped or offset is None or extent is None or not measure(extent, "cx"):
             return width
         more = (needed - width) * EMU
         extent.set("cx", str(round(measure(extent, "cx") + more)))
@@ -122,12 +189,10 @@ class ShapeBox:
                 properties.set("sz", str(max(100, round((measure(properties, "sz") or usual) * scale))))
 
     def _usual_size(self, paragraph: Element) -> float:
-        return (
-            measure(inherited(self._inheritance.levels(paragraph), "defRPr", having="sz"), "sz")
-            or _USUAL_SIZE
-        )
+        defaults = inherited(self._inheritance.levels(paragraph), "defRPr", having="sz")
+        return measure(defaults, "sz") or _USUAL_SIZE
 
-    def _paragraphs(self) -> list[Paragraph]:
+    def _paragraphs(self) -> list[SizedText]:
         found = []
         for paragraph in self._shape.iterfind("{*}txBody/{*}p"):
             levels, usual = self._inheritance.levels(paragraph), self._usual_size(paragraph)
@@ -141,10 +206,10 @@ class ShapeBox:
                 for space in (inherited(levels, "spcBef"), inherited(levels, "spcAft"))
             )
             indent = measure(inherited(levels, having="marL"), "marL") / EMU
-            found.append(Paragraph(text, size, spacing, indent, gap))
+            found.append(SizedText(text, size, spacing, indent, gap))
         return found
 
 
-def _longest_line(paragraphs: list[Paragraph]) -> float:
+def _longest_line(paragraphs: list[SizedText]) -> float:
     lines = ((line, one) for one in paragraphs for line in one.text.split("\n"))
     return max((text_width(line) * one.size + one.indent for line, one in lines), default=0.0)

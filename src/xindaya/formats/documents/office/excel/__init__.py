@@ -1,0 +1,1 @@
+"""SpreadsheetML: the strings of cells, and the layout of sheets."""

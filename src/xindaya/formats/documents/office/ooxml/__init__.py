@@ -1,0 +1,1 @@
+"""The parts of Office Open XML that Word, PowerPoint and Excel share: the package, runs and DrawingML."""

@@ -1,0 +1,1 @@
+"""WordprocessingML: paragraphs, styles, numbering, languages and layout."""

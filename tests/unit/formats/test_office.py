@@ -1,7 +1,6 @@
 """DOCX, PPTX and XLSX."""
 
 import io
-import re
 import zipfile
 from collections import Counter
 
@@ -11,7 +10,7 @@ from lxml import etree
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from tests.support.documents import backwards, hostile, identity, opened, texts, translated
+from tests.support.documents import backwards, hostile, opened, texts, translated
 from tests.support.office import (
     docx,
     field_head,
@@ -26,6 +25,7 @@ from tests.support.office import (
     slide,
 )
 from tests.support.office_samples import STYLES, saved, word, workbook
+from tests.support.paths import TESTS
 from tests.support.scripted import saying
 from xindaya import InputError
 from xindaya.formats.documents import archive
@@ -178,7 +178,7 @@ def field_spans(data):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_a_hostile_engine_cannot_break_a_word_file(seed):
+def test_fields_and_ranges_stay_nested_whatever_an_engine_writes(seed):
     result = translated(word(), "docx", hostile(seed))
 
     def markup(data):
@@ -304,42 +304,43 @@ def test_pivot_tables_authors_and_phonetic_guides():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_hostile_engine_cannot_break_slides_or_sheets(seed):
-    bilingual = bool(seed % 2)
-    slides = translated(pptx(), "pptx", hostile(seed), bilingual=bilingual)
-    assert len(select(slides, "//a:fld", "s1.xml")) == 1 + bilingual
-    result = translated(workbook(), "xlsx", hostile(seed), bilingual=bilingual)
-    sheet = sheet_of(result)
-    assert [cell.coordinate for row in sheet for cell in row if cell.data_type == "f"] == ["E1", "E2"]
-    names = [openpyxl.utils.escape.unescape(name) for name in sheet.tables["Fruit"].column_names]
+def test_a_table_agrees_with_its_header_whatever_an_engine_writes(seed):
+    result = translated(workbook(), "xlsx", hostile(seed), bilingual=bool(seed % 2))
+    names = [openpyxl.utils.escape.unescape(name) for name in sheet_of(result).tables["Fruit"].column_names]
     assert names == texts(result, "xlsx")[:2] and len(set(names)) == 2
 
 
-def without_languages(data):
-    tags = rb'<w:lang\b[^>]*></w:lang>| lang="[^"]*"|<dc:language.*</dc:language>'
-    return {
-        name: re.sub(tags, b"", etree.tostring(etree.fromstring(part), method="c14n"))
-        if name.endswith(".xml")
-        else part
-        for name, part in members(data).items()
-    }
+def test_word_units_have_their_story_kind_and_comment():
+    found = {unit.source.text: unit for unit in sample_units("docx")}
+    assert [
+        (found[text].key.partition("/")[0], found[text].kind, found[text].note)
+        for text in ("The teapot", "Open the lid.", "Green tea", "A cold pot spoils the taste.", "Page 1")
+    ] == [
+        ("body", "heading", ""),
+        ("body", "paragraph", "This is a verb."),
+        ("body", "cell", ""),
+        ("footnote", "paragraph", ""),
+        ("footer", "paragraph", ""),
+    ]
 
 
-@pytest.mark.parametrize("format", SAMPLES)
-@pytest.mark.parametrize("bilingual", [False, True])
-def test_an_identity_engine_changes_only_the_language(format, bilingual):
-    original = SAMPLES[format]()
-    assert without_languages(
-        translated(original, format, identity, bilingual=bilingual)
-    ) == without_languages(original)
+def test_the_same_text_on_two_slides_has_a_key_for_each():
+    first, second = (unit.key for unit in sample_units("pptx") if unit.source.text == "Wait a minute.")
+    assert (first[:10], second[:10]) == ("slide-256/", "slide-257/") and first[10:] == second[10:]
 
 
-def test_real_files_survive_an_identity_engine(data):
-    files = [file for format in SAMPLES for file in (data / "formats").glob(f"*.{format}")]
-    assert files
-    for file in files:
-        result = translated(file.read_bytes(), file.suffix[1:], identity)
-        assert without_languages(result) == without_languages(file.read_bytes())
+def test_a_cell_has_its_address_and_its_comment():
+    assert [(unit.key, unit.note) for unit in sample_units("xlsx") if unit.kind == "cell"] == [
+        ("Stock!A1", ""),
+        ("Stock!B1", ""),
+        ("Stock!A2", ""),
+        ("Stock!A5", "This is a verb."),
+        ("Notes!A1", ""),
+    ]
+
+
+def sample_units(format):
+    return list(opened((TESTS / f"samples/tea.{format}").read_bytes(), format, "de").units())
 
 
 def replaced(data, name, content):

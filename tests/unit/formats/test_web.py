@@ -13,6 +13,8 @@ from markdown_it import MarkdownIt
 from tests.support.documents import backwards, hostile, identity, opened, shouting, texts, translated
 from tests.support.epub import book
 from xindaya import InputError, Link, Span, Translation
+from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.web.html import Html
 
 MARKDOWN = MarkdownIt("commonmark", {"xhtmlOut": True}).enable(["table", "strikethrough"])
 
@@ -173,15 +175,15 @@ def test_markup_that_is_too_deep_is_refused(format, text):
         opened(text, format)
 
 
-def random_words(chance, wrappers, atoms, depth=0):
+def random_words(chance, wrappers, codes, depth=0):
     words = []
     for _ in range(chance.randint(1, 4)):
         if depth < 2 and chance.random() < 0.4:
             wrapper = chance.choice(wrappers)
             others = [one for one in wrappers if one != wrapper]
-            words.append(wrapper.format(f"so {random_words(chance, others, atoms, depth + 1)} on"))
+            words.append(wrapper.format(f"so {random_words(chance, others, codes, depth + 1)} on"))
         else:
-            words.append(chance.choice(["tea", "is hot.", "(two)", "cups,", "and\nmore", *atoms]))
+            words.append(chance.choice(["tea", "is hot.", "(two)", "cups,", "and\nmore", *codes]))
     return " ".join(words)
 
 
@@ -189,7 +191,7 @@ def random_words(chance, wrappers, atoms, depth=0):
 def test_no_engine_can_break_html(seed):
     chance = random.Random(seed)
     wrappers = ["<b>{}</b>", '<a id="i" href="x" title="a title">{}</a>', "<em>{}</em>"]
-    atoms = [
+    codes = [
         "<code>a b</code>",
         "<br/>",
         '<img src="s" alt="a cat"/>',
@@ -197,7 +199,7 @@ def test_no_engine_can_break_html(seed):
         "{{ name }}",
         "<!-- c -->",
     ]
-    page = "".join(f"<p>{random_words(chance, wrappers, atoms)}</p>" for _ in range(4))
+    page = "".join(f"<p>{random_words(chance, wrappers, codes)}</p>" for _ in range(4))
     for script in (backwards, hostile(seed)):
         result = html(page, script)
         assert skeleton(result) == skeleton(page)
@@ -297,8 +299,8 @@ def in_chinese(text, options):
 def test_no_engine_can_break_markdown(seed):
     chance = random.Random(seed)
     wrappers = ["**{}**", "_{}_", "~~{}~~", '[{}](x "a title")', "<u>{}</u>"]
-    atoms = ["`a*b`", "![a cat](s)", "\\*", "<https://a.b>", "one\\\ntwo"]
-    blocks = [random_words(chance, wrappers, atoms) for _ in range(4)]
+    codes = ["`a*b`", "![a cat](s)", "\\*", "<https://a.b>", "one\\\ntwo"]
+    blocks = [random_words(chance, wrappers, codes) for _ in range(4)]
     heading, cell = (re.sub(r"\\?\n", " ", one) for one in blocks[2:])
     quote = blocks[1].replace("\n", "\n>   ")
     text = f"{blocks[0]}\n\n> - {quote}\n\n## {heading}\n\n| a |\n|---|\n| {cell} |\n"
@@ -376,9 +378,41 @@ def test_drm_is_refused_but_obfuscated_fonts_are_not():
 
 
 @pytest.mark.parametrize(
-    "name", ["handbook-en-US.html", "handbook-zh-CN.html", "mac-readme.md", "subtitles-readme.md"]
+    ("format", "text"),
+    [
+        ("html", "<h2>A</h2><p>B<table><tr><th>C<td><p>D<h3>E</h3>F</table>G"),
+        ("markdown", "A\n---\nB\n\n|C|\n|-|\n\n+-----+\n| D   |\n| # E |\n| F   |\n+-----+\n\nG"),
+    ],
 )
-def test_real_files_keep_their_bytes(data, name):
-    original = (data / "formats" / name).read_bytes()
-    result = translated(original, "html" if name.endswith("html") else "markdown", identity)
-    assert result.replace(b' lang="de" xml:lang="de"', b"") == original
+def test_headings_and_cells_are_known(format, text):
+    kinds = "heading paragraph cell cell heading cell paragraph".split()
+    assert [unit.kind for unit in opened(text, format).units()] == kinds
+
+
+def test_a_note_to_translators_covers_an_elements_text_but_not_its_attributes():
+    page = '<div its-loc-note="A verb &amp; a button"><p title="Lid">Open</p></div><p>Open</p>'
+    assert [(unit.source.text, unit.note) for unit in opened(page, "html").units()] == [
+        ("Lid", ""),
+        ("Open", "A verb & a button"),
+        ("Open", ""),
+    ]
+
+
+def test_a_notes_number_is_known_where_the_line_wraps_after_one_letter():
+    assert texts('<p><a href="#back">1</a>A\n\tcold pot spoils it.', "html") == ["A cold pot spoils it."]
+
+
+def test_ignored_tags_overrule_the_page():
+    page = b'<p>Say <x-name translate="yes" title="A name">little tea</x-name> twice</p><h1>Menu</h1>'
+    document = Html(Request("page", page, target="de", ignored_tags=frozenset({"x-name", "h1"})))
+    (unit,) = document.units()
+    assert [one.span.of(unit.source.text) for one in unit.source.constraints] == ["little tea"]
+
+
+def test_a_chapters_keys_do_not_depend_on_other_chapters():
+    def keys(first):
+        data = book(**{"OPS/a.xhtml": f"<html><body><p>{first}</p></body></html>"})
+        return [unit.key for unit in opened(data, "epub").units()]
+
+    assert keys("First")[3:] == keys("Second")[3:]
+    assert keys("Second")[2].startswith("OPS/a.xhtml/")

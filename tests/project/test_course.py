@@ -32,6 +32,7 @@ def best_bleu(model):
         return max(float(row["dev_bleu"] or 0) for row in csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_the_chapters_run_and_their_networks_learn(tmp_path):
     pytest.importorskip("torch", reason="the neural extra is not installed")
     work = shutil.copytree(COURSE, tmp_path / "course")

@@ -37,11 +37,13 @@ def samples(tmp_path_factory):
     return write_samples(tmp_path_factory.mktemp("manual") / "samples")
 
 
+@pytest.mark.slow
 @each(JOURNEYS)
 def test_a_journey_needs_only_the_examples_folder(page, tmp_path):
     run_pages([page], shutil.copytree(EXAMPLES, tmp_path / "examples"))
 
 
+@pytest.mark.slow
 @each([page for page in PAGES if page not in RUN_ELSEWHERE and any(one.is_run for one in blocks_of(page))])
 def test_the_examples_run(page, samples, home, tmp_path):
     install_stand_ins("".join(block.code for block in blocks_of(page) if block.is_run), home)

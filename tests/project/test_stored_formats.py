@@ -71,6 +71,7 @@ def test_a_test_opens_each_fixture():
     assert not [test for _, test in STORED.values() if f"def {test}(" not in tests]
 
 
+@pytest.mark.slow
 def test_every_version_has_its_fixture():
     package = Path(xindaya.__file__).parent
     declared = re.compile(r"^(\w*FORMAT(?:_VERSION)?|\w*INDEX_VERSION|_NOTATION) = \d+$", re.MULTILINE)

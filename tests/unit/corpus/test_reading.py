@@ -235,6 +235,7 @@ def test_bad_files_get_their_line_and_cause(name, content, message, write):
         pairs(write(name, content))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "pair"),
     [

@@ -34,6 +34,7 @@ def test_every_form_round_trips(name, compression, tmp_path):
     assert read_back(tmp_path / (name if name == "a" else name + compression)) == PAIRS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(*[TEXTS.filter(str.strip)] * 2), min_size=1, max_size=3))

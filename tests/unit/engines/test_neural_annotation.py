@@ -20,6 +20,8 @@ from xindaya.engines.neural.training.data.corpus import SUBWORDS_FILE, EncodedCo
 from xindaya.engines.neural.training.data.subwords import learn_subwords
 from xindaya.engines.neural.training.optimisation.embedding_sharing import EmbeddingSharing
 
+pytestmark = pytest.mark.slow
+
 PAIRS = [
     *[("我喜欢老师。", "I like the teacher.")] * 30,
     *[("我喜欢汽车。", "I like the automobile.")] * 5,

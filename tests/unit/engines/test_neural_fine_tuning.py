@@ -31,6 +31,8 @@ from xindaya.models.convert.quantisation import quantised
 from xindaya.training.base_model import BaseModel
 from xindaya.training.checkpoint_adapters import adapter_for
 
+pytestmark = pytest.mark.slow
+
 # The long pair reaches T5's wide buckets, and the short one is padded.
 PAIRS = [(" ".join(SENTENCES[:3]), f"{SENTENCES[5]} {SENTENCES[6]}"), (SENTENCES[2], SENTENCES[5][:10])]
 NEW = [("Łukasz Ω", "猫 {Ł}")] * 10

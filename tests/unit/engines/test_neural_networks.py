@@ -23,6 +23,8 @@ from xindaya.engines.neural.networks.building import build_network
 from xindaya.engines.neural.networks.config import END, PADDING, ConvConfig, RnnConfig, TransformerConfig
 from xindaya.engines.neural.search import SearchOptions, beam_search
 
+pytestmark = pytest.mark.slow
+
 CPU, TOKENS, WRITABLE = torch.device("cpu"), 12, 5
 SHAPES = [
     *(

@@ -31,6 +31,8 @@ from xindaya.engines.neural.training.learner import TrainingLearner
 from xindaya.engines.neural.training.optimisation import loss, optimisers
 from xindaya.text.subwords import Subwords
 
+pytestmark = pytest.mark.slow
+
 CPU = torch.device("cpu")
 
 

@@ -33,6 +33,7 @@ def test_scores_signatures_and_p_values_are_sacrebleus():
     assert ours[2] < 0.01 < ours[1]
 
 
+@pytest.mark.slow
 def test_the_compiled_ter_counts_sacrebleus_edits():
     chance = random.Random(0)
     # The long ones reach the band, the furthest match and the most trials.

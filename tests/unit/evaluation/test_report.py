@@ -101,6 +101,7 @@ def test_a_long_text_is_cut_around_its_mark():
     assert len(shown.text_content()) == LONGEST_TEXT + 2
 
 
+@pytest.mark.slow
 @settings(max_examples=5)
 @given(st.lists(st.tuples(*[st.text("a 猫1<&\0\u0301%{}\u2028", max_size=12)] * 5), min_size=1, max_size=12))
 def test_any_texts_make_a_page(rows):
@@ -111,6 +112,7 @@ def test_any_texts_make_a_page(rows):
     assert len(page.xpath("//section")) == 6
 
 
+@pytest.mark.slow
 def test_rounds_are_seeded_balanced_and_bounded():
     chance = random.Random(0)
     references = [" ".join(f"w{chance.randrange(99)}" for _ in range(3)) for _ in range(400)]

@@ -60,6 +60,7 @@ def compared(translator, text, yours, **options):
     return explanation.to_dict()["comparisons"], " ".join(explanation.to_text(width=300).split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["rules", "phrase", "word", "moses", "pretrained", "transformer", "hinted", *ON_PYTORCH]
 )

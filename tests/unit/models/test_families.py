@@ -9,6 +9,8 @@ from tests.support.parity import assert_same_as_converter, assert_same_as_transf
 from tests.support.resaving import resaved, save_pickle
 from tests.support.tiny_models import FAMILIES, SENTENCES
 
+pytestmark = pytest.mark.slow
+
 ENGLISH = SENTENCES[:4]
 
 

@@ -121,6 +121,7 @@ def test_accents_that_are_stored_apart_are_read_as_one_letter():
     assert engine.seen == ["Le café"]
 
 
+@pytest.mark.slow
 @given(st.text(max_size=40) | st.text("aB .,%s{}<>/\\1-é北。“🎉\u200d\t\n\ud800", max_size=40), st.booleans())
 def test_an_identity_engine_reproduces_any_text(text, tokenized):
     translate, _ = translator(lambda text, options: text, can_handle=str.isascii)

@@ -87,6 +87,7 @@ def test_links_of_later_sentences_are_offsets_into_the_whole_text():
     ]
 
 
+@pytest.mark.slow
 def test_a_repeated_sentence_is_translated_once_across_blocks():
     translate, engine = translator()
     lines = ["Hello there. Good morning.", "Good morning."] * 5000
@@ -103,6 +104,7 @@ def test_batches_hold_like_lengths_within_the_limit():
     assert sum(lengths, []) == sorted(sum(lengths, []), reverse=True)  # noqa: RUF017
 
 
+@pytest.mark.slow
 def test_an_endless_input_is_read_a_block_at_a_time():
     endless = (f"Line number {number}." for number in itertools.count())
     assert next(translator()[0].translate_many(endless)).text == "LINE NUMBER 0."

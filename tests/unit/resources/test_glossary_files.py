@@ -50,6 +50,7 @@ def test_an_export_is_a_glossary_file_in_either_direction(folder, caplog):
     assert backwards["二硝基甲苯"] == "DNT"
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     st.dictionaries(texts, st.none() | texts, max_size=5),

@@ -50,6 +50,7 @@ def test_an_unknown_language_gets_the_nearest_names(typed, meant):
         parse_language(typed)
 
 
+@pytest.mark.slow
 @given(st.text(max_size=12))
 def test_any_spelling_is_a_stable_tag_or_a_usage_error(spelling):
     try:

@@ -17,6 +17,8 @@ from xindaya.training import auto, planning
 from xindaya.training.interface import Outcome
 from xindaya.training.planning import Candidate, Situation, choices
 
+pytestmark = pytest.mark.slow
+
 LAPTOP = Situation(
     pairs=30_000,
     letters=2_000_000,

@@ -26,8 +26,6 @@ class Catalogue(Document):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.messages: list[Message] = []
-        self._segment_ids: set[int] = set()
-        """The identity of each fragment's segment. Plural forms with the same source text share theirs."""
         self._examples: dict[TextFragment[Code], PluralExample] = {}
         """Each example, under both its own fragment and that of its plural form."""
         self._held: dict[PluralExample, TranslatedUnit] = {}
@@ -47,16 +45,7 @@ class Catalogue(Document):
                 own = example.fragment
                 own.key, own.kind, own.note = f"{general.key}~example", general.kind, general.note
                 self._examples[general] = self._examples[own] = example
-        for fragment in message.fragments:
-            at = len(self.fragments)
-            if id(fragment.segment) in self._segment_ids:
-                if not self.request.target:
-                    continue
-                # Beside its twin, a form changes nothing of what an engine sees.
-                while self.fragments[at - 1].segment is not fragment.segment:
-                    at -= 1
-            self.fragments.insert(at, fragment)
-            self._segment_ids.add(id(fragment.segment))
+        self.fragments += message.fragments
         return message
 
     @cached_property

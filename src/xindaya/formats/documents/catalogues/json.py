@@ -48,9 +48,6 @@ class _Object:
         self.commas: list[int] = []
         self.strings: dict[str, _String] = {}
 
-    def texts(self) -> dict[str, str]:
-        return {key: string.text for key, string in self.strings.items()}
-
 
 class Json(Catalogue):
     """The filter for a JSON or ARB file. It edits the text in place, so comments and layout stay."""
@@ -73,7 +70,7 @@ class Json(Catalogue):
         plurals = {
             holder.strings[key].span: group
             for holder in dict.fromkeys(one.holder for one in strings if has_plural_keys)
-            for group in find_plural_keys(holder.texts(), frozenset(holder.names))
+            for group in find_plural_keys(_texts(holder.strings), frozenset(holder.names))
             for key in group.keys.values()
         }
         for string in strings:
@@ -108,7 +105,7 @@ class Json(Catalogue):
         """Add the target's forms. A key that stays keeps its place, and a new one goes before the next."""
         strings = {key: other.holder.strings[key] for key in group.keys.values()}
         sources = {key: self._message(string) for key, string in strings.items()}
-        texts, target = other.holder.texts(), self.request.target
+        texts, target = _texts(strings), self.request.target
         forms = group.for_target(texts, target) if target else [TargetKey(key, key) for key in strings]
         categories = {key: category for category, key in group.keys.items()}
         path = (*self._key(other)[:-1], *filter(None, [group.stem]))
@@ -158,6 +155,10 @@ class Json(Catalogue):
         while self._text[start - 1].isspace():
             start -= 1
         return Span(start, end)
+
+
+def _texts(strings: dict[str, _String]) -> dict[str, str]:
+    return {key: string.text for key, string in strings.items()}
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -89,13 +89,13 @@ class Message:
         """The message's name, which is the same in the catalogue of every language."""
         self.form: str | None = None
         """The plural category, where the format has a message for each."""
-        self.is_changed = self.is_broken = False
+        self.is_changed = self.is_broken = self._has_new_forms = False
         self.content: list[str | Code] = []
         """The translation, once `apply` has run: text with its literal codes, and the codes that are XML."""
         self._doubled = likely_doubled(self.source) if doubled is None else doubled
         self._numbers: dict[int, int] = {}
+        """The position of each printf argument that may move, by the identity of its code."""
         self._choice_count = 0
-        self._has_new_forms = False
         is_plain = all(isinstance(token, str) for token in tokens)
         self._is_code = is_plain and is_code(self.source, Level.MESSAGE)
         if self._is_code:
@@ -107,6 +107,7 @@ class Message:
             self.alternatives = [Alternative(TextFragment(form, place)) for _, form in forms]
 
     def _nodes(self, tokens: list[Token], can_number: bool) -> list[Node[Code]]:
+        """Split tokens into text and codes, and nest the paired codes unless their order must be kept."""
         if opened := opened_choices(tokens, self._language, self._target):
             self._has_new_forms = plain_text(opened) != plain_text(opened_choices(tokens, None, None) or [])
         tokens = list(filter(None, with_literal_codes(opened or tokens, self._doubled)))
@@ -140,15 +141,16 @@ class Message:
 
     def _forms_by_language(self) -> tuple[str, str, str] | None:
         """Split `one apple | :count apples` at its bar, unless ranges or the framework fix the forms."""
-        if self.source.count("|") != 1 or not _CHOSEN_BY_LANGUAGE.search(self.source.partition("|")[2]):
-            return None
         singular, _, plural = self.source.partition("|")
+        if "|" in plural or not _CHOSEN_BY_LANGUAGE.search(plural):
+            return None
         singular, plural = singular.rstrip(" "), plural.lstrip(" ")
         if any(side.startswith(("{", "[", "]")) for side in (singular, plural)) or find_choices(self.source):
             return None
         return singular, self.source[len(singular) : -len(plural)], plural
 
     def _target_forms(self, texts: tuple[str, str, str], target: str) -> list[Alternative]:
+        """Make the sides of `a|b` for the target, from the singular, the bar and the plural."""
         singular, plural = (TextFragment(self._nodes([text], False), self.place) for text in texts[::2])
         bar = Alternative(TextFragment([StandaloneCode(Code(texts[1]), "|")], self.place))
         field = _LARAVEL_FORMS.get(base(target)) or plural_rule(target).field
@@ -161,12 +163,10 @@ class Message:
         self, general: TextFragment[Code], number: int | None, note: str, is_ordinal: bool = False
     ) -> Alternative:
         """Make a plural form. It gets a fragment of its own, so that it can be corrected apart."""
-        if not self._target:
-            return Alternative(general)
         general = copy(general)
         general.note = note
         count = find_count(general.nodes) if general.has_words and not self._choice_count else None
-        if count is None or number is None or str(number) in general.segment.text.split():
+        if not (count and self._target) or number is None or str(number) in general.segment.text.split():
             return Alternative(general)
         return Alternative(general, PluralExample(general, count, number, self._target, is_ordinal))
 

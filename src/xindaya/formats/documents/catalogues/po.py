@@ -68,7 +68,11 @@ class Po(Catalogue):
         for form, category in enumerate(
             gettext_categories(self._header.get("Plural-Forms", ""), len(values))
         ):
+            known = len(self.fragments)
             self._add(copy(messages[values[form]]), entry, form, category)
+            if values[form] in values[:form]:
+                # A reader of the catalogue sees a text that several forms share only once.
+                del self.fragments[known:]
 
     def _read_source(self, line: int, entry: polib.POEntry) -> list[tuple[str, Message]]:
         """Add a message for each msgstr that an entry needs, and return each with its source text."""

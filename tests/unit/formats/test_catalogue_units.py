@@ -1,16 +1,16 @@
 """The keys, kinds and notes of messages and cues, and plural forms as units of their own."""
 
+import csv
+import io
 import json
-from dataclasses import replace
 
 import polib
 import pytest
 from lxml import etree
 
 from tests.support.documents import opened
-from tests.support.scripted import translator
-from xindaya import Match, Span, Translation
-from xindaya.core.units import Origin, State, Target, TranslatedUnit
+from tests.support.scripted import ScriptedEngine
+from xindaya import Translator, load_memory
 from xindaya.formats.unit_keys import po_key
 
 PO = """msgid ""
@@ -39,6 +39,7 @@ msgstr[1] ""
 """
 PLURAL_ANDROID = """<resources><plurals name="files">
 <item quantity="one">%d file</item><item quantity="other">%d files</item></plurals></resources>"""
+TARGET = "target (pl)"
 PLURAL_JSON = '{"files_one": "{{count}} file", "files_other": "{{count}} files"}'
 
 
@@ -53,37 +54,29 @@ def notes(data, format, target="de"):
     return [(unit.key, unit.note) for unit in units]
 
 
-def results_for(document, corrections=None):
-    """Translate each unit into Polish. `corrections` has, by key, a person's text and how it was found."""
-    machine, _ = translator(polish, target="pl")
-    for unit in document.units():
-        whole, origin = Span(0, len(unit.source.text)), Origin("engine")
-        translation = machine.translate(unit.source)
-        if unit.key in (corrections or {}):
-            text, found_by = corrections[unit.key]
-            places = [
-                text.index(mark.span.of(unit.source.text)) - mark.span.start for mark in unit.source.marks
-            ]
-            marks = (
-                replace(one, span=one.span.shifted(by))
-                for one, by in zip(unit.source.marks, places, strict=True)
-            )
-            match = Match(100, whole, unit.source.text, text)
-            translation, origin = (
-                Translation(text, marks=tuple(marks), matches=(match,)),
-                Origin("memory", found_by),
-            )
-        target = Target(whole, Span(0, len(translation.text)), translation.text, State.MACHINE, origin)
-        yield TranslatedUnit(unit, translation, (target,), "en")
+def reviewed(tmp_path, data, format, *memories):
+    """Translate into Polish. Return the forms of the one message, the review's rows and the engine."""
+    output, review, engine = io.BytesIO(), tmp_path / "review.csv", ScriptedEngine(polish, targets=("pl",))
+    memory = load_memory(list(memories), source="en", target="pl") if memories else None
+    Translator(engine, "en", "pl").translate_file(
+        io.BytesIO(data.encode()), output, format=format, review=review, overwrite=True, memory=memory
+    )
+    with review.open(encoding="utf-8-sig", newline="") as stream:
+        rows = list(csv.DictReader(stream))
+    text = output.getvalue()
+    if format == "android":
+        return [item.text for item in etree.fromstring(text).iter("item")], rows, engine
+    forms = json.loads(text) if format == "json" else polib.pofile(text.decode())[0].msgstr_plural
+    return list(forms.values()), rows, engine
 
 
-def forms_in(document, corrections):
-    data = b"".join(document.merge([one] for one in results_for(document, corrections)))
-    if data.startswith(b"<"):
-        return [item.text for item in etree.fromstring(data).iter("item")]
-    if data.startswith(b"{"):
-        return list(json.loads(data).values())
-    return list(polib.pofile(data.decode())[0].msgstr_plural.values())
+def corrected(path, rows, index, text):
+    rows[index][TARGET] = text
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.DictWriter(stream, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
 
 
 def test_two_meanings_in_po_have_their_own_keys_and_notes():
@@ -152,53 +145,51 @@ def test_a_cues_note_is_its_speaker():
     assert [(unit.kind, unit.note) for unit in units] == [("cue", "Anna & Bo"), ("cue", "TOM"), ("cue", "")]
 
 
-def test_a_review_has_one_row_for_each_form_with_its_counts_and_its_placeholder():
-    document = opened(PLURAL_ANDROID, "android", "pl")
-    rows = [row for result in results_for(document) for row in document.for_review([result])]
-    assert {row.unit.key: (row.unit.source.text, row.translation.text, row.unit.note) for row in rows} == {
-        "files[one]": ("%d file", "%d plik", "Plural form one, for n = 1"),
-        "files[few]": ("%d files", "%d pliki", "Plural form few, for n = 2-4, 22-24, 32-34, 42-44, …"),
-        "files[many]": ("%d files", "%d plików", "Plural form many, for n = 0, 5-21, 25-31, 35-41, …"),
-        "files[other]": ("%d files", "%d pliks", "Plural form other, for fractions"),
-    }
-    for row in rows:
-        [target] = row.targets
-        assert target.source.of(row.unit.source.text) == row.unit.source.text
-        assert target.target.of(row.translation.text) == target.text == row.translation.text
-        assert [mark.span.of(row.translation.text) for mark in row.translation.marks] == ["%d"]
+def test_a_review_has_one_row_for_each_form_with_its_counts_and_its_placeholder(tmp_path):
+    forms, rows, engine = reviewed(tmp_path, PLURAL_ANDROID, "android")
+    assert [(row["key"], row["source (en)"], row[TARGET], row["context"]) for row in rows] == [
+        ("files[one]@1", "%d file", "%d plik", "Plural form one, for n = 1"),
+        ("files[few]@1", "%d files", "%d pliki", "Plural form few, for n = 2-4, 22-24, 32-34, 42-44, …"),
+        ("files[many]@1", "%d files", "%d plików", "Plural form many, for n = 0, 5-21, 25-31, 35-41, …"),
+        ("files[other]@1", "%d files", "%d pliks", "Plural form other, for fractions"),
+    ]
+    assert forms == [row[TARGET] for row in rows]
+    assert sorted(engine.seen) == ["2 files", "5 files", "X1 file", "X1 files"]
 
 
-def test_a_forms_row_keeps_the_other_codes_of_its_example():
-    document = opened(PLURAL_PO.replace("%d files", "In %s, %d <b>files</b>"), "po", "pl")
-    *_, row = document.for_review(results_for(document))
-    marks = [(mark.label, mark.span.of(row.translation.text)) for mark in row.translation.marks]
-    assert marks == [("0", "%s"), ("1", "%d"), ("2", "plików")]
+def test_an_untouched_review_gives_each_form_its_sentences_and_codes_again(tmp_path):
+    data = PLURAL_PO.replace("%d files", "Look. In %s are %d <b>files</b>.")
+    forms, rows, _ = reviewed(tmp_path, data, "po")
+    assert forms[2] == "Look. In %s are %d <b>plików</b>."
+    assert [row[TARGET] for row in rows[-2:]] == ["Look.", "In %s are %d plików."]
+    again, _, engine = reviewed(tmp_path, data, "po", corrected(tmp_path / "past.csv", rows, 0, "%d plik"))
+    assert again == forms
+    assert not any("5" in text for text in engine.seen)
 
 
 @pytest.mark.parametrize(
-    ("data", "format", "key", "count"),
-    [
-        (PLURAL_PO, "po", "%d file[2]", "%d"),
-        (PLURAL_ANDROID, "android", "files[many]", "%d"),
-        (PLURAL_JSON, "json", "files_many", "{{count}}"),
-    ],
+    ("data", "format", "count"),
+    [(PLURAL_PO, "po", "%d"), (PLURAL_ANDROID, "android", "%d"), (PLURAL_JSON, "json", "{{count}}")],
+    ids=["po", "android", "json"],
 )
-@pytest.mark.parametrize("found_by", ["key", ""])
-def test_a_correction_lands_in_its_own_form_alone(data, format, key, count, found_by):
-    forms = forms_in(opened(data, format, "pl"), {key: (f"Zbiorów: {count}", found_by)})
-    assert forms[:3] == [f"{count} plik", f"{count} pliki", f"Zbiorów: {count}"]
+def test_a_correction_lands_in_its_own_form_alone(tmp_path, data, format, count):
+    before, rows, _ = reviewed(tmp_path, data, format)
+    after, *_ = reviewed(
+        tmp_path, data, format, corrected(tmp_path / "past.csv", rows, 2, f"Zbiorów: {count}")
+    )
+    assert after == [f"{count} plik", f"{count} pliki", f"Zbiorów: {count}", *before[3:]]
 
 
-@pytest.mark.parametrize(("found_by", "expected"), [("key", "%d zbiorów"), ("", "%d teczek")])
-def test_a_match_of_the_example_gives_way_only_to_a_match_by_key(found_by, expected):
-    corrections = {"%d file[2]": ("%d zbiorów", found_by), "%d file[2]~example": ("5 teczek", "")}
-    document = opened(PLURAL_PO, "po", "pl")
-    assert forms_in(document, corrections)[2] == expected
-    *_, row = document.for_review(results_for(document, corrections))
-    assert row.translation.text == expected
+def test_a_match_of_the_example_gives_way_only_to_a_match_by_key(tmp_path):
+    pairs = tmp_path / "pairs.tsv"
+    pairs.write_text("%d files\t%d akt\n5 files\t5 teczek\n", encoding="utf-8")
+    forms, rows, _ = reviewed(tmp_path, PLURAL_PO, "po", pairs)
+    assert forms == [row[TARGET] for row in rows] == ["%d plik", "%d akt", "%d teczek"]
+    review = corrected(tmp_path / "past.csv", rows, 2, "%d zbiorów")
+    assert reviewed(tmp_path, PLURAL_PO, "po", review, pairs)[0][2] == "%d zbiorów"
 
 
-def test_forms_with_no_count_in_their_text_are_still_units_apart():
-    document = opened(PLURAL_PO.replace("%d", "the"), "po", "pl")
-    forms = forms_in(document, {"the file[1]": ("te zbiory", "key")})
-    assert forms == ["the plik", "te zbiory", "the pliks"]
+def test_forms_with_no_count_in_their_text_are_still_units_apart(tmp_path):
+    data = PLURAL_PO.replace("%d", "the")
+    review = corrected(tmp_path / "past.csv", reviewed(tmp_path, data, "po")[1], 1, "te zbiory")
+    assert reviewed(tmp_path, data, "po", review)[0] == ["the plik", "te zbiory", "the pliks"]

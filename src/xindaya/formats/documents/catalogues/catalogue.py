@@ -2,14 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from xindaya.core.languages import base, describe, find_language, script
 from xindaya.core.types import Translation
-from xindaya.core.units import Origin, TranslatedUnit
+from xindaya.core.units import TextUnit, TranslatedUnit
 from xindaya.formats.documents.base import Document, Request
 from xindaya.formats.documents.catalogues.messages import Message
-from xindaya.formats.documents.catalogues.plurals import PluralExample, numbered_forms, overrules
+from xindaya.formats.documents.catalogues.plurals import PluralExample, numbered_forms
 from xindaya.formats.documents.codes import Code
 from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.po import singular_and_plural_forms
@@ -27,8 +28,9 @@ class Catalogue(Document):
         super().__init__(request)
         self.messages: list[Message] = []
         self._examples: dict[TextFragment[Code], PluralExample] = {}
-        """Each example, under both its own fragment and that of its plural form."""
-        self._held: dict[PluralExample, TranslatedUnit] = {}
+        """The example of each plural form that has one, by the form's fragment."""
+        self._held: dict[str, TranslatedUnit] = {}
+        """The results of forms that wait for those of their examples, by key."""
 
     def add(self, message: Message, name: tuple[str, ...], form: str | None, key: str, note: str) -> Message:
         """Add a message and its fragments. `key` and `note` are for its text units.
@@ -44,9 +46,16 @@ class Catalogue(Document):
             if example:
                 own = example.fragment
                 own.key, own.kind, own.note = f"{general.key}~example", general.kind, general.note
-                self._examples[general] = self._examples[own] = example
+                self._examples[general] = example
         self.fragments += message.fragments
         return message
+
+    def units(self) -> Iterator[TextUnit]:
+        forms: dict[TextFragment[Code], TextUnit] = {}
+        for unit, fragment in zip(super().units(), self.fragments, strict=True):
+            if example := self._examples.get(fragment):
+                forms[example.fragment] = unit
+            yield replace(unit, example_of=forms.pop(fragment)) if fragment in forms else unit
 
     @cached_property
     def _examples_by_key(self) -> dict[str, PluralExample]:
@@ -56,28 +65,16 @@ class Catalogue(Document):
     def for_review(self, results: Iterable[TranslatedUnit]) -> Iterator[TranslatedUnit]:
         """Yield one result for each plural form, as the file will have it, and none for an example."""
         for result in results:
-            if not (example := self._examples_by_key.get(result.unit.key)):
-                yield result
-            elif not (general := self._held.pop(example, None)):
-                self._held[example] = result
-            elif _is_found_by_key(general) or overrules(general.translation, result.translation):
-                yield general
+            if form := result.unit.example_of:
+                example = self._examples_by_key[form.key]
+                yield example.as_general(_without_skipped_example(result), self._held.pop(form.key))
+            elif result.unit.key in self._examples_by_key:
+                self._held[result.unit.key] = result
             else:
-                yield example.as_general(result, general)
+                yield result
 
     def merge(self, results: Iterable[Sequence[TranslatedUnit]]) -> Iterator[bytes]:
-        overruled: set[PluralExample] = set()
-
-        def chosen(result: TranslatedUnit) -> TranslatedUnit:
-            """Blank the example of a form that was corrected by its key, so that the correction is used."""
-            example = self._examples_by_key.get(result.unit.key)
-            if example in overruled:
-                return result._replace(translation=Translation(""))
-            if example and result.unit.source == example.general.segment and _is_found_by_key(result):
-                overruled.add(example)
-            return result
-
-        return super().merge(list(map(chosen, window)) for window in results)
+        return super().merge(list(map(_without_skipped_example, window)) for window in results)
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         done = dict(zip(self.fragments, translations, strict=True))
@@ -114,8 +111,10 @@ class Catalogue(Document):
             self.notices.append(("the catalogue", message))
 
 
-def _is_found_by_key(result: TranslatedUnit) -> bool:
-    return any(target.origin == Origin("memory", "key") for target in result.targets)
+def _without_skipped_example(result: TranslatedUnit) -> TranslatedUnit:
+    """Blank an example that the pipeline left untranslated, as it does when a memory has the form's key."""
+    is_skipped = result.unit.example_of and not result.targets
+    return result._replace(translation=Translation("")) if is_skipped else result
 
 
 def gettext_forms(singular: Message, plural: Message, plural_forms: str) -> list[tuple[bool, Message]]:

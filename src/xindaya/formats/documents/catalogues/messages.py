@@ -26,7 +26,6 @@ from xindaya.formats.documents.catalogues.plurals import (
     PluralExample,
     find_count,
     numbered_forms,
-    overrules,
     standalone_codes,
 )
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
@@ -214,9 +213,7 @@ class Message:
         general, example = alternative
         if not general.has_words:
             return list(flattened(general.nodes))
-        items = None
-        if example and not overrules(translations[general], translations[example.fragment]):
-            items = example.items(translations[example.fragment])
+        items = example and example.items(translations[example.fragment], translations[general])
         return items or list(flattened(general.translated(translations[general])))
 
     def _written(self, items: Sequence[str | Code]) -> Iterator[str | Code]:

@@ -84,13 +84,20 @@ class PluralExample:
         target: str,
         is_ordinal: bool,
     ) -> None:
-        self.general, self._count, self.number = general, count, number
+        self._count, self.number = count, number
+        self._ordered = [id(code.markup) for code in standalone_codes(general.nodes) if code.keeps_order]
         self._find_number = partial(find_example, example=number, language=target, is_ordinal=is_ordinal)
         self.fragment = TextFragment(_replaced(general.nodes, count, str(number)), general.place)
 
-    def items(self, translation: Translation) -> list[str | Code] | None:
-        """Return the translation with the placeholder back in it, or None if that has no sure place."""
-        items = list(flattened(self.fragment.translated(translation))) if translation.text else []
+    def items(self, translation: Translation, general: Translation) -> list[str | Code] | None:
+        """Return the example's translation with the placeholder back in it.
+
+        Return None if the form's own translation, `general`, is to be used: the placeholder has no sure
+        place, the example is blank, or only the form is from the memory, whose wording beats an engine's.
+        """
+        if not translation.text or (general.matches and not translation.matches):
+            return None
+        items = list(flattened(self.fragment.translated(translation)))
         text = "".join(item if isinstance(item, str) else "\0" for item in items)
         if not (span := self._find_number(text)):
             return None
@@ -100,11 +107,10 @@ class PluralExample:
             self._count.markup,
             *_spliced(text[span.end :], codes),
         ]
-        ordered = [id(code.markup) for code in standalone_codes(self.general.nodes) if code.keeps_order]
-        return result if [id(item) for item in result if id(item) in ordered] == ordered else None
+        return result if [id(item) for item in result if id(item) in self._ordered] == self._ordered else None
 
     def as_general(self, result: TranslatedUnit, general: TranslatedUnit) -> TranslatedUnit:
-        """Turn the example's result into one for the general unit, or keep `general` where `items` fails."""
+        """Turn the example's result into one for the general unit, unless `items` prefers `general`."""
         segment, placeholder, text = general.unit.source, self._count.text.strip(), result.translation.text
         # A paired code around the count has its span too, and comes before it.
         *_, count = (mark for mark in segment.marks if mark.span.of(segment.text) == placeholder)
@@ -112,7 +118,7 @@ class PluralExample:
         # The digits of another placeholder, as in `%2$s`, are not the example.
         for code in (one.span.of(source.text) for one in self.fragment.segment.constraints):
             text = text.replace(code, "\0" * len(code))
-        if not (self.items(result.translation) and (found := self._find_number(text))):
+        if not (self.items(result.translation, general.translation) and (found := self._find_number(text))):
             return general
         target = Rewrite(result.translation.text, [Edit(found, placeholder)])
         moved = result.translation.moved(target.text, source.backward, target.forward)
@@ -124,11 +130,6 @@ class PluralExample:
             for one, span in ((one, target.forward(one.target)) for one in result.targets)
         )
         return general._replace(translation=replace(moved, marks=marks), targets=targets)
-
-
-def overrules(general: Translation, example: Translation) -> bool:
-    """Tell whether a form's own translation beats its example's, as a memory's wording beats an engine's."""
-    return bool(general.matches and not example.matches)
 
 
 def find_count(nodes: Iterable[Node[Code]]) -> StandaloneCode[Code] | None:

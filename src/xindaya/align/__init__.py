@@ -1,1 +1,1 @@
-"""Alignment."""
+"""Alignment: which sentences of two documents, and which words of two sentences, translate each other."""

@@ -1,1 +1,1 @@
-"""Compiled kernels, and running them on chunks."""
+"""The tools that statistical models are trained with: compiled kernels, numbered text, and work in blocks."""

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from xindaya.compute.arrays import Longs
-from xindaya.compute.scratch import Shelf
+from xindaya.compute.scratch import Scratch
 from xindaya.core.threads import check_threads, core_count
 
 Chunk = TypeVar("Chunk")
@@ -17,24 +17,27 @@ Result = TypeVar("Result")
 
 
 class Runner:
-    """`map` and `run` always use this process's threads. On a cluster, `spread` uses its workers."""
+    """A pool that maps functions over chunks of work, with scratch storage for the job's data.
 
-    def __init__(self, threads: int | None = None, shelf: Shelf | None = None) -> None:
+    `map` and `run` always use this process's threads. On a cluster, `spread` uses the cluster's workers.
+    """
+
+    def __init__(self, threads: int | None = None, scratch: Scratch | None = None) -> None:
         check_threads(threads)
-        self._threads, self.shelf = threads or core_count(), shelf or Shelf()
+        self._threads, self.shelf = threads or core_count(), scratch or Scratch()
 
     def spread(
         self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk], *, holds_gil: bool = False
     ) -> Iterator[Result]:
-        """As `map`, for a pure function that can be pickled, with its chunks and results.
+        """Map a pure function over chunks, on a cluster if there is one.
 
-        Parameters belong in the function, which reaches each worker once. Threads only slow one that
-        `holds_gil`.
+        The function, its chunks and its results must be picklable. Bind parameters into the function, which
+        reaches each worker once. One that `holds_gil` runs without threads, which would only slow it.
         """
         return map(function, chunks) if holds_gil else self.map(function, chunks)
 
     def map(self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> Iterator[Result]:
-        """Results in the chunks' order. Only a few are ever waiting, so memory stays flat."""
+        """Yield each chunk's result in order. Only a few are computed ahead, so memory stays flat."""
         if self._threads == 1:
             yield from map(function, chunks)
             return
@@ -51,12 +54,16 @@ class Runner:
             pool.shutdown(cancel_futures=True)
 
     def run(self, function: Callable[[Chunk], object], chunks: Iterable[Chunk]) -> None:
-        """For a function that fills its own part of an array."""
+        """Call a function on every chunk for its side effect, such as filling its own part of an array."""
         deque(self.map(function, chunks), maxlen=0)
 
 
 def split_evenly(starts: Longs, smallest: int, largest: int, count: int = 32) -> list[tuple[int, int]]:
-    """About `count` ranges of items of equal cost. `starts` holds the cost of all the items before each."""
+    """Cut a sequence into about `count` ranges (first, end) of equal cost.
+
+    `starts[n]` is the total cost of the items before item n. The cost that a range aims at is kept between
+    `smallest` and `largest`.
+    """
     size = min(max(int(starts[-1]) // count + 1, smallest), largest)
     cuts = np.searchsorted(starts, np.arange(size, starts[-1], size)).tolist()
     return list(pairwise(sorted({0, *cuts, len(starts) - 1})))

@@ -1,6 +1,6 @@
-"""Set values aside while a job runs, so that no process has to hold them all.
+"""Scratch storage, to which a job spills its data so that no process has to hold it all.
 
-A shelf is scratch space: only the job that wrote a value ever reads it, and it goes when the job does.
+Only the job that wrote a value ever reads it, and the storage goes when the job does.
 """
 
 from __future__ import annotations
@@ -23,14 +23,15 @@ from typing import IO, Any, Generic, TypeVar
 from xindaya.core.errors import InputError
 
 Value = TypeVar("Value")
-Kept = Callable[[], Value]
-"""Gives the value back. Its arrays may be mapped from a file, so a part of one costs only that part."""
+Handle = Callable[[], Value]
+"""A function that loads a stored value. Its arrays may be mapped, so reading a part costs only that part."""
 
 MOST_BYTES_IN_MEMORY = 64_000_000
 _ALIGNMENT = 64
 
 
-def held(value: Value) -> Kept[Value]:
+def in_memory(value: Value) -> Handle[Value]:
+    """Return a picklable handle to a value that stays in memory."""
     return partial(_itself, value)
 
 
@@ -38,19 +39,20 @@ def _itself(value: Value) -> Value:
     return value
 
 
-class Shelf:
-    """For one process: memory at first, and then a nameless temporary file."""
+class Scratch:
+    """Scratch storage for one process: memory at first, and then a nameless temporary file."""
 
     def __init__(self) -> None:
         self._room, self._lock = MOST_BYTES_IN_MEMORY, threading.Lock()
         self._file: IO[bytes] | None = None
 
-    def keep(self, value: Value) -> Kept[Value]:
+    def keep(self, value: Value) -> Handle[Value]:
+        """Store a value, and return the handle that loads it."""
         pieces = _pieces_of(value)
         with self._lock:
             self._room -= sum(map(len, pieces))
             if self._room >= 0:
-                return held(value)
+                return in_memory(value)
             try:
                 if self._file is None:
                     self._file = tempfile.TemporaryFile()  # noqa: SIM115
@@ -71,30 +73,33 @@ class Shelf:
             return _read(self._file, start, spans)
 
     def clear(self) -> None:
-        """Say that nothing kept so far is needed again."""
+        """Declare that nothing stored so far is needed again, so that its space may be freed."""
 
 
-class FolderShelf(Shelf):
-    """A hidden folder, which other machines may share. A copy that is sent to one of them does not own it."""
+class FolderShelf(Scratch):
+    """Scratch storage in a hidden folder, which other machines may share.
+
+    A copy of this object that is sent to a worker does not own the folder, and never removes it.
+    """
 
     def __init__(self, parent: Path) -> None:
         self.folder = parent.resolve() / f".xindaya-{secrets.token_hex(4)}.shards"
         try:
             self.folder.mkdir()
         except OSError as error:
-            raise InputError(
-                f"Cannot write in {parent}: {error.strerror}. Work in another folder."
-            ) from error
+            message = f"Cannot write in {parent}: {error.strerror}. Work in another folder."
+            raise InputError(message) from error
         self._remove = weakref.finalize(self, _remove, self.folder)
 
     def close(self) -> None:
+        """Remove the folder and all that is in it."""
         self._remove()
 
     def __getstate__(self) -> dict[str, Path]:
         return {"folder": self.folder}
 
     def keep(self, value: Value) -> Shelved[Value]:
-        """Nobody learns the file's name until it is whole, so a task may be cut short, or run twice."""
+        """Store a value in a new file. Nobody learns its name until it is whole, so a task may run twice."""
         path = self.folder / secrets.token_hex(8)
         try:
             with path.open("xb") as stream:
@@ -108,13 +113,15 @@ class FolderShelf(Shelf):
 
     @staticmethod
     def remove_leftovers(parent: Path) -> None:
-        """Of jobs that were killed. The caller keeps other jobs away."""
+        """Remove the folders of jobs that were killed. The caller must keep other jobs out of `parent`."""
         for folder in parent.glob(".xindaya-*.shards"):
             _remove(folder)
 
 
 @dataclass(frozen=True)
 class Shelved(Generic[Value]):
+    """A handle to a value in a scratch folder: its file, and the byte range of each piece of its pickle."""
+
     path: Path
     spans: list[tuple[int, int]]
 
@@ -124,6 +131,7 @@ class Shelved(Generic[Value]):
 
 
 def discard(path: Path) -> None:
+    """Delete a scratch file if the system allows it."""
     # Windows keeps a file that is still mapped. It goes with its folder.
     with suppress(OSError):
         path.unlink()
@@ -142,7 +150,7 @@ def _close(file: IO[bytes]) -> None:
 
 
 def _pieces_of(value: object) -> list[memoryview]:
-    """A pickle, and then its arrays, which are not copied."""
+    """Pickle a value. Return the pickle, and then its arrays as buffers, which are not copied."""
     arrays: list[pickle.PickleBuffer] = []
     head = pickle.dumps(value, 5, buffer_callback=arrays.append)
     return [memoryview(head), *(array.raw() for array in arrays)]

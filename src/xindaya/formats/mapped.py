@@ -1,6 +1,4 @@
-"""Arrays in the safetensors layout, which holds no code. Only the pages in use are read."""
-
-from __future__ import annotations
+"""Write arrays in the safetensors layout, which holds no code, and map them back into memory."""
 
 import json
 import math
@@ -25,7 +23,10 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 def write_arrays(stream: IO[bytes], arrays: Arrays, metadata: Mapping[str, str] | None = None) -> None:
-    """The library's writer would copy every array, and it orders the metadata at random."""
+    """Write named arrays and their metadata to a stream, with a checksum.
+
+    The safetensors library's own writer would copy every array, and it orders the metadata at random.
+    """
     header: dict[str, Any] = {_METADATA: dict(metadata or {})}
     # With the widest items first, each array is aligned.
     names, end = sorted(arrays, key=lambda name: -arrays[name].itemsize), 0
@@ -49,6 +50,7 @@ def _checksum(header: Mapping[str, Any], data: Iterable[bytes | memoryview]) -> 
 
 
 def save_arrays(path: Path, arrays: Arrays, metadata: Mapping[str, str] | None = None) -> None:
+    """Write named arrays and their metadata to a file, atomically."""
     with atomic_file(path) as stream:
         write_arrays(stream, arrays, metadata)
 
@@ -72,19 +74,22 @@ def _parse_header(data: mmap.mmap) -> tuple[int, dict[str, Any], dict[str, str]]
 
 
 def is_arrays(head: bytes) -> bool:
+    """Return whether a file that starts with these bytes is in the safetensors layout."""
     return head[_SIZE_BYTES - 1 : _SIZE_BYTES + 1] == b"\0{"
 
 
 def packed(words: Sequence[str]) -> NDArray[np.uint8]:
-    """Words, which hold no line break, as an array."""
+    """Encode words, which may hold no line break, as one array of bytes. `Mapped.words` decodes it."""
     return np.frombuffer("\n".join(words).encode(errors="surrogatepass"), np.uint8)
 
 
 class Mapped:
-    """Any fault in the file's structure is a ValueError.
+    """A file of arrays that is mapped into memory, so that only the pages in use are read.
 
-    So is a changed value, if the file has a checksum. Unless it is `checked`, a large file is read through
-    only at its first use and after it has changed. Values may still be any.
+    Any fault in the file's structure raises ValueError, and so does a changed value if the file has a
+    checksum. Unless it is `checked`, a large file is read through only at its first use and after it has
+    changed. A checksum does not show that the values make sense, so callers check the offsets that they
+    follow.
     """
 
     def __init__(self, path: Path, *, checked: bool = False) -> None:
@@ -99,13 +104,11 @@ class Mapped:
                 raise ValueError("it was cut short or changed")
 
     def array(self, name: str, dimensions: int, *types: type) -> NDArray[Any]:
+        """Return an array without copying it. It must have so many dimensions, and one of the given types."""
         try:
             entry = self._header[name]
-            dtype, shape, (start, end) = (
-                np.dtype(_TYPES[entry["dtype"]]),
-                entry["shape"],
-                entry["data_offsets"],
-            )
+            dtype, shape = np.dtype(_TYPES[entry["dtype"]]), entry["shape"]
+            start, end = entry["data_offsets"]
             if self._start + end > len(self._bytes):
                 raise ValueError("it was cut short")
             fits = start >= 0 and end - start == math.prod(shape) * dtype.itemsize
@@ -118,4 +121,5 @@ class Mapped:
         raise ValueError(f"its array {name!r} is missing, or has the wrong type or shape")
 
     def words(self, name: str) -> list[str]:
+        """Return the words that `packed` encoded."""
         return self.array(name, 1, np.uint8).tobytes().decode(errors="surrogatepass").split("\n")

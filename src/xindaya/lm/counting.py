@@ -1,6 +1,6 @@
 """Count the n-grams of a text in linear time, with no hashing.
 
-Take the places of the n-grams in sorted order, and deal each into the bucket of the word before it. That
+Take the places of the n-grams in sorted order, and put each into the bucket of the word before it. That
 sorts the (n + 1)-grams, as a pass of radix sort does. The counts of a long text's blocks are then merged.
 """
 
@@ -10,10 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from xindaya.compute.arrays import Ints, Longs, starts_of
-from xindaya.compute.blocks import merged
+from xindaya.compute.blocks import merge_tables
 from xindaya.compute.jit import inlined, kernel
 from xindaya.core.errors import InputError
 from xindaya.lm.trie import BEGIN, MOST_NGRAMS
+
+_PAST_ALL_KEYS = 2**63 - 1
+_PLACE, _NGRAM = range(2)
 
 
 class Counts(NamedTuple):
@@ -26,7 +29,10 @@ class Counts(NamedTuple):
 
 
 def count_ngrams(text: Ints, size: int, order: int) -> Iterator[Counts]:
-    """`text` has BEGIN and END around each sentence, and every word is below `size`."""
+    """Yield the counts of each order from 1 up.
+
+    `text` has BEGIN and END around each sentence, and every word's number is below `size`.
+    """
     frequencies = np.bincount(text, minlength=size)
     buckets, nothing = starts_of(frequencies), np.zeros(size, np.int32)
     counts = Counts(nothing, nothing, np.arange(size, dtype=np.int32), frequencies.astype(np.int32))
@@ -39,12 +45,12 @@ def count_ngrams(text: Ints, size: int, order: int) -> Iterator[Counts]:
 
 
 def total_counts(parts: Iterable[list[Counts]]) -> list[Counts]:
-    """Those of a whole text, from each order's counts in each of its blocks."""
-    return merged(parts, _added, lambda part: sum(len(order.counts) for order in part))
+    """Sum the counts of a text's blocks, each of which is a list with an entry for each order."""
+    return merge_tables(parts, _added, lambda part: sum(len(order.counts) for order in part))
 
 
 def _added(parts: list[list[Counts]]) -> list[Counts]:
-    """It empties the parts as it goes, to spare memory."""
+    """Merge the counts of some blocks. The parts are emptied on the way, to spare memory."""
     if len(parts) == 1:
         return parts[0]
     # Halves of like size keep each n-gram from being copied often.
@@ -64,7 +70,10 @@ def _added(parts: list[list[Counts]]) -> list[Counts]:
 
 @kernel
 def _merge(ones: Counts, ones_below: Ints, others: Counts, others_below: Ints) -> tuple[Counts, Ints, Ints]:
-    """One order, and where each part's n-grams went. The arrays `below` say that of the order below."""
+    """Merge two blocks' n-grams of one order, and return also where each block's n-grams went.
+
+    `ones_below` and `others_below` say where the n-grams of the order below went.
+    """
     room = len(ones.counts) + len(others.counts)
     contexts, suffixes = np.empty(room, np.int32), np.empty(room, np.int32)
     first_words, counts = np.empty(room, np.int32), np.empty(room, np.int32)
@@ -83,27 +92,21 @@ def _merge(ones: Counts, ones_below: Ints, others: Counts, others_below: Ints) -
             other += 1
         first_words[size], suffixes[size] = key >> 32, key & 0xFFFFFFFF
         size += 1
-    return (
-        Counts(contexts[:size], suffixes[:size], first_words[:size], counts[:size]),
-        one_places,
-        other_places,
-    )
+    both = Counts(contexts[:size], suffixes[:size], first_words[:size], counts[:size])
+    return both, one_places, other_places
 
 
 @inlined
 def _key(ngrams: Counts, below: Ints, index: int) -> int:
-    """N-grams are sorted by their first words, and then by their suffixes."""
+    """Return the sort key of an n-gram: its first word, and then its suffix."""
     if index == len(ngrams.counts):
         return _PAST_ALL_KEYS
     return (np.int64(ngrams.first_words[index]) << 32) + below[ngrams.suffixes[index]]  # type: ignore[no-any-return]
 
 
-_PAST_ALL_KEYS = 2**63 - 1
-_PLACE, _NGRAM = range(2)
-
-
 @kernel
 def _by_word(text: Ints, buckets: Longs) -> Ints:
+    """Return [occurrence, 2]: the place and the unigram of each token, sorted by word."""
     occurrences, ends = np.empty((len(text), 2), np.int32), buckets.copy()
     for place in range(len(text)):
         word = text[place]
@@ -113,17 +116,17 @@ def _by_word(text: Ints, buckets: Longs) -> Ints:
 
 
 @kernel
-def _extend(text: Ints, buckets: Longs, below: Counts, occurrences: Ints, dealt: Ints) -> Counts:
-    """The next order. `occurrences` goes from listing those of `below` to listing its own."""
+def _extend(text: Ints, buckets: Longs, below: Counts, occurrences: Ints, bucketed: Ints) -> Counts:
+    """Count the next order. `occurrences` goes from listing those of `below` to listing the new ones."""
     ends, size = buckets.copy(), 0
-    last_dealt = np.full(len(buckets), -1, np.int32)
+    last_suffix = np.full(len(buckets), -1, np.int32)
     for index in range(below.counts.sum()):
         place, suffix = occurrences[index, _PLACE], occurrences[index, _NGRAM]
         if below.first_words[suffix] != BEGIN:
             word = text[place - 1]
-            dealt[ends[word], _PLACE], dealt[ends[word], _NGRAM] = place - 1, suffix
-            size += last_dealt[word] != suffix
-            last_dealt[word] = suffix
+            bucketed[ends[word], _PLACE], bucketed[ends[word], _NGRAM] = place - 1, suffix
+            size += last_suffix[word] != suffix
+            last_suffix[word] = suffix
             ends[word] += 1
     found = Counts(
         np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32), np.zeros(size, np.int32)
@@ -131,7 +134,7 @@ def _extend(text: Ints, buckets: Longs, below: Counts, occurrences: Ints, dealt:
     ngram, context, listed = -1, 0, 0
     for word in range(len(buckets) - 1):
         for index in range(buckets[word], ends[word]):
-            suffix = dealt[index, _NGRAM]
+            suffix = bucketed[index, _NGRAM]
             if index == buckets[word] or suffix != found.suffixes[ngram]:
                 ngram += 1
                 # The context has the same first word, and its suffix is the suffix's context.
@@ -139,6 +142,6 @@ def _extend(text: Ints, buckets: Longs, below: Counts, occurrences: Ints, dealt:
                     context += 1
                 found.contexts[ngram], found.suffixes[ngram], found.first_words[ngram] = context, suffix, word
             found.counts[ngram] += 1
-            occurrences[listed, _PLACE], occurrences[listed, _NGRAM] = dealt[index, _PLACE], ngram
+            occurrences[listed, _PLACE], occurrences[listed, _NGRAM] = bucketed[index, _PLACE], ngram
             listed += 1
     return found

@@ -9,43 +9,44 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xindaya.compute.arrays import Doubles, Floats, Ints
-from xindaya.compute.blocks import StoredSide, over
+from xindaya.compute.blocks import StoredText, map_blocks
 from xindaya.compute.chunks import Runner
 from xindaya.compute.jit import kernel
-from xindaya.compute.sentences import Sentences, Side, Vocabulary
+from xindaya.compute.sentences import NumberedText, Sentences, Vocabulary
 from xindaya.core.errors import InputError
 from xindaya.core.progress import track
 from xindaya.lm.counting import Counts, count_ngrams, total_counts
 from xindaya.lm.trie import BEGIN, MARKERS, MOST_NGRAMS, UNKNOWN, Level, Ngrams, delimited
 
 FIXED_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)
-"""For the counts 0, 1, 2, and 3 or more."""
+"""The fallback discounts for the counts 0, 1, 2, and 3 or more."""
 
 
 class Estimate(NamedTuple):
+    """A trained model, and the orders whose counts were too few to give discounts."""
+
     ngrams: Ngrams
     fixed_orders: list[int]
-    """The orders whose counts could not give discounts."""
 
 
-def estimate_for(side: Side, order: int, prune: Sequence[int] = ()) -> Estimate:
-    """Of a text in memory, which takes less room than all its counts would."""
+def estimate_for(side: NumberedText, order: int, prune: Sequence[int] = ()) -> Estimate:
+    """Train a model on a text in memory, one order at a time, so that not all its counts are held."""
     if len(side.sentences.words) + len(side.sentences.starts) > MOST_NGRAMS:
         raise InputError(f"A language model learns from up to {MOST_NGRAMS:,} words. Give it less text.")
-    numbers, words = _own_words(side.vocabulary)
+    numbers, words = _model_words(side.vocabulary)
     return _estimate(_counted(numbers, len(words), order, side.sentences), words, order, prune)
 
 
-def estimate_by_blocks(side: StoredSide, order: int, prune: Sequence[int], runner: Runner) -> Estimate:
-    """The same model, of a text that is never whole."""
-    numbers, words = _own_words(side.vocabulary)
+def estimate_by_blocks(side: StoredText, order: int, prune: Sequence[int], runner: Runner) -> Estimate:
+    """Train the same model as `estimate_for` on a text that is read one block at a time."""
+    numbers, words = _model_words(side.vocabulary)
     count = partial(_all_counted, numbers, len(words), order)
-    orders = total_counts(over(runner, "Counting n-grams", count, side.blocks))
+    orders = total_counts(map_blocks(runner, "Counting n-grams", count, side.blocks))
     return _estimate((orders.pop(0) for _ in range(order)), words, order, prune)
 
 
-def _own_words(vocabulary: Vocabulary) -> tuple[Ints, list[str]]:
-    """Each word's number in the model, and its words. A marker in the text counts as the unknown word."""
+def _model_words(vocabulary: Vocabulary) -> tuple[Ints, list[str]]:
+    """Return each word's number in the model, and the model's words. A marker in the text is unknown."""
     is_word = np.array([word not in MARKERS for word in vocabulary.words]) & (vocabulary.counts > 0)
     is_word[0] = False
     numbers = np.where(is_word, np.cumsum(is_word) + len(MARKERS) - 1, UNKNOWN).astype(np.int32)
@@ -61,7 +62,11 @@ def _all_counted(numbers: Ints, size: int, order: int, text: Sentences) -> list[
 
 
 def _estimate(orders: Iterator[Counts], words: Sequence[str], order: int, prune: Sequence[int]) -> Estimate:
-    """An n-gram that occurs at most `prune[n - 1]` times is dropped. The last threshold serves the rest."""
+    """Smooth and prune the counts, from the unigrams up, and build the trie.
+
+    An n-gram that occurs at most `prune[n - 1]` times is dropped. The last threshold serves the higher
+    orders.
+    """
     thresholds = [*prune, *[max(prune, default=0)] * order]
     levels: list[Level] = []
     fixed_orders, first_node = [], 1
@@ -98,7 +103,10 @@ def _estimate(orders: Iterator[Counts], words: Sequence[str], order: int, prune:
 
 
 def _adjusted(counts: Counts, above: Counts | None) -> Ints:
-    """Below the highest order, an n-gram counts the different words before it, if there can be any."""
+    """Return Kneser-Ney's continuation counts: how many distinct words precede each n-gram.
+
+    The highest order, and n-grams that start a sentence, keep their plain counts.
+    """
     if above is None:
         return counts.counts.copy()
     before = np.bincount(above.suffixes, minlength=len(counts.counts)).astype(np.int32)
@@ -106,9 +114,9 @@ def _adjusted(counts: Counts, above: Counts | None) -> Ints:
 
 
 def discounts_for(n: Sequence[int]) -> tuple[float, ...] | None:
-    """Chen and Goodman's equation 26, from how many things have each count up to 4.
+    """Return the discounts of Chen and Goodman's equation 26, where `n[c]` items have the count c.
 
-    It fails for a tiny text, or one with few kinds of word.
+    Return None if they are not all positive, as in a tiny text or one with few distinct words.
     """
     if not all(n[1:4]):
         return None
@@ -121,8 +129,11 @@ def discounts_for(n: Sequence[int]) -> tuple[float, ...] | None:
 def _interpolate(
     ngrams: Counts, counts: Ints, is_kept: NDArray[np.bool_], discounts: Doubles, below: Floats
 ) -> tuple[Floats, Floats]:
-    """p(w | h) = (c(hw) - D) / c(h) + gamma(h) p(w | h'), and each gamma(h), which pruned counts join."""
-    probabilities, weights = np.empty(len(counts), np.float32), np.ones(len(below), np.float32)
+    """Return p(w | h) = (c(hw) - D) / c(h) + gamma(h) p(w | h') for each n-gram, and each gamma(h).
+
+    The back-off weight gamma(h) is the share that discounts and pruning take from h. `below` holds p(w | h').
+    """
+    probabilities, gamma = np.empty(len(counts), np.float32), np.ones(len(below), np.float32)
     start = 0
     while start < len(counts):
         context, end, total, freed = ngrams.contexts[start], start, 0.0, 0.0
@@ -130,9 +141,9 @@ def _interpolate(
             total += counts[end]
             freed += discounts[min(counts[end], 3)] if is_kept[end] else counts[end]
             end += 1
-        weights[context] = freed / total
+        gamma[context] = freed / total
         for ngram in range(start, end):
             own = counts[ngram] - discounts[min(counts[ngram], 3)]
             probabilities[ngram] = (own + freed * below[ngrams.suffixes[ngram]]) / total
         start = end
-    return probabilities, weights
+    return probabilities, gamma

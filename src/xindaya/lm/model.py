@@ -1,7 +1,5 @@
 """Train, save, load and use an n-gram language model."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -22,10 +20,9 @@ from xindaya.formats.mapped import is_arrays
 from xindaya.formats.outputs import open_output
 from xindaya.formats.plain import is_compressed, name_of, peek, suffix_of
 from xindaya.lm import storage
-from xindaya.lm.arpa_reading import MOST_ORDER, read_arpa
-from xindaya.lm.arpa_writing import write_arpa
+from xindaya.lm.arpa import MOST_ORDER, read_arpa, write_arpa
 from xindaya.lm.kneser_ney import FIXED_DISCOUNTS, estimate_for
-from xindaya.lm.reading import Text, blocks_of, numbered
+from xindaya.lm.text import Text, blocks_of, numbered
 from xindaya.lm.trie import UNKNOWN, Ngrams, delimited
 
 _KENLM_BINARY = b"mmap lm "
@@ -33,7 +30,10 @@ _KENLM_BINARY = b"mmap lm "
 
 @dataclass(frozen=True, kw_only=True)
 class Perplexity:
-    """The end of each sentence is predicted too, though it is not among the `words`."""
+    """How well a language model predicts a text.
+
+    The end of each sentence is predicted too, though it is not counted among the `words`.
+    """
 
     sentences: int
     words: int
@@ -43,12 +43,15 @@ class Perplexity:
     perplexity_without_unknown: float
 
     def to_dict(self) -> dict[str, Any]:
-        """The form that `--json` prints."""
+        """Return the figures as the command prints them in JSON."""
         return asdict(self)
 
 
 class LanguageModel:
-    """Made by `train_language_model` or `load_language_model`. It is safe across threads."""
+    """An n-gram language model with back-off. It is safe across threads.
+
+    Get one from `train_language_model` or `load_language_model`.
+    """
 
     def __init__(self, ngrams: Ngrams, language: str | None) -> None:
         self._ngrams, self._language = ngrams, language
@@ -58,42 +61,43 @@ class LanguageModel:
 
     @property
     def order(self) -> int:
+        """The length of the longest n-grams."""
         return len(self._ngrams.sizes)
 
     @property
     def sizes(self) -> tuple[int, ...]:
-        """How many n-grams each order has."""
+        """The number of n-grams of each order, from 1 up."""
         return tuple(self._ngrams.sizes)
 
     @property
     def language(self) -> str | None:
-        """Whose rules tokenise text."""
+        """The language whose rules tokenise text for this model."""
         return self._language
 
     @property
     def vocabulary(self) -> tuple[str, ...]:
-        """`<unk>`, `<s>`, `</s>`, and the words."""
+        """The markers `<unk>`, `<s>` and `</s>`, and then the words."""
         return tuple(self._ngrams.words)
 
     def log10_probability(self, word: str, context: Sequence[str] = ()) -> float:
-        """Of one word after some others. `<s>` and `</s>` are a sentence's start and end."""
+        """Return log10 P(word | context). `<s>` and `</s>` are a sentence's start and end."""
         if isinstance(context, str):
             raise UsageError("Give the context as a list of words, not as one string.")
         return float(self._ngrams.log_probabilities(self._ngrams.find([*context, word], markers=True))[-1])
 
     def score(self, sentence: str, *, tokenized: bool = False) -> float:
-        """log10 of the probability of a whole sentence."""
+        """Return the log10 probability of a whole sentence, with its end."""
         return next(self.score_many([sentence], tokenized=tokenized))
 
     def score_many(
         self, text: Text, *, tokenized: bool = False, encoding: str | None = None
     ) -> Iterator[float]:
-        """The same for each line of a file, or for each of some sentences."""
+        """Yield the log10 probability of each line of a file, or of each of some sentences."""
         for _, scores, starts in self._scored(text, tokenized, encoding):
             yield from np.add.reduceat(scores, starts[:-1]).tolist()
 
     def perplexity(self, text: Text, *, tokenized: bool = False, encoding: str | None = None) -> Perplexity:
-        """Blank lines are left out."""
+        """Measure the model's perplexity on a text. Blank lines are left out."""
         sentences = words = unknown = 0
         total = of_unknown = 0.0
         for numbers, scores, starts in self._scored(text, tokenized, encoding):
@@ -116,7 +120,7 @@ class LanguageModel:
     def save(
         self, path: str | os.PathLike[str], *, threads: int | None = None, overwrite: bool = False
     ) -> None:
-        """As ARPA if the name ends in `.arpa` or is that of a compressed file; else in our format."""
+        """Write the model: as ARPA if the name is `.arpa` or a compressed file's, else in our format."""
         with open_output(path, overwrite=overwrite) as stream:
             if suffix_of(path) == ".arpa" or is_compressed(path):
                 storage.check_whole(self._ngrams)
@@ -127,6 +131,7 @@ class LanguageModel:
     def _scored(
         self, text: Text, tokenized: bool, encoding: str | None
     ) -> Iterator[tuple[Ints, Doubles, Longs]]:
+        """Yield for each block its tokens, their log10 probabilities, and where each sentence starts."""
         for block in blocks_of(text, self._language, tokenized, encoding):
             vocabulary, (words, starts) = numbered([block])
             numbers = delimited(self._ngrams.find(vocabulary.words)[words], starts)
@@ -146,9 +151,10 @@ def train_language_model(
     tokenized: bool = False,
     encoding: str | None = None,
 ) -> LanguageModel:
-    """Interpolated modified Kneser-Ney, from a file or from sentences. Blank lines are left out.
+    """Train an interpolated modified Kneser-Ney model on a file or on sentences.
 
-    An n-gram that occurs at most `prune[n - 1]` times is dropped. The last threshold serves the rest.
+    Blank lines are left out. An n-gram that occurs at most `prune[n - 1]` times is dropped, and the last
+    threshold serves the higher orders.
     """
     check_order(order, prune)
     language = parse_language(language) if language else None
@@ -173,6 +179,7 @@ def train_language_model(
 
 
 def check_order(order: int, prune: Sequence[int]) -> None:
+    """Raise UsageError unless the order and the pruning thresholds are valid together."""
     if not isinstance(order, Integral) or not 1 <= int(order) <= MOST_ORDER:
         raise UsageError(f"The order must be from 1 to {MOST_ORDER}, not {order!r}.")
     if not isinstance(prune, Sequence) or not all(isinstance(count, Integral) for count in prune):
@@ -186,12 +193,13 @@ def check_order(order: int, prune: Sequence[int]) -> None:
 def load_language_model(
     path: str | os.PathLike[str], *, language: str | None = None, encoding: str | None = None
 ) -> LanguageModel:
-    """Our own format, which is mapped, or ARPA, which is read. `language` overrules the file's."""
+    """Open a model in our own format, which is mapped, or in ARPA. `language` overrules the file's."""
     ngrams, stored = open_ngrams(Path(path), encoding)
     return LanguageModel(ngrams, parse_language(language) if language else find_code(stored or ""))
 
 
 def open_ngrams(path: Path, encoding: str | None = None) -> tuple[Ngrams, str | None]:
+    """Open a model in either format, told by its content. Return its n-grams and any stored language."""
     head, file = peek(path)
     if head.startswith(_KENLM_BINARY):
         raise ModelError(f"{name_of(path)} is a KenLM binary. Give the ARPA file that it was built from.")

@@ -1,4 +1,4 @@
-"""A language model's own file: the trie as it lies in memory."""
+"""Xindaya's own file format for a language model: the trie as it lies in memory."""
 
 from pathlib import Path
 from typing import IO
@@ -15,6 +15,7 @@ _KIND = "xindaya language model"
 
 
 def write_ngrams(ngrams: Ngrams, stream: IO[bytes], language: str | None = None) -> None:
+    """Write a model, and the language whose rules tokenise its text."""
     arrays: Arrays = {
         "ngrams": ngrams.trie.ngrams.view(np.int32),
         "contexts": ngrams.trie.contexts.view(np.int32),
@@ -26,17 +27,18 @@ def write_ngrams(ngrams: Ngrams, stream: IO[bytes], language: str | None = None)
 
 
 def map_ngrams(path: Path) -> tuple[Ngrams, str | None]:
-    """The model and its language. Only sizes are checked here: scoring checks each offset that it uses."""
+    """Map a model's file into memory, and return the model and its language.
+
+    Only the sizes are checked here: scoring checks each offset that it follows.
+    """
     try:
         stored = Mapped(path)
         if stored.metadata.get("kind") != _KIND:
             raise ModelError(f"{path} is not a language model. Name one made by `xindaya lm train`.")
         check_version(path, int(str(stored.metadata.get("format_version"))), FORMAT_VERSION)
         words, sizes = stored.words("words"), stored.array("sizes", 1, np.int64).tolist()
-        trie = Trie(
-            stored.array("ngrams", 1, np.int32).view(NGRAM),
-            stored.array("contexts", 1, np.int32).view(CONTEXT),
-        )
+        ngrams, contexts = (stored.array(name, 1, np.int32) for name in Trie._fields)
+        trie = Trie(ngrams.view(NGRAM), contexts.view(CONTEXT))
         has_words = sizes[:1] == [len(words)] and len(words) >= len(MARKERS) and min(sizes) >= 0
         if not has_words or tuple(map(len, trie)) != (sum(sizes) + 1, sum(sizes[:-1]) + 2):
             raise ValueError("its sizes disagree")
@@ -46,7 +48,7 @@ def map_ngrams(path: Path) -> tuple[Ngrams, str | None]:
 
 
 def check_whole(ngrams: Ngrams) -> None:
-    """For a walk through every n-gram, which trusts the offsets."""
+    """Check every offset and word of a trie, before a walk through all its n-grams that trusts them."""
     words, firsts = ngrams.trie.ngrams["word"], ngrams.trie.contexts["first"]
     starts = starts_of([1, *ngrams.sizes])
     is_ordered = (firsts[:-1] <= firsts[1:]).all() and np.array_equal(firsts[starts[:-1]], starts[1:])

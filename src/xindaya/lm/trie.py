@@ -22,15 +22,16 @@ MARKERS = ("<unk>", "<s>", "</s>")
 ROOT = 0
 MOST_NGRAMS = 2**31 - 2
 NGRAM = record(word=np.int32, log_probability=np.float32, suffix=np.int32)
-"""Its last word, log10 P of that word, and the node of its longest proper suffix in the model."""
+"""A node: its last word, log10 P of that word, and the node of its longest proper suffix in the model."""
 CONTEXT = record(first=np.int32, backoff=np.float32)
-"""For each node below the highest order: the first n-gram that continues it, and log10 of its weight."""
+"""A node below the highest order: the first n-gram that continues it, and its log10 back-off weight."""
 
 
 class Trie(NamedTuple):
-    ngrams: Records
-    contexts: Records
-    """With one more, whose `first` ends the last."""
+    """The two arrays of a model, as kernels take them."""
+
+    ngrams: Records  # [node]
+    contexts: Records  # [node below the highest order + 1]; the extra one ends the last
 
 
 class Level(NamedTuple):
@@ -53,6 +54,7 @@ class Ngrams:
 
     @classmethod
     def of(cls, levels: Sequence[Level], words: Sequence[str]) -> Ngrams:
+        """Build the trie from each order's sorted n-grams."""
         sizes = [len(level.words) for level in levels]
         if sum(sizes) > MOST_NGRAMS:
             raise InputError(
@@ -75,19 +77,19 @@ class Ngrams:
         return {word: number for number, word in enumerate(self.words)}
 
     def find(self, words: Sequence[str], *, markers: bool = False) -> Ints:
-        """Unless `markers` are asked for, one that stands in a text is an unknown word."""
+        """Return each word's number. Unless `markers` is set, a marker in the text is an unknown word."""
         numbers = self._numbers
         found = np.array([numbers.get(word, UNKNOWN) for word in words], np.int32)
         return found if markers else found * (found >= len(MARKERS))
 
     def log_probabilities(self, text: Ints) -> Doubles:
-        """log10 P of each word of a text. BEGIN starts a sentence, and is given."""
+        """Return log10 P of each word of a text. BEGIN starts a sentence, and is not predicted."""
         return _score(self.trie, text)
 
 
 @inlined
 def continuation(trie: Trie, context: int, word: int) -> int:
-    """The node of a context followed by a word, or ROOT. No value in a damaged file leads outside it."""
+    """Return the node of a context followed by a word, or ROOT. A damaged file cannot lead outside."""
     if context == ROOT:
         return word + 1 if 0 <= word < len(trie.ngrams) - 1 else UNKNOWN + 1
     if context >= len(trie.contexts) - 1:
@@ -106,13 +108,14 @@ def continuation(trie: Trie, context: int, word: int) -> int:
 
 @inlined
 def shorter(trie: Trie, node: int) -> int:
+    """Return the node of an n-gram's longest proper suffix, which is the context to back off to."""
     suffix: int = trie.ngrams[node].suffix
     return suffix if 0 <= suffix < node else ROOT
 
 
 @inlined
 def back_off(trie: Trie, state: int, word: int) -> tuple[float, int]:
-    """log10 P(word | state), and the longest n-gram that matches."""
+    """Return log10 P(word | state), and the longest n-gram that matches."""
     backoff = 0.0
     while True:
         node = continuation(trie, state, word)
@@ -124,7 +127,7 @@ def back_off(trie: Trie, state: int, word: int) -> tuple[float, int]:
 
 @inlined
 def advance(trie: Trie, state: int, word: int) -> tuple[float, int]:
-    """log10 P(word | state), and the next state: the longest context that can still matter."""
+    """Return log10 P(word | state), and the next state: the longest context that can still matter."""
     score, node = back_off(trie, state, word)
     while node != ROOT and not _matters(trie, node):
         node = shorter(trie, node)
@@ -133,6 +136,7 @@ def advance(trie: Trie, state: int, word: int) -> tuple[float, int]:
 
 @inlined
 def _matters(trie: Trie, node: int) -> bool:
+    """Return whether a context can change a later score, by a continuation or a back-off weight."""
     if node >= len(trie.contexts) - 1:
         return False
     return bool(trie.contexts[node].first < trie.contexts[node + 1].first or trie.contexts[node].backoff != 0)
@@ -140,6 +144,7 @@ def _matters(trie: Trie, node: int) -> bool:
 
 @inlined
 def first_state(trie: Trie) -> int:
+    """Return the state at the start of a sentence."""
     return BEGIN + 1 if len(trie.contexts) > BEGIN + 2 else ROOT
 
 
@@ -155,7 +160,7 @@ def _score(trie: Trie, text: Ints) -> Doubles:
 
 
 def delimited(words: Ints, starts: Longs) -> Ints:
-    """Sentences that each start with a spare place, as `Sentences` do, with BEGIN there and END after."""
+    """Put BEGIN in the spare place that leads each sentence, as in `Sentences`, and insert END after it."""
     text = np.insert(words, starts[1:], END)
     text[starts[:-1] + np.arange(len(starts) - 1)] = BEGIN
     return text

@@ -19,10 +19,10 @@ from tests.support.naive_alignment import (
     normalised,
 )
 from tests.support.toy_language import toy_corpus
-from xindaya.align.words import trellis
-from xindaya.align.words.classic.fertile import Fertile
+from xindaya.align.words.classic.ibm345 import FertilityModel
+from xindaya.align.words.data.shards import ShardView
 from xindaya.align.words.options import SCHEDULES
-from xindaya.align.words.shards import View
+from xindaya.align.words.shared import forward_backward
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.sentences import Sentences
 
@@ -88,12 +88,12 @@ def test_the_hmm_sums_its_far_jumps_too():
 
 @numba.njit
 def infer(room, view, t, jumps, counts):
-    batch = trellis.start_batch(room, view, 0)
-    trellis.gather(room, batch, view, t)
-    trellis.set_jumps(room, batch, jumps)
-    trellis.forward(room, batch, jumps)
-    trellis.backward(room, batch, jumps, counts, True)
-    return trellis.log_likelihood(room, batch, jumps.has_end)
+    batch = forward_backward.start_batch(room, view, 0)
+    forward_backward.gather(room, batch, view, t)
+    forward_backward.set_jumps(room, batch, jumps)
+    forward_backward.forward(room, batch, jumps)
+    forward_backward.backward(room, batch, jumps, counts, True)
+    return forward_backward.log_likelihood(room, batch, jumps.has_end)
 
 
 def test_jumps_by_class_with_an_end_give_the_posteriors_and_counts_of_a_sum_over_all_alignments():
@@ -101,22 +101,24 @@ def test_jumps_by_class_with_an_end_give_the_posteriors_and_counts_of_a_sum_over
     generator, lengths = np.random.default_rng(0), np.array([(3, 12), (1, 1), (2, 19), (4, 3)])
     sides = (Sentences(np.zeros(0, np.int32), starts_of(side + 1)) for side in lengths.T)
     starts = starts_of((lengths + 1).prod(axis=1))
-    view = View(*sides, np.arange(starts[-1], dtype=np.int32), starts, False, 19)
+    view = ShardView(*sides, np.arange(starts[-1], dtype=np.int32), starts, False, 19)
     t = generator.random(starts[-1], np.float32)
     leaving, arriving = (generator.random((3, width), np.float32) + 0.1 for width in (18, 16))
-    jumps, room = trellis.Jumps(leaving, arriving, 0.2, True), trellis.Trellis.of(view)
+    jumps, room = forward_backward.Jumps(leaving, arriving, 0.2, True), forward_backward.Trellis.of(view)
     for classes in (room.given_classes, room.generated_classes):
         classes[:] = generator.integers(0, 3, classes.shape)
     given, generated, counts = (
         room.given_classes.T.copy(),
         room.generated_classes.T.copy(),
-        trellis.JumpCounts.of(jumps),
+        forward_backward.JumpCounts.of(jumps),
     )
     found = infer(room, view, t, jumps, counts)
 
     def kind_of(origin, i):
-        kind = i - origin + trellis.BACK
-        return kind if 0 <= kind < 16 else trellis.FAR_BACK if kind < 0 else trellis.FAR_AHEAD
+        kind = i - origin + forward_backward.BACK
+        return (
+            kind if 0 <= kind < 16 else forward_backward.FAR_BACK if kind < 0 else forward_backward.FAR_AHEAD
+        )
 
     likelihood, expected_counts = 0, np.zeros_like(counts.leaving)
     for lane, (m, l) in enumerate(lengths):
@@ -171,11 +173,11 @@ def alignment_of(found):
 
 @pytest.mark.parametrize("method", FERTILE)
 def test_the_counts_are_those_of_the_neighbourhood(method, monkeypatch):
-    monkeypatch.setattr(Fertile, "least_promise", 0.0)
-    monkeypatch.setattr(Fertile, "least_counted", 0.0)
-    before, counted, maximise = train(method, 1), [], Fertile.maximise
+    monkeypatch.setattr(FertilityModel, "least_promise", 0.0)
+    monkeypatch.setattr(FertilityModel, "least_counted", 0.0)
+    before, counted, maximise = train(method, 1), [], FertilityModel.maximise
     monkeypatch.setattr(
-        Fertile, "maximise", lambda model, counts: (counted.append(counts), maximise(model, counts))
+        FertilityModel, "maximise", lambda model, counts: (counted.append(counts), maximise(model, counts))
     )
     after, reference = train(method, 2), Reference(before)
     likelihood, words, fertilities, null, places = 0, nested(), nested(), np.zeros(2), nested()

@@ -13,11 +13,11 @@ from sentences import aligned, made_up
 import xindaya
 from tests.support.command import invoke
 from xindaya.align.sentences import band as bands
-from xindaya.align.sentences.evidence import Table, ordered, unordered
+from xindaya.align.sentences.embeddings import SentenceEmbeddings
 from xindaya.align.sentences.gold import score
-from xindaya.align.sentences.lattice import Band, Lattice, Omissions, best_path
+from xindaya.align.sentences.lattice import Band, BeadLattice, Omissions, best_path
 from xindaya.align.sentences.lexical import lexical
-from xindaya.align.sentences.meaning import Meaning
+from xindaya.align.sentences.lexical_score import RatioTable, ordered, unordered
 from xindaya.align.sentences.reading import Text, read_text
 from xindaya.align.sentences.terms import Runs
 from xindaya.compute.arrays import starts_of
@@ -82,7 +82,7 @@ def random_lattice(chance):
 
     omissions = Omissions(noise(2, height), noise(2, width), noise(2))
     spans = np.array(spans, np.int32).reshape(-1, 4)
-    return Lattice(band, spans, noise(len(spans)).astype(np.float32), omissions), set(cells)
+    return BeadLattice(band, spans, noise(len(spans)).astype(np.float32), omissions), set(cells)
 
 
 def every_path(lattice, cells, i=0, j=0):
@@ -127,7 +127,7 @@ def test_the_evidence_of_words_follows_its_formula():
     ratios = chance.random((6, 7)) * (chance.random((6, 7)) < 0.4) * 9
     rows, terms = np.nonzero(ratios)
     misses = chance.random(7)
-    table = Table(
+    table = RatioTable(
         starts_of(np.bincount(rows, minlength=6)), terms.astype(np.int32), ratios[rows, terms], misses
     )
     given, explained = (
@@ -386,7 +386,7 @@ def test_embeddings_settle_what_nothing_else_can():
             return np.array([vectors[text] for text in some])
 
         assert lexical(*texts, Runner(1), embed).source_omitted.argmax() == lost
-    meaning = Meaning(*texts, embed)
+    meaning = SentenceEmbeddings(*texts, embed)
     one, other = meaning._source[1:4].sum(axis=0), meaning._target[2:4].sum(axis=0)
     cosine = one @ other / np.linalg.norm(one) / np.linalg.norm(other)
     assert meaning.similarities(np.array([[0, 1, 0, 1], [1, 4, 2, 4]], np.int32))[1] == pytest.approx(

@@ -18,7 +18,7 @@ from tests.support.toy_language import toy_corpus
 from xindaya.align.words import index, text
 from xindaya.align.words.options import SCHEDULES
 from xindaya.compute import blocks, scratch
-from xindaya.compute.numbering import Lines
+from xindaya.compute.sentences import Lines
 from xindaya.core.manifest import FileRecord
 
 PAIRS, TRUE_LINKS = toy_corpus(60)

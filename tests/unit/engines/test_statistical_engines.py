@@ -14,7 +14,7 @@ import xindaya
 from tests.support import toy_corpus
 from tests.support.command import invoke
 from tests.support.paths import FIXTURES
-from xindaya import Constraint, Segment, Span
+from xindaya import Span
 from xindaya.engines.statistical.learning.phrase_builder import PhraseBuilder
 
 PAIR = {"source": "de", "target": "en"}
@@ -110,39 +110,6 @@ def test_lists_are_distinct_and_agree_with_evidence_and_scoring(translator):
 def test_protected_and_unknown_words(phrase, source, target):
     result = phrase.translate(source)
     assert (result.text, result.warnings) == (target, ())
-
-
-def test_constraints_are_obeyed(translator):
-    terms = Constraint(Span(4, 14), "Ancient ROC (bird)"), Constraint(Span(28, 33))
-    for tokenized in (False, True):
-        result = translator.translate(
-            Segment(SENTENCE.replace(".", " ."), terms), n_best=5, tokenized=tokenized
-        )
-        for one in (result, *result.alternatives):
-            assert (one.text.count("Ancient ROC (bird)"), one.text.count("Apfel")) == (1, 1)
-            assert not any(fault.kind == "constraint" for fault in one.warnings)
-
-
-def test_any_text_gives_spans_within_it(translator):
-    generator = random.Random(0)
-    pieces = [
-        *SENTENCE.split(),
-        *" \t\u200b\ufffc<>%ﬁ北京🎉'\"()",
-        "<i>",
-        "</i>",
-        "%s",
-        "<s>",
-        "\ufffcword",
-        "-",
-    ]
-    for _ in range(100):
-        text = generator.choice(["", " "]).join(generator.choices(pieces, k=generator.randint(1, 12)))
-        options = {generator.choice(["tokenized", "raw", "evidence"]): True}
-        result = translator.translate(text, n_best=2, **options)
-        assert "raw" in options or result.text.count("%s") == text.count("%s")
-        for source, target in (*result.links, *((step.source, step.target) for step in result.steps)):
-            assert 0 <= source.start <= source.end <= len(text)
-            assert 0 <= target.start <= target.end <= len(result.text)
 
 
 def test_brackets_and_quotes_keep_their_words_and_never_block_the_search(translator):

@@ -9,34 +9,33 @@ import pytest
 import sacrebleu
 
 from tests.support import naive_statistical as naive
-from xindaya.align.words.bitext import Bitext
-from xindaya.align.words.links import Links
+from xindaya.align.words.data.bitext import Bitext
+from xindaya.align.words.data.links import Links
 from xindaya.compute import blocks
 from xindaya.compute.arrays import starts_of
-from xindaya.compute.blocks import Numberer, batched, lazily
+from xindaya.compute.blocks import TextMerger, batched, map_lazily
 from xindaya.compute.chunks import Runner
-from xindaya.compute.scratch import Shelf, held
+from xindaya.compute.scratch import Scratch, in_memory
 from xindaya.compute.sentences import Vocabulary
-from xindaya.engines.statistical import marks
-from xindaya.engines.statistical.glossing import Glosser
-from xindaya.engines.statistical.learning import bleu, dealing, risk, scoring
+from xindaya.engines.statistical.learning import bleu, dealing, minimum_risk, scoring
 from xindaya.engines.statistical.learning.copying import CopyFinder, with_symbols
-from xindaya.engines.statistical.learning.extraction import extract, orientations
-from xindaya.engines.statistical.learning.linked import LinkedPlaces
+from xindaya.engines.statistical.learning.extraction import LinkedPlaces, extract, orientations
+from xindaya.engines.statistical.model.table import key_of
 from xindaya.engines.statistical.settings import LEFT, MONOTONE, RIGHT, SWAP
-from xindaya.engines.statistical.splitting import Splitter
-from xindaya.engines.statistical.table import key_of
-from xindaya.engines.statistical.tokens import NAME, NUMBER
+from xindaya.engines.statistical.text import brackets
+from xindaya.engines.statistical.text.compounds import CompoundSplitter
+from xindaya.engines.statistical.text.oov import OovBackoff
+from xindaya.engines.statistical.text.tokens import NAME, NUMBER
 from xindaya.lm.classes import induce_classes
 from xindaya.lm.kneser_ney import estimate_by_blocks, estimate_for
-from xindaya.lm.reading import numbered
+from xindaya.lm.text import numbered
 
 
 def stored(texts, size=1000):
-    numberer = Numberer(Shelf())
+    numberer = TextMerger(Scratch())
     for block in batched(texts, size):
         numberer.add(numbered([block]))
-    return numberer.side()
+    return numberer.text()
 
 
 def linked(rows, size=1000):
@@ -46,7 +45,7 @@ def linked(rows, size=1000):
         positions = np.array([link for pair in own for link in pair], np.int16).reshape(-1, 2)
         copies = CopyFinder(bitext.vocabularies, 0)(source(), target())
         places.append(
-            held(
+            in_memory(
                 LinkedPlaces.of(source(), target(), Links(starts_of(list(map(len, own))), positions), copies)
             )
         )
@@ -114,7 +113,7 @@ def test_orientations_see_whole_neighbouring_phrases():
 def test_phrase_scores_follow_the_counts():
     rows = random_rows(0, 200)
     bitext, places, barred = linked(rows, size=30)
-    scorer = scoring.Scorer(bitext, places, barred, 3, Runner(1))
+    scorer = scoring.PhraseScorer(bitext, places, barred, 3, Runner(1))
     table = scorer.table([1] * len(scoring.FEATURES), 1000)
     counts, links = Counter(), Counter()
     for source, target, own in rows:
@@ -153,7 +152,7 @@ def test_blocks_and_parts_change_no_phrase(monkeypatch):
     for block, part in ((1000, dealing.LARGEST_PART), (17, 50), (3, 3000)):
         monkeypatch.setattr(dealing, "SMALLEST_PART", 1)
         monkeypatch.setattr(dealing, "LARGEST_PART", part)
-        table = scoring.Scorer(*linked(random_rows(1, 200), block), 4, Runner(1)).table([1] * 8, 5)
+        table = scoring.PhraseScorer(*linked(random_rows(1, 200), block), 4, Runner(1)).table([1] * 8, 5)
         sizes, entries = table.entries_of(np.arange(len(table.keys)))
         tables.append([array.tobytes() for array in (table.keys, sizes, *entries)])
     assert tables[0] == tables[1] == tables[2]
@@ -170,10 +169,10 @@ def test_a_language_model_counted_in_blocks_is_the_same(monkeypatch, order, prun
 
 def test_only_rare_words_on_both_sides_are_copies():
     bitext = Bitext(stored(["in Ulm 1905", "in Bonn", "in Köln"]), stored(["1905 in Ulm", "in Ulm", "in"]))
-    copies = lazily(CopyFinder(bitext.vocabularies, 3), *bitext.columns)
+    copies = map_lazily(CopyFinder(bitext.vocabularies, 3), *bitext.columns)
     source, target = (
         [side.vocabulary.words[n] for n in side.blocks[0]().words if n][:5]
-        for side in with_symbols(bitext, copies, Shelf())
+        for side in with_symbols(bitext, copies, Scratch())
     )
     assert source == ["in", NAME, NUMBER, "in", "Bonn"]
     assert target == [NUMBER, "in", NAME, "in", "Ulm"]
@@ -184,7 +183,7 @@ def test_only_rare_words_on_both_sides_are_copies():
     [('a ( b " c " ) [ ]', [(7, 8), (1, 6)], set()), ("a 」 b 「 c", [], {1, 3}), ('( " a )', [], {1})],
 )
 def test_marks_are_paired(text, outermost, strays):
-    assert (marks.zones(text.split()), marks.unpaired(text.split())) == (outermost, strays)
+    assert (brackets.zones(text.split()), brackets.unpaired(text.split())) == (outermost, strays)
 
 
 def test_words_that_behave_alike_share_a_class():
@@ -212,7 +211,7 @@ def test_words_that_behave_alike_share_a_class():
 )
 def test_words_are_split_into_known_parts(language, word, parts):
     words = ["", "Garten", "Tisch", "Arbeit", "Schule", "绿茶", "绿", "茶"]
-    splitter = Splitter(Vocabulary(words, np.full(len(words), 5)), language, 1)
+    splitter = CompoundSplitter(Vocabulary(words, np.full(len(words), 5)), language, 1)
     assert [part.word for part in splitter.parts(word)] == parts
 
 
@@ -228,7 +227,7 @@ def test_words_are_split_into_known_parts(language, word, parts):
     ],
 )
 def test_the_dictionary_gives_usable_senses(pair, word, gloss):
-    assert gloss in [" ".join(offer.words) for offer in Glosser(*pair).senses(word)]
+    assert gloss in [" ".join(offer.words) for offer in OovBackoff(*pair).senses(word)]
 
 
 @pytest.mark.parametrize(
@@ -239,7 +238,7 @@ def test_the_dictionary_gives_usable_senses(pair, word, gloss):
     ],
 )
 def test_tuning_counts_what_sacrebleu_counts(language, tokenizer, hypothesis, reference):
-    units = bleu.Units(language, tokenized=False)
+    units = bleu.BleuTokenizer(language, tokenized=False)
     one, other = (
         units.texts(text.split(), np.arange(len(text.split())), starts_of([len(text.split())]))
         for text in (hypothesis, reference)
@@ -254,7 +253,7 @@ def test_tuning_finds_the_feature_that_tells_good_from_bad():
     quality = generator.uniform(size=2000)
     values = np.column_stack([5 * quality, generator.normal(size=2000), -5 * quality]).astype(np.float32)
     statistics = np.column_stack([*[10 * quality] * 4, *[np.full(2000, 10)] * 4]).astype(np.float32)
-    pool, start = risk.Pool(np.arange(0, 2001, 20), values, statistics), np.array([0.0, 1.0, 0.5])
-    good, noise, bad = risk.optimise(pool, 1000.0, start, start, 5.0, np.zeros(3))
+    pool, start = minimum_risk.Pool(np.arange(0, 2001, 20), values, statistics), np.array([0.0, 1.0, 0.5])
+    good, noise, bad = minimum_risk.optimise(pool, 1000.0, start, start, 5.0, np.zeros(3))
     assert good > 1 > noise
     assert bad == 0

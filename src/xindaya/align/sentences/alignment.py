@@ -1,10 +1,10 @@
-"""The result: beads with their texts, to be written or scored."""
+"""The result of sentence alignment: beads with their texts, which can be written as a corpus or scored."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from xindaya.align.sentences.gold import BeadScore, read_beads, score
-from xindaya.align.sentences.lattice import Path
+from xindaya.align.sentences.lattice import BeadPath
 from xindaya.align.sentences.reading import Text
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags
@@ -16,14 +16,14 @@ from xindaya.formats.plain import File, name_of
 
 @dataclass(frozen=True, slots=True)
 class Bead:
-    """Sentences that translate each other. In an omission, one side has none."""
+    """A group of source and target sentences that translate each other. In an omission, one side has none."""
 
     source_indices: tuple[int, ...]
     target_indices: tuple[int, ...]
     source: str
     target: str
     confidence: float
-    """The probability that just these sentences belong together."""
+    """The posterior probability that exactly these sentences belong together."""
 
     def __str__(self) -> str:
         return f"{list(self.source_indices)}:{list(self.target_indices)}"
@@ -31,8 +31,10 @@ class Bead:
 
 @dataclass(frozen=True)
 class SentenceAlignment:
+    """The beads of a document and its translation, and the languages of the two."""
+
     beads: Sequence[Bead]
-    """In reading order. Each sentence is in exactly one."""
+    """The beads in reading order. Each sentence is in exactly one."""
     source: str | None
     target: str | None
     _tags: Tags = field(default=(None, None), repr=False, compare=False)
@@ -52,7 +54,10 @@ class SentenceAlignment:
     def write(
         self, output: File, *, min_confidence: float = 0, omissions: bool = False, overwrite: bool = False
     ) -> int:
-        """As the corpus that the file's name asks for, or as TSV to a binary stream. Gives the count."""
+        """Write the pairs as a corpus, and return how many were written.
+
+        The file's name chooses the format. A binary stream gets TSV.
+        """
         if not 0 <= min_confidence <= 1:
             raise UsageError(f"The least confidence must be from 0 to 1, not {min_confidence}.")
         has_text = any if omissions else all
@@ -69,7 +74,7 @@ class SentenceAlignment:
             return writer.write(pairs, (bead.confidence for bead in kept.values()))
 
     def score(self, gold: File, *, encoding: str | None = None) -> BeadScore:
-        """Against a file of beads such as `[0, 1]:[0]`."""
+        """Compare the beads with a file of reference beads, such as `[0, 1]:[0]`."""
         reference = read_beads(gold, encoding)
         found = {(bead.source_indices, bead.target_indices) for bead in self.beads}
         for side, name in enumerate(("source", "target")):
@@ -77,22 +82,25 @@ class SentenceAlignment:
             if (last := max((index for bead in reference for index in bead[side]), default=-1)) >= size:
                 raise InputError(
                     f"{name_of(gold)} names {name} sentence {last}, but there are only {size:,}. "
-                    "Beads count from 0, source first. If they count lines, give --presplit."
+                    "Beads count from 0, source first. If they count lines, give `presplit=True`."
                 )
         return score([(reference, found)])
 
 
-def beads_of(source: Text, target: Text, path: Path | None) -> list[Bead]:
-    """`path` counts the sentences that are not blank. It is None if one side has none."""
+def beads_of(source: Text, target: Text, path: BeadPath | None) -> list[Bead]:
+    """Turn a path into beads, with an omission for each sentence that it leaves out.
+
+    The path numbers only the sentences that are not blank. It is None if one side has no such sentence.
+    """
     sides = (
-        _Side(source, path and path.source_omitted.tolist()),
-        _Side(target, path and path.target_omitted.tolist()),
+        _Cursor(source, path and path.source_omitted.tolist()),
+        _Cursor(target, path and path.target_omitted.tolist()),
     )
     beads: list[Bead] = []
 
     def omit(source_end: int, target_end: int) -> None:
-        beads.extend(Bead((at,), (), text, "", chance) for at, text, chance in sides[0].left(source_end))
-        beads.extend(Bead((), (at,), "", text, chance) for at, text, chance in sides[1].left(target_end))
+        beads.extend(Bead((at,), (), text, "", chance) for at, text, chance in sides[0].skipped(source_end))
+        beads.extend(Bead((), (at,), "", text, chance) for at, text, chance in sides[1].skipped(target_end))
 
     for (i, below, j, beyond), chance in zip(path.spans.tolist(), path.paired, strict=True) if path else ():
         one, other = sides[0].take(i, below), sides[1].take(j, beyond)
@@ -102,7 +110,9 @@ def beads_of(source: Text, target: Text, path: Path | None) -> list[Bead]:
     return beads
 
 
-class _Side:
+class _Cursor:
+    """A position in one text, which knows the sentences that beads have taken so far."""
+
     def __init__(self, text: Text, omitted: list[float] | None) -> None:
         self._text, self._filled = text, text.filled()
         self._omitted = dict(zip(self._filled, omitted or (), strict=False))
@@ -113,8 +123,8 @@ class _Side:
         self._taken.update(indices := tuple(self._filled[first:end]))
         return indices
 
-    def left(self, end: int) -> Iterator[tuple[int, str, float]]:
-        """The sentences before `end` that are in no bead yet."""
+    def skipped(self, end: int) -> Iterator[tuple[int, str, float]]:
+        """Yield the index, text and confidence of each sentence before `end` that is in no bead yet."""
         for index in range(self._next, end):
             if index not in self._taken:
                 yield index, self._text.sentences[index], _rounded(self._omitted.get(index, 1))

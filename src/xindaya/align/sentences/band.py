@@ -1,4 +1,4 @@
-"""Where to search: near a chain of anchors, which are pairs of sentences that share rare terms."""
+"""The band of cells that is searched, around anchors: pairs of sentences that share rare stems."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,25 +7,25 @@ import numpy as np
 
 from xindaya.align.sentences.lattice import Band, Spans
 from xindaya.align.sentences.seeds import Seeds
-from xindaya.align.sentences.terms import Terms, distinct
+from xindaya.align.sentences.terms import StemmedText, distinct
 from xindaya.compute.arrays import Doubles, Floats, Longs, ranges
+from xindaya.compute.blocks import tracked
 from xindaya.compute.chunks import Runner, split_evenly
 from xindaya.compute.jit import kernel
-from xindaya.core.progress import track
 
 Points = Longs
-"""[point, 2]: a source and a target sentence."""
+"""Cells as [point, 2]: a source sentence and a target sentence."""
 
 _POINTS_FOR_A_SENTENCE = 10
 _LEAST_STRENGTH = 0.1
 _CELLS_FOR_A_SENTENCE, _CELLS_FOR_ANY_TEXT = 20, 1_000_000
-_CELLS_WORTH_NO_SAVING = 100_000
+_SMALL_BAND = 100_000
 _CELLS_AT_ONCE = 1 << 13
 _DOUBTED_ANCHORS, _MARGIN = 3, 2
 
 
-def anchors_of(source: Terms, target: Terms, pairs: Seeds) -> Points:
-    """The heaviest chain of points that never goes back on either side."""
+def anchors_of(source: StemmedText, target: StemmedText, pairs: Seeds) -> Points:
+    """Return the heaviest chain of anchors that never goes back on either side."""
     sizes = [len(side.sentences.starts) - 1 for side in (source, target)]
     rows, columns = (
         distinct(side, np.arange(size, dtype=np.int32), np.arange(1, size + 1, dtype=np.int32))[1]
@@ -34,7 +34,7 @@ def anchors_of(source: Terms, target: Terms, pairs: Seeds) -> Points:
     is_strong = pairs.strengths >= _LEAST_STRENGTH
     sources, targets = pairs.sources[is_strong], pairs.targets[is_strong]
     heights, widths = np.diff(rows.starts)[sources], np.diff(columns.starts)[targets]
-    # Of a pair's points, the share that can be right.
+    # The share of a pair of stems' points that can be right.
     chances = pairs.strengths[is_strong] / np.maximum(heights, widths)
     order = np.argsort(-chances, kind="stable")
     chosen = order[np.cumsum((heights * widths)[order]) <= _POINTS_FOR_A_SENTENCE * sum(sizes)]
@@ -51,7 +51,10 @@ def anchors_of(source: Terms, target: Terms, pairs: Seeds) -> Points:
 
 @kernel
 def _heaviest_chain(columns: Longs, weights: Doubles, width: int) -> Longs:
-    """Of points whose columns rise. A Fenwick tree holds the best chain's last point before each column."""
+    """Return the indices of the heaviest subsequence of points whose columns rise.
+
+    A Fenwick tree holds the last point of the best chain before each column.
+    """
     totals, previous = np.zeros(len(columns) + 1), np.zeros(len(columns) + 1, np.int64)
     tree, last = np.zeros(width + 1, np.int64), 0
     for point in range(1, len(columns) + 1):
@@ -74,18 +77,21 @@ def _heaviest_chain(columns: Longs, weights: Doubles, width: int) -> Longs:
 
 
 def band_around(anchors: Points, height: int, width: int) -> Band:
-    """All that lies between each anchor and the next few: more if that is cheap, its middle if it is dear."""
+    """Return the cells between each anchor and the next few.
+
+    A band that is small anyway trusts fewer anchors, and one that is too large keeps only its middle.
+    """
     rows = np.arange(height + 1)
     i, j = np.concatenate([[[-1, 0]], anchors, [[height + 1, width]]]).T
 
     def band_of(doubted: int, radius: int) -> Band:
         firsts = j[np.maximum(np.searchsorted(i, rows - _MARGIN) - doubted, 0)] - _MARGIN
         lasts = j[np.minimum(np.searchsorted(i, rows + _MARGIN) + doubted - 1, len(i) - 1)] + _MARGIN
-        below, above = (np.interp(rows + step, i, j).astype(np.int64) + step for step in (-radius, radius))
-        return Band.of(np.maximum(firsts, below).clip(0, width), np.minimum(lasts, above).clip(0, width) + 1)
+        lower, upper = (np.interp(rows + step, i, j).astype(np.int64) + step for step in (-radius, radius))
+        return Band.of(np.maximum(firsts, lower).clip(0, width), np.minimum(lasts, upper).clip(0, width) + 1)
 
     doubted, radius = _DOUBTED_ANCHORS, max(height, width) + 1
-    while doubted < len(i) and band_of(2 * doubted, radius).starts[-1] <= _CELLS_WORTH_NO_SAVING:
+    while doubted < len(i) and band_of(2 * doubted, radius).starts[-1] <= _SMALL_BAND:
         doubted *= 2
     most_cells = _CELLS_FOR_ANY_TEXT + _CELLS_FOR_A_SENTENCE * (height + width)
     while (band := band_of(doubted, radius)).starts[-1] > most_cells and radius > _MARGIN:
@@ -94,32 +100,26 @@ def band_around(anchors: Points, height: int, width: int) -> Band:
 
 
 class Shapes(NamedTuple):
-    """Which beads are candidates."""
+    """The limits on which beads are candidates."""
 
-    sizes: Longs
-    """[shape, 2]: the numbers of source and target sentences."""
-    sources: Doubles
+    sizes: Longs  # [shape, 2]: the numbers of source and of target sentences
+    sources: Doubles  # [sentence + 1]: the total length before each sentence
     targets: Doubles
-    """The sum of the lengths before each sentence."""
-    stretch: float
-    """Beyond 1-1, no side is more than this many times as long as the other."""
+    stretch: float  # In any bead but 1-1, no side is more than this many times as long as the other.
 
 
 def scored_beads(
     band: Band, shapes: Shapes, score: Callable[[Spans], Doubles], least: float, runner: Runner
 ) -> tuple[Spans, Floats]:
-    """The candidates that start and end in the band, and score more than `least`."""
+    """Return the candidates that start and end in the band and score more than `least`, with scores."""
 
     def in_rows(rows: tuple[int, int]) -> tuple[Spans, Floats]:
         spans = _beads_within(band, shapes, *rows)
         is_kept = (scores := score(spans)) > least
         return spans[is_kept], scores[is_kept].astype(np.float32)
 
-    chunks, found = split_evenly(band.starts, _CELLS_AT_ONCE, _CELLS_AT_ONCE), []
-    with track("Aligning", len(chunks), "parts") as advance:
-        for part in runner.map(in_rows, chunks):
-            found.append(part)
-            advance(1)
+    chunks = split_evenly(band.starts, _CELLS_AT_ONCE, _CELLS_AT_ONCE)
+    found = tracked("Aligning", len(chunks), "parts", runner.map(in_rows, chunks))
     spans, scores = map(np.concatenate, zip(*found, strict=True))
     return spans, scores
 
@@ -131,11 +131,11 @@ def _beads_within(band: Band, shapes: Shapes, first: int, end: int) -> Spans:
     for i in range(first, end):
         for j in range(band.firsts[i], band.ends[i]):
             for shape in range(len(sizes)):
-                below, beyond = i + sizes[shape, 0], j + sizes[shape, 1]
-                if below < len(band.firsts) and band.firsts[below] <= beyond < band.ends[below]:
-                    one, other = sources[below] - sources[i], targets[beyond] - targets[j]
-                    if below + beyond == i + j + 2 or max(one, other) <= stretch * min(one, other):
-                        spans[count, 0], spans[count, 1] = i, below
-                        spans[count, 2], spans[count, 3] = j, beyond
+                i_end, j_end = i + sizes[shape, 0], j + sizes[shape, 1]
+                if i_end < len(band.firsts) and band.firsts[i_end] <= j_end < band.ends[i_end]:
+                    one, other = sources[i_end] - sources[i], targets[j_end] - targets[j]
+                    if i_end + j_end == i + j + 2 or max(one, other) <= stretch * min(one, other):
+                        spans[count, 0], spans[count, 1] = i, i_end
+                        spans[count, 2], spans[count, 3] = j, j_end
                         count += 1
     return spans[:count]

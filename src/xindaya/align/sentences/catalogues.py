@@ -9,7 +9,7 @@ from xindaya.align.sentences.keys import Name
 from xindaya.align.sentences.reading import Text
 
 Forms = dict[str | None, dict[int, list[int]]]
-"""For each plural form of a message, the sentences of each of its parts."""
+"""The sentences of one message, by plural form and then by part."""
 Messages = dict[Name, Forms]
 
 _HAVE_LISTS = {"json", "android"}
@@ -41,7 +41,7 @@ def beads_by_key(one: Text, other: Text, by_content: Callable[[Text, Text], list
 
 
 def with_omissions(beads: Sequence[Bead], one: Text, other: Text) -> list[Bead]:
-    """Give each sentence that is in no bead one of its own. Those of the target come last."""
+    """Add an omission for each sentence that is in no bead, and sort. The target's come last."""
     sources = {at for bead in beads for at in bead.source_indices}
     targets = {at for bead in beads for at in bead.target_indices}
     complete = [
@@ -148,7 +148,7 @@ def _paired_forms(source: Forms, target: Forms) -> list[tuple[str | None, str | 
 
 
 def _paired_parts(source: list[list[int]], target: list[list[int]]) -> list[tuple[list[int], list[int]]]:
-    """Pair the sides of `one|many`. Whatever their number, the first is for one and the last is general."""
+    """Pair the parts of `one|many`. However many there are, the first is singular and the last general."""
     if len(source) == len(target):
         return list(zip(source, target, strict=True))
     ends = (0, -1) if min(len(source), len(target)) > 1 else (-1,)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from xindaya.core.errors import InputError
 from xindaya.formats.plain import File, name_of, parted_at_cr, read_lines
 
-Numbers = tuple[tuple[int, ...], tuple[int, ...]]
-"""Those of a bead's source sentences and of its target sentences."""
+BeadIndices = tuple[tuple[int, ...], tuple[int, ...]]
+"""A bead as the indices of its source sentences and of its target sentences."""
 
 _SIDE = r"\[((?:\d{1,9}(?:,\d{1,9})*+)?)\]"
 # Vecalign adds a cost.
@@ -18,7 +18,7 @@ _REMEDY = "Give one on each line, such as [0, 1]:[0]."
 
 @dataclass(frozen=True, kw_only=True)
 class BeadScore:
-    """From 0 to 1. Only an exact match counts, and recall leaves omissions out."""
+    """Precision, recall and F1, from 0 to 1. Only an exact bead counts, and recall leaves omissions out."""
 
     precision: float
     recall: float
@@ -28,7 +28,8 @@ class BeadScore:
         return f"Precision {self.precision:.3f}, recall {self.recall:.3f}, F1 {self.f1:.3f}"
 
 
-def read_beads(file: File, encoding: str | None = None) -> set[Numbers]:
+def read_beads(file: File, encoding: str | None = None) -> set[BeadIndices]:
+    """Read a file with one bead on each line, such as `[0, 1]:[0]`."""
     beads = set()
     for number, line in enumerate(parted_at_cr(read_lines(file, encoding)), 1):
         if bead := _BEAD.fullmatch("".join(line.split())):
@@ -41,13 +42,12 @@ def read_beads(file: File, encoding: str | None = None) -> set[Numbers]:
     return beads
 
 
-def score(documents: Iterable[tuple[set[Numbers], set[Numbers]]]) -> BeadScore:
-    """Over the gold beads and the found beads of each document, with all their counts added."""
+def score(documents: Iterable[tuple[set[BeadIndices], set[BeadIndices]]]) -> BeadScore:
+    """Score the (gold, found) beads of some documents, with the counts of all of them added."""
     found = right = pairs = right_pairs = 0
     for gold, beads in documents:
         found, right = found + len(beads), right + len(beads & gold)
         pairs, right_pairs = pairs + sum(map(all, gold)), right_pairs + sum(map(all, beads & gold))
     precision, recall = right / max(found, 1), right_pairs / max(pairs, 1)
-    return BeadScore(
-        precision=precision, recall=recall, f1=2 * precision * recall / (precision + recall or 1)
-    )
+    f1 = 2 * precision * recall / (precision + recall or 1)
+    return BeadScore(precision=precision, recall=recall, f1=f1)

@@ -1,4 +1,4 @@
-"""What tells the messages of a catalogue apart, in the same way in every language."""
+"""The keys that identify a catalogue's messages in the same way in every language."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,20 +13,20 @@ Name = tuple[str, ...]
 _ID_FIELDS = ("id", "key")
 
 
-class Key(NamedTuple):
+class MessageKey(NamedTuple):
     """Where a text stands in a catalogue."""
 
     name: Name
-    """Empty for a message that must not be paired, such as a fuzzy one."""
+    """The message's path. It is empty for one that must not be paired, such as a fuzzy one."""
     form: str | None
-    """Its plural category, where the format has a message for each."""
+    """The plural category, where the format has a message for each."""
     message: int
     """The message's number in the file."""
     part: int
-    """Its side of a `|`."""
+    """The index of this text among the parts that `|` separates."""
 
 
-def keyed_paragraphs(catalogue: Catalogue) -> Iterator[tuple[Key, Segment]]:
+def keyed_paragraphs(catalogue: Catalogue) -> Iterator[tuple[MessageKey, Segment]]:
     """Yield each text of a catalogue after its key."""
     ids = _record_ids(catalogue.messages)
     for number, message in enumerate(catalogue.messages):
@@ -37,7 +37,7 @@ def keyed_paragraphs(catalogue: Catalogue) -> Iterator[tuple[Key, Segment]]:
         if form is None and isinstance(catalogue, Json):
             name, form = _without_lone_form(name)
         for part, fragment in enumerate(message.fragments):
-            yield Key(name, form, number, part), fragment.segment
+            yield MessageKey(name, form, number, part), fragment.segment
 
 
 def _without_lone_form(name: Name) -> tuple[Name, str | None]:

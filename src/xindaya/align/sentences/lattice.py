@@ -1,4 +1,4 @@
-"""The best sequence of beads among some candidates, and each candidate's posterior probability.
+"""The search: the best sequence of beads among some candidates, and each one's posterior probability.
 
 A cell (i, j) is the point after i source and j target sentences. A path goes from the first cell to the last
 by candidates, which have sentences on both sides, and by gaps, in which sentences are omitted. There are two
@@ -14,7 +14,7 @@ from xindaya.compute.arrays import Doubles, Floats, Ints, Longs, starts_of
 from xindaya.compute.jit import inlined, kernel
 
 Spans = Ints
-"""[bead, 4]: the first and the end of its source sentences, then of its target sentences."""
+"""Beads as [bead, 4]: the first and the end of the source sentences, then of the target sentences."""
 
 # What a path did last: a pair, or an omission in a gap of some kind, which is added to the state.
 _PAIRED, _SOURCE, _TARGET = 0, 1, 3
@@ -31,34 +31,37 @@ class Band(NamedTuple):
 
     @classmethod
     def of(cls, firsts: Longs, ends: Longs) -> "Band":
+        """Build a band from the bounds of each row, and number its cells."""
         return cls(firsts, ends, starts_of(ends - firsts))
 
 
 class Omissions(NamedTuple):
-    """For each kind of gap, the score of omitting each sentence, and of opening the gap."""
+    """The scores of leaving sentences out, for each kind of gap."""
 
-    source: Doubles
+    source: Doubles  # [kind, sentence]
     target: Doubles
-    openings: Doubles
+    openings: Doubles  # [kind]
 
 
-class Lattice(NamedTuple):
+class BeadLattice(NamedTuple):
+    """The candidate beads in a band, with their scores. They are sorted by the cells at which they start."""
+
     band: Band
     spans: Spans
-    """In the order of the cells at which they start."""
     scores: Floats
     omissions: Omissions
 
 
 class Posteriors(NamedTuple):
-    paired: Doubles
-    source_omitted: Doubles
+    """The posterior probability of each candidate, and of each sentence's omission."""
+
+    paired: Doubles  # [bead]
+    source_omitted: Doubles  # [kind of gap, sentence]
     target_omitted: Doubles
-    """[kind, sentence]."""
 
 
-class Path(NamedTuple):
-    """The best pairs, with the posterior of each, and of each sentence's omission."""
+class BeadPath(NamedTuple):
+    """The beads of the best path, with the posterior of each, and of each sentence's omission."""
 
     spans: Spans
     paired: Doubles
@@ -66,14 +69,16 @@ class Path(NamedTuple):
     target_omitted: Doubles
 
 
-def posteriors(lattice: Lattice) -> Posteriors:
+def posteriors(lattice: BeadLattice) -> Posteriors:
+    """Compute the posteriors by the forward-backward algorithm."""
     return Posteriors(*_backward(lattice, _forward(lattice, False)))
 
 
-def best_path(lattice: Lattice) -> Path:
+def best_path(lattice: BeadLattice) -> BeadPath:
+    """Find the best sequence of beads by the Viterbi algorithm, with their posteriors."""
     chosen = _trace(lattice, _forward(lattice, True))
-    paired, source_omitted, target_omitted = posteriors(lattice)
-    return Path(lattice.spans[chosen], paired[chosen], source_omitted.sum(axis=0), target_omitted.sum(axis=0))
+    paired, source, target = posteriors(lattice)
+    return BeadPath(lattice.spans[chosen], paired[chosen], source.sum(axis=0), target.sum(axis=0))
 
 
 @inlined
@@ -83,6 +88,7 @@ def _cell(band: Band, row: int, column: int) -> int:
 
 @inlined
 def _plus(one: float, other: float, is_max: bool) -> float:
+    """Return the log of the sum of two exponentials or, for the Viterbi search, the larger."""
     high, low = max(one, other), min(one, other)
     return high + np.log1p(np.exp(low - high)) if not is_max and low > high + _NEGLIGIBLE else high
 
@@ -97,18 +103,18 @@ def _total(alpha: Doubles, cell: int, is_max: bool) -> float:
 
 @inlined
 def _entries(alpha: Doubles, cell: int, kind: int, opening: float, is_max: bool) -> tuple[float, float]:
-    """The score of the paths to a cell that may go on to omit a source sentence, and a target one."""
+    """Return the score of the paths to a cell that may go on to omit a source sentence, and a target one."""
     source = _plus(alpha[cell, _PAIRED] + opening, alpha[cell, _SOURCE + kind], is_max)
     return source, _plus(source, alpha[cell, _TARGET + kind], is_max)
 
 
 @kernel
-def _forward(lattice: Lattice, is_max: bool) -> Doubles:
-    """[cell, state]: the score of all paths to it, or of the best."""
+def _forward(lattice: BeadLattice, is_max: bool) -> Doubles:
+    """Return alpha[cell, state]: the score of all paths to it, or with `is_max` of the best."""
     band, spans, scores, omissions = lattice
     alpha = np.full((band.starts[-1], _STATES), -np.inf)
     alpha[0, _PAIRED] = 0.0
-    edge = 0
+    bead = 0
     for i in range(len(band.firsts)):
         for j in range(band.firsts[i], band.ends[i]):
             cell = _cell(band, i, j)
@@ -119,32 +125,29 @@ def _forward(lattice: Lattice, is_max: bool) -> Doubles:
                 if j + 1 < band.ends[i]:
                     alpha[cell + 1, _TARGET + kind] = target + omissions.target[kind, j]
             total = _total(alpha, cell, is_max)
-            while edge < len(spans) and spans[edge, 0] == i and spans[edge, 2] == j:
-                end = _cell(band, spans[edge, 1], spans[edge, 3])
-                alpha[end, _PAIRED] = _plus(alpha[end, _PAIRED], total + scores[edge], is_max)
-                edge += 1
+            while bead < len(spans) and spans[bead, 0] == i and spans[bead, 2] == j:
+                end = _cell(band, spans[bead, 1], spans[bead, 3])
+                alpha[end, _PAIRED] = _plus(alpha[end, _PAIRED], total + scores[bead], is_max)
+                bead += 1
     return alpha
 
 
 @kernel
-def _backward(lattice: Lattice, alpha: Doubles) -> tuple[Doubles, Doubles, Doubles]:
-    """Each cell's forward scores give way to its backward ones, which halves the memory."""
+def _backward(lattice: BeadLattice, alpha: Doubles) -> tuple[Doubles, Doubles, Doubles]:
+    """Return the posteriors. Each cell's alpha is overwritten by its beta, which halves the memory."""
     band, spans, scores, omissions = lattice
-    beta, last, edge = alpha, len(alpha) - 1, len(spans) - 1
+    beta, last, bead = alpha, len(alpha) - 1, len(spans) - 1
     whole = _total(alpha, last, False)
-    pairs, sources, targets = (
-        np.zeros(len(spans)),
-        np.zeros_like(omissions.source),
-        np.zeros_like(omissions.target),
-    )
+    pairs = np.zeros(len(spans))
+    sources, targets = np.zeros_like(omissions.source), np.zeros_like(omissions.target)
     for i in range(len(band.firsts) - 1, -1, -1):
         for j in range(band.ends[i] - 1, band.firsts[i] - 1, -1):
             cell = _cell(band, i, j)
             total, by_pair = _total(alpha, cell, False), 0.0 if cell == last else -np.inf
-            while edge >= 0 and spans[edge, 0] == i and spans[edge, 2] == j:
-                after = scores[edge] + beta[_cell(band, spans[edge, 1], spans[edge, 3]), _PAIRED]
-                pairs[edge] = _probability(total + after - whole)
-                by_pair, edge = _plus(by_pair, after, False), edge - 1
+            while bead >= 0 and spans[bead, 0] == i and spans[bead, 2] == j:
+                after = scores[bead] + beta[_cell(band, spans[bead, 1], spans[bead, 3]), _PAIRED]
+                pairs[bead] = _probability(total + after - whole)
+                by_pair, bead = _plus(by_pair, after, False), bead - 1
             by_any = by_pair
             for kind in range(_KINDS):
                 source, target = _entries(alpha, cell, kind, omissions.openings[kind], False)
@@ -169,26 +172,27 @@ def _probability(logarithm: float) -> float:
 
 
 @kernel
-def _trace(lattice: Lattice, best: Doubles) -> Longs:
-    """Each step back repeats a sum that was made going forward, so the two are equal to the last bit."""
+def _trace(lattice: BeadLattice, best: Doubles) -> Longs:
+    """Return the beads of the best path, from the Viterbi scores.
+
+    No back pointers are kept: each step back repeats a sum that was made going forward, so the two are equal
+    to the last bit.
+    """
     band, spans, scores, omissions = lattice
     i, j = len(band.firsts) - 1, band.ends[-1] - 1
-    path, count, edge = np.empty(min(i, j), np.int64), 0, len(spans) - 1
+    path, count, bead = np.empty(min(i, j), np.int64), 0, len(spans) - 1
     state = best[-1].argmax()
     while i or j:
         if state == _PAIRED:
             reached = best[_cell(band, i, j), _PAIRED]
             while True:
-                start = _cell(band, spans[edge, 0], spans[edge, 2])
-                if (
-                    spans[edge, 1] == i
-                    and spans[edge, 3] == j
-                    and best[start].max() + scores[edge] == reached
-                ):
+                start = _cell(band, spans[bead, 0], spans[bead, 2])
+                ends_here = spans[bead, 1] == i and spans[bead, 3] == j
+                if ends_here and best[start].max() + scores[bead] == reached:
                     break
-                edge -= 1
-            path[count], count = edge, count + 1
-            i, j, state = int(spans[edge, 0]), int(spans[edge, 2]), best[start].argmax()
+                bead -= 1
+            path[count], count = bead, count + 1
+            i, j, state = int(spans[bead, 0]), int(spans[bead, 2]), best[start].argmax()
         else:
             kind = (state - _SOURCE) % _KINDS
             i, j = (i - 1, j) if state < _TARGET else (i, j - 1)

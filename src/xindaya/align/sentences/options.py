@@ -1,4 +1,4 @@
-"""The choices that a user makes, apart from anything that is slow to import."""
+"""The methods of sentence alignment. Nothing heavy is imported, so that `--help` can list them."""
 
 from typing import Literal
 

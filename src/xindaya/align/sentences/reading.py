@@ -1,4 +1,4 @@
-"""A file or a list to sentences, with the ends of their paragraphs."""
+"""Read a file or a list into sentences, with the ends of their paragraphs and any catalogue's keys."""
 
 import io
 import os
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple, cast
 
-from xindaya.align.sentences.keys import Key, keyed_paragraphs
+from xindaya.align.sentences.keys import MessageKey, keyed_paragraphs
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import describe, is_unspaced
 from xindaya.core.progress import log, track
@@ -27,24 +27,27 @@ MOST_SENTENCES = 1_000_000
 
 
 class Text(NamedTuple):
+    """One side of an alignment: its sentences, and which of them end a paragraph."""
+
     sentences: list[str]
     ends_paragraph: list[bool]
     language: str | None
     format: str = TEXT
-    keys: Sequence[Key] = ()
-    """In a catalogue, the key of each sentence."""
+    keys: Sequence[MessageKey] = ()
+    """The key of each sentence, if the text is a catalogue."""
 
     def filled(self) -> list[int]:
-        """The sentences that are not blank."""
+        """Return the indices of the sentences that are not blank."""
         return [index for index, sentence in enumerate(self.sentences) if sentence.strip()]
 
     def without_blanks(self) -> "Text":
+        """Return the text without its blank sentences."""
         return self.selected(self.filled())
 
     def selected(self, indices: Sequence[int]) -> "Text":
-        return Text(
-            [self.sentences[at] for at in indices], [self.ends_paragraph[at] for at in indices], self.language
-        )
+        """Return a text of only the sentences at these indices."""
+        sentences, ends = [self.sentences[at] for at in indices], [self.ends_paragraph[at] for at in indices]
+        return Text(sentences, ends, self.language)
 
     def joined(self, indices: Sequence[int]) -> str:
         """Join some sentences. Chinese and Japanese need no space after their own punctuation."""
@@ -56,14 +59,17 @@ class Text(NamedTuple):
 
 
 class _Paragraphs(NamedTuple):
+    """The paragraphs of a file, before they are split into sentences."""
+
     segments: Sequence[Segment]
     language: str | None = None
-    """Where the file names it."""
+    """The language, if the file names it."""
     format: str = TEXT
-    keys: Sequence[Key] = ()
+    keys: Sequence[MessageKey] = ()
 
 
 def read_text(given: TextSource, language: str | None, presplit: bool, encoding: str | None) -> Text:
+    """Read one side and split it into sentences. A language that is not given is detected."""
     if isinstance(given, str | os.PathLike | io.IOBase):
         file = standard_input() if str(given) == "-" else cast(File, given)
         name, paragraphs = name_of(file), _read(file, presplit, encoding, language)
@@ -77,9 +83,8 @@ def read_text(given: TextSource, language: str | None, presplit: bool, encoding:
             log.info("%s is read as %s.", name, describe(language))
     # Only the script is sure enough to contradict the user.
     elif is_unspaced(language) and (found := _detected(lines)) and not is_unspaced(found):
-        log.warning(
-            "%s looks like %s, not %s. Check --from and --to.", name, describe(found), describe(language)
-        )
+        message = "%s looks like %s, not %s. Check `source=` and `target=`."
+        log.warning(message, name, describe(found), describe(language))
     if presplit:
         text = _by_line(lines, language)._replace(format=paragraphs.format, keys=paragraphs.keys)
     else:
@@ -123,7 +128,7 @@ def _by_line(lines: list[str], language: str | None) -> Text:
 
 def _split(paragraphs: _Paragraphs, language: str | None) -> Text:
     """Split as for translation, so that the pairs will match in a memory."""
-    keys: list[Key] = []
+    keys: list[MessageKey] = []
     text = Text([], [], language, paragraphs.format, keys)
     with track("Finding sentences", len(paragraphs.segments), "paragraphs") as advance:
         for number, paragraph in enumerate(paragraphs.segments):

@@ -1,4 +1,4 @@
-"""Pairs of terms that may translate each other, as known before any sentence is aligned."""
+"""The seed lexicon: the pairs of stems that may translate each other, before any sentence is aligned."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from anyascii import anyascii
 
-from xindaya.align.sentences.terms import Terms, stem
-from xindaya.align.words.best.affinity import HAN, glosses
+from xindaya.align.sentences.terms import StemmedText, stem
+from xindaya.align.words.joint.lexical_prior import HAN, glosses
 from xindaya.compute.arrays import Doubles, Longs
 from xindaya.text import cedict
 
@@ -19,13 +19,15 @@ _STRENGTH_OF_A_SHORT_WORD, _SHORT = 0.3, 3
 
 
 class Seeds(NamedTuple):
+    """Pairs of a source stem and a target stem, each with a strength from 0 to 1."""
+
     sources: Longs
     targets: Longs
     strengths: Doubles
-    """From 0 to 1."""
 
 
-def seeds_of(source: Terms, target: Terms) -> Seeds:
+def seeds_of(source: StemmedText, target: StemmedText) -> Seeds:
+    """Pair the stems that are spelt alike and, for Chinese and English, those that CC-CEDICT relates."""
     found = [*_alike(source, target)]
     if target.language == "en":
         found += _from_chinese(source, target)
@@ -38,8 +40,8 @@ def seeds_of(source: Terms, target: Terms) -> Seeds:
     return Seeds(sources, targets, np.array(list(strongest.values())))
 
 
-def _alike(source: Terms, target: Terms) -> _Found:
-    """Numbers, marks, names and cognates. Short words are often alike by chance."""
+def _alike(source: StemmedText, target: StemmedText) -> _Found:
+    """Yield the stems that both texts have: numbers, marks, names and cognates. Short ones count for less."""
     numbers = {term: number for number, term in enumerate(target.spellings)}
     for number, term in enumerate(source.spellings):
         if term in numbers:
@@ -47,8 +49,8 @@ def _alike(source: Terms, target: Terms) -> _Found:
             yield number, numbers[term], _STRENGTH_OF_A_SHORT_WORD if is_short else 1.0
 
 
-def _from_chinese(chinese: Terms, english: Terms) -> _Found:
-    """By CC-CEDICT, and by pinyin for names. A word's parts count for less than the whole."""
+def _from_chinese(chinese: StemmedText, english: StemmedText) -> _Found:
+    """Yield pairs by CC-CEDICT, and by pinyin for names. A word's parts count for less than the whole."""
     numbers = {term: number for number, term in enumerate(english.spellings)}
     words = {term: number for number, term in enumerate(chinese.spellings) if HAN.search(term)}
     syllables = {anyascii(character).lower() for word in words for character in word}
@@ -78,7 +80,10 @@ def _from_chinese(chinese: Terms, english: Terms) -> _Found:
 
 
 def gloss_words(headword: str, follow: bool = True) -> Iterator[tuple[str, float]]:
-    """A word of a long gloss counts for less."""
+    """Yield each English word in a Chinese word's glosses, with a weight that is less in a long gloss.
+
+    With `follow`, a gloss that points to another headword adds that one's words too.
+    """
     for _, senses in cedict.readings_of(headword):
         for gloss in glosses(senses):
             yield from ((word, len(gloss) ** -0.5) for word in gloss)

@@ -1,4 +1,4 @@
-"""A text's words, reduced to numbered terms that recur more often than the words do."""
+"""The stemmed vocabulary of a text. Stems recur more often than words do, so a short text teaches more."""
 
 import re
 from array import array
@@ -8,10 +8,10 @@ import numpy as np
 from anyascii import anyascii
 
 from xindaya.align.sentences.reading import Text
-from xindaya.align.words.best.affinity import HAN
+from xindaya.align.words.joint.lexical_prior import HAN
 from xindaya.compute.arrays import Ints, Longs, ranges, starts_of
+from xindaya.compute.blocks import tracked
 from xindaya.core.languages import base
-from xindaya.core.progress import track
 from xindaya.text.chinese import converter
 from xindaya.text.tokens import Tokenizer
 
@@ -24,23 +24,28 @@ _NUMBER = re.compile(r"\d[\d.,' ]*")
 
 
 class Runs(NamedTuple):
-    """Runs of numbers, end to end."""
+    """Lists of numbers, end to end: list n is `items[starts[n] : starts[n + 1]]`."""
 
     items: Ints
     starts: Longs
 
 
-class Terms(NamedTuple):
+class StemmedText(NamedTuple):
+    """A text as numbered stems, with the spelling and the count of each."""
+
     spellings: list[str]
     sentences: Runs
     counts: Longs
     names: dict[str, int]
-    """The term of each capitalised word, which is in small letters here."""
+    """The stem of each capitalised word, by that word in lower case."""
     language: str
 
 
 def stem(word: str, language: str) -> str:
-    """In small ASCII letters, so that names match across scripts and accents. Chinese is made Simplified."""
+    """Reduce a word to a few lower-case ASCII letters, so that names match across scripts and accents.
+
+    A Chinese word is only made Simplified, and a number keeps only its digits.
+    """
     if HAN.search(word):
         return converter("t2s")(word)
     plain = anyascii(word).lower()
@@ -53,31 +58,28 @@ def stem(word: str, language: str) -> str:
     return _DOUBLED.sub(r"\1", plain)[:_STEM_LETTERS]
 
 
-def terms_of(text: Text) -> Terms:
-    sentences, language = text.sentences, text.language
+def stem_text(text: Text) -> StemmedText:
+    """Tokenise and stem a text, and number its stems in order of first appearance."""
+    language, tokenizer = base(text.language or ""), Tokenizer(text.language)
     numbers: dict[str, int] = {}
 
     class Known(dict[str, int]):
         def __missing__(self, word: str) -> int:
-            self[word] = numbers.setdefault(stem(word, base(language or "")), len(numbers))
+            self[word] = numbers.setdefault(stem(word, language), len(numbers))
             return self[word]
 
-    known, tokenizer, items, lengths = Known(), Tokenizer(language), array("i"), []
-    with track("Reading words", len(sentences), "sentences") as advance:
-        for sentence in sentences:
-            words = tokenizer.words(sentence)[:_MOST_TERMS]
-            items.extend(map(known.__getitem__, words))
-            lengths.append(len(words))
-            advance(1)
+    known, items, lengths = Known(), array("i"), []
+    for sentence in tracked("Reading words", len(text.sentences), "sentences", text.sentences):
+        words = tokenizer.words(sentence)[:_MOST_TERMS]
+        items.extend(map(known.__getitem__, words))
+        lengths.append(len(words))
     runs = Runs(np.array(items, np.int32), starts_of(lengths))
     names = {anyascii(word).lower(): term for word, term in known.items() if word[0].isupper()}
-    return Terms(
-        list(numbers), runs, np.bincount(runs.items, minlength=len(numbers)), names, base(language or "")
-    )
+    return StemmedText(list(numbers), runs, np.bincount(runs.items, minlength=len(numbers)), names, language)
 
 
-def distinct(terms: Terms, firsts: Ints, ends: Ints) -> tuple[Runs, Runs]:
-    """The different terms in each of some spans of sentences, and the spans that each term is in."""
+def distinct(terms: StemmedText, firsts: Ints, ends: Ints) -> tuple[Runs, Runs]:
+    """Return the distinct stems in each of some spans of sentences, and the spans that each stem is in."""
     items, starts = terms.sentences
     lengths, width = starts[ends] - starts[firsts], max(len(terms.counts), 1)
     keys = np.repeat(np.arange(len(firsts)) * width, lengths) + items[ranges(starts[firsts], lengths)]

@@ -13,19 +13,22 @@ _BETWEEN_LINKS = re.compile(r'[\s,;"]+')
 
 
 class GoldPair(NamedTuple):
+    """The reference links of one pair: the sure ones, and the possible ones, which include the sure."""
+
     sure: set[tuple[int, int]]
     possible: set[tuple[int, int]]
-    """The sure links too."""
 
 
 class Gold(NamedTuple):
+    """The reference links of a corpus's first pairs, and the name of their file, for messages."""
+
     name: str
     pairs: list[GoldPair]
 
 
 @dataclass(frozen=True, kw_only=True)
 class AlignmentScore:
-    """Percentages, over the first `pairs` pairs."""
+    """Precision, recall and alignment error rate, in percent, over a corpus's first `pairs` pairs."""
 
     precision: float
     recall: float
@@ -33,6 +36,7 @@ class AlignmentScore:
     pairs: int
 
     def to_dict(self) -> dict[str, float]:
+        """Return the four figures by name."""
         return asdict(self)
 
     def __str__(self) -> str:
@@ -40,7 +44,7 @@ class AlignmentScore:
 
 
 def read_gold(file: File, encoding: str | None = None) -> Gold:
-    """Blank lines at the end are dropped. Any other is a pair with no links."""
+    """Read reference links, one pair to a line. A blank line is a pair with none, unless it ends the file."""
     name, pairs = name_of(file), []
     for number, line in enumerate(read_lines(file, encoding), 1):
         pair = GoldPair(set(), set())
@@ -61,7 +65,7 @@ def read_gold(file: File, encoding: str | None = None) -> Gold:
 
 
 def check_fit(gold: Gold, size: int, lengths: Iterable[tuple[int, int]]) -> None:
-    """Against a corpus of `size` pairs, with these numbers of words."""
+    """Raise InputError unless the links fit a corpus of `size` pairs with these numbers of words."""
     if len(gold.pairs) > size:
         raise InputError(
             f"{gold.name} has {len(gold.pairs):,} lines, and the corpus only {size:,} pairs. "
@@ -69,16 +73,16 @@ def check_fit(gold: Gold, size: int, lengths: Iterable[tuple[int, int]]) -> None
         )
     for number, (pair, (source, target)) in enumerate(zip(gold.pairs, lengths, strict=False), 1):
         if outside := [(i, j) for i, j in pair.possible if i >= source or j >= target]:
+            i, j = min(outside)
             raise InputError(
-                "{}, line {}: the link {}-{} is outside a pair of {} and {} words. ".format(
-                    gold.name, number, *min(outside), source, target
-                )
-                + "Links count from 0, source first, and the gold pairs must come first in the corpus. "
-                "If they count words between spaces, give --tokenized."
+                f"{gold.name}, line {number}: the link {i}-{j} is outside a pair of {source} and {target} "
+                "words. Links count from 0, source first, and the gold pairs must come first in the corpus. "
+                "If they count words between spaces, give `tokenized=True`."
             )
 
 
 def score(gold: Gold, links: Iterable[Sequence[tuple[int, int]]]) -> AlignmentScore:
+    """Compare each pair's links with its reference links, summing the counts over all pairs."""
     found = sure = found_sure = found_possible = 0
     for pair, guesses in zip(gold.pairs, links, strict=False):
         found, sure = found + len(guesses), sure + len(pair.sure)

@@ -1,9 +1,7 @@
-"""A corpus as shards: deal its pairs out by length, run a function on each shard, and put the links in order.
+"""A corpus indexed for EM: sort its pairs into shards by length, work on each, and restore their order.
 
 Pairs are sorted within sections of the corpus, so a shard draws on a bounded number of blocks.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -12,45 +10,48 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.align.words.bitext import Bitext
-from xindaya.align.words.links import Decoded, Links
-from xindaya.align.words.meetings import find_pairs
-from xindaya.align.words.shards import Shard
-from xindaya.align.words.sparse import Pairs
+from xindaya.align.words.data.bitext import Bitext
+from xindaya.align.words.data.cooccurrence import find_pairs
+from xindaya.align.words.data.links import Decoded, Links
+from xindaya.align.words.data.shards import Shard
+from xindaya.align.words.data.sparse import WordPairs
 from xindaya.compute.arrays import Longs, starts_of
-from xindaya.compute.blocks import keeping, over
+from xindaya.compute.blocks import map_blocks, spilling, tracked
 from xindaya.compute.chunks import Result, Runner, split_evenly
-from xindaya.compute.scratch import Kept
+from xindaya.compute.scratch import Handle
 from xindaya.compute.sentences import Sentences
-from xindaya.core.progress import track
 
 SMALLEST_SHARD, _LARGEST_SHARD = 1 << 16, 1 << 20
-"""In cells."""
+"""The bounds on a shard's size, in cells."""
 SECTION_PAIRS = 500_000
-Decoder = Callable[[Shard], Decoded]
+Linker = Callable[[Shard], Decoded]
+"""A function that links the words of one shard."""
 
 
 class _Section(NamedTuple):
-    sources: list[Kept[Sentences]]
-    targets: list[Kept[Sentences]]
+    """A run of blocks whose pairs are sorted together."""
+
+    sources: list[Handle[Sentences]]
+    targets: list[Handle[Sentences]]
     starts: Longs
     """Each block's first pair, counted within the section."""
 
 
-class Index:
-    """A bitext's pairs of words, and its shards. Sentence pairs with an empty side are in none."""
+class CorpusIndex:
+    """A bitext's co-occurring words (`pairs`) and its shards, which hold `size` cells in all.
+
+    A sentence pair with an empty side is in no shard.
+    """
 
     def __init__(self, bitext: Bitext, runner: Runner) -> None:
         self.bitext, self.runner, self.size = bitext, runner, 0
         self.pairs = find_pairs(bitext, runner)
         self._sections: list[tuple[Longs, slice]] = []
-        self._shards: list[Kept[Shard]] = []
-        with track("Indexing", None, "shards") as advance:
-            for shard in runner.spread(keeping(runner.shelf, partial(_build, self.pairs)), self._plan()):
-                self._shards.append(shard)
-                advance(1)
+        shards = runner.spread(spilling(runner.shelf, partial(_build, self.pairs)), self._plan())
+        self._shards = list(tracked("Indexing", None, "shards", shards))
 
     def _plan(self) -> Iterator[tuple[_Section, Longs]]:
+        """Yield each shard's section, and the numbers of its pairs within that."""
         planned = 0
         for section, (source, target) in _sections_of(self.bitext):
             # Pairs of equal lengths share a table of positions, so they go together. The longest start first.
@@ -63,27 +64,32 @@ class Index:
             yield from ((section, order[first:end]) for first, end in runs)
 
     def generated_words(self, is_forward: bool) -> int:
+        """Return how many words a model of this direction generates, over the whole corpus."""
         return int((self.bitext.target if is_forward else self.bitext.source).vocabulary.counts[1:].sum())
 
-    def map(self, task: str, function: Callable[[Shard], Result]) -> Iterator[tuple[Kept[Shard], Result]]:
-        results = over(self.runner, task, function, self._shards)
+    def map(self, task: str, function: Callable[[Shard], Result]) -> Iterator[tuple[Handle[Shard], Result]]:
+        """Call a function on each shard, in parallel, and yield each shard's handle with its result."""
+        results = map_blocks(self.runner, task, function, self._shards)
         return ((self._shards[number], result) for number, result in enumerate(results))
 
-    def links(self, decoder: Decoder | None) -> list[Kept[Decoded]]:
-        """For each block. An index with no shards needs no decoder."""
-        runner, shelf = self.runner, self.runner.shelf
-        decode = decoder and keeping(shelf, partial(_numbered, decoder))
-        found = list(over(runner, "Linking", decode, self._shards)) if decode else []
+    def links(self, decoder: Linker | None) -> list[Handle[Decoded]]:
+        """Link every shard, and return the links block by block, in the corpus's order.
+
+        An index with no shards needs no decoder.
+        """
+        runner, scratch = self.runner, self.runner.shelf
+        decode = decoder and spilling(scratch, partial(_numbered, decoder))
+        found = list(map_blocks(runner, "Linking", decode, self._shards)) if decode else []
         blocks = (
             (found[shards], first, end)
             for starts, shards in self._sections
             for first, end in pairwise(starts)
         )
-        return list(runner.spread(keeping(shelf, _collect), blocks, holds_gil=True))
+        return list(runner.spread(spilling(scratch, _collect), blocks, holds_gil=True))
 
 
 def _sections_of(bitext: Bitext) -> Iterator[tuple[_Section, Longs]]:
-    """Each with the lengths of its sources and of its targets."""
+    """Yield each section, with the lengths of its sentences as [side, pair]."""
     (sources, targets), first, lengths, size = bitext.columns, 0, [], 0
     for end, (source, target) in enumerate(zip(sources, targets, strict=True), 1):
         lengths.append(np.stack([source().lengths(), target().lengths()]))
@@ -94,29 +100,26 @@ def _sections_of(bitext: Bitext) -> Iterator[tuple[_Section, Longs]]:
             first, lengths, size = end, [], 0
 
 
-def _build(pairs: Pairs, plan: tuple[_Section, Longs]) -> Shard:
+def _build(pairs: WordPairs, plan: tuple[_Section, Longs]) -> Shard:
     section, numbers = plan
     order = np.argsort(numbers)
     ordered, back = numbers[order], np.argsort(order)
     rows = np.split(ordered, ordered.searchsorted(section.starts[1:-1]))
-    source, target = (
-        Sentences.joined(
-            [
-                block().take(own - first)
-                for block, own, first in zip(blocks, rows, section.starts, strict=False)
-                if len(own)
-            ]
-        ).take(back)
-        for blocks in (section.sources, section.targets)
-    )
-    return Shard.of(numbers, source, target, pairs)
+
+    def gathered(blocks: list[Handle[Sentences]]) -> Sentences:
+        wanted = zip(blocks, rows, section.starts, strict=False)
+        parts = [block().take(own - first) for block, own, first in wanted if len(own)]
+        return Sentences.joined(parts).take(back)
+
+    return Shard.of(numbers, gathered(section.sources), gathered(section.targets), pairs)
 
 
-def _numbered(decoder: Decoder, shard: Shard) -> tuple[Longs, Decoded]:
+def _numbered(decoder: Linker, shard: Shard) -> tuple[Longs, Decoded]:
     return shard.numbers.copy(), decoder(shard)
 
 
-def _collect(block: tuple[Sequence[Kept[tuple[Longs, Decoded]]], int, int]) -> Decoded:
+def _collect(block: tuple[Sequence[Handle[tuple[Longs, Decoded]]], int, int]) -> Decoded:
+    """Gather one block's links from the shards of its section."""
     shards, first, end = block
     # The first row is empty, for the pairs that are in no shard.
     parts, size = [Sentences(np.zeros(0, np.int32), np.zeros(2, np.int64))], 1

@@ -1,4 +1,4 @@
-"""One direction's model, as a student reads it."""
+"""One direction of a trained IBM model or HMM, with its tables in a form that a student can read."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from math import exp
@@ -6,20 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from xindaya.align.words.classic.directions import OneWay
-from xindaya.align.words.classic.fertile import Model4, Model5
-from xindaya.align.words.index import Index
+from xindaya.align.words.classic.em import OneWayModel
+from xindaya.align.words.classic.ibm345 import WordClassModel
+from xindaya.align.words.index import CorpusIndex
 from xindaya.align.words.options import most_words
-from xindaya.align.words.text import Sentence, Splitter, Text, texts_of
+from xindaya.align.words.text import InputCorpus, Sentence, WordSplitter, texts_of
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.chunks import Runner
 from xindaya.core.errors import UsageError
 
 
 class AlignmentModel:
-    """A forward model generates the target from the source, and a reverse model does the opposite."""
+    """The tables of one direction of an aligner, and the probability that they give any alignment.
 
-    def __init__(self, one_way: OneWay, source: Splitter, target: Splitter) -> None:
+    A forward model generates the target from the source, and a reverse model does the opposite.
+    """
+
+    def __init__(self, one_way: OneWayModel, source: WordSplitter, target: WordSplitter) -> None:
         self._one_way, self._source, self._target = one_way, source, target
 
     def __repr__(self) -> str:
@@ -31,15 +34,16 @@ class AlignmentModel:
 
     @property
     def table_names(self) -> tuple[str, ...]:
+        """The names that `table` takes, which are the letters of the papers."""
         return "t", *self._one_way.model.table_names
 
     @property
     def parameters(self) -> dict[str, float]:
-        """The single numbers that are not in a table."""
+        """The parameters that are single numbers and not tables, such as p1."""
         return self._one_way.model.parameters()
 
     def table(self, name: str) -> Mapping[Any, Mapping[Any, float]]:
-        """`table(name)[condition][outcome]` is a probability. The word NULL is None."""
+        """Return a table, in which `[condition][outcome]` is a probability. The word NULL is None."""
         if name not in self.table_names:
             raise UsageError(
                 f"This model has no table {name!r}. Its tables are {', '.join(self.table_names)}."
@@ -49,21 +53,21 @@ class AlignmentModel:
         return self._one_way.model.table(name, self._one_way.languages)
 
     def word_classes(self, side: str) -> dict[str, int]:
-        """The class that Model 4 or 5 induced for each word of the "source" or of the "target"."""
+        """Return the class that Model 4 or 5 induced for each word of the "source" or the "target"."""
         model = self._one_way.model
-        if not isinstance(model, Model4 | Model5) or side not in ("source", "target"):
+        if not isinstance(model, WordClassModel) or side not in ("source", "target"):
             raise UsageError('Only ibm4 and ibm5 have word classes, for the "source" and for the "target".')
-        classes = (
-            model.generated_classes if (side == "target") == self._one_way.is_forward else model.given_classes
-        )
+        is_generated = (side == "target") == self._one_way.is_forward
+        classes = model.generated_classes if is_generated else model.given_classes
         words = getattr(self._one_way.vocabularies, side).words
         return dict(zip(words[1:], classes[1:-1].tolist(), strict=True))
 
     def probability(self, source: Sentence, target: Sentence, links: Iterable[tuple[int, int]]) -> float:
-        """P(generated side, links | given side). A generated word with no link comes from NULL."""
+        """Return P(generated side, links | given side). A generated word with no link comes from NULL."""
         return exp(self.log_probability(source, target, links))
 
     def log_probability(self, source: Sentence, target: Sentence, links: Iterable[tuple[int, int]]) -> float:
+        """Return the natural logarithm of `probability`, which does not underflow for a long pair."""
         source, target = texts_of((source, target), 1, self._source.tokenized)
         if isinstance(links, str):
             raise UsageError("Give the links as pairs of numbers, such as [(0, 0), (1, 2)].")
@@ -82,17 +86,17 @@ class AlignmentModel:
                 )
             a[generated + 1] = given + 1
         runner = Runner(1)
-        text = Text([(source, target)], self._source, self._target, most_words(model.name), runner)
-        index = Index(text.bitext, runner)
-        read = self._one_way.reader(index)
-        [(_, scores)] = index.map("Scoring", lambda shard: model.log_probabilities(*read(shard), a))
+        text = InputCorpus([(source, target)], self._source, self._target, most_words(model.name), runner)
+        index = CorpusIndex(text.bitext, runner)
+        lookup = self._one_way.lookup(index)
+        [(_, scores)] = index.map("Scoring", lambda shard: model.log_probabilities(*lookup(shard), a))
         return float(scores[0])
 
 
 class _TranslationTable(Mapping[str | None, Mapping[str, float]]):
-    """t(f | e), which may have millions of entries, so each row is made when it is asked for."""
+    """The table t(f | e). It may have millions of entries, so each row is made on demand."""
 
-    def __init__(self, one_way: OneWay) -> None:
+    def __init__(self, one_way: OneWayModel) -> None:
         self._generated, self._given = one_way.languages
         rows, columns, values = one_way.t.pairs.rows(), one_way.t.pairs.columns, one_way.t.values
         given, generated = (rows, columns) if one_way.is_forward else (columns, rows)

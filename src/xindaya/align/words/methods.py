@@ -1,27 +1,29 @@
-"""Train by any method."""
+"""Choose the family of models that a method belongs to, and train it."""
 
 from collections.abc import Mapping
 
-from xindaya.align.words.best.joint import Joint
-from xindaya.align.words.classic.directions import Directions
-from xindaya.align.words.index import Index
+from xindaya.align.words.classic.em import ClassicAligner
+from xindaya.align.words.index import CorpusIndex
+from xindaya.align.words.joint.model import JointAligner
 from xindaya.align.words.options import SCHEDULES, directions_of
 from xindaya.align.words.training import History
 
-Trained = Joint | Directions
+Trained = JointAligner | ClassicAligner
 
 
 def train(
-    index: Index,
+    index: CorpusIndex,
     method: str,
     direction: str = "both",
-    *,
     schedule: Mapping[str, int] | None = None,
     use_dictionary: bool = True,
     history: History | None = None,
 ) -> Trained:
-    """With no `history`, no iteration is reported."""
+    """Train a method on an indexed corpus, by its usual schedule unless one is given.
+
+    Iterations are logged only if there is a `history` to record them in.
+    """
     schedule, history = schedule or SCHEDULES[method], history or History(is_shown=False)
     if method == "best":
-        return Joint.train(index, schedule, use_dictionary, history)
-    return Directions.train(index, schedule, directions_of(direction), history)
+        return JointAligner.train(index, schedule, use_dictionary, history)
+    return ClassicAligner.train(index, schedule, directions_of(direction), history)

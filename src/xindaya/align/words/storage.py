@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from xindaya.align.words.arrays import Arrays, Stored, under
-from xindaya.align.words.best.joint import Joint
-from xindaya.align.words.bitext import Vocabularies
-from xindaya.align.words.classic.directions import Directions
+from xindaya.align.words.classic.em import ClassicAligner
+from xindaya.align.words.data.bitext import Vocabularies
+from xindaya.align.words.joint.model import JointAligner
 from xindaya.align.words.methods import Trained
 from xindaya.align.words.options import Direction, Method, check_choice, directions_of
+from xindaya.align.words.shared.stored import StoredArrays, under
 from xindaya.align.words.training import Iteration
 from xindaya.compute.sentences import Vocabulary
 from xindaya.core.errors import ModelError, UsageError, check_version
 from xindaya.core.languages import parse_language
 from xindaya.core.manifest import FileRecord
-from xindaya.formats.mapped import packed
+from xindaya.formats.mapped import Mapped, packed, save_arrays
 from xindaya.formats.outputs import check_output_folder, open_output_folder
 
 FORMAT_VERSION = 1
@@ -28,6 +28,8 @@ _FILES = (DESCRIPTION_FILE, ARRAYS_FILE)
 
 @dataclass(frozen=True, kw_only=True)
 class Description:
+    """What `aligner.json` records: how the aligner was trained, and how it splits text into words."""
+
     method: str
     direction: str
     source: str | None
@@ -38,32 +40,28 @@ class Description:
 
 
 def check_free(folder: Path, overwrite: bool) -> None:
-    """Saving replaces the whole folder, so it may hold nothing but an aligner."""
+    """Check that an aligner may be saved here. Saving replaces the folder, so it may hold nothing else."""
     check_output_folder(folder, "an aligner", _FILES, overwrite=overwrite)
 
 
 def save(folder: Path, description: Description, trained: Trained, overwrite: bool) -> None:
-    from safetensors.numpy import save as serialised
-
+    """Write an aligner's folder, atomically."""
     arrays = under("model", trained.arrays())
     for side, vocabulary in trained.vocabularies._asdict().items():
-        arrays |= under(side, _vocabulary_arrays(vocabulary))
+        arrays |= under(side, {"words": packed(vocabulary.words), "counts": vocabulary.counts})
     with open_output_folder(folder, "an aligner", _FILES, overwrite=overwrite) as partial:
-        (partial / ARRAYS_FILE).write_bytes(
-            serialised({k: np.ascontiguousarray(v) for k, v in arrays.items()})
-        )
+        save_arrays(partial / ARRAYS_FILE, arrays)
         record = asdict(FileRecord.of(partial / ARRAYS_FILE))
         fields = {"format_version": FORMAT_VERSION, "arrays": record, **asdict(description)}
         (partial / DESCRIPTION_FILE).write_text(json.dumps(fields, indent=1) + "\n", encoding="utf-8")
 
 
 def load(folder: Path) -> tuple[Description, Trained]:
-    from safetensors import SafetensorError
-    from safetensors.numpy import load_file
-
+    """Read an aligner's folder. Raise ModelError if it is missing, damaged or of a later version."""
     if not (folder / DESCRIPTION_FILE).is_file():
         raise ModelError(
-            f"{folder} is not an aligner: it has no {DESCRIPTION_FILE}. Name a folder made by --save."
+            f"{folder} is not an aligner: it has no {DESCRIPTION_FILE}. Name a folder made by "
+            "`xindaya align words --save DIR`."
         )
     try:
         fields: dict[str, Any] = dict(json.loads((folder / DESCRIPTION_FILE).read_bytes()))
@@ -71,34 +69,28 @@ def load(folder: Path) -> tuple[Description, Trained]:
         if FileRecord(**fields.pop("arrays")) != FileRecord.of(folder / ARRAYS_FILE):
             raise ValueError(f"{ARRAYS_FILE} was cut short or changed")
         fields["history"] = tuple(Iteration(**iteration) for iteration in fields["history"])
-        description = _checked(Description(**fields))
-        stored = Stored(load_file(folder / ARRAYS_FILE))
-        words = Vocabularies(*(_vocabulary(stored.under(side)) for side in Vocabularies._fields))
+        description = Description(**fields)
+        _check(description)
+        file = Mapped(folder / ARRAYS_FILE)
+        words = Vocabularies(_vocabulary(file, "source"), _vocabulary(file, "target"))
+        stored, directions = StoredArrays(file).under("model"), directions_of(description.direction)
         if description.method == "best":
-            return description, Joint.from_stored(stored.under("model"), words)
-        directions = directions_of(description.direction)
-        return description, Directions.from_stored(
-            stored.under("model"), description.method, directions, words
-        )
+            return description, JointAligner.from_stored(stored, words)
+        return description, ClassicAligner.from_stored(stored, description.method, directions, words)
     except ModelError:
         raise
-    except (OSError, ValueError, KeyError, TypeError, RecursionError, UsageError, SafetensorError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RecursionError, UsageError) as error:
         raise ModelError(f"The aligner in {folder} is damaged ({error}). Copy or train it again.") from error
 
 
-def _checked(description: Description) -> Description:
+def _check(description: Description) -> None:
     check_choice("method", description.method, Method)
     check_choice("direction", description.direction, Direction)
     for language in (description.source, description.target):
         if language is not None and parse_language(str(language)) != language:
             raise ValueError(f"{language!r} is not a language code")
-    return description
 
 
-def _vocabulary_arrays(vocabulary: Vocabulary) -> Arrays:
-    return {"words": packed(vocabulary.words), "counts": vocabulary.counts}
-
-
-def _vocabulary(stored: Stored) -> Vocabulary:
-    words = stored.take("words", np.uint8, None).tobytes().decode(errors="surrogatepass").split("\n")
-    return Vocabulary(words, stored.take("counts", np.int64, len(words)))
+def _vocabulary(file: Mapped, side: str) -> Vocabulary:
+    words = file.words(f"{side}.words")
+    return Vocabulary(words, StoredArrays(file).take(f"{side}.counts", np.int64, len(words)))

@@ -1,8 +1,7 @@
-"""From pairs of texts to numbered words, and back to the words of any one pair."""
+"""Read pairs of texts into numbered words, and keep the texts so that links can be shown in them."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -10,13 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from xindaya.align.words.bitext import Bitext, fits
+from xindaya.align.words.data.bitext import Bitext, fits
 from xindaya.compute.arrays import Longs
-from xindaya.compute.blocks import Numberer, batched
+from xindaya.compute.blocks import TextMerger, batched
 from xindaya.compute.chunks import Runner
-from xindaya.compute.numbering import BLANKS, Lines
-from xindaya.compute.scratch import Kept
-from xindaya.compute.sentences import Side
+from xindaya.compute.scratch import Handle
+from xindaya.compute.sentences import TOKEN, Lines, NumberedText
 from xindaya.core.errors import UsageError
 from xindaya.core.progress import log, track
 from xindaya.core.types import Span
@@ -29,14 +27,13 @@ if TYPE_CHECKING:
 
 Sentence = str | Sequence[str]
 TextPairs = Corpus | Iterable[tuple[Sentence, Sentence]]
-_WORD = re.compile(f"[^{BLANKS}]+")
 _MOST_WARNINGS = 10
 BLOCK_PAIRS = 10_000
 
 
 @dataclass(frozen=True)
-class Splitter:
-    """How one side's text becomes words."""
+class WordSplitter:
+    """The settings by which one side's text becomes words."""
 
     language: str | None
     tokenized: bool
@@ -50,21 +47,23 @@ class Splitter:
 
     @property
     def changes_text(self) -> bool:
+        """Whether `spaced` does anything, which takes Python code and so holds the GIL."""
         return self.lowercase or not self.tokenized
 
     def spaced(self, text: str) -> str:
-        """The words as the model knows them, with blanks between."""
+        """Return the words as the model knows them, with blanks between."""
         text = text if self.tokenized else " ".join(self._tokenizer.words(text))
         return lower(text, self.language) if self.lowercase else text
 
     def spans(self, text: str) -> list[Span]:
+        """Return where each word stands in the original text."""
         if self.tokenized:
-            return [Span(*word.span()) for word in _WORD.finditer(text)]
+            return [Span(*word.span()) for word in TOKEN.finditer(text)]
         return self._tokenizer.spans(text)
 
 
-class Block(NamedTuple):
-    """Pairs as they were given, and where."""
+class TextBlock(NamedTuple):
+    """Some pairs as they were given, with the file and the line of each, for warnings."""
 
     sources: Lines
     targets: Lines
@@ -72,24 +71,26 @@ class Block(NamedTuple):
     line_numbers: Longs
 
 
-class Text:
-    """A corpus that has been read. A pair that cannot be aligned keeps its place, with no words."""
+class InputCorpus:
+    """A corpus that has been read: its original `blocks`, and its `bitext` of numbered words.
+
+    A pair that cannot be aligned keeps its place in the bitext, with no words.
+    """
 
     def __init__(
-        self, pairs: TextPairs, source: Splitter, target: Splitter, most_words: int, runner: Runner
+        self, pairs: TextPairs, source: WordSplitter, target: WordSplitter, most_words: int, runner: Runner
     ) -> None:
         self.source, self.target, self.block_size = source, target, BLOCK_PAIRS
-        self.blocks: list[Kept[Block]] = []
-        self._shelf, self._size, self._left_out = runner.shelf, 0, 0
-        numberers = Numberer(runner.shelf), Numberer(runner.shelf)
+        self.blocks: list[Handle[TextBlock]] = []
+        self._scratch, self._size, self._left_out = runner.shelf, 0, 0
+        mergers = TextMerger(runner.shelf), TextMerger(runner.shelf)
         blocks = self._read(_located(pairs, source.tokenized))
         number = partial(_numbered, source, target, most_words)
         with track("Reading", None, "pairs") as advance:
-            for index, (sides, lengths) in enumerate(
-                runner.spread(number, blocks, holds_gil=source.changes_text)
-            ):
-                for numberer, side in zip(numberers, sides, strict=True):
-                    numberer.add(side)
+            results = runner.spread(number, blocks, holds_gil=source.changes_text)
+            for index, (sides, lengths) in enumerate(results):
+                for merger, side in zip(mergers, sides, strict=True):
+                    merger.add(side)
                 self._warn(self.blocks[index], lengths, most_words)
                 advance(lengths.shape[1])
         if not self._size:
@@ -98,21 +99,20 @@ class Text:
             log.warning(
                 "In all, %s pairs have an empty or too long side, and get no links.", f"{self._left_out:,}"
             )
-        self.bitext = Bitext(*(numberer.side() for numberer in numberers))
+        self.bitext = Bitext(*(merger.text() for merger in mergers))
 
     def __len__(self) -> int:
         return self._size
 
-    def _read(self, pairs: Iterator[Located]) -> Iterator[Kept[Block]]:
+    def _read(self, pairs: Iterator[Located]) -> Iterator[Handle[TextBlock]]:
         for batch in batched(pairs, self.block_size):
             sources, targets, files, line_numbers = zip(*batch, strict=True)
-            self.blocks.append(
-                self._shelf.keep(Block(Lines(sources), Lines(targets), files, np.array(line_numbers)))
-            )
+            block = TextBlock(Lines(sources), Lines(targets), files, np.array(line_numbers))
+            self.blocks.append(self._scratch.keep(block))
             self._size += len(batch)
             yield self.blocks[-1]
 
-    def _warn(self, kept: Kept[Block], lengths: Longs, most_words: int) -> None:
+    def _warn(self, kept: Handle[TextBlock], lengths: Longs, most_words: int) -> None:
         left_out = np.flatnonzero(~fits(lengths, most_words))
         for pair in left_out[: max(_MOST_WARNINGS - self._left_out, 0)]:
             block, (source, target) = kept(), lengths[:, pair]
@@ -123,9 +123,9 @@ class Text:
 
 
 def _numbered(
-    source: Splitter, target: Splitter, most_words: int, kept: Kept[Block]
-) -> tuple[list[Side], Longs]:
-    """Each side with numbers of its own, and its lengths."""
+    source: WordSplitter, target: WordSplitter, most_words: int, kept: Handle[TextBlock]
+) -> tuple[list[NumberedText], Longs]:
+    """Number each side of one block separately. Return also the lengths, as [side, pair]."""
     block = kept()
     sides = [
         Lines(map(splitter.spaced, lines)) if splitter.changes_text else lines
@@ -155,11 +155,12 @@ def _located(pairs: TextPairs, tokenized: bool) -> Iterator[Located]:
 
 
 def texts_of(pair: object, number: int, tokenized: bool) -> tuple[str, str]:
+    """Return a caller's pair as two strings, or raise UsageError, which names it by `number`."""
     match pair:
         case (str(source), str(target)):
             return source, target
         case ([*source_words], [*target_words]) if tokenized and all(
-            isinstance(word, str) and _WORD.fullmatch(word) for word in (*source_words, *target_words)
+            isinstance(word, str) and TOKEN.fullmatch(word) for word in (*source_words, *target_words)
         ):
             return " ".join(map(str, source_words)), " ".join(map(str, target_words))
     raise UsageError(

@@ -1,15 +1,15 @@
-"""How training reports its iterations."""
+"""The record of a training run: the likelihood at each iteration of EM."""
 
 import math
 from dataclasses import dataclass
 
-from xindaya.align.words.index import Index
+from xindaya.align.words.index import CorpusIndex
 from xindaya.core.progress import log
 
 
 @dataclass(frozen=True)
 class Iteration:
-    """One pass of training, with the likelihood under the parameters that it began with."""
+    """One iteration of EM, with the likelihood under the parameters that it began with."""
 
     direction: str
     stage: str
@@ -19,11 +19,14 @@ class Iteration:
 
 
 class History:
+    """The iterations so far, each of which is also logged if the history `is_shown`."""
+
     def __init__(self, *, is_shown: bool) -> None:
         self._is_shown = is_shown
         self.iterations: list[Iteration] = []
 
-    def add(self, index: Index, direction: str, stage: str, number: int, log_likelihood: float) -> None:
+    def add(self, index: CorpusIndex, direction: str, stage: str, number: int, log_likelihood: float) -> None:
+        """Record an iteration, with its perplexity for each word that the direction generates."""
         log_likelihood = float(log_likelihood)
         perplexity = math.exp(-log_likelihood / index.generated_words(is_forward=direction == "forward"))
         self.iterations.append(Iteration(direction, stage, number, log_likelihood, perplexity))

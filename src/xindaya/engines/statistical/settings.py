@@ -8,14 +8,14 @@ from xindaya.core.settings import check_range
 
 KIND = "statistical"
 MOST_DISTORTION = 60
-"""Which words are translated past the first gap is kept in one integer."""
+"""The highest distortion limit. The coverage past the first gap must fit in one integer."""
 LONGEST_PHRASE = 20
 MONOTONE, SWAP, LEFT, RIGHT = range(ORIENTATIONS := 4)
 """Where a phrase lies from the one before it: just after, just before, further left or further right."""
 
 
 class General(NamedTuple):
-    """The features that are in no table. These are their usual names."""
+    """The names of the features that are in no table. An imported Moses system has its own for some."""
 
     distortion: str = "distortion"
     words: str = "words"
@@ -28,11 +28,13 @@ class General(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class ReorderingFeature:
+    """One column of the lexicalised reordering scores."""
+
     name: str
     orientations: tuple[int, ...]
-    """Those in which it counts: from the previous phrase, or, with ORIENTATIONS added, to the next."""
+    """The orientations that it scores: from the previous phrase or, plus ORIENTATIONS, to the next."""
     default: float = 0.0
-    """Its value for a phrase that is not in the table."""
+    """The value for a phrase that is not in the table."""
 
     def __post_init__(self) -> None:
         if not all(0 <= orientation < 2 * ORIENTATIONS for orientation in self.orientations):
@@ -41,26 +43,30 @@ class ReorderingFeature:
 
 @dataclass(frozen=True, kw_only=True)
 class LanguageModelFeature:
+    """One language model: the name of its weight, and its file in the model's folder."""
+
     name: str
     file: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """A statistical model's features, their weights, and the limits of its search."""
+
     family: Literal["phrase", "word", "moses"]
     table_features: tuple[str, ...]
     reordering_features: tuple[ReorderingFeature, ...] = ()
     language_models: tuple[LanguageModelFeature, ...]
     general_features: tuple[str, ...] = General()
     weights: Mapping[str, float]
-    """A feature that is left out weighs nothing."""
+    """The weight of each feature. One that is left out has the weight 0."""
     longest_phrase: int
     distortion_limit: int
     table_limit: int
     """How many candidates of each source phrase are tried."""
     beam: int
     jump_scores: tuple[float, ...] = ()
-    """For each jump, with that of 0 in the middle. With none, a jump scores minus its length."""
+    """The score of each jump, with that of 0 in the middle. By default it is minus the length."""
     capitalizes: bool = True
     """Whether sentences start with a capital, where the source has no case to tell by."""
 
@@ -81,6 +87,7 @@ class Settings:
 
     @property
     def features(self) -> tuple[str, ...]:
+        """The names of all the features, in the order of their columns."""
         return (
             *self.table_features,
             *(feature.name for feature in self.reordering_features),

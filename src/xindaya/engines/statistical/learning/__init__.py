@@ -1,1 +1,1 @@
-"""From aligned text to tables and weights."""
+"""Train the statistical engines: from a corpus to a phrase table, language models and tuned weights."""

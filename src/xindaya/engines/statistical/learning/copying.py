@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.align.words.bitext import Bitext, Vocabularies
-from xindaya.compute.arrays import Ints, Longs
-from xindaya.compute.blocks import StoredSide, lazily
-from xindaya.compute.scratch import Kept, Shelf
+from xindaya.align.words.data.bitext import Bitext, Vocabularies
+from xindaya.compute.arrays import Ints, Longs, run_starts
+from xindaya.compute.blocks import StoredText, map_lazily
+from xindaya.compute.scratch import Handle, Scratch
 from xindaya.compute.sentences import NULL, Sentences
-from xindaya.engines.statistical.learning.preparing import side_of
-from xindaya.engines.statistical.table import run_starts
-from xindaya.engines.statistical.tokens import MARKER, SYMBOLS, symbol_for
+from xindaya.engines.statistical.learning.preparing import store_text
+from xindaya.engines.statistical.text.tokens import MARKER, SYMBOLS, symbol_for
 from xindaya.text.words import HAN
 
 STRAY = MARKER + "stray"
@@ -20,13 +19,15 @@ STRAY = MARKER + "stray"
 
 
 class Copies(NamedTuple):
-    """The places of each in a block's two sides."""
+    """The places in a block's source and target of each word that is copied from one to the other."""
 
     source: Longs
     target: Longs
 
 
 class CopyFinder:
+    """A finder of protected items, and of words seen under `below` times, that both sides of a pair have."""
+
     def __init__(self, vocabularies: Vocabularies, below: int) -> None:
         source, target = vocabularies
         is_copied = [
@@ -39,7 +40,7 @@ class CopyFinder:
         self._wanted[in_target] = in_target
 
     def __call__(self, source: Sentences, target: Sentences) -> Copies:
-        """A word's first occurrence in a sentence goes with its first in the translation, and so on."""
+        """Pair a word's first occurrence in a sentence with its first in the translation, and so on."""
         source_places, source_keys = _occurrences(source, self._in_target, len(self._wanted))
         target_places, target_keys = _occurrences(target, self._wanted, len(self._wanted))
         _, ones, others = np.intersect1d(source_keys, target_keys, assume_unique=True, return_indices=True)
@@ -47,7 +48,7 @@ class CopyFinder:
 
 
 def _occurrences(text: Sentences, numbers: Ints, size: int) -> tuple[Longs, Longs]:
-    """The places of the words that have numbers, and a key for each: its sentence, its word and its rank."""
+    """Return the places of the words that have numbers, and a key for each: sentence, word and rank."""
     places = np.flatnonzero(numbers[text.words])
     keys = text.starts.searchsorted(places) * size + numbers[text.words[places]]
     order = np.argsort(keys, kind="stable")
@@ -56,8 +57,10 @@ def _occurrences(text: Sentences, numbers: Ints, size: int) -> tuple[Longs, Long
     return places[order], keys[order] * 256 + ranks
 
 
-def with_symbols(bitext: Bitext, copies: Sequence[Kept[Copies]], shelf: Shelf) -> Bitext:
-    def replaced(side: StoredSide, column: int) -> StoredSide:
+def with_symbols(bitext: Bitext, copies: Sequence[Handle[Copies]], scratch: Scratch) -> Bitext:
+    """Return the bitext with each copy replaced by the symbol for its kind."""
+
+    def replaced(side: StoredText, column: int) -> StoredText:
         words = side.vocabulary.words
         kinds = np.array([len(words) + SYMBOLS.index(symbol_for(word)) for word in words], np.int32)
 
@@ -67,11 +70,11 @@ def with_symbols(bitext: Bitext, copies: Sequence[Kept[Copies]], shelf: Shelf) -
             return Sentences(numbers, block.starts)
 
         spellings = [STRAY if word.startswith(MARKER) else word for word in words]
-        return side_of([*spellings, *SYMBOLS], lazily(replace, side.blocks, copies), shelf)
+        return store_text([*spellings, *SYMBOLS], map_lazily(replace, side.blocks, copies), scratch)
 
     return Bitext(replaced(bitext.source, 0), replaced(bitext.target, 1))
 
 
 def as_in_the_table(word: str) -> str:
-    """For target text that has no source."""
+    """Return a word as the phrase table would have it, for target text that has no source."""
     return symbol_for(word) if word.startswith(MARKER) else word

@@ -1,4 +1,4 @@
-"""Deal each block's phrases into parts, so that all the occurrences of a phrase end up in one."""
+"""Partition extracted phrase pairs by one side's phrase, so that each part can be scored alone."""
 
 from __future__ import annotations
 
@@ -12,21 +12,21 @@ from xindaya.compute.chunks import split_evenly
 from xindaya.compute.sentences import NULL
 
 SMALLEST_PART, LARGEST_PART = 20_000, 100_000
-"""In words of the corpus at which a phrase can start."""
+"""The bounds on a part's size, in words of the corpus at which a phrase can start."""
 _MANY_PARTS = 1024
-"""Each part reads from every block, so past this number the parts grow instead."""
+"""The number of parts past which they grow in size instead, since each part reads every block."""
 
 
 class Partition(NamedTuple):
-    """By first word. The phrases of a very frequent word are divided further, by key."""
+    """An assignment of phrases to parts by their first word. A very frequent word has several, by key."""
 
-    firsts: Ints
-    widths: Ints
-    """Each word's first part, and how many it has."""
+    firsts: Ints  # [word]: its first part
+    widths: Ints  # [word]: how many parts it has
     size: int
 
     @classmethod
     def of(cls, counts: Longs, is_barred: NDArray[np.bool_]) -> Partition:
+        """Plan parts of about equal size, from how often each word occurs."""
         # The places where no phrase can start, and the one after the last sentence, go with NULL.
         counts, barred = np.where(is_barred, 0, counts), counts[is_barred].sum()
         counts[NULL] += barred + 1
@@ -41,17 +41,19 @@ class Partition(NamedTuple):
         shares = (keys >> 32) + (1 << 31)
         return (self.firsts[first_words] + (shares * self.widths[first_words] >> 32)).astype(np.uint16)
 
-    def deal(self, rows: NDArray[Any], first_words: Ints, keys: Longs) -> Dealt:
+    def split(self, rows: NDArray[Any], first_words: Ints, keys: Longs) -> PartitionedRows:
+        """Sort rows into their parts, by the first word and the key of each row's phrase."""
         parts = self._parts(first_words, keys)
         order = np.argsort(parts, kind="stable")
-        return Dealt(rows.take(order), starts_of(np.bincount(parts, minlength=self.size)))
+        return PartitionedRows(rows.take(order), starts_of(np.bincount(parts, minlength=self.size)))
 
 
-class Dealt(NamedTuple):
+class PartitionedRows(NamedTuple):
+    """One block's rows, sorted by part."""
+
     rows: NDArray[Any]
-    starts: Longs
-    """Of each part's rows."""
+    starts: Longs  # [part + 1]
 
-    def hand(self, part: int) -> NDArray[Any]:
-        """A copy, so that the block's file can be let go."""
+    def part_rows(self, part: int) -> NDArray[Any]:
+        """Return one part's rows, as a copy, so that the block's file can be let go."""
         return self.rows[self.starts[part] : self.starts[part + 1]].copy()

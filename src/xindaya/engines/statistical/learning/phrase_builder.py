@@ -7,23 +7,22 @@ from pathlib import Path
 import numpy as np
 
 from xindaya.align.words import methods
-from xindaya.align.words.bitext import Bitext
-from xindaya.align.words.index import Index
-from xindaya.align.words.links import Decoded
+from xindaya.align.words.data.bitext import Bitext
+from xindaya.align.words.data.links import Decoded
+from xindaya.align.words.index import CorpusIndex
 from xindaya.align.words.options import request_of
 from xindaya.compute.arrays import Ints
-from xindaya.compute.blocks import StoredSide, lazily, over
-from xindaya.compute.scratch import held
+from xindaya.compute.blocks import StoredText, column_of, map_blocks, map_lazily
 from xindaya.compute.sentences import NULL_SPELLING, Sentences, Vocabulary
 from xindaya.core.stages import Stage
-from xindaya.engines.statistical.learning import preparing, reordering, saved, scoring
-from xindaya.engines.statistical.learning.builder import Builder
+from xindaya.engines.statistical.learning import preparing, reordering, scoring
+from xindaya.engines.statistical.learning.builder import Builder, block_paths, save_block, saved_blocks
 from xindaya.engines.statistical.learning.copying import Copies, CopyFinder, as_in_the_table, with_symbols
-from xindaya.engines.statistical.learning.linked import LinkedPlaces
+from xindaya.engines.statistical.learning.extraction import LinkedPlaces
 from xindaya.engines.statistical.learning.recipes import PhraseRecipe
+from xindaya.engines.statistical.model.system import TABLE_FILE, save_words
+from xindaya.engines.statistical.model.table import MOST_ENTRIES
 from xindaya.engines.statistical.settings import LanguageModelFeature, ReorderingFeature
-from xindaya.engines.statistical.system import TABLE_FILE, save_words
-from xindaya.engines.statistical.table import MOST_ENTRIES
 from xindaya.formats.mapped import save_arrays
 from xindaya.lm.classes import induce_classes
 from xindaya.text.case import lower
@@ -34,10 +33,12 @@ _EXTRA = LanguageModelFeature(name="monolingual_model", file="monolingual.lm")
 _CLASSES = LanguageModelFeature(name="class_model", file="classes.lm")
 _KEPT_FOR_EACH_TRIED = 2
 _LARGE_TEXT, _PRUNING_OF_LARGE = 3_000_000, (0, 0, 1)
-"""In words. The class model of a large text drops what occurs once."""
+"""A text of more words than this is large, and its class model drops the n-grams that occur once."""
 
 
 class PhraseBuilder(Builder[PhraseRecipe]):
+    """The training of the phrase engine: align words, train language models, and score phrases."""
+
     def _stages(self) -> list[Stage]:
         return [
             ("Aligning words", self._align),
@@ -47,23 +48,20 @@ class PhraseBuilder(Builder[PhraseRecipe]):
 
     def _align(self) -> None:
         bitext, recipe = self._bitext(), self._recipe
-        index = Index(
-            Bitext(*map(self._lowered, bitext, (self._material.source, self._material.target))), self._runner
-        )
+        lowered = map(self._lowered, bitext, (self._material.source, self._material.target))
+        index = CorpusIndex(Bitext(*lowered), self._runner)
         request = request_of(recipe.aligner, "both", recipe.symmetrize)
         links = index.links(methods.train(index, recipe.aligner).decoder(index, request))
         save = partial(_save_links, CopyFinder(bitext.vocabularies, recipe.copy_below))
-        paths = (
-            list(map(held, saved.block_paths(self._folder / name, len(links)))) for name in (_LINKS, _COPIES)
-        )
-        deque(over(self._runner, "Finding copies", save, *bitext.columns, links, *paths), maxlen=0)
+        paths = (column_of(block_paths(self._folder / name, len(links))) for name in (_LINKS, _COPIES))
+        deque(map_blocks(self._runner, "Finding copies", save, *bitext.columns, links, *paths), maxlen=0)
 
-    def _lowered(self, side: StoredSide, language: str) -> StoredSide:
-        return preparing.respelt(side, lambda word: lower(word, language), self._runner.shelf)
+    def _lowered(self, side: StoredText, language: str) -> StoredText:
+        return preparing.respell(side, lambda word: lower(word, language), self._runner.shelf)
 
     def _with_symbols(self) -> Bitext:
         bitext = self._bitext()
-        copies = saved.saved_blocks(Copies, self._folder / _COPIES, len(bitext.source.blocks))
+        copies = saved_blocks(Copies, self._folder / _COPIES, len(bitext.source.blocks))
         return with_symbols(bitext, copies, self._runner.shelf)
 
     def _models(self) -> list[LanguageModelFeature]:
@@ -71,12 +69,12 @@ class PhraseBuilder(Builder[PhraseRecipe]):
         return [_WORDS, *extra, *[_CLASSES] * bool(self._recipe.class_order)]
 
     def _model_language(self) -> None:
-        bitext, recipe, shelf = self._with_symbols(), self._recipe, self._runner.shelf
+        bitext, recipe, scratch = self._with_symbols(), self._recipe, self._runner.shelf
         unaligned, extra = (
-            preparing.respelt(self._side(name), as_in_the_table, shelf) for name in ("unaligned", "extra")
+            preparing.respell(self._side(name), as_in_the_table, scratch) for name in ("unaligned", "extra")
         )
-        text = preparing.joined(bitext.target, unaligned, shelf)
-        words = preparing.joined(text, extra, shelf).vocabulary
+        text = preparing.join_texts(bitext.target, unaligned, scratch)
+        words = preparing.join_texts(text, extra, scratch).vocabulary
 
         def train(model: LanguageModelFeature) -> Ints:
             if model is _CLASSES:
@@ -87,13 +85,13 @@ class PhraseBuilder(Builder[PhraseRecipe]):
         tokens = list(self._runner.map(train, self._models()))
         save_words(self.model_folder, bitext.source.vocabulary, words, tokens)
 
-    def _class_model(self, text: StoredSide, words: Vocabulary) -> Ints:
-        """N-grams of word classes (Wuebker et al. 2013). Gives the token of each of `words`."""
+    def _class_model(self, text: StoredText, words: Vocabulary) -> Ints:
+        """Train n-grams of word classes (Wuebker et al. 2013). Return each word's token in them."""
         induced = induce_classes(text, self._recipe.classes, self._runner)
         classes = np.pad(induced, (0, len(words)))[: len(words)]
         names = [NULL_SPELLING, *map(str, range(1, self._recipe.classes + 1))]
-        blocks = lazily(lambda block: block.renamed(classes), text.blocks)
-        tokens = preparing.side_of(names, blocks, self._runner.shelf)
+        blocks = map_lazily(lambda block: block.renumbered(classes), text.blocks)
+        tokens = preparing.store_text(names, blocks, self._runner.shelf)
         prune = _PRUNING_OF_LARGE if text.vocabulary.counts.sum() > _LARGE_TEXT else ()
         ngrams = self._language_model(_CLASSES.file, tokens, self._recipe.class_order, prune)
         # A word that was never seen is most like the rarest ones.
@@ -104,10 +102,12 @@ class PhraseBuilder(Builder[PhraseRecipe]):
     def _score_phrases(self) -> None:
         bitext, recipe, models = self._with_symbols(), self._recipe, self._models()
         weights = recipe.first_weights
-        links = saved.saved_blocks(LinkedPlaces, self._folder / _LINKS, len(bitext.source.blocks))
-        scorer = scoring.Scorer(bitext, links, self._barred(bitext), recipe.longest_phrase, self._runner)
+        links = saved_blocks(LinkedPlaces, self._folder / _LINKS, len(bitext.source.blocks))
+        scorer = scoring.PhraseScorer(
+            bitext, links, self._barred(bitext), recipe.longest_phrase, self._runner
+        )
         limit = min(_KEPT_FOR_EACH_TRIED * recipe.table_limit, MOST_ENTRIES)
-        # The language models have no say yet, and what they take for a word about equals its bonus.
+        # Pruning ignores the language models and the word penalty, which about cancel each other.
         table = scorer.table([weights[name] for name in scoring.FEATURES], limit)
         save_arrays(self.model_folder / TABLE_FILE, table.arrays())
         defaults = np.log(scorer.orientations.overall).ravel().tolist()
@@ -135,5 +135,5 @@ def _save_links(
     copies_path: Path,
 ) -> None:
     copies = find(source, target)
-    saved.save_block(copies_path, copies)
-    saved.save_block(links_path, LinkedPlaces.of(source, target, decoded.links, copies))
+    save_block(copies_path, copies)
+    save_block(links_path, LinkedPlaces.of(source, target, decoded.links, copies))

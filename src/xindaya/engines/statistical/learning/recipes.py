@@ -1,4 +1,4 @@
-"""What `--config` can set for each statistical engine. Nothing heavy is imported."""
+"""The hyperparameters that a training configuration can set. Nothing heavy is imported."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,11 +12,13 @@ _MOST_ORDER, _MOST_WEIGHT = 20, 1000
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
+    """The hyperparameters that both statistical engines have."""
+
     clean: bool = True
     longest_sentence: int = 100
-    """In words. A longer pair teaches only the language models."""
+    """The most words on a side of a pair. A longer one teaches only the language models."""
     split_below: int = 6
-    """A source word seen less often is learnt as its parts, if it has any."""
+    """The count below which a source word is learnt as its parts, if it is a compound."""
     order: int = 5
     prune: tuple[int, ...] = ()
     distortion_limit: int = 10
@@ -24,7 +26,7 @@ class Recipe:
     beam: int = 25
     tuning_rounds: int = 6
     weights: Mapping[str, float] = field(default_factory=dict)
-    """In place of those that tuning starts from."""
+    """Feature weights that replace the usual ones, from which tuning starts."""
 
     def __post_init__(self) -> None:
         check_range(
@@ -48,15 +50,19 @@ class Recipe:
 
     @staticmethod
     def usual_weights() -> dict[str, float]:
+        """Return the engine's default weight for each feature."""
         return {}
 
     @property
     def first_weights(self) -> dict[str, float]:
+        """The weights before tuning: the usual ones, and those that were given."""
         return self.usual_weights() | dict(self.weights)
 
 
 @dataclass(frozen=True, kw_only=True)
 class WordRecipe(Recipe):
+    """The hyperparameters of the word engine."""
+
     table_limit: int = 40
     beam: int = 100
     distortion_limit: int = 6
@@ -65,18 +71,20 @@ class WordRecipe(Recipe):
 
     @staticmethod
     def usual_weights() -> dict[str, float]:
+        """Return the weight 1 for each factor of the channel, and penalties for unknown words."""
         exact = ("translation", "fertility", "null", "later_distortion", "language_model", "distortion")
-        # What the channel has no probability for is given one.
         return dict.fromkeys(exact, 1.0) | {"words": 0.0, "unknown": 8.0, "dictionary": 4.0, "sense": 1.0}
 
 
 @dataclass(frozen=True, kw_only=True)
 class PhraseRecipe(Recipe):
+    """The hyperparameters of the phrase engine."""
+
     aligner: Method = "best"
     symmetrize: Symmetrization = "grow-diag-final-and"
     longest_phrase: int = 7
     copy_below: int = 3
-    """A word seen less often, and found on both sides, is learnt as one to copy."""
+    """The count below which a word that both sides of a pair have is learnt as one to copy."""
     classes: int = 100
     class_order: int = 7
 
@@ -94,7 +102,7 @@ class PhraseRecipe(Recipe):
 
     @staticmethod
     def usual_weights() -> dict[str, float]:
-        """Near the mean of those tuned for captions, conversation and technical text."""
+        """Return weights near the mean of those tuned for captions, talk and technical text."""
         return {
             "source_given_target": 1.5,
             "lexical_source_given_target": 0.1,

@@ -1,6 +1,6 @@
 """Lexicalised reordering (Tillmann 2004; Koehn et al. 2005).
 
-Most pairs occur once, so each leans on its source phrase and its edge words (after Chen et al. 2013).
+Most pairs occur once, so each is smoothed by its source phrase and its edge words (after Chen et al. 2013).
 """
 
 from collections.abc import Sequence
@@ -10,8 +10,7 @@ import numpy as np
 
 from xindaya.compute.arrays import Bytes, Doubles, Floats, Ints, Longs, Records
 from xindaya.compute.sentences import Sentences
-from xindaya.engines.statistical.learning.extraction import extract, orientations
-from xindaya.engines.statistical.learning.linked import Barred, LinkedPlaces
+from xindaya.engines.statistical.learning.extraction import Barred, LinkedPlaces, extract, orientations
 from xindaya.engines.statistical.settings import ORIENTATIONS
 
 FEATURES = tuple(
@@ -24,47 +23,46 @@ _WORD_PRIOR, _PHRASE_PRIOR = 20.0, 3.0
 
 
 class Sample(NamedTuple):
-    """For some phrase pairs: both orientations, and the first and last word of each side."""
+    """Some phrase pairs, each with both orientations, and the first and last word of each side."""
 
-    seen: Bytes
-    source_edges: Ints
+    seen: Bytes  # [pair, direction]
+    source_edges: Ints  # [pair, 2]
     target_edges: Ints
 
 
 class Sampler(NamedTuple):
-    """Takes the short pairs that start at evenly spaced places of the corpus."""
+    """A picklable function that samples the short pairs at evenly spaced places of the corpus."""
 
     words: int
     barred: Barred
     longest: int
 
     def __call__(self, source: Sentences, target: Sentences, links: LinkedPlaces, place: int) -> Sample:
-        """`place` is where the block starts."""
-        halves, step = links.halves(source, target, self.barred), (self.words + 1) // _PLACES_SAMPLED + 1
-        found = extract(*halves, np.arange(-place % step, len(source.words), step), 3)
+        """Sample the block that starts at the corpus's word `place`."""
+        sides, step = links.sides(source, target, self.barred), (self.words + 1) // _PLACES_SAMPLED + 1
+        found = extract(*sides, np.arange(-place % step, len(source.words), step), 3)
         found = found.compress(found["target_end"] > 0)
         edges = (
             text.words[np.column_stack([found[f"{side}_start"], found[f"{side}_end"] - 1])]
             for side, text in (("source", source), ("target", target))
         )
-        return Sample(orientations(*halves, found, self.longest), *edges)
+        return Sample(orientations(*sides, found, self.longest), *edges)
 
 
 class Orientations:
-    """Each table's last two axes are the direction and the orientation."""
+    """The priors of the reordering model: overall, and by edge word, as [..., direction, orientation]."""
 
     def __init__(self, samples: Sequence[Sample], vocabulary_sizes: Sequence[int]) -> None:
         seen, *edges = map(np.concatenate, zip(*samples, strict=True))
-        self.overall: Doubles = _smoothed(
-            _tally(np.zeros_like(seen, np.int64), seen, 1)[0], 1 / ORIENTATIONS, 1
-        )
+        totals = _summed(np.zeros_like(seen, np.int64), seen, 1)[0]
+        self.overall: Doubles = _smoothed(totals, 1 / ORIENTATIONS, 1)
         self._by_word = [
-            _smoothed(_tally(words, seen, size), self.overall, _WORD_PRIOR)
+            _smoothed(_summed(words, seen, size), self.overall, _WORD_PRIOR)
             for words, size in zip(edges, vocabulary_sizes, strict=True)
         ]
 
     def scores(self, counts: Floats, of_source: Floats, *edges: Ints) -> Doubles:
-        """A row of log probabilities for each pair, from its counts, its source's, and each side's edges."""
+        """Return [pair, feature]: log probabilities from its counts, its source's and its edge words."""
         source, target = (table[words, (0, 1)] for table, words in zip(self._by_word, edges, strict=True))
         by_words = _smoothed(source * target / self.overall, 0, 0)
         by_phrase = _smoothed(of_source - counts, by_words, _WORD_PRIOR)
@@ -72,11 +70,12 @@ class Orientations:
 
 
 def count_orientations(owners: Longs, pairs: Records, size: int) -> Floats:
+    """Sum the pairs' counts into [owner, direction, orientation], for `size` owners."""
     seen = np.column_stack([pairs["backward"], pairs["forward"]])
-    return _tally(owners[:, None], seen, size, pairs["count"].repeat(2))
+    return _summed(owners[:, None], seen, size, pairs["count"].repeat(2))
 
 
-def _tally(owners: Ints | Longs, seen: Bytes, size: int, counts: Ints | None = None) -> Floats:
+def _summed(owners: Ints | Longs, seen: Bytes, size: int, counts: Ints | None = None) -> Floats:
     cells = (owners.astype(np.int64) * 2 + (0, 1)) * ORIENTATIONS + seen
     totals = np.bincount(cells.ravel(), counts, size * len(FEATURES))
     return totals.astype(np.float32).reshape(size, 2, ORIENTATIONS)

@@ -1,6 +1,4 @@
-"""From a linked corpus to a phrase table. Blocks are listed onto the shelf, and then scored part by part."""
-
-from __future__ import annotations
+"""Build the phrase table: extract each block's pairs to scratch storage, then score them part by part."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,20 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.align.words.bitext import Bitext
-from xindaya.compute.arrays import Doubles, Ints, Longs, Records, ranges, starts_of
-from xindaya.compute.blocks import keeping, over
+from xindaya.align.words.data.bitext import Bitext
+from xindaya.compute.arrays import Doubles, Ints, Longs, Records, best_of_each, ranges, run_starts, starts_of
+from xindaya.compute.blocks import column_of, map_blocks, spilling
 from xindaya.compute.chunks import Result, Runner
-from xindaya.compute.scratch import Kept, held
+from xindaya.compute.cooccurrences import Cooccurrences
+from xindaya.compute.scratch import Handle
 from xindaya.compute.sentences import Sentences
-from xindaya.compute.tally import Tally
+from xindaya.engines.statistical.learning import phrase_pairs
 from xindaya.engines.statistical.learning.dealing import Partition
-from xindaya.engines.statistical.learning.lexical import Lexicon, running_sums, tally_links
-from xindaya.engines.statistical.learning.linked import Barred, LinkedPlaces
-from xindaya.engines.statistical.learning.listing import Listed, Lister, Start, grouped, keys_of
+from xindaya.engines.statistical.learning.extraction import Barred, LinkedPlaces
+from xindaya.engines.statistical.learning.lexical_weights import LexicalWeights, count_links, running_sums
+from xindaya.engines.statistical.learning.phrase_pairs import BlockExtractor, ExtractedBlock, Start
 from xindaya.engines.statistical.learning.reordering import Orientations, Sample, Sampler, count_orientations
-from xindaya.engines.statistical.marks import depth_change
-from xindaya.engines.statistical.table import Entries, PhraseTable, best_of_each, run_starts
+from xindaya.engines.statistical.model.table import Entries, PhraseTable
+from xindaya.engines.statistical.text.brackets import depth_change
 from xindaya.lm.kneser_ney import FIXED_DISCOUNTS, discounts_for
 
 FEATURES = (
@@ -36,31 +35,33 @@ FEATURES = (
     "unlinked_target",
 )
 _LARGE_CORPUS, _LONGEST_SINGLETON = 3_000_000, 2
-"""In a corpus of more source words, a longer source phrase must occur twice."""
+"""The size in source words from which a source phrase longer than this must occur twice."""
 
 
 class _Marginals(NamedTuple):
-    """For each target phrase that was extracted more than once."""
+    """The total count of each target phrase that was extracted more than once."""
 
     keys: Longs
     totals: Ints
     kinds: Ints
-    """How many source phrases it has."""
+    """How many distinct source phrases each has."""
 
 
-class Scorer:
+class PhraseScorer:
+    """The phrase pairs of a word-aligned corpus, extracted and ready to be scored."""
+
     def __init__(
-        self, bitext: Bitext, links: list[Kept[LinkedPlaces]], barred: Barred, longest: int, runner: Runner
+        self, bitext: Bitext, links: list[Handle[LinkedPlaces]], barred: Barred, longest: int, runner: Runner
     ) -> None:
         self._runner, columns, vocabularies = runner, (*bitext.columns, links), bitext.vocabularies
         self._words = int(vocabularies.source.counts.sum())
-        tally = Tally.total(over(runner, "Counting links", tally_links, *columns))
-        lexicon = Lexicon(tally, *map(len, vocabularies))
+        link_counts = Cooccurrences.total(map_blocks(runner, "Counting links", count_links, *columns))
+        lexicon = LexicalWeights(link_counts, *map(len, vocabularies))
 
         places = starts_of([len(block().words) for block in bitext.source.blocks])[:-1].tolist()
         survey = partial(_survey, lexicon, Sampler(self._words, barred, longest))
         starts, samples = [[Start(0, 0.0), Start(0, 0.0)]], []
-        for logs, sample in over(runner, "Sampling orientations", survey, *columns, list(map(held, places))):
+        for logs, sample in map_blocks(runner, "Sampling orientations", survey, *columns, column_of(places)):
             starts.append(list(map(_start_after, starts[-1], logs)))
             samples.append(sample)
         self.orientations = Orientations(samples, list(map(len, vocabularies)))
@@ -69,17 +70,14 @@ class Scorer:
             Partition.of(side.counts, own) for side, own in zip(vocabularies, barred, strict=True)
         ]
         depths = [np.array(list(map(depth_change, side.words)), np.int8) for side in vocabularies]
-        lister = keeping(runner.shelf, Lister(longest, barred, depths, lexicon, self._partitions))
-        self._listed = list(
-            over(runner, "Extracting phrases", lister, *columns, list(map(held, starts[:-1])))
-        )
+        extractor = spilling(runner.shelf, BlockExtractor(longest, barred, depths, lexicon, self._partitions))
+        blocks = map_blocks(runner, "Extracting phrases", extractor, *columns, column_of(starts[:-1]))
+        self._extracted = list(blocks)
 
     def table(self, weights: Sequence[float], limit: int) -> PhraseTable:
-        """Each source phrase keeps its `limit` best entries under the weights."""
-        is_large = self._words >= _LARGE_CORPUS
-        score = _Part(
-            self._listed, *self._count_targets(), self.orientations, np.array(weights), limit, is_large
-        )
+        """Score all the pairs, and keep each source phrase's `limit` best under the weights."""
+        counted, is_large = self._count_targets(), self._words >= _LARGE_CORPUS
+        score = _PartScorer(self._extracted, *counted, self.orientations, np.array(weights), limit, is_large)
         keys, parts = zip(*self._each_part("Scoring phrases", score, self._partitions[0]), strict=True)
         columns = [list(column) for column in zip(*parts, strict=True)]
         del parts
@@ -88,48 +86,49 @@ class Scorer:
         return PhraseTable.of(np.concatenate(keys), entries._replace(starts=starts_of(entries.starts)))
 
     def _each_part(self, task: str, function: Callable[[int], Result], parts: Partition) -> Iterator[Result]:
-        return over(self._runner, task, function, list(map(held, range(parts.size))))
+        return map_blocks(self._runner, task, function, column_of(range(parts.size)))
 
     def _count_targets(self) -> tuple[_Marginals, Doubles]:
-        counted = self._each_part("Counting phrases", partial(_targets, self._listed), self._partitions[1])
+        """Return the target phrases' marginals, and the discounts for the pairs' counts."""
+        counted = self._each_part("Counting phrases", partial(_targets, self._extracted), self._partitions[1])
         *columns, frequencies = zip(*counted, strict=True)
         keys, totals, kinds = (np.concatenate(column) for column in columns)
         order = np.argsort(keys)
-        # One more stands for all the others.
-        marginals = _Marginals(
-            np.append(keys[order], 0), *(np.append(own[order], np.int32(1)) for own in (totals, kinds))
-        )
+        # One extra entry stands for every target phrase that was extracted once.
+        totals, kinds = (np.append(own[order], np.int32(1)) for own in (totals, kinds))
+        marginals = _Marginals(np.append(keys[order], 0), totals, kinds)
         return marginals, np.array(discounts_for(np.sum(frequencies, 0).tolist()) or FIXED_DISCOUNTS)
 
 
 def _survey(
-    lexicon: Lexicon, sampler: Sampler, source: Sentences, target: Sentences, links: LinkedPlaces, place: int
+    weights: LexicalWeights,
+    sampler: Sampler,
+    source: Sentences,
+    target: Sentences,
+    links: LinkedPlaces,
+    place: int,
 ) -> tuple[tuple[Doubles, Doubles], Sample]:
-    return lexicon.logs(source, target, links), sampler(source, target, links, place)
+    return weights.logs(source, target, links), sampler(source, target, links, place)
 
 
 def _start_after(start: Start, logs: Doubles) -> Start:
     return Start(start.place + len(logs), float(running_sums(start.lexical_sum, logs)[-1]))
 
 
-def _targets(listed: list[Kept[Listed]], part: int) -> tuple[Longs, Ints, Ints, Longs]:
-    """A part of the marginals, and how many of its pairs have each count up to 4."""
-    found = np.concatenate([block().targets.hand(part) for block in listed])
+def _targets(extracted: list[Handle[ExtractedBlock]], part: int) -> tuple[Longs, Ints, Ints, Longs]:
+    """Return one part of the marginals, and how many of its pairs have each count up to 4."""
+    found = np.concatenate([block().targets.part_rows(part) for block in extracted])
     order = np.argsort(found["pair_key"])
     firsts = run_starts(found["pair_key"][order])[:-1]
     counts = np.add.reduceat(found["count"][order], firsts)
     keys, owners = np.unique(found["target_key"][order[firsts]], return_inverse=True)
     totals, kinds = np.bincount(owners, counts).astype(np.int32), np.bincount(owners).astype(np.int32)
-    return (
-        keys[totals > 1],
-        totals[totals > 1],
-        kinds[totals > 1],
-        np.bincount(counts[counts < 5], minlength=5),
-    )
+    recurs = totals > 1
+    return keys[recurs], totals[recurs], kinds[recurs], np.bincount(counts[counts < 5], minlength=5)
 
 
 class _Sources(NamedTuple):
-    """Of each pair's source phrase."""
+    """The marginals of each pair's source phrase."""
 
     occurrences: Longs
     totals: Longs
@@ -137,10 +136,10 @@ class _Sources(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Part:
-    """Scores one part's source phrases."""
+class _PartScorer:
+    """A picklable function that scores the pairs in one part of the source phrases."""
 
-    listed: list[Kept[Listed]]
+    extracted: list[Handle[ExtractedBlock]]
     marginals: _Marginals
     discounts: Doubles
     orientations: Orientations
@@ -149,10 +148,10 @@ class _Part:
     is_large: bool
 
     def __call__(self, part: int) -> tuple[Longs, Entries]:
-        """Each entry's key, and the entries, whose `starts` are still lengths."""
-        hands = ([dealt.hand(part) for dealt in block()[:4]] for block in self.listed)
-        found, words, masks, source_keys = map(np.concatenate, zip(*hands, strict=True))
-        examples, pair_of = grouped(found, keys_of(found))
+        """Return each entry's key, and the entries, whose `starts` are still lengths."""
+        by_block = ([rows.part_rows(part) for rows in block()[:4]] for block in self.extracted)
+        found, words, masks, source_keys = map(np.concatenate, zip(*by_block, strict=True))
+        examples, pair_of = phrase_pairs.grouped(found, phrase_pairs.keys_of(found))
         counts = np.bincount(pair_of, found["count"]).astype(np.int64)
         keys, owners = np.unique(found["source_key"][examples], return_inverse=True)
         source_keys.sort()
@@ -181,16 +180,11 @@ class _Part:
             words[np.column_stack([firsts, firsts + lengths - 1])],
         )
         places = ranges(firsts, lengths)
-        return pairs["source_key"].copy(), Entries(
-            scores[kept].astype(np.float16),
-            reordering.astype(np.float16),
-            lengths,
-            words[places],
-            masks[places],
-        )
+        values = scores[kept].astype(np.float16), reordering.astype(np.float16)
+        return pairs["source_key"].copy(), Entries(*values, lengths, words[places], masks[places])
 
     def _scores(self, pairs: Records, counts: Longs, sources: _Sources) -> Doubles:
-        """Kneser-Ney smoothing, with the lexical weights as what it backs off to (Foster et al. 2006)."""
+        """Return [pair, feature], by Kneser-Ney with back-off to lexical weights (Foster et al. 2006)."""
         targets, lexical = self.marginals, (pairs["source_lexical"].copy(), pairs["target_lexical"].copy())
         # Searches in order stay in the processor's cache.
         order, found = np.argsort(pairs["target_key"]), np.empty(len(pairs), np.int64)

@@ -1,4 +1,4 @@
-"""Translate a dev set, add the n-best lists to a pool, choose better weights, and repeat (Och 2003)."""
+"""Tuning: translate a dev set, pool the n-best lists, choose better weights, and repeat (Och 2003)."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,29 +11,33 @@ from xindaya.compute.chunks import Runner
 from xindaya.core.engine import Options
 from xindaya.core.progress import log, track
 from xindaya.core.types import Segment
-from xindaya.engines.statistical.candidates import Candidates
-from xindaya.engines.statistical.decoder import Decoder
-from xindaya.engines.statistical.learning.bleu import Texts, Units, bleu, statistics
-from xindaya.engines.statistical.learning.risk import Pool, optimise
-from xindaya.engines.statistical.reading import Reader
+from xindaya.engines.statistical.decoding.decoder import Decoder
+from xindaya.engines.statistical.decoding.translation_options import TranslationOptions
+from xindaya.engines.statistical.learning.bleu import BleuTexts, BleuTokenizer, bleu, statistics
+from xindaya.engines.statistical.learning.minimum_risk import Pool, optimise
+from xindaya.engines.statistical.model.system import System
 from xindaya.engines.statistical.search.lattice import weigh
-from xindaya.engines.statistical.system import System
+from xindaya.engines.statistical.text.preprocessing import Preprocessor
 
 _SENTENCES_AT_ONCE = 50
 _LIST_LENGTH = 100
 _FREE = ("words", "phrases", "unlinked_target", "dictionary", "unseen")
-"""Any other weight below 0 would reward what is unlikely, such as dropping a word."""
+"""The weights that may be negative. Any other would then reward what is unlikely, such as dropping a word."""
 _RADIUS = 1.0
-"""The lists say little about weights far from those that made them."""
+"""How far a weight may move in a round. The lists say little about weights far from those that made them."""
 
 
 class _Batch(NamedTuple):
-    candidates: Candidates
-    references: Texts
+    """Some dev sentences' translation options and references, and the number of the first."""
+
+    candidates: TranslationOptions
+    references: BleuTexts
     first: int
 
 
 class _Lists(NamedTuple):
+    """Hypotheses from n-best lists: the sentence of each, its feature values and its BLEU statistics."""
+
     sentences: Longs
     values: Floats
     statistics: Floats
@@ -42,11 +46,18 @@ class _Lists(NamedTuple):
 def tune(
     system: System, pairs: Sequence[tuple[str, str]], options: Options, rounds: int, runner: Runner
 ) -> dict[str, float]:
-    reader, units = Reader(system, options.source, options.target), Units(options.target, options.tokenized)
-    batches = [
-        _batch(system, reader, units, pairs[first : first + _SENTENCES_AT_ONCE], first, options)
-        for first in range(0, len(pairs), _SENTENCES_AT_ONCE)
-    ]
+    """Return the weights after some rounds of tuning on the dev pairs, starting from the system's own."""
+    preprocessor = Preprocessor(system, options.source, options.target)
+    units = BleuTokenizer(options.target, options.tokenized)
+    batches = []
+    for first in range(0, len(pairs), _SENTENCES_AT_ONCE):
+        own = pairs[first : first + _SENTENCES_AT_ONCE]
+        read = (preprocessor.read_pair(Segment(source), target, options) for source, target in own)
+        sentences, targets, _ = zip(*read, strict=True)
+        words = [word for target in targets for word in target]
+        references = units.texts(words, np.arange(len(words)), starts_of(list(map(len, targets))))
+        candidates = TranslationOptions(system, sentences, preprocessor.fallback)
+        batches.append(_Batch(candidates, references, first))
     length = float(sum(batch.references.starts[-1] for batch in batches))
     names, prior = system.settings.features, Decoder(system, system.settings.weights).weights
     floors = np.array([-np.inf if name in _FREE else 0 for name in names])
@@ -57,9 +68,8 @@ def tune(
         with track(f"Tuning, round {number}", len(pairs), "sentences") as advance:
             for batch, lists in zip(batches, runner.map(decode, batches), strict=True):
                 found.append(lists)
-                totals += lists.statistics[np.unique(lists.sentences, return_index=True)[1]].sum(
-                    0, np.float64
-                )
+                best = np.unique(lists.sentences, return_index=True)[1]
+                totals += lists.statistics[best].sum(0, np.float64)
                 advance(len(batch.references.starts) - 1)
         log.info("Round %d of %d: BLEU %.2f on tokens.", number, rounds, bleu(np.asarray(totals), length))
         found = [_distinct(found)]
@@ -68,23 +78,9 @@ def tune(
     return dict(zip(names, weights.round(5).tolist(), strict=True))
 
 
-def _batch(
-    system: System,
-    reader: Reader,
-    units: Units,
-    pairs: Sequence[tuple[str, str]],
-    first: int,
-    options: Options,
-) -> _Batch:
-    sentences, targets, _ = zip(*(reader.read_pair(Segment(s), t, options) for s, t in pairs), strict=True)
-    words = [word for target in targets for word in target]
-    references = units.texts(words, np.arange(len(words)), starts_of(list(map(len, targets))))
-    return _Batch(Candidates(system, sentences, reader.last_resort), references, first)
-
-
-def _lists(decoder: Decoder, units: Units, batch: _Batch) -> _Lists:
+def _lists(decoder: Decoder, units: BleuTokenizer, batch: _Batch) -> _Lists:
     candidates, lattice = batch.candidates, batch.candidates.lattice
-    paths = decoder.search(candidates, decoder.rank(candidates), decoder.rules(), _LIST_LENGTH)
+    paths = decoder.search(candidates, decoder.rank(candidates), decoder.config(), _LIST_LENGTH)
     places, lengths = candidates.places_of(paths.steps["candidate"])
     words = lattice.words[places]
     used = np.bincount(words) > 0
@@ -98,7 +94,7 @@ def _lists(decoder: Decoder, units: Units, batch: _Batch) -> _Lists:
 
 
 def _distinct(found: Sequence[_Lists]) -> _Lists:
-    """By sentence, with each hypothesis once. Those that differ do so in a blend of their values."""
+    """Join lists, sorted by sentence and without duplicates, which are found by a blend of their values."""
     joined = _Lists(*map(np.concatenate, zip(*found, strict=True)))
     blend = weigh(joined.values, 0, np.sqrt(np.arange(2, joined.values.shape[1] + 2))[:, None].copy())[:, 0]
     order = np.lexsort((blend, joined.sentences))

@@ -1,1 +1,1 @@
-"""Systems that were trained with Moses."""
+"""Import phrase-based systems that were trained with Moses."""

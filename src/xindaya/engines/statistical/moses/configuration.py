@@ -8,14 +8,21 @@ from pathlib import Path
 
 from xindaya.core.errors import ModelError
 from xindaya.core.progress import log
+from xindaya.engines.statistical.settings import LEFT, MONOTONE, ORIENTATIONS, RIGHT, SWAP
 from xindaya.formats.plain import parted_at_cr, read_lines
 
 PHRASE_TABLES = ("PhraseDictionaryMemory",)
-LANGUAGE_MODELS = ("KENLM", "SRILM", "IRSTLM")
+_LANGUAGE_MODELS = ("KENLM", "SRILM", "IRSTLM")
 SIMPLE = ("Distortion", "WordPenalty", "PhrasePenalty", "UnknownWordPenalty")
-_SUPPORTED = (*PHRASE_TABLES, *LANGUAGE_MODELS, *SIMPLE, "LexicalReordering")
+_SUPPORTED = (*PHRASE_TABLES, *_LANGUAGE_MODELS, *SIMPLE, "LexicalReordering")
 _BINARY_TABLES = ("PhraseDictionaryCompact", "PhraseDictionaryBinary", "PhraseDictionaryOnDisk", "ProbingPT")
 _OLD_SECTIONS = ("ttable-file", "lmodel-file", "weight-t", "weight-l")
+_ORIENTATIONS_BY_TYPE: dict[str, list[tuple[int, ...]]] = {
+    "msd": [(MONOTONE,), (SWAP,), (LEFT, RIGHT)],
+    "mslr": [(MONOTONE,), (SWAP,), (LEFT,), (RIGHT,)],
+    "monotonicity": [(MONOTONE,), (SWAP, LEFT, RIGHT)],
+    "leftright": [(MONOTONE, RIGHT), (SWAP, LEFT)],
+}
 _DEEPEST_FOLDER = 20
 _KNOWN_OPTIONS = frozenset(
     "name path num-features input-factor output-factor factor order type table-limit lazyken load tuneable "
@@ -29,6 +36,8 @@ _KNOWN_SECTIONS = frozenset(
 
 @dataclass(frozen=True)
 class Feature:
+    """One line under [feature], with its weights from under [weight]."""
+
     kind: str
     name: str
     options: dict[str, str]
@@ -37,11 +46,32 @@ class Feature:
     """The file and the line, for messages."""
 
     def number(self, option: str, default: int) -> int:
+        """Return the value of an option that must be a whole number."""
         if not re.fullmatch(r"\d{1,9}", value := self.options.get(option, str(default))):
             raise ModelError(f"{self.place}: {option} must be a whole number, not {value!r}.")
         return int(value)
 
+    @property
+    def column_names(self) -> list[str]:
+        """The name of each of the feature's weights."""
+        count = len(self.weights)
+        return [f"{self.name}[{column}]" for column in range(count)] if count > 1 else [self.name]
+
+    @property
+    def type(self) -> list[str]:
+        """The parts of a reordering model's type, such as `msd-bidirectional-fe`."""
+        return self.options.get("type", "").split("-")
+
+    def orientations(self) -> list[tuple[int, ...]]:
+        """Return the orientations that each column of a reordering table scores."""
+        kinds = [_ORIENTATIONS_BY_TYPE[part] for part in self.type if part in _ORIENTATIONS_BY_TYPE]
+        if not kinds:
+            raise ModelError(f"{self.place}: the type must name one of {', '.join(_ORIENTATIONS_BY_TYPE)}.")
+        ways = (0, 1) if "bidirectional" in self.type else (1,) if "forward" in self.type else (0,)
+        return [tuple(one + ORIENTATIONS * way for one in column) for way in ways for column in kinds[0]]
+
     def check_weights(self, count: int) -> None:
+        """Raise ModelError unless the feature has so many weights."""
         if len(self.weights) != count:
             raise ModelError(
                 f"{self.place}: {self.name} needs {count} under [weight], and has {len(self.weights)}. "
@@ -50,6 +80,8 @@ class Feature:
 
 
 class Configuration:
+    """A moses.ini that has been read, and found to use only what is supported."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._sections: dict[str, list[tuple[str, str]]] = {}
@@ -69,8 +101,11 @@ class Configuration:
             raise ModelError(f"{path} has no [feature] section. Name a moses.ini, or a model's folder.")
         self.features = self._read_features(self._read_weights())
         self._check_support()
+        (self.phrase_table,) = self.of_kind(*PHRASE_TABLES)
+        self.language_models = self.of_kind(*_LANGUAGE_MODELS)
 
     def number(self, section: str, default: int) -> int:
+        """Return the value of a section that holds one whole number."""
         for place, line in self._sections.get(section, []):
             if not re.fullmatch(r"-?\d{1,9}", line):
                 raise ModelError(f"{place}: [{section}] must be a whole number, not {line!r}.")
@@ -78,10 +113,11 @@ class Configuration:
         return default
 
     def of_kind(self, *kinds: str) -> list[Feature]:
+        """Return the features of any of these kinds, in the file's order."""
         return [feature for feature in self.features if feature.kind in kinds]
 
     def file_of(self, feature: Feature) -> Path:
-        """Paths tend to be absolute, and old systems have moved, so it is also sought near this file."""
+        """Find a feature's file. Old systems have moved, so it is also sought near the moses.ini."""
         if not feature.options.get("path"):
             raise ModelError(f"{feature.place}: {feature.name} has no file. Add path=FILE.")
         written = Path(feature.options["path"].replace("\\", "/"))
@@ -120,10 +156,8 @@ class Configuration:
         return features
 
     def _check_support(self) -> None:
-        lacking, remedy = (
-            [],
-            "Remove those lines and their weights to import the rest, which was tuned with them.",
-        )
+        lacking = []
+        remedy = "Remove those lines and their weights to import the rest, which was tuned with them."
         for feature in self.features:
             factors = [value for key, value in feature.options.items() if key.endswith("factor")]
             if feature.kind not in _SUPPORTED:
@@ -144,7 +178,7 @@ class Configuration:
             raise ModelError(
                 f"{self.path} uses what Xindaya does not support: {', '.join(lacking)}. {remedy}"
             )
-        for kinds, what in ((PHRASE_TABLES, "phrase table"), (LANGUAGE_MODELS, "language model")):
+        for kinds, what in ((PHRASE_TABLES, "phrase table"), (_LANGUAGE_MODELS, "language model")):
             if not self.of_kind(*kinds):
                 raise ModelError(f"{self.path} has no {what}. Add a {kinds[0]} line under [feature].")
         if ignored := sorted(self._sections.keys() - _KNOWN_SECTIONS):

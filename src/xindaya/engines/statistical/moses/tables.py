@@ -11,8 +11,8 @@ import numpy as np
 from xindaya.compute.arrays import Floats, Longs
 from xindaya.core.errors import InputError
 from xindaya.core.progress import track
+from xindaya.engines.statistical.model.table import LONGEST_TARGET, Entries, TableBuilder, key_of, pair_keys
 from xindaya.engines.statistical.settings import LONGEST_PHRASE
-from xindaya.engines.statistical.table import LONGEST_TARGET, Entries, TableBuilder, key_of, pair_keys
 from xindaya.formats.plain import read_blocks
 
 Row = TypeVar("Row")
@@ -20,8 +20,8 @@ _LOWEST_SCORE = -100.0
 """Moses's floor for a logarithm."""
 
 
-class Numbers(dict[str, int]):
-    """Gives a new word the next number."""
+class _WordNumbers(dict[str, int]):
+    """A vocabulary that gives each new word the next number."""
 
     def __init__(self) -> None:
         super().__init__({"": 0})
@@ -31,6 +31,7 @@ class Numbers(dict[str, int]):
         return self[word]
 
     def of(self, phrase: str) -> list[int]:
+        """Return the numbers of a phrase's words."""
         return [self[word] for word in phrase.replace("\t", " ").split(" ") if word]
 
 
@@ -58,17 +59,18 @@ def _logarithms(field: str, count: int) -> list[float]:
 
 
 class PhraseReader:
+    """A reader of one system's tables, which numbers the words of both sides as it meets them."""
+
     def __init__(self, width: int) -> None:
-        self.source, self.target, self.longest = Numbers(), Numbers(), 1
+        self.source, self.target, self.longest = _WordNumbers(), _WordNumbers(), 1
         self._width, self.uses = width, array("i")
-        """Each source word, as often as a phrase holds it."""
+        """The words of every source phrase, from which their counts are estimated."""
 
     def read(self, path: Path) -> tuple[Longs, Longs, Entries]:
-        """Each entry's source key, its target key, and the entries."""
+        """Read a phrase table. Return each entry's source key, its target key, and the entries."""
         builder, target_keys, last_key = TableBuilder(self._width), array("q"), 0
-        for source, target, scores, links in _rows(
-            path, f"source ||| target ||| {self._width} scores ||| links", self._parse
-        ):
+        shape = f"source ||| target ||| {self._width} scores ||| links"
+        for source, target, scores, links in _rows(path, shape, self._parse):
             # Moses itself tries no longer phrase.
             if 0 < len(source) <= LONGEST_PHRASE and len(target) <= LONGEST_TARGET:
                 builder.add(key := key_of(source), target, links, scores)
@@ -90,7 +92,11 @@ class PhraseReader:
         return source, target, _logarithms(fields[2], self._width), links
 
     def reordering(self, path: Path, width: int, keys: Longs, target_keys: Longs | None) -> Floats:
-        """A row for each entry: zeros, as in Moses, where there is none. With no target keys, by source."""
+        """Read a reordering table, and return its scores as [entry, column].
+
+        An entry that it lacks gets zeros, as in Moses. With no target keys, the table goes by the source
+        phrase alone.
+        """
         sources, targets, values = array("q", [0]), array("q", [0]), array("f", [0.0] * width)
         is_by_pair = target_keys is not None
 
@@ -100,9 +106,8 @@ class PhraseReader:
             target = key_of(self.target.of(fields[1])[: LONGEST_TARGET + 1]) if is_by_pair else 0
             return source, target, _logarithms(fields[1 + is_by_pair], width)
 
-        for source, target, scores in _rows(
-            path, f"source ||| {'target ||| ' * is_by_pair}{width} scores", parse
-        ):
+        shape = f"source ||| {'target ||| ' * is_by_pair}{width} scores"
+        for source, target, scores in _rows(path, shape, parse):
             sources.append(source)
             targets.append(target)
             values.extend(scores)

@@ -1,1 +1,1 @@
-"""The search, which knows candidates and scores, and no text."""
+"""The beam search, as compiled kernels. It knows candidates and their scores, and no text."""

@@ -1,33 +1,33 @@
-"""Which source words are translated, and what the others are likely to cost (Koehn et al. 2003).
+"""Coverage, and the future cost of the source words that are not yet translated (Koehn et al. 2003).
 
 A coverage is its first gap, and a window with a bit for each word from there on. The distortion limit keeps
 the window short, so the work for each word does not grow with the sentence.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from xindaya.compute.arrays import Doubles
 from xindaya.compute.jit import helper, inlined
-from xindaya.engines.statistical.search.lattice import Lattice, Ranking, Rules
+from xindaya.engines.statistical.search.lattice import Lattice, Ranking, SearchConfig
 
 
-class Future(NamedTuple):
-    """The best estimates of one sentence's spans."""
+class FutureCosts(NamedTuple):
+    """The future cost table: the best estimated score of each span of one sentence."""
 
-    inner: Doubles
-    """By start and length, for spans that fit in a window."""
-    rest: Doubles
-    """From each word to the end."""
+    inner: Doubles  # [start, length], for spans that fit in a window
+    rest: Doubles  # [start], from that word to the end
 
     @classmethod
-    def of(cls, words: int, distortion_limit: int) -> "Future":
+    def of(cls, words: int, distortion_limit: int) -> "FutureCosts":
+        """Allocate the table for a sentence of up to so many words."""
         return cls(np.empty((words + 1, distortion_limit + 1)), np.empty(words + 1))
 
 
 @helper
-def estimate_spans(lattice: Lattice, ranking: Ranking, first: int, size: int, future: Future) -> None:
+def estimate_spans(lattice: Lattice, ranking: Ranking, first: int, size: int, future: FutureCosts) -> None:
+    """Fill the future cost table for the sentence of `size` words at the place `first`."""
     width = future.inner.shape[1]
     for start in range(size, -1, -1):
         future.rest[start] = 0.0 if start == size else -np.inf
@@ -45,6 +45,7 @@ def estimate_spans(lattice: Lattice, ranking: Ranking, first: int, size: int, fu
 
 @inlined
 def with_span(gap: int, window: int, start: int, end: int) -> tuple[int, int]:
+    """Return the coverage, as its first gap and its window, after a span has been translated too."""
     window |= ((1 << (end - start)) - 1) << (start - gap)
     while window & 1:
         gap, window = gap + 1, window >> 1
@@ -52,12 +53,14 @@ def with_span(gap: int, window: int, start: int, end: int) -> tuple[int, int]:
 
 
 @inlined
-def keeps_zones(
-    lattice: Lattice, first: int, gap: int, window: int, last_end: int, start: int, end: int, reach: int
-) -> bool:
-    """What lies between two marks is translated in one run, from the one to the other."""
+def keeps_zones(lattice: Lattice, first: int, hypothesis: Any, start: int, end: int, reach: int) -> bool:
+    """Return whether a phrase may extend a hypothesis, given that a zone is translated in one run.
+
+    A zone is what lies between two paired marks, and its run goes from the one mark to the other.
+    """
+    gap, window = hypothesis.gap, hypothesis.window
     opening, closing = lattice.zones[first + start, 0], lattice.zones[first + start, 1]
-    if opening != lattice.zones[first + last_end, 0]:
+    if opening != lattice.zones[first + hypothesis.end, 0]:
         return False
     if opening >= 0 and end > closing:
         low = max(opening, gap)
@@ -69,12 +72,12 @@ def keeps_zones(
 
 
 @inlined
-def future_score(future: Future, rules: Rules, gap: int, window: int, cursor: int) -> float:
-    """With the jump back to the first gap, which must come (Moore and Quirk 2007)."""
+def future_score(future: FutureCosts, config: SearchConfig, gap: int, window: int, cursor: int) -> float:
+    """Estimate the score of all that is left, with the jump back to the gap (Moore and Quirk 2007)."""
     score = 0.0
     if window:
-        back = jump_score(rules, gap - cursor) - jump_score(rules, cursor - cursor)
-        score = min(rules.distortion_weight * back, 0.0)
+        back = jump_score(config, gap - cursor) - jump_score(config, cursor - cursor)
+        score = min(config.distortion_weight * back, 0.0)
     start = place = gap
     while window:
         if window & 1:
@@ -85,6 +88,7 @@ def future_score(future: Future, rules: Rules, gap: int, window: int, cursor: in
 
 
 @inlined
-def jump_score(rules: Rules, jump: int) -> float:
-    size = len(rules.jump_scores)
-    return float(rules.jump_scores[min(max(jump + size // 2, 0), size - 1)])
+def jump_score(config: SearchConfig, jump: int) -> float:
+    """Return the unweighted distortion score of a jump."""
+    size = len(config.jump_scores)
+    return float(config.jump_scores[min(max(jump + size // 2, 0), size - 1)])

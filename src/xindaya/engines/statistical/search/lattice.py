@@ -1,12 +1,11 @@
-"""What the search is given: for some sentences, the ways to translate each span of words."""
+"""The input of the search: the ways to translate each span of some sentences, and their scores."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.compute.arrays import Doubles, Floats, Ints, Longs, starts_of
+from xindaya.compute.arrays import Doubles, Floats, Ints, Longs, best_of_each, starts_of
 from xindaya.compute.jit import kernel
-from xindaya.engines.statistical.table import best_of_each
 from xindaya.lm.trie import ROOT, Trie, advance
 
 LN_10 = float(np.log(10))
@@ -14,45 +13,41 @@ Tries = tuple[Trie, ...]
 
 
 class Lattice(NamedTuple):
-    """A place counts words through all the sentences. Spans of the same words share a list of candidates."""
+    """The candidates of each span of some sentences. Spans of the same words share a list of candidates.
 
-    sentence_starts: Longs
-    reach: Ints
-    """For each place: while it is the first gap, no phrase may end past this word of its sentence."""
-    zones: Ints
-    """For the boundary before each place, and one more: the marks that enclose it, or -1 twice."""
-    longest: int
-    span_starts: Longs
-    """At `place * longest + length - 1`, where the lists of that span start in `lists`."""
+    A place is a source word's index, counted through all the sentences.
+    """
+
+    sentence_starts: Longs  # [sentence + 1]: its first place
+    reach: Ints  # [place]: while it is the first gap, no phrase may end past this word of its sentence
+    zones: Ints  # [place + 1, 2]: the marks that enclose the boundary before it, or -1 twice
+    longest: int  # The longest span that has a candidate.
+    span_starts: Longs  # [place * longest + length - 1]: where that span's lists start in `lists`
     lists: Longs
-    word_starts: Longs
-    words: Ints
-    """Each candidate's target words."""
-    tokens: Ints
-    """The same, as each language model numbers them."""
+    word_starts: Longs  # [candidate + 1]
+    words: Ints  # [word]: the candidates' target words
+    tokens: Ints  # [language model, word]: the same words, as each model numbers them
 
 
 class Ranking(NamedTuple):
-    """The candidates under some weights."""
+    """The candidates' scores under some weights, and the best candidates of each list."""
 
-    starts: Longs
-    candidates: Longs
-    """Each list's best, best first."""
-    scores: Doubles
-    """Of what needs no context."""
-    estimates: Doubles
-    """With a guess at the rest: the language models without context, and the likeliest orientations."""
-    reordering: Doubles
-    """For each orientation from the previous phrase, then for each to the next."""
-    best_backward: Doubles
+    starts: Longs  # [list + 1]
+    candidates: Longs  # Each list's best, best first.
+    scores: Doubles  # [candidate]: the part that needs no context
+    estimates: Doubles  # [candidate]: plus the language models without context, and the best orientations
+    reordering: Doubles  # [candidate, 2 * ORIENTATIONS]: from the previous phrase, then to the next
+    best_backward: Doubles  # [candidate]
     best_forward: Doubles
 
 
-class Rules(NamedTuple):
+class SearchConfig(NamedTuple):
+    """The limits of the search, and the weights of the features that depend on context."""
+
     beam: int
     """How many hypotheses of a stack are extended."""
     pops: int
-    """How many are scored to fill it."""
+    """How many hypotheses are scored to fill a stack: the pop limit of cube pruning."""
     distortion_limit: int
     jump_scores: Doubles
     distortion_weight: float
@@ -63,7 +58,7 @@ class Rules(NamedTuple):
 
 @kernel
 def score_alone(trie: Trie, starts: Longs, tokens: Ints) -> Floats:
-    """Each phrase's log probability with no context."""
+    """Return each phrase's natural log probability under a language model, with no context."""
     scores = np.zeros(len(starts) - 1, np.float32)
     for phrase in range(len(scores)):
         state = ROOT
@@ -75,7 +70,7 @@ def score_alone(trie: Trie, starts: Longs, tokens: Ints) -> Floats:
 
 @kernel
 def weigh(values: Floats, first: int, weights: Doubles) -> Doubles:
-    """The columns from `first` on, times a matrix. Unlike BLAS, it sums alike in any batch."""
+    """Multiply the columns from `first` on by a matrix. Unlike BLAS, this rounds alike in any batch."""
     sums = np.zeros((len(values), weights.shape[1]))
     for row in range(len(values)):
         for feature in range(len(weights)):
@@ -85,7 +80,7 @@ def weigh(values: Floats, first: int, weights: Doubles) -> Doubles:
 
 
 def ranked(list_sizes: Longs, scores: Doubles, guesses: Doubles, reordering: Doubles, limit: int) -> Ranking:
-    """As in Moses, reordering has no say in which candidates are kept."""
+    """Keep and sort each list's best `limit` candidates. As in Moses, reordering has no say in which stay."""
     lists = np.repeat(np.arange(len(list_sizes)), list_sizes)
     kept = best_of_each(lists, scores + guesses, limit)
     backward, forward = (np.maximum.reduce(list(half)) for half in np.split(reordering.T, 2))

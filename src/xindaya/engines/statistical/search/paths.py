@@ -1,7 +1,8 @@
-"""The best distinct translations in a chart (after Mohri and Riley 2002).
+"""N-best lists: the best distinct translations in a chart (after Mohri and Riley 2002).
 
-A path is followed back from the end. Each hypothesis on it offers its rival as a detour, whose whole score is
-known at once. A path that reaches a hypothesis with words that were brought there before is given up.
+A path is followed back from the end. At each hypothesis, the next best that was recombined with it is a
+detour, whose whole score is known at once. A path is dropped if it reaches a hypothesis with the same words
+after it as an earlier path had.
 """
 
 from typing import NamedTuple
@@ -9,19 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from xindaya.compute.arrays import Doubles, Floats, Longs, Records, record
+from xindaya.compute.containers import NONE, HashMap, Heap, clear, drop_top, exchange, mix, push
 from xindaya.compute.jit import helper, kernel
-from xindaya.engines.statistical.search.containers import (
-    NONE,
-    Heap,
-    Seen,
-    clear,
-    drop_top,
-    exchange,
-    mixed,
-    push,
-)
-from xindaya.engines.statistical.search.lattice import Lattice, Ranking, Rules, Tries
-from xindaya.engines.statistical.search.stacks import EMPTY, Chart, Goal, Task, search
+from xindaya.engines.statistical.search.lattice import Lattice, Ranking, SearchConfig, Tries
+from xindaya.engines.statistical.search.stacks import EMPTY, Chart, ForcedTarget, Search, search
 
 STEP = record(candidate=np.int32, start=np.int32, end=np.int32, orientation=np.int32, distortion=np.float32)
 _VISIT = record(hypothesis=np.int32, following=np.int32, key=np.int64)
@@ -31,25 +23,28 @@ _MOST_VISITS = 4_000_000
 
 
 class Paths(NamedTuple):
-    """Each sentence's paths, best first, and each path's steps in target order."""
+    """The best paths of each sentence, best first, and the steps of each path in target order."""
 
-    sentence_starts: Longs
-    scores: Doubles
-    starts: Longs
-    steps: Records
-    model_scores: Floats
+    sentence_starts: Longs  # [sentence + 1]: its first path
+    scores: Doubles  # [path]
+    starts: Longs  # [path + 1]: its first step
+    steps: Records  # [step]
+    model_scores: Floats  # [step, language model]
 
 
 class _Walk(NamedTuple):
+    """The workspace for one sentence's n-best list."""
+
     visits: Records
     heap: Heap
-    """Its items are the visits whose rivals wait."""
-    seen: Seen
+    """The visits whose detours have not been taken yet."""
+    seen: HashMap
 
 
 def best_paths(
-    lattice: Lattice, ranking: Ranking, rules: Rules, goal: Goal, tries: Tries, count: int
+    lattice: Lattice, ranking: Ranking, config: SearchConfig, goal: ForcedTarget, tries: Tries, count: int
 ) -> Paths:
+    """Search each sentence of a lattice, and return up to `count` distinct paths for each."""
     sentences, words = len(lattice.sentence_starts) - 1, int(lattice.sentence_starts[-1])
     longest = int(np.diff(lattice.sentence_starts).max())
     visits = min(_PATHS_TRIED_FOR_EACH * (count - 1) * longest, _MOST_VISITS) + longest + 1
@@ -58,35 +53,30 @@ def best_paths(
         np.empty(sentences * count),
         np.zeros(sentences * count + 1, np.int64),
         np.empty(words * count, STEP),
-        np.empty((words * count, len(rules.model_weights)), np.float32),
+        np.empty((words * count, len(config.model_weights)), np.float32),
     )
-    walk = _Walk(np.empty(visits, _VISIT), Heap.of(visits), Seen.of(visits))
-    _decode(Task(lattice, ranking, rules, goal, Chart.of(lattice, rules), 0, 0), tries, walk, count, paths)
-    found = paths.sentence_starts[-1]
-    steps = paths.starts[found]
-    return Paths(
-        paths.sentence_starts,
-        paths.scores[:found],
-        paths.starts[: found + 1],
-        paths.steps[:steps],
-        paths.model_scores[:steps],
-    )
+    walk = _Walk(np.empty(visits, _VISIT), Heap.of(visits), HashMap.of(visits))
+    batch = Search(lattice, ranking, config, goal, Chart.of(lattice, config), 0, 0)
+    _decode(batch, tries, walk, count, paths)
+    sentence_starts, scores, starts, steps, model_scores = paths
+    found, end = sentence_starts[-1], starts[sentence_starts[-1]]
+    return Paths(sentence_starts, scores[:found], starts[: found + 1], steps[:end], model_scores[:end])
 
 
 @kernel
-def _decode(batch: Task, tries: Tries, walk: _Walk, count: int, paths: Paths) -> None:
+def _decode(batch: Search, tries: Tries, walk: _Walk, count: int, paths: Paths) -> None:
     starts = batch.lattice.sentence_starts
     for sentence in range(len(starts) - 1):
         first, size = starts[sentence], starts[sentence + 1] - starts[sentence]
-        task = Task(batch.lattice, batch.ranking, batch.rules, batch.goal, batch.chart, first, size)
+        task = Search(batch.lattice, batch.ranking, batch.config, batch.goal, batch.chart, first, size)
         best, found = search(task, tries) if size else NONE, paths.sentence_starts[sentence]
-        paths.sentence_starts[sentence + 1] = (
-            found if best == NONE else _walk_back(task, best, walk, paths, found, count)
-        )
+        end = found if best == NONE else _walk_back(task, best, walk, paths, found, count)
+        paths.sentence_starts[sentence + 1] = end
 
 
 @helper
-def _walk_back(task: Task, best: int, walk: _Walk, paths: Paths, found: int, count: int) -> int:
+def _walk_back(task: Search, best: int, walk: _Walk, paths: Paths, found: int, count: int) -> int:
+    """Append a sentence's best paths to the `found` ones, and return the new number of paths."""
     hypotheses, lattice, wanted = task.chart.hypotheses, task.lattice, found + count
     most = min(len(walk.visits), (_PATHS_TRIED_FOR_EACH * (count - 1) + 1) * task.size + 1)
     mask, used, queued = clear(walk.seen, most), 0, 0
@@ -95,11 +85,11 @@ def _walk_back(task: Task, best: int, walk: _Walk, paths: Paths, found: int, cou
         one, visit = hypotheses[current], walk.visits[used]
         key = np.int64(0) if following == NONE else walk.visits[following].key
         for place in range(lattice.word_starts[one.candidate + 1], lattice.word_starts[one.candidate], -1):
-            key = mixed(key, lattice.words[place - 1])
+            key = mix(key, lattice.words[place - 1])
         visit.hypothesis, visit.following, visit.key = current, following, key
-        if one.rival != NONE:
-            queued = push(walk.heap, queued, score - one.score + hypotheses[one.rival].score, used)
-        is_new = exchange(walk.seen, mask, mixed(key, -2 - one.previous), used) == NONE
+        if one.recombined != NONE:
+            queued = push(walk.heap, queued, score - one.score + hypotheses[one.recombined].score, used)
+        is_new = exchange(walk.seen, mask, mix(key, -2 - one.previous), used) == NONE
         current, following, used = one.previous, used, used + 1
         if is_new and current != EMPTY:
             continue
@@ -109,13 +99,14 @@ def _walk_back(task: Task, best: int, walk: _Walk, paths: Paths, found: int, cou
         if not queued:
             break
         score, passed = walk.heap.priorities[0], walk.visits[walk.heap.items[0]]
-        current, following = hypotheses[passed.hypothesis].rival, passed.following
+        current, following = hypotheses[passed.hypothesis].recombined, passed.following
         queued = drop_top(walk.heap, queued)
     return found
 
 
 @helper
 def _record(chart: Chart, visits: Records, visit: int, paths: Paths, path: int) -> None:
+    """Write out the steps of the path that starts at a visit."""
     end = paths.starts[path]
     while visit != NONE:
         one, step = chart.hypotheses[visits[visit].hypothesis], paths.steps[end]

@@ -1,0 +1,1 @@
+"""What is made of links: text formats, drawings, a lexicon, and scores against reference links."""

@@ -1,0 +1,1 @@
+"""What the classic models and the joint aligner share: options, the HMM, symmetrisation and saving."""

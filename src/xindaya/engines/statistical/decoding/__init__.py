@@ -1,0 +1,1 @@
+"""The steps around the search: collect translation options, weigh them, and write out the result."""

@@ -86,8 +86,8 @@ SLOW = [pytest.mark.slow]
 CASES = {
     "rules zh-en": Case(built_in_rules, "zh", "en", CHINESE),
     "rules en-zh": Case(built_in_rules, "en", "zh", ENGLISH),
-    "word": Case(stored("word"), "de", "en", TEA, marks=SLOW),
-    "phrase": Case(stored("phrase"), "de", "en", TEA, marks=SLOW),
+    "word": Case(stored("word"), "de", "en", TEA),
+    "phrase": Case(stored("phrase"), "de", "en", TEA),
     "imported moses": Case(stored("moses"), "de", "en", TEA, marks=SLOW),
     "rnn": Case(stored("rnn", "pytorch"), "de", "en", TOY, marks=SLOW),
     "conv": Case(stored("conv", "pytorch"), "de", "en", TOY, marks=SLOW),

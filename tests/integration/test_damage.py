@@ -7,6 +7,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
+from itertools import product
 from unittest import mock
 
 import numba
@@ -57,12 +58,20 @@ def damaged(path):
 
 
 def translated(folder):
-    return xindaya.load(folder, threads=1).translate(TEXT, n_best=2, evidence=True).text
+    result = xindaya.load(folder, threads=1).translate(TEXT, n_best=2, evidence=True)
+    assert len(result.alternatives) <= 1
+    for one in (result, *result.alternatives):
+        assert all(0 <= span.start <= span.end <= len(TEXT) for span, _ in one.links)
+        assert all(0 <= span.start <= span.end <= len(one.text) for _, span in one.links)
+    return result.text
 
 
 def aligned(folder):
     pairs = [("e1 e2 e3 e0", "f3 f1 f2"), ("e4", "f4 f5 unknown")]
-    return [one.links for one in xindaya.load_aligner(folder).align(pairs, threads=1)]
+    found = [one.links for one in xindaya.load_aligner(folder).align(pairs, threads=1)]
+    for (source, target), links in zip(pairs, found, strict=True):
+        assert set(links) <= set(product(range(len(source.split())), range(len(target.split()))))
+    return found
 
 
 def scored(path):
@@ -80,7 +89,7 @@ def test_a_model_names_its_damaged_file(name, stored):
 
 
 @pytest.mark.parametrize("name", ["model-v1", "rules-v1", *STATISTICAL, "best", "ibm3"])
-def test_a_damaged_description(name, stored):
+def test_a_damaged_description_is_refused_or_gives_well_formed_output(name, stored):
     use, file = (aligned, "aligner.json") if name in ALIGNERS else (translated, "xindaya.json")
     use(stored / name)
     for _ in damaged(stored / name / file):
@@ -89,8 +98,8 @@ def test_a_damaged_description(name, stored):
 
 
 @pytest.mark.parametrize("name", STATISTICAL)
-def test_no_value_leads_a_kernel_astray(name, stored, tmp_path):
-    """Without its hashes, a model is like one that was changed while it was open."""
+def test_damaged_arrays_without_hashes_crash_no_kernel(name, stored, tmp_path):
+    """It is like a model that was changed while it was open. The output may be wrong, but is well formed."""
     folder = shutil.copytree(stored / name, tmp_path / name)
     fields = json.loads((folder / "xindaya.json").read_bytes())
     (folder / "xindaya.json").write_text(json.dumps(fields | {"files": {}}), "utf-8")

@@ -61,6 +61,7 @@ def test_nothing_is_posix_only_or_in_the_systems_encoding():
     assert found == []
 
 
+@pytest.mark.slow
 def test_a_legacy_console_changes_no_output(tmp_path):
     legacy = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     env = os.environ | legacy | {"PYTHONWARNDEFAULTENCODING": "1"}
@@ -101,6 +102,7 @@ def windows(monkeypatch, home):
     home.mkdir()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", JOBS)
 def test_nothing_is_replaced_while_it_is_in_use(name, windows, home):
     for seed in (0, 1):
@@ -108,6 +110,7 @@ def test_nothing_is_replaced_while_it_is_in_use(name, windows, home):
         assert contents(home) == contents(home, hidden=False) != {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["phrase", "rnn", *["transformer"] * (ROUNDS > 1)])
 def test_training_is_stopped_resumed_and_overwritten(engine, windows, home, tmp_path, monkeypatch):
     options = {"config": {"clean": False, "tuning_rounds": 1}}
@@ -126,6 +129,7 @@ def test_training_is_stopped_resumed_and_overwritten(engine, windows, home, tmp_
     assert list(home.iterdir()) == [home / "a"]
 
 
+@pytest.mark.slow
 def test_a_model_in_use_stays_whole_until_it_is_let_go(windows, home):
     JOBS["train"](home, 0)
     translator, before = xindaya.load(xindaya.import_model(home / "model").name), contents(home)

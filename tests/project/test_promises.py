@@ -16,6 +16,7 @@ def found(tmp_path_factory):
     return surface.surface(tmp_path_factory.mktemp("surface"))
 
 
+@pytest.mark.slow
 def test_no_promise_is_broken(found):
     broken = "\n".join(breaks(surface.recorded(), found))
     assert not broken, (
@@ -24,6 +25,7 @@ def test_no_promise_is_broken(found):
     )
 
 
+@pytest.mark.slow
 def test_all_that_the_manual_shows_is_recorded(found):
     changes = breaks(surface.promised(found, surface.manual()), surface.recorded())
     added = [

@@ -7,16 +7,23 @@ the page that saved them reads.
 
 import hashlib
 import importlib
+import io
 import json
+import os
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import xindaya
 from tests.support.paths import FIXTURES, ROOT
+from tests.support.toy_language import toy_corpus
+from xindaya.core import written
 from xindaya.resources import memory_files
+from xindaya.server.glossaries import GlossaryStore
 
 # Each format's version, and the fixtures that hold it. `{}` is that version.
 FORMATS = {
@@ -30,23 +37,41 @@ FORMATS = {
     "formats.review.FORMAT_VERSION": ["reviews-v{}"],
     "resources.memory_files._INDEX_VERSION": ["memory-v{}"],
 }
-# Each fixture's digest, and a test that opens it.
+# Each fixture's digest.
 STORED = {
-    "aligners-v1": ("769544d6d573ac78", "test_format_1_still_opens"),
-    "glossaries-v1": ("7e695892bf75ec19", "test_the_stored_format_and_damage_to_it"),
-    "hinted-v1": ("9d469a08a22ce335", "test_a_model_with_hints_in_version_1_still_opens"),
-    "memory-v2": ("71c625e942343223", "test_an_index_in_plain_text_is_deleted"),
-    "memory-v3": ("0ff30b5d12e477f2", "test_an_index_of_an_earlier_version_is_replaced"),
-    "memory-v4": ("a3cb24604fcff952", "test_a_kept_index_gives_its_matches"),
-    "model-v1": ("67d71d3124988003", "test_a_model_folder_of_format_version_1_opens_whole"),
-    "neural-v1": ("39a0dcb3e41b3067", "test_version_1_models_open"),
-    "reviews-v1": ("27bf5e38c1dc9dd1", "test_a_review_comes_back_as_a_memory"),
-    "reviews-v2": ("8b4f7b7c97a4ba85", "test_a_review_of_version_2_keeps_its_states"),
-    "rules-v1": ("b8ad615525454a1d", "test_a_folder_in_notation_1_still_opens"),
-    "statistical-v1": ("66077d38c0ff7dd0", "test_stored_models_of_format_1_translate"),
-    "tuning-v1": ("cd11bf7bcc89cfbf", "test_version_1_of_a_stopped_run_goes_on"),
-    "written-v1": ("6ce4f3b6c366f86b", "test_the_first_version_of_the_record_is_read"),
+    "aligners-v1": "769544d6d573ac78",
+    "glossaries-v1": "7e695892bf75ec19",
+    "hinted-v1": "9d469a08a22ce335",
+    "memory-v2": "71c625e942343223",
+    "memory-v3": "0ff30b5d12e477f2",
+    "memory-v4": "a3cb24604fcff952",
+    "model-v1": "67d71d3124988003",
+    "neural-v1": "39a0dcb3e41b3067",
+    "reviews-v1": "27bf5e38c1dc9dd1",
+    "reviews-v2": "8b4f7b7c97a4ba85",
+    "rules-v1": "b8ad615525454a1d",
+    "statistical-v1": "66077d38c0ff7dd0",
+    "tuning-v1": "cd11bf7bcc89cfbf",
+    "written-v1": "6ce4f3b6c366f86b",
 }
+
+
+OPENED = set()
+
+
+def opens(*names):
+    """Run a test on each of these fixtures. It gets `stored`, a copy that is unpacked if it is an archive."""
+    OPENED.update(names)
+    return pytest.mark.parametrize("stored", names, indirect=True)
+
+
+@pytest.fixture
+def stored(request, tmp_path):
+    (fixture,) = (path for path in FIXTURES.iterdir() if path.name.partition(".")[0] == request.param)
+    if fixture.suffix == ".xz":
+        shutil.unpack_archive(fixture, tmp_path, filter="data")
+        return tmp_path
+    return Path((shutil.copytree if fixture.is_dir() else shutil.copy)(fixture, tmp_path / fixture.name))
 
 
 def digest(fixture):
@@ -57,7 +82,7 @@ def digest(fixture):
 
 def test_no_fixture_changes():
     found = {path.name.partition(".")[0]: digest(path) for path in FIXTURES.glob("[!.]*")}
-    assert found == {name: recorded for name, (recorded, _) in STORED.items()}, (
+    assert found == STORED, (
         "A fixture is what users have on their disks. Restore one that changed, and list a new one in STORED."
     )
 
@@ -67,8 +92,7 @@ def test_git_leaves_their_line_ends_alone():
 
 
 def test_a_test_opens_each_fixture():
-    tests = "".join(file.read_text(encoding="utf-8") for file in FIXTURES.parent.rglob("test_*.py"))
-    assert not [test for _, test in STORED.values() if f"def {test}(" not in tests]
+    assert set(STORED) == OPENED, "Write a test with `@opens` for a new fixture."
 
 
 @pytest.mark.slow
@@ -87,26 +111,26 @@ def test_every_version_has_its_fixture():
         assert {fixture.format(version) for fixture in fixtures} <= set(STORED), f"Add one for {constant}."
 
 
-def test_a_kept_index_gives_its_matches():
-    """An index of another version is made again, so only the current one needs to open."""
-    memory = xindaya.Memory(
-        memory_files._kept_index(FIXTURES / f"memory-v{memory_files._INDEX_VERSION}.index", b"fixture")
-    )
+@opens(f"memory-v{memory_files._INDEX_VERSION}")
+def test_a_kept_index_gives_its_matches(stored):
+    memory = xindaya.Memory(memory_files._kept_index(stored, b"fixture"))
     assert memory.exact("I like green tea.").past_target == "我喜欢绿茶。"
     assert [(match.percent, match.past_source) for match in memory.search("门锁。")] == [(66, "门没锁。")]
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "xlf", "csv", "tsv", "jsonl"])
-def test_a_review_comes_back_as_a_memory(suffix):
+@opens("reviews-v1")
+def test_a_review_comes_back_as_a_memory(stored, suffix):
     """These are standard formats, so the version is only that of our columns."""
-    memory = xindaya.load_memory(FIXTURES / f"reviews-v1/review.{suffix}", source="en", target="zh")
+    memory = xindaya.load_memory(stored / f"review.{suffix}", source="en", target="zh")
     assert memory.exact("=SUM adds numbers.").past_target == "=SUM把数字相加。"
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "xlf", "csv", "tsv", "jsonl"])
-def test_a_review_of_version_2_keeps_its_states(suffix):
+@opens("reviews-v2")
+def test_a_review_of_version_2_keeps_its_states(stored, suffix):
     """The first row came from a memory, the second is untouched, and the third was corrected."""
-    memory = xindaya.load_memory(FIXTURES / f"reviews-v2/review.{suffix}", source="en", target="zh")
+    memory = xindaya.load_memory(stored / f"review.{suffix}", source="en", target="zh")
     texts = ("I like green tea.", "=SUM adds numbers.", "Open")
     kept, untouched, corrected = (memory.candidates(text)[0].metadata for text in texts)
     assert (kept.state, untouched.state, corrected.state) == ("translated", "machine", "translated")
@@ -114,7 +138,81 @@ def test_a_review_of_version_2_keeps_its_states(suffix):
     assert (corrected.file, corrected.key, corrected.context) == ("app.pot", "status|Open", "status")
 
 
-def test_a_truecaser_opens(tmp_path):
-    shutil.unpack_archive(FIXTURES / "statistical-v1.tar.xz", tmp_path, filter="data")
-    truecaser = xindaya.Truecaser.from_dict(json.loads((tmp_path / "phrase/truecaser.json").read_bytes()))
+@opens("statistical-v1")
+def test_a_truecaser_opens(stored):
+    truecaser = xindaya.Truecaser.from_dict(json.loads((stored / "phrase/truecaser.json").read_bytes()))
     assert truecaser.apply(["ICH", "TRINKE", "TEE"]) == ["ich", "trinke", "Tee"]
+
+
+@opens("statistical-v1")
+@pytest.mark.parametrize("family", ["phrase", "word", "moses"])
+def test_a_statistical_model_translates(stored, family):
+    assert xindaya.load(stored / family).translate("ich trinke Tee").text == "I do drink tea"
+
+
+@opens("model-v1")
+def test_a_converted_model_translates(stored):
+    assert xindaya.load(stored).translate("The cat sleeps.").text == "Die Katze schläft."
+
+
+@opens("neural-v1")
+def test_a_trained_network_translates(stored):
+    assert xindaya.load(stored / "transformer").translate("den Hund gesehen").text == "seen the dog"
+
+
+@opens("hinted-v1")
+def test_a_network_with_hints_translates(stored):
+    assert xindaya.load(stored / "hinted").translate("我喜欢汽车。").text == "I like the automobile."
+
+
+@opens("rules-v1")
+def test_a_folder_of_rules_translates(stored):
+    result = xindaya.load(stored).translate("The cats do not see the white face.")
+    assert result.text == "Los gatos no ven la cara pálida."
+
+
+@pytest.mark.slow
+@opens("aligners-v1")
+def test_an_aligner_gives_the_links_that_it_gave(stored):
+    found = xindaya.load_aligner(stored / "best").align(toy_corpus(12, longest=4, words=6)[0])
+    found.write(links := io.BytesIO())
+    assert links.getvalue() == (stored / "best.links").read_bytes()
+
+
+@pytest.mark.slow
+@opens("tuning-v1")
+def test_a_stopped_fine_tuning_has_its_progress(stored):
+    pytest.importorskip("torch", reason="the neural extra is not installed")
+    from xindaya.engines.neural.training.checkpoint import read_state
+
+    assert 0 < read_state(stored / "model.training" / "stages").step < 6
+
+
+@opens("glossaries-v1")
+def test_a_servers_glossary_has_its_terms(stored):
+    glossaries = GlossaryStore(stored)
+    (file,) = stored.glob("*.jsonl")
+    assert glossaries.terms(file.stem, "en", "de") == {"tea": "Tee", "Xindaya": None}
+    assert glossaries.terms(file.stem, "zh", "en") == {"乌龙茶": "oolong"}
+
+
+@opens("written-v1")
+def test_the_record_of_outputs_knows_a_file(stored, home, tmp_path):
+    home.mkdir()
+    (output := tmp_path / "a").write_bytes(b"ours")
+    with closing(sqlite3.connect(home / "written-1.sqlite")) as database, database:
+        database.executescript(stored.read_text("utf-8"))
+        database.execute("UPDATE outputs SET path = ?", [os.fsencode(os.path.normcase(output.resolve()))])
+    assert written.is_as_written(output)
+
+
+@opens("memory-v2", "memory-v3")
+def test_an_index_of_an_earlier_version_gives_way_to_a_new_one(stored, home, tmp_path, monkeypatch):
+    monkeypatch.setattr(memory_files, "_FEWEST_KEPT", 1)
+    (memory := tmp_path / "memory.tsv").write_text("en\tde\nTea\tTee\n", "utf-8")
+    xindaya.load_memory(memory)
+    (index,) = home.glob("memories/*")
+    index.unlink()
+    shutil.copy(stored, index.with_name(f"{index.name.partition('-')[0]}-{stored.stem[-1]}-0.index"))
+    assert xindaya.load_memory(memory).exact("Tea").past_target == "Tee"
+    assert list(home.glob("memories/*")) == [index]

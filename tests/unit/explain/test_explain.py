@@ -232,6 +232,7 @@ def test_the_alternatives_of_ctranslate2_are_those_that_scoring_gives(checkpoint
         assert other.scores["log_probability"] == pytest.approx(scored.log_probs[2], abs=0.01)
 
 
+@pytest.mark.slow
 def test_our_transformer_shows_every_head_though_ctranslate2_translates(load, stored, monkeypatch):
     pytest.importorskip("torch", reason="the neural extra is not installed")
     explanation = explain_translation(load("transformer"), DOG)

@@ -20,6 +20,7 @@ def test_the_base_is_never_the_output(home, inside, by_name):
         xindaya.train("unread.tsv", base / inside, base="tiny" if by_name else base, overwrite=True)
 
 
+@pytest.mark.slow
 def test_a_base_of_one_pair_gives_the_languages(tmp_path, monkeypatch):
     pytest.importorskip("torch", reason="the neural extra is not installed")
     monkeypatch.setattr(job, "_delivered", lambda training, name, inputs, *_: (inputs.source, inputs.target))

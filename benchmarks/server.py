@@ -21,6 +21,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
+import psutil
 from processes import XINDAYA
 
 import xindaya
@@ -37,7 +38,7 @@ class Server:
         self._own = threading.local()
 
     def send(self, method, path, body=b"", media="application/json"):
-        """On this thread's own connection."""
+        """Send a request on this thread's own connection, and return its status and its JSON."""
         if time.monotonic() - getattr(self._own, "used", -60) > 3:
             self._own.stream = socket.create_connection(("127.0.0.1", self.port)).makefile("rwb")
         stream, length = self._own.stream, 0
@@ -60,7 +61,10 @@ class Server:
         return reply["translatedText"]
 
     def megabytes(self):
-        return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.pid)])) / 1024
+        """Return the resident size of the server, and the memory that only its workers hold."""
+        server = psutil.Process(self.pid)
+        workers = sum(worker.memory_full_info().uss for worker in server.children())
+        return f"{server.memory_info().rss / 2**20:.0f}+{workers / 2**20:.0f}"
 
 
 @contextmanager
@@ -94,8 +98,9 @@ def together(call, texts, callers=CALLERS):
 
 
 def speed(server, translator, lines):
-    """The four ways take turns, so that a change in the machine's load hits each of them.
+    """Print the speeds of direct calls, a lone caller, a file and a crowd.
 
+    The four take turns, so that a change in the machine's load hits each of them.
     Engines remember words, so neither process is given a line twice: half go alone, and half together.
     """
     direct = lone = file = crowd = differing = 0
@@ -157,13 +162,15 @@ def overload(server, lines):
 
 
 def memory(server, lines, requests):
-    """Two words each, to be quick. Most are different, so that a cache would show."""
+    """Print the memory over many requests of two words. Most differ, so that a cache would show."""
     words = re.findall(r"[a-z]{3,} [a-z]{3,}|[一-鿿]{4}", " ".join(lines))
     texts, sizes = cycle(words), [server.megabytes()]
     for _ in range(5):
         together(server.translate, islice(texts, requests // 5))
         sizes.append(server.megabytes())
-    print(f"  MB at the start and after each {requests // 5:,} requests:", *map(round, sizes))
+    print(
+        f"  MB of the server + its workers, at the start and after each {requests // 5:,} requests:", *sizes
+    )
 
 
 def main():

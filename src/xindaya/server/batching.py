@@ -19,10 +19,10 @@ from xindaya.server.workers import WarmWorkers
 from xindaya.text.words import width
 
 PATIENCE_SECONDS = 0.5
-"""A batch of long work lets pass the short requests that arrive this soon after it."""
+"""Short requests that arrive this soon after a batch of long work still go before it."""
 RESERVED_SECONDS = 10
-"""For this long after a short request, long work leaves one of several workers free for the next."""
-# While calls wait, a batch is followed by a pause of a share of its time, for its callers to call again.
+"""For this long after a short request, long work leaves one of several slots free for the next."""
+# The next batch waits for this share of the last one's time, so that its callers' next requests can join.
 _PAUSE_SHARE, _LONGEST_PAUSE = 0.03, 0.1
 
 Work = Callable[[Sequence[Segment]], Sequence[Translation]]
@@ -80,9 +80,8 @@ class DynamicBatcher:
     def _choose_leaders(self, pause: float = 0) -> None:
         """Wake a leader for each free slot, earliest deadline first."""
         slots = self.info.concurrency
-        is_reserved = slots > 1 and time.monotonic() - self._last_short < RESERVED_SECONDS
         while len(self._running) < slots:
-            admits_long = sum(call.context.is_long for call in self._running) < slots - is_reserved
+            admits_long = sum(call.context.is_long for call in self._running) < slots - self._is_reserved()
             ready = [call for call in self._waiting if admits_long or not call.context.is_long]
             if not ready:
                 return
@@ -92,9 +91,12 @@ class DynamicBatcher:
             leader.pause = 0 if leader.context.is_long else pause
             leader.woken.set()
 
+    def _is_reserved(self) -> bool:
+        return self.info.concurrency > 1 and time.monotonic() - self._last_short < RESERVED_SECONDS
+
     def _take_batch(self, leader: _Call) -> list[_Call]:
         """Fill a leader's batch, nearest in length first, since a batch is padded to its longest sentence."""
-        # A worker that took every call would leave the others one at a time.
+        # A batch that took every waiting call would leave the other slots idle.
         share = (len(self._waiting) + sum(self._running.values())) / self.info.concurrency
         batch, count, longest = [leader], len(leader.segments), leader.longest
         for call in sorted(self._waiting, key=lambda call: abs(call.longest - leader.longest)):
@@ -113,6 +115,8 @@ class DynamicBatcher:
         with self._lock:
             batch, began = self._take_batch(leader), time.monotonic()
             is_alone = len(batch) == len(self._running) == 1 and not self._waiting
+            # Long work in this process would keep the GIL from the short requests that are expected.
+            is_alone &= not (leader.context.is_long and self._is_reserved())
         wanted = [call for call in batch if not call.context.cancelled.is_set()]
         try:
             segments = [segment for call in wanted for segment in call.segments]
@@ -140,16 +144,16 @@ class BatchedEngine:
     """The engine as one request sees it: its calls go through the batcher, and end if it is cancelled."""
 
     def __init__(self, batcher: DynamicBatcher, context: RequestContext) -> None:
-        self._batcher, self._ticket, self.info = batcher, context, batcher.info
+        self._batcher, self._context, self.info = batcher, context, batcher.info
 
     def translate(self, segments: Sequence[Segment], options: Options) -> Sequence[Translation]:
         work = partial(_translate, self._batcher.engine, options)
         # An engine that waits for another server must not outlast its caller, or hold up Ctrl-C.
-        outer = STOP.set(self._ticket.cancelled)
+        outer = STOP.set(self._context.cancelled)
         try:
-            return self._batcher.run(work, segments, options, self._ticket)
+            return self._batcher.run(work, segments, options, self._context)
         except Stopped:
-            self._ticket.check()
+            self._context.check()
             raise
         finally:
             STOP.reset(outer)
@@ -157,7 +161,7 @@ class BatchedEngine:
     def score(
         self, segments: Sequence[Segment], targets: Sequence[str], options: Options
     ) -> Sequence[Translation]:
-        self._ticket.check()
+        self._context.check()
         return self._batcher.engine.score(segments, targets, options)
 
 

@@ -57,7 +57,8 @@ class ServedModel:
         that has one sends only its calls to the engine.
         """
         batcher = self._open()
-        if context.is_long or not batcher.info.holds_gil or options.get("glossary") or options.get("memory"):
+        has_resources = options.get("glossary") is not None or options.get("memory") is not None
+        if context.is_long or has_resources or not batcher.info.holds_gil:
             return _translate(self.engine(context), pair, options, texts)
         work = partial(_translate, batcher.engine, pair, options)
         return batcher.run(work, texts, (pair, options), context)

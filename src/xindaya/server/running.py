@@ -58,9 +58,8 @@ def serve(
     if wrong := [origin for origin in origins if not _ORIGIN.fullmatch(origin)]:
         raise UsageError(f"{wrong[0]!r} is no origin. Give one such as https://example.org, with no path.")
     with _listen(host, port) as listener, closing(open_registry(models, hardware, endpoint)) as served:
-        service = Service(
-            served, GlossaryStore(home() / "glossaries"), _open_memories(_listed(memory), served)
-        )
+        memories = _open_memories(_listed(memory), served)
+        service = Service(served, GlossaryStore(home() / "glossaries"), memories)
         hosts = [host, socket.gethostname(), *_listed(allowed_hosts)]
         config = uvicorn.Config(
             create_app(service, keys=keys, origins=origins, hosts=hosts),

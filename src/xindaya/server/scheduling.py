@@ -21,8 +21,6 @@ _SHORT_CHARACTERS = 2_000
 # Enough to fill the batches. More would only keep the event loop from the interpreter.
 _SHORT_THREADS, _LONG_THREADS = 32, 4
 _MOST_NOTICES = 100
-MOST_FINDINGS = 1000
-_LONGEST_SENTENCE = 300
 _current: ContextVar["RequestContext | None"] = ContextVar("request_context", default=None)
 
 
@@ -37,7 +35,6 @@ class RequestContext:
     """How many sentences the engine has translated so far."""
     notices: list[str] = field(default_factory=list)
     """The warnings that the library logged during the work. They may quote the user's text."""
-    finding_sentences: list[str] = field(default_factory=list)
 
     def check(self) -> None:
         """Raise an HTTP error if the work has been cancelled."""
@@ -58,13 +55,9 @@ def _is_for_the_log(record: logging.LogRecord) -> bool:
     context = _current.get()
     if context is None:
         return True
-    if hasattr(record, "finding"):
-        # A summary has the finding itself, but not its sentence.
-        if len(context.finding_sentences) < MOST_FINDINGS:
-            sentence = getattr(record, "sentence", "")
-            is_long = len(sentence) > _LONGEST_SENTENCE
-            context.finding_sentences.append(f"{sentence[:_LONGEST_SENTENCE]}…" if is_long else sentence)
-    elif record.levelno >= logging.WARNING and len(context.notices) < _MOST_NOTICES:
+    # A document's summary has its findings as values. Only what the readers of files say is kept from here.
+    is_notice = record.levelno >= logging.WARNING and not hasattr(record, "finding")
+    if is_notice and len(context.notices) < _MOST_NOTICES:
         context.notices.append(record.getMessage())
     return False
 

@@ -6,8 +6,7 @@ from functools import partial
 from inspect import Parameter, Signature, signature
 from typing import Any
 
-from starlette.requests import Request
-from starlette.responses import Response
+from fastapi import APIRouter, Request, Response
 
 from xindaya.core.errors import UsageError
 from xindaya.core.languages import base
@@ -83,26 +82,28 @@ def service_of(request: Request) -> Service:
     return service
 
 
-def glossary_route(handler: Callable[..., object]) -> Callable[..., Any]:
-    """Make a route of `handler(store, fields, **path_parameters)`, whose annotation gives its fields.
+class GlossaryRouter(APIRouter):
+    """A router whose handlers are `handler(store, fields, **path_parameters)`, with `fields` annotated.
 
-    The handler reads and writes files, so it runs on one of the queue's threads. It returns a Response, or
-    what to send as JSON, or None for 204.
+    A handler reads and writes files, so it runs on one of the queue's threads. It returns a Response, or what
+    to send as JSON, or None for 204.
     """
-    _, wanted, *in_path = signature(handler).parameters.values()
 
-    async def route(request: Request, **path: str) -> Response:
-        fields, service = await read(request, wanted.annotation), service_of(request)
+    def add_api_route(self, path: str, endpoint: Callable[..., Any], **settings: Any) -> None:
+        _, wanted, *in_path = signature(endpoint).parameters.values()
 
-        def work(context: RequestContext) -> Response:
-            if (result := handler(service.glossaries, fields, **path)) is None:
-                return Response(status_code=204)
-            return result if isinstance(result, Response) else reply(result)
+        async def route(request: Request, **parameters: str) -> Response:
+            fields, service = await read(request, wanted.annotation), service_of(request)
 
-        return await service.queue.run(request, request.state.size // _BYTES_FOR_A_CHARACTER, work)
+            def work(context: RequestContext) -> Response:
+                if (result := endpoint(service.glossaries, fields, **parameters)) is None:
+                    return Response(status_code=204)
+                return result if isinstance(result, Response) else reply(result)
 
-    # FastAPI reads all three, to call the route and to describe it.
-    own = Parameter("request", Parameter.POSITIONAL_OR_KEYWORD, annotation=Request)
-    route.__name__, route.__doc__ = handler.__name__, handler.__doc__
-    route.__signature__ = Signature([own, *in_path])  # type: ignore[attr-defined]
-    return route
+            return await service.queue.run(request, request.state.size // _BYTES_FOR_A_CHARACTER, work)
+
+        # FastAPI reads all three, to call the route and to describe it.
+        own = Parameter("request", Parameter.POSITIONAL_OR_KEYWORD, annotation=Request)
+        route.__name__, route.__doc__ = endpoint.__name__, endpoint.__doc__
+        route.__signature__ = Signature([own, *in_path])  # type: ignore[attr-defined]
+        super().add_api_route(path, route, **settings)

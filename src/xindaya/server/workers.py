@@ -33,19 +33,21 @@ class WarmWorkers:
             worker = self._idle.pop() if self._idle and not is_alone else None
             if worker is None:
                 self._start(work, _READY_WORKERS if is_alone else len(self._started) + 1)
-        if worker is None:
-            return work()
-        try:
-            return worker.call(work)
-        except WorkerError:
-            worker.close()
-            with self._lock:
-                self._started.remove(worker)
-                self._start(work, len(self._started) + 1)
-            return work()
-        finally:
-            if worker in self._started:
-                self._idle.append(worker)
+        if worker:
+            try:
+                return worker.call(work)
+            except WorkerError:
+                worker.close()
+                with self._lock:
+                    self._started.remove(worker)
+                    self._start(work, len(self._started) + 1)
+            except Exception:
+                # It is raised again below, where a bug has its traceback.
+                pass
+            finally:
+                if worker in self._started:
+                    self._idle.append(worker)
+        return work()
 
     def _start(self, work: Callable[[], object], wanted: int) -> None:
         with suppress(OSError):

@@ -318,6 +318,13 @@ def test_deepls_splitting_and_xml(client, engine, text, fields, seen, expected):
     assert not seen or set(seen.split("|")) == set(engine.seen)
 
 
+def test_ignored_html_elements_keep_their_bytes(client):
+    text = '<p>one <Q translate="yes">two</Q></p><aside title="six">ten</aside>'
+    fields = {"text": text, "source_lang": "EN", "target_lang": "DE", "tag_handling": "html"}
+    reply = client.post("/v2/translate", json=fields | {"ignore_tags": "q,ASIDE"})
+    assert reply.json()["translations"][0]["text"] == text.replace("one", "ONE")
+
+
 @settings(max_examples=100)
 @given(
     st.lists(

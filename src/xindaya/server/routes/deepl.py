@@ -183,6 +183,16 @@ async def languages_of_resource(request: Request) -> Response:
     )
 
 
+@router.get("/v2/glossary-language-pairs")
+async def glossary_pairs(request: Request) -> Response:
+    """List the pairs of languages that a glossary can be used for."""
+    await read(request, Fields)
+    models = service_of(request).models
+    pairs = {(base(one), base(other)): None for one in models.sources() for other in models.targets(one)}
+    listed = [{"source_lang": source, "target_lang": target} for source, target in pairs]
+    return reply({"supported_languages": listed})
+
+
 def _target_codes(models: ModelRegistry) -> list[str]:
     return list(dict.fromkeys(code for tag in models.targets() for code in _TARGET_CODES.get(tag, [tag])))
 

@@ -4,17 +4,17 @@ import csv
 import io
 from typing import Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Response
 
 from xindaya.core.errors import UsageError
-from xindaya.server.fields import Fields, Text, documented, read
+from xindaya.server.fields import Fields, Text, documented
 from xindaya.server.glossaries import Dictionaries, GlossaryHeader, GlossaryStore, LanguagePair, Terms
 from xindaya.server.limits import LIMITS
 from xindaya.server.replies import reply
-from xindaya.server.service import glossary_route, service_of
+from xindaya.server.service import GlossaryRouter
 from xindaya.server.translating import language_of
 
-router = APIRouter(tags=["DeepL"])
+router = GlossaryRouter(tags=["DeepL"])
 
 
 class PairFields(Fields):
@@ -80,38 +80,25 @@ class Multilingual(Fields):
         return dict(merged)
 
 
-@router.get("/v2/glossary-language-pairs")
-async def glossary_pairs(request: Request) -> Response:
-    """List the pairs of languages that a glossary can be used for."""
-    await read(request, Fields)
-    models = service_of(request).models
-    pairs = (LanguagePair.of(one, other) for one in models.sources() for other in models.targets(one))
-    return reply({"supported_languages": list(map(_languages, dict.fromkeys(pairs)))})
-
-
 @router.post("/v2/glossaries", status_code=201, openapi_extra=documented(NewGlossary))
-@glossary_route
 def create_v2(store: GlossaryStore, fields: NewGlossary) -> Response:
     """Store a new glossary with one pair of languages."""
     return reply(_v2(store.create(fields.name, {fields.pair(): fields.terms()}).header), 201)
 
 
 @router.get("/v2/glossaries")
-@glossary_route
 def list_v2(store: GlossaryStore, fields: Fields) -> object:
     """List the glossaries that have one pair of languages."""
     return {"glossaries": [_v2(header) for header in store.headers() if len(header.counts) == 1]}
 
 
 @router.get("/v2/glossaries/{id}")
-@glossary_route
 def read_v2(store: GlossaryStore, fields: Fields, id: str) -> object:
     """Describe a glossary that has one pair of languages."""
     return _v2(store.header(id))
 
 
 @router.get("/v2/glossaries/{id}/entries")
-@glossary_route
 def entries_v2(store: GlossaryStore, fields: Fields, id: str) -> Response:
     """Return a glossary's terms as TSV."""
     header, dictionaries, _ = store.read(id)
@@ -120,42 +107,36 @@ def entries_v2(store: GlossaryStore, fields: Fields, id: str) -> Response:
 
 @router.delete("/v2/glossaries/{id}", status_code=204)
 @router.delete("/v3/glossaries/{id}", status_code=204)
-@glossary_route
 def delete_glossary(store: GlossaryStore, fields: Fields, id: str) -> None:
     """Delete a glossary, with all its pairs of languages."""
     store.delete(id)
 
 
 @router.post("/v3/glossaries", status_code=201, openapi_extra=documented(Multilingual))
-@glossary_route
 def create_v3(store: GlossaryStore, fields: Multilingual) -> Response:
     """Store a new glossary with a dictionary for each of its pairs of languages."""
     return reply(_v3(store.create(fields.name, fields.added_to({})).header), 201)
 
 
 @router.get("/v3/glossaries")
-@glossary_route
 def list_v3(store: GlossaryStore, fields: Fields) -> object:
     """List all the glossaries, oldest first."""
     return {"glossaries": list(map(_v3, store.headers()))}
 
 
 @router.get("/v3/glossaries/{id}")
-@glossary_route
 def read_v3(store: GlossaryStore, fields: Fields, id: str) -> object:
     """Describe a glossary and its dictionaries."""
     return _v3(store.header(id))
 
 
 @router.patch("/v3/glossaries/{id}", openapi_extra=documented(Multilingual))
-@glossary_route
 def update_v3(store: GlossaryStore, fields: Multilingual, id: str) -> object:
     """Rename a glossary, or add terms to those that it has."""
     return _v3(store.change(id, fields.name, lambda old: fields.added_to(old.dictionaries)).header)
 
 
 @router.put("/v3/glossaries/{id}/dictionaries", openapi_extra=documented(Dictionary))
-@glossary_route
 def replace_dictionary(store: GlossaryStore, fields: Dictionary, id: str) -> object:
     """Replace or add a glossary's dictionary for one pair of languages."""
     pair = fields.pair()
@@ -164,7 +145,6 @@ def replace_dictionary(store: GlossaryStore, fields: Dictionary, id: str) -> obj
 
 
 @router.delete("/v3/glossaries/{id}/dictionaries", status_code=204)
-@glossary_route
 def delete_dictionary(store: GlossaryStore, fields: PairFields, id: str) -> None:
     """Delete the dictionary for the query's `source_lang` and `target_lang`."""
     pair = fields.pair()
@@ -175,7 +155,6 @@ def delete_dictionary(store: GlossaryStore, fields: PairFields, id: str) -> None
 
 
 @router.get("/v3/glossaries/{id}/entries")
-@glossary_route
 def entries_v3(store: GlossaryStore, fields: PairFields, id: str) -> object:
     """Return the terms for the query's `source_lang` and `target_lang`."""
     pair, stored = fields.pair(), store.read(id)

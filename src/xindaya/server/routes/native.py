@@ -1,7 +1,6 @@
 """Xindaya's own routes for models, texts and documents."""
 
 from dataclasses import asdict
-from itertools import chain, repeat
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Request, Response
@@ -22,11 +21,13 @@ from xindaya.server.registry import language_name
 from xindaya.server.replies import reply
 from xindaya.server.routes.native_glossaries import GLOSSARY_SUFFIXES
 from xindaya.server.routes.pages import explanation_page
-from xindaya.server.scheduling import MOST_FINDINGS, RequestContext
+from xindaya.server.scheduling import RequestContext
 from xindaya.server.service import Service, service_of
 from xindaya.server.translating import TranslationRequest, count_characters, language_of, source_of
 
 router = APIRouter(prefix="/api", tags=["Xindaya"])
+
+_MOST_FINDINGS = 1000
 
 
 class RoutingFields(Fields):
@@ -50,7 +51,7 @@ class TextFields(RoutingFields):
     join_lines: bool = Field(False, description="Join paragraphs that are wrapped at a fixed width.")
     n_best: Annotated[int, Field(ge=1, le=LIMITS.n_best)] = 1
     evidence: bool = False
-    glossary: Text | dict[Text, Text | None] | None = Field(None, description="A stored one's id, or terms.")
+    glossary: Text | dict[Text, Text | None] | None = Field(None, description="A glossary's id, or terms.")
     style: Text | None = Field(None, description="How a large language model should write, such as literary.")
 
     def resolve(self, service: Service) -> TranslationRequest:
@@ -75,7 +76,7 @@ class ExplainFields(TextFields):
     """A text whose translation is to be explained."""
 
     compare: Text | None = Field(None, description="A translation of your own, to ask why it was not chosen.")
-    language: Literal["en", "zh"] = Field("en", description="Of the page.")
+    language: Literal["en", "zh"] = Field("en", description="The language of the page.")
     format: Literal["html", "json"] = "html"
 
 
@@ -125,10 +126,8 @@ async def detect_source(request: Request) -> Response:
 async def translate(request: Request) -> Response:
     """Translate a text, and answer as `xindaya translate --json` does, with `from`, `to` and `model`."""
     fields, service = await read(request, TextFields), service_of(request)
-    size = count_characters(
-        [fields.text], LIMITS.evidence_characters if fields.evidence else LIMITS.characters
-    )
-    chosen = fields.resolve(service)
+    limit = LIMITS.evidence_characters if fields.evidence else LIMITS.characters
+    size, chosen = count_characters([fields.text], limit), fields.resolve(service)
 
     def work(context: RequestContext) -> Response:
         filter, style = fields.filter(), fields.style or None
@@ -210,21 +209,15 @@ def _status(job: DocumentJob) -> dict[str, object]:
         "model": job.model,
         "error": job.error and job.error[1],
         "notices": [with_fields(notice, NATIVE) for notice in job.context.notices],
-        "summary": job.summary and _summary(job.summary, job.context.finding_sentences),
+        "summary": job.summary and _summary(job.summary),
     }
 
 
-def _summary(summary: Summary, sentences: list[str]) -> dict[str, object]:
+def _summary(summary: Summary) -> dict[str, object]:
+    first = zip(summary.findings[:_MOST_FINDINGS], summary.finding_sentences, strict=False)
     findings = [
-        {
-            "place": place,
-            "kind": fault.kind,
-            "message": with_fields(fault.message, NATIVE),
-            "sentence": sentence,
-        }
-        for (place, fault), sentence in zip(
-            summary.findings[:MOST_FINDINGS], chain(sentences, repeat("")), strict=False
-        )
+        {"place": place, "kind": fault.kind, "message": with_fields(fault.message, NATIVE), "sentence": text}
+        for (place, fault), text in first
     ]
     counts = {"segments": summary.segments, "already_translated": summary.already_translated}
     return {**counts, "warnings": summary.warnings, "findings": findings}

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path, PurePosixPath
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from pydantic import BaseModel, Field
 
 from xindaya.core.errors import UsageError, XindayaError
@@ -27,10 +27,10 @@ from xindaya.server.limits import LIMITS
 from xindaya.server.messages import NATIVE, with_fields
 from xindaya.server.replies import HTTPError, attachment, reply
 from xindaya.server.scheduling import RequestContext
-from xindaya.server.service import glossary_route
+from xindaya.server.service import GlossaryRouter
 from xindaya.server.translating import language_of
 
-router = APIRouter(prefix="/api/glossaries", tags=["Xindaya"])
+router = GlossaryRouter(prefix="/api/glossaries", tags=["Xindaya"])
 
 GLOSSARY_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".tbx", ".po")
 
@@ -100,7 +100,7 @@ class ChangeFields(InPair):
     """A new name for a glossary, or changes to single terms."""
 
     name: Text | None = None
-    revision: Text | None = Field(None, description="That of the terms which the caller has.")
+    revision: Text | None = Field(None, description="The revision that the caller last read.")
     changes: tuple[TermChange, ...] = ()
 
 
@@ -111,14 +111,12 @@ class ImportFields(InPair):
 
 
 @router.get("")
-@glossary_route
 def list_glossaries(store: GlossaryStore, fields: Fields) -> object:
     """List the glossaries, oldest first, without their terms."""
     return {"glossaries": [_described(header, header.first_pair) for header in store.headers()]}
 
 
 @router.post("", status_code=201, openapi_extra=documented(WithTerms, WithFile))
-@glossary_route
 def create_glossary(store: GlossaryStore, fields: GlossaryFields) -> Response:
     """Store a new glossary, from terms or from a file."""
     dictionaries, notices = fields.contents()
@@ -127,7 +125,6 @@ def create_glossary(store: GlossaryStore, fields: GlossaryFields) -> Response:
 
 
 @router.get("/{id}")
-@glossary_route
 def read_glossary(store: GlossaryStore, fields: InPair, id: str) -> object:
     """Return a glossary with its terms and its revision."""
     stored = store.read(id)
@@ -135,7 +132,6 @@ def read_glossary(store: GlossaryStore, fields: InPair, id: str) -> object:
 
 
 @router.put("/{id}", openapi_extra=documented(WithTerms, WithFile))
-@glossary_route
 def replace_glossary(store: GlossaryStore, fields: GlossaryFields, id: str) -> object:
     """Replace the terms of a glossary's first pair of languages."""
     new, notices = fields.contents()
@@ -151,7 +147,6 @@ def replace_glossary(store: GlossaryStore, fields: GlossaryFields, id: str) -> o
 
 
 @router.patch("/{id}", openapi_extra=documented(ChangeFields))
-@glossary_route
 def change_glossary(store: GlossaryStore, fields: ChangeFields, id: str) -> object:
     """Rename a glossary, or change single terms. If any is not stored as `old` says, none is changed."""
     changes = [Change(one.old, normalized(one.new) if one.new else None) for one in fields.changes]
@@ -171,7 +166,6 @@ def change_glossary(store: GlossaryStore, fields: ChangeFields, id: str) -> obje
 
 
 @router.post("/{id}/import", openapi_extra=documented(ImportFields))
-@glossary_route
 def import_terms(store: GlossaryStore, fields: ImportFields, id: str) -> object:
     """Add the terms of a file. Stored terms stay, and `differing` lists what the file has for them."""
     pair = fields.pair_in(store.header(id))
@@ -197,7 +191,6 @@ def import_terms(store: GlossaryStore, fields: ImportFields, id: str) -> object:
 
 
 @router.get("/{id}/export")
-@glossary_route
 def export_terms(store: GlossaryStore, fields: InPair, id: str) -> Response:
     """Return the terms as CSV, which an import and the `translate` command read back unchanged."""
     header, dictionaries, _ = store.read(id)
@@ -206,7 +199,6 @@ def export_terms(store: GlossaryStore, fields: InPair, id: str) -> Response:
 
 
 @router.delete("/{id}", status_code=204)
-@glossary_route
 def delete_glossary(store: GlossaryStore, fields: Fields, id: str) -> None:
     """Delete a glossary, with all its pairs of languages."""
     store.delete(id)

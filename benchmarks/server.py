@@ -168,9 +168,7 @@ def memory(server, lines, requests):
     for _ in range(5):
         together(server.translate, islice(texts, requests // 5))
         sizes.append(server.megabytes())
-    print(
-        f"  MB of the server + its workers, at the start and after each {requests // 5:,} requests:", *sizes
-    )
+    print(f"  MB of the server + its workers, at first and after each {requests // 5:,} requests:", *sizes)
 
 
 def main():

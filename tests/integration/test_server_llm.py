@@ -76,9 +76,9 @@ def test_a_failing_endpoint_is_a_bad_gateway_in_each_protocol(client, server, st
 
 
 def test_a_model_and_an_endpoint_need_each_other():
-    with pytest.raises(xindaya.UsageError, match="needs --endpoint"):
+    with pytest.raises(xindaya.UsageError, match="needs `endpoint=`"):
         xindaya.serve("llm:m", port=0)
-    with pytest.raises(xindaya.UsageError, match="--endpoint is for"):
+    with pytest.raises(xindaya.UsageError, match="`endpoint=` is for"):
         xindaya.serve("rules", port=0, endpoint="127.0.0.1:1")
 
 

@@ -13,6 +13,10 @@ import requests
 import xindaya
 from tests.support.paths import FIXTURES
 from tests.support.serving import serving
+from xindaya.compute.processes import Worker
+from xindaya.engines.neural.settings import Hardware
+from xindaya.server.registry import open_registry
+from xindaya.server.scheduling import RequestContext
 from xindaya.server.workers import WarmWorkers
 
 pytestmark = pytest.mark.slow
@@ -59,36 +63,41 @@ def test_a_worker_that_may_have_read_edited_rules_is_never_used():
         assert workers.run(os.getpid) == os.getpid()
 
 
-def test_many_callers_get_the_bytes_of_one_thread_and_workers_end_with_a_killed_server():
-
+@pytest.mark.parametrize("glossary", [None, xindaya.Glossary({"cat": "felino"})], ids=["whole", "engine"])
+def test_workers_give_the_translations_of_one_thread(monkeypatch, glossary):
     translator = xindaya.load(MODEL, source="en", target="es", threads=1)
-    asked = [(text, {"cat": "felino"} if number % 4 else None) for number, text in enumerate(TEXTS)]
-    expected = [translator.translate(text, glossary=terms).to_dict() for text, terms in asked]
-    with serving("--model", MODEL, "--threads", 2) as server, ThreadPoolExecutor(16) as callers:
-        process = psutil.Process(server.process.pid)
+    expected = [translator.translate(text, glossary=glossary) for text in TEXTS]
+    answers, call = [], Worker.call
+    monkeypatch.setattr(Worker, "call", lambda *given: answers.append(result := call(*given)) or result)
+    with closing(open_registry([MODEL], Hardware(threads=2))) as (model,), ThreadPoolExecutor(16) as callers:
 
-        def translate(text, terms):
-            fields = {"text": text, "from": "en", "to": "es", "glossary": terms}
-            reply = requests.post(f"{server.url}/api/translate", json=fields).json()
-            return {name: value for name, value in reply.items() if name not in ("from", "to", "model")}
+        def translate(text):
+            context = RequestContext(is_long=False)
+            return model.translate([xindaya.Segment(text)], ("en", "es"), {"glossary": glossary}, context)[0]
 
-        def workers_after_a_crowd():
-            assert list(callers.map(translate, *zip(*asked, strict=True))) == expected
-            return process.children()
+        def have_workers_answered():
+            assert list(callers.map(translate, TEXTS)) == expected
+            return len(answers) > 10
 
-        first, *_ = until(workers_after_a_crowd)
-        until(lambda: workers_after_a_crowd() and first.status() == psutil.STATUS_SLEEPING)
-        first.kill()
-        workers = workers_after_a_crowd()
-        assert len(workers) <= 2
-        process.kill()
+        until(have_workers_answered)
+
+
+def workers_after_a_crowd(server):
+    forms = [{"q": text, "source": "en", "target": "es"} for text in TEXTS]
+    with ThreadPoolExecutor(16) as callers:
+        replies = callers.map(partial(requests.post, f"{server.url}/translate"), forms)
+        assert all(reply.ok for reply in replies)
+    return psutil.Process(server.process.pid).children()
+
+
+def test_workers_end_with_a_server_that_is_killed():
+    with serving("--model", MODEL, "--threads", 2) as server:
+        workers = workers_after_a_crowd(server)
+        assert len(workers) == 2
+        server.process.kill()
         until(lambda: all(map(has_ended, workers)))
 
 
 def test_one_thread_starts_no_worker():
-    with serving("--model", MODEL, "--threads", 1) as server, ThreadPoolExecutor(16) as callers:
-        forms = [{"q": text, "source": "en", "target": "es"} for text in TEXTS]
-        assert all(
-            reply.ok for reply in callers.map(partial(requests.post, f"{server.url}/translate"), forms)
-        )
-        assert not psutil.Process(server.process.pid).children()
+    with serving("--model", MODEL, "--threads", 1) as server:
+        assert not workers_after_a_crowd(server)

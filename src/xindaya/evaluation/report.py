@@ -8,10 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from xindaya.core.errors import UsageError
-from xindaya.evaluation.data import EvaluationData
-from xindaya.evaluation.data import LengthBand as LengthBand  # MOVED
-from xindaya.evaluation.data import Score as Score  # MOVED
-from xindaya.evaluation.data import SystemReport as SystemReport
+from xindaya.evaluation.data import EvaluationData, SystemReport
 from xindaya.formats.outputs import open_output, reserved
 from xindaya.formats.plain import File
 

@@ -27,7 +27,7 @@ from xindaya.evaluation.scoring import (
 )
 from xindaya.formats.outputs import check_apart, is_stream
 from xindaya.models.loading import load
-from xindaya.pipeline.run import TranslateOptions
+from xindaya.pipeline.job import TranslateOptions
 from xindaya.pipeline.translator import Translator
 from xindaya.resources.opening import open_glossary, paths_in
 

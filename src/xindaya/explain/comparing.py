@@ -11,7 +11,7 @@ from xindaya.core.types import Link, Span
 from xindaya.explain.pairing import with_ending_of
 from xindaya.explain.tokens import words_read
 from xindaya.explain.traces import Trace, around, traces_of, walk
-from xindaya.pipeline.run import TranslateOptions
+from xindaya.pipeline.job import TranslateOptions
 from xindaya.pipeline.translator import Translator
 from xindaya.text.edits import Edit, Rewrite, blanked
 from xindaya.text.words import SPACED_CHARACTER

@@ -21,7 +21,7 @@ from xindaya.explain.traces import Trace, traces_of
 from xindaya.explain.wording import Wording
 from xindaya.formats.jsonl import json_line
 from xindaya.formats.outputs import open_output
-from xindaya.pipeline.run import TranslateOptions
+from xindaya.pipeline.job import TranslateOptions
 from xindaya.pipeline.translator import Translator
 from xindaya.text.detection import detect_language
 from xindaya.text.words import width

@@ -36,5 +36,5 @@ for (const attention of document.querySelectorAll(".attention")) {
   large.addEventListener("pointerdown", point);
 }
 
-// Keys do not leave a frame, and the workbench closes its own on this one.
+// Key presses do not leave a frame, so pass this one on: the workbench closes the frame on it.
 addEventListener("keydown", ({ key }) => key === "Escape" && parent.postMessage(key, "*"));

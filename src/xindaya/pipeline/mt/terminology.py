@@ -9,7 +9,6 @@ missed term injected in place of the words that are linked to it.
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any  # MOVED
 
 import regex
 
@@ -226,10 +225,3 @@ def _edge_edits(terms: Sequence[Link], source: str, text: str, job: Job) -> set[
         before = edits_before(text, term.target.start, term.target.of(text), job.target)
         edits.update(edit for edit in before if not any(edit.span.overlaps(one.target) for one in terms))
     return edits
-
-
-def translate_with_terms(sentences: Sequence[Segment], job: Job, report: Any) -> list[Translation]:  # MOVED
-    """Call `mt.translate.translate_sentences`."""
-    from xindaya.pipeline.mt.translate import translate_sentences
-
-    return translate_sentences(sentences, job, report)

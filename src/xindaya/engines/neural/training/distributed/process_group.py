@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 
 class LaunchEnv(NamedTuple):
-    """This process's rank and the world size, overall and on its own machine."""
+    """The rank of this process and the world size, overall and on its own machine."""
 
     rank: int = 0
     world_size: int = 1

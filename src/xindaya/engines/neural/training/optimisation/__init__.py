@@ -1,1 +1,1 @@
-"""From micro-batches to new weights: the loss, gradient accumulation and the optimisers."""
+"""The way from micro-batches to new weights: the loss, gradient accumulation and the optimisers."""

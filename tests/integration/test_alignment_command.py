@@ -6,7 +6,7 @@ from itertools import chain, islice
 import pytest
 
 import xindaya
-from tests.support.command import run
+from tests.support.command import invoke, run
 from tests.support.toy_language import toy_corpus
 
 
@@ -18,7 +18,7 @@ def corpus(tmp_path):
 
 
 def words(*arguments, **options):
-    return run("align", "words", *arguments, **options)
+    return invoke("align", "words", *arguments, **options)
 
 
 def test_an_empty_or_long_pair_gets_an_empty_line_and_a_warning():
@@ -90,8 +90,8 @@ def test_a_mistake_is_reported_before_training(corpus, arguments, status, messag
 
 
 def test_a_second_process_compiles_nothing(corpus):
-    words(corpus, "--tokenized")
-    assert "Compiling" not in words(corpus, "--tokenized").stderr
+    run("align", "words", corpus, "--tokenized")
+    assert "Compiling" not in run("align", "words", corpus, "--tokenized").stderr
 
 
 @pytest.mark.parametrize(("method", "bar"), [("best", 6), ("diagonal", 15.8)])

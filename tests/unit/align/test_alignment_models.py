@@ -26,6 +26,8 @@ from xindaya.align.words.shared import forward_backward
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.sentences import Sentences
 
+pytestmark = pytest.mark.slow
+
 PAIRS, _ = toy_corpus(40, longest=3, words=6)
 WORDS = [(source.split(), target.split()) for source, target in PAIRS]
 EXACT = ("ibm1", "ibm2", "hmm")

@@ -213,6 +213,7 @@ def ciphered(count, seed=1):
     return [tuple(" ".join(side) + "." for side in zip(*one, strict=True)) for one in sentences]
 
 
+@pytest.mark.slow
 def test_a_lexicon_is_learnt_from_the_text_and_finds_a_missing_chapter():
     *sides, gold = made_up(ciphered(450))
     found = {
@@ -394,6 +395,7 @@ def test_embeddings_settle_what_nothing_else_can():
     )
 
 
+@pytest.mark.slow
 def test_a_converted_encoder_agrees_with_transformers(tmp_path):
     transformers = pytest.importorskip("transformers", reason="the neural extra is not installed")
     import ctranslate2

@@ -21,6 +21,8 @@ from xindaya.compute import blocks, scratch
 from xindaya.compute.sentences import Lines
 from xindaya.core.manifest import FileRecord
 
+pytestmark = pytest.mark.slow
+
 PAIRS, TRUE_LINKS = toy_corpus(60)
 TEA = [("绿 茶", "green tea"), ("茶", "tea"), ("绿 草", "the green grass"), ("草", "grass")]
 
@@ -148,7 +150,7 @@ def test_a_damaged_aligner_is_refused(damage, message, tmp_path):
 def test_saving_replaces_only_an_aligner_and_only_when_asked(tmp_path):
     aligner = xindaya.train_aligner(TEA, method="ibm1", tokenized=True)
     aligner.save(tmp_path / "aligner")
-    with pytest.raises(xindaya.InputError, match="--overwrite"):
+    with pytest.raises(xindaya.InputError, match="overwrite"):
         aligner.save(tmp_path / "aligner")
     (tmp_path / "aligner/notes.txt").write_text("mine")
     with pytest.raises(xindaya.InputError, match="other than an aligner"):

@@ -88,6 +88,7 @@ def totals(translation):
 
 @pytest.mark.parametrize("limit", [0, 2, 3, 6])
 @pytest.mark.parametrize(("seed", "kind"), list(enumerate(["msd", "mslr", "monotonicity", "leftright"])))
+@pytest.mark.slow
 def test_unpruned_search_equals_exhaustive_search(tmp_path, seed, kind, limit):
     system, generator = random_system(tmp_path, seed + 4 * limit, kind, limit), random.Random(seed)
     translator = imported(system.ini)

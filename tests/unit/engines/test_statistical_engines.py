@@ -17,6 +17,8 @@ from tests.support.paths import FIXTURES
 from xindaya import Span
 from xindaya.engines.statistical.learning.phrase_builder import PhraseBuilder
 
+pytestmark = pytest.mark.slow
+
 PAIR = {"source": "de", "target": "en"}
 QUICK = {"tuning_rounds": 2, "classes": 8}
 SENTENCE, TRANSLATION = "Der alte Vogel hat den rote Apfel gemalt.", "The old bird has painted the red apple."
@@ -217,13 +219,13 @@ def test_a_stopped_run_keeps_the_old_model_and_resumes_to_the_same_bytes(
         return xindaya.train(corpus, output, **{"config": QUICK, "threads": 1, **PAIR, **options})
 
     output = shutil.copytree(FIXTURES / "model-v1", tmp_path / "phrase")
-    with pytest.raises(xindaya.InputError, match="--overwrite"):
+    with pytest.raises(xindaya.InputError, match="overwrite"):
         train()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(PhraseBuilder, "_score_phrases", stop)
         train(overwrite=True)
     assert contents(output) == contents(FIXTURES / "model-v1")
-    with pytest.raises(xindaya.InputError, match="--resume"):
+    with pytest.raises(xindaya.InputError, match="resume"):
         train()
     with pytest.raises(xindaya.InputError, match="another seed"):
         train(resume=True, seed=1)
@@ -244,7 +246,7 @@ def test_a_stopped_run_keeps_the_old_model_and_resumes_to_the_same_bytes(
         ({"config": {"weights": {"lm": 1}}}, "no weight 'lm'"),
         ({"config": {"longest_sentence": 1}}, "No pair has"),
         ({"engine": "hiero"}, "Unknown engine"),
-        ({"target": None}, "--to"),
+        ({"target": None}, "`target=`"),
         ({"monolingual": "missing"}, "missing is not a file"),
         ({"resume": True, "overwrite": True}, "not both"),
     ],

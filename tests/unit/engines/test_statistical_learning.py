@@ -30,6 +30,8 @@ from xindaya.lm.classes import induce_classes
 from xindaya.lm.kneser_ney import estimate_by_blocks, estimate_for
 from xindaya.lm.text import numbered
 
+pytestmark = pytest.mark.slow
+
 
 def stored(texts, size=1000):
     numberer = TextMerger(Scratch())

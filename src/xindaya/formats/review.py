@@ -78,6 +78,8 @@ class Metadata(NamedTuple):
     """The unit's file, in the review of a folder."""
     sentence: int = 0
     """The number of the sentence in its unit, from 1. Only the row of a review has one."""
+    place: str = ""
+    """Where the unit was when the review was written."""
     checksum: str = ""
     is_edited: bool = False
     """Whether a person changed or confirmed the row after the checksum was written."""
@@ -117,12 +119,12 @@ def has_checksum(text: str) -> bool:
     return bool(_CHECKSUM.search(text))
 
 
-def row_metadata(target: str, cells: Mapping[str, str], place: str) -> Metadata:
-    """Read what a row says of its target. `cells` has any of `COLUMNS`, and `place` is for an error."""
+def row_metadata(target: str, cells: Mapping[str, str], origin: str) -> Metadata:
+    """Read what a row says of its target. `cells` has any of `COLUMNS`, and `origin` begins an error."""
     stamp = _CHECKSUM.search(cells.get("checksum", ""))
     if stamp and int(stamp[1]) > FORMAT_VERSION:
         raise InputError(
-            f"{place}: this review has format version {stamp[1]}, and this Xindaya reads up to "
+            f"{origin}: this review has format version {stamp[1]}, and this Xindaya reads up to "
             f"{FORMAT_VERSION}. Upgrade Xindaya."
         )
     marked = STATES.get("-".join(cells.get("state", "").lower().replace("_", " ").split()))
@@ -141,16 +143,17 @@ def row_metadata(target: str, cells: Mapping[str, str], place: str) -> Metadata:
     file, key, sentence = parts.groups("") if (parts := _ROW_KEY.fullmatch(key)) else ("", key, "0")
     offsets = [list(map(int, tag)) for tag in _TAG.findall(cells["checksum"])] if is_same_text else []
     return Metadata(
-        key.replace("%3A", ":") if parts else key,
-        cells.get("context", "").strip(),
-        state,
-        state in CONFIRMED,
-        file,
-        int(sentence),
-        stamp[0] if stamp else "",
-        bool(stamp) and state in CONFIRMED and not (is_same_text and state == written),
-        tuple(Link(Span(*tag[:2]), Span(*tag[2:])) for tag in offsets),
-        cells.get("warnings") if is_same_text else None,
+        key=key.replace("%3A", ":") if parts else key,
+        context=cells.get("context", "").strip(),
+        state=state,
+        is_human=state in CONFIRMED,
+        file=file,
+        sentence=int(sentence),
+        place=cells.get("where", "").strip().removeprefix(f"{file}, "),
+        checksum=stamp[0] if stamp else "",
+        is_edited=bool(stamp) and state in CONFIRMED and not (is_same_text and state == written),
+        tags=tuple(Link(Span(*tag[:2]), Span(*tag[2:])) for tag in offsets),
+        warnings=cells.get("warnings") if is_same_text else None,
     )
 
 

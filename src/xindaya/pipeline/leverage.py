@@ -127,14 +127,27 @@ def _best_match(unit: TextUnit, span: Span, number: int, memory: Memory) -> Exac
         return None
     note = _lines(unit.note)
     best = min(found, key=lambda one: (one.rank, -len(note & _lines(one.pair.metadata.context))))
+    return _best_row(best, found, unit, number) if best.pair.metadata.checksum else best
+
+
+def _best_row(best: ExactMatch, found: Sequence[ExactMatch], unit: TextUnit, number: int) -> ExactMatch:
+    """Choose among the rows that one review has for a repeated sentence."""
+    rows = [one for one in found if one.pair.metadata.memory == best.pair.metadata.memory]
+
+    def likeness(one: ExactMatch) -> tuple[bool, bool, bool]:
+        row = one.pair.metadata
+        return row.file == unit.file, row.place == unit.place, row.sentence == number
+
+    # An edit to another sentence changes a paragraph's key, but leaves it in its place.
+    best = max((one for one in rows if one.rank == best.rank), key=likeness)
+    # A correction also serves for the untouched rows that said the same, as in a CAT tool.
     own = best.pair.metadata
-    # An edit also serves for the untouched rows of the same review that said the same, as in a CAT tool.
-    for pair, fit in found if own.checksum and not own.is_edited else ():
-        other = pair.metadata
-        is_twin = (other.memory, other.checksum) == (own.memory, own.checksum)
-        if is_twin and other.is_edited and own.state != State.NEW and fit != Fit.OTHER_CONTEXT:
-            return ExactMatch(pair, best.fit)
-    return best
+    if own.is_edited or own.state == State.NEW:
+        return best
+    twins = (
+        pair for pair, fit in rows if pair.metadata.checksum == own.checksum and fit != Fit.OTHER_CONTEXT
+    )
+    return ExactMatch(next((pair for pair in twins if pair.metadata.is_edited), best.pair), best.fit)
 
 
 def _fit(found: Metadata, unit: TextUnit, number: int) -> Fit:

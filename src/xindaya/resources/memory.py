@@ -29,7 +29,7 @@ class _Repeats(NamedTuple):
 
     by_key: dict[str, list[MemoryPair]]
     distinct: list[MemoryPair]
-    """The latest of each set of pairs that differ only in their keys."""
+    """The latest of each set of pairs that differ only in where they stood."""
 
 
 class Memory:
@@ -108,5 +108,5 @@ def _sort_repeats(pairs: list[MemoryPair]) -> _Repeats:
     for pair in pairs:
         if pair.metadata.key:
             by_key[normalized(pair.metadata.key)].append(pair)
-        distinct.setdefault((pair.target, pair.metadata._replace(key="", file="")), pair)
+        distinct.setdefault((pair.target, pair.metadata._replace(key="", file="", place="")), pair)
     return _Repeats(by_key, list(distinct.values()))

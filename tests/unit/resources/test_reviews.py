@@ -178,6 +178,14 @@ def test_editing_a_sentence_keeps_the_corrections_of_its_neighbours(tmp_path, fo
     assert project.summary.sentences == {"memory": 1, "reused": 1, "fuzzy": 0, "new": 2}
 
 
+def test_an_edited_paragraph_keeps_its_own_correction_of_a_repeat(tmp_path):
+    project = Project(tmp_path, "a.txt", "Look. It is light.\nLift it. It is light.\n")
+    change(project.review, 1, target="Es ist hell.")
+    change(project.review, 3, target="Es ist leicht.")
+    project.input.write_text("Look out. It is light.\nLift it. It is light.\n", "utf-8")
+    assert project.run() == "LOOK OUT. Es ist hell.\nLIFT IT. Es ist leicht.\n"
+
+
 def doubting(text, options):
     found = xindaya.Translation(backwards(text, options))
     words = [[Span(*word.span()) for word in re.finditer(r"\w+", one)] for one in (text, found.text)]
@@ -256,7 +264,8 @@ def test_a_new_term_beats_machine_output_but_not_a_correction(tmp_path):
 def test_a_persons_pair_in_an_earlier_memory_beats_machine_output(tmp_path):
     (past := tmp_path / "past.tsv").write_text("Open\tÖffnen\nA cat. A dog.\tKatz und Hund.\n", "utf-8")
     assert msgstrs(Project(tmp_path, "app.pot", TEMPLATE).run(past)) == ["Öffnen", "Öffnen"]
-    assert Project(tmp_path / "text", "a.txt", "A cat. A dog.\n").run(past) == "Katz und Hund.\n"
+    project = Project(tmp_path / "text", "a.txt", "A cat. A dog.\n")
+    assert (project.run(past), project.summary.sentences["memory"]) == ("Katz und Hund.\n", 2)
 
 
 def test_a_corrected_sentence_beats_an_older_pair_of_its_whole_paragraph(tmp_path):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Match, Translation
 from xindaya.core.units import CONFIRMED, State, Target, TranslatedUnit
+from xindaya.text.sentences import split_sentences
 from xindaya.text.words import WORD
 
 MOST_FINDINGS = 10_000
@@ -72,16 +73,18 @@ class SummaryBuilder:
 
     def add(self, place: str, result: TranslatedUnit) -> None:
         """Count a unit and its sentences, and give its warnings."""
-        unit, translation, targets, _ = result
+        unit, translation, targets, language = result
         self.counts["segments"] += 1
         if translation.matches or translation.alternatives:
             self.counts["from_memory"] += bool(translation.matches)
             self.counts["close_matches"] += closest_match(translation) is not None
         for target in targets:
             if target.state != State.NEW:
-                origin = _origin_of(target)
-                self._sentences[origin] += 1
-                self._words[origin] += _count_words(target.source.of(unit.source.text))
+                origin, text = _origin_of(target), target.source.of(unit.source.text)
+                # A pair of another tool's memory may hold a whole paragraph.
+                is_pair = origin == "memory"
+                self._sentences[origin] += len(split_sentences(text, language or "")) if is_pair else 1
+                self._words[origin] += _count_words(text)
         for fault in translation.warnings:
             self.warn(
                 place, fault, targets[result.target_at(fault)].source.of(unit.source.text) if targets else ""

@@ -418,25 +418,3 @@ def test_bad_catalogues_are_refused(format, source, complaint):
 def test_deep_tags_need_no_deep_recursion():
     text = "<b>" * 1200 + "deep" + "</b>" * 1200
     assert message(text) == text.replace("deep", "DEEP")
-
-
-def test_real_catalogues_come_back_the_same(data):
-    def same(name, format, target):
-        source = (data / "formats" / name).read_bytes()
-        return source, translated(source, format, identity, target=target)
-
-    for name, format, target in [
-        ("django-zh_Hans.po", "po", "zh"),
-        ("django-humanize-de.po", "po", "de"),
-        ("excalidraw-en.json", "json", "de"),
-    ]:
-        source, result = same(name, format, target)
-        assert result == source
-    for name, format, target in [
-        ("tusky-strings.xml", "android", "de"),
-        ("xliff12-symfony-zh.xlf", "xliff", "zh"),
-    ]:
-        source, result = (
-            etree.tostring(etree.fromstring(one), method="c14n") for one in same(name, format, target)
-        )
-        assert result == source

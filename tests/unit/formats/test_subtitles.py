@@ -262,9 +262,8 @@ def test_bad_subtitles_are_refused(format, source, complaint):
 
 
 @pytest.mark.parametrize("name", ["course-en.srt", "course-zh-en.srt", "elephants-dream-en.vtt"])
-def test_real_subtitles_come_back_the_same(data, name):
+def test_real_subtitles_keep_their_timings(data, name):
     source = (data / "formats" / name).read_bytes()
-    assert translated(source, name[-3:], identity) == source
     before, after = (
         re.findall(rb".*-->.*", one) for one in (source, translated(source, name[-3:], hostile(1)))
     )

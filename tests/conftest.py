@@ -1,5 +1,6 @@
 """The fixtures that any test may use, the markers that follow from them, and the order of the files."""
 
+import gc
 import os
 import shutil
 import signal
@@ -13,6 +14,11 @@ from tests.support.paths import TESTS
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
+
+# As in the command. At the usual 700, collections take a twentieth of the time of imports and compiling.
+gc.set_threshold(50_000)
+# OpenMP's idle threads would otherwise spin on the cores that the other workers need.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 # A shell's background job ignores Ctrl-C, and so would every process that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -78,9 +84,15 @@ MARKERS = {
     "data": ["data", "slow"],
     "downloads": ["download", "slow"],
 }
-# If the longest files start first, no worker of a parallel run is left with one at the end.
-LONGEST_FILES = {"test_manual", "test_real_models", "test_install", "test_families", "test_neural_engines"}
-LONGEST_FILES |= {"test_word_alignment", "test_alignment_command", "test_fine_tuning", "test_workbench"}
+# The longest files start first, so that no worker of a parallel run is left with one at the end. The manual
+# compiles most of the kernels. The files after it need few, so that other workers do not compile them too.
+FIRST_FILES = [
+    f"test_{name}"
+    for name in (
+        "manual real_models install workbench families fine_tuning neural_engines neural_torchrun llm_real "
+        "course alignment_command statistical_engines auto"
+    ).split()
+]
 
 
 def markers_of(item):
@@ -97,5 +109,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for marker in markers_of(item):
             item.add_marker(marker)
+    # The files with only quick tests come last, and fill the gaps.
     slow_files = {item.path for item in items if item.get_closest_marker("slow")}
-    items.sort(key=lambda item: (item.path.stem not in LONGEST_FILES, item.path not in slow_files))
+    ranks = {name: rank for rank, name in enumerate(FIRST_FILES)}
+    items.sort(key=lambda item: (ranks.get(item.path.stem, len(ranks)), item.path not in slow_files))

@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
-import xindaya
+from xindaya.core.version import VERSION
 from xindaya.server.guard import Guard
 from xindaya.server.replies import error_reply
 from xindaya.server.routes import deepl, deepl_glossaries, libretranslate, native, native_glossaries, pages
@@ -28,7 +28,7 @@ def create_app(
     app = FastAPI(
         title="Xindaya",
         description=_KEYS,
-        version=xindaya.__version__,
+        version=VERSION,
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,

@@ -195,7 +195,7 @@ def test_other_pairs_are_kept_and_rehearsed(checkpoint, tmp_path, monkeypatch):
     def watched(learner, batches, *others):
         for batch in (one for one in batches if one.is_replay):
             rehearsed.update(
-                (tokens[source[0]], tokens[target[0]]) for source, target in zip(*batch, strict=True)
+                (tokens[source[0]], tokens[target[0]]) for source, target in zip(*batch[:2], strict=True)
             )
         return step(learner, batches, *others)
 
@@ -222,7 +222,7 @@ def test_hints_and_tokenised_text_carry_over(own, tmp_path):
     report = tuned(tmp_path, rows, own / "hinted", source="zh", target="en", tokenized=True, steps=2)
     assert hashes(report.path)["hints.json"] == hashes(own / "hinted")["hints.json"]
     assert Manifest.read(report.path).settings["tokenized"]
-    with pytest.raises(xindaya.UsageError, match="with --tokenized"):
+    with pytest.raises(xindaya.UsageError, match="with `tokenized=True`"):
         tuned(tmp_path, rows, report.path, "again", source="zh", target="en")
 
 
@@ -230,7 +230,7 @@ def test_hints_and_tokenised_text_carry_over(own, tmp_path):
     ("options", "message"),
     [
         ({"target": "fr"}, "does not translate English.*French.*Choose a base"),
-        ({"rows": toy_corpus.pairs(40), "source": "de", "target": "en"}, "give --from en --to de"),
+        ({"rows": toy_corpus.pairs(40), "source": "de", "target": "en"}, '`source="en"` `target="de"`'),
         ({"rows": toy_corpus.pairs(40)}, "corpus is in the wrong direction"),
         ({"base": "t5-small", "target": "zh"}, "t5-small does not translate"),
         ({"base": "rules"}, "only a neural one can be fine-tuned"),

@@ -92,9 +92,9 @@ def test_a_server_that_is_gone_is_found_at_load():
 
 
 def test_options_that_need_each_other_say_so():
-    with pytest.raises(UsageError, match="llm:m needs --endpoint"):
+    with pytest.raises(UsageError, match="llm:m needs `endpoint=`"):
         xindaya.load("llm:m", target="de")
-    with pytest.raises(UsageError, match="--endpoint is for"):
+    with pytest.raises(UsageError, match="`endpoint=` is for"):
         xindaya.load("rules", target="en", endpoint="127.0.0.1:1")
     with pytest.raises(UsageError, match="takes a style"):
         xindaya.load("rules", target="en").translate("你好。", style="literary")

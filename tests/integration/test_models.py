@@ -199,7 +199,7 @@ def test_a_gpu_that_does_not_work_gives_way_to_the_cpu(monkeypatch, caplog):
     monkeypatch.setattr(ctranslate2, "Translator", without_cublas)
     assert xindaya.load(TINY_MODEL).translate(CAT).text == KATZE
     assert "libcublas" in caplog.text
-    with pytest.raises(xindaya.ModelError, match="--device cpu"):
+    with pytest.raises(xindaya.ModelError, match='`device="cpu"`'):
         xindaya.load(TINY_MODEL, device="cuda")
 
 

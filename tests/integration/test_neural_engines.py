@@ -366,7 +366,7 @@ def test_a_gpu_that_is_found_but_full_gives_way_to_the_cpu(stored, monkeypatch, 
     assert xindaya.load(stored / "conv").translate("den Hund gesehen").text == "seen the dog"
     assert "(CUDA out of memory), so the CPU is" in caplog.text
     failing(monkeypatch, torch, "ones", 1, full)
-    with pytest.raises(xindaya.ModelError, match=r"out of memory\. Try --device cpu"):
+    with pytest.raises(xindaya.ModelError, match=r'out of memory\. Try `device="cpu"`'):
         xindaya.load(stored / "conv", device="cuda")
 
 

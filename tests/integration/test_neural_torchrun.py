@@ -120,12 +120,12 @@ def test_a_timed_run_is_fitted_and_ends_in_both(endings):
 @pytest.mark.parametrize(
     ("trial", "message"),
     [
-        ("another version", "version of Xindaya: the first has"),
-        ("other arguments", "seed: the first has 0, and process 1"),
+        ("another version", "version of Xindaya: rank 0 has"),
+        ("other arguments", "seed: rank 0 has 0, and process 1"),
         ("no shared folder", "does not see the same"),
-        ("phrase", "--engine phrase does not run under torchrun"),
-        ("word", "--engine word does not run under torchrun"),
-        ("auto", "--engine auto does not run under torchrun"),
+        ("phrase", '`engine="phrase"` does not run under torchrun'),
+        ("word", '`engine="word"` does not run under torchrun'),
+        ("auto", '`engine="auto"` does not run under torchrun'),
     ],
 )
 def test_a_mistake_is_found_before_any_work(folder, endings, trial, message):

@@ -113,7 +113,7 @@ def test_a_fine_tuned_t5_takes_a_prompt(checkpoint, tmp_path):
     folder = shutil.copytree(checkpoint("t5"), tmp_path / "tuned")
     config = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps({**config, "task_specific_params": None}))
-    with pytest.raises(xindaya.UsageError, match="--from and --to"):
+    with pytest.raises(xindaya.UsageError, match="`source=` and `target=`"):
         install(folder)
     model = install(folder, source="en", target="nl", prompt="translate English to German: ")
     assert outputs(model, target="nl") == outputs(install(checkpoint("t5")))

@@ -37,9 +37,9 @@ def test_a_tuned_model_defaults_to_its_own_pair(tmp_path, given, expected):
 
 def test_the_target_is_asked_for_where_the_pair_does_not_tell(tmp_path):
     languages = ("en", "de", "fr")
-    with pytest.raises(xindaya.UsageError, match="--to"):
+    with pytest.raises(xindaya.UsageError, match="`target=`"):
         xindaya.load(model(tmp_path / "tuned", {"languages": "en de"}, languages, languages), source="de")
-    with pytest.raises(xindaya.UsageError, match="--to"):
+    with pytest.raises(xindaya.UsageError, match="`target=`"):
         xindaya.load(model(tmp_path / "base", {}))
 
 

@@ -81,7 +81,7 @@ def test_something_is_always_trained_and_every_choice_has_a_reason(situation):
 
 @pytest.mark.parametrize("threads", [1, 2, 8])
 def test_the_minutes_that_it_asks_for_are_enough(threads):
-    asked = int(choices(LAPTOP._replace(threads=threads))[-1].reason.split()[-1].rstrip("."))
+    asked = int(choices(LAPTOP._replace(threads=threads))[-1].reason.split()[-2])
     assert "transformer" in trained(LAPTOP._replace(threads=threads, minutes=asked))
 
 
@@ -195,7 +195,7 @@ def test_a_damaged_record_gets_one_message(corpus, against):
     with pytest.raises(KeyboardInterrupt):
         train(corpus)
     next(corpus.parent.rglob("candidates.json")).write_bytes(b"{}")
-    with pytest.raises(xindaya.InputError, match=r"damaged.*--overwrite"):
+    with pytest.raises(xindaya.InputError, match=r"damaged.*`overwrite=True`"):
         train(corpus, resume=True)
 
 

@@ -228,4 +228,5 @@ class Translation:
 
 
 def _unpickled(fields: dict[str, Any]) -> Translation:
-    return Translation(**fields | {"links": links_from_offsets(fields["links"])})
+    fields["links"] = links_from_offsets(fields["links"])
+    return Translation(**fields)

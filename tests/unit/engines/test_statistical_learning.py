@@ -54,13 +54,13 @@ def linked(rows, size=1000):
     return bitext, places, tuple(np.zeros(len(side), bool) for side in bitext.vocabularies)
 
 
-def halves_of(*row):
+def sides_of(*row):
     bitext, (places,), barred = linked([row])
-    return places().halves(*(side.blocks[0]() for side in bitext), barred)
+    return places().sides(*(side.blocks[0]() for side in bitext), barred)
 
 
-def extracted(halves, longest=7):
-    found = extract(*halves, np.arange(len(halves[0].words)), longest)
+def extracted(sides, longest=7):
+    found = extract(*sides, np.arange(len(sides[0].words)), longest)
     return found[found["target_end"] > 0]
 
 
@@ -81,7 +81,7 @@ def random_rows(seed, count):
 
 def test_an_unlinked_word_may_join_either_neighbour():
     source, target = ["好", "的"], ["well", ",", "fine"]
-    found = extracted(halves_of("好 的", "well , fine", [(0, 0), (1, 2)]))
+    found = extracted(sides_of("好 的", "well , fine", [(0, 0), (1, 2)]))
     assert sorted((" ".join(source[a:b]), " ".join(target[c:d])) for a, b, c, d in spans_of(found)) == [
         ("好", "well"),
         ("好", "well ,"),
@@ -95,14 +95,14 @@ def test_an_unlinked_word_may_join_either_neighbour():
 def test_extraction_follows_the_definition(longest):
     for source, target, links in random_rows(longest, 100):
         expected = naive.phrase_pairs(len(source.split()), len(target.split()), links, longest)
-        halves = halves_of(source, target, links)
-        assert sorted(spans_of(extracted(halves, longest))) == sorted(expected)
+        sides = sides_of(source, target, links)
+        assert sorted(spans_of(extracted(sides, longest))) == sorted(expected)
 
 
 def test_orientations_see_whole_neighbouring_phrases():
-    halves = halves_of("a b c d e", "A D B C E", [(0, 0), (3, 1), (1, 2), (2, 3), (4, 4)])
-    found = extracted(halves, 1)
-    seen = dict(zip(found["source_start"].tolist(), orientations(*halves, found, 7).tolist(), strict=True))
+    sides = sides_of("a b c d e", "A D B C E", [(0, 0), (3, 1), (1, 2), (2, 3), (4, 4)])
+    found = extracted(sides, 1)
+    seen = dict(zip(found["source_start"].tolist(), orientations(*sides, found, 7).tolist(), strict=True))
     assert [seen[place] for place in range(1, 6)] == [
         [MONOTONE, MONOTONE],
         [LEFT, MONOTONE],

@@ -1,6 +1,5 @@
 """The fixtures that any test may use, the markers that follow from them, and the order of the files."""
 
-import gc
 import os
 import shutil
 import signal
@@ -15,8 +14,6 @@ from tests.support.paths import TESTS
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
 
-# As in the command. At the usual 700, collections take a twentieth of the time of imports and compiling.
-gc.set_threshold(50_000)
 # OpenMP's idle threads would otherwise spin on the cores that the other workers need.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 

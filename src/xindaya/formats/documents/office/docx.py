@@ -130,11 +130,10 @@ class Docx(OfficeDocument):
         return [*self._stories, *(part.root for part in self.related(self.main.name, *kinds))]
 
     def prepare(self, *, has_changes: bool) -> None:
-        roots, styles, kept = self._roots("styles"), self.root_of("styles"), self._kept_properties
         if not self.request.bilingual:
-            set_languages(roots, styles, self.locale, kept)
+            set_languages(self, self._roots("styles"), self._kept_properties)
         if self.locale.font and has_changes:
-            set_fonts(roots, styles, self.root_of("fontTable"), self.locale.font, kept)
+            set_fonts(self, self._roots("styles"), self._kept_properties)
 
     def finish(self, source: str | None) -> None:
         if not self.request.bilingual:

@@ -60,7 +60,7 @@ class Token:
     is_sealed: bool = False
     """Whether it is one end of a Markdown pair, which no HTML tag can close."""
     pieces: Sequence["Token"] = ()
-    """Its inner tokens, if it holds text, as the end of a Markdown link holds the title."""
+    """The tokens inside one that holds text, as the end of a Markdown link holds the title."""
 
     def get(self, name: str) -> str | None:
         """Return the value of a tag's attribute, or None if it has none of that name."""

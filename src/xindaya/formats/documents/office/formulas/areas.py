@@ -53,6 +53,11 @@ class Area(NamedTuple):
         """Return the area of one cell."""
         return Area(sheet, Extent(row, row), Extent(column, column))
 
+    @staticmethod
+    def of_sheet(sheet: int) -> Area:
+        """Return the area of a whole sheet."""
+        return Area(sheet, ALL_ROWS, ALL_COLUMNS)
+
     def part(self, row: int | None, column: int | None) -> Area:
         """Return one row, column or cell of the area, counted from its corner. None may be any of them."""
         return Area(self.sheet, self.rows.nth(row), self.columns.nth(column))

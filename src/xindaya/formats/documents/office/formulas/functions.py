@@ -1,4 +1,4 @@
-"""What Excel's functions do with the text in their arguments.
+"""A table of what Excel's functions do with the text in their arguments.
 
 Functions that look things up or return references are traced in `tracing.py`. Any other that is not listed
 here is taken to read every character, as LEFT, LEN, EXACT, VALUE and SORT do.
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 
 class Use(Enum):
-    """What a function does with the text in one of its arguments."""
+    """The use that a function makes of the text in one of its arguments."""
 
     IGNORED = auto()
     """Only the argument's type or place counts."""

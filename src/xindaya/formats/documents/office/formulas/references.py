@@ -6,15 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from xindaya.formats.documents.office.formulas import syntax
-from xindaya.formats.documents.office.formulas.areas import (
-    ALL_COLUMNS,
-    ALL_ROWS,
-    Area,
-    Extent,
-    Site,
-    area_at,
-    written_areas,
-)
+from xindaya.formats.documents.office.formulas.areas import Area, Extent, Site, area_at, written_areas
 from xindaya.formats.documents.office.formulas.dependencies import Dependencies
 from xindaya.formats.documents.office.formulas.flows import NO_TEXT, UNKNOWN_TEXT, Flow, Grid, upstream
 from xindaya.formats.documents.office.formulas.syntax import Call, Expression, Reference, parse
@@ -81,7 +73,7 @@ class Names:
 
     def anywhere_on(self, sheets: Iterable[int]) -> Flow:
         """Return the flow of a reference that may be to any cell of some sheets."""
-        return self.flow(Area(sheet, ALL_ROWS, ALL_COLUMNS).part(None, None) for sheet in sheets)
+        return self.flow(Area.of_sheet(sheet).part(None, None) for sheet in sheets)
 
     def define(self, name: str, sheet: int | None, expression: Expression) -> None:
         """Add a name of one sheet, or with None of the whole workbook."""
@@ -156,7 +148,7 @@ class Names:
         scopes = self._defined[name]
         if (name, scope) in self._untraced and self._depth < _DEEPEST_NAME:
             # A relative reference in a name moves with the cell that uses it, which may be any.
-            site = Site(Area(_ANY_SHEET if scope is None else scope, ALL_ROWS, ALL_COLUMNS))
+            site = Site(Area.of_sheet(_ANY_SHEET if scope is None else scope))
             self._depth += 1
             flow = self._trace(self._untraced.pop((name, scope)), site)
             self._depth -= 1
@@ -214,7 +206,7 @@ def _of_template(template: str, names: Names, site: Site) -> Flow:
         return names.flow(areas[0]._replace(sheet=sheet) for sheet in sheets)
     if columns := _COLUMNS_KNOWN.fullmatch(address):
         (area,) = written_areas(f"{columns[1]}:{columns[2] or columns[1]}", 0)
-        found = names.flow(area._replace(sheet=sheet, rows=ALL_ROWS.nth(None)) for sheet in sheets)
+        found = names.flow(area._replace(sheet=sheet, rows=area.rows.nth(None)) for sheet in sheets)
         # "Q"&A1 may spell a name too.
         return found if has_sheet or columns[2] else Flow([found, *names.starting_with(columns[1])])
     return names.everything

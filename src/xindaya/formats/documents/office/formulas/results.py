@@ -38,7 +38,7 @@ class _Result(NamedTuple):
     old: str
     formula: Formula
     branches: Sequence[Sequence[_Piece]]
-    """Each of the ways in which the formula may join its text."""
+    """The ways in which the formula may join its text."""
 
 
 class CachedResults:

@@ -176,7 +176,7 @@ class Workbook:
                     tracer.match(cells, ("=" if is_equality else "<") + one.get("val", ""))
 
     def _read_pivot_cache(self, cache: Element) -> None:
-        """A pivot table knows its fields and items by their texts, and shows them in cells of its own."""
+        """Keep the texts by which a pivot table knows its fields and items, and which it shows in cells."""
         for one in cache.iter("{*}cacheField", "{*}s", "{*}slicerCacheDefinition"):
             texts = (unescape_cell(one.get(name, "")) for name in ("name", "v", "sourceName"))
             self.dependencies.keep_everywhere(texts)

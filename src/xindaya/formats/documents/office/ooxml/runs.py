@@ -11,13 +11,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from xindaya.formats.documents.inline import (
-    Node,
-    PairedCode,
-    StandaloneCode,
-    is_ordinal_ending,
-    is_raised_mark,
-)
+from xindaya.formats.documents import inline
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
 from xindaya.formats.xml import Element
 
 _LONGEST_SHOWN = 40
@@ -145,10 +140,10 @@ def _with_superscripts(pieces: Iterable[Piece], base: RunFormat) -> Iterator[Pie
             continue
         # Small print may be raised as a whole.
         stands_out = piece.format.is_raised and not before.is_raised
-        if stands_out and is_raised_mark(piece.text):
+        if stands_out and inline.is_raised_mark(piece.text):
             space, mark, space_after = piece.text.partition(piece.text.strip())
             yield from (Run(space, before), StandaloneCode(Run(mark, piece.format)), Run(space_after, before))
-        elif stands_out and is_ordinal_ending(piece.text):
+        elif stands_out and inline.is_ordinal_ending(piece.text):
             yield Run(piece.text, before)
         else:
             before = piece.format

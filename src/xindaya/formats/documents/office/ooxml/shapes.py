@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from xindaya.formats.documents.office.ooxml import text_size
 from xindaya.formats.documents.office.ooxml.elements import (
     ancestor,
     children,
@@ -11,14 +12,7 @@ from xindaya.formats.documents.office.ooxml.elements import (
     measure,
     remove,
 )
-from xindaya.formats.documents.office.ooxml.text_size import (
-    WIDEST_FONT,
-    SizedText,
-    fitting_scale,
-    least_width,
-    text_height,
-    text_width,
-)
+from xindaya.formats.documents.office.ooxml.text_size import SizedText, least_width, text_height, text_width
 from xindaya.formats.xml import Element, local_name
 
 _TITLES = ("title", "ctrTitle")
@@ -140,7 +134,7 @@ class ShapeBox:
         scale = measure(find(fitting, "normAutofit"), "fontScale") / _WHOLE or 1.0
         paragraphs, is_turned = self._paragraphs(), self._was_vertical and self._setting("vert") == "horz"
         if is_turned:
-            width = self._widened(width, least_width(paragraphs, scale) * WIDEST_FONT)
+            width = self._widened(width, least_width(paragraphs, scale) * text_size.WIDEST_FONT)
         elif self._setting("wrap") == "none":
             # Unwrapped lines run over the shape's edges, so it may be much narrower than they are.
             if _longest_line(paragraphs) * scale <= max(width, _longest_line(self._original) * scale):
@@ -156,7 +150,8 @@ class ShapeBox:
             own.set("wrap", "square")
         # A shape that follows its text has some room below it, but other shapes may be near.
         extent = find(self._shape, "spPr", "xfrm", "ext") if find(own, "spAutoFit") is not None else None
-        smaller = fitting_scale(paragraphs, width, height * (1 if extent is None else _MOST_GROWTH), scale)
+        tallest = height if extent is None else height * _MOST_GROWTH
+        smaller = text_size.fitting_scale(paragraphs, width, tallest, scale)
         if smaller < scale:
             self._shrink(own, smaller)
         if extent is not None and (more := text_height(paragraphs, width, smaller) - height) > 0:

@@ -1,9 +1,10 @@
 """Set language, font and direction in Word, which keeps Latin, East Asian and complex scripts apart."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container
 
 from xindaya.formats.documents.office.ooxml.elements import children, ensure, find, remove
-from xindaya.formats.documents.office.ooxml.languages import EastAsianFont, Locale
+from xindaya.formats.documents.office.ooxml.languages import Locale
+from xindaya.formats.documents.office.ooxml.package import OfficeDocument
 from xindaya.formats.documents.office.ooxml.runs import symbol_font
 from xindaya.formats.documents.office.word.styles import attribute, is_on, set_attribute
 from xindaya.formats.xml import Element
@@ -67,29 +68,23 @@ def _default(styles: Element, name: str) -> Element:
     return ensure_in_run(ensure(ensure(ensure(styles, "docDefaults"), "rPrDefault"), "rPr"), name)
 
 
-def set_languages(
-    roots: Iterable[Element], styles: Element | None, locale: Locale, kept: Container[Element | None]
-) -> None:
+def set_languages(document: OfficeDocument, roots: list[Element], kept: Container[Element | None]) -> None:
     """Tag the default style and all tagged runs with the target language.
 
     `kept` has the properties of the runs that stay in their own language.
     """
-    if styles is not None:
+    if (styles := document.root_of("styles")) is not None:
         _default(styles, "lang")
     for root in roots:
         for language in root.iter("{*}lang"):
             if language.getparent() not in kept:
-                _set_language(language, locale)
+                _set_language(language, document.locale)
 
 
-def set_fonts(
-    roots: Iterable[Element],
-    styles: Element | None,
-    table: Element | None,
-    font: EastAsianFont,
-    kept: Container[Element | None],
-) -> None:
-    """Replace each East Asian font that the font `table` does not show to have the target's characters."""
+def set_fonts(document: OfficeDocument, roots: list[Element], kept: Container[Element | None]) -> None:
+    """Replace each East Asian font that the table of fonts does not show to have the target's characters."""
+    font, styles, table = document.locale.font, document.root_of("styles"), document.root_of("fontTable")
+    assert font
     suitable = (one for one in children(table, "font") if attribute(find(one, "charset")) == font.charset)
     able = {attribute(one, "name") for one in suitable}
     named = [] if styles is None else [_default(styles, "rFonts")]

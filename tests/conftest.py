@@ -12,7 +12,7 @@ from tests.support import tiny_models
 from tests.support.paths import TESTS
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
-settings.load_profile("seeded")
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=25)
 
 # OpenMP's idle threads would otherwise spin on the cores that the other workers need.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -90,6 +90,24 @@ FIRST_FILES = [
         "course alignment_command statistical_engines auto"
     ).split()
 ]
+
+
+def is_quick_run(config):
+    return config.getoption("markexpr") == "not slow"
+
+
+def pytest_configure(config):
+    settings.load_profile("quick" if is_quick_run(config) else "seeded")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Spare the quick run the imports of files that are slow throughout, above all PyTorch's."""
+    if not is_quick_run(config):
+        return None
+    is_test_file = collection_path.match("test_*.py")
+    is_marked = is_test_file and b"\npytestmark = pytest.mark.slow" in collection_path.read_bytes()
+    # False would stop pytest's own reasons to ignore a path from being tried.
+    return is_marked or collection_path == TESTS / "integration" or None
 
 
 def markers_of(item):

@@ -16,6 +16,7 @@ import pytest
 import xindaya
 from tests.support.chat_server import ChatServer
 from tests.support.manual_examples import blocks_of
+from tests.support.mutations import ROUNDS
 from tests.support.paths import FIXTURES, ROOT, TINY_MODEL
 from xindaya import Constraint, Engine, Options, Segment, Span, Translator
 from xindaya.engines.neural.settings import Hardware
@@ -255,7 +256,8 @@ def test_odd_text_gets_a_result_and_keeps_its_placeholders(case, translator):
     pieces = [*case.sentences[0].split(), *ODD_PIECES, *han, *others]
     for option in ("tokenized", "raw", "evidence"):
         texts = [
-            chance.choice(["", " "]).join(chance.choices(pieces, k=chance.randint(1, 12))) for _ in range(20)
+            chance.choice(["", " "]).join(chance.choices(pieces, k=chance.randint(1, 12)))
+            for _ in range(8 * ROUNDS)
         ]
         results = translator.translate_many(texts, n_best=2, **{option: True})
         for text, result in zip(texts, results, strict=True):

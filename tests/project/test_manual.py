@@ -60,6 +60,7 @@ def check_command(words):
         command.make_context("xindaya", words[depth:])
 
 
+@pytest.mark.slow
 @each(PAGES)
 def test_every_example_names_what_exists_even_if_it_is_not_run(page):
     for block in blocks_of(page):

@@ -51,6 +51,7 @@ def test_the_audit_finds(code):
     assert any(map(unportable, ast.walk(ast.parse(code))))
 
 
+@pytest.mark.slow
 def test_nothing_is_posix_only_or_in_the_systems_encoding():
     found = [
         f"{path}:{node.lineno}"
@@ -143,6 +144,7 @@ def test_a_model_in_use_stays_whole_until_it_is_let_go(windows, home):
     assert not any((home / "models").iterdir())
 
 
+@pytest.mark.slow
 def test_a_mapped_language_model_is_not_replaced(windows, home):
     JOBS["lm"](home, 0)
     model = xindaya.load_language_model(home / "a.lm")

@@ -55,6 +55,7 @@ def test_a_later_notation_is_refused(toy):
         xindaya.load(toy)
 
 
+@pytest.mark.slow
 def test_export_edit_check_and_translate(tmp_path):
     folder = tmp_path / "mine"
     assert invoke("models", "export", "rules", folder).returncode == 0
@@ -67,6 +68,7 @@ def test_export_edit_check_and_translate(tmp_path):
     assert again.returncode == 1 and "moggy" in (folder / "zh-en.words.1-own.txt").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pair", "entry", "text", "expected"),
     [
@@ -93,6 +95,7 @@ def test_the_check_finds_a_misspelt_class(toy):
     assert f"es.classes.txt, line {number}: No grammar declares n.femenine" in found
 
 
+@pytest.mark.slow
 def test_the_manuals_examples_work(exported):
     blocks = re.findall(r"`([\w.-]+\.txt)`:\n\n```text\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
     assert len(blocks) >= 5

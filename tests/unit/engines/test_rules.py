@@ -101,6 +101,7 @@ def test_no_word_disappears_unless_a_named_rule_removes_it(into, case):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

@@ -71,6 +71,7 @@ def test_length_bands_score_their_own_sentences():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["zh", "zh_CN", "zt", "Chinese", "ja"])
 def test_the_target_language_picks_the_tokeniser(target):
     reference = "会议改到下周三举行"

@@ -111,6 +111,7 @@ def test_nesting_does_not_double_the_work_at_each_level(opening):
     assert "A" in translated(opening * 45 + "a", "html", bilingual=True).decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ARCHIVES)
 def test_each_part_of_an_archive(format):
     parts = members(ARCHIVES[format]())
@@ -167,6 +168,7 @@ def test_moses(name, tmp_path):
     fuzz(format_samples.MOSES[name], in_file(tmp_path / name, use), 15)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RULES)
 def test_rules(name, tmp_path):
     def use(path):

@@ -152,6 +152,7 @@ def test_detokenizing_changes_only_spaces_and_quotes(text, language):
     assert written == written.strip()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [*"n. '中カก🇩\xad%{", "a.", "a-", "a@", "1,", "l'", "http://", "\u0301\u0323", "क\u094d", "👩\u200d"],

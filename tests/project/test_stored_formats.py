@@ -44,7 +44,7 @@ STORED = {
     "hinted-v1": "9d469a08a22ce335",
     "memory-v2": "71c625e942343223",
     "memory-v3": "0ff30b5d12e477f2",
-    "memory-v4": ("6026af0033efc45b", "test_a_kept_index_gives_its_matches"),
+    "memory-v4": "6026af0033efc45b",
     "model-v1": "67d71d3124988003",
     "neural-v1": "39a0dcb3e41b3067",
     "reviews-v1": "27bf5e38c1dc9dd1",

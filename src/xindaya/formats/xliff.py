@@ -71,7 +71,7 @@ def inherited(element: Element, attribute: str) -> str | None:
 
 def child(element: Element, name: str) -> Element | None:
     """Return the first child with this name, in any namespace."""
-    return element.find(f"{{*}}{name}")
+    return next(element.iterchildren(f"{{*}}{name}"), None)
 
 
 def is_translatable(segment: Element) -> bool:

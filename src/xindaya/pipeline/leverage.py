@@ -204,9 +204,9 @@ def _offers(unit: TextUnit, span: Span, used: ExactMatch | None, memory: Memory)
         # The same source in another context is not 100 percent, which a reviewer would skip.
         found = memory.search(span.of(unit.source.text))
         return [replace(match, percent=min(match.percent, EXACT - 1)) for match in found]
-    if unit.note and used.fit <= Fit.SAME_CONTEXT:
-        return []
-    return [match for match in memory.search(span.of(unit.source.text)) if match.percent == EXACT]
+    # Beside a match in its own context, the other translations are those of other meanings.
+    is_in_context = unit.note and used.fit <= Fit.SAME_CONTEXT
+    return [] if is_in_context else memory.full_matches(span.of(unit.source.text))
 
 
 def fuzzy_alternatives(plan: Plan, parts: Sequence[Translation], job: Job) -> list[Translation]:

@@ -71,14 +71,23 @@ class Memory:
             repeats = self._repeats[source] = _sort_repeats(pairs)
         return [*repeats.by_key.get(normalized(key), ()), *repeats.distinct]
 
+    def full_matches(self, text: str) -> list[Match]:
+        """Return the latest three different translations that a person gave the same text."""
+        found: dict[str, Match] = {}
+        for source, target, metadata in self.candidates(text):
+            if metadata.state in CONFIRMED:
+                found.setdefault(target, Match(EXACT, Span(0, len(text)), source, target))
+            if len(found) == MOST_MATCHES:
+                break
+        return list(found.values())
+
     def search(self, text: str) -> list[Match]:
         """Return up to three matches of at least 60 percent, with different translations, best first.
 
         The percentage is the share of the longer text's words that need no edit. Each Han character is a
         word. Only what a person wrote or confirmed is offered.
         """
-        words, wanted, whole = words_of(text), normalized(text), Span(0, len(text))
-        best: list[Match] = []
+        words, wanted, best = words_of(text), normalized(text), self.full_matches(text)
 
         def offer(match: Match) -> None:
             distinct: dict[str, Match] = {}
@@ -86,9 +95,6 @@ class Memory:
                 distinct.setdefault(one.past_target, one)
             best[:] = islice(distinct.values(), MOST_MATCHES)
 
-        for source, target, metadata in self.candidates(text)[:_MOST_COMPARED]:
-            if metadata.state in CONFIRMED:
-                offer(Match(EXACT, whole, source, target))
         candidates = self._index.sharing(words, LEAST_PERCENT) if words else ()
         for number, bound in islice(candidates, _MOST_COMPARED):
             if len(best) == MOST_MATCHES and min(bound, EXACT - 1) <= best[-1].percent:
@@ -98,7 +104,7 @@ class Memory:
             longer = max(len(words), len(past))
             percent = 100 * (longer - Levenshtein.distance(words, past)) // longer
             if percent >= LEAST_PERCENT and normalized(source) != wanted:
-                offer(Match(min(percent, EXACT - 1), whole, source, target))
+                offer(Match(min(percent, EXACT - 1), Span(0, len(text)), source, target))
         return best
 
 

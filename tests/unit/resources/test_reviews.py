@@ -135,7 +135,7 @@ def test_plural_forms_are_corrected_apart(tmp_path, format):
     change(project.review, 2, target="%d plików")
     for _ in range(2):
         assert msgstrs(project.run()) == ["%d FILE", "%d FILES", "%d plików"]
-        assert project.column("state") == ["machine", "machine", "translated"]
+        assert project.column("state") == ["machine", "machine", "translated"] and not project.seen
 
 
 def test_two_keys_of_a_json_file_are_two_meanings(tmp_path):
@@ -252,6 +252,12 @@ def test_a_row_that_is_confirmed_is_a_persons(tmp_path, format):
         "machine",
     ]
     assert project.summary.from_memory == 2
+
+
+def test_an_n_best_line_with_machine_output_is_not_100_percent(tmp_path):
+    project = Project(tmp_path, "a.txt", "One cat. Two dogs.\nOne cat.\n")
+    change(project.review, 0, target="Eine Katze.")
+    assert ["100%" in line for line in project.run(n_best=2).splitlines()] == [False, True]
 
 
 def test_a_new_term_beats_machine_output_but_not_a_correction(tmp_path):

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import regex
+
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Match, Translation
 from xindaya.core.units import CONFIRMED, State, Target, TranslatedUnit
@@ -13,6 +15,7 @@ from xindaya.text.words import WORD
 
 MOST_FINDINGS = 10_000
 _LONGEST_QUOTED = 300
+_INNER_STOP = regex.compile(r"\p{Sentence_Terminal}.|\n")
 _ORIGINS = ("memory", "reused", "fuzzy", "new")
 _ASCII_SEPARATORS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
@@ -81,9 +84,7 @@ class SummaryBuilder:
         for target in targets:
             if target.state != State.NEW:
                 origin, text = _origin_of(target), target.source.of(unit.source.text)
-                # A pair of another tool's memory may hold a whole paragraph.
-                is_pair = origin == "memory"
-                self._sentences[origin] += len(split_sentences(text, language or "")) if is_pair else 1
+                self._sentences[origin] += _count_sentences(target, text, language or "")
                 self._words[origin] += _count_words(text)
         for fault in translation.warnings:
             self.warn(
@@ -91,7 +92,7 @@ class SummaryBuilder:
             )
 
     def warn(self, place: str, fault: Fault, sentence: str = "") -> None:
-        """Count and log a warning. The log record has the `finding` and its source `sentence`."""
+        """Count and log a warning. The log record has it as `finding`."""
         self._warnings[fault.kind] += 1
         finding = Finding(place, fault)
         if len(self._findings) < MOST_FINDINGS:
@@ -99,8 +100,7 @@ class SummaryBuilder:
             self._finding_sentences.append(
                 sentence[:_LONGEST_QUOTED] + "…" * (len(sentence) > _LONGEST_QUOTED)
             )
-        extra = {"finding": finding, "sentence": sentence}
-        log.warning("Warning, %s (%s): %s", place, fault.kind, fault.message, extra=extra)
+        log.warning("Warning, %s (%s): %s", place, fault.kind, fault.message, extra={"finding": finding})
 
     def summary(self) -> Summary:
         """Return the counts so far."""
@@ -119,6 +119,12 @@ def _origin_of(target: Target) -> str:
     if target.origin.kind == "memory":
         return "memory" if target.state in CONFIRMED else "reused"
     return "fuzzy" if target.fuzzy_match else "new"
+
+
+def _count_sentences(target: Target, text: str, language: str) -> int:
+    """Count the sentences of a target: one, unless it is a pair of the memory that holds a paragraph."""
+    is_pair = target.origin.kind == "memory" and target.state != State.MACHINE
+    return len(split_sentences(text, language)) if is_pair and _INNER_STOP.search(text) else 1
 
 
 def _count_words(text: str) -> int:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from xindaya.core.types import Translation
-from xindaya.core.units import TranslatedUnit
+from xindaya.core.units import CONFIRMED, TranslatedUnit
 from xindaya.formats.jsonl import json_line
+from xindaya.resources.memory import EXACT
 
 Results = Iterable[Sequence[TranslatedUnit]]
 
@@ -26,12 +27,15 @@ def n_best_lists(results: Results) -> Iterator[bytes]:
     indexes = count()
     for window in results:
         lines = (
-            f"{index} ||| {one.text} ||| {one.score:.4f}{_percent(one)}\n"
+            f"{index} ||| {one.text} ||| {one.score:.4f}{_percent(one, result)}\n"
             for result, index in zip(window, indexes, strict=False)
             for one in (result.translation, *result.translation.alternatives)
         )
         yield "".join(lines).encode()
 
 
-def _percent(translation: Translation) -> str:
-    return f" ||| {min(match.percent for match in translation.matches)}%" if translation.matches else ""
+def _percent(translation: Translation, result: TranslatedUnit) -> str:
+    """Return the field for a match's percentage. A line with an unconfirmed row is never 100%."""
+    percent = min((match.percent for match in translation.matches), default=0)
+    is_unconfirmed = (one.origin.kind == "memory" and one.state not in CONFIRMED for one in result.targets)
+    return "" if not percent or (percent == EXACT and any(is_unconfirmed)) else f" ||| {percent}%"

@@ -92,6 +92,7 @@ def workers_after_a_crowd(server):
 
 def test_workers_end_with_a_server_that_is_killed():
     with serving("--model", MODEL, "--threads", 2) as server:
+        until(lambda: len(workers_after_a_crowd(server)) >= 2)
         workers = workers_after_a_crowd(server)
         assert len(workers) == 2
         server.process.kill()

@@ -12,14 +12,13 @@ from typing import NamedTuple
 
 from xindaya.core.types import Segment, Translation
 from xindaya.core.units import TextUnit, TranslatedUnit, Window
-from xindaya.formats.documents.base import Document, Request
+from xindaya.formats.documents.base import Request
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
 from xindaya.formats.documents.filter import Filter
 from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment
 from xindaya.formats.documents.web.html import Html
 from xindaya.text.wrapping import unwrap
 
-_NAME = "The input"
 _XML = re.compile(
     r"""<!--.*?(?:-->|\Z) | <!\[CDATA\[.*?(?:\]\]>|\Z) | <[?!][^<>]*+>
     | <(?P<end>/?)(?P<name>[^\W\d][\w.:-]*+)(?:"[^"<]*+"|'[^'<]*+'|[^<>"'])*+>
@@ -64,7 +63,7 @@ def html_filter(text: str, source: str | None, target: str, ignored: Collection[
     The `ignored` elements stay as they are, and so does text marked as a language other than `source`.
     """
     names = frozenset(map(str.lower, ignored))
-    return Html(Request(_NAME, text.encode(), "utf-8", target, source=source, ignored_tags=names))
+    return Html(Request("The input", text.encode(), "utf-8", target, source=source, ignored_tags=names))
 
 
 class XmlRules(NamedTuple):
@@ -77,22 +76,30 @@ class XmlRules(NamedTuple):
     """Whether elements with no text between them are separate units, as paragraphs are."""
 
 
-class XmlFilter(Document):
+class XmlFilter(Filter):
     """A fragment of any XML. The caller's rules say which elements end a unit. Others are inline tags."""
 
     def __init__(self, text: str, rules: XmlRules) -> None:
-        super().__init__(Request(_NAME, b""))
+        super().__init__()
         self._parts = list(_parts(paired(_tokens(text, rules)), rules))
-        self.fragments = [part for part in self._parts if isinstance(part, TextFragment) and part.has_words]
+        self._fragments = [part for part in self._parts if isinstance(part, TextFragment) and part.has_words]
 
-    def write(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        done = {id(one): one.translated(new) for one, new in zip(self.fragments, translations, strict=True)}
+    @property
+    def size(self) -> int:
+        return len(self._fragments)
+
+    def extract(self) -> Iterator[Window]:
+        yield Window([TextUnit(fragment.segment) for fragment in self._fragments], self.size)
+
+    def merge(self, results: Iterable[Sequence[TranslatedUnit]]) -> Iterator[bytes]:
+        translations = (result.translation for result in chain.from_iterable(results))
+        done = {id(one): one.translated(new) for one, new in zip(self._fragments, translations, strict=True)}
         pieces = chain.from_iterable(
             flattened(done.get(id(part), part.nodes)) if isinstance(part, TextFragment) else [part]
             for part in self._parts
         )
         texts = (html.escape(one, quote=False) if isinstance(one, str) else str(one.raw) for one in pieces)
-        return "".join(texts).encode()
+        yield "".join(texts).encode()
 
 
 def _tokens(text: str, rules: XmlRules) -> Iterator[Token]:

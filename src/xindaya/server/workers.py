@@ -23,7 +23,7 @@ class WarmWorkers:
 
     def __init__(self, count: int, is_model_unchanged: Callable[[], bool]) -> None:
         self.count, self._is_model_unchanged = count, is_model_unchanged
-        self._lock = threading.Lock()
+        self._lock, self._warming = threading.Lock(), threading.Thread()
         self._started: list[Worker] = []
         self._idle: deque[Worker] = deque()
 
@@ -31,50 +31,47 @@ class WarmWorkers:
         """Call `work` in a worker, or here if it `is_alone`, which saves the round trip. It must pickle."""
         with self._lock:
             worker = self._idle.pop() if self._idle and not is_alone else None
-            if worker is None:
-                self._start(work, _READY_WORKERS if is_alone else len(self._started) + 1)
         if worker:
             try:
                 return worker.call(work)
             except WorkerError:
+                self._started.remove(worker)
                 worker.close()
-                with self._lock:
-                    self._started.remove(worker)
-                    self._start(work, len(self._started) + 1)
             except Exception:
                 # It is raised again below, where a bug has its traceback.
                 pass
             finally:
                 if worker in self._started:
                     self._idle.append(worker)
-        return work()
+        result = work()
+        # Only now, so that the worker finds the kernels that this process has just compiled.
+        self._add_worker(work, _READY_WORKERS if is_alone else self.count)
+        return result
 
-    def _start(self, work: Callable[[], object], wanted: int) -> None:
-        with suppress(OSError):
-            while len(self._started) < min(wanted, self.count):
+    def _add_worker(self, work: Callable[[], object], wanted: int) -> None:
+        """Start a worker if there are too few. One starts at a time, so that callers keep the other cores."""
+        with self._lock, suppress(OSError):
+            if len(self._started) < min(wanted, self.count) and not self._warming.is_alive():
                 self._started.append(worker := Worker())
-                threading.Thread(target=self._warm, args=(worker, work), daemon=True).start()
+                self._warming = threading.Thread(target=self._warm, args=(worker, work), daemon=True)
+                self._warming.start()
 
     def _warm(self, worker: Worker, work: Callable[[], object]) -> None:
-        """Have a new worker repeat the work at hand, which loads the model and its dictionaries.
+        """Have a new worker repeat some work, which loads the model and its dictionaries.
 
         One that fails stays among the started, so that a worker which cannot start is not started for ever.
         """
-        is_alive = True
-        try:
+        with suppress(Exception):
             worker.call(work)
-        except Exception as error:
-            # Any other error is the fault of the request.
-            is_alive = not isinstance(error, WorkerError)
-        # A user may have edited the rules since this process read them.
-        if is_alive and self._is_model_unchanged():
-            self._idle.append(worker)
-        else:
-            worker.close()
+            # A user may have edited the rules since this process read them.
+            if self._is_model_unchanged():
+                self._idle.append(worker)
+                return
+        worker.close()
 
     def close(self) -> None:
         """End the workers, and start no more."""
         with self._lock:
             self.count = 0
-            for worker in self._started:
+            for worker in self._started.copy():
                 worker.close()

@@ -10,7 +10,8 @@ A format parses its file in `__init__`, lists a `TextFragment` for each piece of
                 name, _, value = line.partition("=")
                 self.fragments.append(TextFragment([value], f"line {number}", key=name))
 
-        def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
+        @abstractmethod
+    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
             pairs = zip(self.fragments, translations, strict=True)
             lines = (f"{one.key}={plain_text(one.translated(new))}\\n" for one, new in pairs)
             return self.request.encoded("".join(lines))
@@ -24,6 +25,7 @@ Who owns what:
 - The pipeline owns sentences, the glossary, the memory and the engine, and sees only `TextUnit`s.
 """
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -117,9 +119,9 @@ class Document(Filter):
         self.notices = document.notices
         return data
 
+    @abstractmethod
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         """Put the translations into the parsed file, and return its bytes.
 
         Only `write` calls it, and at most once for each instance, so it may change the parse in place.
         """
-        raise NotImplementedError

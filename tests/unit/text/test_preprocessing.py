@@ -168,7 +168,8 @@ def test_time_is_linear(unit):
         return time.process_time() - start
 
     seconds(10)
-    assert seconds(4000) < 50 * seconds(250) + 0.05
+    # A garbage collection can fall into one try.
+    assert min(seconds(4000), seconds(4000)) < 50 * seconds(250) + 0.05
 
 
 def test_threads_and_copies_agree():

@@ -11,7 +11,7 @@ from xindaya.core.errors import UsageError
 from xindaya.core.languages import base, describe
 from xindaya.core.progress import log
 from xindaya.corpus.direction import Located
-from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX
+from xindaya.corpus.formats import FOREIGN_SUFFIXES, FORMATS_BY_SUFFIX
 from xindaya.corpus.reading import Corpus, CorpusSource, as_corpus
 from xindaya.corpus.sameness import is_blank, pair_digest, skeleton
 from xindaya.corpus.settings import MAX_RATIO, REASONS, Format
@@ -99,7 +99,7 @@ def clean_corpus(
 
 
 def _table_format(file: File) -> str:
-    format = FORMS_BY_SUFFIX.get(suffix_of(file), "tsv")
+    format = FORMATS_BY_SUFFIX.get(suffix_of(file), "tsv")
     if format in ("tmx", "xliff", "po") or suffix_of(file) in FOREIGN_SUFFIXES:
         raise UsageError(
             f"{name_of(file)} cannot be the table of rejected pairs. Use .tsv, .csv, .xlsx or .jsonl."

@@ -43,9 +43,9 @@ class MetadataColumns(NamedTuple):
 class Header:
     """A row, read as the headings of the rows below it."""
 
-    def __init__(self, cells: Sequence[str], body: Sequence[Sequence[str]], request: Request) -> None:
-        self._cells, self._body, self._request = cells, body, request
-        labels = {index: read_label(cell, request.languages) for index, cell in enumerate(cells)}
+    def __init__(self, cells: Sequence[str], body: Sequence[Sequence[str]], options: Request) -> None:
+        self._cells, self._body, self._options = cells, body, options
+        labels = {index: read_label(cell, options.languages) for index, cell in enumerate(cells)}
         self.labels = {index: label for index, label in labels.items() if label.language or label.side}
         for index, label in list(self.labels.items()):
             if label.language and not label.is_certain and self._is_key(index, cells[index], label.language):
@@ -59,7 +59,7 @@ class Header:
     def _is_key(self, index: int, heading: str, language: str) -> bool:
         if holds_identifiers(column(self._body, index)):
             return True
-        is_spare = len(self.labels) > 2 and not closest(language, self._request.languages)
+        is_spare = len(self.labels) > 2 and not closest(language, self._options.languages)
         return is_spare and heads_keys(heading)
 
     @property
@@ -75,7 +75,7 @@ class Header:
         """Whether the row is plainly a header, or names just the languages asked for."""
         return self.names_columns and (
             sum(label.is_certain for label in self.labels.values()) > 1
-            or all(match(list(self._languages.values()), self._request.source, self._request.target))
+            or all(match(list(self._languages.values()), self._options.source, self._options.target))
         )
 
     def agrees_with_the_text(self) -> bool:
@@ -95,8 +95,8 @@ class Header:
         if len(languages) > 1:
             # With three languages and no sides, the first is no more the source than the others.
             usual = self._languages.get(sources[0]) if sources else None
-            usual = usual or (languages[0] if len(languages) == 2 and not self._request.languages else None)
-            source, target = choose(languages, self._request, place, usual_source=usual)
+            usual = usual or (languages[0] if len(languages) == 2 and not self._options.languages else None)
+            source, target = choose(languages, self._options, place, usual_source=usual)
             first, second = (_only(self._where(language=one), one, place) for one in (source, target))
             return Columns(first, second, source, target)
         others = [index for index in self.labels if index not in sources + targets]
@@ -105,7 +105,7 @@ class Header:
             _only(targets or others, "the target", place),
         )
         named = PairStream(self._languages.get(first), self._languages.get(second), iter(()))
-        if oriented(named, self._request, place) is named:
+        if oriented(named, self._options, place) is named:
             return Columns(first, second, named.source, named.target)
         return Columns(second, first, named.target, named.source)
 
@@ -114,7 +114,7 @@ class Header:
         indexes = {
             name: at for at, cell in enumerate(self._cells) if (name := cell.strip().lower()) in COLUMNS
         }
-        useful = ("checksum", "state", "key", "context") if self._request.is_memory else ("checksum",)
+        useful = ("checksum", "state", "key", "context") if self._options.is_memory else ("checksum",)
         target = columns.source if columns.source in self._where(side="target") else columns.target
         return MetadataColumns(indexes, target) if indexes.keys() & useful else None
 

@@ -95,17 +95,17 @@ def match(languages: Sequence[str], source: str | None, target: str | None) -> t
 
 
 def choose(
-    languages: Sequence[str], request: Request, place: str, *, usual_source: str | None = None
+    languages: Sequence[str], options: Request, place: str, *, usual_source: str | None = None
 ) -> tuple[str, str]:
     """Choose the source and the target among a file's languages.
 
     A side that was not asked for must be the only language left, or the `usual_source`.
     """
-    source, target = match(languages, request.source, request.target)
-    if request.source and not source:
-        raise missing(place, request.source, languages, "source")
-    if request.target and not target:
-        raise missing(place, request.target, languages, "target")
+    source, target = match(languages, options.source, options.target)
+    if options.source and not source:
+        raise missing(place, options.source, languages, "source")
+    if options.target and not target:
+        raise missing(place, options.target, languages, "target")
 
     def remaining(other: str | None, option: str) -> str:
         choices = [language for language in languages if language != other]
@@ -131,11 +131,11 @@ def missing(
     )
 
 
-def oriented(reading: PairStream, request: Request, place: str) -> PairStream:
+def oriented(reading: PairStream, options: Request, place: str) -> PairStream:
     """Return a bilingual file in the direction asked for. A side that it does not name fits any."""
 
     def fit(source: str | None, target: str | None) -> tuple[int, int, int]:
-        compared = [both for both in ((request.source, source), (request.target, target)) if all(both)]
+        compared = [both for both in ((options.source, source), (options.target, target)) if all(both)]
         serves = [bool(wanted and found and closest(wanted, [found])) for wanted, found in compared]
         return all(serves), sum(serves), sum(wanted == found for wanted, found in compared)
 
@@ -146,6 +146,6 @@ def oriented(reading: PairStream, request: Request, place: str) -> PairStream:
     if forward[0]:
         return reading
     found = [language for language in (reading.source, reading.target) if language]
-    if request.target and not match(found, request.source, request.target)[1] and reading.target:
-        raise missing(place, request.target, found, "target")
-    raise missing(place, request.languages[0], found, "source")
+    if options.target and not match(found, options.source, options.target)[1] and reading.target:
+        raise missing(place, options.target, found, "target")
+    raise missing(place, options.languages[0], found, "source")

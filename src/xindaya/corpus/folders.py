@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xindaya.corpus.direction import Request
-from xindaya.corpus.forms import FORMS_BY_SUFFIX
+from xindaya.corpus.formats import FORMATS_BY_SUFFIX
 from xindaya.corpus.labels import languages_of_suffix, read_label
 from xindaya.corpus.parallel import files_of_prefix, language_of_file, sides_of_prefix
 from xindaya.formats.plain import is_compressed, suffix_of
@@ -20,9 +20,9 @@ class Member(NamedTuple):
     sides: dict[str, Path]
     """The files of a prefix, by language or side. A single file has none."""
 
-    def files(self, request: Request) -> tuple[Path] | tuple[Path, Path]:
+    def files(self, options: Request) -> tuple[Path] | tuple[Path, Path]:
         """Return the one file, or the source file and the target file."""
-        return files_of_prefix(self.path, self.sides, request) if self.sides else (self.path,)
+        return files_of_prefix(self.path, self.sides, options) if self.sides else (self.path,)
 
 
 def visible_files(folder: Path) -> Iterator[Path]:
@@ -45,22 +45,22 @@ def corpus_files(corpora: Iterable[Path]) -> Iterator[Path]:
             continue
         for member in members(corpus, Request()):
             yield from member.sides.values()
-            if suffix_of(member.path) in FORMS_BY_SUFFIX:
+            if suffix_of(member.path) in FORMATS_BY_SUFFIX:
                 yield member.path
 
 
-def members(folder: Path, request: Request) -> list[Member]:
+def members(folder: Path, options: Request) -> list[Member]:
     """List a folder's files and prefixes that may be corpora, at any depth, in the order of their names."""
     found: list[Member] = []
     prefixes: dict[Path, list[Path]] = {}
     for path in visible_files(folder):
         suffix = suffix_of(path)
-        if suffix in FORMS_BY_SUFFIX or suffix in _MAY_HOLD_A_CORPUS or languages_of_suffix(suffix):
+        if suffix in FORMATS_BY_SUFFIX or suffix in _MAY_HOLD_A_CORPUS or languages_of_suffix(suffix):
             found.append(Member(path, {}))
-        elif language_of_file(path, request) or read_label(suffix).side:
+        elif language_of_file(path, options) or read_label(suffix).side:
             prefix = (path.with_suffix("") if is_compressed(path) else path).with_suffix("")
             prefixes.setdefault(prefix, []).append(path)
     for prefix, paths in prefixes.items():
-        if sides := sides_of_prefix(prefix, request, paths):
+        if sides := sides_of_prefix(prefix, options, paths):
             found.append(Member(prefix, sides))
     return sorted(found, key=lambda member: member.path)

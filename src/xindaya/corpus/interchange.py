@@ -24,14 +24,14 @@ _Texts = tuple[int, dict[str, str], Metadata | None]
 """A unit's line, its texts by language, and its metadata."""
 
 
-def read_tmx_pairs(file: File, request: Request) -> PairStream:
+def read_tmx_pairs(file: File, options: Request) -> PairStream:
     """Open a TMX memory, which may hold any number of languages."""
     from xindaya.formats.tmx import read_tmx
 
-    return _pick(read_tmx(file, request.encoding, with_metadata=request.is_memory), name_of(file), request)
+    return _pick(read_tmx(file, options.encoding, with_metadata=options.is_memory), name_of(file), options)
 
 
-def read_xliff_pairs(file: File, request: Request) -> PairStream:
+def read_xliff_pairs(file: File, options: Request) -> PairStream:
     """Open the translated segments of an XLIFF file."""
     from xindaya.formats.xliff import read_xliff
 
@@ -39,16 +39,16 @@ def read_xliff_pairs(file: File, request: Request) -> PairStream:
 
     def units() -> Iterator["TranslationUnit"]:
         skipped = 0
-        for unit in read_xliff(file, request.encoding, with_metadata=request.is_memory):
+        for unit in read_xliff(file, options.encoding, with_metadata=options.is_memory):
             has_source, has_target = (bool(variant.text.strip()) for variant in unit.variants)
             # A memory must know of a row that a reviewer emptied, so that no other row takes its place.
             if has_source and (
-                has_target or (request.is_memory and unit.metadata and unit.metadata.checksum)
+                has_target or (options.is_memory and unit.metadata and unit.metadata.checksum)
             ):
                 yield unit
             else:
                 skipped += has_source
-        request.tell_skipped(skipped, "untranslated segments", name)
+        options.tell_skipped(skipped, "untranslated segments", name)
 
     first = next(rest := units(), None)
     if first is None:
@@ -56,18 +56,18 @@ def read_xliff_pairs(file: File, request: Request) -> PairStream:
     source, target = (find_language(variant.language or "") for variant in first.variants)
     if source and target and source != target:
         # Each <file> of version 1.2 has languages of its own.
-        stream = _pick(chain([first], rest), name, request)
+        stream = _pick(chain([first], rest), name, options)
     else:
         pairs = ((one[0].text, one[1].text, name, line, found) for line, one, found in chain([first], rest))
-        stream = oriented(PairStream(source, target, pairs), request, f"{name}, line {first.line}: the file")
-    return stream._replace(pairs=request.wanted(stream.pairs, name))
+        stream = oriented(PairStream(source, target, pairs), options, f"{name}, line {first.line}: the file")
+    return stream._replace(pairs=options.wanted(stream.pairs, name))
 
 
-def read_po_pairs(file: File, request: Request) -> PairStream:
+def read_po_pairs(file: File, options: Request) -> PairStream:
     """Open the entries of a PO catalogue that are translated and not fuzzy."""
     from xindaya.formats.po import read_po, singular_and_plural_forms
 
-    name, (header, entries) = name_of(file), read_po(file, request.encoding)
+    name, (header, entries) = name_of(file), read_po(file, options.encoding)
     singular, plural = singular_and_plural_forms(header)
 
     def pairs() -> Iterator[Annotated]:
@@ -78,22 +78,22 @@ def read_po_pairs(file: File, request: Request) -> PairStream:
                 texts = [(entry.msgid, forms.get(singular, "")), (entry.msgid_plural, forms.get(plural, ""))]
             texts = [pair for pair in dict.fromkeys(texts) if all(pair) and not entry.fuzzy]
             skipped += not texts
-            if request.is_memory and texts:
+            if options.is_memory and texts:
                 yield from ((one, other, name, line, found) for one, other, found in _forms(entry, header))
             else:
                 yield from ((source, target, name, line, None) for source, target in texts)
-        request.tell_skipped(skipped, "fuzzy or untranslated entries", name)
+        options.tell_skipped(skipped, "fuzzy or untranslated entries", name)
 
     head = list(islice(rest := pairs(), HEAD_ROWS))
     source, target = (find_language(header.get(key, "")) for key in ("X-Source-Language", "Language"))
     # PO has no standard field for the source. By custom it is English, unless the user or the text disagrees.
     is_plain = 2 * sum(pair[0].isascii() for pair in head) > len(head)
     is_english = is_plain and base(target or "en") != "en"
-    claimed = [language for language in request.languages if not (target and closest(language, [target]))]
+    claimed = [language for language in options.languages if not (target and closest(language, [target]))]
     if not source and is_plain and target and claimed and _confirms_english(claimed, head):
         source = "en"
     reading = PairStream(source, target, chain(head, rest))
-    turned = oriented(reading, request, f"{name}, line 1: the catalogue")
+    turned = oriented(reading, options, f"{name}, line 1: the catalogue")
     if source or not is_english:
         return turned
     return turned._replace(source="en") if turned is reading else turned._replace(target="en")
@@ -129,7 +129,7 @@ def _confirms_english(claimed: list[str], head: list[Annotated]) -> bool:
     return len(sample) > _SHORTEST_DETECTED and detect_language(sample, claimed) == "en"
 
 
-def _pick(units: Iterable["TranslationUnit"], name: str, request: Request) -> PairStream:
+def _pick(units: Iterable["TranslationUnit"], name: str, options: Request) -> PairStream:
     """Choose two languages of multilingual units, and give their pairs.
 
     The first units settle the languages. If one that is asked for is not among them, the file is read until
@@ -141,15 +141,15 @@ def _pick(units: Iterable["TranslationUnit"], name: str, request: Request) -> Pa
         return PairStream(None, None, iter(()))
     place, skipped = f"{name}, line {head[0][0]}: the file", 0
     found = dict.fromkeys(language for _, unit, _ in head for language in unit)
-    while not _has_languages(list(found), request) and (later := next(texts, None)):
+    while not _has_languages(list(found), options) and (later := next(texts, None)):
         # No earlier unit can hold a pair, so none is kept.
         skipped, head = skipped + len(head), [later]
         found.update(dict.fromkeys(later[1]))
-    languages = _distinct(list(found), head, request)
+    languages = _distinct(list(found), head, options)
     # Each unit has its own source first, and a memory that was merged holds both directions.
     sources = Counter(closest(next(iter(unit)), languages) for _, unit, _ in head if unit)
     usual = max(sources, key=sources.__getitem__, default=None)
-    source, target = choose(languages, request, place, usual_source=usual)
+    source, target = choose(languages, options, place, usual_source=usual)
 
     @lru_cache(maxsize=256)
     def sides(languages: tuple[str, ...]) -> tuple[str | None, str | None]:
@@ -165,7 +165,7 @@ def _pick(units: Iterable["TranslationUnit"], name: str, request: Request) -> Pa
                 skipped += 1
             elif unit[first].strip() or unit[second].strip():
                 yield unit[first], unit[second], name, line, metadata
-        request.tell_skipped(skipped, f"units without both {source} and {target}", name)
+        options.tell_skipped(skipped, f"units without both {source} and {target}", name)
 
     return PairStream(source, target, pairs(skipped))
 
@@ -182,14 +182,14 @@ def _by_language(unit: "TranslationUnit", name: str) -> _Texts:
     return unit.line, texts, unit.metadata
 
 
-def _has_languages(found: Sequence[str], request: Request) -> bool:
-    served = [language for language in match(found, request.source, request.target) if language]
-    return len(found) > 1 and len(served) == len(request.languages)
+def _has_languages(found: Sequence[str], options: Request) -> bool:
+    served = [language for language in match(found, options.source, options.target) if language]
+    return len(found) > 1 and len(served) == len(options.languages)
 
 
-def _distinct(found: list[str], head: list[_Texts], request: Request) -> list[str]:
+def _distinct(found: list[str], head: list[_Texts], options: Request) -> list[str]:
     """Return the languages without second spellings of one, which a merged memory has but no single unit."""
-    kept = [language for language in found if language in request.languages]
+    kept = [language for language in found if language in options.languages]
     for language in found:
         twin = closest(language, kept)
         if (

@@ -53,42 +53,42 @@ def _check_blank(rest: Iterator[tuple[str | None, ...]], files: Sequence[File], 
         )
 
 
-def read_two_files(source: File, target: File, request: Request) -> PairStream:
+def read_two_files(source: File, target: File, options: Request) -> PairStream:
     """Open a source file and a target file, in the user's order. Their suffixes only fill in languages."""
     name = name_of(source)
-    first, second = (language_of_file(file, request) for file in (source, target))
-    if first and _agrees(request, second, first) and not _agrees(request, first, second):
-        request.tell(f"{name} is read as the source, though its suffix says {first}.", warning=True)
-    if not _agrees(request, first, second):
+    first, second = (language_of_file(file, options) for file in (source, target))
+    if first and _agrees(options, second, first) and not _agrees(options, first, second):
+        options.tell(f"{name} is read as the source, though its suffix says {first}.", warning=True)
+    if not _agrees(options, first, second):
         first = second = None
     sides = [
-        _lines_of(source, first or request.source, request),
-        _lines_of(target, second or request.target, request),
+        _lines_of(source, first or options.source, options),
+        _lines_of(target, second or options.target, options),
     ]
     lines = _side_by_side([source, target], sides)
     pairs = ((one, other, name, line, None) for line, (one, other) in enumerate(lines, 1))
     return PairStream(first, second, pairs)
 
 
-def _lines_of(file: File, language: str | None, request: Request) -> Iterator[str]:
+def _lines_of(file: File, language: str | None, options: Request) -> Iterator[str]:
     head, file = peek(file)
-    yield from read_lines(file, request.encoding_of(head, name_of(file), [language] if language else []))
+    yield from read_lines(file, options.encoding_of(head, name_of(file), [language] if language else []))
 
 
-def _agrees(request: Request, source: str | None, target: str | None) -> bool:
-    sides = ((request.source, source), (request.target, target))
+def _agrees(options: Request, source: str | None, target: str | None) -> bool:
+    sides = ((options.source, source), (options.target, target))
     return all(closest(wanted, [found]) for wanted, found in sides if wanted and found)
 
 
-def language_of_file(file: File, request: Request) -> str | None:
+def language_of_file(file: File, options: Request) -> str | None:
     """Return the language that a file's suffix names, as `zh` in `train.zh`."""
     suffix = suffix_of(file)[1:]
     if suffix in _OTHER_SUFFIXES:
-        return closest(suffix, request.languages)
-    return read_label(suffix, request.languages).language
+        return closest(suffix, options.languages)
+    return read_label(suffix, options.languages).language
 
 
-def sides_of_prefix(prefix: Path, request: Request, among: Sequence[Path] = ()) -> dict[str, Path]:
+def sides_of_prefix(prefix: Path, options: Request, among: Sequence[Path] = ()) -> dict[str, Path]:
     """Find the files of a prefix by their languages, or, as for `train.src` and `train.tgt`, their sides."""
     languages: dict[str, Path] = {}
     sides: dict[str, Path] = {}
@@ -97,36 +97,36 @@ def sides_of_prefix(prefix: Path, request: Request, among: Sequence[Path] = ()) 
         if compression and f".{compression.lower()}" not in COMPRESSIONS:
             continue
         language = find_language(suffix)
-        if language and (suffix.lower() not in _OTHER_SUFFIXES or language in request.languages):
+        if language and (suffix.lower() not in _OTHER_SUFFIXES or language in options.languages):
             languages.setdefault(language, path)
         elif side := read_label(suffix).side:
             sides.setdefault(side, path)
     return sides if len(sides) == 2 and len(languages) < 2 else languages
 
 
-def files_of_prefix(prefix: Path, files: dict[str, Path], request: Request) -> tuple[Path, Path]:
+def files_of_prefix(prefix: Path, files: dict[str, Path], options: Request) -> tuple[Path, Path]:
     """Choose the source file and the target file among those that `sides_of_prefix` found."""
     if not files:
         raise InputError(
-            f"{prefix} does not exist. No files such as {prefix}.{request.source or 'zh'} and "
-            f"{prefix}.{request.target or 'en'} were found either. Check the name, or give two files of any "
+            f"{prefix} does not exist. No files such as {prefix}.{options.source or 'zh'} and "
+            f"{prefix}.{options.target or 'en'} were found either. Check the name, or give two files of any "
             "name with `corpus=(SOURCE, TARGET)`."
         )
     if "source" in files:
         return files["source"], files["target"]
-    found = match(list(files), request.source, request.target)
+    found = match(list(files), options.source, options.target)
     for side, wanted, served in zip(
-        ("source", "target"), (request.source, request.target), found, strict=True
+        ("source", "target"), (options.source, options.target), found, strict=True
     ):
         if wanted and not served:
             raise missing(str(prefix), wanted, list(files), side, "file")
-    source, target = choose(list(files), request, str(prefix))
+    source, target = choose(list(files), options, str(prefix))
     return files[source], files[target]
 
 
-def read_bars(file: File, request: Request) -> PairStream:
+def read_bars(file: File, options: Request) -> PairStream:
     """Open a file of `source ||| target` lines. A suffix such as `.zh-en` names their languages."""
-    name, lines = name_of(file), read_lines(file, request.encoding)
+    name, lines = name_of(file), read_lines(file, options.encoding)
     head = list(islice(lines, HEAD_ROWS))
     widths = {number: len(split_bars(line)) for number, line in enumerate(head, 1) if line.strip()}
     if min(widths.values(), default=0) > 2:
@@ -144,10 +144,10 @@ def read_bars(file: File, request: Request) -> PairStream:
                     f"no {BARS}, so its target is empty" if len(fields) < 2 else "cut at its first separator"
                 )
                 more = " More such lines are not listed." * (odd == _MAX_WARNINGS)
-                request.tell(f"{name}, line {number}: {fault}.{more}", warning=True)
+                options.tell(f"{name}, line {number}: {fault}.{more}", warning=True)
             yield fields[0], f" {BARS} ".join(fields[1:]), name, number, None
 
     reading = PairStream(None, None, pairs())
     if languages := languages_of_suffix(suffix_of(file)):
-        return oriented(PairStream(*languages, reading.pairs), request, f"{name}, by its name,")
+        return oriented(PairStream(*languages, reading.pairs), options, f"{name}, by its name,")
     return reading

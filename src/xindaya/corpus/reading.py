@@ -11,7 +11,7 @@ from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags, is_unspaced, parse_language, tags_as_given
 from xindaya.corpus.direction import Annotated, Located, MissingLanguageError, PairStream, Request
 from xindaya.corpus.folders import Member, members
-from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX, NotACorpusError, read_file
+from xindaya.corpus.formats import FOREIGN_SUFFIXES, FORMATS_BY_SUFFIX, NotACorpusError, read_file
 from xindaya.corpus.parallel import FilePath, files_of_prefix, read_two_files, sides_of_prefix
 from xindaya.formats.plain import File, name_of, standard_input, suffix_of
 
@@ -32,10 +32,10 @@ class Pair(NamedTuple):
 class Corpus:
     """A stream of pairs, read from their files anew on each iteration. A pipe gives them only once."""
 
-    def __init__(self, corpus: CorpusSource, request: Request, tags: Tags = (None, None)) -> None:
+    def __init__(self, corpus: CorpusSource, options: Request, tags: Tags = (None, None)) -> None:
         self.tags = tags
         """The languages as the user spelt them, which label the files that are written from it."""
-        self._given = self._request = request
+        self._given = self._options = options
         self._parts: list[_Files] = []
         self._opened: dict[int, PairStream] = {}
         items = corpus if isinstance(corpus, list) else [corpus]
@@ -50,12 +50,12 @@ class Corpus:
     @property
     def source(self) -> str | None:
         """The source language as it was given, or else as the files name it."""
-        return self._request.source
+        return self._options.source
 
     @property
     def target(self) -> str | None:
         """The target language as it was given, or else as the files name it."""
-        return self._request.target
+        return self._options.target
 
     @property
     def files(self) -> list[File]:
@@ -83,11 +83,11 @@ class Corpus:
         files = self._parts[index]
         if index not in self._opened and (pipes := [file for file in files if _is_pipe(file)]):
             raise InputError(f"{name_of(pipes[0])} can be read only once. Save the corpus to a file.")
-        reading = self._opened.pop(index, None) or _open(files, self._request)
+        reading = self._opened.pop(index, None) or _open(files, self._options)
         if len(files) == 2 or reading.source or reading.target:
             return reading.pairs
         head = list(islice(reading.pairs, _PAIRS_CHECKED))
-        warn_if_reversed(head, self._request)
+        warn_if_reversed(head, self._options)
         return chain(head, reading.pairs)
 
     def _add(self, item: FilePath | tuple[FilePath, FilePath]) -> None:
@@ -95,14 +95,14 @@ class Corpus:
             if len(item) != 2:
                 raise UsageError(f"A tuple is a source file and a target file, not {len(item)} files.")
             self._add_files((_file(item[0]), _file(item[1])))
-        elif (path := Path(item)).is_dir() and len(sides_of_prefix(path, self._request)) < 2:
+        elif (path := Path(item)).is_dir() and len(sides_of_prefix(path, self._options)) < 2:
             self._add_folder(path)
         else:
-            self._add_files(_files_of(item, self._request))
+            self._add_files(_files_of(item, self._options))
 
     def _add_files(self, files: _Files) -> None:
-        reading = _open(files, self._request)
-        self._request = self._request.completed(reading.source, reading.target)
+        reading = _open(files, self._options)
+        self._options = self._options.completed(reading.source, reading.target)
         # Only the first stays open, apart from pipes: a folder may hold more files than a process can.
         if not self._parts or any(map(_is_pipe, files)):
             self._opened[len(self._parts)] = reading
@@ -110,11 +110,11 @@ class Corpus:
 
     def _add_folder(self, folder: Path) -> None:
         before, faults = len(self._parts), list[InputError]()
-        for member in members(folder, self._request):
+        for member in members(folder, self._options):
             try:
-                self._add_files(member.files(self._request))
+                self._add_files(member.files(self._options))
             except (NotACorpusError, MissingLanguageError) as fault:
-                if self._request.languages != self._given.languages and _can_read(member, self._given):
+                if self._options.languages != self._given.languages and _can_read(member, self._given):
                     raise UsageError(
                         f"{folder} holds several pairs of languages: {member.path} is not {self.source} and "
                         f"{self.target}, as the files before it are. Choose with `source=` and `target=`."
@@ -125,7 +125,7 @@ class Corpus:
             cause = f" {faults[0]}" if faults else " Check the name, and the suffixes of its files."
             raise InputError(f"{folder} holds no corpus that can be read.{cause}")
         if faults:
-            self._request.tell(
+            self._options.tell(
                 f"Files left out of {folder}: {len(faults)}. The first: {faults[0]}", warning=True
             )
 
@@ -153,23 +153,23 @@ def _file(path: FilePath) -> File:
     return standard_input() if os.fspath(path) == "-" else path
 
 
-def _files_of(name: FilePath, request: Request) -> _Files:
+def _files_of(name: FilePath, options: Request) -> _Files:
     path = Path(name)
     if os.fspath(name) == "-" or (path.exists() and not path.is_dir()):
         return (_file(name),)
-    sides = sides_of_prefix(path, request)
-    if not sides and suffix_of(path) in {*FORMS_BY_SUFFIX, *FOREIGN_SUFFIXES}:
+    sides = sides_of_prefix(path, options)
+    if not sides and suffix_of(path) in {*FORMATS_BY_SUFFIX, *FOREIGN_SUFFIXES}:
         raise InputError(f"{path} does not exist. Check the name.")
-    return files_of_prefix(path, sides, request)
+    return files_of_prefix(path, sides, options)
 
 
-def _open(files: _Files, request: Request) -> PairStream:
-    return read_file(files[0], request) if len(files) == 1 else read_two_files(*files, request)
+def _open(files: _Files, options: Request) -> PairStream:
+    return read_file(files[0], options) if len(files) == 1 else read_two_files(*files, options)
 
 
-def _can_read(member: Member, request: Request) -> bool:
+def _can_read(member: Member, options: Request) -> bool:
     try:
-        _open(member.files(request), request)
+        _open(member.files(options), options)
     except InputError:
         return False
     return True
@@ -179,10 +179,10 @@ def _is_pipe(file: File) -> bool:
     return not isinstance(file, str | os.PathLike) or (Path(file).exists() and not Path(file).is_file())
 
 
-def warn_if_reversed(head: Sequence[Annotated | Located], request: Request) -> None:
+def warn_if_reversed(head: Sequence[Annotated | Located], options: Request) -> None:
     """Warn if the scripts show that a file which names no languages has its target first."""
-    if not (head and request.source and request.target) or is_unspaced(request.source) == is_unspaced(
-        request.target
+    if not (head and options.source and options.target) or is_unspaced(options.source) == is_unspaced(
+        options.target
     ):
         return
     from xindaya.text.words import CJK_CHARACTER
@@ -190,11 +190,11 @@ def warn_if_reversed(head: Sequence[Annotated | Located], request: Request) -> N
     in_source, in_target = (
         sum(bool(CJK_CHARACTER.search(str(pair[side]))) for pair in head) for side in (0, 1)
     )
-    expected, other = (in_source, in_target) if is_unspaced(request.source) else (in_target, in_source)
+    expected, other = (in_source, in_target) if is_unspaced(options.source) else (in_target, in_source)
     if other > len(head) / 2 > expected:
-        request.tell(
-            f"{head[0][2]} names no languages, so its first column is read as {request.source}, but it looks "
-            f"like {request.target}. Swap `source=` and `target=`, or add a header.",
+        options.tell(
+            f"{head[0][2]} names no languages, so its first column is read as {options.source}, but it looks "
+            f"like {options.target}. Swap `source=` and `target=`, or add a header.",
             warning=True,
         )
 

@@ -36,22 +36,22 @@ class TableLayout(NamedTuple):
     metadata: MetadataColumns | None = None
 
 
-def read_table(rows: Iterator[Row], name: str, request: Request) -> PairStream:
+def read_table(rows: Iterator[Row], name: str, options: Request) -> PairStream:
     """Open a table's rows as pairs. Its first rows show the header, if any, and the columns."""
     head = _head(rows)
-    layout = _layout(head, name, request)
+    layout = _layout(head, name, options)
     _, _, source, target = layout.columns
-    body = _with_lone_cells_told(chain(head[layout.start :], rows), name, request)
-    return PairStream(source, target, _pairs(body, layout, name, request))
+    body = _with_lone_cells_told(chain(head[layout.start :], rows), name, options)
+    return PairStream(source, target, _pairs(body, layout, name, options))
 
 
-def _with_lone_cells_told(rows: Iterator[Row], name: str, request: Request) -> Iterator[Row]:
+def _with_lone_cells_told(rows: Iterator[Row], name: str, options: Request) -> Iterator[Row]:
     """Warn of the first line with no delimiter, which is more often broken than untranslated."""
     for row in rows:
         yield row
         number, cells = row
         if len(cells) == 1 and cells[0].strip():
-            request.tell(
+            options.tell(
                 f"{name}, line {number}: there is only one cell, so the rest of the row is read as empty. "
                 "Look for a lost delimiter or a broken line. More such lines are not listed.",
                 warning=True,
@@ -60,7 +60,7 @@ def _with_lone_cells_told(rows: Iterator[Row], name: str, request: Request) -> I
     yield from rows
 
 
-def read_workbook(file: File, request: Request) -> PairStream:
+def read_workbook(file: File, options: Request) -> PairStream:
     """Open every sheet whose header has the languages or, if none has one, every sheet of two columns."""
     languages: list[str | None] = []
 
@@ -73,11 +73,11 @@ def read_workbook(file: File, request: Request) -> PairStream:
             else:
                 named = dict.fromkeys([name_of(file)], next(iter(sheets.values()), iter(())))
             heads = {name: head for name, rows in named.items() if (head := _head(rows))}
-            for name, layout in _sheet_layouts(heads, request).items():
+            for name, layout in _sheet_layouts(heads, options).items():
                 languages.extend(layout.columns[2:])
                 # A note beside a row shifts no cell, as a stray delimiter does.
                 layout = layout._replace(width=1 << 16) if layout.has_header else layout
-                yield from _pairs(chain(heads[name][layout.start :], named[name]), layout, name, request)
+                yield from _pairs(chain(heads[name][layout.start :], named[name]), layout, name, options)
 
     rest = pairs()
     first = list(islice(rest, 1))
@@ -85,23 +85,23 @@ def read_workbook(file: File, request: Request) -> PairStream:
     return PairStream(source, target, chain(first, rest))
 
 
-def _sheet_layouts(heads: dict[str, list[Row]], request: Request) -> dict[str, TableLayout]:
+def _sheet_layouts(heads: dict[str, list[Row]], options: Request) -> dict[str, TableLayout]:
     def layout_of(name: str) -> TableLayout:
-        nonlocal request
-        layout = _layout(heads[name], name, request)
-        request = request.completed(*layout.columns[2:])
+        nonlocal options
+        layout = _layout(heads[name], name, options)
+        options = options.completed(*layout.columns[2:])
         return layout
 
-    layouts = read_sheets(heads, request, layout_of, spared=InputError)
+    layouts = read_sheets(heads, options, layout_of, spared=InputError)
     for name in heads:
         if name not in layouts:
-            request.tell(f"Left out {name}: it does not have the corpus's columns.", warning=True)
+            options.tell(f"Left out {name}: it does not have the corpus's columns.", warning=True)
     return layouts
 
 
 def read_sheets(
     sheets: Mapping[str, list[Row]],
-    request: Request,
+    options: Request,
     read: Callable[[str], Result],
     spared: type[InputError] = MissingLanguageError,
 ) -> dict[str, Result]:
@@ -109,7 +109,7 @@ def read_sheets(
 
     A sheet in other languages is left out. Where none has a header, so is one that raises a `spared` error.
     """
-    headed = [name for name, rows in sheets.items() if find_header(rows[: HEAD_ROWS + 1], request)]
+    headed = [name for name, rows in sheets.items() if find_header(rows[: HEAD_ROWS + 1], options)]
     results, faults = {}, []
     passed_over = MissingLanguageError if headed else spared
     for name in headed or sheets:
@@ -135,7 +135,7 @@ def _filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def find_header(head: Sequence[Row], request: Request) -> tuple[int, Header] | None:
+def find_header(head: Sequence[Row], options: Request) -> tuple[int, Header] | None:
     """Return the index of the header, and the header.
 
     Rows above it are titles: narrower than it, or set off by a blank row.
@@ -144,7 +144,7 @@ def find_header(head: Sequence[Row], request: Request) -> tuple[int, Header] | N
     widest_above = 0
     for index, cells in islice(enumerate(rows), _MAX_TITLE_ROWS + 1):
         if (width := _filled(cells)) > max(widest_above, 1) or (width > 1 and not _filled(rows[index - 1])):
-            header = Header(cells, rows[index + 1 :], request)
+            header = Header(cells, rows[index + 1 :], options)
             if header.is_certain:
                 return index, header
             # Three columns of text would be refused without a header, so there is nothing to lose.
@@ -155,8 +155,8 @@ def find_header(head: Sequence[Row], request: Request) -> tuple[int, Header] | N
     return None
 
 
-def _layout(head: list[Row], name: str, request: Request) -> TableLayout:
-    if found := find_header(head, request):
+def _layout(head: list[Row], name: str, options: Request) -> TableLayout:
+    if found := find_header(head, options):
         index, header = found
         number, cells = head[index]
         columns = header.columns(f"{name}, line {number}: the header")
@@ -176,8 +176,8 @@ def _layout(head: list[Row], name: str, request: Request) -> TableLayout:
             f"({_show(cells)}). {_NAME_THE_COLUMNS}"
         )
     if start:
-        request.tell(f"{name}, line {head[0][0]}: left out as a title.", warning=True)
-    if rows and _is_half_a_header(Header(rows[0], rows[1:], request)):
+        options.tell(f"{name}, line {head[0][0]}: left out as a title.", warning=True)
+    if rows and _is_half_a_header(Header(rows[0], rows[1:], options)):
         if any(
             heads_keys(cell) and holds_identifiers(column(rows[1:], at)) for at, cell in enumerate(rows[0])
         ):
@@ -185,7 +185,7 @@ def _layout(head: list[Row], name: str, request: Request) -> TableLayout:
                 f"{name}, line {head[start][0]}: the header names only one column of text "
                 f"({_show(rows[0])}). Add the column of the other language."
             )
-        request.tell(
+        options.tell(
             f"{name}, line {head[start][0]}: {_show(rows[0])} is read as a pair. If it is a header, "
             "name both columns by their languages, and give those as `source=` and `target=`.",
             warning=True,
@@ -214,9 +214,9 @@ def _show(cells: Sequence[str]) -> str:
     return ", ".join(repr(cell[:20]) for cell in [cell for cell in cells if cell.strip()][:5])
 
 
-def _pairs(rows: Iterator[Row], layout: TableLayout, name: str, request: Request) -> Iterator[Annotated]:
+def _pairs(rows: Iterator[Row], layout: TableLayout, name: str, options: Request) -> Iterator[Annotated]:
     pairs = _row_pairs(rows, layout, name)
-    return request.wanted(pairs, name) if layout.metadata else pairs
+    return options.wanted(pairs, name) if layout.metadata else pairs
 
 
 def _row_pairs(rows: Iterator[Row], layout: TableLayout, name: str) -> Iterator[Annotated]:
@@ -235,21 +235,21 @@ def _row_pairs(rows: Iterator[Row], layout: TableLayout, name: str) -> Iterator[
             yield source, target, name, number, metadata and metadata.read(cells, f"{name}, line {number}")
 
 
-def read_records(file: File, request: Request) -> PairStream:
+def read_records(file: File, options: Request) -> PairStream:
     """Open JSON Lines: arrays, flat objects or Hugging Face's {"translation": {...}}. Keys are headings."""
     name = name_of(file)
-    records = ((line, _fields(value, name, line)) for line, value in read_jsonl(file, request.encoding))
+    records = ((line, _fields(value, name, line)) for line, value in read_jsonl(file, options.encoding))
     head = list(islice(records, HEAD_ROWS))
     if not head:
         return PairStream(None, None, iter(()))
     keys = list(dict.fromkeys(key for _, record in head for key, value in record.items() if _is_text(value)))
     body = [_cells(record, keys) for _, record in head]
     place = f"{name}, line {head[0][0]}"
-    if (header := Header(keys, body, request)).names_columns:
+    if (header := Header(keys, body, options)).names_columns:
         columns = header.columns(f"{place}: the record")
     elif len(used := [0, 1] if len(keys) == 2 else text_columns(body)) == 2:
         columns = Columns(used[0], used[1])
-        request.tell(f"{name}: {keys[used[0]]!r} is read as the source, and {keys[used[1]]!r} as the target.")
+        options.tell(f"{name}: {keys[used[0]]!r} is read as the source, and {keys[used[1]]!r} as the target.")
     else:
         raise InputError(
             f"{place}: the source and the target cannot be told apart among the keys "
@@ -264,7 +264,7 @@ def read_records(file: File, request: Request) -> PairStream:
             found = metadata and metadata.read(_cells(record, keys), f"{name}, line {line}")
             yield _text(record, source, name, line), _text(record, target, name, line), name, line, found
 
-    return PairStream(*columns[2:], request.wanted(pairs(), name) if metadata else pairs())
+    return PairStream(*columns[2:], options.wanted(pairs(), name) if metadata else pairs())
 
 
 def _cells(record: Mapping[str, object], keys: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from xindaya.core.languages import Tags, parse_language, tags_as_given
 from xindaya.core.progress import log, track
 from xindaya.corpus.columns import Header
 from xindaya.corpus.direction import Located, PairStream, Request, oriented
-from xindaya.corpus.forms import FOREIGN_SUFFIXES, FORMS_BY_SUFFIX
+from xindaya.corpus.formats import FOREIGN_SUFFIXES, FORMATS_BY_SUFFIX
 from xindaya.corpus.labels import languages_of_suffix
 from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.reading import Corpus
@@ -92,7 +92,7 @@ def format_of(file: File) -> str:
         )
     if suffix == ".txt" or languages_of_suffix(suffix):
         return "bars"
-    return FORMS_BY_SUFFIX.get(suffix, "prefix")
+    return FORMATS_BY_SUFFIX.get(suffix, "prefix")
 
 
 def write_corpus(
@@ -247,12 +247,12 @@ def _is_named_backwards(suffix: str, source: str | None, target: str | None, nam
     return oriented(named, Request(source, target), f"{name}, by its name,") is not named
 
 
-def _without_false_header(pairs: _Pairs, request: Request) -> _Pairs:
+def _without_false_header(pairs: _Pairs, options: Request) -> _Pairs:
     head: list[tuple[str, str]] = []
     for pair in islice(pairs, HEAD_ROWS):
         head.append(pair)
         yield pair
-    if found := find_header([(0, list(pair)) for pair in head], request):
+    if found := find_header([(0, list(pair)) for pair in head], options):
         raise UnwritableError(
             f"{head[found[0]]} as its first pair, which would be read as a header", late=True
         )

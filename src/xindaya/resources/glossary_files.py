@@ -68,11 +68,11 @@ def load_glossary(
     return Glossary(terms)
 
 
-def read_glossary_file(path: Path, request: Request) -> GlossaryFile:
+def read_glossary_file(path: Path, options: Request) -> GlossaryFile:
     """Read one file. Of a term's rows, the first that is not blank wins."""
     entries: dict[str, Entry] = {}
     notes: list[Note] = []
-    for found in _read(path, request):
+    for found in _read(path, options):
         if isinstance(found, Note):
             notes.append(found)
             continue
@@ -104,18 +104,18 @@ def log_notes(notes: Sequence[Note]) -> None:
             log.log(level, "%s", note)
 
 
-def _read(path: Path, request: Request) -> Iterator[Entry | Note]:
+def _read(path: Path, options: Request) -> Iterator[Entry | Note]:
     suffix = suffix_of(path)
     if suffix in (".tbx", ".xml"):
-        yield from _read_concepts(path, request)
+        yield from _read_concepts(path, options)
     elif suffix == ".po":
-        yield from _read_messages(path, request)
+        yield from _read_messages(path, options)
     elif suffix in (".xlsx", ".xlsm"):
-        yield from _read_sheets(path, request)
+        yield from _read_sheets(path, options)
     elif suffix in (".tsv", ".tab", ".csv", ".txt", ""):
         read = read_tsv if suffix in (".tsv", ".tab") else read_csv
-        rows = list(from_first_text(_without_fences(read(path, request.encoding, request.languages))))
-        yield from read_table(rows, Place(str(path), 1), request)
+        rows = list(from_first_text(_without_fences(read(path, options.encoding, options.languages))))
+        yield from read_table(rows, Place(str(path), 1), options)
     else:
         raise InputError(f"{path}: a glossary is not read from {suffix}. Save it as CSV, TSV, XLSX or TBX.")
 
@@ -125,14 +125,14 @@ def _without_fences(rows: Iterator[Row]) -> Iterator[Row]:
     return (row for row in rows if not _FENCE.fullmatch(" ".join(row[1])))
 
 
-def _read_concepts(path: Path, request: Request) -> Iterator[Entry | Note]:
+def _read_concepts(path: Path, options: Request) -> Iterator[Entry | Note]:
     from xindaya.formats.tbx import read_tbx
 
-    concepts = list(read_tbx(path, request.encoding))
+    concepts = list(read_tbx(path, options.encoding))
     tags = {spelling: find_language(spelling) for concept in concepts for spelling in concept.terms}
     if not (languages := list(dict.fromkeys(filter(None, tags.values())))):
         return
-    wanted = choose(languages, request, f"{path}: the term base", usual_source=languages[0])
+    wanted = choose(languages, options, f"{path}: the term base", usual_source=languages[0])
     for concept in concepts:
         own = {tag: spelling for spelling in concept.terms if (tag := tags[spelling])}
         source, target = match(list(own), *wanted)
@@ -150,24 +150,24 @@ class _WarningOptions(Request):
         super().tell(message, warning=True)
 
 
-def _read_messages(path: Path, request: Request) -> Iterator[Entry]:
+def _read_messages(path: Path, options: Request) -> Iterator[Entry]:
     """Read the translated entries of a PO file. The corpus's reader counts the others."""
     from xindaya.corpus.interchange import read_po_pairs
 
-    request = _WarningOptions(request.source, request.target, request.encoding)
-    for source, target, name, line, _ in read_po_pairs(path, request).pairs:
+    options = _WarningOptions(options.source, options.target, options.encoding)
+    for source, target, name, line, _ in read_po_pairs(path, options).pairs:
         term, translation = " ".join(source.split()), " ".join(target.split())
         if term and translation:
             yield Entry(Place(name, line), term, translation)
 
 
-def _read_sheets(path: Path, request: Request) -> Iterator[Entry | Note]:
+def _read_sheets(path: Path, options: Request) -> Iterator[Entry | Note]:
     from xindaya.formats.xlsx import open_sheets
 
     with open_sheets(path) as sheets:
         tops = {top.table: top for top in (Place(str(path), 1, title) for title in sheets)}
         tables = {name: list(from_first_text(sheets[str(top.sheet)])) for name, top in tops.items()}
-    found = read_sheets(tables, request, lambda name: read_table(tables[name], tops[name], request))
+    found = read_sheets(tables, options, lambda name: read_table(tables[name], tops[name], options))
     for name, rows in tables.items():
         if rows:
             yield from found.get(name, [Note(tops[name], "sheet")])

@@ -49,9 +49,9 @@ class _GlossaryLayout(NamedTuple):
     """Whether an empty cell keeps the term. With three languages, it only means that it is for another."""
 
 
-def read_table(rows: list[Row], top: Place, request: Request) -> list[Entry | Note]:
+def read_table(rows: list[Row], top: Place, options: Request) -> list[Entry | Note]:
     """Read the terms of a table, with a note for each row that is not taken as written."""
-    if headed := find_header(rows[:HEAD_ROWS], request):
+    if headed := find_header(rows[:HEAD_ROWS], options):
         at, header = headed
         line, headings = rows[at]
         layout = _GlossaryLayout(
@@ -75,7 +75,7 @@ def read_table(rows: list[Row], top: Place, request: Request) -> list[Entry | No
         found += _read_row(cells, layout, top._replace(line=line))
     if not layout.columns.source_language:
         translated = [one for one in found if isinstance(one, Entry) and one.translation]
-        warn_if_reversed([(one.term, one.translation or "", top.table, 0) for one in translated], request)
+        warn_if_reversed([(one.term, one.translation or "", top.table, 0) for one in translated], options)
     return found
 
 

@@ -7,7 +7,7 @@ from xindaya.core.errors import UsageError
 from xindaya.core.languages import Tags
 from xindaya.core.types import Fault, Link
 from xindaya.core.units import CONFIRMED, Target, TranslatedUnit
-from xindaya.corpus.forms import FORMS_BY_SUFFIX
+from xindaya.corpus.formats import FORMATS_BY_SUFFIX
 from xindaya.formats.csv import with_formula_guard
 from xindaya.formats.outputs import open_output
 from xindaya.formats.plain import suffix_of
@@ -23,7 +23,7 @@ _FORMATS = ("xliff", "xlsx", "csv", "tsv", "jsonl")
 
 def review_format(path: Path) -> str:
     """Return the format that the name of a review file asks for."""
-    format = FORMS_BY_SUFFIX.get(suffix_of(path), "")
+    format = FORMATS_BY_SUFFIX.get(suffix_of(path), "")
     if format not in _FORMATS or suffix_of(path) == ".xlsm":
         raise UsageError(f"{path}: a review file ends in .xlf, .xlsx, .csv, .tsv or .jsonl. Rename it.")
     return format

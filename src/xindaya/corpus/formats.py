@@ -25,7 +25,7 @@ _SUFFIXES = {
     "xliff": ".xlf .xliff .sdlxliff .mqxliff .mxliff",
     "po": ".po .pot",
 }
-FORMS_BY_SUFFIX = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+FORMATS_BY_SUFFIX = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 FOREIGN_SUFFIXES = frozenset(
     ".xls .ods .numbers .parquet .arrow .docx .pdf .zip .tar .tgz .mo .tbx .sdltm".split()
 )
@@ -35,9 +35,9 @@ _DECODED_BY_THEIR_READERS = ("xlsx", "tmx", "xliff")
 _ZIP = b"PK\x03\x04"
 
 _READERS: dict[str, Callable[[File, Request], PairStream]] = {
-    "tsv": lambda file, request: read_table(read_tsv(file, request.encoding), name_of(file), request),
-    "csv": lambda file, request: read_table(
-        unguarded(read_csv(file, request.encoding)), name_of(file), request
+    "tsv": lambda file, options: read_table(read_tsv(file, options.encoding), name_of(file), options),
+    "csv": lambda file, options: read_table(
+        unguarded(read_csv(file, options.encoding)), name_of(file), options
     ),
     "xlsx": read_workbook,
     "jsonl": read_records,
@@ -52,7 +52,7 @@ class NotACorpusError(InputError):
     """The error for a file whose name and first bytes are those of no corpus format."""
 
 
-def read_file(file: File, request: Request) -> PairStream:
+def read_file(file: File, options: Request) -> PairStream:
     """Open a corpus file in the format that its suffix names, or else that its first bytes show."""
     suffix = suffix_of(file)
     if suffix in _DOCUMENTS:
@@ -65,29 +65,29 @@ def read_file(file: File, request: Request) -> PairStream:
             f"{name_of(file)}: {suffix} files are not read. Save or unpack it as {_FORMAT_NAMES}."
         )
     # Many a .json file holds something else, and a .tsv file with no tab may too.
-    format = None if suffix == ".json" else FORMS_BY_SUFFIX.get(suffix)
+    format = None if suffix == ".json" else FORMATS_BY_SUFFIX.get(suffix)
     if format not in _DECODED_BY_THEIR_READERS:
         head, file = peek(file)
-        format, request = _format_and_encoding(head, name_of(file), format, request)
+        format, options = _format_and_encoding(head, name_of(file), format, options)
     if format is None:
         raise NotACorpusError(
             f"{name_of(file)}, line 1: this is not {_FORMAT_NAMES}. For one side of a corpus, give the "
             "prefix that the two files share, or both with `corpus=(SOURCE, TARGET)`. "
             "A CSV file needs a header or the suffix .csv."
         )
-    return _READERS[format](file, request)
+    return _READERS[format](file, options)
 
 
 def _format_and_encoding(
-    head: bytes, name: str, format: str | None, request: Request
+    head: bytes, name: str, format: str | None, options: Request
 ) -> tuple[str | None, Request]:
     """Return the format, which the suffix may have told, and the options with the file's encoding."""
     is_in_doubt = format is None or (format == "tsv" and b"\t" not in head)
     if is_in_doubt and head.startswith(_ZIP):
-        return "xlsx", request
+        return "xlsx", options
     declared = declared_in_markup(head) if head.startswith(b"<?xml") else declared_charset(head)
     try:
-        encoding = request.encoding_of(head, name, request.languages, declared)
+        encoding = options.encoding_of(head, name, options.languages, declared)
     except InputError as error:
         if is_in_doubt:
             raise NotACorpusError(str(error)) from error
@@ -100,7 +100,7 @@ def _format_and_encoding(
                 "Put each record on a line of its own, as `jq -c '.[]'` does."
             )
         format = _format_of(text) or format
-    return format, replace(request, encoding=encoding)
+    return format, replace(options, encoding=encoding)
 
 
 def _format_of(text: str) -> str | None:

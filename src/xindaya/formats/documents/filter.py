@@ -12,8 +12,8 @@ class Filter(ABC):
 
     The filter owns all that is not text: the pipeline never sees markup, and a filter never sees an engine.
 
-        windows = filter.extract()
-        results = translate_units(windows, ...)
+        windows = with_jobs(filter.extract(), jobs)
+        results = Driver(windows, scheduler).results(filter.size, filter.progress_unit)
         stream.writelines(filter.merge(results))
 
     All three steps are lazy, so a filter that needs no look-ahead streams in bounded memory. `Document` is

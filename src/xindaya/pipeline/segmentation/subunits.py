@@ -63,10 +63,13 @@ class PreparedUnit:
         return moved, [Link(backward(source), spaced.forward(target)) for source, target in sentences]
 
 
-def prepare_units(units: Sequence[TextUnit], job: Job, translate: Translate) -> list[PreparedUnit]:
-    """Translate the sub-units of some units, with as few calls of `translate` as their order allows."""
-    prepared = [PreparedUnit(unit, job.options.is_verbatim) for unit in units]
-    if job.options.raw:
+def prepare_units(units: Sequence[TextUnit], job: Job, translate: Translate | None) -> list[PreparedUnit]:
+    """Translate the sub-units of some units, with as few calls of `translate` as their order allows.
+
+    With no `translate`, the units are sub-units themselves, and are left as they are.
+    """
+    prepared = [PreparedUnit(unit, job.options.is_verbatim or not translate) for unit in units]
+    if job.options.raw or not translate:
         return prepared
     for one in prepared:
         segment, one.apostrophes = _with_plain_apostrophes(one.unit.source, job)

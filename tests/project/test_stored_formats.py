@@ -144,6 +144,7 @@ def test_a_truecaser_opens(stored):
     assert truecaser.apply(["ICH", "TRINKE", "TEE"]) == ["ich", "trinke", "Tee"]
 
 
+@pytest.mark.slow
 @opens("statistical-v1")
 @pytest.mark.parametrize("family", ["phrase", "word", "moses"])
 def test_a_statistical_model_translates(stored, family):

@@ -106,6 +106,7 @@ def test_the_manuals_examples_work(exported):
     assert translated(exported, "The white houses.") == "Las casas blancas."
 
 
+@pytest.mark.slow
 def test_an_edited_folder_can_be_installed(toy):
     xindaya.import_model(toy, name="mine")
     assert xindaya.load(source="en", target="es").translate("Ana sleeps.").text == "Ana duerme."

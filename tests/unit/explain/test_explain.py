@@ -207,6 +207,7 @@ def test_the_terminal_lines_up_wide_characters_and_keeps_its_width(load):
     assert len({cell_len(line[: line.index("zh-en.words")]) for line in lines if "zh-en.words" in line}) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["transformer", *ON_PYTORCH])
 def test_a_networks_probabilities_make_its_score_and_its_alternatives_are_its_own(load, name):
     translator = load(name)

@@ -258,6 +258,7 @@ def test_html_is_translated_at_any_depth(tag):
     assert html(nested("hot <b>tea</b>") + kept, backwards) == nested("<b>TEA</b> HOT") + kept
 
 
+@pytest.mark.slow
 def test_a_paragraph_takes_little_memory():
     page = "".join(f"<p>The tea number {index} is hot.</p>\n" for index in range(2000)).encode()
     opened(page[:100], "html", "de")

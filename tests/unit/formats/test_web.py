@@ -187,6 +187,7 @@ def random_words(chance, wrappers, codes, depth=0):
     return " ".join(words)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_no_engine_can_break_html(seed):
     chance = random.Random(seed)
@@ -295,6 +296,7 @@ def in_chinese(text, options):
     return re.sub(r"\b[a-z]+\b ?", lambda word: chance.choice(["中文", "“好”", "是，", "的"]), text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_no_engine_can_break_markdown(seed):
     chance = random.Random(seed)

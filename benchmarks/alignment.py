@@ -16,7 +16,7 @@ from pathlib import Path
 from processes import XINDAYA, Cost, measure
 
 import xindaya
-from xindaya.align.words.gold import read_gold, score
+from xindaya.align.words.results.gold import read_gold, score
 
 XL_WA = ("es", "hu", "it", "nl", "ru")
 METHODS = ("ibm1", "ibm2", "diagonal", "hmm", "ibm3", "ibm4", "ibm5", "best")

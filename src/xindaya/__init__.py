@@ -11,13 +11,12 @@ __version__ = VERSION
 _MODULES = {
     "align.sentences.alignment": ("Bead", "SentenceAlignment"),
     "align.sentences.gold": ("BeadScore",),
-    "align.words.aligner": ("Aligner", "align_words", "load_aligner", "train_aligner"),
-    "align.words.alignment": ("Alignment",),
-    "align.words.alignments": ("Alignments",),
-    "align.words.gold": ("AlignmentScore",),
+    "align.words.aligner": ("Aligner", "Alignments", "align_words", "load_aligner", "train_aligner"),
+    "align.words.results.alignment": ("Alignment",),
+    "align.words.results.gold": ("AlignmentScore",),
     "align.words.inspection": ("AlignmentModel",),
-    "align.words.lexicon": ("LexiconEntry",),
-    "align.words.training": ("Iteration",),
+    "align.words.results.lexicon": ("LexiconEntry",),
+    "align.words.shared.history": ("Iteration",),
     "core.engine": ("Engine", "EngineInfo", "Options"),
     "core.errors": ("InputError", "ModelError", "UsageError", "XindayaError"),
     "core.languages": ("parse_language",),
@@ -35,7 +34,7 @@ _MODULES = {
         "Translation",
     ),
     "corpus.cleaning": ("CleaningReport", "clean_corpus"),
-    "corpus.reading": ("Corpus", "Pair", "read_corpus"),
+    "corpus.corpus": ("Corpus", "Pair", "read_corpus"),
     "corpus.splitting": ("split_corpus",),
     "corpus.statistics": ("CorpusStats", "SideStats", "corpus_stats"),
     "corpus.writing": ("write_corpus",),
@@ -150,13 +149,12 @@ __all__ = [
 if TYPE_CHECKING:
     from xindaya.align.sentences.alignment import Bead, SentenceAlignment
     from xindaya.align.sentences.gold import BeadScore
-    from xindaya.align.words.aligner import Aligner, align_words, load_aligner, train_aligner
-    from xindaya.align.words.alignment import Alignment
-    from xindaya.align.words.alignments import Alignments
-    from xindaya.align.words.gold import AlignmentScore
+    from xindaya.align.words.aligner import Aligner, Alignments, align_words, load_aligner, train_aligner
     from xindaya.align.words.inspection import AlignmentModel
-    from xindaya.align.words.lexicon import LexiconEntry
-    from xindaya.align.words.training import Iteration
+    from xindaya.align.words.results.alignment import Alignment
+    from xindaya.align.words.results.gold import AlignmentScore
+    from xindaya.align.words.results.lexicon import LexiconEntry
+    from xindaya.align.words.shared.history import Iteration
     from xindaya.core.engine import Engine, EngineInfo, Options
     from xindaya.core.errors import InputError, ModelError, UsageError, XindayaError
     from xindaya.core.languages import parse_language
@@ -174,7 +172,7 @@ if TYPE_CHECKING:
         Translation,
     )
     from xindaya.corpus.cleaning import CleaningReport, clean_corpus
-    from xindaya.corpus.reading import Corpus, Pair, read_corpus
+    from xindaya.corpus.corpus import Corpus, Pair, read_corpus
     from xindaya.corpus.splitting import split_corpus
     from xindaya.corpus.statistics import CorpusStats, SideStats, corpus_stats
     from xindaya.corpus.writing import write_corpus

@@ -1,4 +1,4 @@
-"""What every executor promises: the results of this process, in order, and errors that stay with their file."""
+"""Every executor gives the results of this process, in order, and an error stays with its file."""
 
 import os
 import time

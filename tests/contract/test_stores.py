@@ -1,4 +1,4 @@
-"""What a store promises: it gives back exactly what was saved, only for the same work, and never fails a run."""
+"""A store gives back exactly what was saved, only for the same work, and never fails a run."""
 
 import os
 import random

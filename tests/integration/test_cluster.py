@@ -20,12 +20,12 @@ import xindaya
 from tests.support import toy_corpus
 from tests.support.command import run
 from tests.support.toy_language import toy_corpus as toy_language
-from xindaya.align.words import index, text
+from xindaya.align.words.data import index, text
 from xindaya.compute import cluster as runners
 from xindaya.compute import connection
-from xindaya.compute.scratch import FolderShelf
+from xindaya.compute.scratch import ScratchFolder
 from xindaya.core import units
-from xindaya.engines.statistical.learning import dealing, preparing
+from xindaya.engines.statistical.training import partitioning, preparing
 
 pytest.importorskip("distributed", reason="the cluster extra is not installed")
 
@@ -56,7 +56,7 @@ def small_chunks():
         patch.setattr(text, "BLOCK_PAIRS", 25)
         patch.setattr(index, "SMALLEST_SHARD", 1000)
         patch.setattr(preparing, "BLOCK_LINES", 50)
-        patch.setattr(dealing, "SMALLEST_PART", 300)
+        patch.setattr(partitioning, "SMALLEST_PART", 300)
         patch.setattr(units, "WINDOW_CHARACTERS", 60)
         yield
 
@@ -152,7 +152,7 @@ class Parameters:
 
 
 def test_parameters_reach_each_worker_once(cluster, tmp_path):
-    with runners.cluster_runner(1, cluster.address) as runner, closing(runner.shelf):
+    with runners.cluster_runner(1, cluster.address) as runner, closing(runner.scratch):
         assert not any(runner.spread(partial(operator.eq, Parameters(tmp_path)), range(20)))
     assert 1 <= len(list(tmp_path.glob("arrived*"))) <= 2
 
@@ -162,7 +162,7 @@ def test_ctrl_c_cancels_the_tasks(cluster, tmp_path):
         yield from [0.2] * 5
         raise KeyboardInterrupt
 
-    with runners.cluster_runner(1, cluster.address) as runner, closing(runner.shelf):
+    with runners.cluster_runner(1, cluster.address) as runner, closing(runner.scratch):
         with pytest.raises(KeyboardInterrupt) as kept:
             list(runner.spread(time.sleep, chunks()))
         # Though the client is still there, and the traceback still holds the futures.
@@ -220,10 +220,10 @@ def test_a_worker_with_another_version_is_named(cluster):
 
 
 def test_a_worker_must_see_the_folder_and_the_model(cluster, tmp_path, model):
-    (shelf := FolderShelf(tmp_path)).close()
+    (scratch := ScratchFolder(tmp_path)).close()
     with (
         pytest.raises(xindaya.XindayaError, match="cannot see"),
-        runners.cluster_runner(1, cluster.address, shelf),
+        runners.cluster_runner(1, cluster.address, scratch),
     ):
         pass
     translator = xindaya.load(shutil.copytree(model, tmp_path / "own"), cluster=cluster.address)
@@ -242,7 +242,7 @@ def test_losing_the_workers_and_then_the_scheduler_ends_a_job(cluster, tmp_path,
     """It comes last, since it leaves no cluster."""
     monkeypatch.setattr(runners, "NO_WORKER_SECONDS", 0.5)
     monkeypatch.setattr(runners, "FIRST_WORKER_SECONDS", 0)
-    with runners.cluster_runner(1, cluster.address) as runner, closing(runner.shelf):
+    with runners.cluster_runner(1, cluster.address) as runner, closing(runner.scratch):
         after_a_task(monkeypatch, lambda: [cluster.kill_worker() for _ in range(2)])
         with pytest.raises(xindaya.XindayaError, match="has had no workers"):
             list(runner.spread(time.sleep, [0.2] * 9))

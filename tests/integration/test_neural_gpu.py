@@ -13,7 +13,7 @@ torch = pytest.importorskip("torch", reason="the neural extra is not installed")
 
 import xindaya
 from tests.support.neural_runs import PAIR, QUICK, SENTENCE, SHAPES, TRANSLATION, failing
-from xindaya.core.stopping import Stopped
+from xindaya.core.threads import Stopped
 from xindaya.engines.neural.training.optimisation.learner import Learner
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no CUDA GPU")

@@ -22,7 +22,7 @@ from tests.support import torchrun_script
 from tests.support.neural_runs import saved
 from tests.support.neural_training import encoded
 from tests.support.torchrun_script import SHAPES, SHARD_COUNTS, at_step, train
-from xindaya.core.stopping import Stopped
+from xindaya.core.threads import Stopped
 from xindaya.engines.neural.hyperparameters import RunConfig, TrainingConfig
 from xindaya.engines.neural.training import checkpoint
 from xindaya.engines.neural.training.auto_config import AutoConfigurator

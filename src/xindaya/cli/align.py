@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import xindaya
 from xindaya.align.sentences.options import Method as SentenceMethod
-from xindaya.align.words.options import (
+from xindaya.align.words.shared.options import (
     DRAWN_PAIRS,
     Direction,
     Format,
@@ -110,7 +110,7 @@ def sentences(
 def _files(output: Path, source: str | None, target: str | None) -> Sequence["File"]:
     """Return the files that -o names. Until its languages are detected, a prefix may name any side."""
     from xindaya.corpus.folders import corpus_files
-    from xindaya.corpus.outputs import format_of, plan_output
+    from xindaya.corpus.writing import format_of, plan_output
 
     if format_of(output) != "prefix":
         return [output]
@@ -186,9 +186,9 @@ def words(
     quiet: options.Quiet = False,
 ) -> None:
     """Learn which words translate which, and print one line of links for each pair."""
-    from xindaya.align.words.alignments import score_against
-    from xindaya.align.words.gold import read_gold
-    from xindaya.align.words.lexicon import check_table_name
+    from xindaya.align.words.aligner import score_against
+    from xindaya.align.words.results.gold import read_gold
+    from xindaya.align.words.results.lexicon import check_table_name
     from xindaya.align.words.storage import check_free
     from xindaya.formats.outputs import reserved
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from xindaya.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from xindaya.corpus.reading import CorpusSource
+    from xindaya.corpus.corpus import CorpusSource
 
 _CORPUS_HELP = (
     "A TMX, XLIFF, PO, TSV, CSV, XLSX, JSON Lines or `a ||| b` file, a folder of them, - for standard input, "

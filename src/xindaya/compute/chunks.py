@@ -24,7 +24,7 @@ class Runner:
 
     def __init__(self, threads: int | None = None, scratch: Scratch | None = None) -> None:
         check_threads(threads)
-        self._threads, self.shelf = threads or core_count(), scratch or Scratch()
+        self._threads, self.scratch = threads or core_count(), scratch or Scratch()
 
     def spread(
         self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk], *, holds_gil: bool = False

@@ -14,7 +14,7 @@ from typing import Any
 
 from xindaya.compute import tasks
 from xindaya.compute.chunks import Chunk, Result, Runner
-from xindaya.compute.scratch import FolderShelf, Shelved, discard
+from xindaya.compute.scratch import ScratchFile, ScratchFolder, discard
 from xindaya.core.errors import UnreachableError
 from xindaya.core.progress import log
 from xindaya.core.threads import check_threads
@@ -26,44 +26,48 @@ _TASKS_FOR_EACH_THREAD = 3
 
 
 def runner_for(
-    threads: int | None, cluster: str | None, shelf: FolderShelf | None = None
+    threads: int | None, cluster: str | None, scratch: ScratchFolder | None = None
 ) -> AbstractContextManager[Runner]:
     """Open a runner on a cluster, or on this machine's threads if `cluster` is None."""
     check_threads(threads)
-    return nullcontext(Runner(threads, shelf)) if cluster is None else cluster_runner(threads, cluster, shelf)
+    return (
+        nullcontext(Runner(threads, scratch))
+        if cluster is None
+        else cluster_runner(threads, cluster, scratch)
+    )
 
 
 @contextmanager
 def cluster_runner(
-    threads: int | None, address: str, shelf: FolderShelf | None = None
+    threads: int | None, address: str, scratch: ScratchFolder | None = None
 ) -> Iterator[ClusterRunner]:
     """Connect to a scheduler, and check its workers. By default the scratch folder is in the current one."""
     from xindaya.compute.connection import connected
 
     with connected(address) as client:
-        runner = ClusterRunner(client, address, threads, shelf or FolderShelf(Path.cwd()))
+        runner = ClusterRunner(client, address, threads, scratch or ScratchFolder(Path.cwd()))
         try:
             yield runner
         finally:
             # It only frees the workers' memory, so its failure is not the job's.
             with suppress(UnreachableError):
-                runner.on_each_worker(tasks.forget, runner.shelf.folder)
+                runner.on_each_worker(tasks.forget, runner.scratch.folder)
 
 
 def check_cluster(address: str, folder: Path) -> None:
     """Raise unless a cluster has workers of this version that can write where `folder` is or will be."""
     nearest = next(path for path in (folder.resolve(), *folder.resolve().parents) if path.is_dir())
-    with closing(FolderShelf(nearest)) as shelf, cluster_runner(1, address, shelf):
+    with closing(ScratchFolder(nearest)) as scratch, cluster_runner(1, address, scratch):
         pass
 
 
 class ClusterRunner(Runner):
     """A runner whose `spread` uses the workers of a Dask scheduler."""
 
-    shelf: FolderShelf
+    scratch: ScratchFolder
 
-    def __init__(self, client: Any, address: str, threads: int | None, shelf: FolderShelf) -> None:
-        super().__init__(threads, shelf)
+    def __init__(self, client: Any, address: str, threads: int | None, scratch: ScratchFolder) -> None:
+        super().__init__(threads, scratch)
         self._client, self._address = client, address
         self._worker_threads, self._counted = 0, float("-inf")
         self._last_seen = time.monotonic()
@@ -73,7 +77,7 @@ class ClusterRunner(Runner):
                     f"The cluster at {address} has no workers. Start some with `dask worker {address}`."
                 )
             time.sleep(_POLL_SECONDS)
-        self.on_each_worker(tasks.try_shelf, shelf)
+        self.on_each_worker(tasks.check_scratch, scratch)
 
     def on_each_worker(self, function: Callable[..., object], *arguments: object) -> None:
         """Call a function on every worker, and raise the first error."""
@@ -90,7 +94,7 @@ class ClusterRunner(Runner):
     def spread(
         self, function: Callable[[Chunk], Result], chunks: Iterable[Chunk], *, holds_gil: bool = False
     ) -> Iterator[Result]:
-        stored, running = self.shelf.keep(function), deque[Any]()
+        stored, running = self.scratch.keep(function), deque[Any]()
         try:
             for chunk in chunks:
                 running.append(self._submit(stored, chunk))
@@ -106,14 +110,14 @@ class ClusterRunner(Runner):
 
     def submitter(self, function: Callable[[Chunk], Result]) -> Callable[[Chunk], Callable[[], Result]]:
         """Return a function that starts a task on a chunk, and returns one that waits for its result."""
-        stored = self.shelf.keep(function)
+        stored = self.scratch.keep(function)
         return lambda chunk: partial(self._result, self._submit(stored, chunk))
 
     def most_tasks(self) -> int:
         """Return how many tasks may be under way, so that workers stay busy and results do not pile up."""
         return _TASKS_FOR_EACH_THREAD * max(self._count_threads(), 1)
 
-    def _submit(self, function: Shelved[Any], chunk: object) -> Any:
+    def _submit(self, function: ScratchFile[Any], chunk: object) -> Any:
         task = tasks.packed(tasks.apply, function, chunk)
         with self._talking():
             return self._client.submit(pickle.loads, task, pure=False)
@@ -141,7 +145,7 @@ class ClusterRunner(Runner):
                 "See their logs, and give each more."
             )
         if isinstance(error, ImportError | tasks.UnfitWorkerError):
-            self.on_each_worker(tasks.try_shelf, self.shelf)
+            self.on_each_worker(tasks.check_scratch, self.scratch)
         raise _explained(error, "A worker")
 
     def _count_threads(self) -> int:

@@ -76,7 +76,7 @@ class Scratch:
         """Declare that nothing stored so far is needed again, so that its space may be freed."""
 
 
-class FolderShelf(Scratch):
+class ScratchFolder(Scratch):
     """Scratch storage in a hidden folder, which other machines may share.
 
     A copy of this object that is sent to a worker does not own the folder, and never removes it.
@@ -98,12 +98,12 @@ class FolderShelf(Scratch):
     def __getstate__(self) -> dict[str, Path]:
         return {"folder": self.folder}
 
-    def keep(self, value: Value) -> Shelved[Value]:
+    def keep(self, value: Value) -> ScratchFile[Value]:
         """Store a value in a new file. Nobody learns its name until it is whole, so a task may run twice."""
         path = self.folder / secrets.token_hex(8)
         try:
             with path.open("xb") as stream:
-                return Shelved(path, _write(stream, _pieces_of(value)))
+                return ScratchFile(path, _write(stream, _pieces_of(value)))
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(self.folder)) from error
 
@@ -119,7 +119,7 @@ class FolderShelf(Scratch):
 
 
 @dataclass(frozen=True)
-class Shelved(Generic[Value]):
+class ScratchFile(Generic[Value]):
     """A handle to a value in a scratch folder: its file, and the byte range of each piece of its pickle."""
 
     path: Path

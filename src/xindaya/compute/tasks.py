@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from xindaya.compute.scratch import FolderShelf, Shelved
+from xindaya.compute.scratch import ScratchFile, ScratchFolder
 from xindaya.core.version import VERSION
 
 _MOST_JOBS = 4
@@ -50,7 +50,7 @@ def perform(version: str, call: bytes) -> bytes:
     return pickle.dumps(pickle.loads(call)(), 5)
 
 
-def apply(stored: Shelved[Callable[[Any], Any]], chunk: object) -> Any:
+def apply(stored: ScratchFile[Callable[[Any], Any]], chunk: object) -> Any:
     """Call a job's function on a chunk. The function is read from scratch storage once for each worker."""
     job = stored.path.parent
     with _lock:
@@ -70,14 +70,14 @@ def forget(job: Path) -> None:
     _functions.pop(job, None)
 
 
-def try_shelf(shelf: FolderShelf) -> None:
+def check_scratch(scratch: ScratchFolder) -> None:
     """Check that this worker can read and write a job's scratch folder."""
-    _require(shelf.folder)
+    _require(scratch.folder)
     try:
-        shelf.keep(None)
+        scratch.keep(None)
     except OSError as error:
         raise UnfitWorkerError(
-            f"cannot write in {shelf.folder.parent}: {error.strerror}. Run it as the same user."
+            f"cannot write in {scratch.folder.parent}: {error.strerror}. Run it as the same user."
         ) from error
 
 

@@ -20,7 +20,7 @@ _SUM_BYTES = 4
 _SHARDS = 8192
 
 
-def prepared(make: Callable[[], bytes], *modules: str) -> memoryview:
+def cached_bytes(make: Callable[[], bytes], *modules: str) -> memoryview:
     """Return the bytes that `make` gives, from the cache if they are there.
 
     They must depend only on the module of `make` and on `modules`. A copy that is stale or damaged is made
@@ -38,7 +38,7 @@ def prepared(make: Callable[[], bytes], *modules: str) -> memoryview:
     return memoryview(data)
 
 
-def prepared_table(
+def cached_table(
     *modules: str,
 ) -> Callable[[Callable[[], Mapping[str, Value]]], Callable[[], Mapping[str, Value]]]:
     """Make a decorator that caches a function's table of built-in types on disk. Keys lose their order."""
@@ -51,7 +51,7 @@ def prepared_table(
                 shards[_shard_of(key)][key] = value
             return marshal.dumps(list(map(marshal.dumps, shards)))
 
-        return cache(lambda: _ShardedTable(marshal.loads(prepared(packed, *modules))))
+        return cache(lambda: _ShardedTable(marshal.loads(cached_bytes(packed, *modules))))
 
     return decorate
 

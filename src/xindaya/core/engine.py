@@ -11,7 +11,7 @@ MAX_BEAM = 100
 MAX_STYLE = 2000
 NO_STYLE = 'Only a large language model takes a style. Leave out `style=`, or give `model="llm:NAME"`.'
 DEFAULT_SEED = 12345
-STAND_IN = "X{}"
+PLACEHOLDER = "X{}"
 """The placeholder that an engine which does not obey constraints sees for each, numbered from 1."""
 
 

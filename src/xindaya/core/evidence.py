@@ -9,7 +9,9 @@ FULL: Final = "full"
 """A value for the option `evidence`. It may be slow, and like `True` it never changes a translation."""
 
 
-def headed(translation: Translation, source: str, family: str, read: tuple[Step, ...] = ()) -> Translation:
+def with_sentence_step(
+    translation: Translation, source: str, family: str, read: tuple[Step, ...] = ()
+) -> Translation:
     """Put a step for the whole sentence before a translation's steps, as full evidence has it.
 
     An explanation of a longer text finds each sentence's steps and attention maps by that step.

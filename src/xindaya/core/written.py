@@ -15,7 +15,7 @@ from typing import TypeVar
 from xindaya.core.errors import UsageError
 from xindaya.core.home import home
 from xindaya.core.progress import log
-from xindaya.core.verification import sha256_of as sha256_of  # MOVED
+from xindaya.core.verification import sha256_of
 
 RECORD_FILE = "written-1.sqlite"
 """The name holds the version of the layout, so that releases with different layouts can share a home."""

@@ -10,13 +10,13 @@ from typing import Any
 from xindaya.core.errors import UsageError
 from xindaya.core.languages import base, describe
 from xindaya.core.progress import log
+from xindaya.corpus.corpus import Corpus, CorpusSource, as_corpus
+from xindaya.corpus.deduplication import deduplication_key, is_blank, pair_digest
 from xindaya.corpus.direction import Located
 from xindaya.corpus.formats import FOREIGN_SUFFIXES, FORMATS_BY_SUFFIX
-from xindaya.corpus.reading import Corpus, CorpusSource, as_corpus
-from xindaya.corpus.sameness import is_blank, pair_digest, skeleton
 from xindaya.corpus.settings import MAX_RATIO, REASONS, Format
 from xindaya.corpus.spool import Spool
-from xindaya.corpus.writing import Destination, Writer, headings, plan_output, tracked
+from xindaya.corpus.writing import CorpusWriter, Destination, headings, plan_output, tracked
 from xindaya.corpus.wrong_language import LanguageCheck
 from xindaya.formats.outputs import Outputs, check_apart
 from xindaya.formats.plain import File, name_of, suffix_of
@@ -70,13 +70,13 @@ def clean_corpus(
     check_apart([*plan.files, *([rejected] if rejected else [])], corpus.files)
     counts = dict.fromkeys(REASONS, 0)
     with Outputs(overwrite=overwrite) as files, tempfile.TemporaryFile() as temporary:
-        writer = Writer(plan, files, corpus.tags, join_lines=join_lines)
+        writer = CorpusWriter(plan, files, corpus.tags, join_lines=join_lines)
         rejected_stream = files.open(rejected) if rejected else None
         set_aside = Spool(temporary)
         pairs = tracked(corpus.located(), "Cleaning")
         head = list(islice(pairs, _PAIRS_DETECTED))
         source, target = (None, None) if "language" in keep else _languages(corpus, head)
-        pair_filter = Judge(source, target, keep, max_ratio)
+        pair_filter = CorpusFilter(source, target, keep, max_ratio)
 
         def sound() -> Iterator[Located]:
             for pair in chain(head, pairs):
@@ -107,7 +107,7 @@ def _table_format(file: File) -> str:
     return format
 
 
-class Judge:
+class CorpusFilter:
     """A corpus filter, which remembers the pairs that it passed so as to reject their duplicates."""
 
     def __init__(
@@ -139,7 +139,7 @@ class Judge:
         return None
 
     def _fault_in_text(self, source: str, target: str) -> str | None:
-        bare = skeleton(source), skeleton(target)
+        bare = deduplication_key(source), deduplication_key(target)
         if bare[0] == bare[1]:
             return None if "copy" in self._keep else "copy"
         shorter, longer = sorted(map(width, bare))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import base, closest
-from xindaya.corpus.direction import PairStream, Request, choose, match, oriented
+from xindaya.corpus.direction import PairStream, ReadOptions, choose, match, oriented
 from xindaya.corpus.labels import FILLERS, Label, read_label
 from xindaya.formats.csv import without_formula_guard
 from xindaya.formats.review import COLUMNS, Metadata, row_metadata
@@ -43,7 +43,7 @@ class MetadataColumns(NamedTuple):
 class Header:
     """A row, read as the headings of the rows below it."""
 
-    def __init__(self, cells: Sequence[str], body: Sequence[Sequence[str]], options: Request) -> None:
+    def __init__(self, cells: Sequence[str], body: Sequence[Sequence[str]], options: ReadOptions) -> None:
         self._cells, self._body, self._options = cells, body, options
         labels = {index: read_label(cell, options.languages) for index, cell in enumerate(cells)}
         self.labels = {index: label for index, label in labels.items() if label.language or label.side}

@@ -22,7 +22,7 @@ class MissingLanguageError(InputError):
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadOptions:
     """The options for reading a corpus, with the notices that have been logged for it."""
 
     source: str | None = None
@@ -37,7 +37,7 @@ class Request:
         """The languages that were asked for, the source first."""
         return [language for language in (self.source, self.target) if language]
 
-    def completed(self, source: str | None, target: str | None) -> "Request":
+    def completed(self, source: str | None, target: str | None) -> "ReadOptions":
         """Return these options with the languages that a file named, where none were asked for."""
         return replace(self, source=self.source or source, target=self.target or target)
 
@@ -95,7 +95,7 @@ def match(languages: Sequence[str], source: str | None, target: str | None) -> t
 
 
 def choose(
-    languages: Sequence[str], options: Request, place: str, *, usual_source: str | None = None
+    languages: Sequence[str], options: ReadOptions, place: str, *, usual_source: str | None = None
 ) -> tuple[str, str]:
     """Choose the source and the target among a file's languages.
 
@@ -131,7 +131,7 @@ def missing(
     )
 
 
-def oriented(reading: PairStream, options: Request, place: str) -> PairStream:
+def oriented(reading: PairStream, options: ReadOptions, place: str) -> PairStream:
     """Return a bilingual file in the direction asked for. A side that it does not name fits any."""
 
     def fit(source: str | None, target: str | None) -> tuple[int, int, int]:

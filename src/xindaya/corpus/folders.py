@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from xindaya.corpus.direction import Request
+from xindaya.corpus.direction import ReadOptions
 from xindaya.corpus.formats import FORMATS_BY_SUFFIX
 from xindaya.corpus.labels import languages_of_suffix, read_label
 from xindaya.corpus.parallel import files_of_prefix, language_of_file, sides_of_prefix
@@ -20,7 +20,7 @@ class Member(NamedTuple):
     sides: dict[str, Path]
     """The files of a prefix, by language or side. A single file has none."""
 
-    def files(self, options: Request) -> tuple[Path] | tuple[Path, Path]:
+    def files(self, options: ReadOptions) -> tuple[Path] | tuple[Path, Path]:
         """Return the one file, or the source file and the target file."""
         return files_of_prefix(self.path, self.sides, options) if self.sides else (self.path,)
 
@@ -41,15 +41,15 @@ def corpus_files(corpora: Iterable[Path]) -> Iterator[Path]:
     """
     for corpus in corpora:
         if not corpus.is_dir():
-            yield from [corpus] if corpus.exists() else sides_of_prefix(corpus, Request()).values()
+            yield from [corpus] if corpus.exists() else sides_of_prefix(corpus, ReadOptions()).values()
             continue
-        for member in members(corpus, Request()):
+        for member in members(corpus, ReadOptions()):
             yield from member.sides.values()
             if suffix_of(member.path) in FORMATS_BY_SUFFIX:
                 yield member.path
 
 
-def members(folder: Path, options: Request) -> list[Member]:
+def members(folder: Path, options: ReadOptions) -> list[Member]:
     """List a folder's files and prefixes that may be corpora, at any depth, in the order of their names."""
     found: list[Member] = []
     prefixes: dict[Path, list[Path]] = {}

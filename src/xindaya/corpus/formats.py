@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from xindaya.core.errors import InputError
-from xindaya.corpus.direction import PairStream, Request
+from xindaya.corpus.direction import PairStream, ReadOptions
 from xindaya.corpus.interchange import read_po_pairs, read_tmx_pairs, read_xliff_pairs
 from xindaya.corpus.parallel import read_bars
 from xindaya.corpus.tables import find_header, read_records, read_table, read_workbook
-from xindaya.formats.bars import BARS
 from xindaya.formats.csv import read_csv, unguarded
 from xindaya.formats.encoding import declared_in_markup
+from xindaya.formats.fast_align import BARS
 from xindaya.formats.plain import File, decode_head, name_of, peek, suffix_of
 from xindaya.formats.po import declared_charset
 from xindaya.formats.tsv import read_tsv
@@ -34,7 +34,7 @@ _FORMAT_NAMES = "TMX, XLIFF, PO, TSV, CSV, XLSX, JSON Lines or `a ||| b`"
 _DECODED_BY_THEIR_READERS = ("xlsx", "tmx", "xliff")
 _ZIP = b"PK\x03\x04"
 
-_READERS: dict[str, Callable[[File, Request], PairStream]] = {
+_READERS: dict[str, Callable[[File, ReadOptions], PairStream]] = {
     "tsv": lambda file, options: read_table(read_tsv(file, options.encoding), name_of(file), options),
     "csv": lambda file, options: read_table(
         unguarded(read_csv(file, options.encoding)), name_of(file), options
@@ -52,7 +52,7 @@ class NotACorpusError(InputError):
     """The error for a file whose name and first bytes are those of no corpus format."""
 
 
-def read_file(file: File, options: Request) -> PairStream:
+def read_file(file: File, options: ReadOptions) -> PairStream:
     """Open a corpus file in the format that its suffix names, or else that its first bytes show."""
     suffix = suffix_of(file)
     if suffix in _DOCUMENTS:
@@ -79,8 +79,8 @@ def read_file(file: File, options: Request) -> PairStream:
 
 
 def _format_and_encoding(
-    head: bytes, name: str, format: str | None, options: Request
-) -> tuple[str | None, Request]:
+    head: bytes, name: str, format: str | None, options: ReadOptions
+) -> tuple[str | None, ReadOptions]:
     """Return the format, which the suffix may have told, and the options with the file's encoding."""
     is_in_doubt = format is None or (format == "tsv" and b"\t" not in head)
     if is_in_doubt and head.startswith(_ZIP):
@@ -116,6 +116,6 @@ def _format_of(text: str) -> str | None:
     if 2 * max(with_bars, with_tabs) >= len(lines):
         return "bars" if with_bars >= with_tabs else "tsv"
     rows = [(0, re.split("[,;\t]", line.replace('"', ""))) for line in lines[:20]]
-    if (found := find_header(rows, Request())) and found[1].is_certain:
+    if (found := find_header(rows, ReadOptions())) and found[1].is_certain:
         return "tsv" if "\t" in lines[found[0]] else "csv"
     return None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import base, closest, find_language, script
-from xindaya.corpus.direction import Annotated, PairStream, Request, choose, match, oriented
+from xindaya.corpus.direction import Annotated, PairStream, ReadOptions, choose, match, oriented
 from xindaya.formats.plain import File, name_of
 from xindaya.formats.review import Metadata
 from xindaya.formats.rows import HEAD_ROWS
@@ -24,14 +24,14 @@ _Texts = tuple[int, dict[str, str], Metadata | None]
 """A unit's line, its texts by language, and its metadata."""
 
 
-def read_tmx_pairs(file: File, options: Request) -> PairStream:
+def read_tmx_pairs(file: File, options: ReadOptions) -> PairStream:
     """Open a TMX memory, which may hold any number of languages."""
     from xindaya.formats.tmx import read_tmx
 
     return _pick(read_tmx(file, options.encoding, with_metadata=options.is_memory), name_of(file), options)
 
 
-def read_xliff_pairs(file: File, options: Request) -> PairStream:
+def read_xliff_pairs(file: File, options: ReadOptions) -> PairStream:
     """Open the translated segments of an XLIFF file."""
     from xindaya.formats.xliff import read_xliff
 
@@ -63,7 +63,7 @@ def read_xliff_pairs(file: File, options: Request) -> PairStream:
     return stream._replace(pairs=options.wanted(stream.pairs, name))
 
 
-def read_po_pairs(file: File, options: Request) -> PairStream:
+def read_po_pairs(file: File, options: ReadOptions) -> PairStream:
     """Open the entries of a PO catalogue that are translated and not fuzzy."""
     from xindaya.formats.po import read_po, singular_and_plural_forms
 
@@ -129,7 +129,7 @@ def _confirms_english(claimed: list[str], head: list[Annotated]) -> bool:
     return len(sample) > _SHORTEST_DETECTED and detect_language(sample, claimed) == "en"
 
 
-def _pick(units: Iterable["TranslationUnit"], name: str, options: Request) -> PairStream:
+def _pick(units: Iterable["TranslationUnit"], name: str, options: ReadOptions) -> PairStream:
     """Choose two languages of multilingual units, and give their pairs.
 
     The first units settle the languages. If one that is asked for is not among them, the file is read until
@@ -182,12 +182,12 @@ def _by_language(unit: "TranslationUnit", name: str) -> _Texts:
     return unit.line, texts, unit.metadata
 
 
-def _has_languages(found: Sequence[str], options: Request) -> bool:
+def _has_languages(found: Sequence[str], options: ReadOptions) -> bool:
     served = [language for language in match(found, options.source, options.target) if language]
     return len(found) > 1 and len(served) == len(options.languages)
 
 
-def _distinct(found: list[str], head: list[_Texts], options: Request) -> list[str]:
+def _distinct(found: list[str], head: list[_Texts], options: ReadOptions) -> list[str]:
     """Return the languages without second spellings of one, which a merged memory has but no single unit."""
     kept = [language for language in found if language in options.languages]
     for language in found:

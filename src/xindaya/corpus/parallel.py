@@ -8,9 +8,9 @@ from pathlib import Path
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import closest, find_language
-from xindaya.corpus.direction import Annotated, PairStream, Request, choose, match, missing, oriented
+from xindaya.corpus.direction import Annotated, PairStream, ReadOptions, choose, match, missing, oriented
 from xindaya.corpus.labels import languages_of_suffix, read_label
-from xindaya.formats.bars import BARS, split_bars
+from xindaya.formats.fast_align import BARS, split_bars
 from xindaya.formats.plain import COMPRESSIONS, File, name_of, peek, read_lines, suffix_of
 from xindaya.formats.rows import HEAD_ROWS
 
@@ -53,7 +53,7 @@ def _check_blank(rest: Iterator[tuple[str | None, ...]], files: Sequence[File], 
         )
 
 
-def read_two_files(source: File, target: File, options: Request) -> PairStream:
+def read_two_files(source: File, target: File, options: ReadOptions) -> PairStream:
     """Open a source file and a target file, in the user's order. Their suffixes only fill in languages."""
     name = name_of(source)
     first, second = (language_of_file(file, options) for file in (source, target))
@@ -70,17 +70,17 @@ def read_two_files(source: File, target: File, options: Request) -> PairStream:
     return PairStream(first, second, pairs)
 
 
-def _lines_of(file: File, language: str | None, options: Request) -> Iterator[str]:
+def _lines_of(file: File, language: str | None, options: ReadOptions) -> Iterator[str]:
     head, file = peek(file)
     yield from read_lines(file, options.encoding_of(head, name_of(file), [language] if language else []))
 
 
-def _agrees(options: Request, source: str | None, target: str | None) -> bool:
+def _agrees(options: ReadOptions, source: str | None, target: str | None) -> bool:
     sides = ((options.source, source), (options.target, target))
     return all(closest(wanted, [found]) for wanted, found in sides if wanted and found)
 
 
-def language_of_file(file: File, options: Request) -> str | None:
+def language_of_file(file: File, options: ReadOptions) -> str | None:
     """Return the language that a file's suffix names, as `zh` in `train.zh`."""
     suffix = suffix_of(file)[1:]
     if suffix in _OTHER_SUFFIXES:
@@ -88,7 +88,7 @@ def language_of_file(file: File, options: Request) -> str | None:
     return read_label(suffix, options.languages).language
 
 
-def sides_of_prefix(prefix: Path, options: Request, among: Sequence[Path] = ()) -> dict[str, Path]:
+def sides_of_prefix(prefix: Path, options: ReadOptions, among: Sequence[Path] = ()) -> dict[str, Path]:
     """Find the files of a prefix by their languages, or, as for `train.src` and `train.tgt`, their sides."""
     languages: dict[str, Path] = {}
     sides: dict[str, Path] = {}
@@ -104,7 +104,7 @@ def sides_of_prefix(prefix: Path, options: Request, among: Sequence[Path] = ()) 
     return sides if len(sides) == 2 and len(languages) < 2 else languages
 
 
-def files_of_prefix(prefix: Path, files: dict[str, Path], options: Request) -> tuple[Path, Path]:
+def files_of_prefix(prefix: Path, files: dict[str, Path], options: ReadOptions) -> tuple[Path, Path]:
     """Choose the source file and the target file among those that `sides_of_prefix` found."""
     if not files:
         raise InputError(
@@ -124,7 +124,7 @@ def files_of_prefix(prefix: Path, files: dict[str, Path], options: Request) -> t
     return files[source], files[target]
 
 
-def read_bars(file: File, options: Request) -> PairStream:
+def read_bars(file: File, options: ReadOptions) -> PairStream:
     """Open a file of `source ||| target` lines. A suffix such as `.zh-en` names their languages."""
     name, lines = name_of(file), read_lines(file, options.encoding)
     head = list(islice(lines, HEAD_ROWS))

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.progress import log
+from xindaya.corpus.corpus import Corpus, CorpusSource, as_corpus
+from xindaya.corpus.deduplication import deduplication_key, digest, is_blank, sentence_keys
 from xindaya.corpus.parallel import FilePath
-from xindaya.corpus.reading import Corpus, CorpusSource, as_corpus
-from xindaya.corpus.sameness import digest, inner_skeletons, is_blank, skeleton
 from xindaya.corpus.settings import Format
 from xindaya.corpus.spool import Spool
-from xindaya.corpus.writing import Output, Writer, format_of, plan_output, tracked
+from xindaya.corpus.writing import CorpusWriter, Output, format_of, plan_output, tracked
 from xindaya.formats.outputs import Outputs, check_apart, with_infix
 from xindaya.formats.plain import is_compressed, name_of, status_of
 
@@ -56,14 +56,15 @@ def split_corpus(
                 level.mkdir()
                 folders.callback(_remove_if_empty, level)
         writers = {
-            part: Writer(plan, files, corpus.tags, join_lines=join_lines) for part, plan in plans.items()
+            part: CorpusWriter(plan, files, corpus.tags, join_lines=join_lines)
+            for part, plan in plans.items()
         }
         pairs, keys, links = Spool(files.enter_context(tempfile.TemporaryFile())), array("Q"), array("Q")
         for pair in tracked(corpus.located(), "Reading"):
             pairs.append(pair)
             for text in pair[:2]:
-                keys.append(key := 0 if is_blank(text) else digest(skeleton(text), seed))
-                for sentence in inner_skeletons(text) if key else ():
+                keys.append(key := 0 if is_blank(text) else digest(deduplication_key(text), seed))
+                for sentence in sentence_keys(text) if key else ():
                     links.extend((key, digest(sentence, seed)))
         parts = _assign(_in_twos(keys), _in_twos(links), dev, test)
         sizes = dict.fromkeys(PARTS, 0)

@@ -4,8 +4,8 @@ import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from xindaya.corpus.reading import Corpus, CorpusSource, as_corpus
-from xindaya.corpus.sameness import is_blank, pair_digest
+from xindaya.corpus.corpus import Corpus, CorpusSource, as_corpus
+from xindaya.corpus.deduplication import is_blank, pair_digest
 from xindaya.corpus.writing import tracked
 from xindaya.text.words import WORD
 

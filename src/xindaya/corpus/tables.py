@@ -14,7 +14,7 @@ from xindaya.corpus.columns import (
     holds_identifiers,
     text_columns,
 )
-from xindaya.corpus.direction import Annotated, MissingLanguageError, PairStream, Request
+from xindaya.corpus.direction import Annotated, MissingLanguageError, PairStream, ReadOptions
 from xindaya.formats.jsonl import read_jsonl
 from xindaya.formats.plain import File, name_of
 from xindaya.formats.rows import HEAD_ROWS, Row
@@ -36,7 +36,7 @@ class TableLayout(NamedTuple):
     metadata: MetadataColumns | None = None
 
 
-def read_table(rows: Iterator[Row], name: str, options: Request) -> PairStream:
+def read_table(rows: Iterator[Row], name: str, options: ReadOptions) -> PairStream:
     """Open a table's rows as pairs. Its first rows show the header, if any, and the columns."""
     head = _head(rows)
     layout = _layout(head, name, options)
@@ -45,7 +45,7 @@ def read_table(rows: Iterator[Row], name: str, options: Request) -> PairStream:
     return PairStream(source, target, _pairs(body, layout, name, options))
 
 
-def _with_lone_cells_told(rows: Iterator[Row], name: str, options: Request) -> Iterator[Row]:
+def _with_lone_cells_told(rows: Iterator[Row], name: str, options: ReadOptions) -> Iterator[Row]:
     """Warn of the first line with no delimiter, which is more often broken than untranslated."""
     for row in rows:
         yield row
@@ -60,7 +60,7 @@ def _with_lone_cells_told(rows: Iterator[Row], name: str, options: Request) -> I
     yield from rows
 
 
-def read_workbook(file: File, options: Request) -> PairStream:
+def read_workbook(file: File, options: ReadOptions) -> PairStream:
     """Open every sheet whose header has the languages or, if none has one, every sheet of two columns."""
     languages: list[str | None] = []
 
@@ -85,7 +85,7 @@ def read_workbook(file: File, options: Request) -> PairStream:
     return PairStream(source, target, chain(first, rest))
 
 
-def _sheet_layouts(heads: dict[str, list[Row]], options: Request) -> dict[str, TableLayout]:
+def _sheet_layouts(heads: dict[str, list[Row]], options: ReadOptions) -> dict[str, TableLayout]:
     def layout_of(name: str) -> TableLayout:
         nonlocal options
         layout = _layout(heads[name], name, options)
@@ -101,7 +101,7 @@ def _sheet_layouts(heads: dict[str, list[Row]], options: Request) -> dict[str, T
 
 def read_sheets(
     sheets: Mapping[str, list[Row]],
-    options: Request,
+    options: ReadOptions,
     read: Callable[[str], Result],
     spared: type[InputError] = MissingLanguageError,
 ) -> dict[str, Result]:
@@ -135,7 +135,7 @@ def _filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def find_header(head: Sequence[Row], options: Request) -> tuple[int, Header] | None:
+def find_header(head: Sequence[Row], options: ReadOptions) -> tuple[int, Header] | None:
     """Return the index of the header, and the header.
 
     Rows above it are titles: narrower than it, or set off by a blank row.
@@ -155,7 +155,7 @@ def find_header(head: Sequence[Row], options: Request) -> tuple[int, Header] | N
     return None
 
 
-def _layout(head: list[Row], name: str, options: Request) -> TableLayout:
+def _layout(head: list[Row], name: str, options: ReadOptions) -> TableLayout:
     if found := find_header(head, options):
         index, header = found
         number, cells = head[index]
@@ -214,7 +214,7 @@ def _show(cells: Sequence[str]) -> str:
     return ", ".join(repr(cell[:20]) for cell in [cell for cell in cells if cell.strip()][:5])
 
 
-def _pairs(rows: Iterator[Row], layout: TableLayout, name: str, options: Request) -> Iterator[Annotated]:
+def _pairs(rows: Iterator[Row], layout: TableLayout, name: str, options: ReadOptions) -> Iterator[Annotated]:
     pairs = _row_pairs(rows, layout, name)
     return options.wanted(pairs, name) if layout.metadata else pairs
 
@@ -235,7 +235,7 @@ def _row_pairs(rows: Iterator[Row], layout: TableLayout, name: str) -> Iterator[
             yield source, target, name, number, metadata and metadata.read(cells, f"{name}, line {number}")
 
 
-def read_records(file: File, options: Request) -> PairStream:
+def read_records(file: File, options: ReadOptions) -> PairStream:
     """Open JSON Lines: arrays, flat objects or Hugging Face's {"translation": {...}}. Keys are headings."""
     name = name_of(file)
     records = ((line, _fields(value, name, line)) for line, value in read_jsonl(file, options.encoding))

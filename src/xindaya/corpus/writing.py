@@ -11,14 +11,14 @@ from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags, parse_language, tags_as_given
 from xindaya.core.progress import log, track
 from xindaya.corpus.columns import Header
-from xindaya.corpus.direction import Located, PairStream, Request, oriented
+from xindaya.corpus.corpus import Corpus
+from xindaya.corpus.direction import Located, PairStream, ReadOptions, oriented
 from xindaya.corpus.formats import FOREIGN_SUFFIXES, FORMATS_BY_SUFFIX
 from xindaya.corpus.labels import languages_of_suffix
 from xindaya.corpus.parallel import FilePath
-from xindaya.corpus.reading import Corpus
 from xindaya.corpus.settings import Format
 from xindaya.corpus.tables import find_header
-from xindaya.formats.bars import join_bars
+from xindaya.formats.fast_align import join_bars
 from xindaya.formats.outputs import Outputs, check_apart, is_stream
 from xindaya.formats.plain import (
     File,
@@ -120,7 +120,7 @@ def write_corpus(
     plan = plan_output(output, format, source, target)
     check_apart(plan.files, inputs)
     with Outputs(overwrite=overwrite) as files:
-        return Writer(plan, files, tags, join_lines=join_lines).write(located)
+        return CorpusWriter(plan, files, tags, join_lines=join_lines).write(located)
 
 
 def _numbered(pairs: Iterable[tuple[str, str]]) -> Iterator[Located]:
@@ -141,7 +141,7 @@ def tracked(pairs: Iterator[_Item], task: str) -> Iterator[_Item]:
                 advance(100)
 
 
-class Writer:
+class CorpusWriter:
     """The writer of one output, which names the place of any pair that the format cannot hold."""
 
     def __init__(self, output: Output, files: Outputs, tags: Tags, *, join_lines: bool) -> None:
@@ -217,7 +217,7 @@ class Writer:
             else:
                 write_xliff(stream, pairs, source, target)
         elif format == "tsv" and not confidences:
-            write_rows(stream, format, _without_false_header(pairs, Request(source, target)), None)
+            write_rows(stream, format, _without_false_header(pairs, ReadOptions(source, target)), None)
         else:
             header = (_keys if format == "jsonl" and not confidences else headings)(source, target)
             rows = ((*pair, next(confidences)) for pair in pairs) if confidences else pairs
@@ -226,7 +226,7 @@ class Writer:
 
 def _keys(source: str | None, target: str | None) -> list[str]:
     """Return the keys for JSON Lines: bare codes, which other programs expect and nobody takes for text."""
-    if source and target and Header([source, target], [], Request()).names_columns:
+    if source and target and Header([source, target], [], ReadOptions()).names_columns:
         return [source, target]
     return headings(source, target)
 
@@ -234,7 +234,7 @@ def _keys(source: str | None, target: str | None) -> list[str]:
 def headings(source: str | None, target: str | None) -> list[str]:
     """Return the headings of two columns: the bare languages, where nobody could take them for words."""
     if source and target and source != target:
-        found = find_header([(1, [source, target])], Request())
+        found = find_header([(1, [source, target])], ReadOptions())
         if found and found[1].is_certain:
             return [source, target]
     return [f"{side} ({tag})" if tag else side for side, tag in (("source", source), ("target", target))]
@@ -244,10 +244,10 @@ def _is_named_backwards(suffix: str, source: str | None, target: str | None, nam
     if (languages := languages_of_suffix(suffix)) is None:
         return False
     named = PairStream(*languages, iter(()))
-    return oriented(named, Request(source, target), f"{name}, by its name,") is not named
+    return oriented(named, ReadOptions(source, target), f"{name}, by its name,") is not named
 
 
-def _without_false_header(pairs: _Pairs, options: Request) -> _Pairs:
+def _without_false_header(pairs: _Pairs, options: ReadOptions) -> _Pairs:
     head: list[tuple[str, str]] = []
     for pair in islice(pairs, HEAD_ROWS):
         head.append(pair)

@@ -11,10 +11,10 @@ from typing import Unpack
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
+from xindaya.corpus.corpus import Corpus, CorpusSource, read_corpus
 from xindaya.corpus.direction import MissingLanguageError
 from xindaya.corpus.folders import corpus_files
 from xindaya.corpus.parallel import FilePath
-from xindaya.corpus.reading import Corpus, CorpusSource, read_corpus
 from xindaya.engines.llm.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Device, Runtime
 from xindaya.evaluation.report import EvaluationReport, reserved_page

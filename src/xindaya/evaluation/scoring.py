@@ -48,7 +48,9 @@ def evaluate_files(
     """
     target = parse_language(target)
     if not hypotheses or not references or isinstance(hypotheses, str) or isinstance(references, str):
-        raise UsageError("Give at least one file for `hypotheses=` and for `references=` (in Python, as lists).")
+        raise UsageError(
+            "Give at least one file for `hypotheses=` and for `references=` (in Python, as lists)."
+        )
     files = [*hypotheses, *references, *([] if originals is None else [originals])]
     inputs = paths_in(files, glossary)
     with reserved_page(report, inputs, overwrite):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from xindaya.core.engine import STAND_IN
+from xindaya.core.engine import PLACEHOLDER
 from xindaya.core.types import Link, Span
 from xindaya.explain.pairing import with_ending_of
 from xindaya.explain.tokens import words_read
@@ -137,7 +137,9 @@ def _masked(text: str, spans: Sequence[Span]) -> Rewrite:
     def space(at: int) -> str:
         return " " * bool(at >= 0 and SPACED_CHARACTER.match(text, at))
 
-    tokens = (space(start - 1) + STAND_IN.format(n) + space(end) for n, (start, end) in enumerate(spans, 1))
+    tokens = (
+        space(start - 1) + PLACEHOLDER.format(n) + space(end) for n, (start, end) in enumerate(spans, 1)
+    )
     return Rewrite(text, map(Edit, spans, tokens))
 
 

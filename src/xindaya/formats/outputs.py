@@ -19,6 +19,7 @@ from typing import IO, NamedTuple
 
 from xindaya.core import atomic, written
 from xindaya.core.errors import InputError, UsageError
+from xindaya.core.verification import sha256_of
 from xindaya.formats.plain import File, is_compressed, name_of, status_of
 
 _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
@@ -148,7 +149,7 @@ class Outputs(ExitStack):
         paths, partials = list(self._partials), list(self._partials.values())
         for partial, path in zip(partials, paths, strict=True):
             atomic.require_partial(partial, path)
-        hashes = list(map(written.sha256_of, partials))
+        hashes = list(map(sha256_of, partials))
         # Hashing may take seconds, so this check comes after it.
         changed = [path for path in paths if not self._overwrite and not is_replaceable(path)]
         # The two sides of a corpus are of no use apart, so all go aside if one must.

@@ -24,11 +24,11 @@ from xindaya.engines.neural.settings import (
     require_pytorch,
 )
 from xindaya.engines.rules import folders as rules
-from xindaya.engines.statistical import settings as statistical
+from xindaya.engines.statistical.model import settings as statistical
 from xindaya.models import catalogue, manage, store
-from xindaya.models.choice import choose_model
 from xindaya.models.engine_spec import PortableEngine
 from xindaya.models.listing import list_models
+from xindaya.models.selection import choose_model
 from xindaya.pipeline.translator import Translator
 from xindaya.resources.memory_cache import remove_plain_indexes
 

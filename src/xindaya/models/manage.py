@@ -19,8 +19,8 @@ from xindaya.core.progress import log
 from xindaya.engines.neural.settings import Precision
 from xindaya.engines.rules import folders as rules
 from xindaya.models import catalogue, store
-from xindaya.models.choice import choose_model
 from xindaya.models.listing import ModelInfo, built_in_rules, installed_model
+from xindaya.models.selection import choose_model
 
 if TYPE_CHECKING:
     from xindaya.models.convert.families import Claims

@@ -178,7 +178,7 @@ def open_executor(cluster: str | None, processes: int) -> Iterator[Executor]:
     if cluster is not None:
         from xindaya.compute.cluster import cluster_runner
 
-        with cluster_runner(1, cluster) as runner, closing(runner.shelf):
+        with cluster_runner(1, cluster) as runner, closing(runner.scratch):
             yield ClusterExecutor(runner)
     elif processes > 1:
         with closing(ProcessExecutor(processes)) as executor:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from xindaya.core.evidence import FULL, headed
+from xindaya.core.evidence import FULL, with_sentence_step
 from xindaya.core.types import Fault, Match, Segment, Span, Step, Translation
 from xindaya.core.units import CONFIRMED, UNCONFIRMED, State
 from xindaya.formats.review import MemoryPair, parse_warnings
@@ -30,7 +30,7 @@ def reused(sentence: Segment, pair: MemoryPair, job: Job) -> Translation:
         found = (one for one in parse_warnings(stored) if one[0] != "markup")
         warnings = [Fault(kind, message, places.get(message, match.source)) for kind, message in found]
     result = Translation(text, warnings=tuple(warnings), matches=(replace(match, percent=UNCONFIRMED),))
-    return headed(result, sentence.text, "other") if job.options.evidence == FULL else result
+    return with_sentence_step(result, sentence.text, "other") if job.options.evidence == FULL else result
 
 
 def as_translation(sentence: Segment, match: Match, job: Job) -> Translation:

@@ -10,8 +10,7 @@ from xindaya.core.units import Window
 from xindaya.formats.documents.filter import Filter
 from xindaya.pipeline.context import divide_window
 from xindaya.pipeline.job import Job, Jobs
-from xindaya.text.detection import detect_source, sample_of
-from xindaya.text.mismatch import find_mismatch
+from xindaya.text.detection import detect_source, find_mismatch, sample_of
 
 _WINDOWS_SAMPLED = 16
 _FEWEST_LIVE_LINES = 10

@@ -9,7 +9,7 @@ import regex
 from anyascii import anyascii
 
 from xindaya.align.sentences.seeds import gloss_words
-from xindaya.align.sentences.terms import stem
+from xindaya.align.sentences.stems import stem
 from xindaya.core.languages import base
 from xindaya.core.types import Constraint, Link, Span
 from xindaya.resources.required_terms import required_places

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from xindaya.core.types import Span
 from xindaya.resources.term_search import folded, tokens_of
-from xindaya.text.english_inflection import analyses, regular_singulars
-from xindaya.text.english_words import categories_of
+from xindaya.text.english_words import analyses, categories_of, regular_singulars
 
 
 def _words(text: str) -> frozenset[str]:

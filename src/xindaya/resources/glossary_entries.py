@@ -33,7 +33,7 @@ class Place(NamedTuple):
         return f"{self.table}, line {self.line}"
 
 
-class Entry(NamedTuple):
+class TermEntry(NamedTuple):
     """A term and its translation, with the place where they were read."""
 
     place: Place

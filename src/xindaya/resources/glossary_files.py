@@ -11,7 +11,7 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import find_language, parse_language
 from xindaya.core.progress import log
-from xindaya.corpus.direction import Request, choose, match
+from xindaya.corpus.direction import ReadOptions, choose, match
 from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.tables import from_first_text, read_sheets
 from xindaya.formats.csv import read_csv
@@ -19,7 +19,7 @@ from xindaya.formats.plain import suffix_of
 from xindaya.formats.rows import Row
 from xindaya.formats.tsv import read_tsv
 from xindaya.resources.glossary import MAX_TERM_LENGTH, Glossary
-from xindaya.resources.glossary_entries import Entry, Note, Place
+from xindaya.resources.glossary_entries import Note, Place, TermEntry
 from xindaya.resources.glossary_tables import read_table
 
 MAX_TERMS = 1_000_000
@@ -32,7 +32,7 @@ _HARMLESS = ("kept", "blank", "no_term")
 class GlossaryFile(NamedTuple):
     """The terms of one file, and the notes on it."""
 
-    entries: dict[str, Entry]
+    entries: dict[str, TermEntry]
     """The entries by term, in the file's order."""
     notes: list[Note]
 
@@ -52,7 +52,7 @@ def load_glossary(
             raise UsageError(
                 f"A glossary is a path, a list of paths or a Glossary, not {type(file).__name__}."
             )
-        entries, notes = read_glossary_file(Path(file), Request(source, target, encoding))
+        entries, notes = read_glossary_file(Path(file), ReadOptions(source, target, encoding))
         for term in [term for term, entry in entries.items() if entry.is_blank and term in terms]:
             del entries[term]
         log_notes([note for note in notes if note.kind != "kept" or note.term in entries])
@@ -68,9 +68,9 @@ def load_glossary(
     return Glossary(terms)
 
 
-def read_glossary_file(path: Path, options: Request) -> GlossaryFile:
+def read_glossary_file(path: Path, options: ReadOptions) -> GlossaryFile:
     """Read one file. Of a term's rows, the first that is not blank wins."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, TermEntry] = {}
     notes: list[Note] = []
     for found in _read(path, options):
         if isinstance(found, Note):
@@ -104,7 +104,7 @@ def log_notes(notes: Sequence[Note]) -> None:
             log.log(level, "%s", note)
 
 
-def _read(path: Path, options: Request) -> Iterator[Entry | Note]:
+def _read(path: Path, options: ReadOptions) -> Iterator[TermEntry | Note]:
     suffix = suffix_of(path)
     if suffix in (".tbx", ".xml"):
         yield from _read_concepts(path, options)
@@ -125,7 +125,7 @@ def _without_fences(rows: Iterator[Row]) -> Iterator[Row]:
     return (row for row in rows if not _FENCE.fullmatch(" ".join(row[1])))
 
 
-def _read_concepts(path: Path, options: Request) -> Iterator[Entry | Note]:
+def _read_concepts(path: Path, options: ReadOptions) -> Iterator[TermEntry | Note]:
     from xindaya.formats.tbx import read_tbx
 
     concepts = list(read_tbx(path, options.encoding))
@@ -138,19 +138,19 @@ def _read_concepts(path: Path, options: Request) -> Iterator[Entry | Note]:
         source, target = match(list(own), *wanted)
         place, best = Place(str(path), concept.line), concept.best.get(own[target]) if target else None
         terms = concept.terms[own[source]] if source else []
-        yield from (Entry(place, term, best) if best else Note(place, "blank", term) for term in terms)
+        yield from (TermEntry(place, term, best) if best else Note(place, "blank", term) for term in terms)
         if best and not terms:
             yield Note(place, "no_term", text=best)
 
 
-class _WarningOptions(Request):
+class _WarningOptions(ReadOptions):
     """Options that log every notice as a warning: what a corpus can spare is a lost term in a glossary."""
 
     def tell(self, message: str, *, warning: bool = False) -> None:
         super().tell(message, warning=True)
 
 
-def _read_messages(path: Path, options: Request) -> Iterator[Entry]:
+def _read_messages(path: Path, options: ReadOptions) -> Iterator[TermEntry]:
     """Read the translated entries of a PO file. The corpus's reader counts the others."""
     from xindaya.corpus.interchange import read_po_pairs
 
@@ -158,10 +158,10 @@ def _read_messages(path: Path, options: Request) -> Iterator[Entry]:
     for source, target, name, line, _ in read_po_pairs(path, options).pairs:
         term, translation = " ".join(source.split()), " ".join(target.split())
         if term and translation:
-            yield Entry(Place(name, line), term, translation)
+            yield TermEntry(Place(name, line), term, translation)
 
 
-def _read_sheets(path: Path, options: Request) -> Iterator[Entry | Note]:
+def _read_sheets(path: Path, options: ReadOptions) -> Iterator[TermEntry | Note]:
     from xindaya.formats.xlsx import open_sheets
 
     with open_sheets(path) as sheets:

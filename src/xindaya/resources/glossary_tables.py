@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.corpus.columns import Columns, text_columns
-from xindaya.corpus.direction import Request
+from xindaya.corpus.corpus import warn_if_reversed
+from xindaya.corpus.direction import ReadOptions
 from xindaya.corpus.labels import read_label
-from xindaya.corpus.reading import warn_if_reversed
 from xindaya.corpus.tables import find_header, title_rows
 from xindaya.formats.csv import with_formula_guard, without_formula_guard
 from xindaya.formats.rows import HEAD_ROWS, Row
-from xindaya.resources.glossary_entries import Entry, Note, Place
+from xindaya.resources.glossary_entries import Note, Place, TermEntry
 
 _KEEP = re.compile(
     r"\W*(?:do[ _-]?not[ _-]?translate|don'?t translate|dnt|不要?(?:翻[译譯]|[译譯])|保留[原英]文)\W*", re.I
@@ -49,7 +49,7 @@ class _GlossaryLayout(NamedTuple):
     """Whether an empty cell keeps the term. With three languages, it only means that it is for another."""
 
 
-def read_table(rows: list[Row], top: Place, options: Request) -> list[Entry | Note]:
+def read_table(rows: list[Row], top: Place, options: ReadOptions) -> list[TermEntry | Note]:
     """Read the terms of a table, with a note for each row that is not taken as written."""
     if headed := find_header(rows[:HEAD_ROWS], options):
         at, header = headed
@@ -68,13 +68,13 @@ def read_table(rows: list[Row], top: Place, options: Request) -> list[Entry | No
         titles, body = [row for row in rows[:at] if _filled(row[1])], rows[at:]
         layout = _layout_without_header(body[:HEAD_ROWS], top)
 
-    found: list[Entry | Note] = [
+    found: list[TermEntry | Note] = [
         Note(top._replace(line=line), "title", text=", ".join(_filled(cells))) for line, cells in titles
     ]
     for line, cells in body:
         found += _read_row(cells, layout, top._replace(line=line))
     if not layout.columns.source_language:
-        translated = [one for one in found if isinstance(one, Entry) and one.translation]
+        translated = [one for one in found if isinstance(one, TermEntry) and one.translation]
         warn_if_reversed([(one.term, one.translation or "", top.table, 0) for one in translated], options)
     return found
 
@@ -93,7 +93,7 @@ def _layout_without_header(head: list[Row], top: Place) -> _GlossaryLayout:
     return _GlossaryLayout(columns, max(usual_width, columns.target + 1))
 
 
-def _read_row(cells: Sequence[str], layout: _GlossaryLayout, place: Place) -> Iterator[Entry | Note]:
+def _read_row(cells: Sequence[str], layout: _GlossaryLayout, place: Place) -> Iterator[TermEntry | Note]:
     def is_ticked(flags: Sequence[int]) -> bool:
         return any(index < len(cells) and not _NO.fullmatch(cells[index].strip()) for index in flags)
 
@@ -113,24 +113,26 @@ def _read_row(cells: Sequence[str], layout: _GlossaryLayout, place: Place) -> It
         if translation:
             yield Note(place, "no_term", text=translation)
     elif is_kept:
-        yield Entry(place, term, None)
+        yield TermEntry(place, term, None)
     elif not translation:
-        yield Entry(place, term, None, is_blank=True) if layout.keeps_blank else Note(place, "blank", term)
+        yield (
+            TermEntry(place, term, None, is_blank=True) if layout.keeps_blank else Note(place, "blank", term)
+        )
     elif is_exact or translation == term:
-        yield Entry(place, term, translation)
+        yield TermEntry(place, term, translation)
     else:
         yield from _read_translation(term, translation, place)
     if term and (extra := [cell for cell in _filled(cells[layout.width :]) if not _KEEP.fullmatch(cell)]):
         yield Note(place, "extra", term, ", ".join(extra))
 
 
-def _read_translation(term: str, cell: str, place: Place) -> Iterator[Entry | Note]:
+def _read_translation(term: str, cell: str, place: Place) -> Iterator[TermEntry | Note]:
     # If the term has a semicolon too, that is punctuation.
     first = cell if _SEMICOLON.search(term) else next(filter(None, _SEMICOLON.split(cell)))
     if _NOT_YET.fullmatch(first) and not _MEANS_NOT_YET.fullmatch(term):
         yield Note(place, "pending", term, cell)
         return
-    yield Entry(place, term, first)
+    yield TermEntry(place, term, first)
     if first != cell:
         yield Note(place, "split", term, cell)
 
@@ -150,7 +152,7 @@ def glossary_as_csv(terms: Mapping[str, str | None], source: str, target: str) -
     header = [_heading(source, "Source"), _heading(target, "Target")]
     layout, place = _GlossaryLayout(Columns(0, 1, source, target), 2), Place("", 0)
     misread = [
-        list(_read_row(row, layout, place)) != [Entry(place, term, translation, not translation)]
+        list(_read_row(row, layout, place)) != [TermEntry(place, term, translation, not translation)]
         for row, (term, translation) in zip(rows, terms.items(), strict=True)
     ]
     if any(misread):

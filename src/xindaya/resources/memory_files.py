@@ -17,11 +17,11 @@ import numpy as np
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.core.progress import log
-from xindaya.corpus.direction import Annotated, Request
-from xindaya.corpus.reading import Corpus, CorpusSource
+from xindaya.corpus.corpus import Corpus, CorpusSource
+from xindaya.corpus.direction import Annotated, ReadOptions
 from xindaya.corpus.writing import tracked
 from xindaya.formats.csv import without_formula_guard
-from xindaya.formats.documents.catalogues.shown import as_shown
+from xindaya.formats.documents.catalogues.plain_pairs import without_markup
 from xindaya.formats.mapped import Mapped, read_metadata, save_arrays
 from xindaya.formats.review import Metadata
 from xindaya.resources.memory import Memory
@@ -44,7 +44,7 @@ def load_memory(
     source, target = (parse_language(language) if language else None for language in (source, target))
 
     def opened() -> Corpus:
-        return Corpus(corpus, Request(source, target, encoding, is_memory=True))
+        return Corpus(corpus, ReadOptions(source, target, encoding, is_memory=True))
 
     _remove_orphans()
     # Merely opening a large workbook takes seconds.
@@ -78,7 +78,7 @@ def _pairs(annotated: Iterable[Annotated]) -> Iterator[tuple[str, str, Metadata 
             # Beside an ICU message, the pipeline reads `It''s` as `It's`.
             if (plain := _DOUBLED_APOSTROPHE.sub("'", source)) != source:
                 yield plain, target, metadata
-        elif shown := as_shown(source, target):
+        elif shown := without_markup(source, target):
             yield *shown, metadata
         yield source, target, metadata
 

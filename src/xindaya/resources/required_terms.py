@@ -9,8 +9,7 @@ from xindaya.core.languages import base
 from xindaya.core.types import Constraint, Span
 from xindaya.resources.english_terms import EnglishTarget, noun_head
 from xindaya.resources.term_search import Inflection, TermSearch, folded, tokens_of
-from xindaya.text.english_inflection import analyses, plural_of
-from xindaya.text.english_words import categories_of
+from xindaya.text.english_words import analyses, categories_of, plural_of
 
 # The endings of nouns and adjectives for number and case. `o>i` replaces an o with an i.
 _ENDINGS = {

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from xindaya.core.engine import Engine, Options
-from xindaya.core.stopping import STOP, Stopped
+from xindaya.core.threads import STOP, Stopped
 from xindaya.core.types import Segment, Translation
 from xindaya.server.scheduling import RequestContext
 from xindaya.server.workers import WarmWorkers

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from xindaya.core.types import Segment, Translation
 from xindaya.core.units import TextUnit, TranslatedUnit, Window
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
 from xindaya.formats.documents.filter import Filter
 from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment
@@ -63,7 +63,7 @@ def html_filter(text: str, source: str | None, target: str, ignored: Collection[
     The `ignored` elements stay as they are, and so does text marked as a language other than `source`.
     """
     names = frozenset(map(str.lower, ignored))
-    return Html(Request("The input", text.encode(), "utf-8", target, source=source, ignored_tags=names))
+    return Html(DocumentInput("The input", text.encode(), "utf-8", target, source=source, ignored_tags=names))
 
 
 class XmlRules(NamedTuple):

@@ -17,7 +17,7 @@ from xindaya.core.types import Segment, Translation
 from xindaya.engines.llm.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Hardware
 from xindaya.engines.rules import folders as rules
-from xindaya.engines.statistical import settings as statistical
+from xindaya.engines.statistical.model import settings as statistical
 from xindaya.models.engine_spec import PortableEngine
 from xindaya.models.listing import list_models
 from xindaya.models.loading import locate, open_engine, open_llm

@@ -18,9 +18,9 @@ from xindaya.core.home import home
 from xindaya.core.languages import base
 from xindaya.core.pairs import show_pairs
 from xindaya.core.progress import log
+from xindaya.corpus.corpus import read_corpus
 from xindaya.corpus.direction import MissingLanguageError
 from xindaya.corpus.parallel import FilePath
-from xindaya.corpus.reading import read_corpus
 from xindaya.engines.neural.settings import Device, Hardware
 from xindaya.resources.memory import Memory
 from xindaya.resources.memory_files import load_memory

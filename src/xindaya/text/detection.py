@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import regex
 
-from xindaya.core.disk_cache import prepared
+from xindaya.core.disk_cache import cached_bytes
 from xindaya.core.languages import base, find_code, script
 from xindaya.text.chinese import is_traditional
 from xindaya.text.english_words import is_english_word
-from xindaya.text.own_words import COMMON_ENGLISH, EAST_ASIAN, LATIN, OwnWords, own_words
+from xindaya.text.matrix_language import COMMON_ENGLISH, EAST_ASIAN, LATIN, MatrixWords, matrix_words
 from xindaya.text.words import HAN, WORD
 
 _COMMON_LANGUAGES = frozenset("ar de en es fr hi id it nl pl pt ru tr uk vi".split())
@@ -99,18 +99,18 @@ def detect_source(texts: Iterable[str], sources: Sequence[str], targets: Sequenc
     return found
 
 
-def sample_of(texts: Iterable[str]) -> list[OwnWords]:
+def sample_of(texts: Iterable[str]) -> list[MatrixWords]:
     """Take lines from all over the texts, since the first may be an abstract or a licence."""
     pieces = [piece for text in texts for piece in _PIECE.findall(text)]
     if len(pieces) <= _MOST_PIECES:
-        return list(filter(None, map(own_words, pieces)))
+        return list(filter(None, map(matrix_words, pieces)))
     # Every nth line could be all of one side of a bilingual text.
     order = random.Random(0).sample(range(len(pieces)), len(pieces))
-    with_words = ((index, words) for index in order if (words := own_words(pieces[index])))
+    with_words = ((index, words) for index in order if (words := matrix_words(pieces[index])))
     return [words for _, words in sorted(islice(with_words, _MOST_PIECES))]
 
 
-def count_languages(sample: Sequence[OwnWords], expected: Iterable[str] = ()) -> Counter[str]:
+def count_languages(sample: Sequence[MatrixWords], expected: Iterable[str] = ()) -> Counter[str]:
     """Count about how many words of a sample are in each language."""
     favoured = {_CLASSIFIER_CODES.get(code, code) for code in map(base, expected)}
     counts = Counter[str]()
@@ -141,7 +141,7 @@ def classifier() -> Any:
     import numpy as np
     from py3langid.langid import LanguageIdentifier
 
-    data = prepared(_unpacked_model, "py3langid")
+    data = cached_bytes(_unpacked_model, "py3langid")
     # marshal stops after the small parts, and leaves the two large arrays that follow them.
     classes, priors, rows, features, weight_bytes, move_bytes = marshal.loads(data)
     moves, weights = data[-move_bytes:].cast("I"), data[-move_bytes - weight_bytes : -move_bytes]
@@ -163,9 +163,9 @@ def _commonest(counts: Counter[str]) -> str | None:
     return max(counts, key=counts.__getitem__, default=None)
 
 
-def _groups(sample: Sequence[OwnWords]) -> Iterator[list[OwnWords]]:
+def _groups(sample: Sequence[MatrixWords]) -> Iterator[list[MatrixWords]]:
     """Gather neighbouring lines until they are long enough to classify. The last group takes the rest."""
-    group: list[OwnWords] = []
+    group: list[MatrixWords] = []
     size, left = 0.0, sum(one.size for one in sample)
     for one in sample:
         group.append(one)
@@ -176,7 +176,7 @@ def _groups(sample: Sequence[OwnWords]) -> Iterator[list[OwnWords]]:
     yield group
 
 
-def _east_asian(group: Sequence[OwnWords], favoured: Collection[str]) -> str:
+def _east_asian(group: Sequence[MatrixWords], favoured: Collection[str]) -> str:
     """Tell Chinese, Japanese and Korean apart by their scripts, which does better than statistics."""
     text = "".join(one.text for one in group)
     han = HAN.findall(text)
@@ -190,7 +190,7 @@ def _east_asian(group: Sequence[OwnWords], favoured: Collection[str]) -> str:
     return "ja" if may_be_kanji or len(_KANA.findall(text)) > len(text) / 10 else "zh"
 
 
-def _classify(group: Sequence[OwnWords], favoured: Collection[str]) -> str | None:
+def _classify(group: Sequence[MatrixWords], favoured: Collection[str]) -> str | None:
     """Return the likeliest language of a group of lines, by the classifier's scores and a prior."""
     # A word that repeats, as in a column of a table, is no more evidence than it was the first time.
     text = " ".join(dict.fromkeys(word for one in group for word in one.text.split()))
@@ -228,7 +228,7 @@ def _are_english(words: Sequence[str]) -> bool:
     return all(word in COMMON_ENGLISH or is_english_word(word) for word in map(str.lower, words))
 
 
-def _are_english_labels(group: Sequence[OwnWords]) -> bool:
+def _are_english_labels(group: Sequence[MatrixWords]) -> bool:
     """Tell whether lines are a table's cells with English words. Their n-grams are those of loanwords."""
     if any(len(one.text.split()) > _MOST_WORDS_OF_A_LABEL for one in group):
         return False
@@ -252,7 +252,7 @@ class Mismatch(NamedTuple):
     """Whether the text is long enough to tell by, and next to none of it is in the given language."""
 
 
-def find_mismatch(sample: Sequence[OwnWords], given: str) -> Mismatch | None:
+def find_mismatch(sample: Sequence[MatrixWords], given: str) -> Mismatch | None:
     """Return the language of most of a sample, if it plainly cannot be `given`. Doubt trusts the user."""
     counts = _count_if_doubtful(sample, given)
     close = {base(given)}.union(*(family for family in _CLOSE if base(given) in family))
@@ -270,7 +270,7 @@ def find_mismatch(sample: Sequence[OwnWords], given: str) -> Mismatch | None:
     return Mismatch(found, is_varied and is_long and own < _MOST_OWN_SHARE * total)
 
 
-def _count_if_doubtful(sample: Sequence[OwnWords], given: str) -> Counter[str]:
+def _count_if_doubtful(sample: Sequence[MatrixWords], given: str) -> Counter[str]:
     """Count the languages, but load the classifier only for a text that looks wrong without it."""
     size = sum(one.size for one in sample)
     east_asian = [one for one in sample if one.script == EAST_ASIAN]

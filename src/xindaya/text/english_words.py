@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from xindaya.core.disk_cache import prepared_table
+from xindaya.core.disk_cache import cached_table
 
 _CATEGORIES = {"noun": "n", "verb": "v", "adj": "adj", "adv": "adv"}
 COLUMNS = {
@@ -38,7 +38,7 @@ def _read_paradigms() -> dict[str, dict[str, list[str]]]:
     return found
 
 
-paradigms = prepared_table("lemminflect")(_read_paradigms)
+paradigms = cached_table("lemminflect")(_read_paradigms)
 
 
 def categories_of(lemma: str) -> dict[str, list[str]]:
@@ -46,7 +46,7 @@ def categories_of(lemma: str) -> dict[str, list[str]]:
     return paradigms().get(lemma, {})
 
 
-@prepared_table("lemminflect")
+@cached_table("lemminflect")
 def lemmas_by_form() -> dict[str, list[tuple[str, str, str]]]:
     """Return the lemma, the category and the feature of each inflected form."""
     found: dict[str, list[tuple[str, str, str]]] = {}

@@ -54,7 +54,7 @@ def punctuation_set_apart(text: str) -> Rewrite:
     return Rewrite(text, (Edit(Span(*gap.span()), " ") for gap in _BESIDE_EDGE_MARK.finditer(text)))
 
 
-def spaced(words: Sequence[str]) -> tuple[str, list[Span]]:
+def join_tokens(words: Sequence[str]) -> tuple[str, list[Span]]:
     """Join tokens with spaces, and return the text with each token's span in it."""
     spans, start = [], 0
     for word in words:

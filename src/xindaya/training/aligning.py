@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, get_args
 
 from xindaya.align.sentences.alignment import Bead, SentenceAlignment, beads_of
 from xindaya.align.sentences.catalogues import beads_by_key, with_omissions
+from xindaya.align.sentences.documents import SplitText, TextSource, read_text
 from xindaya.align.sentences.gale_church import gale_church
 from xindaya.align.sentences.lexical import lexical
 from xindaya.align.sentences.options import Method
-from xindaya.align.sentences.reading import Text, TextSource, read_text
 from xindaya.compute.chunks import Runner
 from xindaya.core.errors import UsageError
 from xindaya.core.languages import parse_language, tags_as_given
@@ -68,7 +68,9 @@ def align_sentences(
     return SentenceAlignment(beads, one.language, other.language, tags, files)
 
 
-def _by_key(one: Text, other: Text, by_content: Callable[[Text, Text], list[Bead]]) -> list[Bead] | None:
+def _by_key(
+    one: SplitText, other: SplitText, by_content: Callable[[SplitText, SplitText], list[Bead]]
+) -> list[Bead] | None:
     """Pair two catalogues by key. Return None for two formats that name their messages in different ways."""
     if (beads := beads_by_key(one, other, by_content)) is not None:
         return beads
@@ -80,7 +82,12 @@ def _by_key(one: Text, other: Text, by_content: Callable[[Text, Text], list[Bead
 
 
 def _by_content(
-    source: Text, target: Text, *, method: Method, runner: Runner, embedder: Callable[[], "Embedder"]
+    source: SplitText,
+    target: SplitText,
+    *,
+    method: Method,
+    runner: Runner,
+    embedder: Callable[[], "Embedder"],
 ) -> list[Bead]:
     one, other = source.without_blanks(), target.without_blanks()
     if not one.sentences or not other.sentences:

@@ -12,7 +12,7 @@ from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError, ModelError, XindayaError
 from xindaya.core.manifest import Manifest
 from xindaya.core.progress import log
-from xindaya.corpus.sameness import skeleton
+from xindaya.corpus.deduplication import deduplication_key
 from xindaya.training import data
 from xindaya.training.interface import Inputs, Outcome
 from xindaya.training.planning import Candidate, plan
@@ -97,8 +97,10 @@ def _with_dev(inputs: Inputs, dev: Sequence[data.Pair]) -> Inputs:
     """Make the first candidate's dev pairs those of all, and take them out of the corpus."""
     if inputs.dev or not dev:
         return inputs
-    held = {skeleton(text) for pair in dev for text in pair}
-    indices = {index for index, pair in enumerate(inputs.pairs) if not held.isdisjoint(map(skeleton, pair))}
+    held = {deduplication_key(text) for pair in dev for text in pair}
+    indices = {
+        index for index, pair in enumerate(inputs.pairs) if not held.isdisjoint(map(deduplication_key, pair))
+    }
     return replace(inputs, pairs=data.Without(inputs.pairs, indices), dev=list(dev))
 
 

@@ -14,9 +14,9 @@ from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError
 from xindaya.core.languages import base
 from xindaya.core.progress import log
-from xindaya.corpus.cleaning import Judge
-from xindaya.corpus.reading import Corpus
-from xindaya.corpus.sameness import digest, is_blank, skeleton
+from xindaya.corpus.cleaning import CorpusFilter
+from xindaya.corpus.corpus import Corpus
+from xindaya.corpus.deduplication import deduplication_key, digest, is_blank
 from xindaya.corpus.settings import MAX_RATIO
 from xindaya.corpus.spool import Spool
 from xindaya.corpus.writing import tracked
@@ -103,7 +103,7 @@ def _judged(pairs: Pairs, source: str, target: str, forgets: bool, faults: Spool
     counts = Counter[str]()
     for index, pair in enumerate(tracked(((*pair, "", 0) for pair in pairs), "Cleaning")):
         if not index or (forgets and not index % _PAIRS_REMEMBERED):
-            judge = Judge(source, target, (), MAX_RATIO, quick=True)
+            judge = CorpusFilter(source, target, (), MAX_RATIO, quick=True)
         fault = judge.fault(*pair[:2]) or ""
         faults.append((fault,))
         counts[fault] += 1
@@ -133,7 +133,7 @@ def held_out(pairs: Pairs, share: float, most: int, seed: int) -> dict[int, Pair
     with tempfile.TemporaryFile() as temporary:
         keys = Spool(temporary)
         for index, pair in enumerate(pairs):
-            keys.append((*(digest(skeleton(text), seed) for text in pair), index, _is_short(pair)))
+            keys.append((*(digest(deduplication_key(text), seed) for text in pair), index, _is_short(pair)))
         candidates = heapq.nsmallest(_CANDIDATES_FOR_EACH * wanted, (key[:3] for key in keys if key[3]))
         sides = {side for key in candidates for side in key[:2]}
         counts = Counter(side for key in keys for side in key[:2] if side in sides)

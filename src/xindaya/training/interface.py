@@ -10,7 +10,7 @@ from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import base
 from xindaya.core.manifest import Manifest
 from xindaya.core.progress import log
-from xindaya.corpus.reading import Corpus, CorpusSource, check_direction, read_corpus
+from xindaya.corpus.corpus import Corpus, CorpusSource, check_direction, read_corpus
 from xindaya.engines.neural.settings import Hardware
 from xindaya.formats.plain import read_lines
 from xindaya.training import data

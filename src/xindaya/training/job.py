@@ -14,7 +14,7 @@ from typing import Any
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
-from xindaya.corpus.reading import Corpus, CorpusSource
+from xindaya.corpus.corpus import Corpus, CorpusSource
 from xindaya.corpus.spool import Spool
 from xindaya.engines.neural.settings import Device, Hardware
 from xindaya.engines.neural.training.distributed.launch import run_on_rank_0

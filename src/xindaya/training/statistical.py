@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from xindaya.compute.cluster import runner_for
-from xindaya.compute.scratch import FolderShelf
+from xindaya.compute.scratch import ScratchFolder
 from xindaya.core.progress import log
 from xindaya.core.settings import parse_settings
 from xindaya.core.version import VERSION
-from xindaya.corpus.sameness import skeleton
-from xindaya.engines.statistical.learning.builder import Material
-from xindaya.engines.statistical.learning.phrase_builder import PhraseBuilder
-from xindaya.engines.statistical.learning.recipes import PhraseRecipe, WordRecipe
-from xindaya.engines.statistical.learning.word_builder import WordBuilder
-from xindaya.engines.statistical.settings import KIND, Settings
+from xindaya.corpus.deduplication import deduplication_key
+from xindaya.engines.statistical.model.settings import KIND, Settings
+from xindaya.engines.statistical.training.builder import TrainingData
+from xindaya.engines.statistical.training.phrase_builder import PhraseBuilder
+from xindaya.engines.statistical.training.recipes import PhraseRecipe, WordRecipe
+from xindaya.engines.statistical.training.word_builder import WordBuilder
 from xindaya.training import data
 from xindaya.training.interface import Inputs, Outcome, announce, write_manifest
 from xindaya.training.scoring import dev_translations
@@ -46,11 +46,11 @@ class StatisticalTraining:
             pairs = data.cleaned(pairs, inputs.source, inputs.target, folder / "kept")
         held = {} if inputs.dev else data.held_out(pairs, _SHARE_HELD_OUT, _MAX_HELD_OUT, inputs.seed)
         dev = inputs.dev or list(held.values())
-        material = Material(
+        material = TrainingData(
             pairs=data.Without(pairs, held),
             size=len(pairs) - len(held),
             dev=data.for_tuning(dev),
-            withheld=frozenset(skeleton(pair[1]) for pair in dev),
+            withheld=frozenset(deduplication_key(pair[1]) for pair in dev),
             monolingual=inputs.monolingual,
             encoding=inputs.encoding,
             source=inputs.source,
@@ -72,12 +72,12 @@ class StatisticalTraining:
         provenance = {"config": json.dumps(asdict(self._recipe))}
         return Outcome(model, manifest, material.size, dev, translations, provenance)
 
-    def _build(self, material: Material, folder: Path, inputs: Inputs) -> tuple[Path, Settings]:
+    def _build(self, material: TrainingData, folder: Path, inputs: Inputs) -> tuple[Path, Settings]:
         """Build a model that lacks only its manifest, and return its folder and its settings."""
-        FolderShelf.remove_leftovers(folder.parent)
+        ScratchFolder.remove_leftovers(folder.parent)
         with (
-            closing(FolderShelf(folder.parent)) as shelf,
-            runner_for(inputs.threads, inputs.cluster, shelf) as runner,
+            closing(ScratchFolder(folder.parent)) as scratch,
+            runner_for(inputs.threads, inputs.cluster, scratch) as runner,
         ):
             builder = (
                 WordBuilder(material, self._recipe, folder, runner)

@@ -21,8 +21,8 @@ from tests.support.naive_alignment import (
 from tests.support.toy_language import toy_corpus
 from xindaya.align.words.classic.ibm345 import FertilityModel
 from xindaya.align.words.data.shards import ShardView
-from xindaya.align.words.options import SCHEDULES
 from xindaya.align.words.shared import forward_backward
+from xindaya.align.words.shared.options import SCHEDULES
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.sentences import Sentences
 

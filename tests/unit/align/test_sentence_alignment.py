@@ -13,13 +13,13 @@ from sentences import aligned, made_up
 import xindaya
 from tests.support.command import invoke
 from xindaya.align.sentences import band as bands
+from xindaya.align.sentences.documents import SplitText, read_text
 from xindaya.align.sentences.embeddings import SentenceEmbeddings
 from xindaya.align.sentences.gold import score
 from xindaya.align.sentences.lattice import Band, BeadLattice, Omissions, best_path
 from xindaya.align.sentences.lexical import lexical
 from xindaya.align.sentences.lexical_score import RatioTable, ordered, unordered
-from xindaya.align.sentences.reading import Text, read_text
-from xindaya.align.sentences.terms import Runs
+from xindaya.align.sentences.stems import Runs
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.chunks import Runner
 from xindaya.core.progress import log
@@ -292,8 +292,8 @@ def test_blank_lines_keep_their_numbers():
 
 def test_the_end_of_a_paragraph_settles_a_doubt():
     def first_target(ends):
-        source = Text(["aaa " * 15 + "a."] * 2, [True, True], "de")
-        target = Text(["xxx " * 13 + "x.", "yyy " * 3 + "y.", "zzz " * 13 + "z."], ends, "fr")
+        source = SplitText(["aaa " * 15 + "a."] * 2, [True, True], "de")
+        target = SplitText(["xxx " * 13 + "x.", "yyy " * 3 + "y.", "zzz " * 13 + "z."], ends, "fr")
         return lexical(source, target, Runner(1)).spans[0, 2:].tolist()
 
     assert (first_target([True, False, True]), first_target([False, True, True])) == ([0, 1], [0, 2])
@@ -381,7 +381,7 @@ def test_embeddings_settle_what_nothing_else_can():
     meanings = chance.normal(size=(6, 50)).astype(np.float32)
     for lost in (1, 4):
         vectors = dict(zip(sources + targets, [*meanings, *np.delete(meanings, lost, axis=0)], strict=True))
-        texts = [Text(side, [False] * len(side), "de") for side in (sources, targets)]
+        texts = [SplitText(side, [False] * len(side), "de") for side in (sources, targets)]
 
         def embed(some, vectors=vectors):
             return np.array([vectors[text] for text in some])

@@ -15,8 +15,8 @@ import xindaya
 from tests.support.naive_alignment import symmetrized
 from tests.support.paths import FIXTURES
 from tests.support.toy_language import toy_corpus
-from xindaya.align.words import index, text
-from xindaya.align.words.options import SCHEDULES
+from xindaya.align.words.data import index, text
+from xindaya.align.words.shared.options import SCHEDULES
 from xindaya.compute import blocks, scratch
 from xindaya.compute.sentences import Lines
 from xindaya.core.manifest import FileRecord

@@ -5,7 +5,7 @@ import py3langid
 import pytest
 
 from xindaya.core import disk_cache as module
-from xindaya.core.disk_cache import prepared, prepared_table
+from xindaya.core.disk_cache import cached_bytes, cached_table
 from xindaya.text.detection import classifier
 
 
@@ -23,7 +23,7 @@ def times_made():
         calls.append(None)
         return b"some data"
 
-    assert bytes(prepared(make)) == bytes(prepared(make)) == b"some data"
+    assert bytes(cached_bytes(make)) == bytes(cached_bytes(make)) == b"some data"
     return len(calls)
 
 
@@ -50,7 +50,7 @@ def test_a_table_equals_its_dictionary(folder):
     def make():
         return {f"词{number}": [(number, "sense")] for number in range(20_000)}
 
-    for table in (prepared_table()(make)(), prepared_table()(make)()):
+    for table in (cached_table()(make)(), cached_table()(make)()):
         assert table == make() and len(table) == 20_000
         assert "\ud800" not in table and table.get("词") is None
 

@@ -15,7 +15,7 @@ from tests.support import toy_corpus
 from tests.support.command import invoke
 from tests.support.paths import FIXTURES
 from xindaya import Span
-from xindaya.engines.statistical.learning.phrase_builder import PhraseBuilder
+from xindaya.engines.statistical.training.phrase_builder import PhraseBuilder
 
 pytestmark = pytest.mark.slow
 

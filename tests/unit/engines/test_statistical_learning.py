@@ -17,15 +17,15 @@ from xindaya.compute.blocks import TextMerger, batched, map_lazily
 from xindaya.compute.chunks import Runner
 from xindaya.compute.scratch import Scratch, in_memory
 from xindaya.compute.sentences import Vocabulary
-from xindaya.engines.statistical.learning import bleu, dealing, minimum_risk, scoring
-from xindaya.engines.statistical.learning.copying import CopyFinder, with_symbols
-from xindaya.engines.statistical.learning.extraction import LinkedPlaces, extract, orientations
+from xindaya.engines.statistical.model.settings import LEFT, MONOTONE, RIGHT, SWAP
 from xindaya.engines.statistical.model.table import key_of
-from xindaya.engines.statistical.settings import LEFT, MONOTONE, RIGHT, SWAP
 from xindaya.engines.statistical.text import brackets
 from xindaya.engines.statistical.text.compounds import CompoundSplitter
 from xindaya.engines.statistical.text.oov import OovBackoff
 from xindaya.engines.statistical.text.tokens import NAME, NUMBER
+from xindaya.engines.statistical.training import bleu, minimum_risk, partitioning, scoring
+from xindaya.engines.statistical.training.copying import CopyFinder, with_symbols
+from xindaya.engines.statistical.training.extraction import LinkedPlaces, extract, orientations
 from xindaya.lm.classes import induce_classes
 from xindaya.lm.kneser_ney import estimate_by_blocks, estimate_for
 from xindaya.lm.text import numbered
@@ -151,9 +151,9 @@ def test_phrase_scores_follow_the_counts():
 
 def test_blocks_and_parts_change_no_phrase(monkeypatch):
     tables = []
-    for block, part in ((1000, dealing.LARGEST_PART), (17, 50), (3, 3000)):
-        monkeypatch.setattr(dealing, "SMALLEST_PART", 1)
-        monkeypatch.setattr(dealing, "LARGEST_PART", part)
+    for block, part in ((1000, partitioning.LARGEST_PART), (17, 50), (3, 3000)):
+        monkeypatch.setattr(partitioning, "SMALLEST_PART", 1)
+        monkeypatch.setattr(partitioning, "LARGEST_PART", part)
         table = scoring.PhraseScorer(*linked(random_rows(1, 200), block), 4, Runner(1)).table([1] * 8, 5)
         sizes, entries = table.entries_of(np.arange(len(table.keys)))
         tables.append([array.tobytes() for array in (table.keys, sizes, *entries)])

@@ -6,8 +6,8 @@ import pytest
 
 import xindaya
 from tests.support.paths import FIXTURES
-from xindaya.engines.statistical.learning.recipes import PhraseRecipe, WordRecipe
-from xindaya.engines.statistical.settings import General
+from xindaya.engines.statistical.model.settings import General
+from xindaya.engines.statistical.training.recipes import PhraseRecipe, WordRecipe
 from xindaya.explain.pairing import with_ending_of
 from xindaya.explain.phrases import feature_meaning, feature_name
 from xindaya.explain.wording import LANGUAGES, Wording

@@ -11,7 +11,7 @@ from lxml import etree
 from tests.support.documents import backwards, hostile, opened, shouting, translated
 from tests.support.scripted import saying, translator
 from xindaya import Memory, Translation
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.json import Json
 from xindaya.formats.documents.catalogues.po import Po
 from xindaya.formats.documents.catalogues.xliff import Xliff
@@ -200,7 +200,7 @@ def test_android_leaves_out_what_is_not_translatable():
     ],
 )
 def test_the_output_has_the_users_tag(kind, source, tag, label):
-    assert label in kind(Request("a", source.encode(), target="zh", tag=tag)).write([], "en").decode()
+    assert label in kind(DocumentInput("a", source.encode(), target="zh", tag=tag)).write([], "en").decode()
 
 
 def test_po_is_read_in_the_charset_that_it_declares():

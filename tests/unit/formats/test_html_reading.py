@@ -10,7 +10,7 @@ import xindaya
 from tests.support.documents import backwards, opened, shouting, texts, translated
 from tests.support.epub import book
 from xindaya import InputError
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.web import html as html_module
 from xindaya.formats.documents.web import markdown as markdown_module
 from xindaya.formats.documents.web.html import Html
@@ -98,7 +98,7 @@ def test_text_in_a_third_language_stays(source):
     ],
 )
 def test_which_languages_are_translated(page, source, target, seen):
-    document = Html(Request("page.html", page.encode(), target=target, source=source))
+    document = Html(DocumentInput("page.html", page.encode(), target=target, source=source))
     assert [fragment.segment.text for fragment in document.fragments] == seen
 
 
@@ -108,7 +108,7 @@ def test_a_stale_label_changes_with_its_text():
 
 def test_a_notice_tells_when_most_of_a_page_stays():
     page = f'<p>Tea</p><p lang="de">{GERMAN * 3}</p>'
-    [(_, message)] = Html(Request("page.html", page.encode(), target="zh", source="en")).notices
+    [(_, message)] = Html(DocumentInput("page.html", page.encode(), target="zh", source="en")).notices
     assert "German (de)" in message
 
 
@@ -264,7 +264,7 @@ def test_a_paragraph_takes_little_memory():
     opened(page[:100], "html", "de")
     tracemalloc.start()
     try:
-        document = Html(Request("page.html", page, encoding="utf-8", target="de"))
+        document = Html(DocumentInput("page.html", page, encoding="utf-8", target="de"))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from tests.support.documents import backwards, hostile, identity, opened, shouting, texts, translated
 from tests.support.epub import book
 from xindaya import InputError, Link, Span, Translation
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.web.html import Html
 
 MARKDOWN = MarkdownIt("commonmark", {"xhtmlOut": True}).enable(["table", "strikethrough"])
@@ -406,7 +406,7 @@ def test_a_notes_number_is_known_where_the_line_wraps_after_one_letter():
 
 def test_ignored_tags_overrule_the_page():
     page = b'<p>Say <x-name translate="yes" title="A name">little tea</x-name> twice</p><h1>Menu</h1>'
-    document = Html(Request("page", page, target="de", ignored_tags=frozenset({"x-name", "h1"})))
+    document = Html(DocumentInput("page", page, target="de", ignored_tags=frozenset({"x-name", "h1"})))
     (unit,) = document.units()
     assert [one.span.of(unit.source.text) for one in unit.source.constraints] == ["little tea"]
 

@@ -239,7 +239,7 @@ def test_a_damaged_archive(suffix, tmp_path):
     ("content", "message"),
     [
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
-        (b"fine\n" * 20_000 + b"caf\xe9\n", "line 20001.*--encoding"),
+        (b"fine\n" * 20_000 + b"caf\xe9\n", "line 20001.*`encoding=`"),
         (b"fine\n" + b"a" * 1_100_000, "line 2.*1,000,000"),
     ],
     ids=["binary", "encoding", "long"],

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xindaya import Glossary, load_glossary
-from xindaya.corpus.direction import Request
+from xindaya.corpus.direction import ReadOptions
 from xindaya.resources.glossary_files import read_glossary_file
 from xindaya.resources.glossary_tables import glossary_as_csv
 
@@ -35,7 +35,7 @@ def folder(tmp_path_factory):
 
 def read(folder, text, name="terms.csv"):
     (folder / name).write_text(text, "utf-8")
-    entries, notes = read_glossary_file(folder / name, Request("en", "zh"))
+    entries, notes = read_glossary_file(folder / name, ReadOptions("en", "zh"))
     terms = {term: entry.translation for term, entry in entries.items()}
     return terms, [(note.place.line, note.kind, note.term, note.text) for note in notes]
 
@@ -106,7 +106,7 @@ def test_a_skipped_sheet_and_a_concept_with_one_language_have_notes(folder):
     book.create_sheet("More").append(["cat", "猫"])
     book.create_sheet("Empty")
     book.save(folder / "terms.xlsx")
-    (note,) = read_glossary_file(folder / "terms.xlsx", Request("en", "zh")).notes
+    (note,) = read_glossary_file(folder / "terms.xlsx", ReadOptions("en", "zh")).notes
     assert (note.kind, note.place.sheet) == ("sheet", "More")
 
     def entry(**terms):

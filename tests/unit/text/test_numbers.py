@@ -12,9 +12,9 @@ from unicode_rbnf import RbnfEngine
 
 from xindaya import load, load_memory
 from xindaya.text.edits import Rewrite
-from xindaya.text.numbers.comparing import idiom_edits, lost_numbers
+from xindaya.text.numbers.comparing import localization_edits, lost_numbers
 from xindaya.text.numbers.finding import find_numbers
-from xindaya.text.numbers.writing import written
+from xindaya.text.numbers.writing import format_number
 
 
 def language_of(text):
@@ -107,7 +107,7 @@ tens of thousands of people | tens of thousands of | 数万
 def test_an_amount_is_read_whole_and_written_in_the_other_language(text, whole, translation):
     (number,) = certain(text)
     assert number.span.of(text) == whole
-    assert written(number, text, "en" if language_of(text) == "zh" else "zh") == translation
+    assert format_number(number, text, "en" if language_of(text) == "zh" else "zh") == translation
     assert lost(text, translation) == []
 
 
@@ -335,7 +335,7 @@ def test_a_number_may_not_change_its_value_in_german(source, target, number):
 )
 def test_a_value_gets_the_form_that_its_language_uses(source, target, language, usual):
     source_language = "zh" if language == "en" else "en"
-    assert Rewrite(target, idiom_edits(source, target, source_language, language)).text == usual
+    assert Rewrite(target, localization_edits(source, target, source_language, language)).text == usual
 
 
 @pytest.mark.parametrize(
@@ -363,7 +363,7 @@ def test_what_cldr_spells_is_read_back(language, ruleset, text):
 def test_a_written_amount_has_its_value_and_no_other(count, scale, language):
     source = f"有{count}{scale}人"
     (number,) = certain(source)
-    text = written(number, source, language)
+    text = format_number(number, source, language)
     assert number.value in find_numbers(text, language)[0].readings
     assert lost(source, text, language) == []
     assert lost(f"有{count * Decimal(10)}{scale}人", text, language)
@@ -377,7 +377,7 @@ def test_the_digits_of_a_long_number_in_words_are_no_omission():
 @pytest.mark.parametrize("frame", ["{}年代", "三分之{}", "{}分之一", "1:{}", "{}万亿"])
 def test_a_number_of_very_many_digits_is_no_error(frame):
     text = frame.format("9" * 29)
-    assert all(written(number, text, "en") for number in find_numbers(text, "zh"))
+    assert all(format_number(number, text, "en") for number in find_numbers(text, "zh"))
     assert lost(f"有{text}", "the 1990s")
 
 
@@ -404,7 +404,7 @@ def test_any_text_gives_numbers_in_order_that_can_be_written(text, language):
     end = 0
     for number in find_numbers(text, language):
         assert end <= number.span.start < number.span.end <= len(text)
-        assert all(written(number, text, target) for target in ("zh", "en", "de"))
+        assert all(format_number(number, text, target) for target in ("zh", "en", "de"))
         end = number.span.end
     assert lost_numbers(text, text, language, language) == []
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from xindaya.align.sentences.documents import SplitText
 from xindaya.align.sentences.gold import BeadScore, read_beads, score
 from xindaya.align.sentences.lattice import BeadPath
-from xindaya.align.sentences.reading import Text
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags
-from xindaya.corpus.outputs import plan_output
-from xindaya.corpus.writing import Writer
+from xindaya.corpus.writing import CorpusWriter, plan_output
 from xindaya.formats.outputs import Outputs, check_apart
 from xindaya.formats.plain import File, name_of
 
@@ -69,7 +68,7 @@ class SentenceAlignment:
         with Outputs(overwrite=overwrite) as files:
             plan = plan_output(output, None, self.source, self.target)
             check_apart(plan.files, self._files)
-            writer = Writer(plan, files, self._tags, join_lines=False)
+            writer = CorpusWriter(plan, files, self._tags, join_lines=False)
             pairs = ((bead.source, bead.target, "the alignment", number) for number, bead in kept.items())
             return writer.write(pairs, (bead.confidence for bead in kept.values()))
 
@@ -87,7 +86,7 @@ class SentenceAlignment:
         return score([(reference, found)])
 
 
-def beads_of(source: Text, target: Text, path: BeadPath | None) -> list[Bead]:
+def beads_of(source: SplitText, target: SplitText, path: BeadPath | None) -> list[Bead]:
     """Turn a path into beads, with an omission for each sentence that it leaves out.
 
     The path numbers only the sentences that are not blank. It is None if one side has no such sentence.
@@ -113,7 +112,7 @@ def beads_of(source: Text, target: Text, path: BeadPath | None) -> list[Bead]:
 class _Cursor:
     """A position in one text, which knows the sentences that beads have taken so far."""
 
-    def __init__(self, text: Text, omitted: list[float] | None) -> None:
+    def __init__(self, text: SplitText, omitted: list[float] | None) -> None:
         self._text, self._filled = text, text.filled()
         self._omitted = dict(zip(self._filled, omitted or (), strict=False))
         self._taken: set[int] = set()

@@ -7,7 +7,7 @@ import numpy as np
 
 from xindaya.align.sentences.lattice import Band, Spans
 from xindaya.align.sentences.seeds import Seeds
-from xindaya.align.sentences.terms import StemmedText, distinct
+from xindaya.align.sentences.stems import StemmedText, distinct
 from xindaya.compute.arrays import Doubles, Floats, Longs, ranges
 from xindaya.compute.blocks import tracked
 from xindaya.compute.chunks import Runner, split_evenly

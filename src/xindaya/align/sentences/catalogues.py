@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from xindaya.align.sentences.alignment import Bead
+from xindaya.align.sentences.documents import SplitText
 from xindaya.align.sentences.keys import Name
-from xindaya.align.sentences.reading import Text
 
 Forms = dict[str | None, dict[int, list[int]]]
 """The sentences of one message, by plural form and then by part."""
@@ -15,7 +15,9 @@ Messages = dict[Name, Forms]
 _HAVE_LISTS = {"json", "android"}
 
 
-def beads_by_key(one: Text, other: Text, by_content: Callable[[Text, Text], list[Bead]]) -> list[Bead] | None:
+def beads_by_key(
+    one: SplitText, other: SplitText, by_content: Callable[[SplitText, SplitText], list[Bead]]
+) -> list[Bead] | None:
     """Return a bead for every sentence, in the source's order, or None if the two have no key in common.
 
     An index is no key if the two lists differ in length, so such lists are aligned `by_content`.
@@ -40,7 +42,7 @@ def beads_by_key(one: Text, other: Text, by_content: Callable[[Text, Text], list
     return with_omissions(beads, one, other)
 
 
-def with_omissions(beads: Sequence[Bead], one: Text, other: Text) -> list[Bead]:
+def with_omissions(beads: Sequence[Bead], one: SplitText, other: SplitText) -> list[Bead]:
     """Add an omission for each sentence that is in no bead, and sort. The target's come last."""
     sources = {at for bead in beads for at in bead.source_indices}
     targets = {at for bead in beads for at in bead.target_indices}
@@ -54,7 +56,7 @@ def with_omissions(beads: Sequence[Bead], one: Text, other: Text) -> list[Bead]:
     )
 
 
-def _messages(text: Text) -> Messages:
+def _messages(text: SplitText) -> Messages:
     """Group a text's sentences by key. Of two messages with one key the later counts, as it does in JSON."""
     messages: Messages = {}
     numbers: dict[tuple[Name, str | None], int] = {}

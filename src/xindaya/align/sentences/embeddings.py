@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from xindaya.align.sentences.documents import SplitText
 from xindaya.align.sentences.lattice import Spans
 from xindaya.align.sentences.length_model import summed_lengths
-from xindaya.align.sentences.reading import Text
 from xindaya.compute.arrays import Doubles, Floats, Ints, Longs
 from xindaya.compute.jit import kernel
 
@@ -19,7 +19,7 @@ Embed = Callable[[Sequence[str]], Floats]
 class SentenceEmbeddings:
     """The sentence vectors of two texts. Several sentences count as their sum, so each is embedded once."""
 
-    def __init__(self, source: Text, target: Text, embed: Embed) -> None:
+    def __init__(self, source: SplitText, target: SplitText, embed: Embed) -> None:
         self._source, self._target = (_vectors(text, embed) for text in (source, target))
 
     def similarities(self, spans: Spans) -> Doubles:
@@ -30,7 +30,7 @@ class SentenceEmbeddings:
         return _dots(one, rows, other, columns)
 
 
-def _vectors(text: Text, embed: Embed) -> Floats:
+def _vectors(text: SplitText, embed: Embed) -> Floats:
     """Embed and centre a text's sentences, to remove what they all share, such as language and subject."""
     vectors = _unit(embed(text.sentences))
     vectors -= vectors.sum(axis=0) / (len(vectors) + 10)

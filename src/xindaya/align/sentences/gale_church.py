@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from xindaya.align.sentences.band import Shapes, anchors_of, band_around, scored_beads
+from xindaya.align.sentences.documents import SplitText
 from xindaya.align.sentences.lattice import BeadLattice, BeadPath, Omissions, Spans, best_path
 from xindaya.align.sentences.length_model import summed_lengths
-from xindaya.align.sentences.reading import Text
 from xindaya.align.sentences.seeds import seeds_of
-from xindaya.align.sentences.terms import stem_text
+from xindaya.align.sentences.stems import stem_text
 from xindaya.compute.arrays import Doubles
 from xindaya.compute.chunks import Runner
 from xindaya.compute.jit import kernel
@@ -23,7 +23,7 @@ _CELLS_SEARCHED_WHOLE = 1_000_000
 _FAR = 25.0
 
 
-def gale_church(source: Text, target: Text, runner: Runner) -> BeadPath:
+def gale_church(source: SplitText, target: SplitText, runner: Runner) -> BeadPath:
     """Align two texts by their sentences' lengths, scaled to the same total.
 
     Words are used only to narrow the search, and only in a long text.

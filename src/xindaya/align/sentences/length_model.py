@@ -5,8 +5,8 @@ import regex
 from anyascii import anyascii
 
 from xindaya.align.sentences.band import Points
+from xindaya.align.sentences.documents import SplitText
 from xindaya.align.sentences.lattice import Spans
-from xindaya.align.sentences.reading import Text
 from xindaya.compute.arrays import Doubles, Ints, Longs, starts_of
 from xindaya.text.words import width
 
@@ -34,7 +34,7 @@ _ADDED_LENGTH = 4
 _NO_SPANS = np.empty((0, 4), np.int32)
 
 
-def summed_lengths(text: Text) -> Doubles:
+def summed_lengths(text: SplitText) -> Doubles:
     """Return the total length before each sentence, in Latin letters or their equivalent."""
     return starts_of([width(" ".join(one.split())) for one in text.sentences]).astype(np.float64)
 
@@ -54,7 +54,7 @@ def first_log_ratio(sources: Doubles, targets: Doubles, anchors: Points) -> floa
 class _Profile:
     """One text's lengths, how its sentences begin and end, and after which of them a bead goes on."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: SplitText) -> None:
         self.sums = summed_lengths(text)
         self.endings = np.array(list(map(_ending, text.sentences, text.ends_paragraph)))
         self.beginnings = np.array(list(map(_beginning, text.sentences)))
@@ -100,7 +100,7 @@ def _agreement(one: Longs, other: Longs, rows: Ints, columns: Ints, likeness: Do
 class LengthModel:
     """A model of a bead's ratio of lengths, its shape, and how its two sides begin and end."""
 
-    def __init__(self, source: Text, target: Text, anchors: Points) -> None:
+    def __init__(self, source: SplitText, target: SplitText, anchors: Points) -> None:
         self.source, self.target = _Profile(source), _Profile(target)
         self.log_ratio = first_log_ratio(self.source.sums, self.target.sums, anchors)
         self._variance = _FIRST_VARIANCE

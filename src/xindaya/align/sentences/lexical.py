@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 
 from xindaya.align.sentences.band import Shapes, anchors_of, band_around, scored_beads
+from xindaya.align.sentences.documents import SplitText
 from xindaya.align.sentences.embeddings import Embed, SentenceEmbeddings
 from xindaya.align.sentences.lattice import BeadLattice, BeadPath, Omissions, Spans, best_path, posteriors
 from xindaya.align.sentences.length_model import LengthModel
 from xindaya.align.sentences.lexical_score import LexicalModel
-from xindaya.align.sentences.reading import Text
 from xindaya.align.sentences.seeds import seeds_of
-from xindaya.align.sentences.terms import stem_text
+from xindaya.align.sentences.stems import stem_text
 from xindaya.compute.arrays import Doubles
 from xindaya.compute.chunks import Runner
 
@@ -48,7 +48,7 @@ _TRUSTED = 0.5
 _BEADS_AT_ONCE = 1 << 14
 
 
-def lexical(source: Text, target: Text, runner: Runner, embed: Embed | None = None) -> BeadPath:
+def lexical(source: SplitText, target: SplitText, runner: Runner, embed: Embed | None = None) -> BeadPath:
     """Align two texts by words, lengths and punctuation, and by embeddings too if `embed` is given."""
     return _LogLinearModel(source, target, runner, embed).align()
 
@@ -56,7 +56,9 @@ def lexical(source: Text, target: Text, runner: Runner, embed: Embed | None = No
 class _LogLinearModel:
     """The log-linear model of one pair of texts, which is trained on its own best alignment."""
 
-    def __init__(self, source: Text, target: Text, runner: Runner, embed: Embed | None = None) -> None:
+    def __init__(
+        self, source: SplitText, target: SplitText, runner: Runner, embed: Embed | None = None
+    ) -> None:
         self._runner, self._sizes = runner, (len(source.sentences), len(target.sentences))
         self._terms = stem_text(source), stem_text(target)
         self._lexicon = LexicalModel(*self._terms, seeds_of(*self._terms))

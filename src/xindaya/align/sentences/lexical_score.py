@@ -14,7 +14,7 @@ import numpy as np
 
 from xindaya.align.sentences.lattice import Spans
 from xindaya.align.sentences.seeds import Seeds
-from xindaya.align.sentences.terms import Runs, StemmedText, distinct
+from xindaya.align.sentences.stems import Runs, StemmedText, distinct
 from xindaya.compute.arrays import Doubles, Ints, Longs, ranges, starts_of
 from xindaya.compute.jit import inlined, kernel
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from anyascii import anyascii
 
-from xindaya.align.sentences.terms import StemmedText, stem
+from xindaya.align.sentences.stems import StemmedText, stem
 from xindaya.align.words.joint.lexical_prior import HAN, glosses
 from xindaya.compute.arrays import Doubles, Longs
 from xindaya.text import cedict

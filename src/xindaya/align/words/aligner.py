@@ -10,18 +10,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import overload
 
-from xindaya.align.words import gold as scoring
-from xindaya.align.words import methods, options, storage
-from xindaya.align.words.alignment import Alignment, as_html, as_svg, giza_lines, words_line
+from xindaya.align.words import methods, storage
+from xindaya.align.words.data.index import CorpusIndex
 from xindaya.align.words.data.links import Decoded
-from xindaya.align.words.index import CorpusIndex
+from xindaya.align.words.data.text import InputCorpus, TextBlock, TextPairs, WordSplitter
 from xindaya.align.words.inspection import AlignmentModel
 from xindaya.align.words.joint.model import JointAligner
-from xindaya.align.words.lexicon import LexiconEntry, check_table_name, entries
-from xindaya.align.words.options import Direction, Format, LinkRequest, Method, Symmetrization
+from xindaya.align.words.results import gold as scoring
+from xindaya.align.words.results.alignment import Alignment, as_html, as_svg, giza_lines, words_line
+from xindaya.align.words.results.lexicon import LexiconEntry, check_table_name, entries
+from xindaya.align.words.shared import options
+from xindaya.align.words.shared.history import History, Iteration
+from xindaya.align.words.shared.options import Direction, Format, LinkRequest, Method, Symmetrization
 from xindaya.align.words.storage import Description
-from xindaya.align.words.text import InputCorpus, TextBlock, TextPairs, WordSplitter
-from xindaya.align.words.training import History, Iteration
 from xindaya.compute.blocks import tracked
 from xindaya.compute.chunks import Runner
 from xindaya.compute.cluster import runner_for
@@ -29,7 +30,7 @@ from xindaya.compute.scratch import Handle
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import base, parse_language
 from xindaya.core.progress import log
-from xindaya.corpus.reading import Corpus, check_direction
+from xindaya.corpus.corpus import Corpus, check_direction
 from xindaya.formats.jsonl import json_line
 from xindaya.formats.outputs import open_output
 from xindaya.formats.plain import File, write_lines

@@ -8,9 +8,9 @@ import numpy as np
 
 from xindaya.align.words.classic.em import OneWayModel
 from xindaya.align.words.classic.ibm345 import WordClassModel
-from xindaya.align.words.index import CorpusIndex
-from xindaya.align.words.options import most_words
-from xindaya.align.words.text import InputCorpus, Sentence, WordSplitter, texts_of
+from xindaya.align.words.data.index import CorpusIndex
+from xindaya.align.words.data.text import InputCorpus, Sentence, WordSplitter, texts_of
+from xindaya.align.words.shared.options import most_words
 from xindaya.compute.arrays import starts_of
 from xindaya.compute.chunks import Runner
 from xindaya.core.errors import UsageError

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from xindaya.align.words.classic.em import ClassicAligner
-from xindaya.align.words.index import CorpusIndex
+from xindaya.align.words.data.index import CorpusIndex
 from xindaya.align.words.joint.model import JointAligner
-from xindaya.align.words.options import SCHEDULES, directions_of
-from xindaya.align.words.training import History
+from xindaya.align.words.shared.history import History
+from xindaya.align.words.shared.options import SCHEDULES, directions_of
 
 Trained = JointAligner | ClassicAligner
 

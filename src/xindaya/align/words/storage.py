@@ -11,9 +11,9 @@ from xindaya.align.words.classic.em import ClassicAligner
 from xindaya.align.words.data.bitext import Vocabularies
 from xindaya.align.words.joint.model import JointAligner
 from xindaya.align.words.methods import Trained
-from xindaya.align.words.options import Direction, Method, check_choice, directions_of
+from xindaya.align.words.shared.history import Iteration
+from xindaya.align.words.shared.options import Direction, Method, check_choice, directions_of
 from xindaya.align.words.shared.stored import StoredArrays, under
-from xindaya.align.words.training import Iteration
 from xindaya.compute.sentences import Vocabulary
 from xindaya.core.errors import ModelError, UsageError, check_version
 from xindaya.core.languages import parse_language

@@ -10,7 +10,7 @@ import regex
 
 from xindaya.core.engine import EngineInfo, Options
 from xindaya.core.errors import UsageError
-from xindaya.core.evidence import FULL, headed
+from xindaya.core.evidence import FULL, with_sentence_step
 from xindaya.core.languages import base, closest
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Segment, Span, Step, Translation
@@ -96,7 +96,7 @@ class LLMEngine:
             said = (*messages, Message("reply", reply.content))
             steps = (Step(role, whole, Span(0, len(result.text)), content) for role, content in said)
             result = replace(result, steps=tuple(steps))
-        return headed(result, segment.text, "llm") if options.evidence == FULL else result
+        return with_sentence_step(result, segment.text, "llm") if options.evidence == FULL else result
 
     def _ask(self, segment: Segment, options: Options, rank: int) -> tuple[list[Message], Reply]:
         """Return the prompt and the reply for one candidate.

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 from xindaya.core.errors import ModelError, UnreachableError, UsageError
 from xindaya.core.progress import log
-from xindaya.core.stopping import STOP, Stopped
+from xindaya.core.threads import STOP, Stopped
 from xindaya.engines.llm.names import KEY_VARIABLE, Address
 
 TIMEOUT_VARIABLE = "XINDAYA_LLM_TIMEOUT"

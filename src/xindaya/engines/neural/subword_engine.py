@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from xindaya.core.engine import EngineInfo, Options
 from xindaya.core.errors import InputError
-from xindaya.core.evidence import FULL, headed
+from xindaya.core.evidence import FULL, with_sentence_step
 from xindaya.core.manifest import Manifest
 from xindaya.core.types import AttentionMap, Fault, Link, Segment, Span, Step, Translation
 from xindaya.engines.neural.annotation import ANNOTATIONS_FILE
@@ -193,7 +193,7 @@ class SubwordEngine(ABC):
             weights = self._linking_rows(hypothesis, output)[:, : len(read)]
             maps = (attention_map("links", output.tokens, read[: weights.shape[1]], weights), *maps)
         result = replace(result, steps=tuple(steps), attention=maps)
-        return headed(result, source.pieces.text, "neural", inputs)
+        return with_sentence_step(result, source.pieces.text, "neural", inputs)
 
     def _can_write(self, token: str) -> bool:
         return token in self._tokenizer.writable

@@ -10,7 +10,7 @@ import regex
 
 from xindaya.core.engine import EngineInfo, Options
 from xindaya.core.errors import ModelError
-from xindaya.core.evidence import FULL, headed
+from xindaya.core.evidence import FULL, with_sentence_step
 from xindaya.core.manifest import Manifest
 from xindaya.core.types import Fault, Link, Segment, Span, Step, Translation
 from xindaya.engines.rules.folders import with_languages
@@ -82,7 +82,7 @@ def _translations(pair: LanguagePair, analysis: Analysis, options: Options) -> I
         is_full = options.evidence == FULL
         steps = Tracer(pair.grammar.tags, analysis, output, cites_rules=is_full).steps()
         translation = replace(translation, steps=steps)
-        return headed(translation, analysis.text, "rules") if is_full else translation
+        return with_sentence_step(translation, analysis.text, "rules") if is_full else translation
 
     yield written(0.0)
     others = [(word, _other_senses(word)) for word in analysis.words]
@@ -127,7 +127,7 @@ def _scored(pair: LanguagePair, segment: Segment, target: str, options: Options)
     score = sum((step.scores["total"] for step in steps), 0.0)
     scored = Translation(target, score=score, links=tuple(links), warnings=tuple(faults))
     if options.evidence == FULL:
-        return headed(replace(scored, steps=tuple(steps)), segment.text, "rules")
+        return with_sentence_step(replace(scored, steps=tuple(steps)), segment.text, "rules")
     return scored
 
 

@@ -14,7 +14,7 @@ from xindaya.engines.rules.stages.generation import Detokenizer, Firing, Generat
 from xindaya.engines.rules.stages.transfer import TargetWords, Transfer, choose_senses
 from xindaya.engines.rules.stages.trees import Branch, Node, Word
 from xindaya.engines.rules.stages.word_analysis import WordAnalyser
-from xindaya.text.words import spaced
+from xindaya.text.words import join_tokens
 
 _SHORTEST_STEM = 3
 
@@ -76,5 +76,7 @@ class LanguagePair:
         branches = [self._transfer.branch(piece) for piece in analysis.pieces]
         words, firings = self._generator.rewrite([word for branch in branches for word in branch.words])
         forms = self._generator.forms(words)
-        text, spans = spaced(forms) if tokenized else self._detokenizer.write(forms, words, analysis.text)
+        text, spans = (
+            join_tokens(forms) if tokenized else self._detokenizer.write(forms, words, analysis.text)
+        )
         return Output(text, branches, firings, words, spans)

@@ -14,11 +14,11 @@ from xindaya.engines.statistical.decoding.decoder import Decoder
 from xindaya.engines.statistical.decoding.derivations import Derivations, in_full
 from xindaya.engines.statistical.decoding.postprocessing import Postprocessor, drafts, links_of
 from xindaya.engines.statistical.decoding.translation_options import TranslationOptions
+from xindaya.engines.statistical.model.settings import Settings
 from xindaya.engines.statistical.model.system import System, reporting_damage
-from xindaya.engines.statistical.settings import Settings
 from xindaya.engines.statistical.text.oov import ExtraOption
 from xindaya.engines.statistical.text.preprocessing import Preprocessor
-from xindaya.text.words import spaced
+from xindaya.text.words import join_tokens
 
 _LONGEST_SENTENCE, _BATCH_LENGTH = 1500, 12_000
 _MOST_WORDS_SCORED = 200
@@ -67,7 +67,9 @@ class StatisticalEngine:
             for path in range(*paths.sentence_starts[number : number + 2]):
                 draft = next(found)
                 text, spans = (
-                    spaced(draft.words) if options.tokenized else self._postprocessor.write(sentence, draft)
+                    join_tokens(draft.words)
+                    if options.tokenized
+                    else self._postprocessor.write(sentence, draft)
                 )
                 if text not in distinct and len(distinct) < options.n_best:
                     distinct[text] = Translation(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from xindaya.core.errors import InputError
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.xml import Element, parse_xml
 
 MAX_MEMBERS = 50_000
@@ -24,7 +24,7 @@ class Archive:
     An archive `within` another counts towards the limits of the outermost.
     """
 
-    def __init__(self, request: Request, within: "Archive | None" = None) -> None:
+    def __init__(self, request: DocumentInput, within: "Archive | None" = None) -> None:
         self._name, self._outermost = request.name, within or self
         self._parsed = self._unpacked_size = 0
         if request.data.startswith(_COMPOUND_FILE):

@@ -40,7 +40,7 @@ from xindaya.formats.encoding import BOM, decode, has_bom
 
 
 @dataclass(frozen=True)
-class Request:
+class DocumentInput:
     """The bytes of a document, with all the options that decide how it is read and written."""
 
     name: str
@@ -72,7 +72,7 @@ class Request:
 class Document(Filter):
     """A filter that parses its whole file as it is made, so that a fault shows before any translation."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__()
         self.request = request
         self.fragments: list[TextFragment[Any]] = []

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.formats.documents.structured import XML, Kind, kind_by_content, kind_by_name
+from xindaya.formats.documents.structured import XML, FileKind, kind_by_content, kind_by_name
 from xindaya.formats.plain import File, decode_head, is_compressed, name_of, peek, read_chunks, suffix_of
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def refuse_unread_keys(file: File) -> None:
         )
 
 
-def format_in_folder(path: Path, encoding: str | None = None) -> str | Kind | None:
+def format_in_folder(path: Path, encoding: str | None = None) -> str | FileKind | None:
     """Return the format of a file in a folder, if the file is to be translated.
 
     For a file that is only copied, return its kind if it is structured, and None if it is empty, a picture or
@@ -118,12 +118,12 @@ def format_in_folder(path: Path, encoding: str | None = None) -> str | Kind | No
     return XML if text and format == "android" and "<resources" not in text else format
 
 
-def _kind_by_name(file: File) -> Kind | None:
+def _kind_by_name(file: File) -> FileKind | None:
     path = Path(name_of(file))
     return kind_by_name(path.stem if is_compressed(file) else path.name, suffix_of(file))
 
 
-def _not_text(file: File, kind: Kind) -> InputError:
+def _not_text(file: File, kind: FileKind) -> InputError:
     remedy = f'Give `format="{kind.format}"` to read it as that' if kind.format else None
     remedy = remedy or _CONVERSIONS.get(suffix_of(file), "Export its text as XLIFF, PO or XLSX")
     return InputError(
@@ -181,14 +181,14 @@ def open_document(
     tag: str | None = None,
     anchors: frozenset[str] = frozenset(),
 ) -> "Document":
-    """Read a file whole, and parse it with its format's filter. The options are those of `Request`."""
+    """Read a file whole, and parse it with its format's filter. The options are those of `DocumentInput`."""
     # Plain text has no need of lxml, which this brings.
-    from xindaya.formats.documents.base import Request
+    from xindaya.formats.documents.base import DocumentInput
 
     data = _read_whole(file, MAX_BYTES if is_binary(format) else MAX_TEXT_BYTES)
     module, _, name = _FORMATS[format][0].rpartition(".")
     kind: type[Document] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    return kind(Request(name_of(file), data, encoding, target, bilingual, tag, anchors, source))
+    return kind(DocumentInput(name_of(file), data, encoding, target, bilingual, tag, anchors, source))
 
 
 def _read_whole(file: File, limit: int) -> bytes:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 
-class Kind(NamedTuple):
+class FileKind(NamedTuple):
     """A kind of structured file, such as YAML or source code."""
 
     name: str
@@ -23,12 +23,12 @@ class Kind(NamedTuple):
     """Whether its texts are named, so that a translation may have them in another order."""
 
 
-XML = Kind("XML other than Android's strings", has_keys=True)
-_YAML, _JSON = Kind("YAML", has_keys=True), Kind("JSON", has_keys=True)
-_KEYS = Kind("a list of keys and values", has_keys=True)
-_TEX, _RTF, _TABLE, _TIMED = Kind("TeX"), Kind("RTF"), Kind("a table"), Kind("timed text")
-_HTML, _XLIFF = Kind("HTML", "html"), Kind("XLIFF", "xliff", has_keys=True)
-_CODE, _SETTINGS = Kind("source code", has_prose=False), Kind("a file of settings", has_prose=False)
+XML = FileKind("XML other than Android's strings", has_keys=True)
+_YAML, _JSON = FileKind("YAML", has_keys=True), FileKind("JSON", has_keys=True)
+_KEYS = FileKind("a list of keys and values", has_keys=True)
+_TEX, _RTF, _TABLE, _TIMED = FileKind("TeX"), FileKind("RTF"), FileKind("a table"), FileKind("timed text")
+_HTML, _XLIFF = FileKind("HTML", "html"), FileKind("XLIFF", "xliff", has_keys=True)
+_CODE, _SETTINGS = FileKind("source code", has_prose=False), FileKind("a file of settings", has_prose=False)
 
 # Suffixes that are also common on one side of a corpus are left to the content: cs, el, ml, org, pl and ps.
 _SUFFIXES = {
@@ -47,14 +47,16 @@ _SUFFIXES = {
     "zsh fish ps1 bat cmd cmake mk tf diff patch map",
     XML: "resx resw xaml axaml plist stringsdict storyboard xib ui glade wxl svg xsl xslt xsd rss atom opf "
     "ncx dita ditamap dbk docbook fb2 tei sgm sgml kml gpx fodt fods fodp",
-    Kind("a Qt catalogue or TypeScript", has_keys=True): "ts",
-    Kind("a translation memory or a term base"): "tmx tbx",
-    Kind("Markdown", "markdown"): "mdown mkd mkdn",
-    Kind("a document in a markup language"): "mdx rmd qmd rst rest adoc asciidoc textile typ wiki "
+    FileKind("a Qt catalogue or TypeScript", has_keys=True): "ts",
+    FileKind("a translation memory or a term base"): "tmx tbx",
+    FileKind("Markdown", "markdown"): "mdown mkd mkdn",
+    FileKind("a document in a markup language"): "mdx rmd qmd rst rest adoc asciidoc textile typ wiki "
     "mediawiki pod",
-    Kind("a template"): "vue svelte astro jsp asp aspx cshtml razor erb ejs hbs mustache liquid njk twig j2 "
+    FileKind(
+        "a template"
+    ): "vue svelte astro jsp asp aspx cshtml razor erb ejs hbs mustache liquid njk twig j2 "
     "jinja jinja2 pug haml tmpl tpl",
-    Kind("a message, a calendar or a card"): "eml mbox mht mhtml ics vcf",
+    FileKind("a message, a calendar or a card"): "eml mbox mht mhtml ics vcf",
 }
 _BY_SUFFIX = {f".{suffix}": kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _BY_NAME = dict.fromkeys(["makefile", "dockerfile", "cmakelists.txt", "robots.txt", ".env"], _SETTINGS)
@@ -70,10 +72,10 @@ _STARTS = {
     _TEX: r"(?:%.*+\s++)*+\\(?:documentclass|usepackage|input|title|chapter|section|begin\{document)\b",
     _TIMED: r"(?:;.*+\s++)*+\[Script Info\]|\d++:\d\d:\d\d\.\d++,\d++:\d\d:\d\d\.\d",
     _YAML: r"%YAML ",
-    Kind("WebVTT", "vtt"): r"WEBVTT\b",
-    Kind("SubRip", "srt"): r"\d++\s*?\n\d++:\d\d:\d\d[,.]\d++ *--> ",
-    Kind("a PO catalogue", "po"): r'(?:#.*+\s++)*+msg(?:id|ctxt) "',
-    Kind("a calendar or a card"): r"BEGIN:V(?:CALENDAR|CARD)",
+    FileKind("WebVTT", "vtt"): r"WEBVTT\b",
+    FileKind("SubRip", "srt"): r"\d++\s*?\n\d++:\d\d:\d\d[,.]\d++ *--> ",
+    FileKind("a PO catalogue", "po"): r'(?:#.*+\s++)*+msg(?:id|ctxt) "',
+    FileKind("a calendar or a card"): r"BEGIN:V(?:CALENDAR|CARD)",
 }
 _COMMENT = re.compile(r"\s*(?:[#;!]|//|/?\*|---\s*$)")
 # A line such as [Music] is as likely a caption as a section of settings, so it counts for neither.
@@ -96,12 +98,12 @@ _LINES_READ, _CHARACTERS_READ = 200, 500
 _FEWEST_LINES = 2
 
 
-def kind_by_name(name: str, suffix: str) -> Kind | None:
+def kind_by_name(name: str, suffix: str) -> FileKind | None:
     """Return the kind of structured file that has this name, or this suffix in lower case."""
     return _BY_NAME.get(name.lower()) or _BY_SUFFIX.get(suffix)
 
 
-def kind_by_content(lines: Sequence[str]) -> Kind | None:
+def kind_by_content(lines: Sequence[str]) -> FileKind | None:
     """Return the kind of structured file that plainly starts with these lines."""
     filled = [line[:_CHARACTERS_READ].rstrip() for line in lines[:_LINES_READ] if line.strip()]
     start = "\n".join(filled).lstrip()
@@ -115,7 +117,7 @@ def kind_by_content(lines: Sequence[str]) -> Kind | None:
         return sum(bool(pattern.match(line)) for line in body) >= max(_FEWEST_LINES, share * len(body))
 
     if _LONE_TAG.match(body[0]) and is_common(_TAGGED, 0.6):
-        return Kind("XML or HTML")
+        return FileKind("XML or HTML")
     if is_common(_STATEMENT, 0.25):
         return _CODE
     if is_common(_ASSIGNMENT, 0.8):

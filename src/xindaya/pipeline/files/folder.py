@@ -15,7 +15,7 @@ from xindaya.core.progress import log
 from xindaya.corpus.folders import corpus_files, visible_files
 from xindaya.formats.documents.filter import Filter
 from xindaya.formats.documents.registry import format_in_folder
-from xindaya.formats.documents.structured import Kind
+from xindaya.formats.documents.structured import FileKind
 from xindaya.formats.outputs import ChangedError, Outputs, check_apart, identities, is_replaceable
 from xindaya.pipeline.driver import Driver
 from xindaya.pipeline.executors import Executor
@@ -129,7 +129,7 @@ class _FolderTranslator:
             self._files.warn(name.as_posix(), f"It was copied. {error}")
             self._copy_untranslated(name, None)
 
-    def _copy_untranslated(self, name: Path, kind: Kind | None) -> None:
+    def _copy_untranslated(self, name: Path, kind: FileKind | None) -> None:
         self._copy(name)
         self._copied.append(name.as_posix())
         if kind and kind.has_prose:

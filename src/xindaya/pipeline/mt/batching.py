@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from xindaya.core.engine import Engine, Options
 from xindaya.core.errors import ModelError
-from xindaya.core.stopping import STOP
+from xindaya.core.threads import STOP
 from xindaya.core.types import Segment, Translation
 from xindaya.text.words import width
 

@@ -9,10 +9,10 @@ from xindaya.core.types import Segment, Span, Translation
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.segmentation.split import constraint_spans
 from xindaya.qa.draft import Draft, locate_constraints
-from xindaya.text.case import upper
 from xindaya.text.chinese import in_script_of, punctuation_edits, script_edits
 from xindaya.text.edits import Edit, Rewrite, blanked, composition_edits, overlapping
-from xindaya.text.numbers.comparing import idiom_edits
+from xindaya.text.numbers.comparing import localization_edits
+from xindaya.text.words import upper
 
 # Books that are set in columns may have these forms of punctuation, which no engine knows.
 _HORIZONTAL = dict(
@@ -46,7 +46,7 @@ def normalize_target(source: str, draft: Draft, job: Job) -> Draft:
     """Give a translation's numbers, Chinese script and punctuation the forms of the target language."""
     is_verbatim, engine_target = job.options.is_verbatim, job.options.target
     if not is_verbatim and draft.translation.text != source:
-        edits = idiom_edits(blanked(source, draft.in_source), draft.visible, job.source, job.target)
+        edits = localization_edits(blanked(source, draft.in_source), draft.visible, job.source, job.target)
         draft = draft.edited([Edit(span, in_script_of(text, engine_target)) for span, text in edits])
     if not is_verbatim or job.target != engine_target:
         text, kept = draft.translation.text, sorted(draft.in_target)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import regex
 
-from xindaya.core.engine import STAND_IN
+from xindaya.core.engine import PLACEHOLDER
 from xindaya.core.languages import base, is_unspaced, script
 from xindaya.core.types import Constraint, Context, Fault, Link, Segment, Span, Translation
 from xindaya.pipeline.job import Job
@@ -52,7 +52,7 @@ class _Style(NamedTuple):
 
 # Models copy what looks like a product's name, a number or a citation. Each retry takes the next style.
 _STYLES = (
-    _Style(STAND_IN, 1, 1, regex.compile(r"(?:X|(?<![A-Za-z])[xХ]) ?([0-9]+)")),
+    _Style(PLACEHOLDER, 1, 1, regex.compile(r"(?:X|(?<![A-Za-z])[xХ]) ?([0-9]+)")),
     _Style("{}", 731, 13, regex.compile(r"([0-9]{3,})")),
     _Style("[{}]", 1, 1, regex.compile(r"[\[【] ?([0-9]+) ?[\]】]")),
 )

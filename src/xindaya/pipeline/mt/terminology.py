@@ -21,7 +21,7 @@ from xindaya.pipeline.mt.placeholders import dropped_fault, likely_position
 from xindaya.qa.registry import penalty
 from xindaya.resources.required_terms import required_form, required_places
 from xindaya.text.edits import Edit, Rewrite, blanked
-from xindaya.text.joining import edits_before
+from xindaya.text.sandhi import sandhi_edits
 from xindaya.text.words import CJK, INSIDE_WORD, LETTER, width
 
 _Places = dict[Constraint, Span]
@@ -222,6 +222,6 @@ def _edge_edits(terms: Sequence[Link], source: str, text: str, job: Job) -> set[
                 edits.add(Edit(Span(edge, edge), " "))
         gaps = (_GAP_IN_CHINESE.match(text, at) for at in (max(term.target.start - 1, 0), term.target.end))
         edits.update(Edit(Span(*gap.span()), "") for gap in gaps if gap)
-        before = edits_before(text, term.target.start, term.target.of(text), job.target)
+        before = sandhi_edits(text, term.target.start, term.target.of(text), job.target)
         edits.update(edit for edit in before if not any(edit.span.overlaps(one.target) for one in terms))
     return edits

@@ -28,7 +28,7 @@ from xindaya.qa.repetition import find_loop
 from xindaya.text.chinese import in_script_of
 from xindaya.text.edits import Edit, blanked, gaps, overlapping
 from xindaya.text.numbers.finding import find_numbers
-from xindaya.text.numbers.writing import written
+from xindaya.text.numbers.writing import format_number
 from xindaya.text.sentences import split_clauses, split_to_fit
 from xindaya.text.words import width
 
@@ -138,7 +138,7 @@ def _retry(
     # candidate lost are masked.
     lost = {fault.source for one in so_far for fault in one.warnings if fault.kind == "number"}
     numbers = [
-        Constraint(one.span, in_script_of(written(one, first.visible, job.target), job.options.target))
+        Constraint(one.span, in_script_of(format_number(one, first.visible, job.target), job.options.target))
         for one in (find_numbers(first.visible, job.source) if lost else ())
         if one.span in lost and not overlapping(first.spans, one.span)
     ]

@@ -16,9 +16,9 @@ from xindaya.pipeline.job import Job
 from xindaya.pipeline.segmentation.messages import find_messages
 from xindaya.pipeline.segmentation.plural_branches import PluralBranches
 from xindaya.pipeline.segmentation.split import constraint_spans
-from xindaya.text.delimiters import space_edits
 from xindaya.text.edits import Edit, Rewrite, blanked, overlapping
 from xindaya.text.icu import find_choices
+from xindaya.text.protected import space_edits
 from xindaya.text.syntax import Level
 from xindaya.text.words import LETTER
 

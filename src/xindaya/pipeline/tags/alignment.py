@@ -26,7 +26,7 @@ class TargetWord(NamedTuple):
     is_guess: bool = False
 
 
-def unit_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:
+def word_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:
     """Split a text into words and punctuation marks, with each span of `whole` as one piece."""
     spans = list(whole)
     for word in _TOKEN.finditer(blanked(text, whole, "\0")):
@@ -126,7 +126,7 @@ def _target_words(
     cuts = sorted({at for link in links for at in link.target})
     undivided = set(whole)
     spans: list[Span] = []
-    for span in unit_spans(target, whole):
+    for span in word_spans(target, whole):
         inner = () if span in undivided else _inside(cuts, span)
         spans += map(Span._make, pairwise((span.start, *inner, span.end)))
     words = [TargetWord(span, []) for span in spans]
@@ -172,7 +172,7 @@ def _with_guesses(words: Sequence[TargetWord], sentence: Span, source: str, targ
 
 def _interpolated(words: Sequence[TargetWord], span: Span, source: str, target: str) -> Iterator[TargetWord]:
     """Share a source span out among target words, in order and in proportion to their widths."""
-    pieces = [piece.shifted(span.start) for piece in unit_spans(span.of(source))] or [span]
+    pieces = [piece.shifted(span.start) for piece in word_spans(span.of(source))] or [span]
     source_ends = list(accumulate(width(piece.of(source)) for piece in pieces))
     ends = list(accumulate((width(word.span.of(target)) for word in words), initial=0))
     for word, (start, end) in zip(words, pairwise(ends), strict=True):

@@ -16,8 +16,8 @@ from xindaya.pipeline.job import Job
 from xindaya.pipeline.mt.forced_decoding import score_pairs
 from xindaya.pipeline.segmentation.join import join
 from xindaya.pipeline.segmentation.split import Segmentation
-from xindaya.pipeline.tags.alignment import unit_spans
-from xindaya.pipeline.tags.projection import pinned, project_tags, with_marks
+from xindaya.pipeline.tags.alignment import word_spans
+from xindaya.pipeline.tags.projection import pinned_tags, project_tags, with_projected_tags
 from xindaya.text.diff import common_pairs
 from xindaya.text.edits import overlapping
 from xindaya.text.words import LETTER, trimmed
@@ -25,7 +25,7 @@ from xindaya.text.words import LETTER, trimmed
 
 def needs_draft(segment: Segment, pairs: Mapping[Span, MemoryPair]) -> bool:
     """Tell whether some tag lies inside a matched span, and its pair does not store where it goes."""
-    pins, spans, stored = set(pinned(segment)), list(pairs), _stored_tags(segment, pairs)
+    pins, spans, stored = set(pinned_tags(segment)), list(pairs), _stored_tags(segment, pairs)
     return any(
         _is_inside(mark.span, span, segment.text, pairs[span].target, is_pinned=index in pins)
         for index, mark in enumerate(segment.marks)
@@ -50,7 +50,7 @@ def tags_to_store(
     A tag is known by its span in the source. Those that share one are stored together, in their order.
     """
     tags: list[list[Link]] = [[] for _ in sentences]
-    pins, sources, needed = set(pinned(segment)), [sentence.source for sentence in sentences], set()
+    pins, sources, needed = set(pinned_tags(segment)), [sentence.source for sentence in sentences], set()
     for index, (mark, moved) in enumerate(zip(segment.marks, translation.marks, strict=True)):
         for at in overlapping(sources, mark.span):
             source, target = sentences[at]
@@ -93,7 +93,7 @@ def with_stored_tags(
 
 def _stored_tags(segment: Segment, pairs: Mapping[Span, MemoryPair]) -> dict[Span, list[Span]]:
     """Return the spans of stored tags in their sentences' translations, by their spans in the unit's text."""
-    pins, stored = {segment.marks[index].span for index in pinned(segment)}, dict[Span, list[Span]]()
+    pins, stored = {segment.marks[index].span for index in pinned_tags(segment)}, dict[Span, list[Span]]()
     for span, pair in pairs.items():
         # A source that differs in white space has other offsets.
         for source, target in pair.metadata.tags if len(pair.source) == span.end - span.start else ():
@@ -144,10 +144,10 @@ def _with_marks_of(draft: Translation, segment: Segment, result: Translation) ->
     """Move the marks on from the draft to the final text, by the words that the two share."""
     if draft.text == result.text:
         return replace(result, marks=draft.marks)
-    pins = {draft.marks[index].span for index in pinned(segment)}
+    pins = {draft.marks[index].span for index in pinned_tags(segment)}
     kept = tuple(Constraint(span) for span in pins if span.start < span.end)
     links = tuple(_shared_words(draft.text, result.text))
-    moved = with_marks(Segment(draft.text, kept, draft.marks), Translation(result.text, links=links))
+    moved = with_projected_tags(Segment(draft.text, kept, draft.marks), Translation(result.text, links=links))
     shared = sorted({link.source for link in links if LETTER.search(link.source.of(draft.text))})
     guessed = dict.fromkeys(
         Fault("markup", f"The markup of {own.span.of(segment.text)[:60]!r} was placed by a guess.", own.span)
@@ -161,7 +161,7 @@ def _with_marks_of(draft: Translation, segment: Segment, result: Translation) ->
 
 def _shared_words(old: str, new: str) -> Iterator[Link]:
     """Link the words that kept their order, and those that moved but stand only once in each text."""
-    old_spans, new_spans = unit_spans(old), unit_spans(new)
+    old_spans, new_spans = word_spans(old), word_spans(new)
     old_words, new_words = (
         [one.of(old).lower() for one in old_spans],
         [one.of(new).lower() for one in new_spans],

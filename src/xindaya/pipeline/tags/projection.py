@@ -29,11 +29,15 @@ def project_tags(segment: Segment, joined: Joined) -> Translation:
     if not segment.marks:
         return joined.translation
     ranked = replace(joined.translation, alternatives=()), *joined.translation.alternatives
-    best, *others = (with_marks(segment, *pair) for pair in zip(ranked, joined.sentences, strict=True))
+    best, *others = (
+        with_projected_tags(segment, *pair) for pair in zip(ranked, joined.sentences, strict=True)
+    )
     return replace(best, alternatives=tuple(others))
 
 
-def with_marks(segment: Segment, translation: Translation, sentences: Sequence[Link] = ()) -> Translation:
+def with_projected_tags(
+    segment: Segment, translation: Translation, sentences: Sequence[Link] = ()
+) -> Translation:
     """Return a translation with the segment's tags projected onto it, and a warning for each left empty.
 
     `sentences` links each part of the source to its translation. What lies between them was copied.
@@ -51,7 +55,7 @@ def with_marks(segment: Segment, translation: Translation, sentences: Sequence[L
     return replace(translation, marks=marks, warnings=(*translation.warnings, *emptied))
 
 
-def pinned(segment: Segment) -> list[int]:
+def pinned_tags(segment: Segment) -> list[int]:
     """Return the indexes of the tags that cover just a protected item, a line break or a tab."""
     kept = {constraint.span for constraint in segment.constraints if constraint.target is None}
     return [
@@ -69,7 +73,7 @@ class _Projection:
         edges = sorted({at for mark in segment.marks for at in mark.span})
         links = [*translation.links, *_between(sentences, len(self._source), len(self._target))]
         links = list(split_links(links, edges, self._source, self._target))
-        pins = self._find_pins({segment.marks[index].span for index in pinned(segment)}, links)
+        pins = self._find_pins({segment.marks[index].span for index in pinned_tags(segment)}, links)
         found = {source: target for source, target in pins.items() if target}
         placed = sorted(found.values())
         items, syntax = find_syntax(blanked(self._target, placed, "\n"))

@@ -216,7 +216,7 @@ def _read_upload(
         path = Path(folder, f"glossary{suffix}")
         path.write_bytes(upload.data)
         try:
-            file = context.run(lambda _: read_glossary_file(path, direction.Request(source, target)))
+            file = context.run(lambda _: read_glossary_file(path, direction.ReadOptions(source, target)))
         except XindayaError as error:
             raise UsageError(str(error).replace(str(path), upload.name)) from error
     if lists_notes:

@@ -12,7 +12,7 @@ from xindaya.text.numbers.digits import DECIMAL_MARKS, LANGUAGES_WITH_SCALES, SC
 from xindaya.text.numbers.finding import LANGUAGES_WITH_WORDS, find_numbers
 from xindaya.text.numbers.number import Number
 from xindaya.text.numbers.units import are_same_measure, currencies_differ
-from xindaya.text.numbers.writing import can_spell, has_word_for, spelt, written
+from xindaya.text.numbers.writing import can_spell, format_number, has_word_for, spelt
 
 _CLOCK = re.compile(
     r"\d ?[ap]\.?m\b|\d ?(?:h|Uhr|heures?)\b|\d[:h]\d\d"
@@ -51,7 +51,7 @@ def replaced_ones(source: str, target: str, source_language: str, target_languag
     return ones if any(number.kind == "cardinal" for number in added) else []
 
 
-def idiom_edits(source: str, target: str, source_language: str, target_language: str) -> list[Edit]:
+def localization_edits(source: str, target: str, source_language: str, target_language: str) -> list[Edit]:
     """Rewrite each number that has the right value in a form that the target language does not use.
 
     Examples are 350百万, `$1.2bn` in Chinese, and `1,500` in German, where it would be one and a half.
@@ -102,7 +102,7 @@ class _Comparison:
             is_same = wanted.kind == found.kind and wanted.readings & found.readings
             if is_same and self._is_foreign(wanted, found):
                 own = replace(found, value=wanted.value)
-                yield Edit(found.span, written(own, self._target, self._languages[1]))
+                yield Edit(found.span, format_number(own, self._target, self._languages[1]))
 
     def _is_foreign(self, wanted: Number, found: Number) -> bool:
         text, (source, target) = found.span.of(self._target), self._languages

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from unicode_rbnf import RbnfEngine
 
 
-def written(number: Number, source: str, language: str) -> str:
+def format_number(number: Number, source: str, language: str) -> str:
     """Write a number of `source` whole, with its sign and currency. A date or a version stays as it is."""
     language, value, own = base(language), number.value, number.span.of(source)
     is_digits = own.isascii() and own.lstrip("-").isdecimal()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xindaya.align.words.options import MOST_WORDS_WITH_FERTILITY
+from xindaya.align.words.shared.options import MOST_WORDS_WITH_FERTILITY
 from xindaya.compute.arrays import Doubles, Ints, Longs
 from xindaya.compute.jit import helper, inlined
 

@@ -13,14 +13,14 @@ from xindaya.align.words.classic.ibm12 import Diagonal, Model1, Model2
 from xindaya.align.words.classic.ibm345 import CLASSES, FertilityModel, Model3, Model4, Model5, WordClassModel
 from xindaya.align.words.classic.model import FLOOR, Counts, Expectation, Languages, Model, add_counts
 from xindaya.align.words.data.bitext import Vocabularies
+from xindaya.align.words.data.index import CorpusIndex, Linker
 from xindaya.align.words.data.links import Decoded
 from xindaya.align.words.data.shards import Shard, ShardView
 from xindaya.align.words.data.sparse import Range, SparseTable, add_at, row_slots
-from xindaya.align.words.index import CorpusIndex, Linker
-from xindaya.align.words.options import LinkRequest
+from xindaya.align.words.shared.history import History
+from xindaya.align.words.shared.options import LinkRequest
 from xindaya.align.words.shared.stored import Arrays, StoredArrays, table_arrays, under
 from xindaya.align.words.shared.symmetrize import symmetrize
-from xindaya.align.words.training import History
 from xindaya.compute.arrays import Doubles, Floats, Ints
 from xindaya.compute.jit import inlined, kernel
 from xindaya.lm.classes import induce_classes

@@ -9,8 +9,8 @@ import numpy as np
 from anyascii import anyascii
 
 from xindaya.align.words.data.bitext import Bitext
+from xindaya.align.words.data.index import CorpusIndex
 from xindaya.align.words.data.sparse import Range, SparseTable, WordPairs, row_slots
-from xindaya.align.words.index import CorpusIndex
 from xindaya.compute.arrays import Bytes, Longs, starts_of
 from xindaya.compute.jit import inlined, kernel
 from xindaya.compute.sentences import Vocabulary

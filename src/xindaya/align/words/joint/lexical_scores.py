@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xindaya.align.words.data.index import CorpusIndex
 from xindaya.align.words.data.sparse import SparseTable, WordPairs, row_slots
-from xindaya.align.words.index import CorpusIndex
 from xindaya.align.words.joint.hyperparameters import Hyperparameters
 from xindaya.align.words.joint.lexical_prior import CERTAIN, HAN
 from xindaya.compute.arrays import Bytes, Doubles, Floats, Ints, Longs, starts_of

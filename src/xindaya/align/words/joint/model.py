@@ -10,19 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from xindaya.align.words.data.bitext import Vocabularies
+from xindaya.align.words.data.index import CorpusIndex, Linker
 from xindaya.align.words.data.links import Decoded
 from xindaya.align.words.data.shards import Shard
 from xindaya.align.words.data.sparse import SparseTable, add_at
-from xindaya.align.words.index import CorpusIndex, Linker
 from xindaya.align.words.joint.agreement import FERTILE_HMM, HMM, MODEL_1, HmmState, decode, expect
 from xindaya.align.words.joint.hyperparameters import Hyperparameters
 from xindaya.align.words.joint.jump_fertility import JumpFertilityCounts, JumpFertilityModel, classes_of
 from xindaya.align.words.joint.lexical_prior import affinities
 from xindaya.align.words.joint.lexical_scores import LexicalScorer
-from xindaya.align.words.options import LinkRequest
+from xindaya.align.words.shared.history import History
+from xindaya.align.words.shared.options import LinkRequest
 from xindaya.align.words.shared.stored import Arrays, StoredArrays, table_arrays, under
 from xindaya.align.words.shared.symmetrize import symmetrize
-from xindaya.align.words.training import History
 from xindaya.compute.arrays import Doubles, Floats, Ints
 from xindaya.compute.sentences import Vocabulary
 

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
-from xindaya.core.engine import STAND_IN
+from xindaya.core.engine import PLACEHOLDER
 from xindaya.text.subwords import WORD_START, Subwords
 
 _SHARE_REPLACED, _SHARE_WITH_PLACEHOLDERS = 0.5, 0.1
@@ -47,7 +47,7 @@ def synthesise_sources(
         chosen = list(map(varied, tokens[:length]))
         if rng.random() < _SHARE_WITH_PLACEHOLDERS:
             for number, place in enumerate(sorted(rng.sample(range(length), rng.randint(1, 3))), 1):
-                chosen[place] = f" {STAND_IN.format(number)} "
+                chosen[place] = f" {PLACEHOLDER.format(number)} "
         sources.append(" ".join("".join([*chosen, tokens[-1]]).replace(WORD_START, " ").split()))
     return sources
 

@@ -14,7 +14,7 @@ import numpy as np
 from xindaya.core.atomic import PARTIAL_FILES
 from xindaya.core.progress import log, track
 from xindaya.core.settings import parse_settings
-from xindaya.core.stopping import Stopped
+from xindaya.core.threads import Stopped
 from xindaya.engines.neural.hyperparameters import LoopConfig, RunConfig
 from xindaya.engines.neural.training import checkpoint
 from xindaya.engines.neural.training.checkpoint import HistoryRow, explain_damage

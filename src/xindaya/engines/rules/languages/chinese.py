@@ -20,8 +20,7 @@ from xindaya.text.chinese import converter
 from xindaya.text.chinese_words import segmenter
 from xindaya.text.edits import blanked
 from xindaya.text.numbers.chinese import DIGIT_VALUES, plain_numerals, value_of
-from xindaya.text.numbers.spelling import spelt
-from xindaya.text.numbers.writing import with_scale
+from xindaya.text.numbers.writing import spelt, with_scale
 
 _PIECE = regex.compile(
     r"(?V1)(\p{Han}+)|(?:[[\p{L}\p{M}]--\p{Han}][[\p{L}\p{M}\p{N}_]--\p{Han}]*+(?:[-.'&](?=[A-Za-z0-9]))?)+[+#]*"

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from xindaya.core.disk_cache import prepared_table
+from xindaya.core.disk_cache import cached_table
 from xindaya.engines.rules.languages.base import Dictionary, Gloss
 from xindaya.engines.rules.languages.chinese_names import is_foreign_name, is_surname, romanised, surname_of
 from xindaya.text import cedict
@@ -146,7 +146,7 @@ def _categorised(
     return next((category for category in likeliest if category in possible), "n"), text
 
 
-@prepared_table(cedict.PACKAGE, cedict.__name__)
+@cached_table(cedict.PACKAGE, cedict.__name__)
 def _headwords() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for headword, entry in cedict.read_entries().items():
@@ -157,7 +157,7 @@ def _headwords() -> dict[str, list[str]]:
     return found
 
 
-@prepared_table(cedict.PACKAGE, cedict.__name__)
+@cached_table(cedict.PACKAGE, cedict.__name__)
 def _phrase_starts() -> dict[str, None]:
     return dict.fromkeys({sense.partition(" ")[0] for sense in _headwords() if " " in sense} - _NO_START)
 

@@ -9,10 +9,9 @@ from xindaya.engines.rules.languages.base import ARABIC, Language, Number, Token
 from xindaya.engines.rules.notation.lexicon import BilingualLexicon
 from xindaya.engines.rules.notation.tags import TagSet
 from xindaya.text.english_words import COLUMNS, categories_of, lemmas_by_form
-from xindaya.text.joining import takes_an
 from xindaya.text.numbers.english import CARDINALS, ORDINALS, SCALE_WORDS, read_cardinal
-from xindaya.text.numbers.spelling import spelt
-from xindaya.text.numbers.writing import ordinal_ending, with_scale
+from xindaya.text.numbers.writing import ordinal_ending, spelt, with_scale
+from xindaya.text.sandhi import takes_an
 
 _WITH_UNIT = re.compile(r"([0-9][0-9.,:]*)(km|kg|cm|mm|mph|am|pm|bn|s)")
 _AFTER_A_HEAD = frozenset("of for in on at to with by from and who that".split())

@@ -7,12 +7,12 @@ import numpy as np
 
 from xindaya.compute.arrays import Doubles, Floats, Ints, Longs
 from xindaya.engines.statistical.decoding.translation_options import TranslationOptions
+from xindaya.engines.statistical.model.settings import ORIENTATIONS, General
 from xindaya.engines.statistical.model.system import System
 from xindaya.engines.statistical.model.table import MOST_ENTRIES
 from xindaya.engines.statistical.search.lattice import Ranking, SearchConfig, ranked, weigh
 from xindaya.engines.statistical.search.paths import Paths, best_paths
 from xindaya.engines.statistical.search.stacks import FREE, ForcedTarget
-from xindaya.engines.statistical.settings import ORIENTATIONS, General
 
 POPS_FOR_EACH_KEPT = 2
 _FEWEST_POPS = 30

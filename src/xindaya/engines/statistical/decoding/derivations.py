@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from xindaya.core.evidence import headed
+from xindaya.core.evidence import with_sentence_step
 from xindaya.core.types import Span, Step, Translation
 from xindaya.engines.statistical.decoding.decoder import Decoder
 from xindaya.engines.statistical.decoding.postprocessing import Draft
@@ -26,7 +26,7 @@ def in_full(translation: Translation, source: str, decoder: Decoder) -> Translat
                 yield Step("feature", step.source, step.target, name, scores)
 
     steps = tuple(replace(step, children=tuple(features(step))) for step in translation.steps)
-    return headed(replace(translation, steps=steps), source, "statistical")
+    return with_sentence_step(replace(translation, steps=steps), source, "statistical")
 
 
 class Derivations:

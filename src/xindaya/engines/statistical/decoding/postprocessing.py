@@ -9,8 +9,8 @@ import numpy as np
 from xindaya.compute.arrays import starts_of
 from xindaya.core.types import Link, Span
 from xindaya.engines.statistical.decoding.translation_options import TranslationOptions
+from xindaya.engines.statistical.model.settings import Settings
 from xindaya.engines.statistical.search.paths import Paths
-from xindaya.engines.statistical.settings import Settings
 from xindaya.engines.statistical.text.brackets import unpaired
 from xindaya.engines.statistical.text.moses_spelling import joins, unescaped
 from xindaya.engines.statistical.text.oov import OovBackoff

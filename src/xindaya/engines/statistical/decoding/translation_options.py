@@ -10,10 +10,10 @@ from itertools import chain
 import numpy as np
 
 from xindaya.compute.arrays import Floats, Ints, Longs, ranges, starts_of
+from xindaya.engines.statistical.model.settings import General
 from xindaya.engines.statistical.model.system import System
 from xindaya.engines.statistical.model.table import MULTIPLIER
 from xindaya.engines.statistical.search.lattice import Lattice, score_alone
-from xindaya.engines.statistical.settings import General
 from xindaya.engines.statistical.text.oov import ExtraOption
 from xindaya.engines.statistical.text.preprocessing import SourceSentence
 

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from xindaya.compute.arrays import Ints
 from xindaya.compute.sentences import Vocabulary
 from xindaya.core.errors import ModelError
+from xindaya.engines.statistical.model.settings import Settings
 from xindaya.engines.statistical.model.table import PhraseTable
-from xindaya.engines.statistical.settings import Settings
 from xindaya.formats.mapped import Mapped, packed, save_arrays
 from xindaya.lm.storage import map_ngrams
 from xindaya.lm.trie import Trie

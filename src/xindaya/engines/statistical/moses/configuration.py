@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xindaya.core.errors import ModelError
 from xindaya.core.progress import log
-from xindaya.engines.statistical.settings import LEFT, MONOTONE, ORIENTATIONS, RIGHT, SWAP
+from xindaya.engines.statistical.model.settings import LEFT, MONOTONE, ORIENTATIONS, RIGHT, SWAP
 from xindaya.formats.plain import parted_at_cr, read_lines
 
 PHRASE_TABLES = ("PhraseDictionaryMemory",)

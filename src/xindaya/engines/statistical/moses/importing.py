@@ -10,13 +10,13 @@ from xindaya.compute.sentences import Vocabulary
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.manifest import Manifest
 from xindaya.core.progress import log
-from xindaya.engines.statistical import settings
+from xindaya.engines.statistical.model import settings
+from xindaya.engines.statistical.model.settings import MOST_DISTORTION, General, Settings
 from xindaya.engines.statistical.model.system import TABLE_FILE, save_words
 from xindaya.engines.statistical.model.table import MOST_ENTRIES, PhraseTable
 from xindaya.engines.statistical.moses.configuration import PHRASE_TABLES, SIMPLE, Configuration
 from xindaya.engines.statistical.moses.tables import PhraseReader
 from xindaya.engines.statistical.search.lattice import score_alone
-from xindaya.engines.statistical.settings import MOST_DISTORTION, General, Settings
 from xindaya.formats.mapped import save_arrays
 from xindaya.lm.model import open_ngrams
 from xindaya.lm.storage import write_ngrams

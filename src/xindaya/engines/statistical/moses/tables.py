@@ -11,8 +11,8 @@ import numpy as np
 from xindaya.compute.arrays import Floats, Longs
 from xindaya.core.errors import InputError
 from xindaya.core.progress import track
+from xindaya.engines.statistical.model.settings import LONGEST_PHRASE
 from xindaya.engines.statistical.model.table import LONGEST_TARGET, Entries, TableBuilder, key_of, pair_keys
-from xindaya.engines.statistical.settings import LONGEST_PHRASE
 from xindaya.formats.plain import read_blocks
 
 Row = TypeVar("Row")

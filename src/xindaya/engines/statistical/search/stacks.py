@@ -13,9 +13,9 @@ import numpy as np
 from xindaya.compute.arrays import Floats, Ints, Longs, Records, record
 from xindaya.compute.containers import NONE, HashMap, Heap, clear, drop_top, exchange, mix, push, replace_top
 from xindaya.compute.jit import helper, inlined
+from xindaya.engines.statistical.model.settings import LEFT, MONOTONE, ORIENTATIONS, RIGHT, SWAP
 from xindaya.engines.statistical.search import coverage
 from xindaya.engines.statistical.search.lattice import LN_10, Lattice, Ranking, SearchConfig, Tries
-from xindaya.engines.statistical.settings import LEFT, MONOTONE, ORIENTATIONS, RIGHT, SWAP
 from xindaya.lm.trie import END, advance, first_state
 
 EMPTY = 0

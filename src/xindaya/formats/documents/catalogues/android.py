@@ -8,7 +8,7 @@ from lxml import etree
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
 from xindaya.formats.documents.catalogues.message_syntax import is_printf, is_unnumbered
 from xindaya.formats.documents.catalogues.messages import Message
@@ -39,7 +39,7 @@ class Android(Catalogue):
 
     can_be_bilingual = False
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         self._root = parse_xml(request.data, request.name, request.encoding)
         if (name := local_name(self._root)) != "resources":

@@ -8,7 +8,7 @@ from functools import cached_property
 from xindaya.core.languages import base, describe, find_language, script
 from xindaya.core.types import Translation
 from xindaya.core.units import TextUnit, TranslatedUnit
-from xindaya.formats.documents.base import Document, Request
+from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.plurals import PluralExample, numbered_forms
 from xindaya.formats.documents.codes import Code
@@ -24,7 +24,7 @@ class Catalogue(Document):
     count, `2 files`. The example gives the machine's wording, and a review never shows it.
     """
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         self.messages: list[Message] = []
         self._examples: dict[TextFragment[Code], PluralExample] = {}

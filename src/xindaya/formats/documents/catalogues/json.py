@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
 from xindaya.core.types import Span
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
 from xindaya.formats.documents.catalogues.json_plurals import PluralKeys, TargetKey, find_plural_keys
 from xindaya.formats.documents.catalogues.messages import Message
@@ -54,7 +54,7 @@ class Json(Catalogue):
 
     can_be_bilingual = False
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         self._text = request.text()
         # Chrome and VS Code allow comments and a comma after the last item.

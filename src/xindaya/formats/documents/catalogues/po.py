@@ -8,7 +8,7 @@ from copy import copy
 import polib
 
 from xindaya.core.languages import find_language
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.access_keys import find_key, key_signs, with_key
 from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
 from xindaya.formats.documents.catalogues.messages import Message
@@ -29,7 +29,7 @@ class Po(Catalogue):
     Empty entries get a fuzzy translation, and the header follows the target.
     """
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         text = request.text(declared_charset(request.data))
         stream = io.BytesIO(text.encode())

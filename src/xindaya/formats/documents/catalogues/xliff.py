@@ -7,7 +7,7 @@ from copy import deepcopy
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.xliff_codes import xliff_tokens
@@ -27,7 +27,7 @@ from xindaya.text.plural_rules import plural_rule
 class Xliff(Catalogue):
     """The filter for an XLIFF file. Segments that lack a target get one, marked for review."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         self._root = parse_xml(request.data, request.name, request.encoding)
         if (name := local_name(self._root)) != "xliff":

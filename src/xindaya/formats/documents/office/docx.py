@@ -3,7 +3,7 @@
 from typing import Any
 
 from xindaya.core.languages import base as base_language
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.inline import TextFragment, plain_text
 from xindaya.formats.documents.office.ooxml.drawings import Drawings, is_fallback
 from xindaya.formats.documents.office.ooxml.elements import ancestor, children, find, qualified
@@ -27,7 +27,7 @@ _VML = "{urn:schemas-microsoft-com:vml}"
 class Docx(OfficeDocument):
     """A Word document: its body, notes, comments, headers and footers, which Word calls stories."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request, "document")
         self._styles = WordStyles(self.root_of("styles"), self.root_of("numbering"))
         self._drawings = Drawings(self, Xlsx)

@@ -1,6 +1,6 @@
 """The filter for PowerPoint presentations."""
 
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.office.ooxml.drawings import Drawings
 from xindaya.formats.documents.office.ooxml.elements import children, find, relationship_id
 from xindaya.formats.documents.office.ooxml.package import OfficeDocument, XmlPart
@@ -11,7 +11,7 @@ from xindaya.formats.xml import Element
 class Pptx(OfficeDocument):
     """A presentation: its slides in the order shown, with their notes, and then its masters and layouts."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request, "presentation")
         self._drawings = Drawings(self, Xlsx)
         self._templates: dict[Element, None] = {}

@@ -8,7 +8,7 @@ from functools import partial
 from openpyxl.utils import get_column_letter
 
 from xindaya.formats.documents.archive import Archive
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.office.excel import strings
 from xindaya.formats.documents.office.excel.layout import CellStyles, SheetLayout
 from xindaya.formats.documents.office.excel.strings import read_string, set_string, string_text
@@ -46,7 +46,7 @@ _PLACES_SHOWN = 5
 class Xlsx(OfficeDocument):
     """A workbook. Cells that have the same text share one unit, whose key is the first one's address."""
 
-    def __init__(self, request: Request, archive: Archive | None = None) -> None:
+    def __init__(self, request: DocumentInput, archive: Archive | None = None) -> None:
         super().__init__(request, "workbook", archive)
         relationships = self.relationships(self.main.name)
         parts = {

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Translation
-from xindaya.formats.documents.base import Document, Request
+from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
 from xindaya.formats.documents.inline import Node, StandaloneCode, TextFragment
 from xindaya.formats.documents.subtitles.cue_sentences import (
@@ -55,7 +55,7 @@ class Subtitles(Document):
     codes: ClassVar[re.Pattern[str]]
     """A pattern whose one group is a tag, or whatever else is not shown."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         pieces = _LINE_END.split(request.text())
         self.lines, self._ends = pieces[::2], [*pieces[1::2], ""]

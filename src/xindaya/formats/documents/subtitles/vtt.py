@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
 from xindaya.core.types import Translation
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.subtitles.cues import Subtitles
 
 _LANGUAGE = re.compile(r"(?i)(Language: *)(\S+)")
@@ -19,7 +19,7 @@ class Vtt(Subtitles):
     # The reading that ruby puts over a word is no part of the sentence.
     codes = re.compile(r"(<rt>[^<>\n]{0,500}</rt>|</?[A-Za-z\d][^<>\n]{0,500}>|\{\\[^{}\n]{0,500}\})")
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         header = self.lines[: self.text_end(0, len(self.lines))]
         self._named = [(at, found) for at, line in enumerate(header) if (found := _LANGUAGE.match(line))]

@@ -13,7 +13,7 @@ from xindaya.core.errors import InputError
 from xindaya.core.languages import is_unspaced
 from xindaya.core.types import Translation
 from xindaya.formats.documents.archive import Archive
-from xindaya.formats.documents.base import Document, Request
+from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment, plain_text
 from xindaya.formats.documents.web.html import Page, refuse_too_many_tags
 from xindaya.formats.documents.web.html_languages import LangLabel, LangLabels
@@ -44,7 +44,7 @@ class _XmlText(NamedTuple):
 class Epub(Document):
     """A book: its title, description and tables of contents, and then its chapters in spine order."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         self._archive = Archive(request)
         self._refuse_drm()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Span, Translation
-from xindaya.formats.documents.base import Document, Request
+from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.documents.web.html_languages import LangLabels
 from xindaya.formats.documents.web.html_skeleton import Markup, SkeletonBuilder, SkeletonPart
@@ -29,7 +29,7 @@ _XHTML = re.compile(r"""xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
 class Html(Document):
     """A file of HTML that stands alone."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         refuse_too_many_tags(request.name, [request.data])
         labels = LangLabels()
@@ -53,7 +53,7 @@ class Page:
     It is parsed as it is made. Call `read` only after the language labels of its whole document are settled.
     """
 
-    def __init__(self, request: Request, labels: LangLabels, member: str = "") -> None:
+    def __init__(self, request: DocumentInput, labels: LangLabels, member: str = "") -> None:
         self._request, self._member = request, member
         text = request.text(declared_in_markup(request.data))
         self._is_whole = bool(_XML_DECLARATION.match(text))

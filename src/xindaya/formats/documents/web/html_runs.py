@@ -12,7 +12,7 @@ from xindaya.formats.documents.inline import is_raised_mark
 from xindaya.formats.documents.web.html_tokens import Kind, Token
 from xindaya.formats.documents.web.html_tree import HEADINGS, Element, Item, names
 from xindaya.text.english_words import categories_of, lemmas_by_form
-from xindaya.text.own_words import COMMON_ENGLISH
+from xindaya.text.matrix_language import COMMON_ENGLISH
 from xindaya.text.words import CJK, CJK_CHARACTER, LETTER
 
 _GAP = Token(Kind.TEXT, "", 0, " ")

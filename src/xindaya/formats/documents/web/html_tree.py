@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from html import unescape
 
 from xindaya.core.errors import InputError
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.inline import MAX_DEPTH
 from xindaya.formats.documents.web.html_languages import LangLabel, LangLabels
 from xindaya.formats.documents.web.html_tokens import Kind, Token
@@ -122,7 +122,7 @@ def is_boundary(item: Item) -> bool:
 class Tree:
     """A builder of a tree of any depth, which implies end tags as browsers do. `labels` gets each `lang`."""
 
-    def __init__(self, request: Request, labels: LangLabels, context: Context | None = None) -> None:
+    def __init__(self, request: DocumentInput, labels: LangLabels, context: Context | None = None) -> None:
         self._request, self._labels = request, labels
         self._open = [Element(_NO_TAG, context or Context(labels.unlabelled()))]
         # The indexes in `_open` for each name, so that no search walks through all that is open.

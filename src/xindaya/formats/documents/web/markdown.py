@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from xindaya.core import units
 from xindaya.core.errors import InputError
 from xindaya.core.types import Translation
-from xindaya.formats.documents.base import Document, Request
+from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.documents.web.html_languages import LangLabels
 from xindaya.formats.documents.web.html_runs import shown_text
@@ -50,7 +50,7 @@ class _ParsedBlock:
 class Markdown(Document):
     """A Markdown file, each of whose blocks is read as a small HTML tree of its own."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         self._text = request.text()
         if sum(map(self._text.count, _MARKS)) > MAX_MARKS:

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from xindaya.core.types import Span
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.links import links_in
 from xindaya.formats.documents.web.markdown_blocks import BlockFinder
@@ -37,7 +37,7 @@ class _Heading(NamedTuple):
     takes_attributes: bool
 
 
-def with_anchors(original: str, translated: str, request: Request) -> str:
+def with_anchors(original: str, translated: str, request: DocumentInput) -> str:
     """Add an anchor to each heading of the translation that a link would no longer reach."""
     own_paths = ("", PurePath(request.name).name)
     own = (link.fragment for link in links_in(original) if link.path.removeprefix("./") in own_paths)

@@ -9,7 +9,7 @@ from itertools import tee
 
 import sentencepiece
 
-from xindaya.core.engine import STAND_IN
+from xindaya.core.engine import PLACEHOLDER
 from xindaya.core.types import Span
 from xindaya.text.chinese import in_named_script
 from xindaya.text.edits import Edit, Rewrite
@@ -19,7 +19,7 @@ from xindaya.text.syntax import Level
 from xindaya.text.words import width
 
 Pair = tuple[str, str]
-PLACEHOLDERS = [STAND_IN.format(number) for number in range(1, 10)]
+PLACEHOLDERS = [PLACEHOLDER.format(number) for number in range(1, 10)]
 DIGITS = "0123456789"
 _LINE_BREAKS = str.maketrans("\n\r\t\0", "    ")
 _SAMPLED_CHARACTERS, _LONGEST_SAMPLED = 6_000_000, 1000
@@ -63,7 +63,7 @@ def _masked(text: str, spans: list[Span]) -> str:
         return " " * (0 <= index < len(text) and text[index].isalnum() and width(text[index]) == 1)
 
     edits = (
-        Edit(span, space_at(span.start - 1) + STAND_IN.format(number) + space_at(span.end))
+        Edit(span, space_at(span.start - 1) + PLACEHOLDER.format(number) + space_at(span.end))
         for number, span in enumerate(spans, 1)
     )
     return Rewrite(text, sorted(edits)).text
@@ -76,7 +76,7 @@ def learn_subwords(
     sample, characters, words = _survey(pairs, seed)
     if merges is None:
         merges = min(_MAX_MERGES, int(_MERGES_BY_ROOT_OF_WORDS * math.sqrt(words)))
-    required = "".join(sorted(characters.union(STAND_IN.format(DIGITS)) - {" ", WORD_START, _RESERVED}))
+    required = "".join(sorted(characters.union(PLACEHOLDER.format(DIGITS)) - {" ", WORD_START, _RESERVED}))
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         # The trainer wants to have seen each character that it is told to keep.

@@ -9,7 +9,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 import torch
 
-from xindaya.core.stopping import Stopped
+from xindaya.core.threads import Stopped
 from xindaya.engines.neural.training.distributed.process_group import CURRENT_GROUP
 
 Item = TypeVar("Item")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 
 from xindaya.formats.documents.archive import Archive
-from xindaya.formats.documents.base import Document, Request
+from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import StandaloneCode, TextFragment
 from xindaya.formats.documents.office.ooxml import elements, runs, shapes
 from xindaya.formats.documents.office.ooxml.elements import ancestor, children, ensure, find, get, new
@@ -41,7 +41,7 @@ class Drawings:
     """
 
     def __init__(
-        self, document: OfficeDocument, workbook: Callable[[Request, Archive], Document] | None = None
+        self, document: OfficeDocument, workbook: Callable[[DocumentInput, Archive], Document] | None = None
     ) -> None:
         self._document, self._workbook = document, workbook
         self._inheritance = Inheritance()

@@ -8,7 +8,7 @@ import langcodes
 import regex
 
 from xindaya.core.languages import RIGHT_TO_LEFT, base, find_code, script
-from xindaya.formats.documents.base import Request
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.text.detection import detect_language
 from xindaya.text.words import HAN, LETTER
 
@@ -63,7 +63,7 @@ class ThirdLanguages:
     agrees. `texts` gives the document's paragraphs, which show the source if the user named none.
     """
 
-    def __init__(self, request: Request, texts: Callable[[], Iterable[str]]) -> None:
+    def __init__(self, request: DocumentInput, texts: Callable[[], Iterable[str]]) -> None:
         self._request, self._texts = request, texts
 
     @cached_property

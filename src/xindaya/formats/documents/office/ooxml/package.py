@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from xindaya.core.errors import InputError
 from xindaya.core.types import Segment, Translation
 from xindaya.formats.documents.archive import Archive
-from xindaya.formats.documents.base import Document, Request
+from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import Node, TextFragment, plain_text
 from xindaya.formats.documents.office.ooxml.elements import find
 from xindaya.formats.documents.office.ooxml.languages import ThirdLanguages, locale_of
@@ -50,7 +50,7 @@ class OfficeDocument(Document):
     nothing changes keep their bytes.
     """
 
-    def __init__(self, request: Request, main_element: str, archive: Archive | None = None) -> None:
+    def __init__(self, request: DocumentInput, main_element: str, archive: Archive | None = None) -> None:
         super().__init__(request)
         self.locale = locale_of(request.target or "en", request.tag)
         self.is_made_horizontal = not (self.locale.font or request.bilingual)
@@ -134,7 +134,9 @@ class OfficeDocument(Document):
             self.fragments.append(fragment)
         return self._indexes[fragment.segment]
 
-    def add_embedded(self, member: str, place: str, kind: Callable[[Request, Archive], Document]) -> None:
+    def add_embedded(
+        self, member: str, place: str, kind: Callable[[DocumentInput, Archive], Document]
+    ) -> None:
         """Add the fragments of a file within this one, such as a chart's workbook, as copies."""
         if member in self._embedded or member not in self._archive.names:
             return

@@ -29,7 +29,7 @@ def tokenize(
     texts: Iterable[str], total: int | None, language: str, tokenized: bool, runner: Runner
 ) -> list[Handle[Lines]]:
     """Tokenise texts into blocks in scratch storage. `total` is their number, if that is known."""
-    split = spilling(runner.shelf, partial(_tokenized, language, tokenized))
+    split = spilling(runner.scratch, partial(_tokenized, language, tokenized))
     blocks = runner.spread(split, batched(texts, BLOCK_LINES), holds_gil=True)
     return list(tracked(f"Tokenising {language}", total and -(-total // BLOCK_LINES), "blocks", blocks))
 
@@ -52,7 +52,7 @@ def train_truecaser(blocks: Sequence[Handle[Lines]], language: str) -> Truecaser
 
 def numbered(blocks: Sequence[Handle[Lines]], truecaser: Truecaser | None, runner: Runner) -> StoredText:
     """Truecase tokenised blocks, if there is a truecaser, and number their words."""
-    merger = TextMerger(runner.shelf)
+    merger = TextMerger(runner.scratch)
     for side in map_blocks(runner, "Numbering words", partial(_numbered, truecaser), blocks, holds_gil=True):
         merger.add(side)
     return merger.text()

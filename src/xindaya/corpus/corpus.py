@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags, is_unspaced, parse_language, tags_as_given
-from xindaya.corpus.direction import Annotated, Located, MissingLanguageError, PairStream, Request
+from xindaya.corpus.direction import Annotated, Located, MissingLanguageError, PairStream, ReadOptions
 from xindaya.corpus.folders import Member, members
 from xindaya.corpus.formats import FOREIGN_SUFFIXES, FORMATS_BY_SUFFIX, NotACorpusError, read_file
 from xindaya.corpus.parallel import FilePath, files_of_prefix, read_two_files, sides_of_prefix
@@ -32,7 +32,7 @@ class Pair(NamedTuple):
 class Corpus:
     """A stream of pairs, read from their files anew on each iteration. A pipe gives them only once."""
 
-    def __init__(self, corpus: CorpusSource, options: Request, tags: Tags = (None, None)) -> None:
+    def __init__(self, corpus: CorpusSource, options: ReadOptions, tags: Tags = (None, None)) -> None:
         self.tags = tags
         """The languages as the user spelt them, which label the files that are written from it."""
         self._given = self._options = options
@@ -146,14 +146,14 @@ def read_corpus(
     """Open a corpus in the direction from `source` to `target`. Give them if it leaves a choice."""
     tags = tags_as_given(source, target)
     source, target = (parse_language(language) if language else None for language in (source, target))
-    return Corpus(corpus, Request(source, target, encoding), tags)
+    return Corpus(corpus, ReadOptions(source, target, encoding), tags)
 
 
 def _file(path: FilePath) -> File:
     return standard_input() if os.fspath(path) == "-" else path
 
 
-def _files_of(name: FilePath, options: Request) -> _Files:
+def _files_of(name: FilePath, options: ReadOptions) -> _Files:
     path = Path(name)
     if os.fspath(name) == "-" or (path.exists() and not path.is_dir()):
         return (_file(name),)
@@ -163,11 +163,11 @@ def _files_of(name: FilePath, options: Request) -> _Files:
     return files_of_prefix(path, sides, options)
 
 
-def _open(files: _Files, options: Request) -> PairStream:
+def _open(files: _Files, options: ReadOptions) -> PairStream:
     return read_file(files[0], options) if len(files) == 1 else read_two_files(*files, options)
 
 
-def _can_read(member: Member, options: Request) -> bool:
+def _can_read(member: Member, options: ReadOptions) -> bool:
     try:
         _open(member.files(options), options)
     except InputError:
@@ -179,7 +179,7 @@ def _is_pipe(file: File) -> bool:
     return not isinstance(file, str | os.PathLike) or (Path(file).exists() and not Path(file).is_file())
 
 
-def warn_if_reversed(head: Sequence[Annotated | Located], options: Request) -> None:
+def warn_if_reversed(head: Sequence[Annotated | Located], options: ReadOptions) -> None:
     """Warn if the scripts show that a file which names no languages has its target first."""
     if not (head and options.source and options.target) or is_unspaced(options.source) == is_unspaced(
         options.target

@@ -11,9 +11,9 @@ from xindaya.align.words.data.links import Links
 from xindaya.compute.arrays import Bytes, Ints, Longs, Records, record, starts_of
 from xindaya.compute.jit import helper, inlined, kernel
 from xindaya.compute.sentences import NULL, Sentences
-from xindaya.engines.statistical.learning.copying import Copies
+from xindaya.engines.statistical.model.settings import LEFT, MONOTONE, RIGHT, SWAP
 from xindaya.engines.statistical.model.table import MULTIPLIER
-from xindaya.engines.statistical.settings import LEFT, MONOTONE, RIGHT, SWAP
+from xindaya.engines.statistical.training.copying import Copies
 
 UNLINKED = -1
 Barred = tuple[NDArray[np.bool_], ...]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from anyascii import anyascii
 
-from xindaya.align.sentences.reading import Text
+from xindaya.align.sentences.documents import SplitText
 from xindaya.align.words.joint.lexical_prior import HAN
 from xindaya.compute.arrays import Ints, Longs, ranges, starts_of
 from xindaya.compute.blocks import tracked
@@ -58,7 +58,7 @@ def stem(word: str, language: str) -> str:
     return _DOUBLED.sub(r"\1", plain)[:_STEM_LETTERS]
 
 
-def stem_text(text: Text) -> StemmedText:
+def stem_text(text: SplitText) -> StemmedText:
     """Tokenise and stem a text, and number its stems in order of first appearance."""
     language, tokenizer = base(text.language or ""), Tokenizer(text.language)
     numbers: dict[str, int] = {}

@@ -16,22 +16,22 @@ import numpy as np
 from xindaya.align.words.classic.em import ClassicAligner, OneWayModel
 from xindaya.align.words.classic.ibm345 import FertilityModel
 from xindaya.align.words.data.bitext import Bitext
+from xindaya.align.words.data.index import CorpusIndex
 from xindaya.align.words.data.links import Decoded
-from xindaya.align.words.index import CorpusIndex
-from xindaya.align.words.options import SCHEDULES, request_of
-from xindaya.align.words.training import History
+from xindaya.align.words.shared.history import History
+from xindaya.align.words.shared.options import SCHEDULES, request_of
 from xindaya.compute.arrays import best_of_each
 from xindaya.compute.blocks import tracked
 from xindaya.compute.scratch import Handle
 from xindaya.compute.sentences import NULL
 from xindaya.core.stages import Stage
-from xindaya.engines.statistical.learning import preparing
-from xindaya.engines.statistical.learning.builder import Builder
-from xindaya.engines.statistical.learning.extraction import Barred
-from xindaya.engines.statistical.learning.recipes import WordRecipe
+from xindaya.engines.statistical.model.settings import LanguageModelFeature
 from xindaya.engines.statistical.model.system import TABLE_FILE, save_words
 from xindaya.engines.statistical.model.table import PhraseTable, TableBuilder, key_of
-from xindaya.engines.statistical.settings import LanguageModelFeature
+from xindaya.engines.statistical.training import preparing
+from xindaya.engines.statistical.training.builder import Builder
+from xindaya.engines.statistical.training.extraction import Barred
+from xindaya.engines.statistical.training.recipes import WordRecipe
 from xindaya.formats.mapped import save_arrays
 
 _MODEL = LanguageModelFeature(name="language_model", file="words.lm")
@@ -46,7 +46,7 @@ class WordBuilder(Builder[WordRecipe]):
     def _model_language(self) -> None:
         text = self._side("target")
         for name in ("unaligned", "extra"):
-            text = preparing.join_texts(text, self._side(name), self._runner.shelf)
+            text = preparing.join_texts(text, self._side(name), self._runner.scratch)
         ngrams = self._language_model(_MODEL.file, text, self._recipe.order, self._recipe.prune)
         words = text.vocabulary
         save_words(self.model_folder, self._side("source").vocabulary, words, [ngrams.find(words.words)])

@@ -10,7 +10,7 @@ import numpy as np
 
 from xindaya.compute.arrays import Doubles, Floats, Longs
 from xindaya.compute.jit import kernel
-from xindaya.engines.statistical.learning.bleu import ORDER, STATISTICS
+from xindaya.engines.statistical.training.bleu import ORDER, STATISTICS
 
 _STEPS = 30
 _PRIOR = 2.0

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from xindaya.align.words.options import Method, Symmetrization
+from xindaya.align.words.shared.options import Method, Symmetrization
 from xindaya.core.settings import check_range
-from xindaya.engines.statistical.settings import LONGEST_PHRASE, MOST_DISTORTION
+from xindaya.engines.statistical.model.settings import LONGEST_PHRASE, MOST_DISTORTION
 
 _MOST_ORDER, _MOST_WEIGHT = 20, 1000
 

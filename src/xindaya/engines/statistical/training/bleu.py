@@ -9,7 +9,7 @@ import numpy as np
 from xindaya.compute.arrays import Floats, Longs, ranges, starts_of
 from xindaya.compute.containers import NONE, HashMap, clear, exchange, mix
 from xindaya.compute.jit import helper, kernel
-from xindaya.corpus.sameness import digest
+from xindaya.corpus.deduplication import digest
 from xindaya.metrics.scores import bleu_splitter
 from xindaya.text.tokens import Tokenizer
 

@@ -10,8 +10,8 @@ from xindaya.compute.arrays import Ints, Longs, run_starts
 from xindaya.compute.blocks import StoredText, map_lazily
 from xindaya.compute.scratch import Handle, Scratch
 from xindaya.compute.sentences import NULL, Sentences
-from xindaya.engines.statistical.learning.preparing import store_text
 from xindaya.engines.statistical.text.tokens import MARKER, SYMBOLS, symbol_for
+from xindaya.engines.statistical.training.preparing import store_text
 from xindaya.text.words import HAN
 
 STRAY = MARKER + "stray"

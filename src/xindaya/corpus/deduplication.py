@@ -21,7 +21,7 @@ def is_blank(text: str) -> bool:
     return not text[:1].isalnum() and bool(_INVISIBLE.fullmatch(text))
 
 
-def skeleton(text: str) -> str:
+def deduplication_key(text: str) -> str:
     """Return a text's deduplication key: itself without case, spacing or punctuation.
 
     A text that is only punctuation keeps that.
@@ -33,12 +33,12 @@ def skeleton(text: str) -> str:
     return bare or "".join(text.split())
 
 
-def inner_skeletons(text: str) -> list[str]:
+def sentence_keys(text: str) -> list[str]:
     """Return the deduplication keys of a paragraph's longer sentences. A single sentence has none."""
     sentences = _SENTENCE_END.split(text.rstrip().rstrip("。！？"))
     if len(sentences) < 2:
         return []
-    return [bare for bare in map(skeleton, sentences) if width(bare) >= _SHORTEST_SENTENCE]
+    return [bare for bare in map(deduplication_key, sentences) if width(bare) >= _SHORTEST_SENTENCE]
 
 
 def digest(text: str, seed: int = 0) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from xindaya.compute.arrays import Doubles, Ints, Longs
 from xindaya.compute.cooccurrences import Cooccurrences
 from xindaya.compute.sentences import NULL, Sentences
-from xindaya.engines.statistical.learning.extraction import LinkedPlaces
+from xindaya.engines.statistical.training.extraction import LinkedPlaces
 
 
 def count_links(source: Sentences, target: Sentences, links: LinkedPlaces) -> Cooccurrences:

@@ -14,14 +14,14 @@ from xindaya.compute.chunks import Result, Runner
 from xindaya.compute.cooccurrences import Cooccurrences
 from xindaya.compute.scratch import Handle
 from xindaya.compute.sentences import Sentences
-from xindaya.engines.statistical.learning import phrase_pairs
-from xindaya.engines.statistical.learning.dealing import Partition
-from xindaya.engines.statistical.learning.extraction import Barred, LinkedPlaces
-from xindaya.engines.statistical.learning.lexical_weights import LexicalWeights, count_links, running_sums
-from xindaya.engines.statistical.learning.phrase_pairs import BlockExtractor, ExtractedBlock, Start
-from xindaya.engines.statistical.learning.reordering import Orientations, Sample, Sampler, count_orientations
 from xindaya.engines.statistical.model.table import Entries, PhraseTable
 from xindaya.engines.statistical.text.brackets import depth_change
+from xindaya.engines.statistical.training import phrase_pairs
+from xindaya.engines.statistical.training.extraction import Barred, LinkedPlaces
+from xindaya.engines.statistical.training.lexical_weights import LexicalWeights, count_links, running_sums
+from xindaya.engines.statistical.training.partitioning import Partition
+from xindaya.engines.statistical.training.phrase_pairs import BlockExtractor, ExtractedBlock, Start
+from xindaya.engines.statistical.training.reordering import Orientations, Sample, Sampler, count_orientations
 from xindaya.lm.kneser_ney import FIXED_DISCOUNTS, discounts_for
 
 FEATURES = (
@@ -70,7 +70,9 @@ class PhraseScorer:
             Partition.of(side.counts, own) for side, own in zip(vocabularies, barred, strict=True)
         ]
         depths = [np.array(list(map(depth_change, side.words)), np.int8) for side in vocabularies]
-        extractor = spilling(runner.shelf, BlockExtractor(longest, barred, depths, lexicon, self._partitions))
+        extractor = spilling(
+            runner.scratch, BlockExtractor(longest, barred, depths, lexicon, self._partitions)
+        )
         blocks = map_blocks(runner, "Extracting phrases", extractor, *columns, column_of(starts[:-1]))
         self._extracted = list(blocks)
 

@@ -26,20 +26,20 @@ from xindaya.core.errors import InputError
 from xindaya.core.progress import log
 from xindaya.core.settings import parse_settings
 from xindaya.core.stages import Stage, run_stages
-from xindaya.corpus.sameness import skeleton
-from xindaya.engines.statistical.learning import preparing
-from xindaya.engines.statistical.learning.extraction import Barred
-from xindaya.engines.statistical.learning.recipes import Recipe
-from xindaya.engines.statistical.learning.tuning import tune
+from xindaya.corpus.deduplication import deduplication_key
+from xindaya.engines.statistical.model.settings import Settings
 from xindaya.engines.statistical.model.system import (
     TRUECASER_FILE,
     System,
     mapped_vocabulary,
     vocabulary_arrays,
 )
-from xindaya.engines.statistical.settings import Settings
 from xindaya.engines.statistical.text.oov import OovBackoff
 from xindaya.engines.statistical.text.tokens import MARKER, SYMBOLS
+from xindaya.engines.statistical.training import preparing
+from xindaya.engines.statistical.training.extraction import Barred
+from xindaya.engines.statistical.training.recipes import Recipe
+from xindaya.engines.statistical.training.tuning import tune
 from xindaya.formats.mapped import Mapped, save_arrays
 from xindaya.formats.plain import File, parted_at_cr, read_lines
 from xindaya.lm.kneser_ney import estimate_by_blocks
@@ -54,7 +54,7 @@ _PAIRS_FOR_CASE = 5000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Material:
+class TrainingData:
     """The texts that a model is trained on, and their languages."""
 
     pairs: Iterable[tuple[str, str]]
@@ -74,7 +74,7 @@ class Material:
 class Builder(ABC, Generic[OwnRecipe]):
     """A run of training in a folder, as stages that a later run can resume from."""
 
-    def __init__(self, material: Material, recipe: OwnRecipe, folder: Path, runner: Runner) -> None:
+    def __init__(self, material: TrainingData, recipe: OwnRecipe, folder: Path, runner: Runner) -> None:
         self._material, self._recipe, self._folder, self._runner = material, recipe, folder, runner
         self.model_folder = folder / "model"
 
@@ -92,10 +92,10 @@ class Builder(ABC, Generic[OwnRecipe]):
 
     def _run(self, work: Callable[[], object]) -> None:
         work()
-        self._runner.shelf.clear()
+        self._runner.scratch.clear()
 
     def _prepare(self) -> None:
-        material, recipe, scratch = self._material, self._recipe, self._runner.shelf
+        material, recipe, scratch = self._material, self._recipe, self._runner.scratch
         source, cases = self._numbered(0, material.source)
         if cases:
             _write_json(self.model_folder / TRUECASER_FILE, cases.to_dict())
@@ -131,7 +131,7 @@ class Builder(ABC, Generic[OwnRecipe]):
         left_out = 0
         for file in self._material.monolingual:
             for line in filter(str.strip, parted_at_cr(read_lines(file, self._material.encoding))):
-                if skeleton(line) in self._material.withheld:
+                if deduplication_key(line) in self._material.withheld:
                     left_out += 1
                 else:
                     yield line

@@ -11,7 +11,7 @@ _KEY_IN_BRACKETS = re.compile(r"[(（][_&]\w[)）]")
 _DEEPEST = 4
 
 
-def as_shown(source: str, target: str) -> tuple[str, str] | None:
+def without_markup(source: str, target: str) -> tuple[str, str] | None:
     """Return a pair without paired tags and access keys, and with %% as %.
 
     Return None if the source has none of these.

@@ -8,24 +8,24 @@ import numpy as np
 
 from xindaya.align.words import methods
 from xindaya.align.words.data.bitext import Bitext
+from xindaya.align.words.data.index import CorpusIndex
 from xindaya.align.words.data.links import Decoded
-from xindaya.align.words.index import CorpusIndex
-from xindaya.align.words.options import request_of
+from xindaya.align.words.shared.options import request_of
 from xindaya.compute.arrays import Ints
 from xindaya.compute.blocks import StoredText, column_of, map_blocks, map_lazily
 from xindaya.compute.sentences import NULL_SPELLING, Sentences, Vocabulary
 from xindaya.core.stages import Stage
-from xindaya.engines.statistical.learning import preparing, reordering, scoring
-from xindaya.engines.statistical.learning.builder import Builder, block_paths, save_block, saved_blocks
-from xindaya.engines.statistical.learning.copying import Copies, CopyFinder, as_in_the_table, with_symbols
-from xindaya.engines.statistical.learning.extraction import LinkedPlaces
-from xindaya.engines.statistical.learning.recipes import PhraseRecipe
+from xindaya.engines.statistical.model.settings import LanguageModelFeature, ReorderingFeature
 from xindaya.engines.statistical.model.system import TABLE_FILE, save_words
 from xindaya.engines.statistical.model.table import MOST_ENTRIES
-from xindaya.engines.statistical.settings import LanguageModelFeature, ReorderingFeature
+from xindaya.engines.statistical.training import preparing, reordering, scoring
+from xindaya.engines.statistical.training.builder import Builder, block_paths, save_block, saved_blocks
+from xindaya.engines.statistical.training.copying import Copies, CopyFinder, as_in_the_table, with_symbols
+from xindaya.engines.statistical.training.extraction import LinkedPlaces
+from xindaya.engines.statistical.training.recipes import PhraseRecipe
 from xindaya.formats.mapped import save_arrays
 from xindaya.lm.classes import induce_classes
-from xindaya.text.case import lower
+from xindaya.text.words import lower
 
 _LINKS, _COPIES = "links", "copies"
 _WORDS = LanguageModelFeature(name="language_model", file="words.lm")
@@ -57,19 +57,19 @@ class PhraseBuilder(Builder[PhraseRecipe]):
         deque(map_blocks(self._runner, "Finding copies", save, *bitext.columns, links, *paths), maxlen=0)
 
     def _lowered(self, side: StoredText, language: str) -> StoredText:
-        return preparing.respell(side, lambda word: lower(word, language), self._runner.shelf)
+        return preparing.respell(side, lambda word: lower(word, language), self._runner.scratch)
 
     def _with_symbols(self) -> Bitext:
         bitext = self._bitext()
         copies = saved_blocks(Copies, self._folder / _COPIES, len(bitext.source.blocks))
-        return with_symbols(bitext, copies, self._runner.shelf)
+        return with_symbols(bitext, copies, self._runner.scratch)
 
     def _models(self) -> list[LanguageModelFeature]:
         extra = [_EXTRA] * (len(self._side("extra").vocabulary) > 1)
         return [_WORDS, *extra, *[_CLASSES] * bool(self._recipe.class_order)]
 
     def _model_language(self) -> None:
-        bitext, recipe, scratch = self._with_symbols(), self._recipe, self._runner.shelf
+        bitext, recipe, scratch = self._with_symbols(), self._recipe, self._runner.scratch
         unaligned, extra = (
             preparing.respell(self._side(name), as_in_the_table, scratch) for name in ("unaligned", "extra")
         )
@@ -91,7 +91,7 @@ class PhraseBuilder(Builder[PhraseRecipe]):
         classes = np.pad(induced, (0, len(words)))[: len(words)]
         names = [NULL_SPELLING, *map(str, range(1, self._recipe.classes + 1))]
         blocks = map_lazily(lambda block: block.renumbered(classes), text.blocks)
-        tokens = preparing.store_text(names, blocks, self._runner.shelf)
+        tokens = preparing.store_text(names, blocks, self._runner.scratch)
         prune = _PRUNING_OF_LARGE if text.vocabulary.counts.sum() > _LARGE_TEXT else ()
         ngrams = self._language_model(_CLASSES.file, tokens, self._recipe.class_order, prune)
         # A word that was never seen is most like the rarest ones.

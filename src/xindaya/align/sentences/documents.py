@@ -26,7 +26,7 @@ TextSource = File | Iterable[str]
 MOST_SENTENCES = 1_000_000
 
 
-class Text(NamedTuple):
+class SplitText(NamedTuple):
     """One side of an alignment: its sentences, and which of them end a paragraph."""
 
     sentences: list[str]
@@ -40,14 +40,14 @@ class Text(NamedTuple):
         """Return the indices of the sentences that are not blank."""
         return [index for index, sentence in enumerate(self.sentences) if sentence.strip()]
 
-    def without_blanks(self) -> "Text":
+    def without_blanks(self) -> "SplitText":
         """Return the text without its blank sentences."""
         return self.selected(self.filled())
 
-    def selected(self, indices: Sequence[int]) -> "Text":
+    def selected(self, indices: Sequence[int]) -> "SplitText":
         """Return a text of only the sentences at these indices."""
         sentences, ends = [self.sentences[at] for at in indices], [self.ends_paragraph[at] for at in indices]
-        return Text(sentences, ends, self.language)
+        return SplitText(sentences, ends, self.language)
 
     def joined(self, indices: Sequence[int]) -> str:
         """Join some sentences. Chinese and Japanese need no space after their own punctuation."""
@@ -68,7 +68,7 @@ class _Paragraphs(NamedTuple):
     keys: Sequence[MessageKey] = ()
 
 
-def read_text(given: TextSource, language: str | None, presplit: bool, encoding: str | None) -> Text:
+def read_text(given: TextSource, language: str | None, presplit: bool, encoding: str | None) -> SplitText:
     """Read one side and split it into sentences. A language that is not given is detected."""
     if isinstance(given, str | os.PathLike | io.IOBase):
         file = standard_input() if str(given) == "-" else cast(File, given)
@@ -121,15 +121,15 @@ def _detected(lines: Sequence[str]) -> str | None:
     return detect_language("\n".join(lines))
 
 
-def _by_line(lines: list[str], language: str | None) -> Text:
+def _by_line(lines: list[str], language: str | None) -> SplitText:
     is_before_blank = [not following.strip() for _, following in pairwise([*lines, "end"])]
-    return Text([line.strip() for line in lines], is_before_blank, language)
+    return SplitText([line.strip() for line in lines], is_before_blank, language)
 
 
-def _split(paragraphs: _Paragraphs, language: str | None) -> Text:
+def _split(paragraphs: _Paragraphs, language: str | None) -> SplitText:
     """Split as for translation, so that the pairs will match in a memory."""
     keys: list[MessageKey] = []
-    text = Text([], [], language, paragraphs.format, keys)
+    text = SplitText([], [], language, paragraphs.format, keys)
     with track("Finding sentences", len(paragraphs.segments), "paragraphs") as advance:
         for number, paragraph in enumerate(paragraphs.segments):
             sentences = _sentences(paragraph, language or "en", is_message=bool(paragraphs.keys))

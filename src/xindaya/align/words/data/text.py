@@ -18,9 +18,9 @@ from xindaya.compute.sentences import TOKEN, Lines, NumberedText
 from xindaya.core.errors import UsageError
 from xindaya.core.progress import log, track
 from xindaya.core.types import Span
+from xindaya.corpus.corpus import Corpus
 from xindaya.corpus.direction import Located
-from xindaya.corpus.reading import Corpus
-from xindaya.text.case import lower
+from xindaya.text.words import lower
 
 if TYPE_CHECKING:
     from xindaya.text.tokens import Tokenizer
@@ -82,8 +82,8 @@ class InputCorpus:
     ) -> None:
         self.source, self.target, self.block_size = source, target, BLOCK_PAIRS
         self.blocks: list[Handle[TextBlock]] = []
-        self._scratch, self._size, self._left_out = runner.shelf, 0, 0
-        mergers = TextMerger(runner.shelf), TextMerger(runner.shelf)
+        self._scratch, self._size, self._left_out = runner.scratch, 0, 0
+        mergers = TextMerger(runner.scratch), TextMerger(runner.scratch)
         blocks = self._read(_located(pairs, source.tokenized))
         number = partial(_numbered, source, target, most_words)
         with track("Reading", None, "pairs") as advance:

@@ -13,11 +13,11 @@ from xindaya.core.progress import log, track
 from xindaya.core.types import Segment
 from xindaya.engines.statistical.decoding.decoder import Decoder
 from xindaya.engines.statistical.decoding.translation_options import TranslationOptions
-from xindaya.engines.statistical.learning.bleu import BleuTexts, BleuTokenizer, bleu, statistics
-from xindaya.engines.statistical.learning.minimum_risk import Pool, optimise
 from xindaya.engines.statistical.model.system import System
 from xindaya.engines.statistical.search.lattice import weigh
 from xindaya.engines.statistical.text.preprocessing import Preprocessor
+from xindaya.engines.statistical.training.bleu import BleuTexts, BleuTokenizer, bleu, statistics
+from xindaya.engines.statistical.training.minimum_risk import Pool, optimise
 
 _SENTENCES_AT_ONCE = 50
 _LIST_LENGTH = 100

@@ -10,8 +10,8 @@ import numpy as np
 
 from xindaya.compute.arrays import Bytes, Doubles, Floats, Ints, Longs, Records
 from xindaya.compute.sentences import Sentences
-from xindaya.engines.statistical.learning.extraction import Barred, LinkedPlaces, extract, orientations
-from xindaya.engines.statistical.settings import ORIENTATIONS
+from xindaya.engines.statistical.model.settings import ORIENTATIONS
+from xindaya.engines.statistical.training.extraction import Barred, LinkedPlaces, extract, orientations
 
 FEATURES = tuple(
     f"{orientation}_{direction}"

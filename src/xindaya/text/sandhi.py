@@ -23,7 +23,7 @@ def takes_an(word: str) -> bool:
     return word[0] in _LETTER_WITH_VOWEL_SOUND if is_spelt_out else bool(_VOWEL_SOUND.match(word))
 
 
-def edits_before(text: str, at: int, words: str, language: str) -> list[Edit]:
+def sandhi_edits(text: str, at: int, words: str, language: str) -> list[Edit]:
     """List the edits that suit the word before `at` to `words`, which are to stand there."""
     start = max(0, at - _REACH)
     if base(language) == "en" and (article := _ARTICLE.search(text, start, at)):

@@ -58,7 +58,7 @@ _NARROW_STOP, _OPENING = 1.3, 0.7
 _IN_AN_ASIDE, _AFTER_A_COMMON_WORD, _NOT_LATIN = 0.1, 0.4, 3.0
 
 
-class OwnWords(NamedTuple):
+class MatrixWords(NamedTuple):
     """The words of a sentence that are in its matrix script."""
 
     script: str
@@ -82,7 +82,7 @@ class _Word(NamedTuple):
     """Whether it is in quotes or brackets, or is reported speech."""
 
 
-def own_words(sentence: str) -> OwnWords | None:
+def matrix_words(sentence: str) -> MatrixWords | None:
     """Return what a sentence says in its own script, or None if it has no words."""
     sentence = blanked(sentence, find_protected(sentence))
     # The opening bracket stays, since its width is a sign too.
@@ -94,10 +94,10 @@ def own_words(sentence: str) -> OwnWords | None:
     own = {word.start: word for word in words if word.script == script}
     if script == EAST_ASIAN:
         text = "".join(word.text for word in own.values())
-        return OwnWords(script, text, [text], _CHARACTER * len(text))
+        return MatrixWords(script, text, [text], _CHARACTER * len(text))
     text = " ".join(_WORD.sub(lambda word: word[0] if word.start() in own else "", sentence).split())
     plain = [word.text for word in own.values() if not (word.is_name or word.is_aside)]
-    return OwnWords(script, text, plain, (len(own) + len(plain)) / 2, EAST_ASIAN in scripts)
+    return MatrixWords(script, text, plain, (len(own) + len(plain)) / 2, EAST_ASIAN in scripts)
 
 
 def _words(sentence: str, outside: str) -> list[_Word]:

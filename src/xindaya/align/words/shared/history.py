@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from xindaya.align.words.index import CorpusIndex
+from xindaya.align.words.data.index import CorpusIndex
 from xindaya.core.progress import log
 
 

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from xindaya.compute.arrays import Bytes, Doubles, Ints, Longs, Records, ranges, record, run_starts, starts_of
 from xindaya.compute.jit import kernel
 from xindaya.compute.sentences import Sentences
-from xindaya.engines.statistical.learning import extraction
-from xindaya.engines.statistical.learning.dealing import Partition, PartitionedRows
-from xindaya.engines.statistical.learning.extraction import UNLINKED, Barred, LinkedPlaces, LinkedSide
-from xindaya.engines.statistical.learning.lexical_weights import LexicalWeights, running_sums
 from xindaya.engines.statistical.model.table import pair_keys
+from xindaya.engines.statistical.training import extraction
+from xindaya.engines.statistical.training.extraction import UNLINKED, Barred, LinkedPlaces, LinkedSide
+from xindaya.engines.statistical.training.lexical_weights import LexicalWeights, running_sums
+from xindaya.engines.statistical.training.partitioning import Partition, PartitionedRows
 
 PAIR = record(
     source_key=np.int64,

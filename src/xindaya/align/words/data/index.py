@@ -47,7 +47,7 @@ class CorpusIndex:
         self.bitext, self.runner, self.size = bitext, runner, 0
         self.pairs = find_pairs(bitext, runner)
         self._sections: list[tuple[Longs, slice]] = []
-        shards = runner.spread(spilling(runner.shelf, partial(_build, self.pairs)), self._plan())
+        shards = runner.spread(spilling(runner.scratch, partial(_build, self.pairs)), self._plan())
         self._shards = list(tracked("Indexing", None, "shards", shards))
 
     def _plan(self) -> Iterator[tuple[_Section, Longs]]:
@@ -77,7 +77,7 @@ class CorpusIndex:
 
         An index with no shards needs no decoder.
         """
-        runner, scratch = self.runner, self.runner.shelf
+        runner, scratch = self.runner, self.runner.scratch
         decode = decoder and spilling(scratch, partial(_numbered, decoder))
         found = list(map_blocks(runner, "Linking", decode, self._shards)) if decode else []
         blocks = (

@@ -1,5 +1,0 @@
-"""Moved to words.py."""
-
-from xindaya.text.words import lower, upper  # MOVED
-
-__all__ = ["lower", "upper"]  # MOVED

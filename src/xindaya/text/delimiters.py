@@ -1,5 +1,0 @@
-"""Moved to protected.py."""
-
-from xindaya.text.protected import space_edits  # MOVED
-
-__all__ = ["space_edits"]  # MOVED

@@ -20,6 +20,7 @@ import pytest
 
 import xindaya
 from tests.support.paths import FIXTURES, ROOT
+from tests.support.scripted import translator
 from tests.support.toy_language import toy_corpus
 from xindaya.core import written
 from xindaya.resources import memory_files
@@ -35,6 +36,7 @@ FORMATS = {
     "text.truecasing._FORMAT": ["statistical-v{}"],
     "server.glossaries.FORMAT_VERSION": ["glossaries-v{}"],
     "formats.review.FORMAT_VERSION": ["reviews-v{}"],
+    "pipeline.store.FORMAT_VERSION": ["resume-v{}"],
     "resources.memory_files._INDEX_VERSION": ["memory-v{}"],
 }
 # Each fixture's digest.
@@ -47,6 +49,7 @@ STORED = {
     "memory-v4": "6026af0033efc45b",
     "model-v1": "67d71d3124988003",
     "neural-v1": "39a0dcb3e41b3067",
+    "resume-v1": "5d161f46a975c853",
     "reviews-v1": "27bf5e38c1dc9dd1",
     "reviews-v2": "8b4f7b7c97a4ba85",
     "rules-v1": "b8ad615525454a1d",
@@ -217,3 +220,14 @@ def test_an_index_of_an_earlier_version_gives_way_to_a_new_one(stored, home, tmp
     shutil.copy(stored, index.with_name(f"{index.name.partition('-')[0]}-{stored.stem[-1]}-0.index"))
     assert xindaya.load_memory(memory).exact("Tea").past_target == "Tee"
     assert list(home.glob("memories/*")) == [index]
+
+
+@opens("resume-v1")
+def test_saved_work_is_resumed_by_the_release_that_saved_it(stored, monkeypatch):
+    """The run that saved this was stopped at its second line."""
+    monkeypatch.setattr("xindaya.pipeline.job.VERSION", "0.1.0")
+    input, output = stored.with_name("in.txt"), stored.with_name("out.txt")
+    stored.rename(stored.with_name(".out.txt.resume"))
+    input.write_text("Open the door.\nStop.\n", "utf-8")
+    translator()[0].translate_file(input, output)
+    assert output.read_text("utf-8") == "Öffne die Tür.\nSTOP.\n"

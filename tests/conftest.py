@@ -86,8 +86,8 @@ MARKERS = {
 FIRST_FILES = [
     f"test_{name}"
     for name in (
-        "manual real_models install workbench families fine_tuning neural_engines neural_torchrun llm_real "
-        "course alignment_command statistical_engines auto"
+        "manual real_models kernel_bounds install workbench families fine_tuning neural_engines "
+        "neural_torchrun llm_real course alignment_command statistical_engines auto"
     ).split()
 ]
 

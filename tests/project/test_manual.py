@@ -142,3 +142,14 @@ def test_a_wrong_command_is_noticed_without_being_run():
 def test_dots_stand_for_anything_in_order():
     assert appears("one ...\nthree  four", "zero one two three\nfour")
     assert not appears("three ... one", "one two three")
+
+
+def test_the_architecture_names_only_files_that_exist():
+    paths = [
+        f"/{path.relative_to(ROOT).as_posix()}"
+        for folder in ("src", "tests")
+        for path in (ROOT / folder).rglob("*")
+    ]
+    named = re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    assert len(named) > 50
+    assert not [name for name in named if not any(path.endswith(f"/{name.rstrip('/')}") for path in paths)]

@@ -199,7 +199,7 @@ def _counts(summary: "xindaya.Summary") -> str:
         "Files copied": summary.copied,
         "Files kept as they were": len(summary.kept),
         "From the memory": summary.from_memory,
-        "Close matches": summary.close_matches,
+        "Fuzzy matches": summary.close_matches,
         "Already translated": summary.already_translated,
     }
     counts = {"Segments": summary.segments, **{name: count for name, count in where_any.items() if count}}

@@ -100,7 +100,7 @@ class Driver:
             # 4. Look each sentence up in the translation memory. An exact match will be used as it is.
             plans.append(leverage(unit, segmentation, job))
 
-        # 5. Send the other sentences to machine translation (mt/translate.py), wherever the executor runs it.
+        # 5. Send the other sentences, and any drafts for step 8, to machine translation (mt/translate.py).
         #    That calls the engine, enforces the glossary's terms, checks the results and retries bad ones.
         sentences = [sentence for plan in plans for sentence in plan.to_translate]
         submission = self._scheduler.submit(sentences, job, self._progress.part(window.size))
@@ -117,7 +117,7 @@ class Driver:
 
         results = []
         for unit, one, plan in zip(window.units, prepared, plans, strict=True):
-            # 7. Join the sentences: the memory's exact matches, and machine translations for the rest.
+            # 7. Take each exact match, checked (reuse.py), or else the machine translation, and join them.
             parts = plan.translations(machine, job)
             joined = join(plan.segmentation, parts, job)
             # 8. Move each inline tag, such as bold, to the target words that its source words are linked to.
@@ -128,7 +128,7 @@ class Driver:
             if fuzzy := fuzzy_alternatives(plan, parts, job):
                 translation = replace(translation, alternatives=(*translation.alternatives, *fuzzy))
             # 10. Add the plural branches from step 1, and give each sentence a Target: its state and origin.
-            translation, sentence_spans = one.finish(translation, joined.sentences[0])
+            translation, sentence_spans = one.finish(translation, joined.sentence_spans)
             results.append(with_targets(unit, plan, translation, sentence_spans, job))
         return results
 
@@ -157,4 +157,4 @@ def _with_tags_in_matches(
         translation = project_tags_by_draft(plan.segmentation, parts, translation, draft, job)
     if not translation.marks:
         return translation
-    return with_stored_tags(plan.segmentation.segment, plan.pairs, translation, joined.sentences[0])
+    return with_stored_tags(plan.segmentation.segment, plan.pairs, translation, joined.sentence_spans)

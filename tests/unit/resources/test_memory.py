@@ -1,4 +1,4 @@
-"""Translation memories: exact and close matches, and the index that is kept."""
+"""Translation memories: exact and fuzzy matches, and the index that is kept."""
 
 import json
 import random

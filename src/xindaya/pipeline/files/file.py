@@ -167,4 +167,4 @@ class FileTranslator:
                     self._review.add(place, result)
                 if not shows_matches and (match := closest_match(result.translation)):
                     text = " ".join(match.past_target.split())
-                    log.info("Close match, %s (%d%%): %s", place, match.percent, text)
+                    log.info("Fuzzy match, %s (%d%%): %s", place, match.percent, text)

@@ -28,6 +28,11 @@ class Joined(NamedTuple):
     sentences: Sequence[Sequence[Link]]
     """Each sentence's span on both sides: first for the translation, and then for each alternative."""
 
+    @property
+    def sentence_spans(self) -> Sequence[Link]:
+        """Each sentence's span in the source and in the best translation."""
+        return self.sentences[0]
+
 
 def join(segmentation: Segmentation, translations: Sequence[Translation], job: Job) -> Joined:
     """Join one translation of each sentence. The next best combinations become the alternatives."""

@@ -92,7 +92,7 @@ def translate(
         raise xindaya.InputError(f"{input} does not exist. Check the name.")
     destination = None if str(output) == "-" else output
     check_style([model], style)
-    _check_places(origin, destination, format, encoding, json or evidence)
+    _check_paths(origin, destination, format, encoding, json or evidence)
     is_folder = isinstance(origin, Path) and origin.is_dir()
     resources = [*(glossary or ()), *(memory or ())]
     # A folder run checks its files one by one, and its review once the output folder is there.
@@ -160,10 +160,10 @@ def _awaits(review: Path, folder: Path) -> bool:
     return not review.parent.exists() and folder.resolve().is_relative_to(review.resolve().parent)
 
 
-def _check_places(
+def _check_paths(
     origin: Path | BinaryIO, destination: Path | None, format: str | None, encoding: str | None, json: bool
 ) -> None:
-    """Before a model is loaded, or even fetched."""
+    """Refuse an input and an output that cannot work, before a model is loaded or even fetched."""
     from xindaya.formats.documents.registry import check_output, format_to_translate, is_binary
     from xindaya.pipeline.files.paths import check_folders
 

@@ -1,4 +1,4 @@
-"""From a model's name, or from a language pair alone, to a Translator."""
+"""Load a Translator, given a model's name or only a language pair."""
 
 import os
 import threading

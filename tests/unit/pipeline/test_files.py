@@ -157,10 +157,11 @@ def test_a_folder_keeps_a_file_that_is_in_the_target_language(tmp_path):
     assert (summary.copied, summary.warnings, summary.failures) == (1, {"document": 1}, {})
 
 
-def test_a_logged_finding_has_its_source_sentence(page, caplog):
+def test_a_finding_is_logged_and_has_its_source_sentence(page, caplog):
     translate, _ = translator(lambda text, options: "" if "Wait" in text else text.upper())
-    (finding,) = translate.translate_file(page, io.BytesIO()).findings
-    assert [(record.finding, record.sentence) for record in caplog.records] == [(finding, "Wait.")]
+    summary = translate.translate_file(page, io.BytesIO())
+    assert tuple(record.finding for record in caplog.records) == summary.findings
+    assert summary.finding_sentences == ("Wait.",)
 
 
 def test_a_vertical_site_gets_a_horizontal_style_sheet(tmp_path):

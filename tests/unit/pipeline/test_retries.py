@@ -49,12 +49,12 @@ def test_a_sentence_in_an_unreadable_script_is_flagged():
     assert (result.text, kinds(result)) == ("主队3比1客队", ["untranslated"])
 
 
-def test_a_lost_stand_in_is_retried_in_another_style():
+def test_a_lost_placeholder_is_retried_in_another_style():
     result = translator(lambda text, options: german(text.replace("X2", "")))[0].translate(ORDER)
     assert (result.text, result.warnings) == ("Ordär {{order.id}} ships tö %1$s ön {date}.", ())
 
 
-def test_a_sentence_that_stand_ins_kept_from_being_translated_is_retried():
+def test_a_sentence_that_placeholders_kept_from_being_translated_is_retried():
     result = translator(lambda text, options: text if "X1" in text else german(text))[0].translate(ORDER)
     assert (result.text, result.warnings) == ("Ordär {{order.id}} ships tö %1$s ön {date}.", ())
 
@@ -166,7 +166,7 @@ def test_rightful_repetition_is_no_loop(text, output, target):
     assert (result.text, result.warnings) == (output, ())
 
 
-def test_a_word_that_looks_like_a_stand_in_is_left_alone():
+def test_a_word_that_looks_like_a_placeholder_is_left_alone():
     result = translator(saying("Das Modell X 64, zehn x 1, für X1."))[0].translate(
         "Model ten by one for {n}."
     )

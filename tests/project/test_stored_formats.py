@@ -49,7 +49,7 @@ STORED = {
     "memory-v4": "6026af0033efc45b",
     "model-v1": "67d71d3124988003",
     "neural-v1": "39a0dcb3e41b3067",
-    "resume-v1": "5d161f46a975c853",
+    "resume-v1": "0d8586ff96eb287a",
     "reviews-v1": "27bf5e38c1dc9dd1",
     "reviews-v2": "8b4f7b7c97a4ba85",
     "rules-v1": "b8ad615525454a1d",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from xindaya.core.errors import UsageError
@@ -50,8 +50,10 @@ def links_as_offsets(links: Iterable[Link]) -> list[int]:
 
 def links_from_offsets(offsets: Sequence[int]) -> tuple[Link, ...]:
     """Return the links that `links_as_offsets` was given."""
-    spans = list(map(Span, offsets[::2], offsets[1::2]))
-    return tuple(map(Link, spans[::2], spans[1::2]))
+    # A NamedTuple's own constructor is written in Python, and takes three times as long.
+    numbers = iter(offsets)
+    spans = map(tuple.__new__, repeat(Span), zip(numbers, numbers, strict=True))
+    return tuple(map(tuple.__new__, repeat(Link), zip(spans, spans, strict=True)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,11 +34,17 @@ class _Submitted(NamedTuple):
     """A window whose sentences are with the scheduler."""
 
     window: Window
-    job: Job | None
-    """None while no text has shown its language. Such a window has no words, and is passed through."""
-    prepared: Sequence[PreparedUnit] = ()
-    plans: Sequence[Plan] = ()
-    submission: Submission | None = None
+    job: Job
+    prepared: Sequence[PreparedUnit]
+    plans: Sequence[Plan]
+    submission: Submission
+
+
+class _Ready(NamedTuple):
+    """A window that needs no work: it has no words, or an interrupted run has finished it."""
+
+    window: Window
+    results: list[TranslatedUnit]
 
 
 class Driver:
@@ -47,10 +53,10 @@ class Driver:
     def __init__(
         self, windows: Iterable[tuple[Window, Job | None]], scheduler: Scheduler, *, is_live: bool = False
     ) -> None:
-        """Take each window with the job for its language. `is_live` says that they come from a pipe."""
+        """Take each window with its job, or with None if it has no words. `is_live` is true of a pipe."""
         self._windows, self._scheduler, self._is_live = iter(windows), scheduler, is_live
         self._context = ContextWindow()
-        self._waiting: deque[_Submitted] = deque()
+        self._waiting: deque[_Submitted | _Ready] = deque()
         self._error: Exception | None = None
         self._progress = WeightedProgress()
 
@@ -81,9 +87,11 @@ class Driver:
         """How many windows are submitted and not yet finished."""
         return len(self._waiting)
 
-    def _submit(self, window: Window, job: Job | None, *, are_subunits: bool = False) -> _Submitted:
+    def _submit(self, window: Window, job: Job | None, *, are_subunits: bool = False) -> _Submitted | _Ready:
         if job is None:
-            return _Submitted(window, None)
+            return _Ready(window, list(map(untranslated, window.units)))
+        if saved := self._scheduler.saved_window(window.units, job):
+            return _Ready(window, saved)
 
         # 1. Translate the sub-units, such as an ICU plural inside a sentence. Most units have none.
         translate = None if are_subunits else partial(self._translate_subunits, job)
@@ -106,11 +114,11 @@ class Driver:
         submission = self._scheduler.submit(sentences, job, self._progress.part(window.size))
         return _Submitted(window, job, prepared, plans, submission)
 
-    def _finish(self, submitted: _Submitted) -> list[TranslatedUnit]:
+    def _finish(self, submitted: _Submitted | _Ready) -> list[TranslatedUnit]:
+        if isinstance(submitted, _Ready):
+            self._progress.advance(submitted.window.size)
+            return submitted.results
         window, job, prepared, plans, submission = submitted
-        if job is None or submission is None:
-            self._progress.advance(window.size)
-            return list(map(untranslated, window.units))
 
         # 6. Wait for the machine translations. The scheduler saves them in the store, for a run that resumes.
         machine = self._scheduler.collect(submission)
@@ -130,6 +138,7 @@ class Driver:
             # 10. Add the plural branches from step 1, and give each sentence a Target: its state and origin.
             translation, sentence_spans = one.finish(translation, joined.sentence_spans)
             results.append(with_targets(unit, plan, translation, sentence_spans, job))
+        self._scheduler.save_window(results, job, submission)
         return results
 
     def _translate_subunits(self, job: Job, texts: Sequence[Segment]) -> list[Translation]:

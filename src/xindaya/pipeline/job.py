@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
 from typing import Literal, Protocol, TypedDict, runtime_checkable
 
@@ -62,6 +63,12 @@ class Job:
     def checker(self) -> Checker:
         """The QA checks for this language pair and engine."""
         return Checker.for_engine(self.engine.info, self.source, self.target)
+
+    @cached_property
+    def resources_digest(self) -> str:
+        """A hash of all that the glossary and the memory hold."""
+        digest = blake2b(repr(list((self.glossary or {}).items())).encode(), digest_size=16)
+        return digest.hexdigest() + (self.memory.digest() if self.memory else "")
 
     @property
     def signature(self) -> str:

@@ -1,11 +1,12 @@
 """Get machine translations for sentences: from the cache, from the store, or else from the executor."""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from xindaya.core.types import Segment, Translation
+from xindaya.core.units import TextUnit, TranslatedUnit
 from xindaya.pipeline.executors import Executor, Future, Task
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.store import Store
@@ -44,6 +45,20 @@ class Scheduler:
         self._caches: defaultdict[str, _SentenceCache] = defaultdict(_SentenceCache)
         """One for each source language."""
 
+    def saved_window(self, units: Sequence[TextUnit], job: Job) -> list[TranslatedUnit] | None:
+        """Return the results of a window that an interrupted run finished, if it saved them."""
+        return self._store.get_window(job, units) if self._store and job.engine.info.holds_gil else None
+
+    def save_window(self, results: Sequence[TranslatedUnit], job: Job, submission: Submission) -> None:
+        """Save a window that cost a fast engine some work.
+
+        Beside any other engine, splitting and joining take no time. Its windows go through the cache again,
+        which keeps its later batches, and so its output, as in a run that was never stopped.
+        """
+        has_cost = any(isinstance(entry, _Running) for entry in submission.sentences.values())
+        if self._store and job.engine.info.holds_gil and has_cost:
+            self._store.put_window(job, results)
+
     def submit(self, sentences: Iterable[Segment], job: Job, report: Callable[[float], object]) -> Submission:
         """Start to translate some sentences. `report` is told each share of them as it is done."""
         cache = self._caches[job.source]
@@ -77,7 +92,8 @@ class Scheduler:
                 raise
             # A cached sentence must not keep all the others of its task in memory.
             cache.entries.update(item for item in running.translations.items() if item[0] in cache.entries)
-            if self._store:
+            # A fast engine that ran here has saved its batches, and its window is about to be saved.
+            if self._store and not (task.store and task.job.engine.info.holds_gil):
                 self._store.put(task.job, running.translations)
         return running.translations
 

@@ -2,6 +2,9 @@
 
 A resumed run is the same run again, in which the store has the answers. A translation is kept under a hash of
 its sentence, with constraints and context, and of the job's signature, so nothing stale can be found.
+
+Work is saved at three sizes: each batch of the engine, so that little is lost; each checked sentence; and for
+a fast engine each window of units, which would take a good part of the run to split and join again.
 """
 
 import json
@@ -9,25 +12,27 @@ import os
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import is_dataclass, replace
+from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Protocol
 
 from xindaya.core.engine import Options
 from xindaya.core.progress import log
-from xindaya.core.types import (
-    AttentionMap,
-    Fault,
-    Segment,
-    Span,
-    Step,
-    Translation,
-    links_as_offsets,
-    links_from_offsets,
+from xindaya.core.serialization import (
+    ENCODER,
+    result_as_list,
+    result_from,
+    translation_as_list,
+    translation_from,
 )
+from xindaya.core.types import (
+    Segment,
+    Translation,
+)
+from xindaya.core.units import TextUnit, TranslatedUnit
 from xindaya.formats.outputs import is_stream
 from xindaya.formats.plain import File
 from xindaya.pipeline.job import Job
@@ -50,6 +55,12 @@ class Store(Protocol):
 
     def put(self, job: Job, translations: Mapping[Segment, Translation], stage: str = "") -> None:
         """Save translations, so that they outlast a kill of this process."""
+
+    def get_window(self, job: Job, units: Sequence[TextUnit]) -> list[TranslatedUnit] | None:
+        """Return the results that an earlier run saved for just these units, with the same resources."""
+
+    def put_window(self, job: Job, results: Sequence[TranslatedUnit]) -> None:
+        """Save the results of a window."""
 
 
 class SavingEngine:
@@ -84,25 +95,40 @@ class FileStore:
         """Set to keep the file although the run has ended, as when some files of a folder failed."""
 
     def get(self, job: Job, sentences: Sequence[Segment], stage: str = "") -> Mapping[Segment, Translation]:
-        found = {}
-        with self._lock, self._surviving():
-            if self._is_from_earlier and (database := self._open()):
-                for sentence, key in zip(sentences, _keys(job, sentences, stage), strict=True):
-                    query = "SELECT checksum, json FROM translations WHERE key = ?"
-                    row = database.execute(query, [_row_of(key)]).fetchone()
-                    if row and isinstance(row[1], bytes) and row[0] == zlib.crc32(key + row[1]):
-                        found[sentence] = _translation(json.loads(row[1]))
-            if found and not self._has_resumed:
-                self._has_resumed = True
-                log.info("Resuming, with the translations that were saved in %s.", self._path)
-        return found
+        values = self._read(_keys(job, stage, map(_content, sentences)))
+        return {one: translation_from(value) for one, value in zip(sentences, values, strict=False) if value}
 
     def put(self, job: Job, translations: Mapping[Segment, Translation], stage: str = "") -> None:
-        values = (_ENCODER.encode(_fields(one)).encode() for one in translations.values())
-        keys = _keys(job, list(translations), stage)
-        rows = [
-            (_row_of(key), zlib.crc32(key + value), value) for key, value in zip(keys, values, strict=True)
-        ]
+        self._write(
+            _keys(job, stage, map(_content, translations)), map(translation_as_list, translations.values())
+        )
+
+    def get_window(self, job: Job, units: Sequence[TextUnit]) -> list[TranslatedUnit] | None:
+        for value in filter(None, self._read(_window_keys(job, units))):
+            return [result_from(fields, unit) for fields, unit in zip(value, units, strict=True)]
+        return None
+
+    def put_window(self, job: Job, results: Sequence[TranslatedUnit]) -> None:
+        self._write(_window_keys(job, [one.unit for one in results]), [list(map(result_as_list, results))])
+
+    def _read(self, keys: Iterable[bytes]) -> list[Any]:
+        """Return the value of each key, or None. If the file is new or fails, the list ends early."""
+        values = []
+        with self._lock, self._surviving():
+            if self._is_from_earlier and (database := self._open()):
+                for key in keys:
+                    query = "SELECT checksum, json FROM translations WHERE key = ?"
+                    checksum, data = database.execute(query, [_row_of(key)]).fetchone() or (0, None)
+                    is_intact = isinstance(data, bytes) and checksum == zlib.crc32(key + data)
+                    values.append(json.loads(data) if is_intact else None)
+            if any(values) and not self._has_resumed:
+                self._has_resumed = True
+                log.info("Resuming, with the translations that were saved in %s.", self._path)
+        return values
+
+    def _write(self, keys: Iterable[bytes], values: Iterable[object]) -> None:
+        pairs = zip(keys, (ENCODER.encode(value).encode() for value in values), strict=True)
+        rows = [(_row_of(key), zlib.crc32(key + data), data) for key, data in pairs]
         with self._lock, self._surviving():
             if database := self._open():
                 with database:
@@ -176,52 +202,21 @@ def _connect(path: Path) -> sqlite3.Connection:
     return database
 
 
-def _keys(job: Job, sentences: Sequence[Segment], stage: str) -> Iterator[bytes]:
+def _keys(job: Job, stage: str, contents: Iterable[object]) -> Iterator[bytes]:
     salt = blake2b(f"{FORMAT_VERSION} {stage} {job.signature}".encode(), digest_size=16).digest()
-    for one in sentences:
-        text = repr((one.text, one.constraints, one.context))
-        yield blake2b(text.encode(), digest_size=16, salt=salt).digest()
+    for content in contents:
+        yield blake2b(repr(content).encode(), digest_size=16, salt=salt).digest()
+
+
+def _content(sentence: Segment) -> object:
+    return sentence.text, sentence.constraints, sentence.context
+
+
+def _window_keys(job: Job, units: Sequence[TextUnit]) -> Iterator[bytes]:
+    """Yield the one key of a window. Its results depend on the whole glossary and memory too."""
+    yield from _keys(job, f"window {job.resources_digest}", [list(units)])
 
 
 def _row_of(key: bytes) -> int:
     """Return the first half of a key as a row's number. The checksum covers the whole key."""
     return int.from_bytes(key[:8], signed=True)
-
-
-def _fields(one: Translation) -> list[Any]:
-    """Return what an engine's translation holds, as a list. Marks and matches are added after this stage."""
-    links, others = links_as_offsets(one.links), list(map(_fields, one.alternatives))
-    return [one.text, one.score, links, others, one.warnings, one.steps, one.attention]
-
-
-def _plain(value: Any) -> object:
-    if is_dataclass(value):
-        return [getattr(value, name) for name in value.__dataclass_fields__]
-    # What is left is a number of NumPy's, or some other kind of mapping.
-    return dict(value) if isinstance(value, Mapping) else value.item()
-
-
-# JSON, and not a pickle, since opening a saved run must never run code.
-_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=_plain)
-
-
-def _translation(fields: list[Any]) -> Translation:
-    text, score, links, alternatives, warnings, steps, attention = fields
-    return Translation(
-        text,
-        score=score,
-        links=links_from_offsets(links),
-        alternatives=tuple(map(_translation, alternatives)),
-        warnings=tuple(Fault(kind, message, Span(*source)) for kind, message, source in warnings),
-        steps=tuple(map(_step, steps)),
-        attention=tuple(
-            AttentionMap(label, tuple(rows), tuple(columns), tuple(map(tuple, weights)))
-            for label, rows, columns, weights in attention
-        ),
-    )
-
-
-def _step(fields: list[Any]) -> Step:
-    kind, source, target, label, scores, runners_up, children = fields
-    others = tuple(map(_step, runners_up)), tuple(map(_step, children))
-    return Step(kind, Span(*source), Span(*target), label, scores, *others)

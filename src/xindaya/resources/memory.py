@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from hashlib import sha256
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -46,6 +47,13 @@ class Memory:
 
     def __len__(self) -> int:
         return len(self._index.lengths)
+
+    def digest(self) -> str:
+        """Return a hash that changes with any pair, its metadata or its order."""
+        digest = sha256(self._index.secret)
+        digest.update(self._index.text_starts.data)
+        digest.update(self._index.texts.data)
+        return digest.hexdigest()
 
     def exact(self, text: str) -> Match | None:
         """Return the latest translation of the same text, and a person's if there is one.

@@ -2,6 +2,7 @@
 
 import io
 import random
+from unittest import mock
 
 import pytest
 
@@ -9,6 +10,7 @@ import xindaya
 from tests.support.scripted import translator
 from xindaya.core import units
 from xindaya.core.errors import UnreachableError
+from xindaya.pipeline import driver
 
 LINES = [f"This is line {number}." for number in range(60)]
 
@@ -128,3 +130,28 @@ def test_edited_rules_are_another_model(tmp_path):
         grammar.write("\n")
     after = xindaya.load(tmp_path / "rules", source="zh", target="en")._engine
     assert after.info.version != before.info.version and after.is_unchanged() and not before.is_unchanged()
+
+
+@pytest.mark.parametrize("change", [None, "glossary", "memory"])
+def test_a_fast_engine_s_windows_are_reused_whole_unless_a_resource_changed(tmp_path, monkeypatch, change):
+    monkeypatch.setattr(units, "WINDOW_CHARACTERS", 400)
+    (input := tmp_path / "in.html").write_text(
+        "".join(f"<p><b>{line}</b> Yes.</p>" for line in LINES), "utf-8"
+    )
+    pairs = [(LINES[1], "Zeile eins."), ("This is line 2 again.", "Wieder Zeile 2.")]
+    options = {"json": True, "glossary": {"line 3": "Zeile 3"}, "memory": xindaya.Memory(pairs)}
+    with pytest.raises(KeyboardInterrupt):
+        failing_after(50, holds_gil=True)[0].translate_file(input, tmp_path / "out.jsonl", **options)
+    other = {
+        "glossary": {"line 3": "Reihe 3"},
+        "memory": xindaya.Memory([(LINES[1], "Die erste."), pairs[1]]),
+    }
+    options |= {change: other[change]} if change else {}
+    expected = whole_run(input, review=tmp_path / "whole.tsv", **options)
+    split = mock.Mock(wraps=driver.split)
+    monkeypatch.setattr(driver, "split", split)
+    again, engine = translator(batch_length=60, holds_gil=True)
+    again.translate_file(input, tmp_path / "out.jsonl", review=tmp_path / "resumed.tsv", **options)
+    assert (tmp_path / "out.jsonl").read_bytes() == expected and len(engine.seen) < 16
+    assert (tmp_path / "resumed.tsv").read_bytes() == (tmp_path / "whole.tsv").read_bytes()
+    assert split.call_count == 60 if change else split.call_count < 30

@@ -34,13 +34,14 @@ def estimate_for(side: NumberedText, order: int, prune: Sequence[int] = ()) -> E
     if len(side.sentences.words) + len(side.sentences.starts) > MOST_NGRAMS:
         raise InputError(f"A language model learns from up to {MOST_NGRAMS:,} words. Give it less text.")
     numbers, words = _model_words(side.vocabulary)
-    return _estimate(_counted(numbers, len(words), order, side.sentences), words, order, prune)
+    orders = count_ngrams(delimited(numbers[side.sentences.words], side.sentences.starts), len(words), order)
+    return _estimate(orders, words, order, prune)
 
 
 def estimate_by_blocks(side: StoredText, order: int, prune: Sequence[int], runner: Runner) -> Estimate:
     """Train the same model as `estimate_for` on a text that is read one block at a time."""
     numbers, words = _model_words(side.vocabulary)
-    count = partial(_all_counted, numbers, len(words), order)
+    count = partial(_count_block, numbers, len(words), order)
     orders = total_counts(map_blocks(runner, "Counting n-grams", count, side.blocks))
     return _estimate((orders.pop(0) for _ in range(order)), words, order, prune)
 
@@ -53,12 +54,8 @@ def _model_words(vocabulary: Vocabulary) -> tuple[Ints, list[str]]:
     return numbers, [*MARKERS, *compress(vocabulary.words, is_word)]
 
 
-def _counted(numbers: Ints, size: int, order: int, text: Sentences) -> Iterator[Counts]:
-    return count_ngrams(delimited(numbers[text.words], text.starts), size, order)
-
-
-def _all_counted(numbers: Ints, size: int, order: int, text: Sentences) -> list[Counts]:
-    return list(_counted(numbers, size, order, text))
+def _count_block(numbers: Ints, size: int, order: int, block: Sentences) -> list[Counts]:
+    return list(count_ngrams(delimited(numbers[block.words], block.starts), size, order))
 
 
 def _estimate(orders: Iterator[Counts], words: Sequence[str], order: int, prune: Sequence[int]) -> Estimate:

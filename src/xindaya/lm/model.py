@@ -2,8 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from io import BufferedIOBase, RawIOBase
 from itertools import pairwise
 from numbers import Integral
 from pathlib import Path
@@ -12,19 +13,23 @@ from typing import Any
 import numpy as np
 
 from xindaya.compute.arrays import Doubles, Ints, Longs
+from xindaya.compute.blocks import batched
 from xindaya.compute.chunks import Runner
+from xindaya.compute.sentences import BLANKS, Lines, NumberedText
 from xindaya.core.errors import InputError, ModelError, UsageError
 from xindaya.core.languages import find_code, parse_language
 from xindaya.core.progress import log, track
 from xindaya.formats.mapped import is_arrays
 from xindaya.formats.outputs import open_output
-from xindaya.formats.plain import is_compressed, name_of, peek, suffix_of
+from xindaya.formats.plain import File, is_compressed, name_of, parted_at_cr, peek, read_blocks, suffix_of
 from xindaya.lm import storage
 from xindaya.lm.arpa import MOST_ORDER, read_arpa, write_arpa
 from xindaya.lm.kneser_ney import FIXED_DISCOUNTS, estimate_for
-from xindaya.lm.text import Text, blocks_of, numbered
-from xindaya.lm.trie import UNKNOWN, Ngrams, delimited
+from xindaya.lm.trie import BEGIN, END, MARKERS, UNKNOWN, Ngrams, delimited
 
+Text = File | Iterable[str]
+"""A file with a sentence on each line, or the sentences."""
+_SENTENCES_AT_ONCE = 2000
 _KENLM_BINARY = b"mmap lm "
 
 
@@ -132,7 +137,7 @@ class LanguageModel:
         self, text: Text, tokenized: bool, encoding: str | None
     ) -> Iterator[tuple[Ints, Doubles, Longs]]:
         """Yield for each block its tokens, their log10 probabilities, and where each sentence starts."""
-        for block in blocks_of(text, self._language, tokenized, encoding):
+        for block in _blocks(text, self._language, tokenized, encoding):
             vocabulary, (words, starts) = numbered([block])
             numbers = delimited(self._ngrams.find(vocabulary.words)[words], starts)
             yield numbers, self._ngrams.log_probabilities(numbers), starts + np.arange(len(starts))
@@ -161,7 +166,7 @@ def train_language_model(
 
     def tracked() -> Iterator[list[str]]:
         with track("Reading", None, "lines") as advance:
-            for block in blocks_of(text, language, tokenized, encoding):
+            for block in _blocks(text, language, tokenized, encoding):
                 advance(len(block))
                 yield [line for line in block if line and not line.isspace()]
 
@@ -208,3 +213,40 @@ def open_ngrams(path: Path, encoding: str | None = None) -> tuple[Ngrams, str | 
     if is_compressed(path) or not path.is_file():
         raise ModelError(f"{path} cannot be mapped. Decompress it, or save it as a plain file.")
     return storage.map_ngrams(path)
+
+
+def _blocks(text: Text, language: str | None, tokenized: bool, encoding: str | None) -> Iterator[list[str]]:
+    """Yield a text's sentences in blocks, tokenised, with blanks between their words."""
+    if not tokenized:
+        from xindaya.text.tokens import Tokenizer
+
+        words = Tokenizer(language).words
+    for block in _read(text, encoding, language):
+        if any("s>" in line for line in block):
+            block = list(map(_without_markers, block))
+        yield block if tokenized else [" ".join(words(line)) for line in block]
+
+
+def numbered(blocks: Iterable[list[str]]) -> NumberedText:
+    """Number the words of all the blocks together."""
+    lines = Lines()
+    for block in blocks:
+        lines.extend(block)
+    return lines.numbered(lines.lengths())
+
+
+def _read(text: Text, encoding: str | None, language: str | None) -> Iterator[list[str]]:
+    if isinstance(text, str | os.PathLike | BufferedIOBase | RawIOBase):
+        blocks = read_blocks(text, encoding, languages=[language] if language else [])
+        yield from (list(parted_at_cr(block.lines)) for block in blocks)
+        return
+    for block in batched(text if isinstance(text, Iterable) else [text], _SENTENCES_AT_ONCE):
+        if not all(isinstance(sentence, str) for sentence in block):
+            raise UsageError("Give a path, a binary stream, or sentences that are each one string.")
+        yield block  # type: ignore[misc]
+
+
+def _without_markers(line: str) -> str:
+    """Strip `<s>` and `</s>` from a line that was prepared for another tool."""
+    line = line.strip(BLANKS).replace("\t", " ")
+    return line.removeprefix(f"{MARKERS[BEGIN]} ").removesuffix(f" {MARKERS[END]}")

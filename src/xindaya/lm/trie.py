@@ -4,12 +4,10 @@ Node 0 is the empty context, and node w + 1 is the word w. Longer n-grams follow
 sorted by its words, so the n-grams that continue one context lie together.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -53,7 +51,7 @@ class Ngrams:
     sizes: Sequence[int]
 
     @classmethod
-    def of(cls, levels: Sequence[Level], words: Sequence[str]) -> Ngrams:
+    def of(cls, levels: Sequence[Level], words: Sequence[str]) -> Self:
         """Build the trie from each order's sorted n-grams."""
         sizes = [len(level.words) for level in levels]
         if sum(sizes) > MOST_NGRAMS:

@@ -28,7 +28,7 @@ from xindaya.engines.statistical.training.copying import CopyFinder, with_symbol
 from xindaya.engines.statistical.training.extraction import LinkedPlaces, extract, orientations
 from xindaya.lm.classes import induce_classes
 from xindaya.lm.kneser_ney import estimate_by_blocks, estimate_for
-from xindaya.lm.text import numbered
+from xindaya.lm.model import numbered
 
 pytestmark = pytest.mark.slow
 

@@ -1,6 +1,7 @@
 """The result of sentence alignment: beads with their texts, which can be written as a corpus or scored."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from xindaya.align.sentences.documents import SplitText
@@ -91,43 +92,27 @@ def beads_of(source: SplitText, target: SplitText, path: BeadPath | None) -> lis
 
     The path numbers only the sentences that are not blank. It is None if one side has no such sentence.
     """
-    sides = (
-        _Cursor(source, path and path.source_omitted.tolist()),
-        _Cursor(target, path and path.target_omitted.tolist()),
-    )
-    beads: list[Bead] = []
-
-    def omit(source_end: int, target_end: int) -> None:
-        beads.extend(Bead((at,), (), text, "", chance) for at, text, chance in sides[0].skipped(source_end))
-        beads.extend(Bead((), (at,), "", text, chance) for at, text, chance in sides[1].skipped(target_end))
-
-    for (i, below, j, beyond), chance in zip(path.spans.tolist(), path.paired, strict=True) if path else ():
-        one, other = sides[0].take(i, below), sides[1].take(j, beyond)
-        omit(one[0], other[0])
-        beads.append(Bead(one, other, source.joined(one), target.joined(other), _rounded(chance)))
-    omit(len(source.sentences), len(target.sentences))
-    return beads
+    rows, columns = source.filled(), target.filled()
+    pairs = []
+    for (i, i_end, j, j_end), chance in zip(path.spans.tolist(), path.paired, strict=True) if path else ():
+        one, other = tuple(rows[i:i_end]), tuple(columns[j:j_end])
+        pairs.append(Bead(one, other, source.joined(one), target.joined(other), _rounded(chance)))
+    sources = _omitted(source, [pair.source_indices for pair in pairs], path.source_omitted if path else ())
+    targets = _omitted(target, [pair.target_indices for pair in pairs], path.target_omitted if path else ())
+    # The sort is stable, so each pair follows the omissions before it, of which the source's come first.
+    placed = [(place, Bead((at,), (), source.sentences[at], "", chance)) for place, at, chance in sources]
+    placed += [(place, Bead((), (at,), "", target.sentences[at], chance)) for place, at, chance in targets]
+    placed += enumerate(pairs)
+    return [bead for _, bead in sorted(placed, key=lambda one: one[0])]
 
 
-class _Cursor:
-    """A position in one text, which knows the sentences that beads have taken so far."""
-
-    def __init__(self, text: SplitText, omitted: list[float] | None) -> None:
-        self._text, self._filled = text, text.filled()
-        self._omitted = dict(zip(self._filled, omitted or (), strict=False))
-        self._taken: set[int] = set()
-        self._next = 0
-
-    def take(self, first: int, end: int) -> tuple[int, ...]:
-        self._taken.update(indices := tuple(self._filled[first:end]))
-        return indices
-
-    def skipped(self, end: int) -> Iterator[tuple[int, str, float]]:
-        """Yield the index, text and confidence of each sentence before `end` that is in no bead yet."""
-        for index in range(self._next, end):
-            if index not in self._taken:
-                yield index, self._text.sentences[index], _rounded(self._omitted.get(index, 1))
-        self._next = end
+def _omitted(
+    text: SplitText, paired: Sequence[tuple[int, ...]], posteriors: Iterable[float]
+) -> Iterator[tuple[int, int, float]]:
+    """Yield for each sentence in no pair: how many pairs start before it, its index, and its confidence."""
+    chances = dict(zip(text.filled(), posteriors, strict=False))
+    for at in sorted(set(range(len(text.sentences))).difference(*paired)):
+        yield bisect(paired, (at,)), at, _rounded(chances.get(at, 1))
 
 
 def _rounded(probability: float) -> float:

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from xindaya.align.sentences.alignment import Bead
-from xindaya.align.sentences.documents import SplitText
-from xindaya.align.sentences.keys import Name
+from xindaya.align.sentences.documents import Name, SplitText
 
 Forms = dict[str | None, dict[int, list[int]]]
 """The sentences of one message, by plural form and then by part."""
@@ -26,9 +25,11 @@ def beads_by_key(
     beads: list[Bead] = []
     has_lists = {one.format, other.format} <= _HAVE_LISTS
     for source_names, target_names in _uneven_lists(sources, targets) if has_lists else ():
-        own = _take(sources, source_names), _take(targets, target_names)
-        found = by_content(one.selected(own[0]), other.selected(own[1]))
-        beads += (_renumbered(bead, *own) for bead in found)
+        rows, columns = _take(sources, source_names), _take(targets, target_names)
+        for bead in by_content(one.selected(rows), other.selected(columns)):
+            source_indices = tuple(rows[at] for at in bead.source_indices)
+            target_indices = tuple(columns[at] for at in bead.target_indices)
+            beads.append(replace(bead, source_indices=source_indices, target_indices=target_indices))
     # One tool nests what another joins with dots.
     by_path = {_path(name): forms for name, forms in targets.items()}
     shared = [(forms, by_path.pop(_path(name))) for name, forms in sources.items() if _path(name) in by_path]
@@ -114,21 +115,9 @@ def _lists(messages: Messages) -> dict[Name, list[Name]]:
 
 
 def _take(messages: Messages, names: Iterable[Name]) -> list[int]:
-    return _sentences(messages.pop(name) for name in names if name in messages)
-
-
-def _sentences(messages: Iterable[Forms]) -> list[int]:
-    return sorted(
-        at for forms in messages for parts in forms.values() for part in parts.values() for at in part
-    )
-
-
-def _renumbered(bead: Bead, sources: Sequence[int], targets: Sequence[int]) -> Bead:
-    return replace(
-        bead,
-        source_indices=tuple(sources[at] for at in bead.source_indices),
-        target_indices=tuple(targets[at] for at in bead.target_indices),
-    )
+    """Remove some messages, and return the indices of their sentences in order."""
+    taken = (messages.pop(name) for name in names if name in messages)
+    return sorted(at for forms in taken for parts in forms.values() for part in parts.values() for at in part)
 
 
 def _paired_sentences(source: Forms, target: Forms) -> Iterator[tuple[list[int], list[int]]]:

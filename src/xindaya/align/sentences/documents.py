@@ -2,16 +2,17 @@
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, cast
 
-from xindaya.align.sentences.keys import MessageKey, keyed_paragraphs
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import describe, is_unspaced
 from xindaya.core.progress import log, track
 from xindaya.core.types import Segment
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
+from xindaya.formats.documents.catalogues.json import Json
+from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.registry import TEXT, format_of, open_document, refuse_unread_keys
 from xindaya.formats.plain import File, name_of, parted_at_cr, read_lines, standard_input
 from xindaya.text.detection import detect_language
@@ -22,8 +23,23 @@ from xindaya.text.sentences import split_sentences
 from xindaya.text.wrapping import unwrap
 
 TextSource = File | Iterable[str]
+Name = tuple[str, ...]
 
 MOST_SENTENCES = 1_000_000
+_ID_FIELDS = ("id", "key")
+
+
+class MessageKey(NamedTuple):
+    """The place of a text in a catalogue, which is the same in every language."""
+
+    name: Name
+    """The message's path. It is empty for one that must not be paired, such as a fuzzy one."""
+    form: str | None
+    """The plural category, where the format has a message for each."""
+    message: int
+    """The message's number in the file."""
+    part: int
+    """The index of this text among the parts that `|` separates."""
 
 
 class SplitText(NamedTuple):
@@ -75,18 +91,22 @@ def read_text(given: TextSource, language: str | None, presplit: bool, encoding:
         name, paragraphs = name_of(file), _read(file, presplit, encoding, language)
         language = language or paragraphs.language
     else:
-        name, presplit = "The list", True
-        paragraphs = _Paragraphs([Segment(_checked(line)) for line in given])
+        name, presplit, lines = "The list", True, list(given)
+        if not all(isinstance(line, str) for line in lines):
+            raise UsageError("Give each side as a file, or as a list of strings.")
+        paragraphs = _Paragraphs(list(map(Segment, lines)))
     lines = [paragraph.text for paragraph in paragraphs.segments]
     if not language:
-        if language := _detected(lines):
+        if language := detect_language("\n".join(lines)):
             log.info("%s is read as %s.", name, describe(language))
     # Only the script is sure enough to contradict the user.
-    elif is_unspaced(language) and (found := _detected(lines)) and not is_unspaced(found):
+    elif is_unspaced(language) and (found := detect_language("\n".join(lines))) and not is_unspaced(found):
         message = "%s looks like %s, not %s. Check `source=` and `target=`."
         log.warning(message, name, describe(found), describe(language))
     if presplit:
-        text = _by_line(lines, language)._replace(format=paragraphs.format, keys=paragraphs.keys)
+        # A blank line ends the paragraph before it.
+        ends = [not following.strip() for _, following in pairwise([*lines, "end"])]
+        text = SplitText([line.strip() for line in lines], ends, language, paragraphs.format, paragraphs.keys)
     else:
         text = _split(paragraphs, language)
     if len(text.sentences) > MOST_SENTENCES:
@@ -102,7 +122,7 @@ def _read(file: File, presplit: bool, encoding: str | None, language: str | None
         document = open_document(file, format, encoding, source=language)
         if not isinstance(document, Catalogue):
             return _Paragraphs([fragment.segment for fragment in document.fragments], document.source, format)
-        keyed = list(keyed_paragraphs(document))
+        keyed = list(_keyed_paragraphs(document))
         return _Paragraphs([one for _, one in keyed], document.source, format, [key for key, _ in keyed])
     lines = list(read_lines(file, encoding, languages=[language] if language else ()))
     # A stray CR must not shift the numbers of the lines, but an old Mac file has no other line end.
@@ -111,19 +131,36 @@ def _read(file: File, presplit: bool, encoding: str | None, language: str | None
     return _Paragraphs(list(map(Segment, lines if presplit else unwrap("\n".join(lines)).text.split("\n"))))
 
 
-def _checked(line: object) -> str:
-    if not isinstance(line, str):
-        raise UsageError("Give each side as a file, or as a list of strings.")
-    return line
+def _keyed_paragraphs(catalogue: Catalogue) -> Iterator[tuple[MessageKey, Segment]]:
+    """Yield each text of a catalogue after its key."""
+    ids = _record_ids(catalogue.messages)
+    for number, message in enumerate(catalogue.messages):
+        if message.key[:-1] in ids and message.key[-1] in _ID_FIELDS:
+            continue
+        name = tuple(ids.get(message.key[:end], piece) for end, piece in enumerate(message.key, 1))
+        form = message.form
+        if form is None and isinstance(catalogue, Json):
+            name, form = _without_lone_form(name)
+        for part, fragment in enumerate(message.fragments):
+            yield MessageKey(name, form, number, part), fragment.segment
 
 
-def _detected(lines: Sequence[str]) -> str | None:
-    return detect_language("\n".join(lines))
+def _without_lone_form(name: Name) -> tuple[Name, str | None]:
+    """Split `item_other` into its name and its form. Without an `item_one`, it is read as no plural."""
+    *parents, last = name or ("",)
+    if last.endswith("_other"):
+        return (*parents, last.removesuffix("_other")), "other"
+    return (tuple(parents), "other") if parents and last == "other" else (name, None)
 
 
-def _by_line(lines: list[str], language: str | None) -> SplitText:
-    is_before_blank = [not following.strip() for _, following in pairwise([*lines, "end"])]
-    return SplitText([line.strip() for line in lines], is_before_blank, language)
+def _record_ids(messages: Sequence[Message]) -> dict[Name, str]:
+    """Return the id of each record in a list, as `{"id": "save", "label": "Save"}`, if they all differ."""
+    ids = {
+        message.key[:-1]: message.source
+        for message in messages
+        if len(message.key) > 1 and message.key[-1] in _ID_FIELDS and message.key[-2].isdecimal()
+    }
+    return ids if len({(record[:-1], id) for record, id in ids.items()}) == len(ids) else {}
 
 
 def _split(paragraphs: _Paragraphs, language: str | None) -> SplitText:

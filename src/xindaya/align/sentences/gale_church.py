@@ -31,8 +31,8 @@ def gale_church(source: SplitText, target: SplitText, runner: Runner) -> BeadPat
     height, width = len(source.sentences), len(target.sentences)
     anchors = np.empty((0, 2), np.int64)
     if height * width > _CELLS_SEARCHED_WHOLE:
-        terms = stem_text(source), stem_text(target)
-        anchors = anchors_of(*terms, seeds_of(*terms))
+        stems = stem_text(source), stem_text(target)
+        anchors = anchors_of(*stems, seeds_of(*stems))
     sources, targets = summed_lengths(source), summed_lengths(target)
     scale = math.sqrt(targets[-1] / sources[-1])
     sources, targets = sources * scale, targets / scale

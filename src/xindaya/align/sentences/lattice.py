@@ -52,14 +52,6 @@ class BeadLattice(NamedTuple):
     omissions: Omissions
 
 
-class Posteriors(NamedTuple):
-    """The posterior probability of each candidate, and of each sentence's omission."""
-
-    paired: Doubles  # [bead]
-    source_omitted: Doubles  # [kind of gap, sentence]
-    target_omitted: Doubles
-
-
 class BeadPath(NamedTuple):
     """The beads of the best path, with the posterior of each, and of each sentence's omission."""
 
@@ -69,9 +61,13 @@ class BeadPath(NamedTuple):
     target_omitted: Doubles
 
 
-def posteriors(lattice: BeadLattice) -> Posteriors:
-    """Compute the posteriors by the forward-backward algorithm."""
-    return Posteriors(*_backward(lattice, _forward(lattice, False)))
+def posteriors(lattice: BeadLattice) -> tuple[Doubles, Doubles, Doubles]:
+    """Compute the posteriors by the forward-backward algorithm.
+
+    They are those of each candidate, and of omitting each source and each target sentence, as [kind of gap,
+    sentence].
+    """
+    return _backward(lattice, _forward(lattice, False))
 
 
 def best_path(lattice: BeadLattice) -> BeadPath:

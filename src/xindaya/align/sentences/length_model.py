@@ -79,12 +79,14 @@ class _Profile:
 
 
 def _ending(sentence: str, ends_paragraph: bool) -> int:
+    """Return the kind of a sentence's ending: its stop, any closing quote, and whether a paragraph ends."""
     end = _END.search(anyascii(sentence[-6:]))
     assert end
     return _STOPS.get(end[1], _NO_STOP) * _STOP + bool(end[2]) * _QUOTE + ends_paragraph * _PARAGRAPH
 
 
 def _beginning(sentence: str) -> int:
+    """Return the kind of a sentence's start: 1 for a quote, 2 for a small letter, and otherwise 0."""
     return 1 if anyascii(sentence[0])[:1] in _QUOTES else 2 if sentence[0].islower() else 0
 
 

@@ -38,7 +38,6 @@ _WEIGHTS = {
 }
 _WEIGHTS_WITH_EMBEDDINGS = _WEIGHTS | {"words": 0.14, "meaning": 5.0, "length": -1.2}
 
-
 _SIZES = np.array([(a, b) for a in range(1, 11) for b in range(1, 11) if min(a, b) == 1 or a + b <= 7])
 _STRETCH = 3.0
 # The first search is rough, so its scores are flattened before it rules anything out.
@@ -56,13 +55,11 @@ def lexical(source: SplitText, target: SplitText, runner: Runner, embed: Embed |
 class _LogLinearModel:
     """The log-linear model of one pair of texts, which is trained on its own best alignment."""
 
-    def __init__(
-        self, source: SplitText, target: SplitText, runner: Runner, embed: Embed | None = None
-    ) -> None:
+    def __init__(self, source: SplitText, target: SplitText, runner: Runner, embed: Embed | None) -> None:
         self._runner, self._sizes = runner, (len(source.sentences), len(target.sentences))
-        self._terms = stem_text(source), stem_text(target)
-        self._lexicon = LexicalModel(*self._terms, seeds_of(*self._terms))
-        self._anchors = anchors_of(*self._terms, self._lexicon.pairs())
+        self._stems = stem_text(source), stem_text(target)
+        self._lexicon = LexicalModel(*self._stems, seeds_of(*self._stems))
+        self._anchors = anchors_of(*self._stems, self._lexicon.pairs())
         self._lengths = LengthModel(source, target, self._anchors)
         self._embeddings = SentenceEmbeddings(source, target, embed) if embed else None
         self._weights = _WEIGHTS_WITH_EMBEDDINGS if embed else _WEIGHTS
@@ -73,7 +70,7 @@ class _LogLinearModel:
         for _ in range(_MOST_PASSES - 1):
             self._lexicon.learn(path.spans[path.paired > _TRUSTED])
             self._lengths.learn(path.spans)
-            self._anchors = anchors_of(*self._terms, self._lexicon.pairs())
+            self._anchors = anchors_of(*self._stems, self._lexicon.pairs())
             before, path = path, best_path(self._lattice())
             new = len(np.unique(np.concatenate([before.spans, path.spans]), axis=0)) - len(before.spans)
             if new <= _SETTLED * len(path.spans):
@@ -87,14 +84,15 @@ class _LogLinearModel:
         spans, scores = scored_beads(band, shapes, partial(self._score, False), _LEAST_SCORE, self._runner)
         scores *= _FLATTENING
         rough = BeadLattice(band, spans, scores, self._omissions(_FLATTENING))
-        spans = spans[posteriors(rough).paired > _LEAST_POSTERIOR]
+        paired, _, _ = posteriors(rough)
+        spans = spans[paired > _LEAST_POSTERIOR]
         chunks = np.array_split(spans, len(spans) // _BEADS_AT_ONCE + 1)
         exact = np.concatenate(list(self._runner.map(partial(self._score, True), chunks)))
         return BeadLattice(band, spans, exact.astype(np.float32), self._omissions(1))
 
     def _score(self, with_order: bool, spans: Spans) -> Doubles:
         features = self._lengths.features(spans)
-        features["words"] = self._lexicon.ordered(spans) if with_order else self._lexicon.unordered(spans)
+        features["words"] = self._lexicon.scores(spans, with_order)
         if self._embeddings:
             # Longer texts say more, for or against.
             lengths = np.exp(features["size"] / 2)

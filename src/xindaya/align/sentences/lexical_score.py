@@ -127,7 +127,6 @@ _FIRST_SHARE, _LEAST_SHARE, _LEAST_MISS = 0.1, 0.002, 0.1
 _LEAST_SURPRISE, _MOST_PARTNERS = 4.0, 6
 _ITERATIONS = 3
 _NO_LINKS = np.empty((0, 2))
-_SWAPPED = [2, 3, 0, 1]
 
 
 class _Direction:
@@ -172,12 +171,12 @@ class _Direction:
         is_kept = shares > _LEAST_SHARE
         self.table = self._table(keys[is_kept], shares[is_kept])
 
-    def unordered(self, spans: Spans) -> Doubles:
-        order = np.argsort(spans[:, 0].astype(np.int64) << 32 | spans[:, 1], kind="stable")
-        return unordered(self.table, self.given.sentences, self.explained.sentences, spans, order)
-
-    def ordered(self, spans: Spans) -> Doubles:
-        return ordered(self.table, self.given.sentences, self.explained.sentences, spans, _REACH, _NO_LINKS)
+    def scores(self, spans: Spans, with_order: bool) -> Doubles:
+        given, explained = self.given.sentences, self.explained.sentences
+        if with_order:
+            return ordered(self.table, given, explained, spans, _REACH, _NO_LINKS)
+        by_given = np.argsort(spans[:, 0].astype(np.int64) << 32 | spans[:, 1], kind="stable")
+        return unordered(self.table, given, explained, spans, by_given)
 
 
 class LexicalModel:
@@ -188,13 +187,12 @@ class LexicalModel:
         self._forward = _Direction(source, target, seeds)
         self._reverse = _Direction(target, source, Seeds(seeds.targets, seeds.sources, seeds.strengths))
 
-    def unordered(self, spans: Spans) -> Doubles:
-        """Score beads without word order, which is quick for many beads that overlap."""
-        return self._forward.unordered(spans) + self._reverse.unordered(_swapped(spans))
+    def scores(self, spans: Spans, with_order: bool) -> Doubles:
+        """Score beads, `with_order` preferring translations near the diagonal.
 
-    def ordered(self, spans: Spans) -> Doubles:
-        """Score beads with a preference for translations near the diagonal."""
-        return self._forward.ordered(spans) + self._reverse.ordered(_swapped(spans))
+        Without word order, scoring is quick for many beads that overlap.
+        """
+        return self._forward.scores(spans, with_order) + self._reverse.scores(_swapped(spans), with_order)
 
     def pairs(self) -> Seeds:
         """Return the known pairs of stems, each with the probability of its source given its target."""
@@ -214,7 +212,8 @@ class LexicalModel:
 
 
 def _swapped(spans: Spans) -> Spans:
-    return spans.take(_SWAPPED, axis=1)
+    """Return the spans with the target side first."""
+    return spans.take([2, 3, 0, 1], axis=1)
 
 
 @kernel

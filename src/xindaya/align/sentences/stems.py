@@ -17,7 +17,7 @@ from xindaya.text.tokens import Tokenizer
 
 _STEM_LETTERS = 5
 # Work on a pair of sentences can grow with the product of their lengths.
-_MOST_TERMS = 400
+_MOST_WORDS = 400
 _ENGLISH_ENDING = re.compile(r"(?<=...)(?:ie[sd]|ily|ing|e[sd]|ly|(?<!s)s|e|y)$")
 _DOUBLED = re.compile(r"([a-z])\1")
 _NUMBER = re.compile(r"\d[\d.,' ]*")
@@ -70,7 +70,7 @@ def stem_text(text: SplitText) -> StemmedText:
 
     known, items, lengths = Known(), array("i"), []
     for sentence in tracked("Reading words", len(text.sentences), "sentences", text.sentences):
-        words = tokenizer.words(sentence)[:_MOST_TERMS]
+        words = tokenizer.words(sentence)[:_MOST_WORDS]
         items.extend(map(known.__getitem__, words))
         lengths.append(len(words))
     runs = Runs(np.array(items, np.int32), starts_of(lengths))
@@ -78,10 +78,10 @@ def stem_text(text: SplitText) -> StemmedText:
     return StemmedText(list(numbers), runs, np.bincount(runs.items, minlength=len(numbers)), names, language)
 
 
-def distinct(terms: StemmedText, firsts: Ints, ends: Ints) -> tuple[Runs, Runs]:
+def distinct(text: StemmedText, firsts: Ints, ends: Ints) -> tuple[Runs, Runs]:
     """Return the distinct stems in each of some spans of sentences, and the spans that each stem is in."""
-    items, starts = terms.sentences
-    lengths, width = starts[ends] - starts[firsts], max(len(terms.counts), 1)
+    items, starts = text.sentences
+    lengths, width = starts[ends] - starts[firsts], max(len(text.counts), 1)
     keys = np.repeat(np.arange(len(firsts)) * width, lengths) + items[ranges(starts[firsts], lengths)]
     keys.sort()
     spans, found = (part.astype(np.int32) for part in np.divmod(keys[np.diff(keys, prepend=-1) > 0], width))

@@ -212,14 +212,8 @@ def _describe(
     if isinstance(pairs, Corpus):
         check_direction(pairs, source, target)
         source, target = source or pairs.source, target or pairs.target
-    return Description(
-        method=method,
-        direction=direction,
-        source=source,
-        target=target,
-        tokenized=bool(tokenized),
-        lowercase=not tokenized if lowercase is None else bool(lowercase),
-    )
+    lowercase = not tokenized if lowercase is None else lowercase
+    return Description(method, direction, source, target, bool(tokenized), bool(lowercase))
 
 
 def _splitters(description: Description) -> tuple[WordSplitter, WordSplitter]:

@@ -26,7 +26,7 @@ DESCRIPTION_FILE, ARRAYS_FILE = "aligner.json", "aligner.safetensors"
 _FILES = (DESCRIPTION_FILE, ARRAYS_FILE)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Description:
     """What `aligner.json` records: how the aligner was trained, and how it splits text into words."""
 
@@ -70,7 +70,11 @@ def load(folder: Path) -> tuple[Description, Trained]:
             raise ValueError(f"{ARRAYS_FILE} was cut short or changed")
         fields["history"] = tuple(Iteration(**iteration) for iteration in fields["history"])
         description = Description(**fields)
-        _check(description)
+        check_choice("method", description.method, Method)
+        check_choice("direction", description.direction, Direction)
+        for language in (description.source, description.target):
+            if language is not None and parse_language(str(language)) != language:
+                raise ValueError(f"{language!r} is not a language code")
         file = Mapped(folder / ARRAYS_FILE)
         words = Vocabularies(_vocabulary(file, "source"), _vocabulary(file, "target"))
         stored, directions = StoredArrays(file).under("model"), directions_of(description.direction)
@@ -81,14 +85,6 @@ def load(folder: Path) -> tuple[Description, Trained]:
         raise
     except (OSError, ValueError, KeyError, TypeError, RecursionError, UsageError) as error:
         raise ModelError(f"The aligner in {folder} is damaged ({error}). Copy or train it again.") from error
-
-
-def _check(description: Description) -> None:
-    check_choice("method", description.method, Method)
-    check_choice("direction", description.direction, Direction)
-    for language in (description.source, description.target):
-        if language is not None and parse_language(str(language)) != language:
-            raise ValueError(f"{language!r} is not a language code")
 
 
 def _vocabulary(file: Mapped, side: str) -> Vocabulary:

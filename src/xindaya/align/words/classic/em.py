@@ -1,10 +1,8 @@
 """EM for the classic models. Each direction is trained alone, and each stage starts from the one before."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -73,7 +71,7 @@ class ClassicAligner:
     @classmethod
     def train(
         cls, index: CorpusIndex, schedule: Mapping[str, int], directions: list[str], history: History
-    ) -> ClassicAligner:
+    ) -> Self:
         """Train each direction through the stages of the schedule."""
         induce = partial(induce_classes, count=CLASSES, runner=index.runner)
         classes = cache(lambda: list(index.runner.map(induce, index.bitext)))
@@ -95,7 +93,7 @@ class ClassicAligner:
     @classmethod
     def from_stored(
         cls, stored: StoredArrays, method: str, directions: list[str], vocabularies: Vocabularies
-    ) -> ClassicAligner:
+    ) -> Self:
         """Read the models from a saved aligner."""
         models = {}
         for name in directions:

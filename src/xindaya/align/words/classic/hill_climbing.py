@@ -4,9 +4,7 @@ A neighbour of an alignment moves one word to another link, or swaps the links o
 to an alignment that no neighbour beats, and counts it with its neighbours (Och and Ney 2003, section 3.1).
 """
 
-from __future__ import annotations
-
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -55,7 +53,7 @@ class Climber(NamedTuple):
     swaps: Doubles  # [j, j']: the same after swapping the links of f_j and f_j'
 
     @classmethod
-    def of(cls, view: ShardView) -> Climber:
+    def of(cls, view: ShardView) -> Self:
         """Allocate room for the longest pair of a shard."""
         size = view.longest + 1
         return cls(Cepts.of(view.longest), np.zeros((size, size), np.float32), *np.zeros((3, size, size)))

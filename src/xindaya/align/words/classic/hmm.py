@@ -27,9 +27,8 @@ class Hmm(Model):
         self.null = null
 
     def _jumps(self) -> Jumps:
-        return Jumps(
-            self.weights[None].astype(np.float32), np.ones((1, fb.NEAR), np.float32), self.null, False
-        )
+        leaving, arriving = self.weights[None].astype(np.float32), np.ones((1, fb.NEAR), np.float32)
+        return Jumps(leaving, arriving, self.null, has_end=False)
 
     def expect(self, view: ShardView, t: Floats) -> Expectation:
         jumps = self._jumps()

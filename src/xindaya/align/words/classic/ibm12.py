@@ -4,8 +4,6 @@ P(f | e) = prod_j sum_i a(i | j, m, l) t(f_j | e_i). That is equation 26 of Brow
 constant for the length m taken as 1.
 """
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
@@ -37,28 +35,28 @@ class Matrices(NamedTuple):
     """The [j - 1, i] matrices for the lengths that occur in a shard, end to end in `values`."""
 
     lengths: list[Lengths]
-    starts: Longs  # [distinct lengths + 1]
     offsets: Longs  # [pair]: where its matrix starts
     values: Doubles
 
     @classmethod
-    def of(cls, view: ShardView, matrix: Callable[[int, int], Doubles | Floats]) -> Matrices:
+    def of(cls, view: ShardView, matrix: Callable[[int, int], Doubles | Floats]) -> Self:
         """Lay out the matrix that a function gives for each m and l in a view."""
         keys, kinds = np.unique((view.generated.lengths() << 32) + view.given.lengths(), return_inverse=True)
         lengths = [divmod(key, 1 << 32) for key in keys.tolist()]
         starts = starts_of([m * (l + 1) for m, l in lengths])
         values = np.concatenate([matrix(m, l) for m, l in lengths], axis=None, dtype=np.float64)
-        return cls(lengths, starts, starts[kinds], values)
-
-    def split(self, values: NDArray[Any]) -> dict[Lengths, NDArray[Any]]:
-        """Cut an array that is laid out like `values` into its matrices."""
-        parts = np.split(values, self.starts[1:-1])
-        return {(m, l): part.reshape(m, l + 1) for (m, l), part in zip(self.lengths, parts, strict=True)}
+        return cls(lengths, starts[kinds], values)
 
     def learnt(self, counts: Doubles) -> Counts:
         """Return the matrices of counts for the lengths that are short enough to learn."""
-        matrices = self.split(counts.astype(np.float32))
+        matrices = _split(counts.astype(np.float32), self.lengths)
         return {lengths: matrix for lengths, matrix in matrices.items() if max(lengths) <= LONGEST_LEARNT}
+
+
+def _split(values: NDArray[Any], lengths: list[Lengths]) -> dict[Lengths, NDArray[Any]]:
+    """Cut an array into the matrices for some lengths, which lie end to end in it."""
+    parts = np.split(values, starts_of([m * (l + 1) for m, l in lengths])[1:])
+    return {(m, l): part.reshape(m, l + 1) for (m, l), part in zip(lengths, parts, strict=False)}
 
 
 class PositionTable:
@@ -88,11 +86,8 @@ class PositionTable:
     def restore(self, stored: StoredArrays) -> None:
         """Read the matrices from a saved aligner."""
         lengths = stored.take("lengths", np.int64, None, 2, below=LONGEST_LEARNT + 1)
-        starts = starts_of(lengths[:, 0] * (lengths[:, 1] + 1))
-        parts = np.split(stored.take("positions", np.float32, int(starts[-1])), starts[1:])
-        self.matrices = {
-            (m, l): part.reshape(m, l + 1) for (m, l), part in zip(lengths.tolist(), parts, strict=False)
-        }
+        size = int((lengths[:, 0] * (lengths[:, 1] + 1)).sum())
+        self.matrices = _split(stored.take("positions", np.float32, size), lengths.tolist())
 
 
 class _Independent(Model):
@@ -190,7 +185,7 @@ class Diagonal(_Independent):
     def _counts(self, matrices: Matrices, counts: Doubles) -> Counts:
         """Return the slope and the curvature of the expected log likelihood in the tension."""
         slope = curvature = 0.0
-        for (m, l), matrix in matrices.split(counts).items():
+        for (m, l), matrix in _split(counts, matrices.lengths).items():
             distances, shares = self._distances_and_shares(m, l)
             offsets = distances - (shares * distances).sum(1, keepdims=True)
             slope -= (matrix[:, 1:] * offsets).sum()

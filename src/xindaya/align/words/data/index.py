@@ -63,10 +63,6 @@ class CorpusIndex:
             self._sections.append((section.starts, slice(planned, planned := planned + len(runs))))
             yield from ((section, order[first:end]) for first, end in runs)
 
-    def generated_words(self, is_forward: bool) -> int:
-        """Return how many words a model of this direction generates, over the whole corpus."""
-        return int((self.bitext.target if is_forward else self.bitext.source).vocabulary.counts[1:].sum())
-
     def map(self, task: str, function: Callable[[Shard], Result]) -> Iterator[tuple[Handle[Shard], Result]]:
         """Call a function on each shard, in parallel, and yield each shard's handle with its result."""
         results = map_blocks(self.runner, task, function, self._shards)

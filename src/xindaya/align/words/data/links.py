@@ -1,8 +1,6 @@
 """The word links of many sentence pairs, as flat arrays."""
 
-from __future__ import annotations
-
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +20,7 @@ class Links(NamedTuple):
     positions: Positions  # [link, 2]: the source word and the target word, from 0
 
     @classmethod
-    def of_rows(cls, rows: Sentences) -> Links:
+    def of_rows(cls, rows: Sentences) -> Self:
         """Undo `as_rows`."""
         return cls(rows.starts, rows.words.view(np.int16).reshape(-1, 2))
 

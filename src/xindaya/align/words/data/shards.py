@@ -4,9 +4,7 @@ A cell is a source position with a target position. A shard is a run of sentence
 pairs of words: its parameters and counts then fit in the processor's cache.
 """
 
-from __future__ import annotations
-
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -28,7 +26,7 @@ class ShardView(NamedTuple):
     """Whether the generated side is the target."""
     longest: int
 
-    def renumbered(self, generated: Ints, given: Ints) -> ShardView:
+    def renumbered(self, generated: Ints, given: Ints) -> Self:
         """Return the view with a model's own word numbers, or classes, in place of the corpus's."""
         f, e = self.generated.renumbered(generated), self.given.renumbered(given)
         return self._replace(generated=f, given=e)
@@ -46,7 +44,7 @@ class Shard(NamedTuple):
     slots: Ints  # [the shard's pair of words]: its slot in the corpus's table
 
     @classmethod
-    def of(cls, numbers: Longs, source: Sentences, target: Sentences, pairs: WordPairs) -> Shard:
+    def of(cls, numbers: Longs, source: Sentences, target: Sentences, pairs: WordPairs) -> Self:
         """Number the cells of some sentence pairs, all of whose pairs of words are among `pairs`."""
         cell_starts = starts_of(np.diff(source.starts) * np.diff(target.starts))
         cells, slots = _number_cells(occurrences(source), source, target, cell_starts, pairs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -38,10 +39,12 @@ class SparseTable(NamedTuple):
     values: Floats
 
     @classmethod
-    def of(cls, lengths: list[int], columns: list[int], values: list[float], width: int) -> SparseTable:
-        """Build a table from the length of each row, and the column and value of each slot."""
-        pairs = WordPairs(starts_of(lengths), np.array(columns, np.int32), width)
-        return cls(pairs, np.array(values, np.float32))
+    def of(cls, entries: Mapping[tuple[int, int], float], height: int, width: int) -> SparseTable:
+        """Build a table from its values by row and column."""
+        keys = sorted(entries)
+        rows, columns = np.array(keys, np.int32).reshape(-1, 2).T
+        pairs = WordPairs(starts_of(np.bincount(rows, minlength=height)), columns.copy(), width)
+        return cls(pairs, np.array([entries[key] for key in keys], np.float32))
 
     def totals(self) -> tuple[Doubles, Doubles]:
         """Return the sum of each row without its NULL column, and of each column without its NULL row."""

@@ -3,15 +3,12 @@
 `s2t` is the forward HMM, which generates the target from the source, and `t2s` is the reverse one.
 """
 
-from __future__ import annotations
-
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from xindaya.align.words.data.links import Links
 from xindaya.align.words.data.shards import ShardView, length, word_at
-from xindaya.align.words.joint.hyperparameters import Hyperparameters
 from xindaya.align.words.shared import forward_backward as fb
 from xindaya.align.words.shared.forward_backward import Batch, Flag, JumpCounts, Jumps, Trellis
 from xindaya.compute.arrays import Doubles, Floats, Ints
@@ -23,6 +20,25 @@ MODEL_1, HMM, FERTILE_HMM = range(3)
 _LEAST_LINK_COUNTED = 1e-5
 # Products of smaller posteriors would become denormal, which is slow.
 _LEAST_POSTERIOR = 1e-8
+
+
+class Hyperparameters(NamedTuple):
+    """The constants that decide the links. Each aligner is saved with its own, under these names."""
+
+    null: float = 0.15
+    """The probability of a step to NULL."""
+    pseudo_count: float = 1e-4
+    """The amount added to the count of every pair of words."""
+    discount: float = 0.7
+    """The amount taken from each count, so that a sentence pair cannot vouch for its own links."""
+    affinity_count: float = 2.0
+    """How many links a like spelling or a dictionary entry is worth."""
+    affinity_boost: float = 2.0
+    """The score of such a pair is also multiplied by up to 1 plus this."""
+    threshold: float = 0.5
+    """The mean of the two posteriors that a link must pass."""
+    one_way_threshold: float = 0.3
+    """The same threshold for each word's best link, when one direction is asked for."""
 
 
 class HmmState(NamedTuple):
@@ -38,7 +54,7 @@ class HmmState(NamedTuple):
     fertility_counts: Doubles
 
     @classmethod
-    def of(cls, view: ShardView, jumps: Jumps, fertility: Doubles) -> HmmState:
+    def of(cls, view: ShardView, jumps: Jumps, fertility: Doubles) -> Self:
         """Allocate the workspace and zero counts for a view."""
         room = Trellis.of(view), zeros(view.longest + 1, FERTILITIES), zeros(FERTILITIES)
         return cls(view, jumps, fertility, *room, JumpCounts.of(jumps), np.zeros_like(fertility))

@@ -9,14 +9,8 @@ import numpy as np
 
 from xindaya.align.words.data.shards import ShardView
 from xindaya.align.words.joint.agreement import FERTILITIES, HmmState
-from xindaya.align.words.shared.forward_backward import (
-    EXPECTED,
-    JUMP_KINDS,
-    NEAR,
-    TAKEN,
-    Jumps,
-    first_jump_weights,
-)
+from xindaya.align.words.shared import forward_backward as fb
+from xindaya.align.words.shared.forward_backward import EXPECTED, TAKEN, Jumps
 from xindaya.align.words.shared.stored import StoredArrays
 from xindaya.compute.arrays import Doubles, Ints
 from xindaya.compute.sentences import Vocabulary
@@ -46,11 +40,6 @@ class JumpFertilityCounts(NamedTuple):
     arriving: Doubles
     fertility: Doubles
 
-    @classmethod
-    def of(cls, state_for: HmmState) -> JumpFertilityCounts:
-        """Take the counts that the E step left in one direction's state."""
-        return cls(*state_for.jump_counts, state_for.fertility_counts)
-
     def plus(self, other: JumpFertilityCounts) -> JumpFertilityCounts:
         """Return the sum of two shards' counts."""
         return JumpFertilityCounts(*map(np.add, self, other))
@@ -67,8 +56,8 @@ class JumpFertilityModel(NamedTuple):
     @classmethod
     def first(cls) -> JumpFertilityModel:
         """Return the model that training starts from, in which all classes are alike."""
-        ones = (np.ones((CLASSES, width)) for width in (JUMP_KINDS, NEAR, FERTILITIES))
-        return cls(first_jump_weights(), *ones)
+        ones = (np.ones((CLASSES, width)) for width in (fb.JUMP_KINDS, fb.NEAR, FERTILITIES))
+        return cls(fb.first_jump_weights(), *ones)
 
     def state_for(self, view: ShardView, null: float) -> HmmState:
         """Set up the state in which the kernels work on one view of a shard."""

@@ -96,12 +96,7 @@ def _dictionary(bitext: Bitext) -> SparseTable | None:
     source, target = bitext.source.vocabulary, bitext.target.vocabulary
     entries = _translations(source, target)
     entries.update({(row, column): value for (column, row), value in _translations(target, source).items()})
-    if not entries:
-        return None
-    keys = sorted(entries)
-    lengths = np.bincount([row for row, _ in keys], minlength=len(source)).tolist()
-    columns, values = [column for _, column in keys], [entries[key] for key in keys]
-    return SparseTable.of(lengths, columns, values, len(target))
+    return SparseTable.of(entries, len(source), len(target)) if entries else None
 
 
 def _translations(chinese: Vocabulary, english: Vocabulary) -> dict[tuple[int, int], float]:

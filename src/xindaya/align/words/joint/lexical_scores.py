@@ -12,7 +12,7 @@ import numpy as np
 
 from xindaya.align.words.data.index import CorpusIndex
 from xindaya.align.words.data.sparse import SparseTable, WordPairs, row_slots
-from xindaya.align.words.joint.hyperparameters import Hyperparameters
+from xindaya.align.words.joint.agreement import Hyperparameters
 from xindaya.align.words.joint.lexical_prior import CERTAIN, HAN
 from xindaya.compute.arrays import Bytes, Doubles, Floats, Ints, Longs, starts_of
 from xindaya.compute.chunks import split_evenly
@@ -85,14 +85,13 @@ class LexicalScorer:
         work = starts_of(np.diff(index.pairs.starts)[order])
         self._runs = [order[first:end] for first, end in split_evenly(work, 1 << 14, 1 << 22, count=8)]
 
-    def first_scores(self) -> Floats:
-        """Return the scores before there are any counts, when only affinity tells pairs apart."""
-        by_affinity = 1 + np.linspace(0, 3 * self._settings.affinity_boost, CERTAIN + 1, dtype=np.float32)
-        return by_affinity[self._affinities].repeat(2).reshape(-1, 2)
-
     def scores(self, counts: SparseTable) -> Floats:
         """Return the scores as [slot, direction], with the forward direction first."""
         source, target, settings, runner = self._source, self._target, self._settings, self._index.runner
+        if not len(counts.values):
+            # Before there are any counts, only affinity tells pairs apart.
+            by_affinity = 1 + np.linspace(0, 3 * settings.affinity_boost, CERTAIN + 1, dtype=np.float32)
+            return by_affinity[self._affinities].repeat(2).reshape(-1, 2)
         source_totals, target_totals = counts.totals()
 
         def see(way: int) -> tuple[SparseTable, Floats, Floats]:

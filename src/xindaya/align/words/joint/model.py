@@ -14,8 +14,8 @@ from xindaya.align.words.data.index import CorpusIndex, Linker
 from xindaya.align.words.data.links import Decoded
 from xindaya.align.words.data.shards import Shard
 from xindaya.align.words.data.sparse import SparseTable, add_at
-from xindaya.align.words.joint.agreement import FERTILE_HMM, HMM, MODEL_1, HmmState, decode, expect
-from xindaya.align.words.joint.hyperparameters import Hyperparameters
+from xindaya.align.words.joint import agreement
+from xindaya.align.words.joint.agreement import FERTILE_HMM, HMM, MODEL_1, HmmState, Hyperparameters
 from xindaya.align.words.joint.jump_fertility import JumpFertilityCounts, JumpFertilityModel, classes_of
 from xindaya.align.words.joint.lexical_prior import affinities
 from xindaya.align.words.joint.lexical_scores import LexicalScorer
@@ -52,7 +52,7 @@ class JointAligner:
     ) -> JointAligner:
         """Run EM through each stage of the schedule: first Model 1, then the HMM."""
         source, target = vocabularies = index.bitext.vocabularies
-        joint = cls(vocabularies, use_dictionary, SparseTable.of([0] * len(source), [], [], len(target)))
+        joint = cls(vocabularies, use_dictionary, SparseTable.of({}, len(source), len(target)))
         joint._corpus = corpus = _CorpusScorer(joint, index)
         for name, iterations in schedule.items():
             for number in range(1, iterations + 1):
@@ -131,8 +131,8 @@ class _CorpusScorer:
 
     def current(self) -> _Snapshot:
         """Score the corpus under the model's present counts, and return a snapshot for one pass."""
-        joint, scorer = self._joint, self._scorer
-        scores = scorer.scores(joint.counts) if len(joint.counts.values) else scorer.first_scores()
+        joint = self._joint
+        scores = self._scorer.scores(joint.counts)
         return _Snapshot(scores, *self._classes, joint.forward, joint.reverse, joint.stage, joint.settings)
 
 
@@ -154,13 +154,14 @@ class _Snapshot(NamedTuple):
 
     def expect(self, stride: int, shard: Shard) -> tuple[Doubles, Doubles, list[JumpFertilityCounts]]:
         """Return a shard's link counts, its log likelihood ratios, and each direction's other counts."""
-        states, links = self._states(shard), np.zeros(len(shard.slots))
-        ratios = expect(*states, self._scores(shard), self.stage, stride, links)
-        return links, ratios, list(map(JumpFertilityCounts.of, states))
+        (s2t, t2s, scores), links = self._inputs(shard), np.zeros(len(shard.slots))
+        ratios = agreement.expect(s2t, t2s, scores, self.stage, stride, links)
+        counts = [JumpFertilityCounts(*state.jump_counts, state.fertility_counts) for state in (s2t, t2s)]
+        return links, ratios, counts
 
     def decode(self, request: LinkRequest, shard: Shard) -> Decoded:
         """Link a shard's words in the direction, or by the symmetrisation, that is asked for."""
-        links, forward, reverse = decode(*self._states(shard), self._scores(shard), self.stage, self.settings)
+        links, forward, reverse = agreement.decode(*self._inputs(shard), self.stage, self.settings)
         rule = request.symmetrization
         if request.direction == "forward":
             return Decoded(symmetrize(shard, forward.positions, None, rule), forward.log_probabilities)
@@ -170,13 +171,10 @@ class _Snapshot(NamedTuple):
             links = symmetrize(shard, forward.positions, reverse.positions, rule)
         return Decoded(links, None)
 
-    def _states(self, shard: Shard) -> tuple[HmmState, HmmState]:
+    def _inputs(self, shard: Shard) -> tuple[HmmState, HmmState, Floats]:
+        """Return each direction's state for a shard, and the scores of its pairs of words."""
         source, target, null = self.source_classes, self.target_classes, self.settings.null
-        return (
-            self.forward.state_for(shard.view(is_forward=True).renumbered(target, source), null),
-            self.reverse.state_for(shard.view(is_forward=False).renumbered(source, target), null),
-        )
-
-    def _scores(self, shard: Shard) -> Floats:
+        s2t = self.forward.state_for(shard.view(is_forward=True).renumbered(target, source), null)
+        t2s = self.reverse.state_for(shard.view(is_forward=False).renumbered(source, target), null)
         # Both directions' scores move as one 8-byte item, which is several times faster than taking rows.
-        return self.scores.view(np.int64).take(shard.slots).view(np.float32).reshape(-1, 2)
+        return s2t, t2s, self.scores.view(np.int64).take(shard.slots).view(np.float32).reshape(-1, 2)

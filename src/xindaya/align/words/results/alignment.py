@@ -47,9 +47,9 @@ class Alignment:
         return {name: getattr(self, name) for name in (*names, "log_probability")}
 
 
-def words_line(alignment: Alignment) -> str:
-    """Format the links as `source → target`, with tabs between them."""
-    return "\t".join(f"{source} → {target}" for source, target in alignment.word_pairs)
+def words_line(alignment: Alignment, separator: str = "\t") -> str:
+    """Format the links as `source → target`, with a separator between them."""
+    return separator.join(f"{source} → {target}" for source, target in alignment.word_pairs)
 
 
 def giza_lines(alignment: Alignment, number: int, is_forward: bool) -> str:
@@ -90,10 +90,10 @@ def as_svg(pairs: Sequence[Alignment], total: int) -> str:
 
 def as_html(pairs: Sequence[Alignment], total: int) -> str:
     """Draw each pair in its own section of an HTML page. `total` is the size of their corpus."""
-    sections = (
-        element("section", element("h2", f"Pair {number}"), inline_svg(_drawn(pair), _described(pair)))
-        for number, pair in enumerate(pairs, 1)
-    )
+    sections = []
+    for number, pair in enumerate(pairs, 1):
+        drawing = inline_svg(_drawn(pair), words_line(pair, "; ") or "No links")
+        sections.append(element("section", element("h2", f"Pair {number}"), drawing))
     body = element("main", element("h1", _TITLE), element("p", _summary(pairs, total)), sections)
     return page(_TITLE, body, style=_STYLE)
 
@@ -108,7 +108,3 @@ def _caption(text: str) -> Figure:
 
 def _drawn(pair: Alignment) -> Figure:
     return linked_words(pair.source_words, pair.target_words, pair.links)
-
-
-def _described(pair: Alignment) -> str:
-    return "; ".join(f"{source} → {target}" for source, target in pair.word_pairs) or "No links"

@@ -8,9 +8,7 @@ A batch of pairs is summed at once, one in each lane. Past its own lengths a pai
 stays, so its neighbours do not change its sums.
 """
 
-from __future__ import annotations
-
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -48,7 +46,7 @@ class JumpCounts(NamedTuple):
     arriving: Doubles
 
     @classmethod
-    def of(cls, jumps: Jumps) -> JumpCounts:
+    def of(cls, jumps: Jumps) -> Self:
         """Return zero counts for each of the weights."""
         return cls(np.zeros((*jumps.leaving.shape, 2)), np.zeros((*jumps.arriving.shape, 2)))
 
@@ -92,7 +90,7 @@ class Trellis(NamedTuple):
     arriving_counts: Floats  # [j, near kind, 2]
 
     @classmethod
-    def of(cls, view: ShardView) -> Trellis:
+    def of(cls, view: ShardView) -> Self:
         """Allocate room for the longest pair of a shard."""
         steps, states = (int(side.lengths().max()) + 2 for side in (view.generated, view.given))
         return cls(

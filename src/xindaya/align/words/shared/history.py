@@ -28,7 +28,8 @@ class History:
     def add(self, index: CorpusIndex, direction: str, stage: str, number: int, log_likelihood: float) -> None:
         """Record an iteration, with its perplexity for each word that the direction generates."""
         log_likelihood = float(log_likelihood)
-        perplexity = math.exp(-log_likelihood / index.generated_words(is_forward=direction == "forward"))
+        generated = index.bitext.target if direction == "forward" else index.bitext.source
+        perplexity = math.exp(-log_likelihood / int(generated.vocabulary.counts[1:].sum()))
         self.iterations.append(Iteration(direction, stage, number, log_likelihood, perplexity))
         if self._is_shown:
             log.info(

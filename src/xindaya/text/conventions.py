@@ -1,6 +1,6 @@
 """How each language abbreviates, contracts and punctuates: what tokenising and detokenising must agree on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xindaya.core.languages import base
 
@@ -69,12 +69,7 @@ _CONVENTIONS = {
 }
 _OTHER = Conventions(abbreviations=_TITLES)
 # English and French clitics seldom look like anything else, so they are safe to find in any text.
-_UNKNOWN = Conventions(
-    abbreviations=_ENGLISH.abbreviations,
-    before_numbers=_ENGLISH.before_numbers,
-    proclitics=_FRENCH.proclitics,
-    enclitics=_ENGLISH.enclitics,
-)
+_UNKNOWN = replace(_ENGLISH, proclitics=_FRENCH.proclitics)
 
 
 def conventions(language: str | None) -> Conventions:

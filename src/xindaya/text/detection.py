@@ -16,7 +16,7 @@ from xindaya.core.languages import base, find_code, script
 from xindaya.text.chinese import is_traditional
 from xindaya.text.english_words import is_english_word
 from xindaya.text.matrix_language import COMMON_ENGLISH, EAST_ASIAN, LATIN, MatrixWords, matrix_words
-from xindaya.text.words import HAN, WORD
+from xindaya.text.words import HAN, KANA, WORD
 
 _COMMON_LANGUAGES = frozenset("ar de en es fr hi id it nl pl pt ru tr uk vi".split())
 """The languages that the classifier is asked about most, and that doubt favours."""
@@ -38,12 +38,11 @@ _NOT_CLASSIFIED = frozenset({"zxx", "pcm", "zh", "yue", "wuu", "ja", "ko"})
 _CLASSIFIER_CODES = {"nb": "no", "fil": "tl"}
 _LEAST_SHARE_OF_A_SOURCE = 0.2
 _COMMON_CHINESE = regex.compile("[我你他她的了是不在這們]")
-_KANA, _HIRAGANA_RUN = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"\p{Hiragana}+")
+_HIRAGANA_RUN = regex.compile(r"\p{Hiragana}+")
 _FEWEST_HIRAGANA = 2
 """The hiragana that show Japanese grammar. Chinese borrows a lone の."""
 _HANGUL = regex.compile(r"\p{Hangul}")
 
-_EAST_ASIAN_SCRIPTS = ("Hans", "Hant", "Jpan", "Kore")
 _RECOGNISED = _COMMON_LANGUAGES | {"zh", "ja", "ko"}
 """The only languages that may contradict the user, since lists of names and codes pass for rarer ones."""
 # The classifier confuses these, or a user may choose one's model for another on purpose.
@@ -187,7 +186,7 @@ def _east_asian(group: Sequence[MatrixWords], favoured: Collection[str]) -> str:
         return "zh"
     is_chinese_prose = len(_COMMON_CHINESE.findall(text)) > len(text) / 20
     may_be_kanji = "ja" in favoured and "zh" not in favoured and not is_chinese_prose
-    return "ja" if may_be_kanji or len(_KANA.findall(text)) > len(text) / 10 else "zh"
+    return "ja" if may_be_kanji or len(KANA.findall(text)) > len(text) / 10 else "zh"
 
 
 def _classify(group: Sequence[MatrixWords], favoured: Collection[str]) -> str | None:
@@ -285,4 +284,4 @@ def _count_if_doubtful(sample: Sequence[MatrixWords], given: str) -> Counter[str
 
 
 def _is_east_asian(language: str) -> bool:
-    return script(language) in _EAST_ASIAN_SCRIPTS
+    return script(language) in ("Hans", "Hant", "Jpan", "Kore")

@@ -16,21 +16,12 @@ _OPENING = regex.compile(r"[\p{Ps}¿¡“‘«‹#]")
 _CLOSING = regex.compile(r"[\p{Pe}\p{Terminal_Punctuation}”’»›%‰°®™²³]|\.+|…+")
 _TIGHT = frozenset(["/", "\\", "—"])
 _CURRENCY = regex.compile(r"\p{Sc}")
-_UNSPACED = regex.compile(f"[{CJK}{SYLLABIC}]")
-_WIDE_MARK = regex.compile(r"[\u3001-\u3003\u3008-\u301f・\uff01-\uff5e]")
 _SPACED_END = frozenset("།។៕။၊ๆฯ")
 # Where » opens a quotation and « closes it.
 _INWARD_GUILLEMETS = frozenset(["cs", "da", "de", "hr", "hu", "sk", "sl"])
 
-
-@lru_cache(maxsize=8192)
-def _is_wide_mark(character: str) -> bool:
-    return bool(_WIDE_MARK.match(character))
-
-
-@lru_cache(maxsize=8192)
-def _is_unspaced_script(character: str) -> bool:
-    return bool(_UNSPACED.match(character))
+_is_unspaced_script = lru_cache(8192)(regex.compile(f"[{CJK}{SYLLABIC}]").match)
+_is_wide_mark = lru_cache(8192)(regex.compile(r"[\u3001-\u3003\u3008-\u301f・\uff01-\uff5e]").match)
 
 
 class _Piece(NamedTuple):
@@ -82,15 +73,17 @@ class Detokenizer:
         return not all(unspaced)
 
     def _pieces(self, words: Sequence[str]) -> Iterator[_Piece]:
-        quotes = _Quotes(words)
+        to_come = {quote: words.count(quote) for quote in "\"'"}
+        is_open = dict.fromkeys(to_come, False)
         for index, word in enumerate(words):
             if word.isalnum():
                 yield _Piece(word)
                 continue
             before = words[index - 1] if index else ""
             after = words[index + 1] if index + 1 < len(words) else ""
-            if word in ('"', "'"):
-                opens = quotes.opens(word, before, after)
+            if word in to_come:
+                to_come[word] -= 1
+                opens = is_open[word] = _opens(word, before, after, is_open[word], to_come[word])
                 written = self._quotes[0 if opens else 1] if word == '"' else word
                 yield _Piece(written, joins_left=not opens, joins_right=opens)
             else:
@@ -117,27 +110,15 @@ class Detokenizer:
         return _Piece(word)
 
 
-class _Quotes:
-    """The state that tells opening straight quotes from closing ones, when asked about each in turn."""
-
-    def __init__(self, words: Sequence[str]) -> None:
-        self._to_come = {quote: words.count(quote) for quote in "\"'"}
-        self._open: set[str] = set()
-
-    def opens(self, quote: str, before: str, after: str) -> bool:
-        self._to_come[quote] -= 1
-        opens = self._decide(quote, before, after)
-        (self._open.add if opens else self._open.discard)(quote)
-        return opens
-
-    def _decide(self, quote: str, before: str, after: str) -> bool:
-        if not before or before in ("(", "[", ":"):
-            return bool(after)
-        if quote in self._open or after in ("", ",", ".", ";", ":", "?", "!", ")", "]"):
-            return False
-        if self._to_come[quote] % 2:
-            return True
-        # It has no partner: a possessive, or one end of a quotation of several sentences.
-        if quote == "'":
-            return not before.endswith(("s", "in"))
-        return before not in (".", "?", "!") and not (before == "," and not after[0].isupper())
+def _opens(quote: str, before: str, after: str, is_open: bool, to_come: int) -> bool:
+    """Tell whether a straight quote opens a quotation. `to_come` counts the later quotes of its kind."""
+    if not before or before in ("(", "[", ":"):
+        return bool(after)
+    if is_open or after in ("", ",", ".", ";", ":", "?", "!", ")", "]"):
+        return False
+    if to_come % 2:
+        return True
+    # It has no partner: a possessive, or one end of a quotation of several sentences.
+    if quote == "'":
+        return not before.endswith(("s", "in"))
+    return before not in (".", "?", "!") and not (before == "," and not after[0].isupper())

@@ -1,7 +1,5 @@
 """Change a text, and keep track of where every span went."""
 
-from __future__ import annotations
-
 import difflib
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -30,10 +28,8 @@ class Rewrite:
         self._before: list[Span] = []
         self._after: list[Span] = []
         self.text = original
-        if edits:
-            self._apply(original, edits)
-
-    def _apply(self, original: str, edits: Sequence[Edit]) -> None:
+        if not edits:
+            return
         parts = []
         copied = shift = 0
         for index in sorted(range(len(edits)), key=lambda index: edits[index].span):

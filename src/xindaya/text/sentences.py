@@ -34,6 +34,7 @@ DOTTED_ORDINALS = frozenset(
 )
 _STRAY_CLOSING = regex.compile(r"""[”’」』）)]+|["“']+(?=\s|$)""")
 _WINDOW = 4000
+_SHORTEST_CLAUSE = 16
 _GOES_ON = regex.compile(r"\s*[,，、;；]")
 
 
@@ -91,11 +92,11 @@ def _mended(text: str, ends: Iterable[int], language: str) -> Iterator[int]:
             yield end
 
 
-def split_clauses(text: str, whole: Sequence[Span] = (), shortest: int = 16) -> list[Span]:
-    """Cut at punctuation, leaving no piece narrower than `shortest`."""
+def split_clauses(text: str, whole: Sequence[Span] = ()) -> list[Span]:
+    """Return the span of each clause, by cutting at punctuation. A very short one joins its neighbour."""
     cuts = [0]
     for stop in _CLAUSE_END.finditer(blanked(text, whole, "X")):
-        if min(width(text[cuts[-1] : stop.end()]), width(text[stop.end() :])) >= shortest:
+        if min(width(text[cuts[-1] : stop.end()]), width(text[stop.end() :])) >= _SHORTEST_CLAUSE:
             cuts.append(stop.end())
     return _pieces(text, Span(0, len(text)), cuts)
 

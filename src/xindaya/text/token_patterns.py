@@ -65,6 +65,8 @@ def token_pattern(language: str | None, *, han_runs: bool) -> regex.Pattern[str]
     rules = conventions(language)
     has_ordinals = language is not None and base(language) in DOTTED_ORDINALS
     han = _HAN_RUN if han_runs else _HAN_CHARACTER
+    abbreviation = rf"{_with_capitals(rules.abbreviations)}\.(?!\.|{_LETTER})"
+    before_number = rf"{_with_capitals(rules.before_numbers)}\.(?= *\d)"
     kinds = [
         han,
         _PLAIN,
@@ -72,7 +74,7 @@ def token_pattern(language: str | None, *, han_runs: bool) -> regex.Pattern[str]
         rf"(?=[{SYLLABIC}])(?:{_THAI}|{_LAO}|{_KHMER}|{_BURMESE}|{_TIBETAN})",
         rf"(?=[A-Za-z0-9_.+-]{{1,100}}+[:@]|www\.){_ADDRESS}",
         rf"(?=[%$&@{{])(?:{_PLACEHOLDER})",
-        _abbreviation(rules),
+        rf"(?=\p{{L}}{{1,7}}+\.)(?:{abbreviation}|{before_number})",
         _INITIALS,
         *([_DOTTED_ORDINAL] if has_ordinals else []),
         *_words(rules),
@@ -93,12 +95,6 @@ def _with_capitals(words: str) -> str:
 
 def _in_any_case(words: str) -> str:
     return f"(?i-f:{_any_of(words.split())})"
-
-
-def _abbreviation(rules: Conventions) -> str:
-    always = rf"{_with_capitals(rules.abbreviations)}\.(?!\.|{_LETTER})"
-    before_number = rf"{_with_capitals(rules.before_numbers)}\.(?= *\d)"
-    return rf"(?=\p{{L}}{{1,7}}+\.)(?:{always}|{before_number})"
 
 
 def _words(rules: Conventions) -> list[str]:

@@ -14,9 +14,8 @@ from xindaya.text.chinese_words import chinese_words
 from xindaya.text.detokenizing import Detokenizer
 from xindaya.text.normalization import Normalizer
 from xindaya.text.token_patterns import token_pattern
-from xindaya.text.words import HAN
+from xindaya.text.words import HAN, KANA
 
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _CHINESE = frozenset(["zh", "yue", "wuu"])
 # A dictionary of modern Chinese would find the wrong words in Japanese and in Classical Chinese.
 _HAN_BY_CHARACTER = frozenset(["ja", "lzh"])
@@ -85,7 +84,7 @@ class Tokenizer:
     def _has_chinese(self, text: str) -> bool:
         if text.isascii() or self._base in _HAN_BY_CHARACTER or not HAN.search(text):
             return False
-        return self._base in _CHINESE or not _KANA.search(text)
+        return self._base in _CHINESE or not KANA.search(text)
 
 
 def _with_context(chunk: str, following: str) -> str:
@@ -119,19 +118,14 @@ class _ChunkTokens(dict[str, Sequence[str]]):
         if " " in chunk:
             words.pop()  # The context.
         if self._is_chinese:
-            words = list(chain.from_iterable(map(_cut_if_han, words)))
+            parts = (chinese_words(word) if len(word) > 1 and HAN.match(word) else [word] for word in words)
+            words = list(chain.from_iterable(parts))
         if len(words) > 1 and _UNCOMMON.search(chunk) and _JOINING.search(chunk):
             words = _with_whole_graphemes(words, chunk)
         return words
 
 
-@lru_cache(maxsize=8)
-def _chunk_tokens(language: str | None, is_chinese: bool) -> _ChunkTokens:
-    return _ChunkTokens(language, is_chinese)
-
-
-def _cut_if_han(token: str) -> list[str]:
-    return chinese_words(token) if len(token) > 1 and HAN.match(token) else [token]
+_chunk_tokens = lru_cache(maxsize=8)(_ChunkTokens)
 
 
 def _located(words: Iterable[str], text: str) -> Iterator[Span]:

@@ -1,11 +1,9 @@
 """Give a sentence's first word its usual case, so that a model learns `The` and `the` as one word."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import Any
+from typing import Any, Self
 
 import regex
 
@@ -43,7 +41,7 @@ class Truecaser:
         self._names = frozenset(names)
 
     @classmethod
-    def train(cls, sentences: Iterable[Sequence[str]], language: str | None = None) -> Truecaser:
+    def train(cls, sentences: Iterable[Sequence[str]], language: str | None = None) -> Self:
         """Learn from sentences, each a list of tokens, in one pass."""
         language = None if language is None else parse_language(language)
         forms: Counter[str] = Counter()
@@ -93,7 +91,7 @@ class Truecaser:
         return {"format": _FORMAT, "language": self.language, "forms": list(self._forms), "names": names}
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Truecaser:
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """Rebuild a truecaser from what its `to_dict` returned."""
         match data:
             case {"format": int(version)}:

@@ -20,6 +20,7 @@ WORD = regex.compile(rf"(?V1)[{CJK}]|{SPACED_LETTER}+")
 INSIDE_WORD = regex.compile(rf"(?V1)(?<={SPACED_LETTER}){SPACED_LETTER}")
 LETTER = regex.compile(r"\p{L}")
 HAN, HAN_RUN = regex.compile(r"\p{Han}"), regex.compile(r"\p{Han}+")
+KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _SYLLABLE = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _EDGE_MARK = r"""[,;:!?()\[\]"“”„«»]|\.+(?![\w.])"""
 _BESIDE_EDGE_MARK = regex.compile(

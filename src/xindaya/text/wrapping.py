@@ -97,14 +97,18 @@ def unwrap(text: str) -> Rewrite:
         widths = sorted(one.line.width for one in joined)
         for breaks in blocks:
             joined.update(_at_margin(breaks, widths[len(widths) * 2 // 3], joined))
-    words = _words_of(text)
-    return Rewrite(text, [_edit(one.line, one.following, words) for one in joined])
+    words, edits = _words_of(text), []
+    for line, following, _, _ in joined:
+        dropped, between = _junction(line.text, following.text, words)
+        edits.append(Edit(Span(line.start + len(line.text) - dropped, following.start), between))
+    return Rewrite(text, edits)
 
 
 def _blocks(text: str) -> Iterator[list[_Line]]:
     """Yield the lines between blank ones, leaving out fenced code."""
     block: list[_Line] = []
     is_code = False
+    # The last match is always an empty line, which ends the last block.
     for found in _LINE.finditer(text):
         prefix, line = found["prefix"], found["text"].rstrip()
         is_code ^= line.startswith(("```", "~~~"))
@@ -116,8 +120,6 @@ def _blocks(text: str) -> Iterator[list[_Line]]:
         elif block:
             yield block
             block = []
-    if block:
-        yield block
 
 
 def _breaks(block: Sequence[_Line]) -> list[_Break]:
@@ -292,11 +294,6 @@ def _words_of(text: str) -> set[str]:
     return set(_WORD_WITH_HYPHENS.findall(whole.lower()))
 
 
-def _edit(line: _Line, following: _Line, words: set[str]) -> Edit:
-    dropped, between = _junction(line.text, following.text, words)
-    return Edit(Span(line.start + len(line.text) - dropped, following.start), between)
-
-
 def _columns(text: str) -> int:
     if text.isascii():
         return len(text)
@@ -343,8 +340,7 @@ def _is_one_word(broken: "regex.Match[str]", following: str, words: Container[st
     # Typesetters leave two letters at least, and do not break a word that has a hyphen of its own.
     if broken["chain"] or rest["chain"] or min(len(first), len(second)) < 2:
         return False
-    return not (_is_whole(first, words) and _is_whole(second, words))
-
-
-def _is_whole(half: str, words: Container[str]) -> bool:
-    return half in _PREFIXES or half in words or (len(half) > 2 and is_english_word(half))
+    return not all(
+        half in _PREFIXES or half in words or (len(half) > 2 and is_english_word(half))
+        for half in (first, second)
+    )

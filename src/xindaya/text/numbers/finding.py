@@ -78,14 +78,13 @@ def _apart(numbers: Iterable[Number]) -> list[Number]:
 
 def _joined(numbers: list[Number], text: str, language: str) -> list[Number]:
     """Join the pieces of 1万5千 in Japanese and Korean, and let 1/3 and "one in three" be a fraction too."""
-    joined: list[Number] = []
-    for number in numbers:
-        last = joined[-1] if joined else None
-        if not last or not last.value or not number.value or number.kind != last.kind:
-            joined.append(number)
-            continue
+    joined = numbers[:1]
+    for number in numbers[1:]:
+        last = joined[-1]
         between = text[last.span.end : number.span.start]
-        if language in ("ja", "ko") and between in ("", " ") and number.value < last.scale:
+        if not last.value or not number.value or number.kind != last.kind:
+            joined.append(number)
+        elif language in ("ja", "ko") and between in ("", " ") and number.value < last.scale:
             total = last.value + number.value
             joined[-1] = replace(last.over(*number.span), value=total, readings=frozenset([total]))
         elif _OUT_OF.fullmatch(between) and last.value < number.value:

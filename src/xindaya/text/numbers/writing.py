@@ -32,7 +32,6 @@ _GROUP_MARKS = {
 _ENGLISH_MAGNITUDES = {
     1: "dozens",
     2: "hundreds",
-    3: "thousands",
     **{
         power + more: f"{prefix}{word}"
         for power, word in ((3, "thousands"), (6, "millions"), (9, "billions"), (12, "trillions"))

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import chain, islice
 from typing import Any
@@ -75,7 +75,10 @@ def clean_corpus(
         set_aside = Spool(temporary)
         pairs = tracked(corpus.located(), "Cleaning")
         head = list(islice(pairs, _PAIRS_DETECTED))
-        source, target = (None, None) if "language" in keep else _languages(corpus, head)
+        source = target = None
+        if "language" not in keep:
+            source = corpus.source or _usual_language([pair[0] for pair in head], "source")
+            target = corpus.target or _usual_language([pair[1] for pair in head], "target")
         pair_filter = CorpusFilter(source, target, keep, max_ratio)
 
         def sound() -> Iterator[Located]:
@@ -149,13 +152,6 @@ class CorpusFilter:
             if check and check.is_wrong(text, other):
                 return "language"
         return None
-
-
-def _languages(corpus: Corpus, head: Sequence[Located]) -> tuple[str | None, str | None]:
-    return (
-        corpus.source or _usual_language([pair[0] for pair in head], "source"),
-        corpus.target or _usual_language([pair[1] for pair in head], "target"),
-    )
 
 
 def _usual_language(texts: list[str], side: str) -> str | None:

@@ -1,15 +1,18 @@
 """Find the two columns of a table, or keys of a record, that hold the pair."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import base, closest
-from xindaya.corpus.direction import PairStream, ReadOptions, choose, match, oriented
+from xindaya.corpus.direction import ReadOptions, choose, is_reversed, match
 from xindaya.corpus.labels import FILLERS, Label, read_label
 from xindaya.formats.csv import without_formula_guard
 from xindaya.formats.review import COLUMNS, Metadata, row_metadata
+
+MetadataReader = Callable[[Sequence[str], str], Metadata]
+"""A function from the cells of a row, and its place for errors, to its metadata."""
 
 _IDENTIFIER = re.compile(r"[!-~]*\d[!-~]*|[-+\d.,:/% ]+")
 # "ID" and "No." head a column of keys more often than one of Indonesian or Norwegian.
@@ -24,20 +27,6 @@ class Columns(NamedTuple):
     target: int
     source_language: str | None = None
     target_language: str | None = None
-
-
-class MetadataColumns(NamedTuple):
-    """The columns of a review that a table has, in any order, and the one that its checksums are of."""
-
-    indexes: Mapping[str, int]
-    target: int
-
-    def read(self, cells: Sequence[str], place: str) -> Metadata:
-        """Return the metadata of one row."""
-        found = {
-            name: without_formula_guard(cells[at]) for name, at in self.indexes.items() if at < len(cells)
-        }
-        return row_metadata(cells[self.target], found, place)
 
 
 class Header:
@@ -57,10 +46,10 @@ class Header:
         self._languages = {index: label.language for index, label in self.labels.items() if label.language}
 
     def _is_key(self, index: int, heading: str, language: str) -> bool:
-        if holds_identifiers(column(self._body, index)):
+        if _holds_identifiers(self._body, index):
             return True
         is_spare = len(self.labels) > 2 and not closest(language, self._options.languages)
-        return is_spare and heads_keys(heading)
+        return is_spare and _heads_keys(heading)
 
     @property
     def names_columns(self) -> bool:
@@ -78,12 +67,25 @@ class Header:
             or all(match(list(self._languages.values()), self._options.source, self._options.target))
         )
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether a row that was not taken for a header may be one: it names two columns or one language."""
+        labels = list(self.labels.values())
+        return self.names_columns or (len(labels) == 1 and labels[0].is_certain and bool(labels[0].language))
+
+    @property
+    def has_key_column(self) -> bool:
+        """Whether a heading such as `ID` stands above a column of identifiers."""
+        keys = (index for index, cell in enumerate(self._cells) if _heads_keys(cell))
+        return any(_holds_identifiers(self._body, index) for index in keys)
+
     def agrees_with_the_text(self) -> bool:
         """Tell whether each column is detected as the language that its heading names."""
         from xindaya.text.detection import detect_language
 
         def agrees(index: int, language: str) -> bool:
-            detected = detect_language(" ".join(column(self._body[:_ROWS_DETECTED], index)), [base(language)])
+            sample = " ".join(_column(self._body[:_ROWS_DETECTED], index))
+            detected = detect_language(sample, [base(language)])
             return detected is not None and closest(language, [detected]) is not None
 
         return all(agrees(index, language) for index, language in self._languages.items())
@@ -91,38 +93,41 @@ class Header:
     def columns(self, place: str) -> Columns:
         """Choose the columns for the direction asked for. `place` begins any error."""
         languages = list(dict.fromkeys(self._languages.values()))
-        sources, targets = (self._where(side=side) for side in ("source", "target"))
+        sources, targets = self._on_side("source"), self._on_side("target")
         if len(languages) > 1:
             # With three languages and no sides, the first is no more the source than the others.
             usual = self._languages.get(sources[0]) if sources else None
             usual = usual or (languages[0] if len(languages) == 2 and not self._options.languages else None)
             source, target = choose(languages, self._options, place, usual_source=usual)
-            first, second = (_only(self._where(language=one), one, place) for one in (source, target))
+            first, second = (_only(self._in_language(one), one, place) for one in (source, target))
             return Columns(first, second, source, target)
         others = [index for index in self.labels if index not in sources + targets]
-        first, second = (
-            _only(sources or others, "the source", place),
-            _only(targets or others, "the target", place),
-        )
-        named = PairStream(self._languages.get(first), self._languages.get(second), iter(()))
-        if oriented(named, self._options, place) is named:
-            return Columns(first, second, named.source, named.target)
-        return Columns(second, first, named.target, named.source)
+        first = _only(sources or others, "the source", place)
+        second = _only(targets or others, "the target", place)
+        if is_reversed(self._languages.get(first), self._languages.get(second), self._options, place):
+            first, second = second, first
+        return Columns(first, second, self._languages.get(first), self._languages.get(second))
 
-    def metadata_columns(self, columns: Columns) -> MetadataColumns | None:
-        """Return the columns of metadata, if a memory can use them or they may show machine output."""
+    def metadata_reader(self, columns: Columns) -> MetadataReader | None:
+        """Return a reader of each row's metadata, if a memory can use it or it may show machine output."""
         indexes = {
             name: at for at, cell in enumerate(self._cells) if (name := cell.strip().lower()) in COLUMNS
         }
         useful = ("checksum", "state", "key", "context") if self._options.is_memory else ("checksum",)
-        target = columns.source if columns.source in self._where(side="target") else columns.target
-        return MetadataColumns(indexes, target) if indexes.keys() & useful else None
+        # The checksums are of the table's own target, in whichever direction it is read.
+        target = columns.source if columns.source in self._on_side("target") else columns.target
 
-    def _where(self, *, language: str | None = None, side: str | None = None) -> list[int]:
-        def fits(label: Label) -> bool:
-            return label.language == language if language else label.side == side
+        def read(cells: Sequence[str], place: str) -> Metadata:
+            found = {key: without_formula_guard(cells[at]) for key, at in indexes.items() if at < len(cells)}
+            return row_metadata(cells[target], found, place)
 
-        return [index for index, label in self.labels.items() if fits(label)]
+        return read if indexes.keys() & useful else None
+
+    def _on_side(self, side: str) -> list[int]:
+        return [index for index, label in self.labels.items() if label.side == side]
+
+    def _in_language(self, language: str) -> list[int]:
+        return [index for index, own in self._languages.items() if own == language]
 
 
 def _only(indexes: list[int], what: str, place: str) -> int:
@@ -135,22 +140,23 @@ def _only(indexes: list[int], what: str, place: str) -> int:
     return indexes[0]
 
 
-def column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
+def _column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
     """Return the cells of a column that are not blank."""
     return [cell for cells in rows if index < len(cells) and (cell := cells[index].strip())]
 
 
-def heads_keys(heading: str) -> bool:
+def _heads_keys(heading: str) -> bool:
     """Tell whether a heading, such as `ID`, is one that a column of keys has."""
     return heading.strip(" .").lower() in _KEY_HEADINGS
 
 
-def holds_identifiers(cells: Sequence[str]) -> bool:
-    """Tell whether cells are all numbers, dates or keys such as `msg_12`, rather than text."""
+def _holds_identifiers(rows: Sequence[Sequence[str]], index: int) -> bool:
+    """Tell whether a column is all numbers, dates or keys such as `msg_12`, rather than text."""
+    cells = _column(rows, index)
     return bool(cells) and all(len(cell) < 100 and _IDENTIFIER.fullmatch(cell) for cell in cells)
 
 
 def text_columns(rows: Sequence[Sequence[str]]) -> list[int]:
     """Return the columns in use. Where there are more than two, those of identifiers are left out."""
     used = sorted({index for cells in rows for index, cell in enumerate(cells) if cell.strip()})
-    return used if len(used) <= 2 else [index for index in used if not holds_identifiers(column(rows, index))]
+    return used if len(used) <= 2 else [index for index in used if not _holds_identifiers(rows, index)]

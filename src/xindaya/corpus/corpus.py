@@ -83,12 +83,12 @@ class Corpus:
         files = self._parts[index]
         if index not in self._opened and (pipes := [file for file in files if _is_pipe(file)]):
             raise InputError(f"{name_of(pipes[0])} can be read only once. Save the corpus to a file.")
-        reading = self._opened.pop(index, None) or _open(files, self._options)
-        if len(files) == 2 or reading.source or reading.target:
-            return reading.pairs
-        head = list(islice(reading.pairs, _PAIRS_CHECKED))
+        stream = self._opened.pop(index, None) or _open(files, self._options)
+        if len(files) == 2 or stream.source or stream.target:
+            return stream.pairs
+        head = list(islice(stream.pairs, _PAIRS_CHECKED))
         warn_if_reversed(head, self._options)
-        return chain(head, reading.pairs)
+        return chain(head, stream.pairs)
 
     def _add(self, item: FilePath | tuple[FilePath, FilePath]) -> None:
         if isinstance(item, tuple):
@@ -101,11 +101,11 @@ class Corpus:
             self._add_files(_files_of(item, self._options))
 
     def _add_files(self, files: _Files) -> None:
-        reading = _open(files, self._options)
-        self._options = self._options.completed(reading.source, reading.target)
+        stream = _open(files, self._options)
+        self._options = self._options.completed(stream.source, stream.target)
         # Only the first stays open, apart from pipes: a folder may hold more files than a process can.
         if not self._parts or any(map(_is_pipe, files)):
-            self._opened[len(self._parts)] = reading
+            self._opened[len(self._parts)] = stream
         self._parts.append(files)
 
     def _add_folder(self, folder: Path) -> None:
@@ -132,9 +132,8 @@ class Corpus:
 
 def check_direction(corpus: Corpus, source: str | None, target: str | None) -> None:
     """Refuse languages that contradict the direction in which a corpus was opened."""
-    if any(
-        own and given and own != given for own, given in ((corpus.source, source), (corpus.target, target))
-    ):
+    sides = (corpus.source, source), (corpus.target, target)
+    if any(own and given and own != given for own, given in sides):
         raise UsageError(
             f"The corpus is {corpus.source} to {corpus.target}. Choose its direction in read_corpus."
         )
@@ -181,20 +180,19 @@ def _is_pipe(file: File) -> bool:
 
 def warn_if_reversed(head: Sequence[Annotated | Located], options: ReadOptions) -> None:
     """Warn if the scripts show that a file which names no languages has its target first."""
-    if not (head and options.source and options.target) or is_unspaced(options.source) == is_unspaced(
-        options.target
-    ):
+    source, target = options.source, options.target
+    if not (head and source and target) or is_unspaced(source) == is_unspaced(target):
         return
     from xindaya.text.words import CJK_CHARACTER
 
     in_source, in_target = (
         sum(bool(CJK_CHARACTER.search(str(pair[side]))) for pair in head) for side in (0, 1)
     )
-    expected, other = (in_source, in_target) if is_unspaced(options.source) else (in_target, in_source)
+    expected, other = (in_source, in_target) if is_unspaced(source) else (in_target, in_source)
     if other > len(head) / 2 > expected:
         options.tell(
-            f"{head[0][2]} names no languages, so its first column is read as {options.source}, but it looks "
-            f"like {options.target}. Swap `source=` and `target=`, or add a header.",
+            f"{head[0][2]} names no languages, so its first column is read as {source}, but it looks "
+            f"like {target}. Swap `source=` and `target=`, or add a header.",
             warning=True,
         )
 

@@ -95,35 +95,32 @@ def match(languages: Sequence[str], source: str | None, target: str | None) -> t
 
 
 def choose(
-    languages: Sequence[str], options: ReadOptions, place: str, *, usual_source: str | None = None
+    found: list[str], options: ReadOptions, place: str, usual_source: str | None = None, what: str = "text"
 ) -> tuple[str, str]:
-    """Choose the source and the target among a file's languages.
+    """Choose the source and the target among the languages `found` in a file.
 
-    A side that was not asked for must be the only language left, or the `usual_source`.
+    A side that was not asked for must be the only language left, or the `usual_source`. An error says `what`
+    is missing in a language.
     """
-    source, target = match(languages, options.source, options.target)
+    source, target = match(found, options.source, options.target)
     if options.source and not source:
-        raise missing(place, options.source, languages, "source")
+        raise _missing(place, options.source, found, "source", what)
     if options.target and not target:
-        raise missing(place, options.target, languages, "target")
+        raise _missing(place, options.target, found, "target", what)
 
     def remaining(other: str | None, option: str) -> str:
-        choices = [language for language in languages if language != other]
-        if not choices or len(languages) < 2:
-            raise MissingLanguageError(
-                f"{place} has only {', '.join(languages)}. A corpus needs two languages."
-            )
+        choices = [language for language in found if language != other]
+        if not choices or len(found) < 2:
+            raise MissingLanguageError(f"{place} has only {', '.join(found)}. A corpus needs two languages.")
         if len(choices) > 1:
-            raise UsageError(f"{place} has {', '.join(languages)}. Choose a language with `{option}=`.")
+            raise UsageError(f"{place} has {', '.join(found)}. Choose a language with `{option}=`.")
         return choices[0]
 
     source = source or (usual_source if usual_source != target else None) or remaining(target, "source")
     return source, target or remaining(source, "target")
 
 
-def missing(
-    place: str, wanted: str, found: Sequence[str], option: str, what: str = "text"
-) -> MissingLanguageError:
+def _missing(place: str, wanted: str, found: list[str], option: str, what: str) -> MissingLanguageError:
     """Make the error for a file that lacks the language which `option` asked for."""
     return MissingLanguageError(
         f"{place} has no {describe(wanted)} {what}, only {', '.join(found) or 'text in no named language'}. "
@@ -131,21 +128,31 @@ def missing(
     )
 
 
-def oriented(reading: PairStream, options: ReadOptions, place: str) -> PairStream:
-    """Return a bilingual file in the direction asked for. A side that it does not name fits any."""
+def is_reversed(first: str | None, second: str | None, options: ReadOptions, place: str) -> bool:
+    """Tell whether a bilingual file's languages are those asked for, but in the other order.
+
+    A side that it does not name fits any. Raise MissingLanguageError if neither order fits.
+    """
 
     def fit(source: str | None, target: str | None) -> tuple[int, int, int]:
+        """Return whether all the named sides serve, how many do, and how many match exactly."""
         compared = [both for both in ((options.source, source), (options.target, target)) if all(both)]
         serves = [bool(wanted and found and closest(wanted, [found])) for wanted, found in compared]
         return all(serves), sum(serves), sum(wanted == found for wanted, found in compared)
 
-    forward, backward = fit(reading.source, reading.target), fit(reading.target, reading.source)
+    forward, backward = fit(first, second), fit(second, first)
     if backward[0] and backward[1] and backward > forward:
-        turned = ((pair[1], pair[0], *pair[2:]) for pair in reading.pairs)
-        return PairStream(reading.target, reading.source, turned)
+        return True
     if forward[0]:
-        return reading
-    found = [language for language in (reading.source, reading.target) if language]
-    if options.target and not match(found, options.source, options.target)[1] and reading.target:
-        raise missing(place, options.target, found, "target")
-    raise missing(place, options.languages[0], found, "source")
+        return False
+    found = [language for language in (first, second) if language]
+    if options.target and not match(found, options.source, options.target)[1] and second:
+        raise _missing(place, options.target, found, "target", "text")
+    raise _missing(place, options.languages[0], found, "source", "text")
+
+
+def oriented(stream: PairStream, options: ReadOptions, place: str) -> PairStream:
+    """Return a bilingual file's pairs in the direction asked for."""
+    if not is_reversed(stream.source, stream.target, options, place):
+        return stream
+    return PairStream(stream.target, stream.source, ((pair[1], pair[0], *pair[2:]) for pair in stream.pairs))

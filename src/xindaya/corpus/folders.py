@@ -28,9 +28,8 @@ class Member(NamedTuple):
 def visible_files(folder: Path) -> Iterator[Path]:
     """Yield a folder's files at any depth, without hidden files and Office's lock files."""
     for path in folder.rglob("*"):
-        if path.is_file() and not any(
-            part.startswith((".", "~$")) for part in path.relative_to(folder).parts
-        ):
+        is_hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        if not is_hidden and path.is_file():
             yield path
 
 

@@ -92,11 +92,11 @@ def read_po_pairs(file: File, options: ReadOptions) -> PairStream:
     claimed = [language for language in options.languages if not (target and closest(language, [target]))]
     if not source and is_plain and target and claimed and _confirms_english(claimed, head):
         source = "en"
-    reading = PairStream(source, target, chain(head, rest))
-    turned = oriented(reading, options, f"{name}, line 1: the catalogue")
+    stream = PairStream(source, target, chain(head, rest))
+    turned = oriented(stream, options, f"{name}, line 1: the catalogue")
     if source or not is_english:
         return turned
-    return turned._replace(source="en") if turned is reading else turned._replace(target="en")
+    return turned._replace(source="en") if turned is stream else turned._replace(target="en")
 
 
 def _forms(entry: "POEntry", header: Mapping[str, str]) -> Iterator[tuple[str, str, Metadata]]:

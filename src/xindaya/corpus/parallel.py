@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import closest, find_language
-from xindaya.corpus.direction import Annotated, PairStream, ReadOptions, choose, match, missing, oriented
+from xindaya.corpus.direction import Annotated, PairStream, ReadOptions, choose, oriented
 from xindaya.corpus.labels import languages_of_suffix, read_label
 from xindaya.formats.fast_align import BARS, split_bars
 from xindaya.formats.plain import COMPRESSIONS, File, name_of, peek, read_lines, suffix_of
@@ -38,6 +38,7 @@ def _side_by_side(files: Sequence[File], columns: Sequence[Iterator[str]]) -> It
 
 
 def _check_blank(rest: Iterator[tuple[str | None, ...]], files: Sequence[File], matched: int) -> None:
+    """Raise InputError unless the lines that are left in the longer files are all blank."""
     counts, has_text = [matched] * len(files), False
     for lines in rest:
         counts = [count + (line is not None) for count, line in zip(counts, lines, strict=True)]
@@ -61,11 +62,9 @@ def read_two_files(source: File, target: File, options: ReadOptions) -> PairStre
         options.tell(f"{name} is read as the source, though its suffix says {first}.", warning=True)
     if not _agrees(options, first, second):
         first = second = None
-    sides = [
-        _lines_of(source, first or options.source, options),
-        _lines_of(target, second or options.target, options),
-    ]
-    lines = _side_by_side([source, target], sides)
+    sources = _lines_of(source, first or options.source, options)
+    targets = _lines_of(target, second or options.target, options)
+    lines = _side_by_side([source, target], [sources, targets])
     pairs = ((one, other, name, line, None) for line, (one, other) in enumerate(lines, 1))
     return PairStream(first, second, pairs)
 
@@ -76,6 +75,7 @@ def _lines_of(file: File, language: str | None, options: ReadOptions) -> Iterato
 
 
 def _agrees(options: ReadOptions, source: str | None, target: str | None) -> bool:
+    """Tell whether the languages of two files fit those that were asked for, in this order."""
     sides = ((options.source, source), (options.target, target))
     return all(closest(wanted, [found]) for wanted, found in sides if wanted and found)
 
@@ -114,13 +114,7 @@ def files_of_prefix(prefix: Path, files: dict[str, Path], options: ReadOptions) 
         )
     if "source" in files:
         return files["source"], files["target"]
-    found = match(list(files), options.source, options.target)
-    for side, wanted, served in zip(
-        ("source", "target"), (options.source, options.target), found, strict=True
-    ):
-        if wanted and not served:
-            raise missing(str(prefix), wanted, list(files), side, "file")
-    source, target = choose(list(files), options, str(prefix))
+    source, target = choose(list(files), options, str(prefix), what="file")
     return files[source], files[target]
 
 
@@ -147,7 +141,6 @@ def read_bars(file: File, options: ReadOptions) -> PairStream:
                 options.tell(f"{name}, line {number}: {fault}.{more}", warning=True)
             yield fields[0], f" {BARS} ".join(fields[1:]), name, number, None
 
-    reading = PairStream(None, None, pairs())
     if languages := languages_of_suffix(suffix_of(file)):
-        return oriented(PairStream(*languages, reading.pairs), options, f"{name}, by its name,")
-    return reading
+        return oriented(PairStream(*languages, pairs()), options, f"{name}, by its name,")
+    return PairStream(None, None, pairs())

@@ -66,7 +66,8 @@ def split_corpus(
                 keys.append(key := 0 if is_blank(text) else digest(deduplication_key(text), seed))
                 for sentence in sentence_keys(text) if key else ():
                     links.extend((key, digest(sentence, seed)))
-        parts = _assign(_in_twos(keys), _in_twos(links), dev, test)
+        sides, sentences = (np.frombuffer(flat, np.uint64).reshape(-1, 2) for flat in (keys, links))
+        parts = _assign(sides, sentences, dev, test)
         sizes = dict.fromkeys(PARTS, 0)
         for part, writer in writers.items():
             sizes[part] = writer.write(tracked(compress(pairs, (parts == PARTS.index(part)).tobytes()), part))
@@ -74,10 +75,6 @@ def split_corpus(
         if status_of(file):
             log.warning("%s is not of this split, and may share sentences with it. Remove it.", name_of(file))
     return sizes
-
-
-def _in_twos(keys: "array[int]") -> NDArray[np.uint64]:
-    return np.frombuffer(keys, np.uint64).reshape(-1, 2)
 
 
 def _plan(corpus: Corpus, output: Path, format: str | None) -> tuple[Path | None, dict[str, Output]]:
@@ -108,8 +105,7 @@ def _assign(
     if sum(wanted.values()) >= len(keys):
         raise InputError(
             f"The corpus has {len(keys):,} pairs, too few for {wanted['dev']:,} in dev, "
-            f"{wanted['test']:,} in test "
-            "and some to train on. Lower `dev=` and `test=`."
+            f"{wanted['test']:,} in test and some to train on. Lower `dev=` and `test=`."
         )
     groups = _groups(keys, links)
     sizes = np.bincount(groups)

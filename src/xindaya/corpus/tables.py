@@ -5,15 +5,7 @@ from itertools import chain, dropwhile, islice, takewhile
 from typing import NamedTuple, TypeVar
 
 from xindaya.core.errors import InputError
-from xindaya.corpus.columns import (
-    Columns,
-    Header,
-    MetadataColumns,
-    column,
-    heads_keys,
-    holds_identifiers,
-    text_columns,
-)
+from xindaya.corpus.columns import Columns, Header, MetadataReader, text_columns
 from xindaya.corpus.direction import Annotated, MissingLanguageError, PairStream, ReadOptions
 from xindaya.formats.jsonl import read_jsonl
 from xindaya.formats.plain import File, name_of
@@ -33,7 +25,7 @@ class TableLayout(NamedTuple):
     """How many rows come before the pairs."""
     width: int
     has_header: bool
-    metadata: MetadataColumns | None = None
+    metadata: MetadataReader | None = None
 
 
 def read_table(rows: Iterator[Row], name: str, options: ReadOptions) -> PairStream:
@@ -41,11 +33,11 @@ def read_table(rows: Iterator[Row], name: str, options: ReadOptions) -> PairStre
     head = _head(rows)
     layout = _layout(head, name, options)
     _, _, source, target = layout.columns
-    body = _with_lone_cells_told(chain(head[layout.start :], rows), name, options)
+    body = _warn_of_lone_cells(chain(head[layout.start :], rows), name, options)
     return PairStream(source, target, _pairs(body, layout, name, options))
 
 
-def _with_lone_cells_told(rows: Iterator[Row], name: str, options: ReadOptions) -> Iterator[Row]:
+def _warn_of_lone_cells(rows: Iterator[Row], name: str, options: ReadOptions) -> Iterator[Row]:
     """Warn of the first line with no delimiter, which is more often broken than untranslated."""
     for row in rows:
         yield row
@@ -124,15 +116,16 @@ def read_sheets(
 
 def from_first_text(rows: Iterator[Row]) -> Iterator[Row]:
     """Skip the blank rows at the start of a table."""
-    return dropwhile(lambda row: not _filled(row[1]), rows)
+    return dropwhile(lambda row: not filled(row[1]), rows)
 
 
 def _head(rows: Iterator[Row]) -> list[Row]:
     return list(islice(from_first_text(rows), HEAD_ROWS + 1))
 
 
-def _filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+def filled(cells: Sequence[str]) -> list[str]:
+    """Return the cells of a row that are not blank, without the space around them."""
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def find_header(head: Sequence[Row], options: ReadOptions) -> tuple[int, Header] | None:
@@ -143,7 +136,8 @@ def find_header(head: Sequence[Row], options: ReadOptions) -> tuple[int, Header]
     rows = [cells for _, cells in head]
     widest_above = 0
     for index, cells in islice(enumerate(rows), _MAX_TITLE_ROWS + 1):
-        if (width := _filled(cells)) > max(widest_above, 1) or (width > 1 and not _filled(rows[index - 1])):
+        width = len(filled(cells))
+        if width > max(widest_above, 1) or (width > 1 and not filled(rows[index - 1])):
             header = Header(cells, rows[index + 1 :], options)
             if header.is_certain:
                 return index, header
@@ -160,7 +154,7 @@ def _layout(head: list[Row], name: str, options: ReadOptions) -> TableLayout:
         index, header = found
         number, cells = head[index]
         columns = header.columns(f"{name}, line {number}: the header")
-        return TableLayout(columns, index + 1, len(cells), True, header.metadata_columns(columns))
+        return TableLayout(columns, index + 1, len(cells), True, header.metadata_reader(columns))
     start = title_rows(head)
     rows = [cells for _, cells in head[start:]]
     if head and max(map(len, rows), default=0) < 2:
@@ -169,18 +163,16 @@ def _layout(head: list[Row], name: str, options: ReadOptions) -> TableLayout:
             "(in TSV, with a tab between them), or give two files with `corpus=(SOURCE, TARGET)`."
         )
     used = text_columns(rows)
-    if len(used) != 2 and any(map(_filled, (cells[2:] for cells in rows))):
-        number, cells = next((row for row in head[start:] if _filled(row[1]) > 2), head[start])
+    if len(used) != 2 and any(filled(cells[2:]) for cells in rows):
+        number, cells = next((row for row in head[start:] if len(filled(row[1])) > 2), head[start])
         raise InputError(
-            f"{name}, line {number}: there are {_filled(cells)} columns, which cannot be told apart "
+            f"{name}, line {number}: there are {len(filled(cells))} columns, which cannot be told apart "
             f"({_show(cells)}). {_NAME_THE_COLUMNS}"
         )
     if start:
         options.tell(f"{name}, line {head[0][0]}: left out as a title.", warning=True)
-    if rows and _is_half_a_header(Header(rows[0], rows[1:], options)):
-        if any(
-            heads_keys(cell) and holds_identifiers(column(rows[1:], at)) for at, cell in enumerate(rows[0])
-        ):
+    if rows and (first := Header(rows[0], rows[1:], options)).is_partial:
+        if first.has_key_column:
             raise MissingLanguageError(
                 f"{name}, line {head[start][0]}: the header names only one column of text "
                 f"({_show(rows[0])}). Add the column of the other language."
@@ -195,22 +187,16 @@ def _layout(head: list[Row], name: str, options: ReadOptions) -> TableLayout:
     return TableLayout(Columns(source, target), start, max(width, 2), False)
 
 
-def _is_half_a_header(header: Header) -> bool:
-    labels = list(header.labels.values())
-    return header.names_columns or (
-        len(labels) == 1 and labels[0].is_certain and labels[0].language is not None
-    )
-
-
 def title_rows(head: list[Row]) -> int:
     """Count the titles of a table with no header: lone cells before a blank row, or with no delimiter."""
-    lone = list(takewhile(lambda cells: _filled(cells) < 2, (cells for _, cells in head)))
+    lone = list(takewhile(lambda cells: len(filled(cells)) < 2, (cells for _, cells in head)))
     if len(lone) == len(head) or len(lone) > _MAX_TITLE_ROWS:
         return 0
-    return max((end for end, cells in enumerate(lone, 1) if len(cells) < 2 or not _filled(cells)), default=0)
+    return max((end for end, cells in enumerate(lone, 1) if len(cells) < 2 or not filled(cells)), default=0)
 
 
 def _show(cells: Sequence[str]) -> str:
+    """Quote the start of the first few cells that have text, for a message."""
     return ", ".join(repr(cell[:20]) for cell in [cell for cell in cells if cell.strip()][:5])
 
 
@@ -225,14 +211,14 @@ def _row_pairs(rows: Iterator[Row], layout: TableLayout, name: str) -> Iterator[
     for number, cells in rows:
         if len(cells) < needed:
             cells = cells + [""] * needed
-        elif len(cells) > width and _filled(cells[width:]):
+        elif len(cells) > width and filled(cells[width:]):
             raise InputError(
                 f"{name}, line {number}: there are {len(cells)} columns, but {width} above, so they cannot "
                 f"be told apart ({_show(cells)}). Put quotes around a text that holds the delimiter."
             )
         source, target = cells[first], cells[second]
         if source.strip() or target.strip():
-            yield source, target, name, number, metadata and metadata.read(cells, f"{name}, line {number}")
+            yield source, target, name, number, metadata and metadata(cells, f"{name}, line {number}")
 
 
 def read_records(file: File, options: ReadOptions) -> PairStream:
@@ -256,12 +242,12 @@ def read_records(file: File, options: ReadOptions) -> PairStream:
             f"({', '.join(keys[:10]) or 'none holds text'}). Name them by language, as in {_RECORD}."
         )
 
-    metadata = header.metadata_columns(columns)
+    metadata = header.metadata_reader(columns)
 
     def pairs() -> Iterator[Annotated]:
         source, target = keys[columns.source], keys[columns.target]
         for line, record in chain(head, records):
-            found = metadata and metadata.read(_cells(record, keys), f"{name}, line {line}")
+            found = metadata and metadata(_cells(record, keys), f"{name}, line {line}")
             yield _text(record, source, name, line), _text(record, target, name, line), name, line, found
 
     return PairStream(*columns[2:], options.wanted(pairs(), name) if metadata else pairs())

@@ -12,7 +12,7 @@ from xindaya.core.languages import Tags, parse_language, tags_as_given
 from xindaya.core.progress import log, track
 from xindaya.corpus.columns import Header
 from xindaya.corpus.corpus import Corpus
-from xindaya.corpus.direction import Located, PairStream, ReadOptions, oriented
+from xindaya.corpus.direction import Located, ReadOptions, is_reversed
 from xindaya.corpus.formats import FOREIGN_SUFFIXES, FORMATS_BY_SUFFIX
 from xindaya.corpus.labels import languages_of_suffix
 from xindaya.corpus.parallel import FilePath
@@ -61,11 +61,8 @@ def plan_output(
         return Output("prefix", destination, source, target)
     format = format or format_of(destination)
     if format in ("tmx", "xliff", "prefix") and not (source and target and source != target):
-        what = (
-            f"{name_of(destination)} has no known suffix, so it is a prefix, which"
-            if format == "prefix"
-            else format.upper()
-        )
+        as_prefix = f"{name_of(destination)} has no known suffix, so it is a prefix, which"
+        what = as_prefix if format == "prefix" else format.upper()
         raise UsageError(f"{what} must name two languages. Give them with `source=` and `target=`.")
     if format != "prefix":
         return Output(format, (destination,), source, target)
@@ -163,11 +160,10 @@ class CorpusWriter:
         except UnwritableError as error:
             _, _, name, line = self._latest
             place = "" if error.late else f"{name}, line {line}: "
-            joining = ", or give `join_lines=True` to put spaces in their place" * (
-                "line break" in error.what
-            )
+            joining = ", or give `join_lines=True` to put spaces in their place"
             other = "Remove it" if self._output.format == "jsonl" else "Write JSON Lines (.jsonl) instead"
-            raise InputError(f"{place}{self._name} cannot hold {error.what}. {other}{joining}.") from error
+            remedy = other + joining if "line break" in error.what else other
+            raise InputError(f"{place}{self._name} cannot hold {error.what}. {remedy}.") from error
         if self._unreadable:
             log.warning(
                 "Pairs with an empty side that %s will not give back: %d. JSON Lines would keep them.",
@@ -199,7 +195,8 @@ class CorpusWriter:
                 for side, text in zip(self._streams, pair, strict=True):
                     side.write(f"{check_line(text)}\n".encode())
         elif format == "bars":
-            if _is_named_backwards(suffix_of(files[0]), source, target, self._name):
+            named = languages_of_suffix(suffix_of(files[0]))
+            if named and is_reversed(*named, ReadOptions(source, target), f"{self._name}, by its name,"):
                 pairs = (pair[::-1] for pair in pairs)
             write_lines(stream, (join_bars(*pair) for pair in pairs))
         elif format == "po":
@@ -238,13 +235,6 @@ def headings(source: str | None, target: str | None) -> list[str]:
         if found and found[1].is_certain:
             return [source, target]
     return [f"{side} ({tag})" if tag else side for side, tag in (("source", source), ("target", target))]
-
-
-def _is_named_backwards(suffix: str, source: str | None, target: str | None, name: str) -> bool:
-    if (languages := languages_of_suffix(suffix)) is None:
-        return False
-    named = PairStream(*languages, iter(()))
-    return oriented(named, ReadOptions(source, target), f"{name}, by its name,") is not named
 
 
 def _without_false_header(pairs: _Pairs, options: ReadOptions) -> _Pairs:

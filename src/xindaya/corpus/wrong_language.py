@@ -1,18 +1,15 @@
 """Detect a side of a pair that is plainly not in its language. Doubt keeps the pair."""
 
-from functools import cache
-
 import regex
 
 from xindaya.core.languages import base, script
 from xindaya.text.detection import classifier, is_simplified_only
 from xindaya.text.edits import blanked
 from xindaya.text.protected import find_protected
-from xindaya.text.words import CJK, HAN, width
+from xindaya.text.words import CJK, HAN, KANA, width
 
 _SAMPLE_LENGTH = 1000
 _RUN = regex.compile(rf"(?V1)[{CJK}]+|[[\p{{L}}\p{{M}}]--[{CJK}]]+")
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HIRAGANA = regex.compile(r"\p{Hiragana}")
 # The scripts of the writing systems that ISO 15924 has one code for, and Unicode has not.
 _SCRIPTS = {"Hans": "Han", "Hant": "Han", "Jpan": "Han Hiragana Katakana", "Kore": "Hangul Han"}
@@ -62,26 +59,28 @@ class LanguageCheck:
             if not own or (is_latin and 3 * len(own) < letters):
                 return letters >= _SHORTEST_IN_ANOTHER_SCRIPT and (is_latin or _is_prose(text))
         if self._is_east_asian:
-            return self._is_a_neighbour(text)
+            return self._is_other_east_asian(text)
         return self._is_outscored(text)
 
-    def _is_a_neighbour(self, text: str) -> bool:
+    def _is_other_east_asian(self, text: str) -> bool:
+        """Tell whether a Chinese, Japanese or Korean side is plainly in another of the three."""
         han = HAN.findall(text)
         if self._language == "ja":
             # A title may be all kanji, but not in forms that Japanese lacks.
-            return not _KANA.search(text) and sum(map(is_simplified_only, han)) >= max(1, len(han) / 20)
+            return not KANA.search(text) and sum(map(is_simplified_only, han)) >= max(1, len(han) / 20)
         if self._language == "ko":
             return len(han) >= 10 and not regex.search(r"\p{Hangul}", text)
-        return len(_HIRAGANA.findall(text)) >= 2 and len(_KANA.findall(text)) > len(han) / 5
+        return len(_HIRAGANA.findall(text)) >= 2 and len(KANA.findall(text)) > len(han) / 5
 
     def _is_outscored(self, text: str) -> bool:
+        """Tell whether the classifier finds another language far likelier."""
         words = text.split()
         if len(text) < _SHORTEST_CLASSIFIED or len(words) < _FEWEST_WORDS_CLASSIFIED:
             return False
         # Classifying takes longer than all the other checks together.
         if sum(map(self._familiar.__contains__, words)) >= _SHARE_FAMILIAR * len(words):
             return False
-        if not self._kin & _classified() or classifier().classify(text)[0] in self._kin:
+        if self._kin.isdisjoint(classifier().nb_classes) or classifier().classify(text)[0] in self._kin:
             self._familiar.update(words if len(self._familiar) < self._most_familiar else ())
             return False
         scores = dict(classifier().rank(text))
@@ -112,8 +111,3 @@ def _letters_of(code: str | None) -> "regex.Pattern[str] | None":
         return regex.compile("[" + "".join(rf"\p{{Script={name}}}" for name in names) + "]+")
     except regex.error:
         return None
-
-
-@cache
-def _classified() -> frozenset[str]:
-    return frozenset(code for code, _ in classifier().rank(""))

@@ -1,36 +1,32 @@
 """Decide which inflected English words count as a glossary's term."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from xindaya.core.types import Span
-from xindaya.resources.term_search import folded, tokens_of
+from xindaya.resources.term_search import Inflection, folded, tokens_of
 from xindaya.text.english_words import analyses, categories_of, regular_singulars
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_PARTICLES = _words("in on up out off down back over away through by")
-_PREPOSITIONS = _PARTICLES | _words("of for at to with from per under")
-_AFTER_A_HEAD = _PREPOSITIONS | _words("general martial public")
-_DETERMINERS = _words(
-    "the these those my your his her its our their all some any many few several both no other such two three"
+_PARTICLES = frozenset("in on up out off down back over away through by".split())
+_PREPOSITIONS = _PARTICLES | frozenset("of for at to with from per under".split())
+_AFTER_A_HEAD = _PREPOSITIONS | frozenset("general martial public".split())
+_DETERMINERS = frozenset(
+    "the these those my your his her its our their all "
+    "some any many few several both no other such two three".split()
 )
-_SUBJECTS = _words("he she it who")
+_SUBJECTS = frozenset("he she it who".split())
 # These plurals nearly always mean something other than their singulars.
-_OTHER_MEANING = _words(
+_OTHER_MEANING = frozenset(
     "goods arms customs glasses means manners premises savings earnings proceedings remains works odds "
     "thanks clothes shorts species physics mechanics optics politics economics media opera stamina "
-    "cola dive dice"
+    "cola dive dice".split()
 )
 # These are as often forms of the verbs live and leave as the plurals of life and leaf.
-_ALSO_VERBS = _words("lives leaves")
-_NAMES = _words("Windows Teams Rails Jobs Gates Times")
+_ALSO_VERBS = frozenset("lives leaves".split())
+_NAMES = frozenset("Windows Teams Rails Jobs Gates Times".split())
 # The lexicon has no noun for many short words that are nouns too, such as log.
 _SHORTEST_PLAIN_VERB = 6
 _LONGEST_ACRONYM = 4
@@ -58,29 +54,18 @@ class _Change(NamedTuple):
         return not self.features.isdisjoint(("plural", "third"))
 
 
-class EnglishTarget:
-    """The inflection of a translation, where any form of a term's head counts: the source fixed the sense."""
-
-    def lemmas(self, word: str) -> Iterable[str]:
-        return _lemmas(word)
-
-    def accepts(self, term: str, text: str, span: Span) -> bool:
-        return _change(term, span.of(text)) is not None
+def target_inflection() -> Inflection:
+    """Return a translation's inflection. Any form of a term's head counts: the source fixed the sense."""
+    return Inflection(_lemmas, lambda term, text, span: _change(term, span.of(text)) is not None)
 
 
-class EnglishSource:
-    """The inflection of a source, where a form must keep the sense: `book` is in "books", not in "booked"."""
+def source_inflection(translations: Mapping[str, str | None]) -> Inflection:
+    """Return a source's inflection. A form must keep the sense: `book` is in "books", not in "booked"."""
 
-    def __init__(self, translations: Mapping[str, str | None]) -> None:
-        self._translations = translations
-
-    def lemmas(self, word: str) -> Iterable[str]:
-        return _lemmas(word)
-
-    def accepts(self, term: str, text: str, span: Span) -> bool:
+    def accepts(term: str, text: str, span: Span) -> bool:
         if (change := _change(term, span.of(text))) is None:
             return False
-        if self._translations[term] is None:
+        if translations[term] is None:
             # A term that is kept is mostly a name, and Apple is not in "apples".
             keeps_case = change.lemma.islower() or change.form.startswith(change.lemma[:-1])
             return keeps_case and change.ends_in_s and change.is_noun_head and change.form not in _NAMES
@@ -88,6 +73,8 @@ class EnglishSource:
             return False
         before = _word_before(text, span).lower()
         return _is_plural(change, before) or _is_verb(change, before)
+
+    return Inflection(_lemmas, accepts)
 
 
 def noun_head(words: Sequence[str]) -> int:
@@ -170,8 +157,7 @@ def _is_name(change: _Change, text: str, span: Span) -> bool:
     if not before.istitle() or not _SMALL_CONTENT_WORD.search(nearby):
         return False
     # The first word of a sentence has its capital for another reason.
-    is_first = not _word_before(text, Span(text.rindex(before, 0, span.start), span.start))
-    return not is_first
+    return bool(_word_before(text, Span(text.rindex(before, 0, span.start), span.start)))
 
 
 def _word_before(text: str, span: Span) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from xindaya.core.errors import UsageError
 from xindaya.core.languages import base
 from xindaya.core.types import Constraint, Span
-from xindaya.resources.english_terms import EnglishSource
+from xindaya.resources.english_terms import source_inflection
 from xindaya.resources.term_search import TermSearch
 
 MAX_TERM_LENGTH = 500
@@ -39,7 +39,7 @@ class Glossary(Mapping[str, str | None]):
 
         Of two that overlap, the longer wins. None divides a span in `whole`.
         """
-        inflection = EnglishSource(self._terms) if base(language) == "en" and self._terms else None
+        inflection = source_inflection(self._terms) if base(language) == "en" and self._terms else None
         return [
             Constraint(hit.span, self._terms[hit.term] or hit.span.of(text))
             for hit in self._search.find(text, language, whole, inflection)

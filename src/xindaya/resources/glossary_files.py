@@ -16,14 +16,13 @@ from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.tables import from_first_text, read_sheets
 from xindaya.formats.csv import read_csv
 from xindaya.formats.plain import suffix_of
-from xindaya.formats.rows import Row
 from xindaya.formats.tsv import read_tsv
 from xindaya.resources.glossary import MAX_TERM_LENGTH, Glossary
-from xindaya.resources.glossary_entries import Note, Place, TermEntry
-from xindaya.resources.glossary_tables import read_table
+from xindaya.resources.glossary_tables import Note, Place, TermEntry, read_table
 
 MAX_TERMS = 1_000_000
 _LOGGED_OF_A_KIND = 10
+# A table that is copied from a chat has a Markdown fence around it.
 _FENCE = re.compile(r"\s*+(?:```+|~~~+)[a-z]*+\s*+", re.IGNORECASE)
 # These lose nothing that was meant for this pair of languages, so they are notices and not warnings.
 _HARMLESS = ("kept", "blank", "no_term")
@@ -114,15 +113,11 @@ def _read(path: Path, options: ReadOptions) -> Iterator[TermEntry | Note]:
         yield from _read_sheets(path, options)
     elif suffix in (".tsv", ".tab", ".csv", ".txt", ""):
         read = read_tsv if suffix in (".tsv", ".tab") else read_csv
-        rows = list(from_first_text(_without_fences(read(path, options.encoding, options.languages))))
-        yield from read_table(rows, Place(str(path), 1), options)
+        rows = read(path, options.encoding, options.languages)
+        unfenced = (row for row in rows if not _FENCE.fullmatch(" ".join(row[1])))
+        yield from read_table(list(from_first_text(unfenced)), Place(str(path), 1), options)
     else:
         raise InputError(f"{path}: a glossary is not read from {suffix}. Save it as CSV, TSV, XLSX or TBX.")
-
-
-def _without_fences(rows: Iterator[Row]) -> Iterator[Row]:
-    """Drop the lines of the Markdown fence that stands around a table copied from a chat."""
-    return (row for row in rows if not _FENCE.fullmatch(" ".join(row[1])))
 
 
 def _read_concepts(path: Path, options: ReadOptions) -> Iterator[TermEntry | Note]:

@@ -1,4 +1,4 @@
-"""Read a glossary from the rows of a table, and write one as CSV that is read back unchanged.
+"""Read the rows of a table as terms and notes on them, and write terms as CSV that is read back unchanged.
 
 People's tables have conventions, such as `TBD` for a missing translation and `;` between synonyms.
 None applies to a row that is ticked in the column `Exact`, which an export adds where it is needed.
@@ -9,17 +9,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.corpus.columns import Columns, text_columns
 from xindaya.corpus.corpus import warn_if_reversed
 from xindaya.corpus.direction import ReadOptions
 from xindaya.corpus.labels import read_label
-from xindaya.corpus.tables import find_header, title_rows
+from xindaya.corpus.tables import filled, find_header, title_rows
 from xindaya.formats.csv import with_formula_guard, without_formula_guard
 from xindaya.formats.rows import HEAD_ROWS, Row
-from xindaya.resources.glossary_entries import Note, Place, TermEntry
 
 _KEEP = re.compile(
     r"\W*(?:do[ _-]?not[ _-]?translate|don'?t translate|dnt|不要?(?:翻[译譯]|[译譯])|保留[原英]文)\W*", re.I
@@ -36,6 +35,59 @@ _INVISIBLE = re.compile("[\u200b\u2060\ufeff\xad]")
 _OTHER_DELIMITER = re.compile(r"[,，;；=：]|->|→")
 _NO = re.compile(r"|no?|false|0|否|-", re.I)
 _EXACT = "Exact"
+
+NoteKind = Literal["split", "pending", "blank", "kept", "no_term", "repeated", "extra", "title", "sheet"]
+_MESSAGES: dict[NoteKind, str] = {
+    "split": "{term!r} has several translations in {text!r}, and the first is used.",
+    "pending": "{term!r} was skipped, since {text!r} stands for a missing translation.",
+    "blank": "{term!r} was skipped, since it has no translation in this language.",
+    "kept": "{term!r} has no translation, so it is kept as it is.",
+    "no_term": "{text!r} was skipped, since it has no term in the source language.",
+    "repeated": "{term!r} has another translation above, which is used instead of {text!r}.",
+    "extra": "{term!r} has more cells than the other rows, and {text!r} was skipped.",
+    "title": "{text!r} was skipped as a title.",
+    "sheet": "the sheet was skipped, since it has no header with both languages.",
+}
+
+
+class Place(NamedTuple):
+    """A line of a glossary file, or a row of one of its sheets."""
+
+    file: str
+    line: int
+    sheet: str | None = None
+
+    @property
+    def table(self) -> str:
+        """The name of the file, with that of the sheet."""
+        return f"{self.file} (sheet {self.sheet})" if self.sheet else self.file
+
+    def __str__(self) -> str:
+        return f"{self.table}, line {self.line}"
+
+
+class TermEntry(NamedTuple):
+    """A term and its translation, with the place where they were read."""
+
+    place: Place
+    term: str
+    translation: str | None
+    """The translation, or None to keep the term as it is."""
+    is_blank: bool = False
+    """Whether it is kept only because its cell is empty, which must not erase a translation."""
+
+
+class Note(NamedTuple):
+    """A note on a row that was cut or skipped, or whose meaning had to be inferred."""
+
+    place: Place
+    kind: NoteKind
+    term: str = ""
+    text: str = ""
+    """The cell that the note is about."""
+
+    def __str__(self) -> str:
+        return f"{self.place}: {_MESSAGES[self.kind].format(term=self.term[:200], text=self.text[:200])}"
 
 
 class _GlossaryLayout(NamedTuple):
@@ -62,14 +114,14 @@ def read_table(rows: list[Row], top: Place, options: ReadOptions) -> list[TermEn
             len(header.labels) == 2,
         )
         # A lone cell above a header cannot be a term with its translation.
-        titles, body = [row for row in rows[:at] if len(_filled(row[1])) > 1], rows[at + 1 :]
+        titles, body = [row for row in rows[:at] if len(filled(row[1])) > 1], rows[at + 1 :]
     else:
         at = title_rows(rows[:HEAD_ROWS])
-        titles, body = [row for row in rows[:at] if _filled(row[1])], rows[at:]
+        titles, body = [row for row in rows[:at] if filled(row[1])], rows[at:]
         layout = _layout_without_header(body[:HEAD_ROWS], top)
 
     found: list[TermEntry | Note] = [
-        Note(top._replace(line=line), "title", text=", ".join(_filled(cells))) for line, cells in titles
+        Note(top._replace(line=line), "title", text=", ".join(filled(cells))) for line, cells in titles
     ]
     for line, cells in body:
         found += _read_row(cells, layout, top._replace(line=line))
@@ -88,7 +140,7 @@ def _layout_without_header(head: list[Row], top: Place) -> _GlossaryLayout:
             "translation, or in a .csv file a plain comma."
         )
     columns = Columns(*(used[:2] if len(used) > 1 else (0, 1)))
-    widths = Counter(len(cells) for _, cells in head if _filled(cells))
+    widths = Counter(len(cells) for _, cells in head if filled(cells))
     usual_width = max(sorted(widths), key=widths.__getitem__, default=0)
     return _GlossaryLayout(columns, max(usual_width, columns.target + 1))
 
@@ -122,7 +174,7 @@ def _read_row(cells: Sequence[str], layout: _GlossaryLayout, place: Place) -> It
         yield TermEntry(place, term, translation)
     else:
         yield from _read_translation(term, translation, place)
-    if term and (extra := [cell for cell in _filled(cells[layout.width :]) if not _KEEP.fullmatch(cell)]):
+    if term and (extra := [cell for cell in filled(cells[layout.width :]) if not _KEEP.fullmatch(cell)]):
         yield Note(place, "extra", term, ", ".join(extra))
 
 
@@ -135,10 +187,6 @@ def _read_translation(term: str, cell: str, place: Place) -> Iterator[TermEntry 
     yield TermEntry(place, term, first)
     if first != cell:
         yield Note(place, "split", term, cell)
-
-
-def _filled(cells: Sequence[str]) -> list[str]:
-    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def _cleaned(cell: str, is_exact: bool) -> str:

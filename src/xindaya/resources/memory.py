@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 EXACT = 100
 LEAST_PERCENT = 60
 MOST_MATCHES = 3
-# Only a memory of near twins has more that could beat the best so far.
+# Only a memory full of near duplicates has more candidates than this that could beat the best so far.
 _MOST_COMPARED = 500
 # A source that a memory has this often, as "Yes" in the review of a table, will be looked up as often.
 _FEWEST_CACHED = 10
@@ -96,13 +96,6 @@ class Memory:
         word. Only what a person wrote or confirmed is offered.
         """
         words, wanted, best = words_of(text), normalized(text), self.full_matches(text)
-
-        def offer(match: Match) -> None:
-            distinct: dict[str, Match] = {}
-            for one in sorted([*best, match], key=lambda one: -one.percent):
-                distinct.setdefault(one.past_target, one)
-            best[:] = islice(distinct.values(), MOST_MATCHES)
-
         candidates = self._index.sharing(words, LEAST_PERCENT) if words else ()
         for number, bound in islice(candidates, _MOST_COMPARED):
             if len(best) == MOST_MATCHES and min(bound, EXACT - 1) <= best[-1].percent:
@@ -112,7 +105,11 @@ class Memory:
             longer = max(len(words), len(past))
             percent = 100 * (longer - Levenshtein.distance(words, past)) // longer
             if percent >= LEAST_PERCENT and normalized(source) != wanted:
-                offer(Match(min(percent, EXACT - 1), Span(0, len(text)), source, target))
+                best.append(Match(min(percent, EXACT - 1), Span(0, len(text)), source, target))
+                distinct: dict[str, Match] = {}
+                for match in sorted(best, key=lambda match: -match.percent):
+                    distinct.setdefault(match.past_target, match)
+                best = list(distinct.values())[:MOST_MATCHES]
         return best
 
 

@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +27,7 @@ from xindaya.resources.memory import Memory
 from xindaya.resources.memory_cache import indexes_folder, remove_index, remove_plain_indexes
 from xindaya.resources.memory_index import MemoryIndex, build_index
 
-# The version is part of a kept index's name, so one of another version is simply made again.
+# The version is part of a cached index's name, so one of another version is simply made again.
 _INDEX_VERSION = 4
 _FEWEST_KEPT = 2000
 _ARRAYS = MemoryIndex._fields[1:]
@@ -46,22 +45,23 @@ def load_memory(
     def opened() -> Corpus:
         return Corpus(corpus, ReadOptions(source, target, encoding, is_memory=True))
 
+    def indexed(secret: bytes) -> MemoryIndex:
+        index = build_index(_pairs(tracked((found or opened()).annotated(), "Indexing the memory")), secret)
+        if not len(index.lengths):
+            log.warning("The memory holds no translated pairs.")
+        return index
+
     _remove_orphans()
     # Merely opening a large workbook takes seconds.
     names = corpus if isinstance(corpus, list) else [corpus]
     found = None if (files := _regular(names)) else opened()
     files = _regular(found.files) if found else files
-    cached = _cache_entry(files, (source, target, encoding)) if files else None
-    if cached and (index := _kept_index(cached.path, cached.secret)):
-        return Memory(index)
-    pairs = _pairs(tracked((found or opened()).annotated(), "Indexing the memory"))
-    index = build_index(pairs, cached.secret if cached else b"")
-    if not len(index.lengths):
-        log.warning("The memory holds no translated pairs.")
-    if cached:
-        _remove_outdated(cached.path)
-        if len(index.lengths) >= _FEWEST_KEPT:
-            _keep(index, cached.path, files)
+    if not files:
+        return Memory(indexed(b""))
+    path, secret = _path_and_secret(files, (source, target, encoding))
+    if not (index := _load_index(path, secret)):
+        index = indexed(secret)
+        _replace_index(index, path, files)
     return Memory(index)
 
 
@@ -89,12 +89,7 @@ def _regular(files: Sequence[object]) -> list[Path]:
     return paths if len(paths) == len(files) else []
 
 
-class _CacheEntry(NamedTuple):
-    path: Path
-    secret: bytes
-
-
-def _cache_entry(files: Sequence[Path], options: object) -> _CacheEntry:
+def _path_and_secret(files: Sequence[Path], options: object) -> tuple[Path, bytes]:
     """Name an index by the paths of its files, and then by what they hold."""
     identity = ascii(([str(file.resolve()) for file in files], options)).encode()
     secret = hashlib.sha256(identity)
@@ -103,30 +98,29 @@ def _cache_entry(files: Sequence[Path], options: object) -> _CacheEntry:
         with file.open("rb") as stream:
             secret.update(hashlib.file_digest(stream, lambda: hashlib.sha256(identity)).digest())
     name, contents = (hashlib.sha256(data).hexdigest()[:16] for data in (identity, secret.digest()))
-    return _CacheEntry(indexes_folder() / f"{name}-{_INDEX_VERSION}-{contents}.index", secret.digest())
+    return indexes_folder() / f"{name}-{_INDEX_VERSION}-{contents}.index", secret.digest()
 
 
-def _kept_index(path: Path, secret: bytes) -> MemoryIndex | None:
+def _load_index(path: Path, secret: bytes) -> MemoryIndex | None:
     with suppress(OSError, ValueError):
         mapped = Mapped(path)
         return MemoryIndex(secret, *(mapped.array(name, 1, np.uint8, np.int32, np.int64) for name in _ARRAYS))
     return None
 
 
-def _keep(index: MemoryIndex, path: Path, files: Sequence[Path]) -> None:
+def _replace_index(index: MemoryIndex, path: Path, files: Sequence[Path]) -> None:
+    """Delete the indexes of what the same files held before, and save the new one if it is large."""
+    with suppress(OSError):
+        for outdated in path.parent.glob(f"{path.name.partition('-')[0]}-*"):
+            remove_index(outdated)
+    if len(index.lengths) < _FEWEST_KEPT:
+        return
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         sources = json.dumps([str(file.resolve()) for file in files])
         save_arrays(path, {name: getattr(index, name) for name in _ARRAYS}, {"sources": sources})
     except (OSError, InputError) as error:
         log.warning("The memory's index cannot be kept, so it will be made again next time: %s", error)
-
-
-def _remove_outdated(path: Path) -> None:
-    """Delete the indexes of what the same files held before."""
-    with suppress(OSError):
-        for outdated in path.parent.glob(f"{path.name.partition('-')[0]}-*"):
-            remove_index(outdated)
 
 
 def _remove_orphans() -> None:

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Prefix
 
 from xindaya.core.languages import base
 from xindaya.core.types import Constraint, Span
-from xindaya.resources.english_terms import EnglishTarget, noun_head
+from xindaya.resources.english_terms import noun_head, target_inflection
 from xindaya.resources.term_search import Inflection, TermSearch, folded, tokens_of
 from xindaya.text.english_words import analyses, categories_of, plural_of
 
@@ -30,27 +30,6 @@ _SEVERAL = re.compile(
     r"(?<![第\d])(?:[2-9]|\d\d+|[两兩二三四五六七八九十百千万萬几幾多些])+ ?[^\W\d的年月日号號点點]?\Z"
 )
 _NEARBY = 8
-
-
-class _Endings:
-    """The inflection of a language by regular endings, on any word of a term, since adjectives agree."""
-
-    def __init__(self, language: str) -> None:
-        self._changes = [ending.rpartition(">")[::2] for ending in _ENDINGS[language].split()]
-        self._has_umlauts = language == "de"
-
-    def lemmas(self, word: str) -> Iterable[str]:
-        stems = {
-            word.removesuffix(new) + old
-            for old, new in self._changes
-            if word.endswith(new) and len(word) - len(new) >= _SHORTEST_STEM
-        }
-        if self._has_umlauts:
-            stems |= {stem.translate(_UMLAUTS) for stem in (word, *stems)}
-        return stems - {word}
-
-    def accepts(self, term: str, text: str, span: Span) -> bool:
-        return True
 
 
 def required_places(term: Constraint, source: str, text: str, language: str) -> list[Span]:
@@ -85,9 +64,24 @@ def required_form(term: Constraint, source: str, written: str, language: str) ->
 
 
 def _inflection(language: str) -> Inflection | None:
+    """Return a language's inflection. Outside English, any word of a term takes endings: adjectives agree."""
     if language == "en":
-        return EnglishTarget()
-    return _Endings(language) if language in _ENDINGS else None
+        return target_inflection()
+    if language not in _ENDINGS:
+        return None
+    changes = [ending.rpartition(">")[::2] for ending in _ENDINGS[language].split()]
+
+    def lemmas(word: str) -> set[str]:
+        stems = {
+            word.removesuffix(new) + old
+            for old, new in changes
+            if word.endswith(new) and len(word) - len(new) >= _SHORTEST_STEM
+        }
+        if language == "de":
+            stems |= {stem.translate(_UMLAUTS) for stem in (word, *stems)}
+        return stems - {word}
+
+    return Inflection(lemmas)
 
 
 def _inflected_like(own: str, word: str) -> str:

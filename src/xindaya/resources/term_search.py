@@ -1,10 +1,10 @@
 """Find many terms in a text at once, as whole words and in their inflected forms."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import regex
 
@@ -41,14 +41,13 @@ class Hit(NamedTuple):
     is_inflected: bool
 
 
-class Inflection(Protocol):
+class Inflection(NamedTuple):
     """The forms that a language's terms may take."""
 
-    def lemmas(self, word: str) -> Iterable[str]:
-        """Return every other word of which this case-folded word might be a form."""
-
-    def accepts(self, term: str, text: str, span: Span) -> bool:
-        """Decide whether a span, whose words have the term's words as their lemmas, is that term."""
+    lemmas: Callable[[str], Iterable[str]]
+    """A function that returns every other word of which a case-folded word might be a form."""
+    accepts: Callable[[str, str, Span], bool] = lambda term, text, span: True
+    """A test of whether a span of a text, whose words have a term's words as their lemmas, is that term."""
 
 
 class TermSearch:
@@ -154,7 +153,6 @@ class _ChineseWords:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._inside: set[int] | None = None
 
     def are_cut_by(self, span: Span) -> bool:
         term = span.of(self._text)
@@ -163,17 +161,19 @@ class _ChineseWords:
         # The segmenter does not know this term, so it cannot tell where it ends.
         if len(term) > 2 and len(chinese_words(term)) > 1:
             return False
-        if self._inside is None:
-            self._inside = set(self._places_inside_words())
         starts_noun = _AFTER_MEASURE_WORD.match(self._text, span.start)
         return span.end in self._inside or (span.start in self._inside and not starts_noun)
 
-    def _places_inside_words(self) -> Iterator[int]:
+    @cached_property
+    def _inside(self) -> set[int]:
+        """The offsets that fall inside a word, other than between the parts of a compound."""
+        inside: set[int] = set()
         for run in HAN_RUN.finditer(self._text):
             start = run.start()
             for word in chinese_words(run[0]):
-                yield from (start + cut for cut in range(1, len(word)) if not _is_compound(word, cut))
+                inside.update(start + cut for cut in range(1, len(word)) if not _is_compound(word, cut))
                 start += len(word)
+        return inside
 
 
 def _is_compound(word: str, cut: int) -> bool:

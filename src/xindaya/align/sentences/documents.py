@@ -91,7 +91,7 @@ def read_text(given: TextSource, language: str | None, presplit: bool, encoding:
         name, paragraphs = name_of(file), _read(file, presplit, encoding, language)
         language = language or paragraphs.language
     else:
-        name, presplit, lines = "The list", True, list(given)
+        name, presplit, lines = "The list", True, list(cast(Iterable[str], given))
         if not all(isinstance(line, str) for line in lines):
             raise UsageError("Give each side as a file, or as a list of strings.")
         paragraphs = _Paragraphs(list(map(Segment, lines)))

@@ -59,7 +59,7 @@ def load_memory(
     if not files:
         return Memory(indexed(b""))
     path, secret = _path_and_secret(files, (source, target, encoding))
-    if not (index := _load_index(path, secret)):
+    if not (index := _kept_index(path, secret)):
         index = indexed(secret)
         _replace_index(index, path, files)
     return Memory(index)
@@ -101,7 +101,7 @@ def _path_and_secret(files: Sequence[Path], options: object) -> tuple[Path, byte
     return indexes_folder() / f"{name}-{_INDEX_VERSION}-{contents}.index", secret.digest()
 
 
-def _load_index(path: Path, secret: bytes) -> MemoryIndex | None:
+def _kept_index(path: Path, secret: bytes) -> MemoryIndex | None:
     with suppress(OSError, ValueError):
         mapped = Mapped(path)
         return MemoryIndex(secret, *(mapped.array(name, 1, np.uint8, np.int32, np.int64) for name in _ARRAYS))

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,12 +17,10 @@ from xindaya.formats.csv import read_csv
 from xindaya.formats.plain import suffix_of
 from xindaya.formats.tsv import read_tsv
 from xindaya.resources.glossary import MAX_TERM_LENGTH, Glossary
-from xindaya.resources.glossary_tables import Note, Place, TermEntry, read_table
+from xindaya.resources.glossary_tables import FENCE, Note, Place, TermEntry, read_table
 
 MAX_TERMS = 1_000_000
 _LOGGED_OF_A_KIND = 10
-# A table that is copied from a chat has a Markdown fence around it.
-_FENCE = re.compile(r"\s*+(?:```+|~~~+)[a-z]*+\s*+", re.IGNORECASE)
 # These lose nothing that was meant for this pair of languages, so they are notices and not warnings.
 _HARMLESS = ("kept", "blank", "no_term")
 
@@ -114,7 +111,7 @@ def _read(path: Path, options: ReadOptions) -> Iterator[TermEntry | Note]:
     elif suffix in (".tsv", ".tab", ".csv", ".txt", ""):
         read = read_tsv if suffix in (".tsv", ".tab") else read_csv
         rows = read(path, options.encoding, options.languages)
-        unfenced = (row for row in rows if not _FENCE.fullmatch(" ".join(row[1])))
+        unfenced = (row for row in rows if not FENCE.fullmatch(" ".join(row[1])))
         yield from read_table(list(from_first_text(unfenced)), Place(str(path), 1), options)
     else:
         raise InputError(f"{path}: a glossary is not read from {suffix}. Save it as CSV, TSV, XLSX or TBX.")

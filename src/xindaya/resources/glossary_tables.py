@@ -35,6 +35,8 @@ _INVISIBLE = re.compile("[\u200b\u2060\ufeff\xad]")
 _OTHER_DELIMITER = re.compile(r"[,，;；=：]|->|→")
 _NO = re.compile(r"|no?|false|0|否|-", re.I)
 _EXACT = "Exact"
+# A table that is copied from a chat has a Markdown fence around it.
+FENCE = re.compile(r"\s*+(?:```+|~~~+)[a-z]*+\s*+", re.IGNORECASE)
 
 NoteKind = Literal["split", "pending", "blank", "kept", "no_term", "repeated", "extra", "title", "sheet"]
 _MESSAGES: dict[NoteKind, str] = {
@@ -201,6 +203,7 @@ def glossary_as_csv(terms: Mapping[str, str | None], source: str, target: str) -
     layout, place = _GlossaryLayout(Columns(0, 1, source, target), 2), Place("", 0)
     misread = [
         list(_read_row(row, layout, place)) != [TermEntry(place, term, translation, not translation)]
+        or FENCE.fullmatch(" ".join(row))
         for row, (term, translation) in zip(rows, terms.items(), strict=True)
     ]
     if any(misread):

@@ -4,7 +4,7 @@ import logging
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from xindaya import Glossary, load_glossary
@@ -56,6 +56,7 @@ def test_an_export_is_a_glossary_file_in_either_direction(folder, caplog):
     st.dictionaries(texts, st.none() | texts, max_size=5),
     st.sampled_from([("en", "zh"), ("zh", "en"), ("id", "no"), ("it", "en"), ("yue", "de")]),
 )
+@example({"~~~": None}, ("en", "zh"))
 def test_any_export_is_read_back_unchanged(folder, terms, pair):
     stored = dict(Glossary(terms))
     (folder / "export.csv").write_bytes(glossary_as_csv(stored, *pair))

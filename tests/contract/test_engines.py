@@ -178,6 +178,16 @@ def test_a_batch_changes_no_score_or_link(case, engine, segments, options):
         assert case.is_int8 or together.links == alone.links
 
 
+@pytest.mark.parametrize(("name", "text"), [("transformer", "Hund"), ("converted marian", "zzz")])
+def test_a_batch_does_not_change_a_translation_that_is_cut_off(request, name, text):
+    case = CASES[name]
+    engine, options = case.open(request), Options(source=case.source, target=case.target, n_best=4)
+    (alone,) = engine.translate([Segment(text)], options)
+    together, _ = engine.translate([Segment(text), Segment(" ".join(case.sentences))], options)
+    assert [fault.kind for fault in alone.warnings] == ["length"]
+    assert together == alone
+
+
 def test_an_empty_batch_gets_no_results(case, engine, options):
     assert list(engine.translate([], options)) == []
     assert not case.can_score or list(engine.score([], [], options)) == []

@@ -64,14 +64,14 @@ class CTranslate2Engine(SubwordEngine):
     def _beam_search(
         self, sources: Sequence[Source], beam: int, options: Options, *, allows_unknown: bool
     ) -> list[list[Hypothesis]]:
-        tag = self._target_tag(options)
+        tag, limit = self._target_tag(options), max(map(self._length_limit, sources))
         results = self._run(
             sources,
             [tag] * len(sources),
             beam_size=beam,
             num_hypotheses=options.n_best,
             length_penalty=self._settings.length_penalty,
-            max_decoding_length=max(map(self._length_limit, sources)),
+            max_decoding_length=limit,
             disable_unk=not allows_unknown,
             no_repeat_ngram_size=3 if "loop" in options.avoid else 0,
             # The search ends once `beam * patience` hypotheses have, even if a better one is still growing.
@@ -79,16 +79,18 @@ class CTranslate2Engine(SubwordEngine):
         )
 
         def hypothesis(source: Source, written: list[str], score: float, attention: Any) -> Hypothesis:
-            # The batch shares one limit. Each sentence is held to its own, whatever its neighbours are.
-            tokens = written[len(tag) : self._length_limit(source)]
+            tokens = written[len(tag) :]
             spoken = tokens[:-1] if tokens[-1:] == [self._end] else tokens
             each = self._log_probabilities(source, spoken, tag) if options.evidence else []
             return Hypothesis(tokens, score, attention[len(tag) :], each)
 
-        return [
-            [*map(partial(hypothesis, source), one.hypotheses, one.scores, one.attention)]
-            for source, one in zip(sources, results, strict=True)
-        ]
+        def n_best(source: Source, found: Any) -> list[Hypothesis]:
+            # The batch shares its longest limit. A sentence that ran past its own is searched again alone.
+            if self._length_limit(source) < min(limit, max(map(len, found.hypotheses))):
+                return self._beam_search([source], beam, options, allows_unknown=allows_unknown)[0]
+            return [*map(partial(hypothesis, source), found.hypotheses, found.scores, found.attention)]
+
+        return list(map(n_best, sources, results))
 
     def _force(
         self, sources: Sequence[Source], outputs: Sequence[list[str]], options: Options

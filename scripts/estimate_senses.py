@@ -16,8 +16,7 @@ from pathlib import Path
 
 import xindaya
 from xindaya.engines.rules.folders import BUILT_IN
-from xindaya.engines.rules.language_pair import LanguagePair
-from xindaya.engines.rules.languages.registry import dictionary_for
+from xindaya.engines.rules.language_pair import DICTIONARIES, LanguagePair
 
 # Manuals use everyday words in senses of their own, so their counts weigh little.
 CORPORA = {"tatoeba-zh-en": 1.0, "pydocs-zh-en": 0.2, "libreoffice-zh-en": 0.2, "handbook-zh-en": 0.2}
@@ -139,7 +138,7 @@ def weight(by_corpus: Counter) -> float:
 
 
 def entries(source: str, target: str, counts: Counts, pair: LanguagePair):
-    dictionary = dictionary_for(source, target)
+    dictionary = DICTIONARIES[source, target]
     for lemma, seen in sorted(counts.senses.items()):
         if (
             lemma in pair.lexicon

@@ -79,7 +79,7 @@ def extract_translation(reply: str, source: str, target_language: str) -> str:
     # The model may have announced the tag before it used it.
     *before_tag, text = _OPENS.split(_CLOSES.split(text, 1)[0])
     # A translation may have been put in the source's own tags.
-    text = _STRAY_TAG.sub("", _ECHO.sub("\n", text).strip() or _last_echo(text))
+    text = _STRAY_TAG.sub("", _ECHO.sub("\n", text).strip() or _echoed_source(text))
     if "```" not in source and (fenced := _FENCED.search(text)):
         text = fenced[1].strip() or text.replace("```", "")
     lines = _without_asides([line.strip() for line in _RULE.sub("", text).splitlines()], source)
@@ -99,7 +99,7 @@ def _answer(reply: str) -> str:
     return _REASONING_STARTS.split(reply[end.end() :] if end else reply, 1)[0]
 
 
-def _last_echo(text: str) -> str:
+def _echoed_source(text: str) -> str:
     return next((echo[0] for echo in _ECHO.finditer(text) if echo[1].lower() == "source"), "")
 
 

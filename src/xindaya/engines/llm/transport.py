@@ -33,11 +33,11 @@ _MAX_BYTES = 1 << 24
 class Rejected(ModelError):
     """A request that the server will not take, however often it is sent."""
 
-    def __init__(self, address: Address, status: int, reason: str) -> None:
+    def __init__(self, address: Address, reason: str) -> None:
         super().__init__(
             f"The server at {address} answered {reason}. Check `endpoint=` and the server's log."
         )
-        self.status, self.reason = status, reason
+        self.reason = reason
 
 
 class _Response(NamedTuple):
@@ -148,7 +148,7 @@ class Transport:
             # Its own words are left out, since they may hold a part of the key.
             wish = "refuses the key in" if self._key else "wants a key. Put it in"
             raise UnreachableError(f"The server at {self.address} {wish} the variable {KEY_VARIABLE}.")
-        raise Rejected(self.address, response.status, self._reason(response))
+        raise Rejected(self.address, self._reason(response))
 
     def _reason(self, response: _Response) -> str:
         said = self.quoted(error_message(_parsed(response.body)))

@@ -4,7 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xindaya.core.types import Segment, Span
-from xindaya.engines.rules.languages.registry import dictionary_for, language_for
+from xindaya.engines.rules.languages.base import Dictionary, Language
+from xindaya.engines.rules.languages.chinese import Chinese
+from xindaya.engines.rules.languages.dictionaries import ChineseToEnglish, EnglishToChinese
+from xindaya.engines.rules.languages.english import English
 from xindaya.engines.rules.notation.files import files_of, lines_of
 from xindaya.engines.rules.notation.grammar_parser import parse_grammar
 from xindaya.engines.rules.notation.lexicon import BilingualLexicon
@@ -16,6 +19,9 @@ from xindaya.engines.rules.stages.trees import Branch, Node, Word
 from xindaya.engines.rules.stages.word_analysis import WordAnalyser
 from xindaya.text.words import join_tokens
 
+LANGUAGES = {"zh": Chinese, "en": English}
+"""The languages that have code of their own. The base class serves any other."""
+DICTIONARIES = {("zh", "en"): ChineseToEnglish(), ("en", "zh"): EnglishToChinese()}
 _SHORTEST_STEM = 3
 
 
@@ -43,13 +49,13 @@ class LanguagePair:
     def __init__(self, folder: Path, source: str, target: str) -> None:
         self.grammar = parse_grammar(lines_of(*files_of(folder, f"{source}-{target}.grammar")))
         tags = self.grammar.tags
-        source_language, target_language = language_for(source), language_for(target)
-        self.lexicon = BilingualLexicon(
-            files_of(folder, f"{source}-{target}.words"), tags, source_language.headword
-        )
+        source_language, target_language = LANGUAGES.get(source, Language), LANGUAGES.get(target, Language)
+        word_files = files_of(folder, f"{source}-{target}.words")
+        self.lexicon = BilingualLexicon(word_files, tags, source_language.headword)
         self.morphologies = [Morphology(folder, code, tags) for code in (source, target)]
         self._target = target_language(target, tags, self.lexicon)
-        language, dictionary = source_language(source, tags, self.lexicon), dictionary_for(source, target)
+        language = source_language(source, tags, self.lexicon)
+        dictionary = DICTIONARIES.get((source, target), Dictionary())
         self._analyser = WordAnalyser(language, self.morphologies[0], dictionary, self._target.writes_numbers)
         self._chunker = Chunker(self.grammar)
         self._words = TargetWords(self._target, self.morphologies[1], tags)

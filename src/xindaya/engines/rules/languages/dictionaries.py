@@ -31,17 +31,6 @@ _ARTICLE = re.compile(r"^(?:an?|[Tt]he) ")
 _WHERE_OR_WHOSE = re.compile(r" (?:in|by) .*")
 _OR = re.compile(r" or \w+")
 _PREPOSITIONS = frozenset("in at on by with without from for as under after before".split())
-_CATEGORIES = {
-    "v": "v",
-    "a": "adj",
-    "b": "adj",
-    "z": "adj",
-    "d": "adv",
-    "c": "adv",
-    "n": "n",
-    "t": "n",
-    "s": "n",
-}
 _MAX_EN_SENSES = 6
 _SHORT_SENSE = re.compile(
     r"(?:/|; )(?:\([^)/]*\) )?(?:to be |to |an? |the )?"
@@ -55,6 +44,8 @@ _NO_START = frozenset(
 )
 _PARTICLES = frozenset("up down out off away back over".split())
 _POS_TAGS = {"n": "nts", "v": "v", "adj": "abz", "adv": "dc", "name": "n"}
+"""The first letters of the segmenter's part-of-speech tags, for each category."""
+_CATEGORIES = {start: one for one, starts in _POS_TAGS.items() if one != "name" for start in starts}
 _MIN_COMMONNESS_OF_A_PHRASE = 3.5
 _MAX_CANDIDATES, _MAX_ZH_SENSES = 10, 5
 
@@ -66,9 +57,8 @@ class ChineseToEnglish(Dictionary):
         if not HAN_RUN.fullmatch(lemma):
             return ()
         tag = segmenter().tag(lemma, False)[0][1]
-        usual = (
-            "n" if tag == "vn" else "name" if tag[:2] in ("nr", "ns", "nt") else _CATEGORIES.get(tag[0], "")
-        )
+        is_name = tag[:2] in ("nr", "ns", "nt")
+        usual = "n" if tag == "vn" else "name" if is_name else _CATEGORIES.get(tag[0], "")
         by_category: dict[str, list[str]] = {}
         features = ""
         for _, category, text in sorted(senses(lemma, usual)):

@@ -67,9 +67,8 @@ class English(Language):
 
     def inflected(self, lemma: str, tags: int) -> str | None:
         if tags & self._number and tags & (self._ordinal | self._spelt | self._large):
-            return _write_number(
-                lemma, is_spelt=bool(tags & self._spelt), is_ordinal=bool(tags & self._ordinal)
-            )
+            is_spelt, is_ordinal = bool(tags & self._spelt), bool(tags & self._ordinal)
+            return _write_number(lemma, is_spelt=is_spelt, is_ordinal=is_ordinal)
         for needed, category, column in self._columns:
             if tags & needed == needed:
                 cells = categories_of(lemma).get(category, ())

@@ -1,7 +1,7 @@
 """The bilingual lexicon, from the files of words: `word category.feature = sense; sense (words near it)`."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,30 +34,23 @@ class LexiconEntry(NamedTuple):
     """The place of its file in the order of files. An earlier one is trusted more."""
 
 
-class BilingualLexicon:
-    """The entries of one direction. A word in an earlier file hides that word in the later ones."""
+class BilingualLexicon(dict[str, list[LexiconEntry]]):
+    """The entries of one direction, by word. A word in an earlier file hides that word in the later ones."""
 
     def __init__(self, paths: Sequence[Path], tags: TagSet, headword: Callable[[str], str]) -> None:
         self._headword = headword
-        self._entries: dict[str, list[LexiconEntry]] = {}
         self.parts: dict[str, list[str]] = {}
         """Words that are to be read as several."""
         self._tags, self._known_tags = tags, dict[str, int]()
         for rank, path in enumerate(paths):
             for line in lines_of(path):
                 self._add(line, rank)
-        phrases = (word for word in self._entries if " " in word)
+        phrases = (word for word in self if " " in word)
         self.phrase_starts = {re.split(mark, phrase)[0] for phrase in phrases for mark in (" ", "[-' ]")}
-
-    def __contains__(self, word: str) -> bool:
-        return word in self._entries
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
 
     def entries(self, word: str) -> Sequence[LexiconEntry]:
         """Return a word's entries, one for each category, with the likeliest first."""
-        return self._entries.get(word, ())
+        return self.get(word, ())
 
     def _add(self, line: Line, rank: int) -> None:
         if not (match := _ENTRY.fullmatch(line.text)):
@@ -69,13 +62,13 @@ class BilingualLexicon:
             written = self._headword(written)
             if "".join(written.split()) != word:
                 raise line.error(f"The parts must spell {word}, with spaces between them.")
-            if word not in self._entries:
+            if word not in self:
                 self.parts[word] = written.split()
             return
         entry = LexiconEntry(self._tags_of(names, line), _senses(written, line), line.path.name, rank)
         if word in self.parts:
             return
-        entries = self._entries.setdefault(word, [])
+        entries = self.setdefault(word, [])
         if not entries or entries[0].rank == rank:
             # What is added at the end of a file is meant to overrule what it says already.
             category = entry.tags & self._tags.role("categories")

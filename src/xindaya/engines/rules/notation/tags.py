@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xindaya.engines.rules.notation.files import Line
 
@@ -51,16 +51,17 @@ class TagSet:
         self.declare("features", _FEATURES.split())
         self.built_in = (1 << self._count) - 1
 
-    def _new_bit(self) -> int:
-        self._count += 1
-        return 1 << self._count - 1
+    def _bit(self, bits: dict[Any, int], key: str | int) -> int:
+        """Return a key's bit in one of the tables, giving it the next free bit if it has none."""
+        if key not in bits:
+            bits[key] = 1 << self._count
+            self._count += 1
+        return bits[key]
 
     def declare(self, role: str, names: Iterable[str]) -> None:
         """Give tags a role, such as `categories` or `agreeing`, and a bit if they have none."""
         for name in names:
-            if name not in self._bits:
-                self._bits[name] = self._new_bit()
-            self._roles[role] |= self._bits[name]
+            self._roles[role] |= self._bit(self._bits, name)
             if role != "categories":
                 self._roles["features"] |= self._bits[name]
 
@@ -81,15 +82,11 @@ class TagSet:
 
     def mention_word(self, lemma: str) -> int:
         """Return the bit of a word that a pattern names, giving it one if it has none."""
-        if lemma not in self._words:
-            self._words[lemma] = self._new_bit()
-        return self._words[lemma]
+        return self._bit(self._words, lemma)
 
     def mention_possible(self, tags: int) -> int:
         """Return the bit that means "has a reading with all these tags", making one if there is none."""
-        if tags not in self._possible:
-            self._possible[tags] = self._new_bit()
-        return self._possible[tags]
+        return self._bit(self._possible, tags)
 
     def of(self, names: str) -> int:
         """Return the bits of names joined by dots.

@@ -2,16 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from xindaya.engines.rules.notation.grammar import Pass, Rule
 from xindaya.engines.rules.notation.tags import Test, passes
-
-
-class Tagged(Protocol):
-    """Anything that a pattern can match: a source node or a target word."""
-
-    tags: int
+from xindaya.engines.rules.stages.trees import Node, Word
 
 
 class Variant(NamedTuple):
@@ -69,7 +64,7 @@ class Matcher:
         self.from_right = one.from_right
         self.start = MatchState(list(variants_of(one)), 0, {})
 
-    def matches(self, nodes: Sequence[Tagged], at: int) -> list[Variant]:
+    def matches(self, nodes: Sequence[Node | Word], at: int) -> list[Variant]:
         """Return the variants that match at a place, best first. `nodes` has START and END around it."""
         found: list[Variant] = []
         state: MatchState | None = self.start
@@ -87,7 +82,7 @@ class Matcher:
         return found
 
 
-def _follows(context: Sequence[Test], nodes: Sequence[Tagged], at: int) -> bool:
+def _follows(context: Sequence[Test], nodes: Sequence[Node | Word], at: int) -> bool:
     at -= len(context)
     if at < 0:
         return False

@@ -18,7 +18,6 @@ from xindaya.engines.statistical.model.settings import Settings
 from xindaya.engines.statistical.model.system import System, reporting_damage
 from xindaya.engines.statistical.text.oov import ExtraOption
 from xindaya.engines.statistical.text.preprocessing import Preprocessor
-from xindaya.text.words import join_tokens
 
 _LONGEST_SENTENCE, _BATCH_LENGTH = 1500, 12_000
 _MOST_WORDS_SCORED = 200
@@ -66,11 +65,7 @@ class StatisticalEngine:
             distinct: dict[str, Translation] = {}
             for path in range(*paths.sentence_starts[number : number + 2]):
                 draft = next(found)
-                text, spans = (
-                    join_tokens(draft.words)
-                    if options.tokenized
-                    else self._postprocessor.write(sentence, draft)
-                )
+                text, spans = self._postprocessor.write(sentence, draft, options.tokenized)
                 if text not in distinct and len(distinct) < options.n_best:
                     distinct[text] = Translation(
                         text,
@@ -120,4 +115,5 @@ class StatisticalEngine:
         return self._as_asked(forced, segment.text, options)
 
     def _as_asked(self, translation: Translation, source: str, options: Options) -> Translation:
-        return in_full(translation, source, self._decoder) if options.evidence == FULL else translation
+        weights = self._system.settings.weights
+        return in_full(translation, source, weights) if options.evidence == FULL else translation

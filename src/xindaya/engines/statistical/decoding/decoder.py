@@ -99,10 +99,6 @@ class Decoder:
         values[:, self._reordering] *= counts_in[orientations] + counts_in[to_next]
         return values
 
-    def weight_of(self, feature: str) -> float:
-        """Return the weight of a feature, by its name."""
-        return float(self.weights[self._settings.features.index(feature)])
-
     def described(self, values: Floats, *, in_context: bool) -> dict[str, float]:
         """Name one row of feature values, and add their weighted sum.
 

@@ -1,6 +1,6 @@
 """Explain a derivation: each phrase of a translation, with its features and the candidates that it beat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from xindaya.core.evidence import with_sentence_step
@@ -16,13 +16,13 @@ from xindaya.engines.statistical.text.tokens import MARKER
 _RUNNERS_UP = 5
 
 
-def in_full(translation: Translation, source: str, decoder: Decoder) -> Translation:
+def in_full(translation: Translation, source: str, weights: Mapping[str, float]) -> Translation:
     """Give each phrase's step a child for each feature, which shows the feature's weight too."""
 
     def features(step: Step) -> Iterator[Step]:
         for name, value in step.scores.items():
             if name != "total":
-                scores = {"value": value, "weight": decoder.weight_of(name)}
+                scores = {"value": value, "weight": float(weights.get(name, 0))}
                 yield Step("feature", step.source, step.target, name, scores)
 
     steps = tuple(replace(step, children=tuple(features(step))) for step in translation.steps)

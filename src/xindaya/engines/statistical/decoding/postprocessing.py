@@ -20,7 +20,7 @@ from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.protected import TAG
 from xindaya.text.tokens import Tokenizer
 from xindaya.text.truecasing import Truecaser
-from xindaya.text.words import LETTER
+from xindaya.text.words import LETTER, join_tokens
 
 _SPACED_BY_LANGUAGE = frozenset(',.;:?!"%')
 
@@ -90,8 +90,10 @@ class Postprocessor:
         self._tokenizer, self._truecaser = Tokenizer(language), Truecaser((), (), language)
         self._backoff = OovBackoff(source, language)
 
-    def write(self, sentence: SourceSentence, draft: Draft) -> tuple[str, list[Span]]:
+    def write(self, sentence: SourceSentence, draft: Draft, tokenized: bool) -> tuple[str, list[Span]]:
         """Return a path's text, and each word's span in it."""
+        if tokenized:
+            return join_tokens(draft.words)
         words = list(draft.words)
         if self._is_moses:
             # Its table may hold Chinese characters as translations of themselves.

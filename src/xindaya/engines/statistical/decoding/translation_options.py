@@ -64,8 +64,7 @@ class TranslationOptions:
         cells = places * longest + lengths - 1
         self.lattice = Lattice(
             starts,
-            _reach(sentences, starts),
-            _zones(sentences, starts),
+            *_reordering_limits(sentences, starts),
             longest,
             starts_of(np.bincount(cells, minlength=starts[-1] * longest)),
             lists[np.argsort(cells, kind="stable")],
@@ -158,19 +157,15 @@ def _extra_options(
     return list(lists), np.array(spans, np.int64).reshape(-1, 3)
 
 
-def _zones(sentences: Sequence[SourceSentence], starts: Longs) -> Ints:
-    zones = np.full((starts[-1] + 1, 2), -1, np.int32)
-    for sentence, first in zip(sentences, starts.tolist(), strict=False):
-        for opening, closing in sentence.zones:
-            zones[first + opening + 1 : first + closing + 1] = opening, closing
-    return zones
-
-
-def _reach(sentences: Sequence[SourceSentence], starts: Longs) -> Ints:
+def _reordering_limits(sentences: Sequence[SourceSentence], starts: Longs) -> tuple[Ints, Ints]:
+    """Return the lattice's `reach` and `zones`, from the sentences' walls and paired marks."""
     lengths = np.diff(starts)
     reach = np.repeat(lengths, lengths).astype(np.int32)
+    zones = np.full((starts[-1] + 1, 2), -1, np.int32)
     for sentence, first in zip(sentences, starts.tolist(), strict=False):
         walls = sorted(sentence.walls)
         for start, wall in zip([0, *walls], walls, strict=False):
             reach[first + start : first + wall] = wall
-    return reach
+        for opening, closing in sentence.zones:
+            zones[first + opening + 1 : first + closing + 1] = opening, closing
+    return reach, zones

@@ -1,13 +1,11 @@
 """A statistical model in memory, and the files that it is opened from."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +37,7 @@ class System:
     truecaser: Truecaser | None
 
     @classmethod
-    def open(cls, folder: Path, settings: Settings) -> System:
+    def open(cls, folder: Path, settings: Settings) -> Self:
         """Map a model's files into memory. Raise ModelError if they do not fit its settings."""
         with reporting_damage(folder):
             words, table = Mapped(folder / WORDS_FILE), PhraseTable.mapped(Mapped(folder / TABLE_FILE))

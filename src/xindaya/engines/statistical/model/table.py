@@ -1,10 +1,8 @@
 """A phrase table as flat arrays. A source phrase is found by a 64-bit hash of its words."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +39,7 @@ class Entries(NamedTuple):
     words: Ints  # [word]
     links: NDArray[Any]  # [word]: a bit for each word of the source phrase that it is linked to
 
-    def take(self, rows: Longs) -> Entries:
+    def take(self, rows: Longs) -> "Entries":
         """Return some entries. The offsets come from a file, so NumPy checks them, and no kernel is used."""
         lengths = self.starts[rows + 1] - self.starts[rows]
         if len(rows) and not 0 <= lengths.min() <= lengths.max() <= LONGEST_TARGET:
@@ -60,7 +58,7 @@ class PhraseTable(NamedTuple):
     entries: Entries
 
     @classmethod
-    def of(cls, keys: Longs, entries: Entries) -> PhraseTable:
+    def of(cls, keys: Longs, entries: Entries) -> Self:
         """Build a table from entries and the source key of each. Equal keys must lie together."""
         firsts = run_starts(keys)
         order = np.argsort(keys[firsts[:-1]], kind="stable")
@@ -71,7 +69,7 @@ class PhraseTable(NamedTuple):
         return {"keys": self.keys, "firsts": self.firsts, "sizes": self.sizes, **self.entries._asdict()}
 
     @classmethod
-    def mapped(cls, stored: Mapped) -> PhraseTable:
+    def mapped(cls, stored: Mapped) -> Self:
         """Open the table in a mapped file, without reading it."""
         entries = Entries(
             stored.array("scores", 2, np.float16, np.float32),

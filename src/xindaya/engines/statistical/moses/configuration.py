@@ -70,14 +70,6 @@ class Feature:
         ways = (0, 1) if "bidirectional" in self.type else (1,) if "forward" in self.type else (0,)
         return [tuple(one + ORIENTATIONS * way for one in column) for way in ways for column in kinds[0]]
 
-    def check_weights(self, count: int) -> None:
-        """Raise ModelError unless the feature has so many weights."""
-        if len(self.weights) != count:
-            raise ModelError(
-                f"{self.place}: {self.name} needs {count} under [weight], and has {len(self.weights)}. "
-                "Check its name there."
-            )
-
 
 class Configuration:
     """A moses.ini that has been read, and found to use only what is supported."""

@@ -109,8 +109,12 @@ def _weights(configuration: Configuration, width: int) -> tuple[dict[str, float]
         if feature.kind == "LexicalReordering":
             count = len(feature.orientations())
         else:
-            count = width if feature.kind in PHRASE_TABLES else 1
-        feature.check_weights(max(count, 1))
+            count = max(width, 1) if feature.kind in PHRASE_TABLES else 1
+        if len(feature.weights) != count:
+            raise ModelError(
+                f"{feature.place}: {feature.name} needs {count} under [weight], and has "
+                f"{len(feature.weights)}. Check its name there."
+            )
         weights |= dict(zip(feature.column_names, feature.weights, strict=True))
     found = ([feature.name for feature in configuration.of_kind(kind)] for kind in SIMPLE)
     general = General(*(names[0] if names else usual for names, usual in zip(found, General(), strict=False)))

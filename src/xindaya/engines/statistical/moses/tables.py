@@ -23,9 +23,6 @@ _LOWEST_SCORE = -100.0
 class _WordNumbers(dict[str, int]):
     """A vocabulary that gives each new word the next number."""
 
-    def __init__(self) -> None:
-        super().__init__({"": 0})
-
     def __missing__(self, word: str) -> int:
         self[word] = len(self)
         return self[word]
@@ -62,7 +59,7 @@ class PhraseReader:
     """A reader of one system's tables, which numbers the words of both sides as it meets them."""
 
     def __init__(self, width: int) -> None:
-        self.source, self.target, self.longest = _WordNumbers(), _WordNumbers(), 1
+        self.source, self.target, self.longest = _WordNumbers({"": 0}), _WordNumbers({"": 0}), 1
         self._width, self.uses = width, array("i")
         """The words of every source phrase, from which their counts are estimated."""
 

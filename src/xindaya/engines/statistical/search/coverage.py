@@ -19,11 +19,6 @@ class FutureCosts(NamedTuple):
     inner: Doubles  # [start, length], for spans that fit in a window
     rest: Doubles  # [start], from that word to the end
 
-    @classmethod
-    def of(cls, words: int, distortion_limit: int) -> "FutureCosts":
-        """Allocate the table for a sentence of up to so many words."""
-        return cls(np.empty((words + 1, distortion_limit + 1)), np.empty(words + 1))
-
 
 @helper
 def estimate_spans(lattice: Lattice, ranking: Ranking, first: int, size: int, future: FutureCosts) -> None:

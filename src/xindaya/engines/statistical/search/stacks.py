@@ -74,7 +74,7 @@ class Chart(NamedTuple):
             np.empty(rows, ROW),
             Heap.of(rows),
             HashMap.of(2 * config.pops),
-            coverage.FutureCosts.of(words, config.distortion_limit),
+            coverage.FutureCosts(np.empty((words + 1, config.distortion_limit + 1)), np.empty(words + 1)),
             np.zeros(_RECENT, _QUERY),
         )
 

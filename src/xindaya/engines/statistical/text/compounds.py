@@ -17,12 +17,7 @@ from xindaya.text.words import CJK
 _LINKING_ELEMENTS = {
     "de": ("s", "es", "n", "en", "e", "er"),
     "nl": ("s", "en", "e"),
-    "af": ("s", "e"),
-    "sv": ("s", "e"),
-    "da": ("s", "e"),
-    "nb": ("s", "e"),
-    "nn": ("s", "e"),
-    "no": ("s", "e"),
+    **dict.fromkeys(("af", "sv", "da", "nb", "nn", "no"), ("s", "e")),
     "is": ("s", "a", "ar"),
     "fi": ("n",),
     "et": (),

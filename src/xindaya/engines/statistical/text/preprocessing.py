@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
 
 from xindaya.core.engine import Options
 from xindaya.core.errors import InputError
@@ -53,13 +52,6 @@ class SourceSentence:
         self.words.append(word)
         self.numbers.append(number)
         self.spans.append(span)
-
-
-class _Analysis(NamedTuple):
-    """The known words that a rare word is read as, and the extra options for all of them together."""
-
-    parts: list[WordPart]
-    extras: tuple[ExtraOption, ...]
 
 
 class Preprocessor:
@@ -177,22 +169,23 @@ class Preprocessor:
         if extras:
             sentence.extras[start, len(sentence.words)] = extras
 
-    def _analyse(self, word: str) -> _Analysis:
+    def _analyse(self, word: str) -> tuple[list[WordPart], tuple[ExtraOption, ...]]:
+        """Return the known words that a rare word is read as, and extra options for all of them together."""
         whole = Span(0, len(word))
         senses = self._backoff.senses(word)
         if word in self._numbers:
-            return _Analysis([], senses)
+            return [], senses
         copy = ExtraOption("unknown", (self._backoff.written(word),))
         if (usual := self._splitter.usual_form(word)) != word:
-            return _Analysis([WordPart(usual, whole)], (copy,))
+            return [WordPart(usual, whole)], (copy,)
         if word in self._system.target.numbers:
-            return _Analysis([], senses)
+            return [], senses
         if not senses and (name := self._backoff.name(word)):
-            return _Analysis([], name)
+            return [], name
         if relative := self._splitter.relative(word):
-            return _Analysis([WordPart(relative, whole)], (*senses, copy))
+            return [WordPart(relative, whole)], (*senses, copy)
         parts = self._splitter.parts(word)
-        return _Analysis(parts, senses or (copy,) * bool(parts))
+        return parts, senses or (copy,) * bool(parts)
 
     def fallback(self, sentence: SourceSentence, place: int) -> tuple[ExtraOption, ...]:
         """Return the options for a word that has no phrase of its own."""

@@ -27,13 +27,8 @@ from xindaya.core.progress import log
 from xindaya.core.settings import parse_settings
 from xindaya.core.stages import Stage, run_stages
 from xindaya.corpus.deduplication import deduplication_key
+from xindaya.engines.statistical.model import system
 from xindaya.engines.statistical.model.settings import Settings
-from xindaya.engines.statistical.model.system import (
-    TRUECASER_FILE,
-    System,
-    mapped_vocabulary,
-    vocabulary_arrays,
-)
 from xindaya.engines.statistical.text.oov import OovBackoff
 from xindaya.engines.statistical.text.tokens import MARKER, SYMBOLS
 from xindaya.engines.statistical.training import preparing
@@ -49,7 +44,7 @@ from xindaya.text.truecasing import Truecaser
 from xindaya.text.words import HAN
 
 OwnRecipe = TypeVar("OwnRecipe", bound=Recipe)
-_SETTINGS_FILE, _TUNED_FILE = "settings.json", "tuned.json"
+_SETTINGS_FILE, _TUNED_FILE, _WORDS_FILE = "settings.json", "tuned.json", "words.safetensors"
 _PAIRS_FOR_CASE = 5000
 
 
@@ -98,7 +93,7 @@ class Builder(ABC, Generic[OwnRecipe]):
         material, recipe, scratch = self._material, self._recipe, self._runner.scratch
         source, cases = self._numbered(0, material.source)
         if cases:
-            _write_json(self.model_folder / TRUECASER_FILE, cases.to_dict())
+            _write_json(self.model_folder / system.TRUECASER_FILE, cases.to_dict())
         target, cases = self._numbered(1, material.target)
         lines = self._monolingual()
         extra = preparing.tokenize(lines, None, material.target, material.tokenized, self._runner)
@@ -139,7 +134,10 @@ class Builder(ABC, Generic[OwnRecipe]):
             log.info("Monolingual lines that are in the dev set are left out: %s.", f"{left_out:,}")
 
     def _side(self, name: str) -> StoredText:
-        return _saved_text(self._folder / name)
+        """Open a text that `_save_text` wrote."""
+        stored = Mapped(self._folder / name / _WORDS_FILE)
+        blocks = saved_blocks(Sentences, self._folder / name, int(stored.array("blocks", 1, np.int64)[0]))
+        return StoredText(system.mapped_vocabulary(stored, "words"), blocks)
 
     def _bitext(self) -> Bitext:
         return Bitext(self._side("source"), self._side("target"))
@@ -174,8 +172,8 @@ class Builder(ABC, Generic[OwnRecipe]):
     def _tune(self) -> None:
         material, settings = self._material, self._stored_settings(_SETTINGS_FILE)
         options = Options(source=material.source, target=material.target, tokenized=material.tokenized)
-        system = System.open(self.model_folder, settings)
-        weights = tune(system, material.dev, options, self._recipe.tuning_rounds, self._runner)
+        untuned = system.System.open(self.model_folder, settings)
+        weights = tune(untuned, material.dev, options, self._recipe.tuning_rounds, self._runner)
         _write_json(self._folder / _TUNED_FILE, asdict(replace(settings, weights=weights)))
 
 
@@ -186,7 +184,6 @@ def _write_json(path: Path, data: object) -> None:
 
 Block = TypeVar("Block")
 """A named tuple of arrays."""
-_WORDS_FILE = "words.safetensors"
 
 
 def block_paths(folder: Path, count: int) -> list[Path]:
@@ -216,11 +213,4 @@ def _save_text(folder: Path, side: StoredText) -> None:
     for path, block in zip(block_paths(folder, len(side.blocks)), side.blocks, strict=True):
         save_block(path, block())
     count = np.array([len(side.blocks)], np.int64)
-    save_arrays(folder / _WORDS_FILE, vocabulary_arrays("words", side.vocabulary) | {"blocks": count})
-
-
-def _saved_text(folder: Path) -> StoredText:
-    """Open a text that `save_text` wrote."""
-    stored = Mapped(folder / _WORDS_FILE)
-    count = int(stored.array("blocks", 1, np.int64)[0])
-    return StoredText(mapped_vocabulary(stored, "words"), saved_blocks(Sentences, folder, count))
+    save_arrays(folder / _WORDS_FILE, system.vocabulary_arrays("words", side.vocabulary) | {"blocks": count})

@@ -1,14 +1,12 @@
 """Phrase extraction: the pairs that agree with the word links (Och et al. 1999), and their orientations."""
 
-from __future__ import annotations
-
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xindaya.align.words.data.links import Links
-from xindaya.compute.arrays import Bytes, Ints, Longs, Records, record, starts_of
+from xindaya.compute.arrays import Bytes, Ints, Longs, Records, record
 from xindaya.compute.jit import helper, inlined, kernel
 from xindaya.compute.sentences import NULL, Sentences
 from xindaya.engines.statistical.model.settings import LEFT, MONOTONE, RIGHT, SWAP
@@ -38,7 +36,7 @@ class LinkedPlaces(NamedTuple):
     target: Longs
 
     @classmethod
-    def of(cls, source: Sentences, target: Sentences, links: Links, copies: Copies) -> LinkedPlaces:
+    def of(cls, source: Sentences, target: Sentences, links: Links, copies: Copies) -> Self:
         """Convert a block's links to places. A copy is linked to its original, and to nothing else."""
         ones, others = links.places(source, target)
         is_free = ~np.isin(ones, copies.source) & ~np.isin(others, copies.target)
@@ -52,10 +50,6 @@ class LinkedPlaces(NamedTuple):
             _linked_side(source, target, self.source, self.target, barred[0]),
             _linked_side(target, source, self.target, self.source, barred[1]),
         )
-
-    def starts_by_target(self, target: Sentences) -> Longs:
-        """Return where the links of each target place start."""
-        return starts_of(np.bincount(self.target, minlength=len(target.words)))
 
 
 def _linked_side(

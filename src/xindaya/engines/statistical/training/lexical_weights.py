@@ -1,9 +1,5 @@
 """Lexical weights (Koehn et al. 2003): how well its links explain each word of a phrase pair."""
 
-from __future__ import annotations
-
-from typing import NamedTuple
-
 import numpy as np
 
 from xindaya.compute.arrays import Doubles, Ints, Longs
@@ -24,23 +20,19 @@ def count_links(source: Sentences, target: Sentences, links: LinkedPlaces) -> Co
     )
 
 
-class _Words(NamedTuple):
+class _Words:
     """One side's totals: each word's number of links, and w(word | NULL)."""
 
-    totals: Doubles
-    given_null: Doubles
-
-    @classmethod
-    def of(cls, words: Longs, others: Longs, counts: Longs, size: int) -> _Words:
+    def __init__(self, words: Longs, others: Longs, counts: Longs, size: int) -> None:
+        self.totals = np.bincount(words, counts, size).astype(np.float64)
         alone = np.bincount(words[others == NULL], counts[others == NULL], size)
-        given_null = alone / max(alone.sum(), 1)
-        given_null[NULL] = 1
-        return cls(np.bincount(words, counts, size).astype(np.float64), given_null)
+        self._given_null = alone / max(alone.sum(), 1)
+        self._given_null[NULL] = 1
 
     def logs(self, words: Ints, places: Longs, of_links: Doubles) -> Doubles:
         links = np.bincount(places, minlength=len(words))
         mean = np.bincount(places, of_links, len(words)) / np.maximum(links, 1)
-        return np.log(np.where(links, mean, self.given_null[words]))
+        return np.log(np.where(links, mean, self._given_null[words]))
 
 
 class LexicalWeights:
@@ -48,8 +40,8 @@ class LexicalWeights:
 
     def __init__(self, counted: Cooccurrences, source_size: int, target_size: int) -> None:
         self._counted, rows, columns = counted, counted.rows(), counted.columns()
-        self._source = _Words.of(rows, columns, counted.counts, source_size)
-        self._target = _Words.of(columns, rows, counted.counts, target_size)
+        self._source = _Words(rows, columns, counted.counts, source_size)
+        self._target = _Words(columns, rows, counted.counts, target_size)
 
     def logs(self, source: Sentences, target: Sentences, links: LinkedPlaces) -> tuple[Doubles, Doubles]:
         """Return each side's factors: log w(word | other), averaged over the word's links, or given NULL.

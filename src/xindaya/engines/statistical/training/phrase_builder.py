@@ -47,17 +47,15 @@ class PhraseBuilder(Builder[PhraseRecipe]):
         ]
 
     def _align(self) -> None:
-        bitext, recipe = self._bitext(), self._recipe
-        lowered = map(self._lowered, bitext, (self._material.source, self._material.target))
-        index = CorpusIndex(Bitext(*lowered), self._runner)
+        bitext, recipe, scratch = self._bitext(), self._recipe, self._runner.scratch
+        source = preparing.respell(bitext.source, partial(lower, language=self._material.source), scratch)
+        target = preparing.respell(bitext.target, partial(lower, language=self._material.target), scratch)
+        index = CorpusIndex(Bitext(source, target), self._runner)
         request = request_of(recipe.aligner, "both", recipe.symmetrize)
         links = index.links(methods.train(index, recipe.aligner).decoder(index, request))
         save = partial(_save_links, CopyFinder(bitext.vocabularies, recipe.copy_below))
         paths = (column_of(block_paths(self._folder / name, len(links))) for name in (_LINKS, _COPIES))
         deque(map_blocks(self._runner, "Finding copies", save, *bitext.columns, links, *paths), maxlen=0)
-
-    def _lowered(self, side: StoredText, language: str) -> StoredText:
-        return preparing.respell(side, lambda word: lower(word, language), self._runner.scratch)
 
     def _with_symbols(self) -> Bitext:
         bitext = self._bitext()
@@ -103,9 +101,8 @@ class PhraseBuilder(Builder[PhraseRecipe]):
         bitext, recipe, models = self._with_symbols(), self._recipe, self._models()
         weights = recipe.first_weights
         links = saved_blocks(LinkedPlaces, self._folder / _LINKS, len(bitext.source.blocks))
-        scorer = scoring.PhraseScorer(
-            bitext, links, self._barred(bitext), recipe.longest_phrase, self._runner
-        )
+        barred = self._barred(bitext)
+        scorer = scoring.PhraseScorer(bitext, links, barred, recipe.longest_phrase, self._runner)
         limit = min(_KEPT_FOR_EACH_TRIED * recipe.table_limit, MOST_ENTRIES)
         # Pruning ignores the language models and the word penalty, which about cancel each other.
         table = scorer.table([weights[name] for name in scoring.FEATURES], limit)

@@ -1,9 +1,7 @@
 """Extract one block's phrase pairs with all that scoring needs, so that nothing reads the text again."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +70,7 @@ class _RunningSums(NamedTuple):
     @classmethod
     def of(
         cls, side: LinkedSide, text: Sentences, start: Start, logs: Doubles, changes: NDArray[np.int8]
-    ) -> _RunningSums:
+    ) -> Self:
         return cls(
             start.place,
             side.words,
@@ -116,7 +114,8 @@ class BlockExtractor:
         firsts, lengths = pairs["target_start"] - starts[1].place, pairs["target_length"].astype(np.int64)
         places, word_starts = ranges(firsts, lengths), starts_of(lengths)[part_starts]
         origins = np.repeat(pairs["source_start"] - starts[0].place, lengths)
-        masks = _link_masks(places, origins, links.starts_by_target(target), links.source)
+        link_starts = starts_of(np.bincount(links.target, minlength=len(target.words)))
+        masks = _link_masks(places, origins, link_starts, links.source)
         targets = np.empty(len(pairs), TARGET)
         targets["target_key"], targets["count"] = pairs["target_key"], pairs["count"]
         targets["pair_key"] = keys_of(pairs)

@@ -39,12 +39,12 @@ _LARGE_CORPUS, _LONGEST_SINGLETON = 3_000_000, 2
 
 
 class _Marginals(NamedTuple):
-    """The total count of each target phrase that was extracted more than once."""
+    """Some phrases of one side, with the total count of the pairs that each is in."""
 
     keys: Longs
-    totals: Ints
-    kinds: Ints
-    """How many distinct source phrases each has."""
+    totals: Ints | Longs
+    kinds: Ints | Longs
+    """How many distinct phrases of the other side each is paired with."""
 
 
 class PhraseScorer:
@@ -67,7 +67,7 @@ class PhraseScorer:
         self.orientations = Orientations(samples, list(map(len, vocabularies)))
 
         self._partitions = [
-            Partition.of(side.counts, own) for side, own in zip(vocabularies, barred, strict=True)
+            Partition(side.counts, own) for side, own in zip(vocabularies, barred, strict=True)
         ]
         depths = [np.array(list(map(depth_change, side.words)), np.int8) for side in vocabularies]
         extractor = spilling(
@@ -91,7 +91,7 @@ class PhraseScorer:
         return map_blocks(self._runner, task, function, column_of(range(parts.size)))
 
     def _count_targets(self) -> tuple[_Marginals, Doubles]:
-        """Return the target phrases' marginals, and the discounts for the pairs' counts."""
+        """Return the marginals of the target phrases that recur, and the discounts for the pairs' counts."""
         counted = self._each_part("Counting phrases", partial(_targets, self._extracted), self._partitions[1])
         *columns, frequencies = zip(*counted, strict=True)
         keys, totals, kinds = (np.concatenate(column) for column in columns)
@@ -129,14 +129,6 @@ def _targets(extracted: list[Handle[ExtractedBlock]], part: int) -> tuple[Longs,
     return keys[recurs], totals[recurs], kinds[recurs], np.bincount(counts[counts < 5], minlength=5)
 
 
-class _Sources(NamedTuple):
-    """The marginals of each pair's source phrase."""
-
-    occurrences: Longs
-    totals: Longs
-    kinds: Longs
-
-
 @dataclass(frozen=True)
 class _PartScorer:
     """A picklable function that scores the pairs in one part of the source phrases."""
@@ -165,8 +157,8 @@ class _PartScorer:
         rows = np.flatnonzero(is_wanted)
         pairs, own = found.take(examples[rows]), owners[rows]
         totals, kinds = np.bincount(owners, counts).astype(np.int64), np.bincount(owners)
-        sources = _Sources(occurrences[own], totals[own], kinds[own])
-        scores = self._scores(pairs, counts[rows], sources)
+        sources = _Marginals(keys[own], totals[own], kinds[own])
+        scores = self._scores(pairs, counts[rows], sources, occurrences[own])
         merits = (scores * self.weights).sum(1)
         # The order that hashes fell in must not settle ties.
         by_place = np.argsort(pairs["target_start"] * 256 + pairs["target_length"], kind="stable")
@@ -185,8 +177,11 @@ class _PartScorer:
         values = scores[kept].astype(np.float16), reordering.astype(np.float16)
         return pairs["source_key"].copy(), Entries(*values, lengths, words[places], masks[places])
 
-    def _scores(self, pairs: Records, counts: Longs, sources: _Sources) -> Doubles:
-        """Return [pair, feature], by Kneser-Ney with back-off to lexical weights (Foster et al. 2006)."""
+    def _scores(self, pairs: Records, counts: Longs, sources: _Marginals, occurrences: Longs) -> Doubles:
+        """Return [pair, feature], by Kneser-Ney with back-off to lexical weights (Foster et al. 2006).
+
+        `sources` and `occurrences` have a row for each pair, about its source phrase.
+        """
         targets, lexical = self.marginals, (pairs["source_lexical"].copy(), pairs["target_lexical"].copy())
         # Searches in order stay in the processor's cache.
         order, found = np.argsort(pairs["target_key"]), np.empty(len(pairs), np.int64)
@@ -204,7 +199,7 @@ class _PartScorer:
                 lexical[0],
                 smoothed(sources.totals, sources.kinds, lexical[1]),
                 lexical[1],
-                np.log(counts / (sources.occurrences + 1)),
+                np.log(counts / (occurrences + 1)),
                 -1 / counts,
                 -pairs["source_unlinked"],
                 -pairs["target_unlinked"],

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -45,11 +45,25 @@ def align_sentences(
         raise UsageError(f"Unknown method {method!r}. Choose among {', '.join(get_args(Method))}.")
     runner, tags = Runner(threads), tags_as_given(source, target)
     source, target = (parse_language(language) if language else None for language in (source, target))
+
+    @cache
+    def embedder() -> "Embedder":
+        from xindaya.models.embedder import load_embedder
+
+        return load_embedder(threads)
+
+    def by_content(source: SplitText, target: SplitText) -> list[Bead]:
+        one, other = source.without_blanks(), target.without_blanks()
+        if not one.sentences or not other.sentences:
+            found = None
+        elif method == "gale-church":
+            found = gale_church(one, other, runner)
+        else:
+            found = lexical(one, other, runner, embedder() if method == "embeddings" else None)
+        return beads_of(source, target, found)
+
     one = read_text(original, source, presplit, encoding)
     other = read_text(translation, target, presplit, encoding)
-    by_content = partial(
-        _by_content, method=method, runner=runner, embedder=cache(partial(_embedder, threads))
-    )
     beads = _by_key(one, other, by_content) if one.keys and other.keys else None
     if beads is None:
         beads = by_content(one, other)
@@ -58,7 +72,8 @@ def align_sentences(
             log.warning(
                 "Few sentences are paired. Check that the texts translate each other, in the same order."
             )
-    if copies := sum(map(_is_untranslated, beads)):
+    unchanged = (bead.source for bead in beads if bead.source == bead.target)
+    if copies := sum(len(text.split()) > _LONGEST_NAME for text in unchanged):
         log.warning(
             "Pairs with the same words on both sides: %s. A memory would leave them untranslated; "
             "xindaya corpus clean removes them.",
@@ -79,31 +94,3 @@ def _by_key(
         return with_omissions([], one, other)
     log.warning("The two catalogues have no key in common, so their messages must be in the same order.")
     return None
-
-
-def _by_content(
-    source: SplitText,
-    target: SplitText,
-    *,
-    method: Method,
-    runner: Runner,
-    embedder: Callable[[], "Embedder"],
-) -> list[Bead]:
-    one, other = source.without_blanks(), target.without_blanks()
-    if not one.sentences or not other.sentences:
-        found = None
-    elif method == "gale-church":
-        found = gale_church(one, other, runner)
-    else:
-        found = lexical(one, other, runner, embedder() if method == "embeddings" else None)
-    return beads_of(source, target, found)
-
-
-def _embedder(threads: int | None) -> "Embedder":
-    from xindaya.models.embedder import load_embedder
-
-    return load_embedder(threads)
-
-
-def _is_untranslated(bead: Bead) -> bool:
-    return bead.source == bead.target and len(bead.source.split()) > _LONGEST_NAME

@@ -12,7 +12,7 @@ from xindaya.engines.neural.annotation import ANNOTATIONS_FILE
 from xindaya.engines.neural.fine_tuning.encoding import PairEncoder
 from xindaya.engines.neural.fine_tuning.lora import LayerFactory, Variables
 from xindaya.engines.neural.fine_tuning.pretrained import LoraStudent, unknown_parts
-from xindaya.engines.neural.fine_tuning.student import FullStudent, Student, own_tokens
+from xindaya.engines.neural.fine_tuning.student import FullStudent, Student
 from xindaya.engines.neural.hyperparameters import FineTuningConfig
 from xindaya.engines.neural.networks.building import build_network
 from xindaya.engines.neural.settings import WEIGHTS_FILE
@@ -32,12 +32,9 @@ class CheckpointAdapter(ABC):
         self._base, self._tokenizer_folder, self._seed = base, tokenizer_folder, seed % 2**63
         self._ct2_config: dict[str, Any] = read_json(base.folder / "config.json")
 
-    def _vocabularies(self) -> list[list[str]]:
-        return [read_vocabulary(self._tokenizer_folder, side) for side in ("source", "target")]
-
-    @abstractmethod
-    def rows(self) -> list[list[str]]:
+    def tokens(self) -> list[list[str]]:
         """Return the token of each id, for the source and for the target."""
+        return [read_vocabulary(self._tokenizer_folder, side) for side in ("source", "target")]
 
     @abstractmethod
     def size(self) -> int:
@@ -69,17 +66,13 @@ class CheckpointAdapter(ABC):
     def encoder(self) -> PairEncoder:
         """Return an encoder of pairs into the student's token ids."""
         settings = self._base.settings
-        tokenizer = ModelTokenizer(
-            self._tokenizer_folder, settings, ANNOTATIONS_FILE in self._base.manifest.files
-        )
-        return PairEncoder(tokenizer, settings.prompt, self.rows(), self._ct2_config)
+        is_annotated = ANNOTATIONS_FILE in self._base.manifest.files
+        tokenizer = ModelTokenizer(self._tokenizer_folder, settings, is_annotated)
+        return PairEncoder(tokenizer, settings.prompt, self.tokens(), self._ct2_config)
 
 
 class _CTranslate2Adapter(CheckpointAdapter):
     """A pretrained base in a `model.bin`, which is fine-tuned by LoRA."""
-
-    def rows(self) -> list[list[str]]:
-        return self._vocabularies()
 
     def _variables(self) -> Variables:
         return ModelBinary(self._base.folder / "model.bin").variables()
@@ -99,7 +92,7 @@ class _CTranslate2Adapter(CheckpointAdapter):
         factory = LayerFactory(
             self._variables(), config.rank, getattr(torch, config.arithmetic), device, self._seed
         )
-        (source, target), ct2_config = self.rows(), self._ct2_config
+        (source, target), ct2_config = self.tokens(), self._ct2_config
         start = ct2_config.get("decoder_start_token", "<s>")
         row = target.index(start if start in target else ct2_config.get("unk_token", "<unk>"))
         return LoraStudent(factory, (len(source), len(target)), row, ct2_config.get("layer_norm_epsilon"))
@@ -117,9 +110,10 @@ class _OwnNetworkAdapter(CheckpointAdapter):
     def _stored(self) -> Mapped:
         return Mapped(self._base.folder / WEIGHTS_FILE)
 
-    def rows(self) -> list[list[str]]:
-        readable, writable = self._vocabularies()
-        return [own_tokens(self._stored(), readable, writable), writable]
+    def tokens(self) -> list[list[str]]:
+        # One embedding serves both sides, and has the target's tokens first.
+        readable, writable = super().tokens()
+        return [list(dict.fromkeys([*writable, *self._stored().words("tokens"), *readable])), writable]
 
     def size(self) -> int:
         network = build_network(self._base.settings.network_config, 1, 1)
@@ -129,24 +123,22 @@ class _OwnNetworkAdapter(CheckpointAdapter):
         self.student(FineTuningConfig(), torch.device("cpu"))
 
     def student(self, config: FineTuningConfig, device: torch.device) -> Student:
-        tokens, writable = self.rows()
-        return FullStudent(
-            self._stored(), self._base.settings.network_config, tokens, len(writable), self._seed
-        ).to(device)
+        tokens, writable = self.tokens()
+        architecture = self._base.settings.network_config
+        return FullStudent(self._stored(), architecture, tokens, len(writable), self._seed).to(device)
 
     def _write_weights(self, student: Student, output: Path) -> None:
         assert isinstance(student, FullStudent)
         weights = {name: tensor.cpu().numpy() for name, tensor in student.network.state_dict().items()}
-        tokens, settings = self.rows()[0], self._base.settings
+        tokens, settings = self.tokens()[0], self._base.settings
         save_arrays(output / WEIGHTS_FILE, {**weights, "tokens": packed(tokens)})
         if settings.family == "transformer":
             for file in output.glob("*_vocabulary.json"):
                 file.unlink()
-            export_transformer(weights, tokens, self._vocabularies()[0], settings, output)
+            export_transformer(weights, tokens, super().tokens()[0], settings, output)
 
 
 def adapter_for(base: BaseModel, tokenizer_folder: Path, seed: int) -> CheckpointAdapter:
     """Return the adapter for the way in which a base is stored."""
-    return (_OwnNetworkAdapter if base.settings.network else _CTranslate2Adapter)(
-        base, tokenizer_folder, seed
-    )
+    kind = _OwnNetworkAdapter if base.settings.network else _CTranslate2Adapter
+    return kind(base, tokenizer_folder, seed)

@@ -72,27 +72,26 @@ def cleaned(pairs: Pairs, source: str, target: str, record: Path, *, forgets: bo
     The file `record` keeps a byte for each pair, so that a resumed run need not filter them again. With
     `forgets`, memory is bounded, and a duplicate is found only near its first copy.
     """
-    if not record.exists() or record.stat().st_size != len(pairs) or _Kept(pairs, record).is_damaged():
+    # A whole record has only 0s and 1s, and at least one 1.
+    if not record.exists() or record.stat().st_size != len(pairs) or max(_verdicts(record), default=0) != 1:
         with atomic_file(record) as stream, tempfile.TemporaryFile() as temporary:
             stream.writelines(_judged(pairs, source, target, forgets, Spool(temporary)))
     return _Kept(pairs, record)
 
 
+def _verdicts(record: Path) -> Iterator[int]:
+    with record.open("rb") as stream:
+        while block := stream.read(1 << 16):
+            yield from block
+
+
 class _Kept:
     def __init__(self, pairs: Pairs, record: Path) -> None:
         self._pairs, self._record = pairs, record
-        self._length = sum(self._verdicts())
-
-    def _verdicts(self) -> Iterator[int]:
-        with self._record.open("rb") as stream:
-            while block := stream.read(1 << 16):
-                yield from block
-
-    def is_damaged(self) -> bool:
-        return not self._length or max(self._verdicts()) > 1
+        self._length = sum(_verdicts(record))
 
     def __iter__(self) -> Iterator[Pair]:
-        return compress(self._pairs, self._verdicts())
+        return compress(self._pairs, _verdicts(self._record))
 
     def __len__(self) -> int:
         return self._length

@@ -61,7 +61,7 @@ class _Job:
         self._dataset = FineTuningDataset(base, inputs, self._config, folder)
 
     def run(self, name: str) -> Outcome:
-        folder, dataset = self._folder, self._dataset
+        base, folder, dataset = self._base, self._folder, self._dataset
         stages = [
             ("Encoding the corpus", dataset.prepare),
             ("Scoring the base", self._score_base),
@@ -76,7 +76,9 @@ class _Job:
         model = folder / "model"
         manifest = self._write_model(tuned, model, name)
         after = self._translated(model, dev[: len(before)], tuned.deadline - _SECONDS_TO_DELIVER)
-        provenance = self._provenance(tuned)
+        provenance = {"steps": str(tuned.config.steps), "languages": " ".join(base.languages)}
+        provenance["base"] = base.manifest.name
+        provenance |= {f"base.{key}": value for key, value in base.manifest.provenance.items()}
         return Outcome(model, manifest, len(task.corpus), dev, after, provenance, before[: len(after)])
 
     def _task(self, seconds_to_score: float) -> FineTuningTask:
@@ -126,8 +128,3 @@ class _Job:
         manifest = replace(base.manifest, name=name, settings=settings, provenance={}, files={})
         manifest.write(model)
         return manifest
-
-    def _provenance(self, tuned: FineTuningResult) -> dict[str, str]:
-        manifest, pair = self._base.manifest, " ".join(self._base.languages)
-        inherited = {f"base.{key}": value for key, value in manifest.provenance.items()}
-        return {"steps": str(tuned.config.steps), "languages": pair, "base": manifest.name, **inherited}

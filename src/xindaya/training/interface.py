@@ -1,6 +1,5 @@
 """What every trainer is given, and what it hands back."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,12 +10,12 @@ from xindaya.core.languages import base
 from xindaya.core.manifest import Manifest
 from xindaya.core.progress import log
 from xindaya.corpus.corpus import Corpus, CorpusSource, check_direction, read_corpus
+from xindaya.corpus.parallel import FilePath
 from xindaya.engines.neural.settings import Hardware
 from xindaya.formats.plain import read_lines
 from xindaya.training import data
 from xindaya.training.report import TrainingCandidate
 
-FilePath = str | os.PathLike[str]
 Languages = tuple[str | None, str | None]
 
 

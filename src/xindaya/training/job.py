@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.corpus.corpus import Corpus, CorpusSource
+from xindaya.corpus.parallel import FilePath
 from xindaya.corpus.spool import Spool
 from xindaya.engines.neural.settings import Device, Hardware
 from xindaya.engines.neural.training.distributed.launch import run_on_rank_0
@@ -25,8 +26,8 @@ from xindaya.models.manage import stored_name
 from xindaya.training import data
 from xindaya.training.auto import AutoTraining
 from xindaya.training.base_model import base_languages
-from xindaya.training.configuration import Config, EngineName, check_engine
-from xindaya.training.interface import FilePath, Inputs, open_corpora
+from xindaya.training.configuration import EngineName
+from xindaya.training.interface import Inputs, open_corpora
 from xindaya.training.registry import FINE_TUNED, Training, TrainingRequest, is_neural, training_for
 from xindaya.training.report import TrainingReport
 from xindaya.training.scoring import p_values_of, scores_of
@@ -43,7 +44,7 @@ def train(
     base: FilePath | None = None,
     dev: CorpusSource | Corpus | None = None,
     monolingual: FilePath | Sequence[FilePath] = (),
-    config: Config | None = None,
+    config: FilePath | Mapping[str, Any] | None = None,
     minutes: float | None = None,
     steps: int | None = None,
     tokenized: bool = False,
@@ -57,7 +58,7 @@ def train(
 ) -> TrainingReport:
     """Train a model in the folder `output`. With no `dev`, some pairs are held out to tune and score it.
 
-    `base` names a model to fine-tune, and `cluster` a Dask scheduler.
+    `base` names a model to fine-tune, and `cluster` a Dask scheduler. `config` is a TOML file, or its values.
     `monolingual` names files of further text in the target language, for a statistical engine.
     A neural engine takes either `minutes`, for the whole call, or `steps`.
     Under torchrun, every process makes the same call, and returns or raises the same.
@@ -65,7 +66,10 @@ def train(
     began, arguments = time.monotonic(), dict(locals())
 
     def work(threads: int | None) -> TrainingReport:
-        check_engine(engine, has_base=base is not None)
+        if engine not in get_args(EngineName):
+            raise UsageError(f"Unknown engine {engine!r}. Choose among {', '.join(get_args(EngineName))}.")
+        if base is not None and engine != "auto":
+            raise UsageError("A fine-tuned model has the engine of its `base=`. Leave out `engine=`.")
         name = engine if base is None else FINE_TUNED
         texts = [monolingual] if isinstance(monolingual, str | os.PathLike) else list(monolingual)
         _check_options(name, bool(texts), cluster)
@@ -183,7 +187,7 @@ def _require_apart(base: str, output: Path) -> None:
 
 
 @contextmanager
-def _settings(config: Config | None, engine: str) -> Iterator[dict[str, Any]]:
+def _settings(config: FilePath | Mapping[str, Any] | None, engine: str) -> Iterator[dict[str, Any]]:
     """Read the user's settings, and report any ValueError in the block as a fault in them."""
     page = "fine-tuning" if engine == FINE_TUNED else "neural" if is_neural(engine) else "training"
     try:

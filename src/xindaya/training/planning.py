@@ -18,7 +18,7 @@ _PHRASE_LETTERS_A_SECOND, _TRANSFORMER_LETTERS_A_SECOND = 150_000, 40_000
 _PHRASE_BYTES_A_LETTER = 40
 _PHRASE_THREADS_KEPT_BUSY = 2
 _THREADS_LIKE_A_GPU = 50
-# A neural model that is so much shorter of time would be far worse than a phrase model that is late.
+# A phrase model may take this many times the time limit: a network trained so briefly would be far worse.
 _MAX_OVERRUN = 3
 _MIN_TRANSFORMER_PAIRS, _TRANSFORMER_PAIRS_TO_RIVAL_A_BASE = 5_000, 500_000
 _PHRASE_PAIRS_TO_RIVAL_A_BASE = 200

@@ -14,7 +14,7 @@ from xindaya.core.settings import parse_settings
 from xindaya.core.version import VERSION
 from xindaya.corpus.deduplication import deduplication_key
 from xindaya.engines.statistical.model.settings import KIND, Settings
-from xindaya.engines.statistical.training.builder import TrainingData
+from xindaya.engines.statistical.training.builder import Builder, TrainingData
 from xindaya.engines.statistical.training.phrase_builder import PhraseBuilder
 from xindaya.engines.statistical.training.recipes import PhraseRecipe, WordRecipe
 from xindaya.engines.statistical.training.word_builder import WordBuilder
@@ -23,6 +23,7 @@ from xindaya.training.interface import Inputs, Outcome, announce, write_manifest
 from xindaya.training.scoring import dev_translations
 
 _RECIPES: dict[str, type[WordRecipe | PhraseRecipe]] = {"word": WordRecipe, "phrase": PhraseRecipe}
+_BUILDERS: dict[str, type[Builder[Any]]] = {"word": WordBuilder, "phrase": PhraseBuilder}
 _MAX_HELD_OUT, _SHARE_HELD_OUT = 1500, 0.15
 _SHARE_WORTH_RETRAINING = 0.02
 
@@ -79,9 +80,5 @@ class StatisticalTraining:
             closing(ScratchFolder(folder.parent)) as scratch,
             runner_for(inputs.threads, inputs.cluster, scratch) as runner,
         ):
-            builder = (
-                WordBuilder(material, self._recipe, folder, runner)
-                if isinstance(self._recipe, WordRecipe)
-                else PhraseBuilder(material, self._recipe, folder, runner)
-            )
+            builder = _BUILDERS[self._engine](material, self._recipe, folder, runner)
             return builder.model_folder, builder.build()

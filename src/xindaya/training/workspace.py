@@ -18,7 +18,7 @@ from xindaya.formats.outputs import check_output_folder
 _JOB_FILE, _LOCK_FILE = "job.json", "lock"
 _CONFIG_FILE = "config.toml"
 TOKENIZED_KEY = "choice of --tokenized"
-"""A key of the stored job. The others are fit to be shown in a message as they are."""
+"""The one key of job.json that a message rewords, since it holds a flag."""
 _WORK = (_JOB_FILE, _LOCK_FILE, "stages", "stages-*", "training.csv", "training.svg", ".*")
 """What training leaves in the folder. Its temporary files are all hidden."""
 

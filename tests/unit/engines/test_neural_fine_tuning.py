@@ -58,7 +58,7 @@ def batch(adapter, pairs, target="de"):
 def predictions(adapter, student, pairs, target="de"):
     """For each pair: its ids, and the log-probabilities of every token at each place."""
     examples, tensors = batch(adapter, pairs, target)
-    every = torch.arange(len(adapter.rows()[1]))
+    every = torch.arange(len(adapter.tokens()[1]))
     for (source, wanted), vectors in zip(examples, student(*tensors, Hooks()), strict=True):
         logits = student.logits(vectors[: len(wanted)], every)
         torch.testing.assert_close(
@@ -70,7 +70,7 @@ def predictions(adapter, student, pairs, target="de"):
 def assert_same_as_ctranslate2(adapter, student, model, pairs, target="de", tolerance=0.01):
     runtime, rows = (
         ctranslate2.Translator(str(model), compute_type="float32", intra_threads=1),
-        adapter.rows(),
+        adapter.tokens(),
     )
     for source, wanted, found in predictions(adapter, student, pairs, target):
         (result,) = runtime.score_batch(
@@ -100,7 +100,7 @@ def test_each_family_equals_transformers_and_is_written_back(family, checkpoint,
         np.testing.assert_allclose(found, expected, atol=0.01, rtol=1e-3)
 
     adapter, student = opened(model, tmp_path / "more", target, NEW)
-    assert {"猫", "{"} <= set(adapter.rows()[1])
+    assert {"猫", "{"} <= set(adapter.tokens()[1])
     disturb(student)
     adapter.export(student, tmp_path / "tuned")
     assert_same_as_ctranslate2(adapter, student, tmp_path / "tuned", [*PAIRS, NEW[0]], target)
@@ -192,7 +192,7 @@ def test_replay_draws_a_student_back_to_its_base(tmp_path):
     (adapter, base), workers = opened(TINY_MODEL, tmp_path / "same"), Workers(1, torch.device("cpu"))
     learner = FineTuningLearner(FineTuningConfig(rank=2), adapter.student, 0, 0, workers)
     disturb(learner.student)
-    vocabulary, encoder = adapter.rows()[0], adapter.encoder()
+    vocabulary, encoder = adapter.tokens()[0], adapter.encoder()
     sources = synthesise_sources(SENTENCES[:4], encoder.tokenizer.source, vocabulary, 30, random.Random(0))
     assert len(set(sources)) == 30
     assert any("X1" in source for source in sources)

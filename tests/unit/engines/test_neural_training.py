@@ -27,8 +27,8 @@ from xindaya.engines.neural.training.data.augmentation import DiceLexicon, Place
 from xindaya.engines.neural.training.data.corpus import SUBWORDS_FILE
 from xindaya.engines.neural.training.data.subwords import preprocess_pairs
 from xindaya.engines.neural.training.distributed.workers import Workers
-from xindaya.engines.neural.training.learner import TrainingLearner
-from xindaya.engines.neural.training.optimisation import loss, optimisers
+from xindaya.engines.neural.training.learner import TrainingLearner, sampling_probabilities, smoothed_loss
+from xindaya.engines.neural.training.optimisation import optimisers
 from xindaya.text.subwords import Subwords
 
 pytestmark = pytest.mark.slow
@@ -192,8 +192,8 @@ def test_the_loss_is_smoothed_cross_entropy_and_a_sample_estimates_it():
         return torch.autograd.grad(value, [network.embedding, vectors])
 
     def estimate(size):
-        chances = loss.sampling_probabilities(np.arange(200), size)
-        return loss.smoothed_loss(network, vectors, targets, 0.1, chances, generator)[0]
+        chances = sampling_probabilities(np.arange(200), size)
+        return smoothed_loss(network, vectors, targets, 0.1, chances, generator)[0]
 
     torch.testing.assert_close(estimate(0), exact)
     expected = gradient(exact)

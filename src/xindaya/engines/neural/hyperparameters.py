@@ -240,11 +240,8 @@ class RunConfig:
 
     def require_as_before(self, earlier: UserSettings) -> None:
         """Refuse to resume if the user changed a setting that the weights or the encoded corpus depend on."""
-        own = (
-            network_keys(self.engine)
-            if self.engine in networks.NETWORK_CONFIGS
-            else ("rank", "most_pairs", "new_characters")
-        )
+        is_fine_tuning = self.engine not in networks.NETWORK_CONFIGS
+        own = ("rank", "most_pairs", "new_characters") if is_fine_tuning else network_keys(self.engine)
         for key in (*own, *TEXT_KEYS, "optimiser", "kinship", "rounds"):
             if key in earlier and self.given.get(key, earlier[key]) != earlier[key]:
                 raise InputError(

@@ -126,7 +126,7 @@ class PyTorchEngine(SubwordEngine):
             hypothesis = Hypothesis(tokens, score, steps, each)
             if options.evidence:
                 runners_up = self._runners_up(scores.scatter(1, chosen, -torch.inf))
-                maps = self._maps(attention, row, source.tokens[: self._settings.max_tokens], tokens)
+                maps = _maps(attention, row, source.tokens[: self._settings.max_tokens], tokens)
                 hypothesis = hypothesis._replace(runners_up=runners_up, maps=tuple(maps))
             hypotheses.append(hypothesis)
         return hypotheses
@@ -138,25 +138,22 @@ class PyTorchEngine(SubwordEngine):
             for step in zip(ids.tolist(), values.tolist(), strict=True)
         ]
 
-    def _maps(
-        self,
-        attention: dict[AttentionSite, NDArray[np.float32]],
-        row: int,
-        source: list[str],
-        target: list[str],
-    ) -> Iterator[AttentionMap]:
-        """Yield a sentence's attention maps.
 
-        A decoder's row is labelled with the token that it writes, and a column with the token that it read.
-        """
-        axes = {
-            "encoder": ("self-attention, encoder", source, source),
-            "decoder": ("self-attention, decoder", target, ["<s>", *target[:-1]]),
-            "cross": ("cross-attention, decoder", target, source),
-        }
-        for site in sorted(attention):
-            title, rows, columns = axes[site.kind]
-            heads = attention[site][row, :, : len(rows), : len(columns)]
-            for head, weights in enumerate(heads, 1):
-                label = f"{title} layer {site.layer + 1}" + f", head {head}" * (len(heads) > 1)
-                yield subword_engine.attention_map(label, rows, columns, weights)
+def _maps(
+    attention: dict[AttentionSite, NDArray[np.float32]], row: int, source: list[str], target: list[str]
+) -> Iterator[AttentionMap]:
+    """Yield a sentence's attention maps.
+
+    A decoder's row is labelled with the token that it writes, and a column with the token that it read.
+    """
+    axes = {
+        "encoder": ("self-attention, encoder", source, source),
+        "decoder": ("self-attention, decoder", target, ["<s>", *target[:-1]]),
+        "cross": ("cross-attention, decoder", target, source),
+    }
+    for site in sorted(attention):
+        title, rows, columns = axes[site.kind]
+        heads = attention[site][row, :, : len(rows), : len(columns)]
+        for head, weights in enumerate(heads, 1):
+            label = f"{title} layer {site.layer + 1}" + f", head {head}" * (len(heads) > 1)
+            yield subword_engine.attention_map(label, rows, columns, weights)

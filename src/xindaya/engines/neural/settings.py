@@ -1,13 +1,11 @@
 """The settings that a model folder stores for a neural engine, and the hardware that it runs on."""
 
-from __future__ import annotations
-
 import importlib.util
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.manifest import REINSTALL_HINT, Manifest
@@ -71,7 +69,7 @@ class Settings:
     """The architecture configuration of a network of our own, which `family` names. Empty if pretrained."""
 
     @classmethod
-    def of(cls, manifest: Manifest) -> Settings:
+    def of(cls, manifest: Manifest) -> Self:
         """Read the settings from a manifest."""
         return cls(**{**manifest.settings, "prompt": Prompt(**manifest.settings["prompt"])})
 

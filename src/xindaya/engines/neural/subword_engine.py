@@ -170,9 +170,9 @@ class SubwordEngine(ABC):
             return Translation(output.text, score=hypothesis.score, links=links)
         tokens = _token_steps(output, hypothesis, links)
         result = Translation(output.text, score=hypothesis.score, links=links, steps=tokens, attention=maps)
-        return (
-            self._with_full_steps(result, source, output, hypothesis) if options.evidence == FULL else result
-        )
+        if options.evidence == FULL:
+            return self._with_full_steps(result, source, output, hypothesis)
+        return result
 
     def _with_full_steps(
         self, result: Translation, source: Source, output: Pieces, hypothesis: Hypothesis

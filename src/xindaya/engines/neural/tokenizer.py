@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from xindaya.engines.neural.annotation import DictionaryAnnotator
@@ -32,13 +32,11 @@ class ModelTokenizer:
     """The SentencePiece models of both sides, with any dictionary annotation of the source."""
 
     def __init__(self, folder: Path, settings: Settings, is_annotated: bool) -> None:
-        is_own = bool(settings.network)
+        open_subwords = partial(Subwords, splits_unknown=bool(settings.network))
         readable, self.writable = (frozenset(read_vocabulary(folder, side)) for side in ("source", "target"))
-        self.source = self.target = Subwords(
-            folder / settings.source_subwords, readable, splits_unknown=is_own
-        )
+        self.source = self.target = open_subwords(folder / settings.source_subwords, readable)
         if settings.source_subwords != settings.target_subwords or readable != self.writable:
-            self.target = Subwords(folder / settings.target_subwords, self.writable, splits_unknown=is_own)
+            self.target = open_subwords(folder / settings.target_subwords, self.writable)
         can_read = lru_cache(maxsize=20_000)(self.source.can_handle)
         self._annotator = DictionaryAnnotator(folder, can_read) if is_annotated else None
         self.can_handle = self._annotator.can_handle if self._annotator else can_read

@@ -9,10 +9,7 @@ import numpy as np
 
 from xindaya.engines.neural.hyperparameters import FineTuningConfig
 from xindaya.engines.neural.training.data import batches
-from xindaya.engines.neural.training.data.batches import (
-    BatchStream,
-    DataPosition,
-)
+from xindaya.engines.neural.training.data.batches import BatchStream, DataPosition
 from xindaya.engines.neural.training.data.corpus import Example
 from xindaya.formats.mapped import Mapped, save_arrays
 

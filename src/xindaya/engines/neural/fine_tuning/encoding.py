@@ -23,16 +23,12 @@ class PairEncoder:
     """An encoder of pairs into the token ids that the engine would give them, prompt and all."""
 
     def __init__(
-        self,
-        tokenizer: ModelTokenizer,
-        prompt: Prompt,
-        rows: Sequence[Sequence[str]],
-        config: Mapping[str, Any],
+        self, tokenizer: ModelTokenizer, prompt: Prompt, tokens: list[list[str]], config: Mapping[str, Any]
     ) -> None:
-        """Take each side's tokens by id in `rows`, and CTranslate2's `config` if there is one."""
+        """Take each side's tokens by id in `tokens`, and CTranslate2's `config` if there is one."""
         self.tokenizer, self._prompt = tokenizer, prompt
         # A token that is listed twice has its first row.
-        self._ids = [{token: row for row, token in reversed(list(enumerate(side)))} for side in rows]
+        self._ids = [{token: row for row, token in reversed(list(enumerate(side)))} for side in tokens]
         self._end, self._unknown = config.get("eos_token", "</s>"), config.get("unk_token", "<unk>")
         self._start = [config.get("bos_token", "<s>")] if config.get("add_source_bos") else []
 

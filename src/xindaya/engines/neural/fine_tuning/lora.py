@@ -15,7 +15,7 @@ Variables = Mapping[str, NDArray[Any]]
 """The arrays of a CTranslate2 model, by name."""
 _ROWS_AT_ONCE, _ROWS_SAMPLED = 2048, 4096
 # A new token starts from nothing, so it must move much faster than what is only being adjusted.
-_PACE_OF_NEW_ROWS = 30
+_RATE_OF_NEW_ROWS = 30
 
 
 class LayerFactory(NamedTuple):
@@ -51,6 +51,7 @@ class FrozenMatrix:
         self._factors = None if scale is None else (1 / scale).view(-1, 1).expand(self.height, 1)
 
     def __deepcopy__(self, memo: object) -> "FrozenMatrix":
+        """Return the matrix itself, so that the teacher and the student share its memory."""
         return self
 
     def rows(self, which: Tensor | slice = slice(None), dtype: torch.dtype = torch.float32) -> Tensor:
@@ -111,7 +112,7 @@ class ExtendedEmbedding(nn.Module):
         sample = self.frozen.rows(slice(None, None, self.frozen.height // _ROWS_SAMPLED + 1)).cpu()
         start = rows_like(sample, tokens - self.frozen.height, spread, factory.random(name))
         self._start = start.to(factory.device)
-        self._unit = _PACE_OF_NEW_ROWS * float(sample.std(0).mean())
+        self._unit = _RATE_OF_NEW_ROWS * float(sample.std(0).mean())
         self.embedding = nn.Parameter(torch.zeros(self._start.shape)) if len(self._start) else None
 
     def new_rows(self) -> Tensor:

@@ -45,7 +45,7 @@ _SPREAD_OF_INPUTS, _SPREAD_OF_OUTPUTS = 1.0, 0.1
 def unknown_parts(variables: Variables) -> list[str]:
     """Return the names of a model's variables that this network has no place for.
 
-    A flag that is off is none.
+    A flag that is switched off does not count.
     """
     return [
         name
@@ -132,10 +132,8 @@ class _FeedForward(nn.Module):
     def __init__(self, factory: LayerFactory, name: str, side: str) -> None:
         super().__init__()
         self._activation = _ACTIVATIONS[_setting(factory.variables, side, "activation", 0)]
-        self.first, self.second = (
-            LoraLinear(factory, f"{name}/linear_0"),
-            LoraLinear(factory, f"{name}/linear_1"),
-        )
+        self.first = LoraLinear(factory, f"{name}/linear_0")
+        self.second = LoraLinear(factory, f"{name}/linear_1")
         is_gated = f"{name}/linear_0_noact/weight" in factory.variables
         self.gated = LoraLinear(factory, f"{name}/linear_0_noact") if is_gated else None
 
@@ -226,15 +224,13 @@ class LoraStudent(Student):
     def logits(self, vectors: Tensor, tokens: Tensor) -> Tensor:
         return functional.linear(vectors, self.output(tokens), self._bias[tokens])
 
-    def _adapted(self) -> Iterator[LoraLinear]:
-        return (module for module in self.modules() if isinstance(module, LoraLinear))
-
     def changed_matrices(self) -> Iterator[tuple[str, Tensor]]:
         """Yield each matrix that has changed, merged, with its variable's name.
 
         One is in memory at a time.
         """
-        return ((f"{one.name}/weight", one.merged()) for one in self._adapted() if one.up.any())
+        adapted = (module for module in self.modules() if isinstance(module, LoraLinear))
+        return ((f"{one.name}/weight", one.merged()) for one in adapted if one.up.any())
 
     def added_rows(self) -> dict[str, Tensor]:
         """Return the rows for the new tokens, by the name of the variable that they extend."""

@@ -39,11 +39,6 @@ def rows_like(table: Tensor, count: int, spread: float, rng: torch.Generator) ->
     return table.mean(0) + spread * table.std(0) * torch.randn(count, table.shape[1], generator=rng)
 
 
-def own_tokens(stored: Mapped, readable: Sequence[str], writable: Sequence[str]) -> list[str]:
-    """Return the token of each embedding row of a network of our own, with the target's tokens first."""
-    return list(dict.fromkeys([*writable, *stored.words("tokens"), *readable]))
-
-
 class FullStudent(Student):
     """A network of our own, with rows for any new tokens. It is small, so all its weights learn."""
 

@@ -18,11 +18,7 @@ from xindaya.engines.neural.fine_tuning.student import Student
 from xindaya.engines.neural.hyperparameters import FineTuningConfig, RunConfig
 from xindaya.engines.neural.runtime import release_freed_memory
 from xindaya.engines.neural.training.checkpoint import HistoryRow, explain_failures
-from xindaya.engines.neural.training.data.batches import (
-    BatchStream,
-    DataPosition,
-    bucketed,
-)
+from xindaya.engines.neural.training.data.batches import BatchStream, DataPosition, bucketed
 from xindaya.engines.neural.training.distributed.workers import Replicas, Workers
 from xindaya.engines.neural.training.loop import TrainingLoop
 
@@ -76,9 +72,8 @@ class _FineTuner(TrainingLoop[FineTuningConfig, FineTuningLearner]):
             self._timed.call(FineTuningLearner.compute_gradients, batches, 0)
             seconds = max(time.monotonic() - began, 1e-3)
             steps = min(steps, int((run.began + 60 * run.minutes - began) / seconds))
-        chosen = settings_for_length(
-            config, max(1, steps), task.corpus.size / len(task.corpus), bool(seconds)
-        )
+        tokens_in_pair = task.corpus.size / len(task.corpus)
+        chosen = settings_for_length(config, max(1, steps), tokens_in_pair, bool(seconds))
         return parse_settings(FineTuningConfig, {**asdict(config), **chosen, **run.given}), seconds
 
     def _replicas(self, config: FineTuningConfig) -> Replicas[FineTuningLearner]:

@@ -1,7 +1,5 @@
 """The interface that training and search see of a network, and the parts that all three networks share."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,7 +21,7 @@ class DecoderState(NamedTuple):
     """What it needs of the tokens so far: recurrent states, the latest inputs, or keys and values."""
     position: int = 0
 
-    def reordered(self, rows: Tensor, *, same_sources: bool = False) -> DecoderState:
+    def reordered(self, rows: Tensor, *, same_sources: bool = False) -> "DecoderState":
         """Return the state of the given rows.
 
         With `same_sources`, each row still has the source that it had.

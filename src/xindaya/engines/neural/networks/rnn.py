@@ -64,13 +64,11 @@ class Attention(nn.Module):
 
     def __init__(self, config: RnnConfig) -> None:
         super().__init__()
-        self.kind = config.attention
-        self.key = (
-            nn.Identity() if self.kind == "dot" else nn.Linear(config.hidden, config.hidden, bias=False)
-        )
+        self.kind, hidden = config.attention, config.hidden
+        self.key = nn.Identity() if self.kind == "dot" else nn.Linear(hidden, hidden, bias=False)
         if self.kind == "additive":
-            self.query = nn.Linear(config.hidden, config.hidden)
-            self.v = nn.Parameter(torch.randn(config.hidden) / math.sqrt(config.hidden))
+            self.query = nn.Linear(hidden, hidden)
+            self.v = nn.Parameter(torch.randn(hidden) / math.sqrt(hidden))
 
     def forward(self, states: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
         """Return the weights, [B, T, S].

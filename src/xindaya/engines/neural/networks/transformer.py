@@ -81,10 +81,8 @@ class EncoderLayer(nn.Module):
 
     def __init__(self, config: TransformerConfig, layer: int) -> None:
         super().__init__()
-        self.own, self.own_norm = (
-            MultiHeadAttention(config, AttentionSite("encoder", layer)),
-            AddAndNorm(config),
-        )
+        self.own = MultiHeadAttention(config, AttentionSite("encoder", layer))
+        self.own_norm = AddAndNorm(config)
         self.feed_forward, self.feed_forward_norm = FeedForward(config), AddAndNorm(config)
 
     def forward(self, x: Tensor, mask: Tensor, hooks: Hooks) -> Tensor:
@@ -99,14 +97,10 @@ class DecoderLayer(nn.Module):
 
     def __init__(self, config: TransformerConfig, layer: int) -> None:
         super().__init__()
-        self.own, self.own_norm = (
-            MultiHeadAttention(config, AttentionSite("decoder", layer)),
-            AddAndNorm(config),
-        )
-        self.cross, self.cross_norm = (
-            MultiHeadAttention(config, AttentionSite("cross", layer)),
-            AddAndNorm(config),
-        )
+        self.own = MultiHeadAttention(config, AttentionSite("decoder", layer))
+        self.own_norm = AddAndNorm(config)
+        self.cross = MultiHeadAttention(config, AttentionSite("cross", layer))
+        self.cross_norm = AddAndNorm(config)
         self.feed_forward, self.feed_forward_norm = FeedForward(config), AddAndNorm(config)
 
     def forward(
@@ -122,9 +116,8 @@ class DecoderLayer(nn.Module):
             seen = [torch.cat(both, 2) for both in zip(past, seen, strict=True)]
         x = self.own_norm.after(x, self.own(y, *seen, causal, hooks), hooks)
         x = self.cross_norm.after(x, self.cross(self.cross_norm.before(x), *source, hooks), hooks)
-        return self.feed_forward_norm.after(
-            x, self.feed_forward(self.feed_forward_norm.before(x)), hooks
-        ), seen
+        x = self.feed_forward_norm.after(x, self.feed_forward(self.feed_forward_norm.before(x)), hooks)
+        return x, seen
 
 
 class Transformer(Network):

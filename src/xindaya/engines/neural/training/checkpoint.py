@@ -69,7 +69,7 @@ class TrainingState:
     """The world size at which `seconds_a_step` was measured."""
     seconds_to_validate: float = 0
     seconds: float = 0
-    """The time that this run has taken, with all its earlier sittings."""
+    """The time that this run has taken, also before it was stopped and resumed."""
     step: int = 0
     pairs: int = 0
     position: DataPosition = field(default_factory=DataPosition)
@@ -144,7 +144,7 @@ def explain_failures(device: torch.device) -> Iterator[None]:
 
 
 def remember_run(run: RunConfig, folder: Path) -> RunConfig:
-    """Record what the user asked for, and return it with what an earlier sitting was asked filled in.
+    """Record what the user asked for, and return it with what was asked before a stop filled in.
 
     The record serves a run that stops before its first checkpoint. Its settings, and its length, each stay as
     they were unless they are given again.

@@ -120,9 +120,9 @@ class DiceLexicon:
             total, pairs = total + len(cells[-1]), pairs + 1
             if total > _MAX_CELLS:
                 break
-        keys, run_on_rank_0 = np.unique(np.concatenate(cells), return_counts=True)
-        sources, targets = np.divmod(keys[run_on_rank_0 >= _MIN_TIMES], size)
-        dice = 2 * run_on_rank_0[run_on_rank_0 >= _MIN_TIMES] / (counts[0, sources] + counts[1, targets])
+        keys, together = np.unique(np.concatenate(cells), return_counts=True)
+        sources, targets = np.divmod(keys[together >= _MIN_TIMES], size)
+        dice = 2 * together[together >= _MIN_TIMES] / (counts[0, sources] + counts[1, targets])
         # Competitive linking (Melamed 2000): the strongest pairs first, and each token once.
         linked, taken = dict[int, int](), set[int]()
         for index in np.argsort(-dice, kind="stable")[: (dice >= _MIN_DICE).sum()]:

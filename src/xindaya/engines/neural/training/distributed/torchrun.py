@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from functools import partial
-from typing import Any, NamedTuple, NoReturn, TypeVar, cast
+from typing import Any, NamedTuple, NoReturn, cast
 
 import torch
 from torch import Tensor, distributed, nn
@@ -21,12 +21,11 @@ from xindaya.core.errors import ModelError, UsageError, XindayaError
 from xindaya.core.version import VERSION
 from xindaya.engines.neural.runtime import chosen_device
 from xindaya.engines.neural.settings import Device, Hardware
-from xindaya.engines.neural.training.distributed.process_group import LaunchEnv, ProcessGroup, Relayed
+from xindaya.engines.neural.training.distributed.process_group import LaunchEnv, ProcessGroup, Relayed, Result
 from xindaya.engines.neural.training.distributed.workers import RankState, Workers
 
 # Rank 0 may work alone for hours. It sends heartbeats meanwhile, so a long silence means a fault.
 _HEARTBEAT_SECONDS, _TIMEOUT_SECONDS = 1.0, 1800.0
-Result = TypeVar("Result")
 
 
 class _Failure(NamedTuple):

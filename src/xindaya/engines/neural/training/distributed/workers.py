@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, TypeVar, TypeVarTuple
 
 import torch
 
 from xindaya.core.threads import Stopped
-from xindaya.engines.neural.training.distributed.process_group import CURRENT_GROUP
+from xindaya.engines.neural.training.distributed.process_group import CURRENT_GROUP, Item, Result
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-P = ParamSpec("P")
+Arguments = TypeVarTuple("Arguments")
 Replica = TypeVar("Replica")
 
 
@@ -98,11 +96,9 @@ class Replicas(Generic[Replica]):
         self._group.execute(partial(_build, build), self._state)
         self.own: Replica = self._state.replica
 
-    def call(
-        self, method: Callable[Concatenate[Replica, P], Result], *args: P.args, **kw: P.kwargs
-    ) -> Result:
+    def call(self, method: Callable[[Replica, *Arguments], Result], *args: *Arguments) -> Result:
         """Call a method of every replica, and return rank 0's result, or raise the error of any."""
-        results: list[Result] = self._group.execute(partial(_call, method, args, kw), self._state)
+        results: list[Result] = self._group.execute(partial(_call, method, args), self._state)
         return results[0]
 
     def map(
@@ -119,8 +115,8 @@ def _build(build: Callable[..., object], state: RankState) -> None:
     state.replica = build(workers=state.workers)
 
 
-def _call(method: Callable[..., Any], args: Sequence[Any], kw: dict[str, Any], state: RankState) -> Any:
-    return method(state.replica, *args, **kw)
+def _call(method: Callable[..., Any], args: Sequence[Any], state: RankState) -> Any:
+    return method(state.replica, *args)
 
 
 def _map(work: Callable[[Any, Any], Any], items: Sequence[Any], at_once: int, state: RankState) -> list[Any]:

@@ -1,1 +1,1 @@
-"""The way from micro-batches to new weights: the loss, gradient accumulation and the optimisers."""
+"""The way from micro-batches to new weights: gradient accumulation, the optimisers and shared embeddings."""

@@ -30,14 +30,11 @@ class EmbeddingSharing:
         links = list(zip(*_translations(corpus, is_chinese), strict=True))
         for number in np.flatnonzero(is_chinese):
             if len(token := corpus.tokens[number]) > 1:
-                views = [corpus.ids[one] for one in token if is_chinese[corpus.ids[one]]]
-                links += ((number, part, _SHARE_OF_CHARACTERS / len(views)) for part in views)
+                parts = [corpus.ids[one] for one in token if is_chinese[corpus.ids[one]]]
+                links += ((number, part, _SHARE_OF_CHARACTERS / len(parts)) for part in parts)
         table = torch.tensor(links, dtype=torch.float64, device=device).view(-1, 3)
-        self._words, self._neighbours, self._shares = (
-            table[:, 0].long(),
-            table[:, 1].long(),
-            table[:, 2:].float(),
-        )
+        self._words, self._neighbours = table[:, 0].long(), table[:, 1].long()
+        self._shares = table[:, 2:].float()
 
     def mix(self, vectors: Tensor) -> None:
         """Turn V, [tokens, width], into (I + K) V, in place."""

@@ -35,9 +35,8 @@ def fluency_measures(data: EvaluationData) -> Iterator[Measure]:
             "Pairs of neighbouring words that no other sentence's reference has. "
             "Scrambled text has more than the reference, and bland text fewer."
         )
-        yield Measure(
-            "Unfamiliar word pairs", meaning, for_each_text(partial(_unfamiliar, seen)), "{ratio:.1%}"
-        )
+        find = for_each_text(partial(_unfamiliar, seen))
+        yield Measure("Unfamiliar word pairs", meaning, find, "{ratio:.1%}")
 
 
 def _lowered(text: str) -> list[str]:

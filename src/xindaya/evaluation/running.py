@@ -17,14 +17,8 @@ from xindaya.corpus.folders import corpus_files
 from xindaya.corpus.parallel import FilePath
 from xindaya.engines.llm.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Device, Runtime
+from xindaya.evaluation import scoring
 from xindaya.evaluation.report import EvaluationReport, reserved_page
-from xindaya.evaluation.scoring import (
-    check_lengths,
-    distinct_names,
-    evaluate_texts,
-    finish_report,
-    language_of,
-)
 from xindaya.formats.outputs import check_apart, is_stream
 from xindaya.models.loading import load
 from xindaya.pipeline.job import TranslateOptions
@@ -94,12 +88,12 @@ def evaluate(
         if not pairs:
             raise InputError("The test set is empty, so there is nothing to score.")
         originals, references = zip(*pairs, strict=True)
-        check_lengths("The reference", references)
+        scoring.check_lengths("The reference", references)
         if report is not None:
-            check_lengths("The source", originals)
+            scoring.check_lengths("The source", originals)
 
         translators = translators or list(map(opened, chosen or [None]))
-        source = source or translators[0].source or language_of(originals)
+        source = source or translators[0].source or scoring.language_of(originals)
         target = target or translators[0].target
         glossary = options["glossary"] = open_glossary(options.get("glossary"), source, target)
         outputs, faults = [], []
@@ -109,8 +103,8 @@ def evaluate(
             done = [(one.text, one.warnings) for one in translator.translate_many(originals, **own)]
             outputs.append([text for text, _ in done])
             faults.append([warnings for _, warnings in done])
-        names = distinct_names([translator.name or "default" for translator in translators])
-        result = evaluate_texts(
+        names = scoring.distinct_names([translator.name or "default" for translator in translators])
+        result = scoring.evaluate_texts(
             dict(zip(names, outputs, strict=True)),
             [references],
             target=target,
@@ -124,4 +118,5 @@ def evaluate(
             replace(system, warnings=dict(Counter(fault.kind for line in lines for fault in line)))
             for system, lines in zip(result.systems, faults, strict=True)
         ]
-        return finish_report(replace(result, systems=systems), report, overwrite, faults=faults, files=inputs)
+        result = replace(result, systems=systems)
+        return scoring.finish_report(result, report, overwrite, faults=faults, files=inputs)

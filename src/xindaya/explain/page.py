@@ -37,9 +37,8 @@ def _block(block: Block, sides: Mapping[str, str]) -> Content:
         case Table():
             return _folded(block.folded_under, _table(block, sides))
         case Links(title, source, target, links):
-            return _scrolling(
-                inline_svg(linked_words(source, target, links), title, lang=_han_language(sides))
-            )
+            figure = linked_words(source, target, links)
+            return _scrolling(inline_svg(figure, title, lang=_han_language(sides)))
         case Tree():
             return _scrolling(inline_svg(tree_figure(block), block.title, lang=sides[block.side]))
         case Probabilities(pieces):
@@ -65,9 +64,8 @@ def _folded(title: str, content: Content) -> Content:
 
 
 def _word(text: str, probability: float) -> Content:
-    return element(
-        "span", text, element("small", percent(probability)), style=f"--doubt-share:{1 - probability:.0%}"
-    )
+    doubt = 1 - probability
+    return element("span", text, element("small", percent(probability)), style=f"--doubt-share:{doubt:.0%}")
 
 
 def _table(table: Table, sides: Mapping[str, str]) -> Content:

@@ -90,9 +90,8 @@ def axis_labels(words: Sequence[Word]) -> dict[int, str]:
     """Return a label for each token, by its index. A placeholder's or a hint's tokens share one."""
     labels, at = dict[int, str](), 0
     for word in words:
-        own = (
-            [f"[{word.text}]"] if word.placeholder or word.is_hinted else [step.label for step in word.steps]
-        )
+        is_one_item = word.placeholder or word.is_hinted
+        own = [f"[{word.text}]"] if is_one_item else [step.label for step in word.steps]
         labels |= {place: label.removeprefix(WORD_START) or "␣" for place, label in enumerate(own, at)}
         at += len(word.steps)
     return labels

@@ -113,10 +113,9 @@ def _by_word(own: Trace, yours: Trace, say: Wording) -> Iterator[Block]:
     yield word_probabilities(yours, theirs)
     for one, other in zip(mine, theirs, strict=False):
         if one.text != other.text:
+            names = {"own": display_name(one, say), "yours": display_name(other, say)}
             odds = {"own_chance": percent(one.probability), "your_chance": percent(other.probability)}
-            yield Note(
-                say("first_parting", own=display_name(one, say), yours=display_name(other, say), **odds)
-            )
+            yield Note(say("first_parting", **names, **odds))
             break
     diff = diff_runs([word.text for word in mine], [word.text for word in theirs])
     runs = [([mine[at] for at in old], [theirs[at] for at in new]) for old, new, _ in diff] + [(mine, theirs)]

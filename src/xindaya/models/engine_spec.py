@@ -1,18 +1,15 @@
 """An engine that travels to other processes as the place of its model, and is loaded there once."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from xindaya.core.engine import Engine, Options
+from xindaya.core.engine import Engine
 from xindaya.core.manifest import MANIFEST_FILE, FileRecord
-from xindaya.core.types import Segment, Translation
 from xindaya.engines.neural.settings import Hardware
 from xindaya.engines.rules.folders import BUILT_IN
 
@@ -38,21 +35,14 @@ class PortableEngine:
     def __init__(
         self, open_engine: Callable[[Path, Hardware], Engine], folder: Path, hardware: Hardware
     ) -> None:
-        self._engine = engine = open_engine(folder, hardware)
+        engine = open_engine(folder, hardware)
+        self.translate, self.score = engine.translate, engine.score
         manifest, stamps = FileRecord.of(folder / MANIFEST_FILE), _stamps(folder)
         self.info = replace(engine.info, version=repr((manifest, stamps, hardware.device, hardware.runtime)))
         # A worker has one core, unless the user asks for more on a cluster and the engine can use them.
         threads = 1 if engine.info.holds_gil else hardware.threads or 1
         place = None if folder == BUILT_IN else folder.resolve()
         self._spec = EngineSpec(open_engine, place, replace(hardware, threads=threads), manifest, stamps)
-
-    def translate(self, segments: Sequence[Segment], options: Options) -> Sequence[Translation]:
-        return self._engine.translate(segments, options)
-
-    def score(
-        self, segments: Sequence[Segment], targets: Sequence[str], options: Options
-    ) -> Sequence[Translation]:
-        return self._engine.score(segments, targets, options)
 
     def is_unchanged(self) -> bool:
         """Return whether the model's files are as they were, so that a worker would load the same model."""

@@ -14,15 +14,8 @@ from xindaya.core.languages import parse_language
 from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import require_pair, with_defaults
 from xindaya.engines.llm.names import check_endpoint, is_llm
-from xindaya.engines.neural.settings import (
-    KIND,
-    PYTORCH_KIND,
-    WEIGHTS_FILE,
-    Device,
-    Hardware,
-    Runtime,
-    require_pytorch,
-)
+from xindaya.engines.neural import settings as neural
+from xindaya.engines.neural.settings import Device, Hardware, Runtime, require_pytorch
 from xindaya.engines.rules import folders as rules
 from xindaya.engines.statistical.model import settings as statistical
 from xindaya.models import catalogue, manage, store
@@ -100,14 +93,14 @@ def open_engine(folder: Path, hardware: Hardware) -> Engine:
     """Check a model folder, and return the engine that its manifest asks for."""
     manifest = store.read(folder.name) if folder.parent == home() / "models" else Manifest.read(folder)
     manifest.check(folder)
-    if manifest.kind == PYTORCH_KIND or hardware.runtime == "pytorch":
-        if WEIGHTS_FILE not in manifest.files:
+    if manifest.kind == neural.PYTORCH_KIND or hardware.runtime == "pytorch":
+        if neural.WEIGHTS_FILE not in manifest.files:
             raise UsageError(f"{manifest.name} is no neural model of Xindaya's own. Leave out `runtime=`.")
         require_pytorch(f"PyTorch is needed to run {manifest.name}")
         from xindaya.engines.neural.pytorch_engine import PyTorchEngine
 
         return PyTorchEngine(folder, manifest, hardware)
-    if manifest.kind == KIND:
+    if manifest.kind == neural.KIND:
         from xindaya.engines.neural.ctranslate2_engine import CTranslate2Engine
 
         return CTranslate2Engine(folder, manifest, hardware)

@@ -106,7 +106,12 @@ def import_model(
         if store.is_installed(name) and not overwrite:
             raise ModelError(f"A model named {name} is installed. Give another `name=`, or `overwrite=True`.")
         if ini:
-            _install_moses(ini, name, claims)
+            from xindaya.engines.statistical.moses.importing import import_moses
+
+            languages = (parse_language(language) if language else None for language in (source, target))
+            log.info("Installing %s.", name)
+            with atomic_folder(store.folder_of(name)) as partial:
+                import_moses(ini, partial, name, *languages)
         else:
             with _blaming(folder):
                 _install(origin, name, claims, precision, {"folder": origin.name})
@@ -117,14 +122,6 @@ def moses_file(path: Path) -> Path | None:
     """Return the Moses configuration that a path names, itself or as its folder, or None."""
     ini = path if ".ini" in path.name.lower() else path / _MOSES_FILE
     return ini if ini.is_file() else None
-
-
-def _install_moses(ini: Path, name: str, claims: "Claims") -> None:
-    from xindaya.engines.statistical.moses.importing import import_moses
-
-    log.info("Installing %s.", name)
-    with atomic_folder(store.folder_of(name)) as partial:
-        import_moses(ini, partial, name, next(iter(claims.sources), None), next(iter(claims.targets), None))
 
 
 def converted_copy(folder: Path, source: str | None, target: str | None) -> Path:

@@ -20,12 +20,8 @@ def choose_model(
     With `or_rules`, the built-in rules are the last resort.
     """
     rules = built_in_rules()
-    installed = [
-        model
-        for model in list_models()
-        if model.path and model != rules and not model.by_name_only and served_pair(model, source, target)
-    ]
-    if installed:
+    usable = (model for model in list_models() if model.path and model != rules and not model.by_name_only)
+    if installed := [model for model in usable if served_pair(model, source, target)]:
         model = min(installed, key=lambda model: _is_tuned_on_another_pair(model, source, target))
         log.info("Using %s: it is installed, and translates %s to %s.", model.name, source, target)
         return model

@@ -49,10 +49,8 @@ def quotation(label: Content, text: str, language: str | None, marked: Iterable[
         pieces += [text[start : span.start], element("mark", span.of(text))]
         start = span.end
     pieces += [text[start : shown.end], "…" * (shown.end < len(text))]
-    words = (
-        element("dd", pieces, lang=language, dir="auto") if text.strip() else element("dd", class_="empty")
-    )
-    return element("div", element("dt", label), words)
+    words = element("dd", pieces, lang=language, dir="auto")
+    return element("div", element("dt", label), words if text.strip() else element("dd", class_="empty"))
 
 
 def _merged(text: str, spans: Iterable[Span]) -> list[Span]:

@@ -1,4 +1,4 @@
-"""Choose where a model's attention is read for links.
+"""Choose the layer of a model whose attention gives the best word alignment links.
 
 Layers differ widely, and the best one differs between models, so each is measured as it is installed.
 Reading a word's attention one step late, when it is the decoder's input, is from Chen et al. (2020),

@@ -8,6 +8,7 @@ import numpy as np
 
 from xindaya.engines.neural.networks.config import TransformerConfig
 from xindaya.engines.neural.settings import Precision, Settings
+from xindaya.models.convert import networks
 from xindaya.models.convert.binary import ModelBinary
 from xindaya.models.convert.checkpoint import Array
 from xindaya.models.convert.networks import Arrays, new_spec, save_spec, set_attention, set_linear, set_norm
@@ -37,14 +38,10 @@ def export_transformer(
             set_norm(stack.layer_norm, weights, f"{side}_norm")
         for index, layer in enumerate(stack.layer):
             block = f"{side}.{index}"
-            for name, attention in (
-                ("own", layer.self_attention),
-                ("cross", getattr(layer, "attention", None)),
-            ):
-                if attention:
-                    parts = (f"{block}.{name}.{part}" for part in ("query", "key", "value", "output"))
-                    set_attention(attention, weights, *parts)
-                    set_norm(attention.layer_norm, weights, f"{block}.{name}_norm")
+            for name, attention in networks.attentions(layer, "own", "cross"):
+                parts = (f"{block}.{name}.{part}" for part in ("query", "key", "value", "output"))
+                set_attention(attention, weights, *parts)
+                set_norm(attention.layer_norm, weights, f"{block}.{name}_norm")
             set_norm(layer.ffn.layer_norm, weights, f"{block}.feed_forward_norm")
             set_linear(layer.ffn.linear_0, weights, f"{block}.feed_forward.first")
             set_linear(layer.ffn.linear_1, weights, f"{block}.feed_forward.second")
@@ -57,16 +54,12 @@ def export_tuned(
     """Write the base's `model.bin` into `output`, with the `changed` matrices and the `added` rows."""
     binary = ModelBinary(base / "model.bin")
     variables = binary.variables()
-
-    def store(name: str, matrix: Array) -> None:
+    for name, matrix in changed:
         variables.pop(f"{name}_scale", None)
         if precision == "int8":
             variables[name], variables[f"{name}_scale"] = quantised(matrix, variables[name])
         else:
             variables[name] = matrix
-
-    for name, matrix in changed:
-        store(name, matrix)
     for name, rows in added.items():
         old, scale = variables.get(name), variables.get(f"{name}_scale")
         if old is None:

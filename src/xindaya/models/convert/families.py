@@ -1,10 +1,10 @@
 """Work out from a model's files which family it is, which languages it has and how to ask for them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import yaml
 
@@ -36,14 +36,13 @@ class Claims:
     """Whether the claims win. A fine-tuned model's files may still name the languages of its base."""
 
 
-@dataclass(frozen=True)
-class Family:
+class Family(NamedTuple):
     """A model's family, its languages, and the prompt that asks for them."""
 
     name: str
     sources: Sequence[str]
     targets: Sequence[str]
-    prompt: Prompt = field(default_factory=Prompt)
+    prompt: Prompt = Prompt()
 
 
 class ModelFiles(NamedTuple):
@@ -61,8 +60,8 @@ def find_subword_files(names: Iterable[str]) -> tuple[str, str] | None:
     return next((pair for pair in _SUBWORD_FILES if present.issuperset(pair)), None)
 
 
-def read_card(folder: Path) -> dict[str, Any]:
-    """Return the front matter of a Hugging Face model card.
+def card_values(folder: Path, key: str) -> list[str]:
+    """Return what the front matter of a Hugging Face model card lists under a key.
 
     A card is a courtesy, so a bad one counts as none.
     """
@@ -72,8 +71,9 @@ def read_card(folder: Path) -> dict[str, Any]:
         # The base loader keeps every value a string: "no" is Norwegian.
         card = yaml.load(found[1], Loader=yaml.BaseLoader) if found else None
     except yaml.YAMLError:
-        return {}
-    return card if isinstance(card, dict) else {}
+        return []
+    value = card.get(key, []) if isinstance(card, dict) else []
+    return [item for item in ([value] if isinstance(value, str) else value) if isinstance(item, str)]
 
 
 def identify(files: ModelFiles, claims: Claims) -> Family:
@@ -155,21 +155,11 @@ def _named_languages(files: ModelFiles) -> tuple[list[str], list[str]]:
     sources, targets = _individual(re.split(r"[+_]", source)), _individual([target])
     if source and not sources:
         # A group, such as "mul" or "ROMANCE": the card lists its members.
-        listed = _listed(read_card(files.folder), "language")
+        listed = card_values(files.folder, "language")
         sources = [tag for tag in _individual(listed) if base(tag) not in targets]
     return sources, targets
-
-
-def _listed(card: Mapping[str, Any], key: str) -> list[str]:
-    value = card.get(key, [])
-    return [item for item in ([value] if isinstance(value, str) else value) if isinstance(item, str)]
 
 
 def _individual(codes: Iterable[str]) -> list[str]:
     tags = dict.fromkeys(filter(None, map(find_code, codes)))
     return [tag for tag in tags if not english_name(tag).endswith("languages")]
-
-
-def card_licence(folder: Path) -> str:
-    """Return the licence that a model's card gives, or ""."""
-    return ", ".join(_listed(read_card(folder), "license"))

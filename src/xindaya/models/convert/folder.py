@@ -12,7 +12,7 @@ from xindaya.engines.neural.tokenizer import read_vocabulary
 from xindaya.engines.rules import folders as rules
 from xindaya.models.convert.calibration import calibrate
 from xindaya.models.convert.checkpoint import read_json, require_reader, weight_files
-from xindaya.models.convert.families import Claims, ModelFiles, card_licence, find_subword_files, identify
+from xindaya.models.convert.families import Claims, ModelFiles, card_values, find_subword_files, identify
 from xindaya.models.convert.networks import convert_network
 from xindaya.text.subwords import Subwords
 
@@ -109,7 +109,7 @@ def _convert(
         kind=KIND,
         sources=tuple(family.sources),
         targets=tuple(family.targets),
-        licence=card_licence(origin) or claims.licence or "unknown",
+        licence=", ".join(card_values(origin, "license")) or claims.licence or "unknown",
         settings={},
         provenance=provenance,
     )

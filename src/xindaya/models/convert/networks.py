@@ -124,6 +124,11 @@ def set_norm(norm: Spec, weights: Arrays, name: str) -> None:
         norm.beta = weights[f"{name}.bias"]
 
 
+def attentions(layer: Spec, own: str, cross: str) -> list[tuple[str, Spec]]:
+    """Return a layer's self-attention, and a decoder layer's cross-attention, each after its given name."""
+    return [(own, layer.self_attention)] + ([(cross, layer.attention)] if hasattr(layer, "attention") else [])
+
+
 def set_attention(attention: Spec, weights: Arrays, query: str, key: str, value: str, output: str) -> None:
     """Fill in an attention module.
 
@@ -167,10 +172,8 @@ def _set_t5_stack(stack: Spec, weights: Weights, side: str, config: Config) -> N
     set_norm(stack.layer_norm, weights, f"{side}.final_layer_norm")
     for index, layer in enumerate(stack.layer):
         block = f"{side}.block.{index}.layer"
-        attentions = [("SelfAttention", layer.self_attention)]
-        if side == "decoder":
-            attentions.append(("EncDecAttention", layer.attention))
-        for position, (name, attention) in enumerate(attentions):
+        named = attentions(layer, "SelfAttention", "EncDecAttention")
+        for position, (name, attention) in enumerate(named):
             set_attention(attention, weights, *(f"{block}.{position}.{name}.{part}" for part in "qkvo"))
             set_norm(attention.layer_norm, weights, f"{block}.{position}.layer_norm")
             attention.queries_scale = 1.0
@@ -179,8 +182,8 @@ def _set_t5_stack(stack: Spec, weights: Weights, side: str, config: Config) -> N
         own = layer.self_attention
         own.relative_attention_bias = weights.first(f"{block}.{bias}", f"{side}.block.0.layer.{bias}")
         own.relative_attention_max_distance = np.int32(config.get("relative_attention_max_distance", 128))
-        dense = f"{block}.{len(attentions)}.DenseReluDense"
-        set_norm(layer.ffn.layer_norm, weights, f"{block}.{len(attentions)}.layer_norm")
+        dense = f"{block}.{len(named)}.DenseReluDense"
+        set_norm(layer.ffn.layer_norm, weights, f"{block}.{len(named)}.layer_norm")
         set_linear(layer.ffn.linear_1, weights, f"{dense}.wo")
         if hasattr(layer.ffn, "linear_0_noact"):
             set_linear(layer.ffn.linear_0, weights, f"{dense}.wi_0")
@@ -232,10 +235,7 @@ def _vaswani(config: Config, weights: Weights, positions: Array, *, pre_norm: bo
             set_norm(stack.layer_norm, weights, f"{side}.layer_norm")
         for index, layer in enumerate(stack.layer):
             block = f"{side}.layers.{index}"
-            attentions = [("self_attn", layer.self_attention)]
-            if side == "decoder":
-                attentions.append(("encoder_attn", layer.attention))
-            for name, attention in attentions:
+            for name, attention in attentions(layer, "self_attn", "encoder_attn"):
                 parts = (f"{block}.{name}.{part}_proj" for part in ("q", "k", "v", "out"))
                 set_attention(attention, weights, *parts)
                 set_norm(attention.layer_norm, weights, f"{block}.{name}_layer_norm")

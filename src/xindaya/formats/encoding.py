@@ -1,4 +1,4 @@
-"""Turn bytes into text. This is the one place that chooses an encoding.
+"""Choose the encoding of a file. This is the one place that does.
 
 The order is the user's choice, the byte order mark, the format's own declaration, and then chardet's guess.
 UTF-8 that is not all ASCII beats a declaration, because a file that is saved again keeps its old one.
@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import base
-from xindaya.core.progress import log
 
 BOM = "\ufeff"
 
@@ -72,34 +71,6 @@ class Choice(NamedTuple):
     """Whether this is a legacy encoding that nothing named."""
 
 
-class Decoded(NamedTuple):
-    """The text of a file, and how it was encoded."""
-
-    text: str
-    """The text, without its byte order mark."""
-    encoding: str
-    had_bom: bool
-    guessed: bool
-
-
-def decode(
-    data: bytes,
-    name: str,
-    given: str | None = None,
-    declared: str | None = None,
-    languages: Iterable[str] = (),
-) -> Decoded:
-    """Decode a whole file. `languages` are those that it is known to hold, which narrow a guess."""
-    encoding, guessed = choose_encoding(data, name, given, declared, languages)
-    try:
-        text = data.decode(encoding)
-    except UnicodeError as error:
-        raise undecodable(error, encoding, name) from error
-    if guessed:
-        log.info("%s", guess_notice(name, encoding))
-    return Decoded(text.removeprefix(BOM), encoding, has_bom(data), guessed)
-
-
 def choose_encoding(
     data: bytes,
     name: str,
@@ -107,7 +78,10 @@ def choose_encoding(
     declared: str | None = None,
     languages: Iterable[str] = (),
 ) -> Choice:
-    """Choose the encoding of a file from all of its bytes or, for a stream, from the first of them."""
+    """Choose the encoding of a file from all of its bytes or, for a stream, from the first of them.
+
+    `languages` are those that it is known to hold, which narrow a guess.
+    """
     if given is not None:
         if not (known := _codec(given)):
             raise UsageError(f"Unknown encoding {given!r}. Try utf-8, utf-16, gb18030, big5 or cp1252.")

@@ -6,7 +6,8 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
@@ -142,23 +143,33 @@ def parted_at_cr(lines: Iterable[str]) -> Iterator[str]:
     return chain.from_iterable(line.split("\r") for line in lines)
 
 
-def read_chunks(file: File) -> Iterator[bytes]:
-    """Yield a file's bytes, decompressed, and then an empty chunk."""
+@contextmanager
+def as_input_error(message: Callable[[Exception], str]) -> Iterator[None]:
+    """Report whatever a library raises over a bad file as an InputError, with the `message` for it.
+
+    The errors of decompressors, zipfile and openpyxl have no common base, and each lets others' through.
+    """
     try:
-        with ExitStack() as stack:
-            stream = stack.enter_context(_open(Path(file))) if isinstance(file, str | os.PathLike) else file
-            read = getattr(stream, "read1", stream.read)
-            while chunk := read(_BLOCK_BYTES):
-                yield chunk
+        yield
     except (InputError, MemoryError):
         raise
-    # Each decompressor has errors of its own, with no common base.
     except Exception as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(
-            f"Cannot read {name_of(file)}: {cause}. Check that it exists and is whole."
-        ) from error
+        raise InputError(message(error)) from error
+
+
+def read_chunks(file: File) -> Iterator[bytes]:
+    """Yield a file's bytes, decompressed, and then an empty chunk."""
+    with as_input_error(partial(_unreadable, file)), ExitStack() as stack:
+        stream = stack.enter_context(_open(Path(file))) if isinstance(file, str | os.PathLike) else file
+        read = getattr(stream, "read1", stream.read)
+        while chunk := read(_BLOCK_BYTES):
+            yield chunk
     yield b""
+
+
+def _unreadable(file: File, error: Exception) -> str:
+    cause = getattr(error, "strerror", None) or error
+    return f"Cannot read {name_of(file)}: {cause}. Check that it exists and is whole."
 
 
 def standard_input() -> BinaryIO:

@@ -17,6 +17,7 @@ from xindaya.formats.xml import (
     Variant,
     close_breaks,
     escape,
+    find,
     line_of,
     local_name,
     read_elements,
@@ -50,7 +51,7 @@ def read_xliff(
         source_language = inherited(unit, "source-language") or inherited(unit, "srcLang")
         target_language = inherited(unit, "target-language") or inherited(unit, "trgLang")
         for segment in unit.iterchildren("{*}segment") if local_name(unit) == "unit" else [unit]:
-            source, target = child(segment, "source"), child(segment, "target")
+            source, target = find(segment, "source"), find(segment, "target")
             if source is None or not is_translatable(segment):
                 continue
             languages = (
@@ -67,11 +68,6 @@ def inherited(element: Element, attribute: str) -> str | None:
     while holder is not None and holder.get(attribute) is None:
         holder = holder.getparent()
     return None if holder is None else holder.get(attribute)
-
-
-def child(element: Element, name: str) -> Element | None:
-    """Return the first child with this name, in any namespace."""
-    return next(element.iterchildren(f"{{*}}{name}"), None)
 
 
 def is_translatable(segment: Element) -> bool:
@@ -113,7 +109,7 @@ def _sentences(
     unit: Element, segment: Element, name: str, with_metadata: bool
 ) -> Iterator[tuple[str, str, Metadata | None]]:
     """Yield the source, the target and the metadata of a segment, or of each sentence that it marks."""
-    source, target = child(segment, "source"), child(segment, "target")
+    source, target = find(segment, "source"), find(segment, "target")
     if has_checksum(unit.get("id", "")):
         # The row of a review stays whole, even if a CAT tool has marked several sentences in it.
         cells = {note.get("from") or note.get("category", ""): _text(note) for note in unit.iter("{*}note")}
@@ -127,7 +123,7 @@ def _sentences(
         return
     if target is None or target.get("state") in UNTRANSLATED:
         target = None
-    sources, sentences = segment_marks(child(segment, "seg-source")), [("", source, target)]
+    sources, sentences = segment_marks(find(segment, "seg-source")), [("", source, target)]
     if sources and (targets := segment_marks(target)) and targets.keys() <= sources.keys():
         sentences = [(mark.get("mid", ""), mark, targets.get(mid)) for mid, mark in sources.items()]
     for mid, source, translation in sentences:

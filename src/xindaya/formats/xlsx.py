@@ -9,6 +9,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any
 
 import openpyxl
@@ -17,7 +18,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment
 
 from xindaya.core.errors import InputError
-from xindaya.formats.plain import File, UnwritableError, name_of, read_chunks
+from xindaya.formats.plain import File, UnwritableError, as_input_error, name_of, read_chunks
 from xindaya.formats.rows import Cells, Row
 
 MAX_ROWS = 1_048_576
@@ -54,7 +55,7 @@ def open_sheets(file: File) -> Iterator[dict[str, Iterator[Row]]]:
     # A zip is read from its end, which a pipe or a compressed file does not allow.
     with tempfile.TemporaryFile() as copy:
         copy.writelines(read_chunks(file))
-        with _faults_reported(name), warnings.catch_warnings(action="ignore"):
+        with as_input_error(partial(_broken, name)), warnings.catch_warnings(action="ignore"):
             _check_size(copy, name)
             book = openpyxl.load_workbook(copy, read_only=True, data_only=True, keep_links=False)
         try:
@@ -75,25 +76,17 @@ def _check_size(archive: IO[bytes], name: str) -> None:
         )
 
 
-@contextmanager
-def _faults_reported(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    # openpyxl lets through whatever zipfile, the XML parser or its own checks raise.
-    except Exception as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(
-            f"{name} is not a whole XLSX workbook ({cause}). "
-            "Save it again as .xlsx, with no password, or as CSV."
-        ) from error
+def _broken(name: str, error: Exception) -> str:
+    cause = str(error).partition("\n")[0]
+    return (
+        f"{name} is not a whole XLSX workbook ({cause}). Save it again as .xlsx, with no password, or as CSV."
+    )
 
 
 def _rows(sheet: Any, name: str) -> Iterator[Row]:
     # Some programs record a wrong size for the sheet.
     sheet.reset_dimensions()
-    with _faults_reported(name):
+    with as_input_error(partial(_broken, name)):
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             if number > MAX_ROWS:
                 raise ValueError(f"it has more than {MAX_ROWS:,} rows")

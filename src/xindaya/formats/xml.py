@@ -2,6 +2,9 @@
 
 libxml2 decodes UTF-8, which is XML's default. A file that says anything else goes through our decoder first,
 so that its encoding has the same names, and a stale label the same cure, as in every other format.
+
+The helpers that search a tree go by local name, in any namespace. `children`, `find` and `get` accept None,
+and find nothing in it, so that optional elements can be chained.
 """
 
 import re
@@ -141,6 +144,28 @@ def local_name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
+def children(parent: Element | None, name: str = "*") -> list[Element]:
+    """List the child elements of one name, or all of them, without comments and processing instructions."""
+    return [] if parent is None else list(parent.iterchildren(f"{{*}}{name}"))
+
+
+def find(parent: Element | None, *path: str) -> Element | None:
+    """Follow a path of names down from an element, taking the first child of each name."""
+    for name in path:
+        parent = None if parent is None else next(parent.iterchildren(f"{{*}}{name}"), None)
+    return parent
+
+
+def ancestor(element: Element, *names: str) -> Element | None:
+    """Return the nearest ancestor that has one of the names."""
+    return next(element.iterancestors([f"{{*}}{name}" for name in names]), None)
+
+
+def get(element: Element | None, name: str) -> str | None:
+    """Return an attribute of an element that may be missing."""
+    return None if element is None else element.get(name)
+
+
 def line_of(element: Element) -> int:
     """Return the line on which an element starts, from 1."""
     return element.sourceline or 1  # type: ignore[return-value]
@@ -148,11 +173,9 @@ def line_of(element: Element) -> int:
 
 def close_breaks(text: str) -> str:
     """Replace each `BREAK` with a space, or with nothing where the words are apart already."""
-    return (
-        re.sub(rf"(?<=[^\s{BREAK}]){BREAK}+(?=[^\s{BREAK}])", " ", text).replace(BREAK, "")
-        if BREAK in text
-        else text
-    )
+    if BREAK not in text:
+        return text
+    return re.sub(rf"(?<=[^\s{BREAK}]){BREAK}+(?=[^\s{BREAK}])", " ", text).replace(BREAK, "")
 
 
 def escape(text: str) -> str:

@@ -12,7 +12,8 @@ from tests.support.chat_server import Answer
 from tests.support.chat_server import server as server
 from tests.support.scripted import kinds, translator
 from xindaya import InputError, UsageError
-from xindaya.formats.encoding import declared_in_markup, decode
+from xindaya.formats.documents.base import DocumentInput
+from xindaya.formats.encoding import choose_encoding, declared_in_markup
 from xindaya.formats.plain import read_lines
 from xindaya.formats.po import declared_charset
 
@@ -123,12 +124,12 @@ def test_xml_is_read_whatever_its_label(tmp_path, label, codec):
 
 
 def test_the_option_comes_before_the_mark_and_the_mark_before_the_declaration():
-    assert decode("é".encode("utf-8-sig"), "a", "cp1252").text == "ï»¿Ã©"
-    assert decode(b"\xb6", "a", "cp1252", "iso-8859-2").text == "¶"
-    assert decode("ś".encode("utf-32"), "a", None, "iso-8859-2")[::2] == ("ś", True)
-    assert decode(b"\xb6", "a", None, "iso-8859-2", ["zh"]) == ("ś", "iso8859-2", False, False)
+    assert DocumentInput("a", "é".encode("utf-8-sig"), "cp1252").text() == "ï»¿Ã©"
+    assert DocumentInput("a", b"\xb6", "cp1252").text("iso-8859-2") == "¶"
+    assert DocumentInput("a", "ś".encode("utf-32")).text("iso-8859-2") == "ś"
+    assert choose_encoding(b"\xb6", "a", None, "iso-8859-2", ["zh"]) == ("iso8859-2", False)
     with pytest.raises(UsageError, match="Unknown encoding 'rot13'"):
-        decode(b"a", "a", "rot13")
+        choose_encoding(b"a", "a", "rot13")
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
@@ -148,14 +149,14 @@ def test_a_byte_order_mark_is_written_back_as_utf8(name, text, codec):
 
 @pytest.mark.parametrize("text", ["BMW makes cars.", "BMW 很贵。", 'Write <meta charset="gbk"> first.'])
 def test_utf8_is_no_guess(text):
-    assert decode(text.encode(), "a") == (text, "utf-8", False, False)
+    assert choose_encoding(text.encode(), "a") == ("utf-8", False)
 
 
 def test_a_few_bad_bytes_are_named_and_do_not_garble_the_rest():
     lines = "我喜欢喝茶。\n".encode() * 20
     data = lines + "我喜欢".encode()[:-1] + b"\n" + lines
     with pytest.raises(InputError, match="line 21: this is not utf-8"):
-        decode(data, "a", None, "gbk")
+        DocumentInput("a", data).text("gbk")
     with pytest.raises(InputError, match="line 21: this is not utf-8"):
         list(read_lines(io.BytesIO(data)))
 
@@ -174,7 +175,7 @@ def test_a_guess_is_named_once(tmp_path, caplog):
 def test_the_languages_narrow_a_guess_for_every_reader(tmp_path):
     path, pair = tmp_path / "a.tsv", {"source": "en", "target": "zh"}
     path.write_bytes(f"{ENGLISH_TABLE}green tea\t绿茶\n".encode("gbk"))
-    assert decode(path.read_bytes(), "a").encoding != "gb18030"
+    assert choose_encoding(path.read_bytes(), "a").encoding != "gb18030"
     assert list(xindaya.read_corpus(path, **pair))[-1] == ("green tea", "绿茶")
     assert xindaya.load_glossary(path, **pair)["green tea"] == "绿茶"
     assert translator(**pair)[0].translate("green tea", memory=path).text == "绿茶"
@@ -184,7 +185,7 @@ def test_the_languages_narrow_a_guess_for_every_reader(tmp_path):
 
 def test_a_wrong_language_does_not_spoil_a_clear_guess():
     text = "Le café est très bon à Genève, où l'été est déjà là. " * 5
-    assert decode(text.encode("cp1252"), "a", languages=["zh"]).text == text
+    assert DocumentInput("a", text.encode("cp1252"), source="zh").text() == text
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
 from xindaya.core.errors import InputError
 from xindaya.formats.documents.base import DocumentInput
+from xindaya.formats.plain import as_input_error
 from xindaya.formats.xml import Element, parse_xml
 
 MAX_MEMBERS = 50_000
@@ -32,7 +32,7 @@ class Archive:
                 f"{self._name} is encrypted, or in an old Office format under a new name. "
                 "Open it, and save it again with no password."
             )
-        with self._as_input_errors():
+        with as_input_error(self._damaged):
             self._zip = zipfile.ZipFile(io.BytesIO(request.data))
         members = self._zip.infolist()
         if any(member.flag_bits & _IS_ENCRYPTED for member in members):
@@ -46,7 +46,7 @@ class Archive:
         # zipfile stops at a member's stated size only for these two, which are all that the formats allow.
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
             raise InputError(f"{self._name} is packed in a way that its format forbids. Save it again.")
-        with self._as_input_errors():
+        with as_input_error(self._damaged):
             if damaged := self._zip.testzip():
                 raise ValueError(f"{damaged} fails its checksum")
         self.names = dict.fromkeys(self._zip.namelist())
@@ -88,18 +88,9 @@ class Archive:
         return result.getvalue()
 
     def _unpacked(self, member: str) -> bytes:
-        with self._as_input_errors(), self._zip.open(member) as stream:
+        with as_input_error(self._damaged), self._zip.open(member) as stream:
             # With a size, no more is inflated than the archive states.
             return stream.read(self._zip.getinfo(member).file_size + 1)
 
-    @contextmanager
-    def _as_input_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except MemoryError:
-            raise
-        # zipfile lets through the errors of zlib, struct and its own arithmetic.
-        except Exception as error:
-            raise InputError(
-                f"{self._name} is damaged ({error or 'it is cut short'}). Copy or save it again."
-            ) from error
+    def _damaged(self, error: Exception) -> str:
+        return f"{self._name} is damaged ({str(error) or 'it is cut short'}). Copy or save it again."

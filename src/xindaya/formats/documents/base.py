@@ -10,8 +10,7 @@ A format parses its file in `__init__`, lists a `TextFragment` for each piece of
                 name, _, value = line.partition("=")
                 self.fragments.append(TextFragment([value], f"line {number}", key=name))
 
-        @abstractmethod
-    def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
+        def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
             pairs = zip(self.fragments, translations, strict=True)
             lines = (f"{one.key}={plain_text(one.translated(new))}\\n" for one, new in pairs)
             return self.request.encoded("".join(lines))
@@ -32,11 +31,12 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from xindaya.core.progress import log
 from xindaya.core.types import Translation
 from xindaya.core.units import TextUnit, TranslatedUnit, Window, in_windows, text_key
 from xindaya.formats.documents.filter import Filter
 from xindaya.formats.documents.inline import TextFragment
-from xindaya.formats.encoding import BOM, decode, has_bom
+from xindaya.formats.encoding import BOM, choose_encoding, guess_notice, has_bom, undecodable
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,14 @@ class DocumentInput:
     def text(self, declared: str | None = None) -> str:
         """Decode the file. `declared` is the encoding that it names itself, where its format lets it."""
         languages = [self.source] if self.source else []
-        return decode(self.data, self.name, self.encoding, declared, languages).text
+        encoding, guessed = choose_encoding(self.data, self.name, self.encoding, declared, languages)
+        try:
+            text = self.data.decode(encoding)
+        except UnicodeError as error:
+            raise undecodable(error, encoding, self.name) from error
+        if guessed:
+            log.info("%s", guess_notice(self.name, encoding))
+        return text.removeprefix(BOM)
 
     def encoded(self, text: str) -> bytes:
         """Encode the output as UTF-8, with a byte order mark if the file had one."""

@@ -8,7 +8,7 @@ marks of the translation.
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from sys import intern
 from typing import Generic, TypeVar
@@ -196,8 +196,10 @@ class _Flattened(Generic[Markup]):
         words.sort(key=lambda one: one.span)
         text = ILLEGAL_CHARACTER.sub(" ", translation.text)
         nodes = _rebuilt(self._tree, words, spans, text, Span(0, len(text)))
+        # The codes that must keep their order go back into it, in the places that they now take.
         ordered = (code for code, _ in codes if code.keeps_order)
-        return _joined([*self._before, *_in_order(nodes, ordered), *self._after])
+        nodes = with_codes_replaced(nodes, lambda code: next(ordered) if code.keeps_order else code)
+        return _joined([*self._before, *nodes, *self._after])
 
 
 def quoted_heading(text: str) -> str:
@@ -213,6 +215,27 @@ def plain_text(nodes: Iterable[Node[Markup]]) -> str:
 
 def _text_of(code: PairedCode[Markup] | StandaloneCode[Markup]) -> str:
     return code.text if isinstance(code, StandaloneCode) else plain_text(code.children)
+
+
+def standalone_codes(nodes: Iterable[Node[Markup]]) -> Iterator[StandaloneCode[Markup]]:
+    """Yield the standalone codes among some nodes, at any depth and in order."""
+    for node in nodes:
+        if isinstance(node, PairedCode):
+            yield from standalone_codes(node.children)
+        elif isinstance(node, StandaloneCode):
+            yield node
+
+
+def with_codes_replaced(
+    nodes: Iterable[Node[Markup]], replacement: Callable[[StandaloneCode[Markup]], Node[Markup]]
+) -> list[Node[Markup]]:
+    """Return a copy of a tree, with what `replacement` gives for each standalone code in order."""
+    return [
+        PairedCode(node.markup, with_codes_replaced(node.children, replacement))
+        if isinstance(node, PairedCode)
+        else (node if isinstance(node, str) else replacement(node))
+        for node in nodes
+    ]
 
 
 def is_raised_mark(text: str) -> bool:
@@ -295,15 +318,3 @@ def _rebuilt(
         if one.is_spaced and text[at - 1 : at] == " " != text[at : at + 1]:
             nodes.append(" ")
     return _joined([*nodes, text[at : within.end]])
-
-
-def _in_order(nodes: Iterable[Node[Markup]], ordered: Iterator[StandaloneCode[Markup]]) -> list[Node[Markup]]:
-    """Put the codes that must keep their order back into it, in the places that they now take."""
-    return [
-        PairedCode(node.markup, _in_order(node.children, ordered))
-        if isinstance(node, PairedCode)
-        else next(ordered)
-        if isinstance(node, StandaloneCode) and node.keeps_order
-        else node
-        for node in nodes
-    ]

@@ -22,14 +22,16 @@ from xindaya.formats.documents.catalogues.message_syntax import (
     likely_doubled,
     with_literal_codes,
 )
-from xindaya.formats.documents.catalogues.plurals import (
-    PluralExample,
-    find_count,
-    numbered_forms,
+from xindaya.formats.documents.catalogues.plurals import PluralExample, find_count, numbered_forms
+from xindaya.formats.documents.codes import Code, Token, flattened, paired
+from xindaya.formats.documents.inline import (
+    Node,
+    PairedCode,
+    StandaloneCode,
+    TextFragment,
+    plain_text,
     standalone_codes,
 )
-from xindaya.formats.documents.codes import Code, Token, flattened, paired
-from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment, plain_text
 from xindaya.text.edits import Rewrite
 from xindaya.text.icu import find_choices
 from xindaya.text.plural_rules import plural_rule

@@ -4,7 +4,7 @@ An engine cannot tell the form from "%d files" or "{{count}}本书", but it can 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -12,7 +12,13 @@ from typing import NamedTuple
 from xindaya.core.types import Translation
 from xindaya.core.units import TranslatedUnit
 from xindaya.formats.documents.codes import Code, flattened
-from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, TextFragment
+from xindaya.formats.documents.inline import (
+    Node,
+    StandaloneCode,
+    TextFragment,
+    standalone_codes,
+    with_codes_replaced,
+)
 from xindaya.formats.po import form_count, forms_by_count
 from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.plural_forms import example_among, find_example
@@ -87,7 +93,8 @@ class PluralExample:
         self._count, self.number = count, number
         self._ordered = [id(code.markup) for code in standalone_codes(general.nodes) if code.keeps_order]
         self._find_number = partial(find_example, example=number, language=target, is_ordinal=is_ordinal)
-        self.fragment = TextFragment(_replaced(general.nodes, count, str(number)), general.place)
+        nodes = with_codes_replaced(general.nodes, lambda code: str(number) if code is count else code)
+        self.fragment = TextFragment(nodes, general.place)
 
     def items(self, translation: Translation, general: Translation) -> list[str | Code] | None:
         """Return the example's translation with the placeholder back in it.
@@ -137,24 +144,6 @@ def find_count(nodes: Iterable[Node[Code]]) -> StandaloneCode[Code] | None:
     found = [code for code in standalone_codes(nodes) if COUNT_PLACEHOLDER.fullmatch(code.text)]
     named = [code for code in found if "count" in code.text.lower()]
     return (named or found)[0] if len(named or found) == 1 else None
-
-
-def standalone_codes(nodes: Iterable[Node[Code]]) -> Iterator[StandaloneCode[Code]]:
-    """Yield the standalone codes among some nodes, at any depth."""
-    for node in nodes:
-        if isinstance(node, PairedCode):
-            yield from standalone_codes(node.children)
-        elif isinstance(node, StandaloneCode):
-            yield node
-
-
-def _replaced(nodes: Sequence[Node[Code]], code: StandaloneCode[Code], text: str) -> list[Node[Code]]:
-    return [
-        PairedCode(node.markup, _replaced(node.children, code, text))
-        if isinstance(node, PairedCode)
-        else (text if node is code else node)
-        for node in nodes
-    ]
 
 
 def _spliced(text: str, codes: Iterator[Code]) -> Iterator[str | Code]:

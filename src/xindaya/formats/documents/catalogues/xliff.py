@@ -19,8 +19,8 @@ from xindaya.formats.documents.catalogues.xliff_segments import (
     sentences_of,
 )
 from xindaya.formats.documents.catalogues.xml_codes import fill, insert_after
-from xindaya.formats.xliff import child, inherited, is_translatable, key_of, note_of
-from xindaya.formats.xml import XML_LANG, Element, line_of, local_name, parse_xml, xml_bytes
+from xindaya.formats.xliff import inherited, is_translatable, key_of, note_of
+from xindaya.formats.xml import XML_LANG, Element, find, line_of, local_name, parse_xml, xml_bytes
 from xindaya.text.plural_rules import plural_rule
 
 
@@ -70,7 +70,7 @@ class Xliff(Catalogue):
 
     def _segments(self) -> Iterator[Element]:
         for segment in self._root.iter("{*}segment" if self._is_2 else "{*}trans-unit"):
-            if is_translatable(segment) and child(segment, "source") is not None:
+            if is_translatable(segment) and find(segment, "source") is not None:
                 yield segment
 
     def _set_plural_forms(self, group: Element, target: str) -> None:
@@ -78,7 +78,7 @@ class Xliff(Catalogue):
 
         The plural's unit stays even in Chinese, since it holds the msgid_plural.
         """
-        units = [unit for unit in group.findall("{*}trans-unit") if child(unit, "source") is not None]
+        units = [unit for unit in group.findall("{*}trans-unit") if find(unit, "source") is not None]
         sentences = [sentence for unit in units for sentence in sentences_of(unit)]
         is_begun = any(sentence.target is not None for sentence in sentences)
         if len(units) < 2 or is_begun or any(map(is_locked, units)) or not is_translatable(units[0]):
@@ -117,14 +117,14 @@ class Xliff(Catalogue):
         for unit in dict.fromkeys(segment.getparent() for segment in self._filled if self._is_2):
             assert unit is not None
             for between in unit.findall("{*}ignorable"):
-                if child(between, "target") is None and (source := child(between, "source")) is not None:
+                if find(between, "target") is None and (source := find(between, "source")) is not None:
                     copy_as_target(source)
                     self._labelled_target(between)
         self.notices += length_warnings(self._filled)
         return xml_bytes(self._root) + b"\n"
 
     def _labelled_target(self, segment: Element) -> Element:
-        target = child(segment, "target")
+        target = find(segment, "target")
         assert target is not None
         if inherited(target, XML_LANG):
             target.set(XML_LANG, inherited(target, self._attribute) or "")

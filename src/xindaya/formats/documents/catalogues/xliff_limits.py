@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from xindaya.formats.xliff import child, inherited
-from xindaya.formats.xml import Element, line_of, local_name
+from xindaya.formats.xliff import inherited
+from xindaya.formats.xml import Element, find, line_of, local_name
 
 _SLR = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
 _Warnings = Iterator[tuple[str, str]]
@@ -26,7 +26,7 @@ def length_warnings(segments: Iterable[Element]) -> _Warnings:
         if size := holder.get(f"{_SLR}sizeRestriction"):
             yield from _excess(holder, len(_translation(holder)), size, "characters")
         if size := holder.get(f"{_SLR}storageRestriction"):
-            profiles = (child(file, "profiles") for file in [holder, *holder.iterancestors("{*}file")])
+            profiles = (find(file, "profiles") for file in [holder, *holder.iterancestors("{*}file")])
             profile = next((one.get("storageProfile", "") for one in profiles if one is not None), "")
             data = _translation(holder).encode(_ENCODINGS.get(profile, "utf-8"))
             yield from _excess(holder, len(data), size, "bytes")
@@ -54,7 +54,7 @@ def _translation(holder: Element) -> str:
     if local_name(holder) in ("pc", "mrk"):
         return _visible(holder)
     parts = holder.iter("{*}trans-unit", "{*}segment", "{*}ignorable")
-    return "".join(_visible(target) for part in parts if (target := child(part, "target")) is not None)
+    return "".join(_visible(target) for part in parts if (target := find(part, "target")) is not None)
 
 
 def _visible(element: Element) -> str:

@@ -4,8 +4,8 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from xindaya.formats.documents.catalogues.xml_codes import insert_after, text_of
-from xindaya.formats.xliff import UNTRANSLATED, child, segment_marks
-from xindaya.formats.xml import XML_LANG, XML_SPACE, Element, local_name
+from xindaya.formats.xliff import UNTRANSLATED, segment_marks
+from xindaya.formats.xml import XML_LANG, XML_SPACE, Element, find, local_name
 
 
 class SentenceElements(NamedTuple):
@@ -33,13 +33,13 @@ def is_locked(segment: Element, mark: Element | None = None) -> bool:
 
 def sentences_of(segment: Element) -> list[SentenceElements]:
     """List a segment's sentences. XLIFF 1.2 may mark several in <seg-source> and <target>."""
-    source, target = child(segment, "source"), child(segment, "target")
+    source, target = find(segment, "source"), find(segment, "target")
     assert source is not None
     if target is not None:
         is_copy = segment.get("state") == "initial" and text_of(target) == text_of(source)
         if is_copy or target.get("state") in UNTRANSLATED or not _is_filled(target):
             target = None
-    sources, targets = segment_marks(child(segment, "seg-source")), segment_marks(target)
+    sources, targets = segment_marks(find(segment, "seg-source")), segment_marks(target)
     if not sources or (target is not None and targets.keys() != sources.keys()):
         return [SentenceElements(source, target)]
     filled = {name: mark for name, mark in targets.items() if _is_filled(mark)}
@@ -48,13 +48,13 @@ def sentences_of(segment: Element) -> list[SentenceElements]:
 
 def add_targets(segment: Element) -> list[tuple[Element, Element]]:
     """Pair each sentence that is neither translated nor locked with an element, made here, for its target."""
-    sentences, target = sentences_of(segment), child(segment, "target")
+    sentences, target = sentences_of(segment), find(segment, "target")
     is_marked = local_name(sentences[0].source) == "mrk"
     locked = [is_locked(segment, one.source if is_marked else None) for one in sentences]
     if all(locked):
         return []
     if all(sentence.target is None for sentence in sentences):
-        source = child(segment, "seg-source" if is_marked else "source")
+        source = find(segment, "seg-source" if is_marked else "source")
         assert source is not None
         old, target = segment_marks(target), copy_as_target(source)
         for (name, mark), is_left in zip(segment_marks(target).items(), locked, strict=False):
@@ -63,7 +63,7 @@ def add_targets(segment: Element) -> list[tuple[Element, Element]]:
                 mark[:] = list(old.get(name, []))
     assert target is not None
     marks = segment_marks(target)
-    holders = [marks[name] for name in segment_marks(child(segment, "seg-source"))] if is_marked else [target]
+    holders = [marks[name] for name in segment_marks(find(segment, "seg-source"))] if is_marked else [target]
     return [
         (one.source, holder)
         for one, holder, is_left in zip(sentences, holders, locked, strict=True)
@@ -78,11 +78,11 @@ def copy_as_target(source: Element) -> Element:
     target.tag = source.tag.removesuffix(local_name(source)) + "target"
     for name in set(target.attrib) - {XML_LANG, XML_SPACE}:
         del target.attrib[name]
-    if (old := child(segment, "target")) is not None:
+    if (old := find(segment, "target")) is not None:
         target.attrib.update(dict(old.attrib))
         target.tail = old.tail
         segment.replace(old, target)
     else:
-        segmented = child(segment, "seg-source")
+        segmented = find(segment, "seg-source")
         insert_after(source if segmented is None else segmented, target)
     return target

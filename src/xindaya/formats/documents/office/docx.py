@@ -4,11 +4,11 @@ from typing import Any
 
 from xindaya.core.languages import base as base_language
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.inline import TextFragment, plain_text
+from xindaya.formats.documents.inline import TextFragment, plain_text, standalone_codes
 from xindaya.formats.documents.office.ooxml.drawings import Drawings, is_fallback
-from xindaya.formats.documents.office.ooxml.elements import ancestor, children, find, qualified
+from xindaya.formats.documents.office.ooxml.elements import qualified
 from xindaya.formats.documents.office.ooxml.package import Nodes, OfficeDocument, XmlPart
-from xindaya.formats.documents.office.ooxml.runs import Run, standalone_codes
+from xindaya.formats.documents.office.ooxml.runs import Run
 from xindaya.formats.documents.office.ooxml.text_size import text_width
 from xindaya.formats.documents.office.word.languages import set_fonts, set_languages
 from xindaya.formats.documents.office.word.layout import TextBox, let_rows_grow, make_word_horizontal
@@ -18,7 +18,7 @@ from xindaya.formats.documents.office.word.reader import ParagraphReader
 from xindaya.formats.documents.office.word.styles import WordStyles, attribute
 from xindaya.formats.documents.office.word.writer import BilingualWriter, ParagraphWriter, split_drop_capital
 from xindaya.formats.documents.office.xlsx import Xlsx
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, ancestor, children, find, local_name
 
 _LABELS = {"hyperlink": "tooltip", "listItem": "displayText", "tblCaption": "val", "tblDescription": "val"}
 _VML = "{urn:schemas-microsoft-com:vml}"

@@ -2,10 +2,9 @@
 
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.office.ooxml.drawings import Drawings
-from xindaya.formats.documents.office.ooxml.elements import children, find, relationship_id
 from xindaya.formats.documents.office.ooxml.package import OfficeDocument, XmlPart
 from xindaya.formats.documents.office.xlsx import Xlsx
-from xindaya.formats.xml import Element
+from xindaya.formats.xml import Element, children, find
 
 
 class Pptx(OfficeDocument):
@@ -16,16 +15,11 @@ class Pptx(OfficeDocument):
         self._drawings = Drawings(self, Xlsx)
         self._templates: dict[Element, None] = {}
         """The layouts and masters that slides use."""
-        relationships = self.relationships(self.main.name)
         # All are opened first, since together they show the presentation's language.
-        slides = {
-            self.part(relationships[key].target): entry.get("id")
-            for entry in children(find(self.main.root, "sldIdLst"), "sldId")
-            if (key := relationship_id(entry)) in relationships
-        }
-        for number, (slide, slide_id) in enumerate(slides.items(), 1):
+        slides = {self.part(name): entry for name, entry in self.listed("{*}sldIdLst/{*}sldId").items()}
+        for number, (slide, entry) in enumerate(slides.items(), 1):
             # A slide keeps its id when it is moved, but neither its number nor the name of its part.
-            self.scope = f"slide-{slide_id}"
+            self.scope = f"slide-{entry.get('id')}"
             self._read_slide(slide, f"slide {number}")
         self.scope = "masters"
         for number, master in enumerate(self.related(self.main.name, "slideMaster"), 1):

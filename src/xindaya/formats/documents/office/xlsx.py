@@ -19,18 +19,11 @@ from xindaya.formats.documents.office.formulas.results import CachedResults
 from xindaya.formats.documents.office.formulas.syntax import parse, with_columns_renamed
 from xindaya.formats.documents.office.formulas.workbook import Sheet, Workbook, located_cells
 from xindaya.formats.documents.office.ooxml.drawings import Drawings
-from xindaya.formats.documents.office.ooxml.elements import (
-    children,
-    ensure,
-    find,
-    get,
-    relationship_id,
-    remove,
-)
+from xindaya.formats.documents.office.ooxml.elements import ensure, remove
 from xindaya.formats.documents.office.ooxml.package import OfficeDocument, XmlPart
 from xindaya.formats.documents.office.ooxml.runs import Run, base_format
 from xindaya.formats.xlsx import escape_cell, unescape_cell
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, children, find, get, local_name
 from xindaya.text.words import CJK_CHARACTER, LETTER
 
 _FORMULAS = "f formula formula1 formula2 definedName calculatedColumnFormula totalsRowFormula".split()
@@ -48,17 +41,12 @@ class Xlsx(OfficeDocument):
 
     def __init__(self, request: DocumentInput, archive: Archive | None = None) -> None:
         super().__init__(request, "workbook", archive)
-        relationships = self.relationships(self.main.name)
-        parts = {
-            relationships[key].target: sheet.get("name", "")
-            for sheet in self.main.root.iterfind("{*}sheets/{*}sheet")
-            if (key := relationship_id(sheet)) in relationships
-        }
+        parts = self.listed("{*}sheets/{*}sheet")
         self._drawings = Drawings(self)
         self._styles = CellStyles(self.root_of("styles"))
         self._shared = children(self.root_of("sharedStrings"), "si")
         shared = {str(index): (string, string_text(string)) for index, string in enumerate(self._shared)}
-        self._sheets = [self._sheet(part, name, shared) for part, name in parts.items()]
+        self._sheets = [self._sheet(part, entry.get("name", ""), shared) for part, entry in parts.items()]
         caches = (part.root for part in self.related(self.main.name, "pivotCacheDefinition", "slicerCache"))
         self._workbook = Workbook(self.main.root, self._sheets, caches)
         self._symbols = set(filter(self._is_symbol, self._workbook.cells))

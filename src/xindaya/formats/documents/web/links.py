@@ -73,7 +73,7 @@ class FolderLinks:
                         self._bucket(name.as_posix(), link.path).add(link.fragment)
 
     def anchors(self, name: Path) -> frozenset[str]:
-        """Return the value of `Request.anchors` for one file of the folder."""
+        """Return the value of `DocumentInput.anchors` for one file of the folder."""
         if name.suffix.lower() not in _MARKDOWN:
             return frozenset()
         route = _route(name.as_posix())

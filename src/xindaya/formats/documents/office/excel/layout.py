@@ -9,12 +9,12 @@ from typing import NamedTuple
 from xindaya.formats.documents.office.formulas.areas import written_areas
 from xindaya.formats.documents.office.formulas.flows import CellText
 from xindaya.formats.documents.office.formulas.workbook import located_cells
-from xindaya.formats.documents.office.ooxml.elements import children, ensure, find, get, measure, new
+from xindaya.formats.documents.office.ooxml.elements import ensure, measure, new
 from xindaya.formats.documents.office.ooxml.package import OfficeDocument
 from xindaya.formats.documents.office.ooxml.runs import symbol_font
 from xindaya.formats.documents.office.ooxml.text_size import WIDEST_FONT, line_count, longest_word, text_width
 from xindaya.formats.xlsx import FORMULA_STARTS
-from xindaya.formats.xml import Element
+from xindaya.formats.xml import Element, children, find, get
 
 _STACKED = "255"
 """The `textRotation` of vertical text."""

@@ -9,19 +9,11 @@ from typing import Any
 
 from xindaya.formats.documents.inline import StandaloneCode, TextFragment, plain_text
 from xindaya.formats.documents.office.ooxml import runs as formatting
-from xindaya.formats.documents.office.ooxml.elements import (
-    canonical,
-    children,
-    find,
-    get,
-    new,
-    new_text,
-    remove,
-)
+from xindaya.formats.documents.office.ooxml.elements import canonical, new, new_text, remove
 from xindaya.formats.documents.office.ooxml.package import Nodes, OfficeDocument, Writer
 from xindaya.formats.documents.office.ooxml.runs import Run, RunFormat, symbol_font
 from xindaya.formats.xlsx import MAX_CELL_LENGTH, escape_cell, excel_length, unescape_cell
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, children, find, get, local_name
 
 _MAX_HEADER_LENGTH = 255
 """The most characters that a header or a footer may have, with its codes."""

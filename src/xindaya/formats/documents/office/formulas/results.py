@@ -11,9 +11,8 @@ from xindaya.formats.documents.office.formulas.areas import Area
 from xindaya.formats.documents.office.formulas.flows import CellText, Flow, Graph
 from xindaya.formats.documents.office.formulas.syntax import Call, Expression, Reference, joined_pieces, parse
 from xindaya.formats.documents.office.formulas.workbook import Formula, Workbook
-from xindaya.formats.documents.office.ooxml.elements import find
 from xindaya.formats.xlsx import escape_cell, unescape_cell
-from xindaya.formats.xml import Element
+from xindaya.formats.xml import Element, find
 
 _LONGEST_CHAIN = 50
 _FIRST_BRANCH = {"IF": 1, "CHOOSE": 1, "IFERROR": 0, "IFNA": 0}

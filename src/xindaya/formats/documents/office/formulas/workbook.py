@@ -10,9 +10,8 @@ from xindaya.formats.documents.office.formulas.flows import UNKNOWN_TEXT, CellTe
 from xindaya.formats.documents.office.formulas.references import ExcelTable, Names
 from xindaya.formats.documents.office.formulas.syntax import Expression, Reference, parse, relative_form
 from xindaya.formats.documents.office.formulas.tracing import Tracer
-from xindaya.formats.documents.office.ooxml.elements import find
 from xindaya.formats.xlsx import unescape_cell
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, find, local_name
 
 _WIDEST_LIST = 256
 """The most columns that a drop-down list is followed over. A wider one was applied to whole rows."""

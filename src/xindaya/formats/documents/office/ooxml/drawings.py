@@ -2,18 +2,16 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 
-from xindaya.formats.documents.archive import Archive
-from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import StandaloneCode, TextFragment
 from xindaya.formats.documents.office.ooxml import elements, runs, shapes
-from xindaya.formats.documents.office.ooxml.elements import ancestor, children, ensure, find, get, new
-from xindaya.formats.documents.office.ooxml.package import Nodes, OfficeDocument, XmlPart
+from xindaya.formats.documents.office.ooxml.elements import ensure, new
+from xindaya.formats.documents.office.ooxml.package import EmbeddedFilter, Nodes, OfficeDocument, XmlPart
 from xindaya.formats.documents.office.ooxml.runs import Piece, Run, RunFormat, shown, symbol_font
 from xindaya.formats.documents.office.ooxml.shapes import Inheritance, ShapeBox, inherited
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, ancestor, children, find, get, local_name
 
 _PARAGRAPHS = (
     "{http://schemas.openxmlformats.org/drawingml/2006/main}p",
@@ -40,9 +38,7 @@ class Drawings:
     `workbook` opens the workbook that a chart carries. Without it, a chart's labels follow their cells.
     """
 
-    def __init__(
-        self, document: OfficeDocument, workbook: Callable[[DocumentInput, Archive], Document] | None = None
-    ) -> None:
+    def __init__(self, document: OfficeDocument, workbook: EmbeddedFilter | None = None) -> None:
         self._document, self._workbook = document, workbook
         self._inheritance = Inheritance()
         self._roots: list[Element] = []

@@ -1,36 +1,11 @@
-"""Helpers that find and edit XML elements by local name, since strict files differ only in namespaces.
-
-Those that search accept None, and find nothing in it, so that optional elements can be chained.
-"""
+"""Make, edit and read the elements of Office's XML by local name. Strict files differ only in namespaces."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from lxml import etree
 
-from xindaya.formats.xml import XML_SPACE, Element, local_name
-
-
-def children(parent: Element | None, name: str = "*") -> list[Element]:
-    """List the child elements of one name, or all of them, without comments and processing instructions."""
-    return [] if parent is None else list(parent.iterchildren(f"{{*}}{name}"))
-
-
-def find(parent: Element | None, *path: str) -> Element | None:
-    """Follow a path of names down from an element, taking the first child of each name."""
-    for name in path:
-        parent = None if parent is None else next(parent.iterchildren(f"{{*}}{name}"), None)
-    return parent
-
-
-def ancestor(element: Element, *names: str) -> Element | None:
-    """Return the nearest ancestor that has one of the names."""
-    return next(element.iterancestors([f"{{*}}{name}" for name in names]), None)
-
-
-def get(element: Element | None, name: str) -> str | None:
-    """Return an attribute of an element that may be missing."""
-    return None if element is None else element.get(name)
+from xindaya.formats.xml import XML_SPACE, Element, children, find, get, local_name
 
 
 def qualified(like: Element, name: str) -> str:
@@ -85,12 +60,6 @@ def remove(parent: Element | None, *names: str) -> None:
 def canonical(element: Element) -> tuple[object, ...]:
     """Return a hashable form that is equal for equal elements, however their XML is spelt."""
     return element.tag, frozenset(element.items()), tuple(map(canonical, children(element)))
-
-
-def relationship_id(element: Element) -> str | None:
-    """Return the `r:id` by which an element refers to another part."""
-    ids = (str(value) for name, value in element.items() if str(name).endswith("/relationships}id"))
-    return next(ids, None)
 
 
 def measure(element: Element | None, name: str) -> float:

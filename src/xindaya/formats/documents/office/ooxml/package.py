@@ -13,13 +13,13 @@ from xindaya.core.types import Segment, Translation
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import Node, TextFragment, plain_text
-from xindaya.formats.documents.office.ooxml.elements import find
 from xindaya.formats.documents.office.ooxml.languages import ThirdLanguages, locale_of
-from xindaya.formats.xml import Element, local_name, xml_bytes
+from xindaya.formats.xml import Element, find, local_name, xml_bytes
 
 Nodes = list[Node[Any]]
 Writer = Callable[[Nodes], object]
 LabelWriter = Callable[[str], object]
+EmbeddedFilter = Callable[[DocumentInput, Archive], Document]
 
 _KINDS = {
     "document": ("a Word document", ".docx"),
@@ -107,6 +107,16 @@ class OfficeDocument(Document):
             names = {one.target for one in relationships if one.kind == kind}
             yield from map(self.part, sorted(names, key=lambda name: (len(name), name)))
 
+    def listed(self, path: str) -> dict[str, Element]:
+        """Map the name of each part that the main part lists, such as a slide, to its entry at `path`."""
+        relationships = self.relationships(self.main.name)
+        return {
+            relationships[str(key)].target: entry
+            for entry in self.main.root.iterfind(path)
+            for name, key in entry.items()
+            if str(name).endswith("/relationships}id") and key in relationships
+        }
+
     def root_of(self, kind: str) -> Element | None:
         """Return the root of the main part's first related part of one kind, such as `styles`."""
         return next((part.root for part in self.related(self.main.name, kind)), None)
@@ -134,9 +144,7 @@ class OfficeDocument(Document):
             self.fragments.append(fragment)
         return self._indexes[fragment.segment]
 
-    def add_embedded(
-        self, member: str, place: str, kind: Callable[[DocumentInput, Archive], Document]
-    ) -> None:
+    def add_embedded(self, member: str, place: str, kind: EmbeddedFilter) -> None:
         """Add the fragments of a file within this one, such as a chart's workbook, as copies."""
         if member in self._embedded or member not in self._archive.names:
             return

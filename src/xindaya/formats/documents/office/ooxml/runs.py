@@ -1,7 +1,7 @@
 """Convert runs of formatted text to a fragment's nodes, and back.
 
-The base_format format of a paragraph is its plain text, and each other format is a paired code. Symbols, text
-in a third language and raised marks are standalone codes.
+A paragraph's base format, which has the most text, is plain, and each other format is a paired code. Symbols,
+text in a third language and raised marks are standalone codes.
 """
 
 import re
@@ -174,12 +174,3 @@ def symbol_font(name: str | None) -> str | None:
     Segoe UI Symbol is no such font: it has real letters.
     """
     return name if name and _SYMBOL_FONT.fullmatch(name.strip()) else None
-
-
-def standalone_codes(nodes: Iterable[Node[Any]]) -> Iterator[StandaloneCode[Any]]:
-    """Yield the standalone codes among the nodes, at any depth and in order."""
-    for node in nodes:
-        if isinstance(node, PairedCode):
-            yield from standalone_codes(node.children)
-        elif isinstance(node, StandaloneCode):
-            yield node

@@ -3,17 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from xindaya.formats.documents.office.ooxml import text_size
-from xindaya.formats.documents.office.ooxml.elements import (
-    ancestor,
-    children,
-    ensure,
-    find,
-    get,
-    measure,
-    remove,
-)
+from xindaya.formats.documents.office.ooxml.elements import ensure, measure, remove
 from xindaya.formats.documents.office.ooxml.text_size import SizedText, least_width, text_height, text_width
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, ancestor, children, find, get, local_name
 
 _TITLES = ("title", "ctrTitle")
 _ON_MASTER = ("dt", "ftr", "sldNum")

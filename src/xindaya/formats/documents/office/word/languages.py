@@ -2,12 +2,12 @@
 
 from collections.abc import Container
 
-from xindaya.formats.documents.office.ooxml.elements import children, ensure, find, remove
+from xindaya.formats.documents.office.ooxml.elements import ensure, remove
 from xindaya.formats.documents.office.ooxml.languages import Locale
 from xindaya.formats.documents.office.ooxml.package import OfficeDocument
 from xindaya.formats.documents.office.ooxml.runs import symbol_font
 from xindaya.formats.documents.office.word.styles import attribute, is_on, set_attribute
-from xindaya.formats.xml import Element
+from xindaya.formats.xml import Element, children, find
 
 # The order of the schema's CT_PPr and EG_RPrBase, from the first that is ever added here.
 _PARAGRAPH = (

@@ -4,20 +4,12 @@ import re
 from collections.abc import Iterable
 
 from xindaya.formats.documents.office.ooxml import text_size
-from xindaya.formats.documents.office.ooxml.elements import (
-    ancestor,
-    ensure,
-    find,
-    get,
-    measure,
-    qualified,
-    remove,
-)
+from xindaya.formats.documents.office.ooxml.elements import ensure, measure, qualified, remove
 from xindaya.formats.documents.office.ooxml.shapes import EMU, inner_size, is_vertical, make_horizontal
 from xindaya.formats.documents.office.ooxml.text_size import SizedText, least_width, text_height
 from xindaya.formats.documents.office.word.languages import ensure_in_run
 from xindaya.formats.documents.office.word.styles import WordStyles, attribute, set_attribute
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, ancestor, find, get, local_name
 
 _UPRIGHT_COLUMNS = ("tbRlV", "tbLrV", "lrTbV", "rlV", "lrV", "tbV")
 _DOWNWARDS = ("tbRl", "rl")

@@ -7,10 +7,10 @@ from itertools import chain
 
 from xindaya.core.languages import base
 from xindaya.formats.documents.inline import StandaloneCode, TextFragment
-from xindaya.formats.documents.office.ooxml.elements import ensure, find
+from xindaya.formats.documents.office.ooxml.elements import ensure
 from xindaya.formats.documents.office.ooxml.package import Nodes, OfficeDocument
 from xindaya.formats.documents.office.word.styles import attribute, set_attribute
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, find, local_name
 from xindaya.text.chinese import converter, in_script_of
 from xindaya.text.numbers.chinese import plain_numerals, value_of
 from xindaya.text.words import CJK_CHARACTER

@@ -4,9 +4,8 @@ from collections import Counter
 
 from xindaya.core.units import Kind
 from xindaya.formats.documents.inline import quoted_heading
-from xindaya.formats.documents.office.ooxml.elements import ancestor
 from xindaya.formats.documents.office.word.styles import WordStyles
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, ancestor, local_name
 
 _NAMES = {"tbl": "table", "tr": "row", "tc": "cell"}
 

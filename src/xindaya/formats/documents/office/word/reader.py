@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from xindaya.formats.documents.inline import PairedCode, StandaloneCode, plain_text
 from xindaya.formats.documents.office.ooxml import runs
-from xindaya.formats.documents.office.ooxml.elements import canonical, children, find, is_positive
+from xindaya.formats.documents.office.ooxml.elements import canonical, is_positive
 from xindaya.formats.documents.office.ooxml.languages import ThirdLanguages
 from xindaya.formats.documents.office.ooxml.package import Nodes
 from xindaya.formats.documents.office.ooxml.runs import Piece, Run, RunFormat, shown
 from xindaya.formats.documents.office.word.styles import WordStyles, attribute, is_on
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, children, find, local_name
 
 _DEEPEST = 30
 """How deep fields, links and content controls may nest. Anything deeper is kept whole."""

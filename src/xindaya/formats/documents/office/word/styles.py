@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from xindaya.formats.documents.office.ooxml.elements import children, find, qualified
+from xindaya.formats.documents.office.ooxml.elements import qualified
 from xindaya.formats.documents.office.ooxml.runs import symbol_font
-from xindaya.formats.xml import Element
+from xindaya.formats.xml import Element, children, find
 
 # The names that Word, LibreOffice and Pandoc give, and those that people make up.
 _CODE_STYLE = re.compile(

@@ -7,16 +7,16 @@ from typing import Any
 
 import regex
 
-from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
-from xindaya.formats.documents.office.ooxml.elements import ensure, find, new, new_text, remove
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, standalone_codes
+from xindaya.formats.documents.office.ooxml.elements import ensure, new, new_text, remove
 from xindaya.formats.documents.office.ooxml.languages import Locale
 from xindaya.formats.documents.office.ooxml.package import Nodes
-from xindaya.formats.documents.office.ooxml.runs import Run, RunFormat, standalone_codes, to_runs
+from xindaya.formats.documents.office.ooxml.runs import Run, RunFormat, to_runs
 from xindaya.formats.documents.office.word import reader
 from xindaya.formats.documents.office.word.languages import ensure_in_paragraph, mark_direction, mark_run
 from xindaya.formats.documents.office.word.reader import Field, RunItem, Verbatim, field_kind
 from xindaya.formats.documents.office.word.styles import WordStyles, attribute, is_on, set_attribute
-from xindaya.formats.xml import Element, local_name
+from xindaya.formats.xml import Element, find, local_name
 
 _LIVE_FIELDS = frozenset("HYPERLINK PAGE NUMPAGES SECTIONPAGES PAGEREF DATE TIME".split())
 """Fields that may stand twice. A second SEQ would count a figure twice, so its copy is plain text."""

@@ -18,7 +18,8 @@ from xindaya.formats.rows import HEAD_ROWS, Cell, Cells, Row
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 _AFTER_A_LONE_CR = re.compile(r"(?<=\r)(?!\n)")
-_FORMULA = re.compile(r"\s*(?:=|[-+@](?![\d.,]*\Z))")
+# What a spreadsheet would compute, in quotes or not, after any apostrophes that guard it. `-5` is safe.
+_FORMULA = re.compile(r"'*+\s*(?:=|[-+@](?![\d.,]*\Z))")
 
 
 def read_csv(file: File, encoding: str | None = None, languages: Sequence[str] = ()) -> Iterator[Row]:
@@ -65,19 +66,14 @@ def _fit(head: list[str], delimiter: str) -> tuple[int, int]:
     return max(widths.values(), default=0), -(text.count(delimiter) == text.count(f"{delimiter} "))
 
 
-def is_formula(cell: object) -> bool:
-    """Tell whether a spreadsheet would compute a cell of a CSV file, in quotes or not. `-5` is safe."""
-    return isinstance(cell, str) and bool(_FORMULA.match(cell))
-
-
 def with_formula_guard(cell: Cell) -> Cell:
     """Put an apostrophe before a text such as `=1+1`. In a file with no types, only that disarms it."""
-    return f"'{cell}" if isinstance(cell, str) and is_formula(cell.lstrip("'")) else cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def without_formula_guard(cell: str) -> str:
     """Remove the apostrophe that `with_formula_guard` put before a cell."""
-    return cell[1:] if cell.startswith("'") and is_formula(cell.lstrip("'")) else cell
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def unguarded(rows: Iterable[Row]) -> Iterator[Row]:

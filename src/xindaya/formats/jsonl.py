@@ -23,11 +23,8 @@ def read_jsonl(file: File, encoding: str | None = None) -> Iterator[tuple[int, o
                 # Half of a surrogate pair is valid JSON, but is not text.
                 json.dumps(value, ensure_ascii=False).encode()
         except (ValueError, RecursionError) as error:
-            cause = (
-                "half of a surrogate pair"
-                if isinstance(error, UnicodeError)
-                else getattr(error, "msg", "too deep")
-            )
+            is_surrogate = isinstance(error, UnicodeError)
+            cause = "half of a surrogate pair" if is_surrogate else getattr(error, "msg", "too deep")
             raise InputError(
                 f"{name_of(file)}, line {number}: this is not JSON Lines ({cause}). "
                 'Put one whole object on each line, such as {"en": "tea", "zh": "茶"}.'

@@ -18,17 +18,13 @@ class Markup(str):
 Content = str | int | float | None | Iterable["Content"]
 
 
-def joined(*contents: Content) -> Markup:
-    """Concatenate contents into markup, escaping every string that is not markup already."""
-    return Markup("".join(map(_escaped, contents)))
-
-
 def _escaped(content: Content) -> str:
+    """Concatenate any content, escaping every string that is not markup already."""
     if isinstance(content, Markup):
         return content
     if isinstance(content, str | int | float):
         return html.escape(ILLEGAL_CHARACTER.sub("\ufffd", str(content)).encode(errors="replace").decode())
-    return "" if content is None else joined(*content)
+    return "" if content is None else "".join(map(_escaped, content))
 
 
 def element(tag: str, /, *contents: Content, **attributes: str | float | bool | None) -> Markup:
@@ -41,7 +37,7 @@ def element(tag: str, /, *contents: Content, **attributes: str | float | bool | 
         for name, value in attributes.items()
         if value is not None and value is not False
     )
-    return Markup(f"<{tag}{written}/>" if tag in _VOID else f"<{tag}{written}>{joined(*contents)}</{tag}>")
+    return Markup(f"<{tag}{written}/>" if tag in _VOID else f"<{tag}{written}>{_escaped(contents)}</{tag}>")
 
 
 def asset(package: str, name: str) -> str:

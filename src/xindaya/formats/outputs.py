@@ -14,7 +14,6 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import chain, count
 from pathlib import Path
-from types import TracebackType
 from typing import IO, NamedTuple
 
 from xindaya.core import atomic, written
@@ -139,12 +138,14 @@ class Outputs(ExitStack):
         else:
             partial = self._partials[path] = self._removals.enter_context(atomic.partial_name(path))
             stream = self.enter_context(atomic.open_partial(partial, path))
-        return self.enter_context(_compressing(stream, path)) if compress and is_compressed(path) else stream
+        if not (compress and is_compressed(path)):
+            return stream
+        from xopen import xopen
 
-    def _deliver(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        if kind is not None or not self._partials:
+        return self.enter_context(xopen(stream, "wb", threads=0, format=path.suffix.lower()[1:]))
+
+    def _deliver(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if error_type is not None or not self._partials:
             return
         paths, partials = list(self._partials), list(self._partials.values())
         for partial, path in zip(partials, paths, strict=True):
@@ -245,12 +246,6 @@ def _check_writable(path: Path) -> None:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
     check_folder_writable(_place(path).parent, path)
-
-
-def _compressing(stream: IO[bytes], path: Path) -> IO[bytes]:
-    from xopen import xopen
-
-    return xopen(stream, "wb", threads=0, format=path.suffix.lower()[1:])
 
 
 def with_infix(path: Path, infix: str) -> Path:

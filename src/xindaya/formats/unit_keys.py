@@ -1,4 +1,4 @@
-"""The keys of PO and XLIFF units, which are the same whether a file is translated or given as a memory."""
+"""The keys of a catalogue's units, which are the same whether a file is translated or given as a memory."""
 
 import re
 
@@ -13,14 +13,6 @@ def po_key(context: str | None, msgid: str, form: int | None = None) -> str:
     """Return the key of a PO translation, such as `verb|Open`, or `%d file[2]` for its `msgstr[2]`."""
     name = f"{readable(context)}|{readable(msgid)}" if context else readable(msgid)
     return name if form is None else f"{name}[{form}]"
-
-
-def xliff_key(file: str, unit: str, segment: str = "") -> str:
-    """Return the key of an XLIFF segment, such as `app.html|greeting`, or `app.html|intro|2`.
-
-    `file` is the `original` of the <file>, or else its id. `segment` is the id of a <segment> or of a <mrk>.
-    """
-    return "|".join(filter(None, (file, unit, segment)))
 
 
 def readable(name: str) -> str:

@@ -8,7 +8,6 @@ from xindaya.core.types import Link, Span
 from xindaya.core.units import CONFIRMED, State
 from xindaya.formats.plain import File, name_of, write_lines
 from xindaya.formats.review import STATES, Metadata, ReviewRow, has_checksum, row_metadata
-from xindaya.formats.unit_keys import xliff_key
 from xindaya.formats.xml import (
     BREAK,
     XML_LANG,
@@ -82,12 +81,15 @@ def segment_marks(element: Element | None) -> dict[str | int, Element]:
 
 
 def key_of(segment: Element, mid: str = "") -> str:
-    """Return the key of a <trans-unit> or a <segment>, or of the sentence that is marked `mid` in it."""
+    """Return the key of a <trans-unit> or a <segment>, or of the sentence that is marked `mid` in it.
+
+    It names the file, the unit and any segment: `app.html|greeting`, or `app.html|intro|2`.
+    """
     unit, file = _unit_of(segment), next(segment.iterancestors("{*}file"), segment)
     if unit is not segment and not mid:
         before = sum(1 for _ in segment.itersiblings("{*}segment", preceding=True))
         mid = segment.get("id") or (str(before + 1) if before else "")
-    return xliff_key(file.get("original") or file.get("id", ""), unit.get("id", ""), mid)
+    return "|".join(filter(None, (file.get("original") or file.get("id"), unit.get("id"), mid)))
 
 
 def note_of(segment: Element) -> str:

@@ -48,6 +48,11 @@ def excel_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
+def truncated(text: str, length: int) -> str:
+    """Cut a text to a length as Excel counts it, without splitting a character."""
+    return text.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "ignore")
+
+
 @contextmanager
 def open_sheets(file: File) -> Iterator[dict[str, Iterator[Row]]]:
     """Give the rows of each visible sheet, by its title. A formula gives the value that was saved with it."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from xindaya.core.errors import InputError, UsageError
 from xindaya.formats.documents.structured import XML, FileKind, kind_by_content, kind_by_name
-from xindaya.formats.plain import File, decode_head, is_compressed, name_of, peek, read_chunks, suffix_of
+from xindaya.formats.plain import File, decode_head, name_of, peek, read_chunks, suffix_of
 
 if TYPE_CHECKING:
     from xindaya.formats.documents.base import Document
@@ -68,7 +68,7 @@ def format_to_translate(file: File, given: str | None = None, encoding: str | No
 
     The start of a pipe cannot be read twice, so whoever reads it as text calls `require_text`.
     """
-    if given is None and (kind := _kind_by_name(file)):
+    if given is None and (kind := kind_by_name(file)):
         raise _not_text(file, kind)
     format, head = format_of(file, given), _head(file)
     if head is None:
@@ -93,7 +93,7 @@ def require_text(file: File, first_lines: Sequence[str]) -> None:
 
 def refuse_unread_keys(file: File) -> None:
     """Refuse to align a catalogue that no format reads. Paired by order, its lines would be mismatched."""
-    if (kind := _kind_by_name(file)) and kind.has_keys:
+    if (kind := kind_by_name(file)) and kind.has_keys:
         raise InputError(
             f"{name_of(file)} looks like {kind.name}, whose keys cannot be read to pair its texts. "
             "Export it as JSON, PO or XLIFF. To align its lines as prose, give it the suffix .txt."
@@ -106,7 +106,7 @@ def format_in_folder(path: Path, encoding: str | None = None) -> str | FileKind 
     For a file that is only copied, return its kind if it is structured, and None if it is empty, a picture or
     data.
     """
-    if kind := _kind_by_name(path):
+    if kind := kind_by_name(path):
         return kind
     format = format_of(path)
     if path.name.lower() in _DATA_FILES or (format == TEXT and suffix_of(path) != ".txt"):
@@ -116,11 +116,6 @@ def format_in_folder(path: Path, encoding: str | None = None) -> str | FileKind 
     if _is_blank(head, text):
         return None
     return XML if text and format == "android" and "<resources" not in text else format
-
-
-def _kind_by_name(file: File) -> FileKind | None:
-    path = Path(name_of(file))
-    return kind_by_name(path.stem if is_compressed(file) else path.name, suffix_of(file))
 
 
 def _not_text(file: File, kind: FileKind) -> InputError:

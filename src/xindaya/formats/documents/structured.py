@@ -7,7 +7,10 @@ starts. The tests of content are strict, since prose that they took for structur
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
+
+from xindaya.formats.plain import File, is_compressed, name_of, suffix_of
 
 
 class FileKind(NamedTuple):
@@ -52,10 +55,8 @@ _SUFFIXES = {
     FileKind("Markdown", "markdown"): "mdown mkd mkdn",
     FileKind("a document in a markup language"): "mdx rmd qmd rst rest adoc asciidoc textile typ wiki "
     "mediawiki pod",
-    FileKind(
-        "a template"
-    ): "vue svelte astro jsp asp aspx cshtml razor erb ejs hbs mustache liquid njk twig j2 "
-    "jinja jinja2 pug haml tmpl tpl",
+    FileKind("a template"): "vue svelte astro jsp asp aspx cshtml razor erb ejs hbs mustache liquid njk "
+    "twig j2 jinja jinja2 pug haml tmpl tpl",
     FileKind("a message, a calendar or a card"): "eml mbox mht mhtml ics vcf",
 }
 _BY_SUFFIX = {f".{suffix}": kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
@@ -98,9 +99,11 @@ _LINES_READ, _CHARACTERS_READ = 200, 500
 _FEWEST_LINES = 2
 
 
-def kind_by_name(name: str, suffix: str) -> FileKind | None:
-    """Return the kind of structured file that has this name, or this suffix in lower case."""
-    return _BY_NAME.get(name.lower()) or _BY_SUFFIX.get(suffix)
+def kind_by_name(file: File) -> FileKind | None:
+    """Return the kind of structured file that has this file's name, or its suffix."""
+    path = Path(name_of(file))
+    name = path.stem if is_compressed(file) else path.name
+    return _BY_NAME.get(name.lower()) or _BY_SUFFIX.get(suffix_of(file))
 
 
 def kind_by_content(lines: Sequence[str]) -> FileKind | None:

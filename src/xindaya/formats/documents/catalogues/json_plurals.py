@@ -46,9 +46,8 @@ class PluralKeys(NamedTuple):
         """List the target's keys, in order."""
         plural = self.keys["other"]
         singular = self.keys.get("one", plural)
-        lacks_count = bool(COUNT_PLACEHOLDER.search(texts[plural])) and not COUNT_PLACEHOLDER.search(
-            texts[singular]
-        )
+        has_count = bool(COUNT_PLACEHOLDER.search(texts[plural]))
+        lacks_count = has_count and not COUNT_PLACEHOLDER.search(texts[singular])
         rule = ordinal_rule(target) if self.is_ordinal else plural_rule(target)
         if self.prefix is not None:
             forms = target_forms(self.keys, target, is_ordinal=self.is_ordinal, one_lacks_count=lacks_count)

@@ -1,6 +1,6 @@
 """Split a message into text and inline codes, and escape an engine's output so that it stays text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import regex
@@ -8,8 +8,9 @@ import regex
 from xindaya.core.types import Span
 from xindaya.formats.documents.codes import Code, Token
 from xindaya.formats.documents.inline import StandaloneCode
-from xindaya.text.edits import gaps
-from xindaya.text.icu import find_choices
+from xindaya.text.edits import Rewrite, gaps
+from xindaya.text.icu import find_choices, placeholders_of, syntax_of, with_nested
+from xindaya.text.plural_forms import branch_edits, choice_forms
 from xindaya.text.protected import TAG, pattern_for, scan
 from xindaya.text.syntax import (
     KINDS,
@@ -57,6 +58,8 @@ _ALWAYS_CODES = frozenset({"url", "email", "link", "rst_title", "rst_role", "col
 _NEVER_CODES = frozenset({"printf", "percent_argument", "numbered", "old_quote"})
 _QUOTED_PLACEHOLDER = regex.compile(rf"`{PRINTF}`")
 _IN_ICU = regex.compile(f"{TAG.pattern}|{PERCENT}")
+# XML has no NUL, so this can stand for an element.
+_ELEMENT = regex.compile(r"\x00(\d+)\x00")
 _BREAKS = regex.compile(r"[\t\r\n]+")
 _LONGEST_SHOWN = 200
 _TO_FULL_WIDTH = 0xFEE0
@@ -92,6 +95,44 @@ def with_literal_codes(tokens: Iterable[Token], doubled: str) -> Iterator[Token]
     """Split each string into text and codes. An ICU choice stays in the text, for the pipeline to open."""
     for token in tokens:
         yield from _split(token, doubled) if isinstance(token, str) else [token]
+
+
+def opened_choices(tokens: Sequence[Token], source: str | None, target: str | None) -> list[Token] | None:
+    """Open an ICU message that has XML elements in its branches, as Angular's and Android's do.
+
+    The pipeline cannot copy an element into a new branch, so the message gets the target's branches here, and
+    its syntax becomes codes. Return None if no element is inside a choice.
+    """
+    if all(isinstance(token, str) for token in tokens):
+        return None
+    text = "".join(
+        token.replace("\0", "\ufffd") if isinstance(token, str) else f"\0{index}\0"
+        for index, token in enumerate(tokens)
+    )
+    choices = find_choices(text)
+    if not any("\0" in choice.span.of(text) for choice in choices):
+        return None
+    if target:
+        plans = {one.span: dict.fromkeys(choice_forms(one, source, target)) for one in with_nested(choices)}
+        text = Rewrite(text, branch_edits(text, choices, plans)).text
+        choices = find_choices(text)
+
+    def restored(span: Span, *, is_code: bool = False, is_syntax: bool = False) -> Iterator[Token]:
+        for index, piece in enumerate(_ELEMENT.split(span.of(text))):
+            if index % 2:
+                yield tokens[int(piece)]
+            elif piece and is_code:
+                yield StandaloneCode(Code(piece), BOUNDARY if is_syntax else piece, is_syntax)
+            elif piece:
+                yield piece
+
+    syntax = set(syntax_of(choices))
+    result: list[Token] = []
+    at = 0
+    for span in sorted([*syntax, *placeholders_of(choices)]):
+        result += [*restored(Span(at, span.start)), *restored(span, is_code=True, is_syntax=span in syntax)]
+        at = span.end
+    return [*result, *restored(Span(at, len(text)))]
 
 
 def _split(text: str, doubled: str) -> Iterator[Token]:

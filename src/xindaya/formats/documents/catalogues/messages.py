@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from xindaya.core.languages import base
 from xindaya.core.types import Constraint, Segment, Span, Translation
-from xindaya.formats.documents.catalogues.icu_elements import opened_choices
 from xindaya.formats.documents.catalogues.message_syntax import (
     BAR,
     NUMBERABLE,
@@ -20,6 +19,7 @@ from xindaya.formats.documents.catalogues.message_syntax import (
     is_delimiter,
     is_unnumbered,
     likely_doubled,
+    opened_choices,
     with_literal_codes,
 )
 from xindaya.formats.documents.catalogues.plurals import PluralExample, find_count, numbered_forms
@@ -117,7 +117,8 @@ class Message:
         unnumbered = [code for code in codes if is_unnumbered(str(code.markup.raw))]
         if can_number and all(NUMBERABLE.fullmatch(str(code.markup.raw)) for code in unnumbered):
             self._numbers = {id(code.markup): number for number, code in enumerate(unnumbered, 1)}
-            tokens = [self._freed(token) for token in tokens]
+            freed: dict[Token, Token] = {code: replace(code, keeps_order=False) for code in unnumbered}
+            tokens = [freed.get(token, token) for token in tokens]
         # A paired code could land across an ICU branch, or reorder the arguments in its own attributes.
         has_arguments = any(code.markup.opens or code.markup.closes for code in unnumbered)
         is_rigid = self._is_rigid or opened or self._choice_count or has_arguments
@@ -128,17 +129,7 @@ class Message:
         if not any(isinstance(node, str) and LETTER.search(node) for node in nodes):
             return nodes
         own = [base(self._language)] if self._language else _USUAL_SOURCES
-        return [
-            _as_standalone(node, self._doubled)
-            if isinstance(node, PairedCode) and _is_foreign(node, own)
-            else node
-            for node in nodes
-        ]
-
-    def _freed(self, token: Token) -> Token:
-        if isinstance(token, StandaloneCode) and id(token.markup) in self._numbers:
-            return replace(token, keeps_order=False)
-        return token
+        return [_kept_if_foreign(node, own, self._doubled) for node in nodes]
 
     def _forms_by_language(self) -> tuple[str, str, str] | None:
         """Split `one apple | :count apples` at its bar, unless ranges or the framework fix the forms."""
@@ -259,16 +250,15 @@ def _kept_fragment(text: str, place: str) -> TextFragment[Code]:
     return fragment
 
 
-def _is_foreign(tag: PairedCode[Code], own: Sequence[str]) -> bool:
-    language = _LANG.search(str(tag.markup.raw))
-    is_plain = all(isinstance(child, str) for child in tag.children)
-    return bool(language and is_plain and language[1].lower() not in own)
-
-
-def _as_standalone(tag: PairedCode[Code], doubled: str) -> StandaloneCode[Code]:
-    assert tag.markup.end
-    text = plain_text(tag.children)
-    raw = f"{tag.markup.raw}{text.replace(doubled, doubled * 2)}{tag.markup.end.raw}"
+def _kept_if_foreign(node: Node[Code], own: Sequence[str], doubled: str) -> Node[Code]:
+    """Turn an element of plain text into a standalone code, if its `lang` is none of the `own` languages."""
+    if not isinstance(node, PairedCode) or not (language := _LANG.search(str(node.markup.raw))):
+        return node
+    if language[1].lower() in own or not all(isinstance(child, str) for child in node.children):
+        return node
+    assert node.markup.end
+    text = plain_text(node.children)
+    raw = f"{node.markup.raw}{text.replace(doubled, doubled * 2)}{node.markup.end.raw}"
     return StandaloneCode(Code(raw), text)
 
 

@@ -65,9 +65,8 @@ class Po(Catalogue):
             return
         values = [value for _, value in sorted(entry.msgstr_plural.items())]
         messages = {value: self._message(value, line, entry) for value in values}
-        for form, category in enumerate(
-            gettext_categories(self._header.get("Plural-Forms", ""), len(values))
-        ):
+        categories = gettext_categories(self._header.get("Plural-Forms", ""), len(values))
+        for form, category in enumerate(categories):
             known = len(self.fragments)
             self._add(copy(messages[values[form]]), entry, form, category)
             if values[form] in values[:form]:

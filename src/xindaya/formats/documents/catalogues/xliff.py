@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from copy import deepcopy
 
 from xindaya.core.errors import InputError
@@ -41,7 +40,8 @@ class Xliff(Catalogue):
         if request.target:
             for group in self._root.findall(".//{*}group[@restype='x-gettext-plurals']"):
                 self._set_plural_forms(group, request.target)
-        segments = list(self._segments())
+        elements = self._root.iter("{*}segment" if self._is_2 else "{*}trans-unit")
+        segments = [one for one in elements if is_translatable(one) and find(one, "source") is not None]
         done = [(one, target) for one in segments for _, target in sentences_of(one) if target is not None]
         if request.target is None and done:
             self.source = _language([one for one, _ in done], self._attribute)
@@ -67,11 +67,6 @@ class Xliff(Catalogue):
         is_rigid = any(code.get("canReorder", "yes") != "yes" for code in element.iter("{*}pc", "{*}sc"))
         tokens = xliff_tokens(element)
         return Message(tokens, place, self.request.target, language=language, is_rigid=is_rigid)
-
-    def _segments(self) -> Iterator[Element]:
-        for segment in self._root.iter("{*}segment" if self._is_2 else "{*}trans-unit"):
-            if is_translatable(segment) and find(segment, "source") is not None:
-                yield segment
 
     def _set_plural_forms(self, group: Element, target: str) -> None:
         """Give a group of gettext plurals one unit for each form of the target.

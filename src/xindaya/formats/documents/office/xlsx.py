@@ -9,9 +9,8 @@ from openpyxl.utils import get_column_letter
 
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.office.excel import strings
 from xindaya.formats.documents.office.excel.layout import CellStyles, SheetLayout
-from xindaya.formats.documents.office.excel.strings import read_string, set_string, string_text
+from xindaya.formats.documents.office.excel.strings import add_header, read_string, set_string, string_text
 from xindaya.formats.documents.office.formulas.areas import LAST_COLUMN, Area, Site, written_areas
 from xindaya.formats.documents.office.formulas.flows import CellText, Flow
 from xindaya.formats.documents.office.formulas.keys import LookupKeys
@@ -22,7 +21,7 @@ from xindaya.formats.documents.office.ooxml.drawings import Drawings
 from xindaya.formats.documents.office.ooxml.elements import ensure, remove
 from xindaya.formats.documents.office.ooxml.package import OfficeDocument, XmlPart
 from xindaya.formats.documents.office.ooxml.runs import Run, base_format
-from xindaya.formats.xlsx import escape_cell, unescape_cell
+from xindaya.formats.xlsx import escape_cell, excel_length, truncated, unescape_cell
 from xindaya.formats.xml import Element, children, find, get, local_name
 from xindaya.text.words import CJK_CHARACTER, LETTER
 
@@ -113,7 +112,7 @@ class Xlsx(OfficeDocument):
         self._drawings.read_inner_parts(sheet, name)
         for header in sheet.root.iterfind("{*}headerFooter/*"):
             edge = "header" if "Header" in local_name(header) else "footer"
-            strings.add_header(self, header, f"{name}, {edge}")
+            add_header(self, header, f"{name}, {edge}")
         for holder in sheet.root.iter("{*}dataValidation", "{*}hyperlink"):
             cells = holder.get("sqref") or holder.get("ref") or holder.findtext("{*}sqref")
             for prompt in _PROMPTS:
@@ -194,7 +193,9 @@ def _address(cell: CellText) -> str:
 
 
 def _set_prompt(holder: Element, name: str, text: str) -> None:
-    holder.set(name, _escape_attribute(strings.shortened(text, _PROMPTS[name])))
+    if excel_length(text) > _PROMPTS[name]:
+        text = truncated(text, _PROMPTS[name] - 1) + "…"
+    holder.set(name, _escape_attribute(text))
 
 
 def _set_thread(comment: Element, element: Element, text: str) -> None:

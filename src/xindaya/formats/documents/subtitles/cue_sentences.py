@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import html
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 import regex
 
 from xindaya.formats.documents.subtitles.cue_text import SILENT, Glyphs, joined, stripped, text_of
-from xindaya.formats.documents.subtitles.style import SubtitleStyle
+from xindaya.formats.documents.subtitles.style import SubtitleStyle, count_repeated_lines
 from xindaya.text.sentences import split_sentences
 from xindaya.text.words import CJK, CJK_CHARACTER, LETTER, WIDE_PUNCTUATION, width
 
@@ -93,14 +93,22 @@ def _gap(left: Glyphs, right: Glyphs, wide_gap: str) -> str:
 
 
 class SentenceFinder:
-    """The rules that group a file's lines into turns, and its turns into sentences."""
+    """A finder of a file's sentences. As it is made, it groups the `lines` of each cue into its turns."""
 
-    def __init__(self, style: SubtitleStyle) -> None:
-        self._style = style
+    def __init__(self, lines: Mapping[Cue, Sequence[Glyphs]]) -> None:
+        texts = [[" ".join(text_of(one).replace(SILENT, "").split()) for one in lines[cue]] for cue in lines]
+        counts = count_repeated_lines(texts)
+        new_texts = [text for own, count in zip(texts, counts, strict=True) for text in own[count:]]
+        self._cues, self._style, rolls = list(lines), SubtitleStyle(new_texts), any(counts)
         # Chinese subtitles without full stops have a break between lines in place of a comma.
-        self.wide_gap = "" if style.has_caseless_stops else " "
+        self.wide_gap = "" if self._style.has_caseless_stops else " "
+        shown: list[Turn] = []
+        for cue, count in zip(lines, counts, strict=True):
+            cue.rolls, cue.repeated = rolls, shown[len(shown) - count :]
+            cue.turns = self._turns(cue, lines[cue][count:])
+            shown = [*cue.repeated, *cue.turns]
 
-    def turns(self, cue: Cue, lines: Sequence[Glyphs]) -> list[Turn]:
+    def _turns(self, cue: Cue, lines: Sequence[Glyphs]) -> list[Turn]:
         """Group the lines of a cue into turns."""
         groups: list[list[Turn]] = []
         for line in (_line(cue, glyphs) for glyphs in lines):
@@ -114,10 +122,10 @@ class SentenceFinder:
             turns[-1].line_count = len(group)
         return turns
 
-    def find(self, turns: Sequence[Turn]) -> Iterator[list[SentencePart]]:
+    def find(self) -> Iterator[list[SentencePart]]:
         """Yield each sentence as its parts, and add those to their turns."""
         run: list[Turn] = []
-        for turn in turns:
+        for turn in (turn for cue in self._cues for turn in cue.turns):
             if run and not self._may_continue(run[-1], turn):
                 yield from self._split(run)
                 run = []

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import ClassVar
 
 from xindaya.core.errors import InputError
@@ -32,7 +32,6 @@ from xindaya.formats.documents.subtitles.cue_text import (
     text_of,
 )
 from xindaya.formats.documents.subtitles.resegmentation import split_in_proportion
-from xindaya.formats.documents.subtitles.style import SubtitleStyle, count_repeated_lines
 from xindaya.formats.documents.subtitles.timestamps import TIME, TIMESTAMP, retimed, untimed
 from xindaya.text.words import width
 
@@ -61,12 +60,11 @@ class Subtitles(Document):
         self.lines, self._ends = pieces[::2], [*pieces[1::2], ""]
         self.check()
         self._cues = list(self._find_cues())
-        finder = self._find_turns()
+        finder = SentenceFinder({cue: self._glyph_lines(cue) for cue in self._cues})
         self._sentences: list[list[SentencePart]] = []
-        for parts in finder.find([turn for cue in self._cues for turn in cue.turns]):
-            glyphs = join_lines(
-                [_without_own_styles(untimed(part.glyphs)) for part in parts], finder.wide_gap
-            )
+        for parts in finder.find():
+            shares = [_without_own_styles(untimed(part.glyphs)) for part in parts]
+            glyphs = join_lines(shares, finder.wide_gap)
             turn = parts[0].turn
             fragment = TextFragment(nodes_of(glyphs), turn.cue.place, kind="cue", note=turn.speaker)
             if fragment.has_words:
@@ -81,9 +79,9 @@ class Subtitles(Document):
     def text_end(self, start: int, limit: int) -> int:
         """Return the line after the text that begins at the line `start`. `limit` is the next timing line."""
 
-    @abstractmethod
     def unescaped(self, text: str) -> str:
-        """Return the characters that a piece of a cue stands for."""
+        """Return the characters that a piece of a cue stands for, in a format that has escapes."""
+        return text
 
     @abstractmethod
     def escaped(self, text: str) -> str:
@@ -112,29 +110,12 @@ class Subtitles(Document):
             place = f"cue {label if index and label.isdigit() else number}, {clock}"
             yield Cue(place, start, end, lines, has_timestamps)
 
-    def _find_turns(self) -> SentenceFinder:
-        lines = [list(filter(None, map(stripped, self._glyph_lines(cue)))) for cue in self._cues]
-        texts = [[" ".join(text_of(line).replace(SILENT, "").split()) for line in one] for one in lines]
-        counts = count_repeated_lines(texts)
-        new_texts = [text for own, count in zip(texts, counts, strict=True) for text in own[count:]]
-        finder, rolls = SentenceFinder(SubtitleStyle(new_texts)), any(counts)
-        shown: list[Turn] = []
-        for cue, own, count in zip(self._cues, lines, counts, strict=True):
-            cue.rolls, cue.repeated = rolls, shown[len(shown) - count :]
-            cue.turns = finder.turns(cue, own[count:])
-            shown = [*cue.repeated, *cue.turns]
-        return finder
-
     def _glyph_lines(self, cue: Cue) -> list[Glyphs]:
+        """Return the lines of a cue that are not blank, without the white space at their ends."""
         pieces = self.codes.split("\n".join(self.lines[at] for at in cue.lines))
         tokens = (_code(piece) if index % 2 else self.unescaped(piece) for index, piece in enumerate(pieces))
-        lines: list[Glyphs] = [[]]
-        for glyph in glyphs_of(paired(filter(None, tokens))):
-            if glyph.character == "\n":
-                lines.append([])
-            else:
-                lines[-1].append(glyph)
-        return lines
+        runs = groupby(glyphs_of(paired(filter(None, tokens))), lambda glyph: glyph.character == "\n")
+        return [line for _, run in runs if (line := stripped(list(run)))]
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         changed: set[Turn] = set()

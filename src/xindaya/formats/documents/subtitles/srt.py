@@ -30,8 +30,5 @@ class Srt(Subtitles):
             limit -= 1
         return limit
 
-    def unescaped(self, text: str) -> str:
-        return text
-
     def escaped(self, text: str) -> str:
         return _SIGN.sub(lambda sign: "＜" if sign[0] == "<" else "｛", text)

@@ -85,9 +85,8 @@ class Page:
         request = self._request
         assert request.target
         tag = request.tag or request.target
-        text = SkeletonWriter(changes(self.fragments, translations), source, tag, request.bilingual).text(
-            self._parts
-        )
+        writer = SkeletonWriter(changes(self.fragments, translations), source, tag, request.bilingual)
+        text = writer.text(self._parts)
         if self._is_whole:
             text = Rewrite(text, self._declarations(text, tag)).text
         if becomes_horizontal(source, request.target) and not self._is_foreign:

@@ -7,15 +7,7 @@ from dataclasses import dataclass, replace
 from xindaya.core.languages import RIGHT_TO_LEFT, base, find_code, script
 from xindaya.core.types import Translation
 from xindaya.formats.documents.inline import Node, StandaloneCode, TextFragment, plain_text
-from xindaya.formats.documents.web.html_skeleton import (
-    Guarded,
-    Language,
-    Markup,
-    Nodes,
-    Once,
-    SkeletonPart,
-    Slot,
-)
+from xindaya.formats.documents.web.html_skeleton import Guarded, Language, Markup, Once, SkeletonPart, Slot
 from xindaya.formats.documents.web.html_tokens import Escape
 
 BESIDE = " / "
@@ -23,7 +15,7 @@ BESIDE = " / "
 
 _LINE_END = re.compile(r"[\r\n\t]")
 
-Changes = dict[TextFragment[Markup], Nodes]
+Changes = dict[TextFragment[Markup], list[Node[Markup]]]
 
 
 def direction(language: str) -> str:

@@ -80,13 +80,6 @@ def _fits(text: str, limit: int, document: OfficeDocument, place: str) -> bool:
     return excel_length(text) <= limit
 
 
-def shortened(text: str, limit: int) -> str:
-    """Cut a text to a limit in UTF-16 code units, by which Excel counts, and end it with an ellipsis."""
-    if excel_length(text) <= limit:
-        return text
-    return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
-
-
 def add_header(document: OfficeDocument, header: Element, place: str) -> None:
     """Add a page's header or footer. Its left, centre and right sections are fragments of their own."""
     sections: list[Nodes] = [[]]

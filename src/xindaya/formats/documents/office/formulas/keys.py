@@ -10,7 +10,7 @@ import regex
 from xindaya.formats.documents.office.formulas.dependencies import Need, folded, is_pattern
 from xindaya.formats.documents.office.formulas.flows import Flow
 from xindaya.formats.documents.office.formulas.workbook import Workbook
-from xindaya.formats.xlsx import excel_length
+from xindaya.formats.xlsx import excel_length, truncated
 
 MAX_KEY_LENGTH = 255
 """The longest text that Excel looks up, and the longest name of a table's column."""
@@ -88,7 +88,8 @@ class LookupKeys:
             if self._headers.isdisjoint(cells):
                 candidates = [text, _with_original(text, cells[0])]
             else:
-                text = name = _cut(text.strip())
+                # A column's name leaves room for a number after it.
+                text = name = truncated(text.strip(), MAX_KEY_LENGTH - len(" 99999"))
                 while folded(name) in taken:
                     counts[text] += 1
                     name = f"{text} {counts[text] + 1}"
@@ -106,9 +107,3 @@ class LookupKeys:
 
 def _with_original(translation: str, cell: Flow) -> str:
     return f"{translation.strip()} ({cell.text})"
-
-
-def _cut(name: str) -> str:
-    """Shorten a column's name so that a number fits after it."""
-    room = MAX_KEY_LENGTH - len(" 99999")
-    return name.encode("utf-16-le")[: 2 * room].decode("utf-16-le", "ignore")

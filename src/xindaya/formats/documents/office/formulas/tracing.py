@@ -34,19 +34,21 @@ class Tracer:
 
     def compare(self, operator: str, left: Expression | Flow, right: Expression) -> None:
         """Record a comparison, such as `A1="Done"` or `LEFT(A1,3)="Red"`."""
-        if _is_test_for_blank(left, right):
-            assert isinstance(left, Call)
-            left, right = left.arguments[0], ""
-        elif operator in ("=", "<>") and (pattern := _as_pattern(left, right)):
-            # Only the texts that start or end with the literal have to stay.
-            assert isinstance(left, Call)
-            self._uses.matched(self.trace(left.arguments[0]), Flow(text=pattern))
-            self._uses.require(Need.TYPE, *map(self.trace, left.arguments[1:]))
-            return
+        is_equality = operator in ("=", "<>")
+        match left:
+            case Call("LEN", (text,)) if right == 0:
+                # LEN(A1)>0 is a test for a blank.
+                left, right = text, ""
+            case Call("LEFT" | "RIGHT", (text, *length)) if is_equality and _is_literal(right):
+                # Only the texts that start or end with the literal have to stay.
+                pattern = f"{right}*" if left.name == "LEFT" else f"*{right}"
+                self._uses.matched(self.trace(text), Flow(text=pattern))
+                self._uses.require(Need.TYPE, *map(self.trace, length))
+                return
         flows = left if isinstance(left, Flow) else self.trace(left), self.trace(right)
         # No translation is blank.
         if "" not in (left, right):
-            (self._uses.equal if operator in ("=", "<>") else self._uses.ordered)(*flows)
+            (self._uses.equal if is_equality else self._uses.ordered)(*flows)
 
     def match(self, cells: Flow, criterion: Expression) -> None:
         """Record a criterion as COUNTIF takes it, such as `"<>Done"`, `"*tea*"` or `">="&A1`."""
@@ -128,8 +130,7 @@ class Tracer:
                 (uses.matched if is_scanned and arguments[at] == 2 else uses.ordered)(second, first)
             uses.require(Need.TYPE, *flows[at:])
             return Flow([third, fourth]) if name == "XLOOKUP" else NO_TEXT
-        is_literal = isinstance(arguments[0], str) and first.text.strip("*?")
-        if name in ("SEARCH", "FIND") and count == 2 and is_literal:
+        if name in ("SEARCH", "FIND") and count == 2 and _is_literal(arguments[0]):
             # The texts in which it is found stay, so it is found at the same place.
             uses.matched(second, Flow(text=f"*{first.text}*"))
             return NO_TEXT
@@ -208,16 +209,9 @@ def _whole(argument: Expression) -> int | None:
     return int(argument) if isinstance(argument, float) and abs(argument) < _FURTHEST else None
 
 
-def _is_test_for_blank(left: Expression | Flow, right: Expression) -> bool:
-    """Tell whether a comparison is like `LEN(A1)>0`."""
-    return isinstance(left, Call) and left.name == "LEN" and len(left.arguments) == 1 and right == 0
-
-
-def _as_pattern(left: Expression | Flow, right: Expression) -> str | None:
-    """Return the pattern that a text must match for a comparison such as `LEFT(A1,3)="Red"` to hold."""
-    if isinstance(left, Call) and left.arguments and isinstance(right, str) and right.strip("*?"):
-        return {"LEFT": f"{right}*", "RIGHT": f"*{right}"}.get(left.name)
-    return None
+def _is_literal(argument: Expression) -> bool:
+    """Tell whether an argument is a text that has more than wildcards."""
+    return isinstance(argument, str) and bool(argument.strip("*?"))
 
 
 def _bounds(areas: Sequence[Area]) -> Iterable[Area]:

@@ -64,8 +64,9 @@ class Numbering:
     def __init__(self, document: OfficeDocument, used: Container[Element | None]) -> None:
         self._root, self._target = document.root_of("numbering"), document.request.target or ""
         self._is_east_asian = bool(document.locale.font)
+        self._levels = [] if self._root is None else list(self._root.iter("{*}lvl"))
         self._labels: dict[Element, str] = {}
-        for level in self._levels() if self._target and not document.request.bilingual else ():
+        for level in self._levels if self._target and not document.request.bilingual else ():
             label = attribute(find(level, "lvlText")) or ""
             if _format(level) == "bullet" or not _HAS_WORD.search(label):
                 continue
@@ -78,9 +79,6 @@ class Numbering:
                 ]
                 fragment = TextFragment(nodes, "automatic numbering")
                 document.add(fragment, partial(self._receive, level), is_copy=True)
-
-    def _levels(self) -> Iterator[Element]:
-        return iter(()) if self._root is None else self._root.iter("{*}lvl")
 
     def _known(self, label: str) -> str | None:
         """Return a label's translation from the table, if that has one for the target."""
@@ -98,7 +96,7 @@ class Numbering:
 
     def write(self, other_roots: Iterable[Element]) -> None:
         """Change the lists, and the formats of page numbers and notes in the `other_roots`."""
-        for level in self._levels():
+        for level in self._levels:
             if (text := find(level, "lvlText")) is not None and _format(level) != "bullet":
                 self._write_level(level, text)
         for root in (*other_roots, *([] if self._root is None else [self._root])):

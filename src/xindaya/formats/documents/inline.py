@@ -198,7 +198,7 @@ class _Flattened(Generic[Markup]):
         nodes = _rebuilt(self._tree, words, spans, text, Span(0, len(text)))
         # The codes that must keep their order go back into it, in the places that they now take.
         ordered = (code for code, _ in codes if code.keeps_order)
-        nodes = with_codes_replaced(nodes, lambda code: next(ordered) if code.keeps_order else code)
+        nodes = map_codes(nodes, lambda code: next(ordered) if code.keeps_order else code)
         return _joined([*self._before, *nodes, *self._after])
 
 
@@ -226,12 +226,12 @@ def standalone_codes(nodes: Iterable[Node[Markup]]) -> Iterator[StandaloneCode[M
             yield node
 
 
-def with_codes_replaced(
+def map_codes(
     nodes: Iterable[Node[Markup]], replacement: Callable[[StandaloneCode[Markup]], Node[Markup]]
 ) -> list[Node[Markup]]:
     """Return a copy of a tree, with what `replacement` gives for each standalone code in order."""
     return [
-        PairedCode(node.markup, with_codes_replaced(node.children, replacement))
+        PairedCode(node.markup, map_codes(node.children, replacement))
         if isinstance(node, PairedCode)
         else (node if isinstance(node, str) else replacement(node))
         for node in nodes

@@ -5,9 +5,10 @@ from functools import cache
 
 import regex
 
+from xindaya.core.languages import base
 from xindaya.core.types import Span
 from xindaya.formats.documents.codes import Code, Token
-from xindaya.formats.documents.inline import StandaloneCode
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, plain_text
 from xindaya.text.edits import Rewrite, gaps
 from xindaya.text.icu import find_choices, placeholders_of, syntax_of, with_nested
 from xindaya.text.plural_forms import branch_edits, choice_forms
@@ -23,6 +24,7 @@ from xindaya.text.syntax import (
     UNNUMBERED,
     Level,
 )
+from xindaya.text.words import LETTER
 
 BOUNDARY = "\t"
 """The text of a code that no sentence runs across."""
@@ -60,6 +62,9 @@ _QUOTED_PLACEHOLDER = regex.compile(rf"`{PRINTF}`")
 _IN_ICU = regex.compile(f"{TAG.pattern}|{PERCENT}")
 # XML has no NUL, so this can stand for an element.
 _ELEMENT = regex.compile(r"\x00(\d+)\x00")
+_LANG = regex.compile(r"""\s(?:xml:)?lang=["']?([A-Za-z]{2,3})\b""")
+_USUAL_SOURCES = ("en", "zh")
+"""The languages that an element is not taken to quote, in a catalogue that does not name its own."""
 _BREAKS = regex.compile(r"[\t\r\n]+")
 _LONGEST_SHOWN = 200
 _TO_FULL_WIDTH = 0xFEE0
@@ -209,6 +214,24 @@ def _tag(raw: str, name: str, start: str, end: str) -> StandaloneCode[Code]:
         return _code(raw, f"{start}/{end}")
     code = Code(raw, closes=name.lower()) if raw[1] == "/" else Code(raw, opens=name.lower())
     return StandaloneCode(code, start + end, keeps_order=True)
+
+
+def with_quotations_kept(nodes: list[Node[Code]], language: str | None, doubled: str) -> list[Node[Code]]:
+    """Keep each element whose `lang` sets it off from the words around it, which are in `language`."""
+    if not any(isinstance(node, str) and LETTER.search(node) for node in nodes):
+        return nodes
+    own = [base(language)] if language else _USUAL_SOURCES
+    return [_kept_if_foreign(node, own, doubled) if isinstance(node, PairedCode) else node for node in nodes]
+
+
+def _kept_if_foreign(tag: PairedCode[Code], own: Sequence[str], doubled: str) -> Node[Code]:
+    language = _LANG.search(str(tag.markup.raw))
+    if not language or language[1].lower() in own or not all(isinstance(one, str) for one in tag.children):
+        return tag
+    assert tag.markup.end
+    text = plain_text(tag.children)
+    raw = f"{tag.markup.raw}{text.replace(doubled, doubled * 2)}{tag.markup.end.raw}"
+    return StandaloneCode(Code(raw), text)
 
 
 def is_delimiter(name: str | None) -> bool:

@@ -21,29 +21,19 @@ from xindaya.formats.documents.catalogues.message_syntax import (
     likely_doubled,
     opened_choices,
     with_literal_codes,
+    with_quotations_kept,
 )
 from xindaya.formats.documents.catalogues.plurals import PluralExample, find_count, numbered_forms
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
-from xindaya.formats.documents.inline import (
-    Node,
-    PairedCode,
-    StandaloneCode,
-    TextFragment,
-    plain_text,
-    standalone_codes,
-)
+from xindaya.formats.documents.inline import Node, StandaloneCode, TextFragment, plain_text, standalone_codes
 from xindaya.text.edits import Rewrite
 from xindaya.text.icu import find_choices
 from xindaya.text.plural_rules import plural_rule
 from xindaya.text.protected import is_code, space_edits
 from xindaya.text.syntax import Level
-from xindaya.text.words import LETTER
 
 Translations = Mapping[TextFragment[Code], Translation]
 
-_LANG = re.compile(r"""\s(?:xml:)?lang=["']?([A-Za-z]{2,3})\b""")
-_USUAL_SOURCES = ("en", "zh")
-"""The languages that an element is not taken to quote, in a catalogue that does not name its own."""
 # Laravel and Symfony choose between the forms of `a|b` by the language. vue-i18n, with its {count}, does not.
 _CHOSEN_BY_LANGUAGE = re.compile(r":count\b|%count%", re.ASCII)
 # Where Laravel's forms are not CLDR's.
@@ -104,7 +94,8 @@ class Message:
         elif is_plain and target and (found := self._forms_by_language()):
             self.alternatives = self._target_forms(found, target)
         else:
-            forms = groupby(self._nodes(tokens, can_number), _is_bar)
+            nodes = self._nodes(tokens, can_number)
+            forms = groupby(nodes, lambda node: isinstance(node, StandaloneCode) and node.markup == BAR)
             self.alternatives = [Alternative(TextFragment(form, place)) for _, form in forms]
 
     def _nodes(self, tokens: list[Token], can_number: bool) -> list[Node[Code]]:
@@ -122,14 +113,9 @@ class Message:
         # A paired code could land across an ICU branch, or reorder the arguments in its own attributes.
         has_arguments = any(code.markup.opens or code.markup.closes for code in unnumbered)
         is_rigid = self._is_rigid or opened or self._choice_count or has_arguments
-        return list(tokens) if is_rigid else self._with_quotations_kept(paired(tokens))
-
-    def _with_quotations_kept(self, nodes: list[Node[Code]]) -> list[Node[Code]]:
-        """Keep each element whose `lang` sets it off from the words around it."""
-        if not any(isinstance(node, str) and LETTER.search(node) for node in nodes):
-            return nodes
-        own = [base(self._language)] if self._language else _USUAL_SOURCES
-        return [_kept_if_foreign(node, own, self._doubled) for node in nodes]
+        return (
+            list(tokens) if is_rigid else with_quotations_kept(paired(tokens), self._language, self._doubled)
+        )
 
     def _forms_by_language(self) -> tuple[str, str, str] | None:
         """Split `one apple | :count apples` at its bar, unless ranges or the framework fix the forms."""
@@ -250,21 +236,5 @@ def _kept_fragment(text: str, place: str) -> TextFragment[Code]:
     return fragment
 
 
-def _kept_if_foreign(node: Node[Code], own: Sequence[str], doubled: str) -> Node[Code]:
-    """Turn an element of plain text into a standalone code, if its `lang` is none of the `own` languages."""
-    if not isinstance(node, PairedCode) or not (language := _LANG.search(str(node.markup.raw))):
-        return node
-    if language[1].lower() in own or not all(isinstance(child, str) for child in node.children):
-        return node
-    assert node.markup.end
-    text = plain_text(node.children)
-    raw = f"{node.markup.raw}{text.replace(doubled, doubled * 2)}{node.markup.end.raw}"
-    return StandaloneCode(Code(raw), text)
-
-
 def _count_choices(items: Iterable[object]) -> int:
     return sum(len(find_choices(item)) for item in items if isinstance(item, str))
-
-
-def _is_bar(node: Node[Code]) -> bool:
-    return isinstance(node, StandaloneCode) and node.markup == BAR

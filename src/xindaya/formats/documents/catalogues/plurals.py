@@ -12,13 +12,7 @@ from typing import NamedTuple
 from xindaya.core.types import Translation
 from xindaya.core.units import TranslatedUnit
 from xindaya.formats.documents.codes import Code, flattened
-from xindaya.formats.documents.inline import (
-    Node,
-    StandaloneCode,
-    TextFragment,
-    standalone_codes,
-    with_codes_replaced,
-)
+from xindaya.formats.documents.inline import Node, StandaloneCode, TextFragment, map_codes, standalone_codes
 from xindaya.formats.po import form_count, forms_by_count
 from xindaya.text.edits import Edit, Rewrite
 from xindaya.text.plural_forms import example_among, find_example
@@ -93,7 +87,7 @@ class PluralExample:
         self._count, self.number = count, number
         self._ordered = [id(code.markup) for code in standalone_codes(general.nodes) if code.keeps_order]
         self._find_number = partial(find_example, example=number, language=target, is_ordinal=is_ordinal)
-        nodes = with_codes_replaced(general.nodes, lambda code: str(number) if code is count else code)
+        nodes = map_codes(general.nodes, lambda code: str(number) if code is count else code)
         self.fragment = TextFragment(nodes, general.place)
 
     def items(self, translation: Translation, general: Translation) -> list[str | Code] | None:

@@ -50,10 +50,11 @@ def _standalone(element: Element, numbers: Iterator[int]) -> StandaloneCode[Code
         if is_locked or (len(element) == 0 and not element.text):
             return StandaloneCode(Code(element), _shown(text_of(element), numbers))
         return None
-    if name in _STARTS:
-        return StandaloneCode(Code(element, opens=_pair(element, *_STARTS[name])), keeps_order=True)
-    if name in _ENDS:
-        return StandaloneCode(Code(element, closes=_pair(element, *_ENDS[name])), keeps_order=True)
+    if name in _STARTS or name in _ENDS:
+        kind, attributes = _STARTS.get(name) or _ENDS[name]
+        pair = f"{kind} {next(filter(None, map(element.get, attributes.split())), '')}"
+        code = Code(element, opens=pair) if name in _STARTS else Code(element, closes=pair)
+        return StandaloneCode(code, keeps_order=True)
     if name not in ("x", "ph"):
         return StandaloneCode(Code(element), keeps_order=name == "it")
     if tag := _ANGULAR.fullmatch(element.get("id", "")):
@@ -62,10 +63,6 @@ def _standalone(element: Element, numbers: Iterator[int]) -> StandaloneCode[Code
     is_break = (element.get("ctype") or element.get("subType")) in BREAKS
     keeps_order = element.get("canReorder", "yes") != "yes"
     return StandaloneCode(Code(element), "\n" if is_break else _shown("", numbers), keeps_order)
-
-
-def _pair(element: Element, kind: str, attributes: str) -> str:
-    return f"{kind} {next(filter(None, map(element.get, attributes.split())), '')}"
 
 
 def _shown(text: str, numbers: Iterator[int]) -> str:

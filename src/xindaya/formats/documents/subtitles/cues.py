@@ -77,7 +77,7 @@ class Subtitles(Document):
 
     @abstractmethod
     def text_end(self, start: int, limit: int) -> int:
-        """Return the line after the text that begins at the line `start`. `limit` is the next timing line."""
+        """Return where the text that begins at the line `start` must end. `limit` is the next timing line."""
 
     def unescaped(self, text: str) -> str:
         """Return the characters that a piece of a cue stands for, in a format that has escapes."""
@@ -106,6 +106,8 @@ class Subtitles(Document):
             label = self.lines[index - 1].strip()
             clock = f"{start // 3600:02.0f}:{start // 60 % 60:02.0f}:{start // 1 % 60:02.0f}"
             lines = range(index + 1, self.text_end(index + 1, limit))
+            while lines and not self.lines[lines[-1]].strip():
+                lines = lines[:-1]
             has_timestamps = any(TIMESTAMP.search(self.lines[at]) for at in lines)
             place = f"cue {label if index and label.isdigit() else number}, {clock}"
             yield Cue(place, start, end, lines, has_timestamps)

@@ -25,9 +25,7 @@ class Srt(Subtitles):
     def text_end(self, start: int, limit: int) -> int:
         """Read up to the next cue's number, since some files have blank lines in a cue, or none after it."""
         if start < limit < len(self.lines) and self.lines[limit - 1].strip("\ufeff \t").isdigit():
-            limit -= 1
-        while limit > start and not self.lines[limit - 1].strip():
-            limit -= 1
+            return limit - 1
         return limit
 
     def escaped(self, text: str) -> str:

@@ -36,9 +36,7 @@ class Vtt(Subtitles):
         """Read up to an empty line. One that holds a space is text, unless only a cue's name follows it."""
         end = next((at for at in range(start, limit) if not self.lines[at]), limit)
         if end == limit < len(self.lines) and end - 2 >= start and not self.lines[end - 2].strip():
-            end -= 2
-        while end > start and not self.lines[end - 1].strip():
-            end -= 1
+            return end - 2
         return end
 
     def unescaped(self, text: str) -> str:

@@ -14,7 +14,7 @@ from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.links import links_in
 from xindaya.formats.documents.web.markdown_blocks import BlockFinder
 from xindaya.formats.documents.web.markdown_parser import Environment, inline_tokens
-from xindaya.formats.documents.web.slugs import RENDERERS
+from xindaya.formats.documents.web.slugs import RENDERERS, heading_ids
 from xindaya.text.edits import Edit, Rewrite
 
 _HTML_HEADING = re.compile(r"(<h[1-6]\b[^<>]*>)((?:(?!<h[1-6]\b).)*?)</h[1-6]>", re.IGNORECASE | re.DOTALL)
@@ -65,7 +65,8 @@ def _lost(anchors: Collection[str], before: Sequence[str], after: Sequence[str])
     owners: dict[str, int] = {}
     changed = set()
     for renderer in RENDERERS:
-        for index, (old, new) in enumerate(zip(renderer.ids(before), renderer.ids(after), strict=False)):
+        ids = zip(heading_ids(before, renderer), heading_ids(after, renderer), strict=False)
+        for index, (old, new) in enumerate(ids):
             if old in anchors and owners.setdefault(old, index) == index and new != old:
                 changed.add(old)
     # Other renderers differ in case and punctuation.

@@ -97,13 +97,12 @@ class BlockFinder:
             outer, opening = opening, token
 
     def _heading(self, markup: str, content: str, line: int) -> TextBlock:
+        block = self._whole_lines("heading" if "#" in markup else "underlined", content, line)
         if "#" in markup:
+            # Closing marks may follow its content.
             text = self._lines[line]
             start = self._starts[line] + text.index(content, text.index("#") + len(markup))
-            span = Span(start, start + len(content))
-            block = TextBlock("heading", content, line, span, self._margin(content, line))
-        else:
-            block = self._whole_lines("underlined", content, line)
+            block = block._replace(span=Span(start, start + len(content)))
         tail = next(_HEADING_ID.finditer(content))[0]
         span = Span(block.span.start, block.span.end - len(tail))
         return block._replace(content=content.removesuffix(tail), span=span, tail=tail)
@@ -126,20 +125,14 @@ class BlockFinder:
             own = "title" if has_title and after == 1 else "line" if len(items) > 1 else kind
             block = self._whole_lines(own, text, line + first)
             if lead := next(_LEAD.finditer(text))[0]:
-                text, at = text[len(lead) :], block.line + lead.count("\n")
-                block = block._replace(content=text, line=at, span=self._span(text, at))
+                rest = self._whole_lines(own, text[len(lead) :], block.line + lead.count("\n"))
+                block = rest._replace(margin=block.margin)
             yield block
 
     def _whole_lines(self, kind: str, content: str, line: int) -> TextBlock:
-        return TextBlock(kind, content, line, self._span(content, line), self._margin(content, line))
-
-    def _span(self, content: str, line: int) -> Span:
-        """Find content that runs to the end of each of its lines."""
-        last = line + content.count("\n")
-        start = self._lines[line].rindex(content.partition("\n")[0])
-        return Span(self._starts[line] + start, self._starts[last] + len(self._lines[last].rstrip(" \t")))
-
-    def _margin(self, content: str, line: int) -> str:
-        before = self._lines[line][: self._lines[line].rindex(content.partition("\n")[0])]
-        before = re.sub(rf"{FOOTNOTE}:[ \t]*", "    ", before)
-        return re.sub(r"[^>\t]", " ", re.sub(r">(?![ \t])", "> ", before))
+        """Make the block for content that runs to the end of each of its lines."""
+        start, last = self._lines[line].rindex(content.partition("\n")[0]), line + content.count("\n")
+        span = Span(self._starts[line] + start, self._starts[last] + len(self._lines[last].rstrip(" \t")))
+        before = re.sub(rf"{FOOTNOTE}:[ \t]*", "    ", self._lines[line][:start])
+        margin = re.sub(r"[^>\t]", " ", re.sub(r">(?![ \t])", "> ", before))
+        return TextBlock(kind, content, line, span, margin)

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 import regex
 
@@ -44,33 +43,20 @@ def kramdown(text: str) -> str:
     return re.sub(r"\A[^A-Za-z]+|[^A-Za-z0-9 -]", "", text).replace(" ", "-").lower() or "section"
 
 
-class Renderer(NamedTuple):
-    """A Markdown renderer's way of making the ids of headings."""
-
-    slug: Callable[[str], str]
-    separator: str = "-"
-    """The character before the number of a repeated slug."""
-
-    def ids(self, headings: Iterable[str]) -> list[str]:
-        """Return the id of each heading of one page."""
-        # Python-Markdown numbers an empty slug as if it were a repeat.
-        result: dict[str, None] = {}
-        repeats = Counter[str]()
-        for slug in map(self.slug, headings):
-            name = slug
-            while name in result or (not name and self.separator == "_"):
-                repeats[slug] += 1
-                name = f"{slug}{self.separator}{repeats[slug]}"
-            result[name] = None
-        return list(result)
+RENDERERS = (github, mkdocs, mkdocs_unicode, vitepress, pandoc, kramdown)
+"""The slug of each known renderer, the most common first."""
 
 
-RENDERERS = (
-    Renderer(github),
-    Renderer(mkdocs, "_"),
-    Renderer(mkdocs_unicode, "_"),
-    Renderer(vitepress),
-    Renderer(pandoc),
-    Renderer(kramdown),
-)
-"""The known renderers, the most common first."""
+def heading_ids(headings: Iterable[str], renderer: Callable[[str], str]) -> list[str]:
+    """Return the id of each heading of one page, which is its slug with a number if that is a repeat."""
+    # Python-Markdown has its own separator, and numbers an empty slug as if it were a repeat.
+    is_mkdocs = renderer in (mkdocs, mkdocs_unicode)
+    ids: dict[str, None] = {}
+    repeats = Counter[str]()
+    for slug in map(renderer, headings):
+        name = slug
+        while name in ids or (is_mkdocs and not name):
+            repeats[slug] += 1
+            name = f"{slug}{'_' if is_mkdocs else '-'}{repeats[slug]}"
+        ids[name] = None
+    return list(ids)

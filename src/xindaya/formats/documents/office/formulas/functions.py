@@ -30,11 +30,6 @@ class Signature(NamedTuple):
     leading: tuple[Use, ...]
     repeated: tuple[Use, ...]
 
-    def use_of(self, index: int) -> Use:
-        """Return the use of the argument at an index, counted from 0."""
-        later = index - len(self.leading)
-        return self.leading[index] if later < 0 else self.repeated[later % len(self.repeated)]
-
 
 _GROUPS = {
     Signature((), (Use.IGNORED,)): """

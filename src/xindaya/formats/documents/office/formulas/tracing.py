@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import chain, cycle
 
 from xindaya.formats.documents.office.formulas import functions, syntax
 from xindaya.formats.documents.office.formulas.areas import ALL_COLUMNS, ALL_ROWS, Area, Extent, Site
@@ -84,8 +85,8 @@ class Tracer:
 
     def _by_signature(self, name: str, arguments: Sequence[Expression]) -> Flow:
         sources, is_computed = [], False
-        for index, argument in enumerate(arguments):
-            flow, use = self.trace(argument), SIGNATURES[name].use_of(index)
+        leading, repeated = SIGNATURES[name]
+        for flow, use in zip(map(self.trace, arguments), chain(leading, cycle(repeated)), strict=False):
             if use in (Use.RETURNED, Use.JOINED):
                 sources.append(flow)
                 is_computed |= use is Use.JOINED

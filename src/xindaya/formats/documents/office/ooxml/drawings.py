@@ -10,7 +10,7 @@ from xindaya.formats.documents.office.ooxml import elements, runs, shapes
 from xindaya.formats.documents.office.ooxml.elements import ensure, new
 from xindaya.formats.documents.office.ooxml.package import EmbeddedFilter, Nodes, OfficeDocument, XmlPart
 from xindaya.formats.documents.office.ooxml.runs import Piece, Run, RunFormat, shown, symbol_font
-from xindaya.formats.documents.office.ooxml.shapes import Inheritance, ShapeBox, inherited
+from xindaya.formats.documents.office.ooxml.shapes import ShapeBox, inherited, paragraph_properties
 from xindaya.formats.xml import Element, ancestor, children, find, get, local_name
 
 _PARAGRAPHS = (
@@ -40,7 +40,8 @@ class Drawings:
 
     def __init__(self, document: OfficeDocument, workbook: EmbeddedFilter | None = None) -> None:
         self._document, self._workbook = document, workbook
-        self._inheritance = Inheritance()
+        self._templates: Sequence[Element] = ()
+        """The layout and the master of the slide that is being read."""
         self._roots: list[Element] = []
         self._boxes: dict[Element, ShapeBox] = {}
         self.chart_data: dict[Element, list[Element]] = {}
@@ -51,7 +52,7 @@ class Drawings:
     ) -> None:
         """Add all paragraphs and alt texts under an element. `templates` are a slide's layout and master."""
         self._roots.append(root)
-        self._inheritance, cells = Inheritance(templates), _cell_places(root)
+        self._templates, cells = templates, _cell_places(root)
         for element in root.iter(*_PARAGRAPHS, *(f"{{*}}{name}" for name in _ALT_TEXTS)):
             self.read_element(element, place + cells.get(element, ""), is_copy=is_copy)
 
@@ -103,15 +104,15 @@ class Drawings:
 
     def _read_paragraph(self, paragraph: Element, place: str, is_copy: bool) -> None:
         content = [one for one in children(paragraph) if local_name(one) not in ("pPr", "endParaRPr")]
-        inheritance = self._inheritance
-        font = get(inherited(inheritance.levels(paragraph), "defRPr", "latin"), "typeface")
+        templates = self._templates
+        font = get(inherited(paragraph_properties(paragraph, templates), "defRPr", "latin"), "typeface")
         is_third, shape = self._document.third_languages.is_third, ancestor(paragraph, "sp")
         pieces = runs.protect((_piece(one, font) for one in content), is_third)
         base, is_right_to_left = runs.base_format(pieces), self._document.locale.is_right_to_left
 
         def write(nodes: Nodes) -> None:
             if shape is not None and shape not in self._boxes:
-                self._boxes[shape] = ShapeBox(shape, inheritance)
+                self._boxes[shape] = ShapeBox(shape, templates)
             written = [self._element(paragraph, piece) for piece in runs.to_runs(nodes, base)]
             if self._document.request.bilingual:
                 # A paragraph of its own would restart PowerPoint's numbering, and shift its animations.

@@ -20,39 +20,34 @@ _UPRIGHT_COLUMNS = ("eaVert", "mongolianVert", "wordArtVert", "wordArtVertRtl")
 """The values of `vert` that set text in columns. The others turn whole lines, as any language may."""
 
 
-class Inheritance:
-    """The placeholders and text styles that a slide's shapes inherit from its layout and master.
+def _lineage(shape: Element, templates: Sequence[Element]) -> Iterator[Element]:
+    """Yield a shape, and the placeholders that it fills in its slide's layout and master."""
+    yield shape
+    if (own := _placeholder(shape)) is None:
+        return
+    for template in templates:
+        shapes = children(find(template, "cSld", "spTree"), "sp")
+        holders = [(one, found) for one in shapes if (found := _placeholder(one)) is not None]
+        # A layout's placeholders are known by number, and a master's by kind.
+        is_master = find(template, "txStyles") is not None
+        same = [one for one, found in holders if not is_master and found.get("idx") == own.get("idx")]
+        yield from (same or [one for one, found in holders if _kind(found) == _kind(own)])[:1]
 
-    `templates` are that layout and master. A drawing that is not on a slide has none.
+
+def paragraph_properties(paragraph: Element, templates: Sequence[Element]) -> list[Element]:
+    """List the properties that apply to a paragraph, the strongest first.
+
+    `templates` are the layout and the master of its slide. A drawing that is not on a slide has none.
     """
-
-    def __init__(self, templates: Sequence[Element] = ()) -> None:
-        self._templates = templates
-
-    def shapes(self, shape: Element) -> Iterator[Element]:
-        """Yield a shape, and the placeholders that it fills."""
-        yield shape
-        if (own := _placeholder(shape)) is None:
-            return
-        for template in self._templates:
-            shapes = children(find(template, "cSld", "spTree"), "sp")
-            holders = [(one, found) for one in shapes if (found := _placeholder(one)) is not None]
-            # A layout's placeholders are known by number, and a master's by kind.
-            is_master = find(template, "txStyles") is not None
-            same = [one for one, found in holders if not is_master and found.get("idx") == own.get("idx")]
-            yield from (same or [one for one, found in holders if _kind(found) == _kind(own)])[:1]
-
-    def levels(self, paragraph: Element) -> list[Element]:
-        """List the properties that apply to a paragraph, the strongest first."""
-        own, body = find(paragraph, "pPr"), paragraph.getparent()
-        shape = None if body is None else body.getparent()
-        lists = [] if shape is None else [find(one, "txBody", "lstStyle") for one in self.shapes(shape)]
-        if shape is not None and (placeholder := _placeholder(shape)) is not None:
-            kind = "other" if _kind(placeholder) in _ON_MASTER else _kind(placeholder)
-            lists += (find(template, "txStyles", f"{kind}Style") for template in self._templates)
-        level = get(own, "lvl") or "0"
-        name = f"lvl{int(level) + 1 if level in tuple('012345678') else 1}pPr"
-        return [one for one in (own, *(find(styles, name) for styles in lists)) if one is not None]
+    own, body = find(paragraph, "pPr"), paragraph.getparent()
+    shape = None if body is None else body.getparent()
+    lists = [] if shape is None else [find(one, "txBody", "lstStyle") for one in _lineage(shape, templates)]
+    if shape is not None and (placeholder := _placeholder(shape)) is not None:
+        kind = "other" if _kind(placeholder) in _ON_MASTER else _kind(placeholder)
+        lists += (find(template, "txStyles", f"{kind}Style") for template in templates)
+    level = get(own, "lvl") or "0"
+    name = f"lvl{int(level) + 1 if level in tuple('012345678') else 1}pPr"
+    return [one for one in (own, *(find(styles, name) for styles in lists)) if one is not None]
 
 
 def inherited(holders: Sequence[Element], *path: str, having: str | None = None) -> Element | None:
@@ -105,9 +100,9 @@ def inner_size(shape: Element, extent: Element, bodies: list[Element]) -> tuple[
 class ShapeBox:
     """A shape whose translation must fit. Make it before the text is replaced: it measures the original."""
 
-    def __init__(self, shape: Element, inheritance: Inheritance) -> None:
-        self._shape, self._inheritance = shape, inheritance
-        shapes = list(inheritance.shapes(shape))
+    def __init__(self, shape: Element, templates: Sequence[Element]) -> None:
+        self._shape, self._templates = shape, templates
+        shapes = list(_lineage(shape, templates))
         self._bodies = [found for one in shapes if (found := find(one, "txBody", "bodyPr")) is not None]
         self._extent = inherited(shapes, "spPr", "xfrm", "ext")
         self._was_vertical = is_vertical(inherited(self._bodies, having="vert"))
@@ -176,13 +171,13 @@ class ShapeBox:
                 properties.set("sz", str(max(100, round((measure(properties, "sz") or usual) * scale))))
 
     def _usual_size(self, paragraph: Element) -> float:
-        defaults = inherited(self._inheritance.levels(paragraph), "defRPr", having="sz")
+        defaults = inherited(paragraph_properties(paragraph, self._templates), "defRPr", having="sz")
         return measure(defaults, "sz") or _USUAL_SIZE
 
     def _paragraphs(self) -> list[SizedText]:
         found = []
         for paragraph in self._shape.iterfind("{*}txBody/{*}p"):
-            levels, usual = self._inheritance.levels(paragraph), self._usual_size(paragraph)
+            levels, usual = paragraph_properties(paragraph, self._templates), self._usual_size(paragraph)
             runs = [one for one in children(paragraph) if local_name(one) in ("r", "fld", "br")]
             text = "".join("\n" if local_name(one) == "br" else one.findtext("{*}t") or "" for one in runs)
             size = max((measure(find(one, "rPr"), "sz") or usual for one in runs), default=usual) / 100

@@ -100,8 +100,7 @@ def identities(files: Iterable[File]) -> set[tuple[int, int]]:
 
 def is_replaceable(path: Path) -> bool:
     """Return whether writing to the path would lose nothing of a person's."""
-    status = status_of(path)
-    if status is None:
+    if (status := status_of(path)) is None:
         return True
     return stat.S_ISREG(status.st_mode) and (not status.st_size or written.is_as_written(path))
 

@@ -4,20 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from xindaya.core.version import VERSION
+from xindaya.formats import xml
 from xindaya.formats.plain import File, write_lines
 from xindaya.formats.review import Metadata
-from xindaya.formats.xml import (
-    BREAK,
-    XML_LANG,
-    Element,
-    TranslationUnit,
-    Variant,
-    close_breaks,
-    escape,
-    line_of,
-    local_name,
-    read_elements,
-)
+from xindaya.formats.xml import BREAK, XML_LANG, Element, TranslationUnit, Variant
 
 # These hold the original's own markup. A <sub> in one, such as an image's ALT, is no part of the sentence.
 _NATIVE_CODES = frozenset({"bpt", "ept", "it", "ph", "ut"})
@@ -31,27 +21,27 @@ def read_tmx(
 ) -> Iterator[TranslationUnit]:
     """Yield each <tu>, with its source first."""
     source = ""
-    for element in read_elements(file, "tmx", ("header", "tu"), encoding):
-        if local_name(element) == "header":
+    for element in xml.read_elements(file, "tmx", ("header", "tu"), encoding):
+        if xml.local_name(element) == "header":
             source = element.get("srclang", "").lower()
             continue
         variants = [
             # Up to TMX 1.2 the attribute was `lang`.
-            Variant(variant.get(XML_LANG) or variant.get("lang"), close_breaks(_text(segment)))
+            Variant(variant.get(XML_LANG) or variant.get("lang"), xml.close_breaks(_text(segment)))
             for variant in element.iterchildren("{*}tuv")
             for segment in variant.iterchildren("{*}seg")
         ]
         own = element.get("srclang", "").lower()
         variants = _source_first(variants, source if own in ("", _ANY_LANGUAGE) else own)
-        yield TranslationUnit(line_of(element), variants, _metadata(element) if with_metadata else None)
+        yield TranslationUnit(xml.line_of(element), variants, _metadata(element) if with_metadata else None)
 
 
 def _metadata(unit: Element) -> Metadata | None:
     """Return a unit's id and context. TMX has no field for a context, so tools use a <prop> or a <note>."""
     lines = [
-        element.text or ""
-        for element in unit.iter("{*}prop", "{*}note")
-        if local_name(element) == "note" or element.get("type", "").lower().removeprefix("x-") in _CONTEXTS
+        one.text or ""
+        for one in unit.iter("{*}prop", "{*}note")
+        if xml.local_name(one) == "note" or one.get("type", "").lower().removeprefix("x-") in _CONTEXTS
     ]
     key = unit.get("tuid", "")
     return Metadata(key, "\n".join(lines)) if key or lines else None
@@ -68,7 +58,7 @@ def _source_first(variants: list[Variant], source: str) -> list[Variant]:
 
 
 def _text(element: Element) -> str:
-    if local_name(element) in _NATIVE_CODES:
+    if xml.local_name(element) in _NATIVE_CODES:
         return BREAK * (element.get("type") in _BREAKS)
     return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
 
@@ -93,7 +83,7 @@ def write_tmx(
             if confidences:
                 yield f'  <prop type="x-confidence">{next(confidences)}</prop>'
             for language, text in zip((source, target), pair, strict=True):
-                yield f'  <tuv xml:lang="{language}"><seg>{escape(text)}</seg></tuv>'
+                yield f'  <tuv xml:lang="{language}"><seg>{xml.escape(text)}</seg></tuv>'
             yield "</tu>"
         yield "</body>\n</tmx>"
 

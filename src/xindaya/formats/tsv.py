@@ -103,7 +103,7 @@ def write_tsv(stream: IO[bytes], rows: Iterable[Cells]) -> None:
             text = "\t".join(cells)
             all_quoted = all_quoted and bool(_ALL_QUOTED.fullmatch(text))
             if all_quoted or any(map(_BREAKS_A_RAW_ROW.search, cells)):
-                text = _quote(cells)
+                text = "\t".join(map(_quoted, cells))
             lines = text.split("\n")
             for line in lines:
                 check_line(line.rstrip("\r"))
@@ -117,7 +117,5 @@ def write_tsv(stream: IO[bytes], rows: Iterable[Cells]) -> None:
             )
 
 
-def _quote(cells: Sequence[str]) -> str:
-    return "\t".join(
-        '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell for cell in cells
-    )
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell

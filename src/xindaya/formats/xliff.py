@@ -6,21 +6,10 @@ from typing import IO
 
 from xindaya.core.types import Link, Span
 from xindaya.core.units import CONFIRMED, State
+from xindaya.formats import xml
 from xindaya.formats.plain import File, name_of, write_lines
 from xindaya.formats.review import STATES, Metadata, ReviewRow, has_checksum, row_metadata
-from xindaya.formats.xml import (
-    BREAK,
-    XML_LANG,
-    Element,
-    TranslationUnit,
-    Variant,
-    close_breaks,
-    escape,
-    find,
-    line_of,
-    local_name,
-    read_elements,
-)
+from xindaya.formats.xml import BREAK, XML_LANG, Element, TranslationUnit, Variant
 
 # These hold the original's own markup, or nothing. <g>, <pc> and <mrk> hold text.
 _CODES = frozenset({"bpt", "ept", "it", "ph", "x", "bx", "ex", "sc", "ec"})
@@ -46,11 +35,11 @@ def read_xliff(
     The rows of a review always come with their metadata, and other segments only if asked.
     """
     name = name_of(file)
-    for unit in read_elements(file, "xliff", ("trans-unit", "unit"), encoding):
+    for unit in xml.read_elements(file, "xliff", ("trans-unit", "unit"), encoding):
         source_language = inherited(unit, "source-language") or inherited(unit, "srcLang")
         target_language = inherited(unit, "target-language") or inherited(unit, "trgLang")
-        for segment in unit.iterchildren("{*}segment") if local_name(unit) == "unit" else [unit]:
-            source, target = find(segment, "source"), find(segment, "target")
+        for segment in unit.iterchildren("{*}segment") if xml.local_name(unit) == "unit" else [unit]:
+            source, target = xml.find(segment, "source"), xml.find(segment, "target")
             if source is None or not is_translatable(segment):
                 continue
             languages = (
@@ -58,7 +47,7 @@ def read_xliff(
                 target_language or (None if target is None else target.get(XML_LANG)),
             )
             for *texts, metadata in _sentences(unit, segment, name, with_metadata):
-                yield TranslationUnit(line_of(segment), list(map(Variant, languages, texts)), metadata)
+                yield TranslationUnit(xml.line_of(segment), list(map(Variant, languages, texts)), metadata)
 
 
 def inherited(element: Element, attribute: str) -> str | None:
@@ -111,7 +100,7 @@ def _sentences(
     unit: Element, segment: Element, name: str, with_metadata: bool
 ) -> Iterator[tuple[str, str, Metadata | None]]:
     """Yield the source, the target and the metadata of a segment, or of each sentence that it marks."""
-    source, target = find(segment, "source"), find(segment, "target")
+    source, target = xml.find(segment, "source"), xml.find(segment, "target")
     if has_checksum(unit.get("id", "")):
         # The row of a review stays whole, even if a CAT tool has marked several sentences in it.
         cells = {note.get("from") or note.get("category", ""): _text(note) for note in unit.iter("{*}note")}
@@ -120,12 +109,12 @@ def _sentences(
             cells.setdefault("warnings", "")
         cells["key"] = unit.get("resname") or unit.get("name", "")
         cells["state"], cells["checksum"] = _state_name(segment, target), unit.get("id", "")
-        row = row_metadata(plain_text(target), cells, f"{name}, line {line_of(segment)}")
+        row = row_metadata(plain_text(target), cells, f"{name}, line {xml.line_of(segment)}")
         yield plain_text(source), plain_text(target), row._replace(tags=_paired_tags(source, target))
         return
     if target is None or target.get("state") in UNTRANSLATED:
         target = None
-    sources, sentences = segment_marks(find(segment, "seg-source")), [("", source, target)]
+    sources, sentences = segment_marks(xml.find(segment, "seg-source")), [("", source, target)]
     if sources and (targets := segment_marks(target)) and targets.keys() <= sources.keys():
         sentences = [(mark.get("mid", ""), mark, targets.get(mid)) for mid, mark in sources.items()]
     for mid, source, translation in sentences:
@@ -167,7 +156,7 @@ def _tag_spans(element: Element | None) -> dict[str, Span]:
         at = start + len(parent.text or "")
         for inner in parent:
             end = at + len(plain_text(inner))
-            if local_name(inner) != "mrk":
+            if xml.local_name(inner) != "mrk":
                 edges = (min(max(edge, 0), len(text.strip())) for edge in (at, end))
                 spans[inner.get("id", "")] = Span(*edges)
             walk(inner, at)
@@ -180,11 +169,11 @@ def _tag_spans(element: Element | None) -> dict[str, Span]:
 
 def plain_text(element: Element | None) -> str:
     """Return the text of a source or a target, without its inline codes."""
-    return "" if element is None else close_breaks(_text(element))
+    return "" if element is None else xml.close_breaks(_text(element))
 
 
 def _text(element: Element) -> str:
-    name = local_name(element)
+    name = xml.local_name(element)
     if name in _CODES:
         equivalent = element.get("equiv-text") or element.get("equiv") or ""
         return BREAK * (equivalent.isspace() or (element.get("ctype") or element.get("subType")) in BREAKS)
@@ -202,7 +191,7 @@ def write_xliff(stream: IO[bytes], pairs: Iterable[tuple[str, str]], source: str
     """Write pairs as numbered units."""
     units = (
         f'<trans-unit id="{number}" xml:space="preserve">\n'
-        f"  <source>{escape(source_text)}</source>\n  <target>{escape(target_text)}</target>"
+        f"  <source>{xml.escape(source_text)}</source>\n  <target>{xml.escape(target_text)}</target>"
         for number, (source_text, target_text) in enumerate(pairs, 1)
     )
     _write(stream, units, "corpus", source, target)
@@ -212,17 +201,19 @@ def write_review(stream: IO[bytes], rows: Iterable[ReviewRow], source: str, targ
     """Write a review. The checksum is part of a unit's id, which is the one thing that every tool keeps."""
 
     def unit(number: int, row: ReviewRow) -> Iterator[str]:
-        key = escape(" ".join(row.key.split())).replace('"', "&quot;")
+        key = xml.escape(" ".join(row.key.split())).replace('"', "&quot;")
         yield f'<trans-unit id="{number}-{row.checksum}" resname="{key}" xml:space="preserve">'
         tags = sorted(row.tags, key=lambda tag: (tag.source.start, -tag.source.end))
         source_text = _tagged(row.source, [tag.source for tag in tags])
         target_text = _tagged(row.target, [tag.target for tag in tags])
         if source_text is None or target_text is None:
-            source_text, target_text = escape(row.source), escape(row.target)
+            source_text, target_text = xml.escape(row.source), xml.escape(row.target)
         yield f"  <source>{source_text}</source>"
         yield f"  <target {_STATE_ATTRIBUTES[row.state]}>{target_text}</target>"
         notes = {"context": row.context, "where": row.place, "warnings": row.warnings, "matches": row.matches}
-        yield from (f'  <note from="{name}">{escape(text)}</note>' for name, text in notes.items() if text)
+        for name, text in notes.items():
+            if text:
+                yield f'  <note from="{name}">{xml.escape(text)}</note>'
 
     units = ("\n".join(unit(number, row)) for number, row in enumerate(rows, 1))
     _write(stream, units, "review", source, target)
@@ -234,11 +225,11 @@ def _tagged(text: str, spans: Sequence[Span]) -> str | None:
     numbered = sorted(enumerate(spans, 1), key=lambda one: (one[1].start, -one[1].end))
     for number, (start, end) in [*numbered, (0, Span(len(text), len(text)))]:
         while ends and ends[-1] <= start:
-            pieces += [escape(text[at : ends[-1]]), "</g>"]
+            pieces += [xml.escape(text[at : ends[-1]]), "</g>"]
             at = ends.pop()
         if ends and ends[-1] < end:
             return None
-        pieces += [escape(text[at:start]), f'<g id="{number}">' * bool(number)]
+        pieces += [xml.escape(text[at:start]), f'<g id="{number}">' * bool(number)]
         at = start
         ends.append(end)
     return "".join(pieces)

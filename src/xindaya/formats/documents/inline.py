@@ -75,7 +75,7 @@ class TextFragment(Generic[Markup]):
 
     With `reflow`, white space in strings counts as in HTML: a wrapped line is no line break.
     `heading` is the text of the heading that it stands under. `key`, `kind` and `note` are its TextUnit's.
-    `part` is the chapter, slide or story that scopes a key made from the text.
+    A format may then set `part`, the chapter, slide or story that scopes a key made from the text.
     """
 
     # A document may have millions of these, so each holds only what cannot be worked out again.
@@ -91,9 +91,8 @@ class TextFragment(Generic[Markup]):
         key: str = "",
         kind: Kind = "paragraph",
         note: str = "",
-        part: str = "",
     ) -> None:
-        self.key, self.kind, self.note, self.part = key, kind, note, part
+        self.key, self.kind, self.note, self.part = key, kind, note, ""
         self.nodes = _joined(nodes)
         self._place, self._heading, self._reflow = place, heading, reflow
         flat = _Flattened(self.nodes, reflow)

@@ -9,39 +9,30 @@ from xindaya.core.languages import base
 from xindaya.core.types import Span
 from xindaya.formats.documents.codes import Code, Token
 from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, plain_text
+from xindaya.text import syntax
 from xindaya.text.edits import Rewrite, gaps
 from xindaya.text.icu import find_choices, placeholders_of, syntax_of, with_nested
 from xindaya.text.plural_forms import branch_edits, choice_forms
 from xindaya.text.protected import TAG, pattern_for, scan
-from xindaya.text.syntax import (
-    KINDS,
-    LIKELY_PRINTF,
-    PERCENT,
-    PLURAL_RANGE,
-    PRINTF,
-    PRINTF_CONVERSION,
-    PRINTF_FORMAT,
-    UNNUMBERED,
-    Level,
-)
+from xindaya.text.syntax import KINDS, Level
 from xindaya.text.words import LETTER
 
 BOUNDARY = "\t"
 """The text of a code that no sentence runs across."""
 BAR = Code("|")
-NUMBERABLE = regex.compile(rf"(?!.*\*)%{PRINTF_FORMAT}(?<!m)")
+NUMBERABLE = regex.compile(rf"(?!.*\*)%{syntax.PRINTF_FORMAT}(?<!m)")
 """A placeholder that can take a number. %m takes no argument, and %*d two."""
 
 _SURELY_PRINTF = regex.compile(
     rf"%%|(?:{pattern_for('percent_name', 'percent_word')}|%[A-Z]{{4}})(*SKIP)(*FAIL)"
-    rf"|{LIKELY_PRINTF}(?<={PRINTF_CONVERSION})"
+    rf"|{syntax.LIKELY_PRINTF}(?<={syntax.PRINTF_CONVERSION})"
 )
-_UNNUMBERED = regex.compile(UNNUMBERED)
-_RANGE = regex.compile(PLURAL_RANGE)
+_UNNUMBERED = regex.compile(syntax.UNNUMBERED)
+_RANGE = regex.compile(syntax.PLURAL_RANGE)
 _DOUBLED_APOSTROPHE = regex.compile(r"\p{L}''\p{L}")
 # The signs that a program would act on, and not print.
 _ACTIVE_SIGN = regex.compile(
-    rf"[{{}}|]|<(?! )|&(?=#?\w{{1,10}};)|\$(?=[A-Za-z_(])|@(?=[.:][\w(])|(?={PERCENT})%"
+    rf"[{{}}|]|<(?! )|&(?=#?\w{{1,10}};)|\$(?=[A-Za-z_(])|@(?=[.:][\w(])|(?={syntax.PERCENT})%"
 )
 _BLOCK = regex.compile(
     r"(?i)article|aside|blockquote|caption|d[dlt]|details|div|fig(?:ure|caption)|footer|form|h[1-6r]|header|li"
@@ -53,13 +44,13 @@ _LAYOUT = {
     "tab": r"\t",
     "silent": r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0b-\x1f\ufffe\uffff]",
 }
-_WITH_SIGN = {"%": f"{PRINTF}|%", "$": r"\$\d?", "'": "'"}
+_WITH_SIGN = {"%": f"{syntax.PRINTF}|%", "$": r"\$\d?", "'": "'"}
 # These are codes even with no active sign. Any other kind is left to the pipeline, where it can be in a term.
 _ALWAYS_CODES = frozenset({"url", "email", "link", "rst_title", "rst_role", "colon_name", "shortcode", "tex"})
 # How far these reach depends on whether the string is formatted, so `_sign_pattern` finds them.
 _NEVER_CODES = frozenset({"printf", "percent_argument", "numbered", "old_quote"})
-_QUOTED_PLACEHOLDER = regex.compile(rf"`{PRINTF}`")
-_IN_ICU = regex.compile(f"{TAG.pattern}|{PERCENT}")
+_QUOTED_PLACEHOLDER = regex.compile(rf"`{syntax.PRINTF}`")
+_IN_ICU = regex.compile(f"{TAG.pattern}|{syntax.PERCENT}")
 # XML has no NUL, so this can stand for an element.
 _ELEMENT = regex.compile(r"\x00(\d+)\x00")
 _LANG = regex.compile(r"""\s(?:xml:)?lang=["']?([A-Za-z]{2,3})\b""")
@@ -75,7 +66,7 @@ def _sign_pattern(doubled: str) -> "regex.Pattern[str]":
     kinds = [f"(?P<{kind}>{pattern})" for kind, pattern in _LAYOUT.items()]
     if doubled:
         kinds += [f"(?P<double>{regex.escape(doubled * 2)})", f"(?P<word>{_WITH_SIGN[doubled]})"]
-    return regex.compile("|".join([*kinds, f"(?P<word>{PERCENT}|{_ACTIVE_SIGN.pattern})"]))
+    return regex.compile("|".join([*kinds, f"(?P<word>{syntax.PERCENT}|{_ACTIVE_SIGN.pattern})"]))
 
 
 def is_printf(text: str) -> bool:
@@ -131,11 +122,12 @@ def opened_choices(tokens: Sequence[Token], source: str | None, target: str | No
             elif piece:
                 yield piece
 
-    syntax = set(syntax_of(choices))
+    structure = set(syntax_of(choices))
     result: list[Token] = []
     at = 0
-    for span in sorted([*syntax, *placeholders_of(choices)]):
-        result += [*restored(Span(at, span.start)), *restored(span, is_code=True, is_syntax=span in syntax)]
+    for span in sorted([*structure, *placeholders_of(choices)]):
+        result += restored(Span(at, span.start))
+        result += restored(span, is_code=True, is_syntax=span in structure)
         at = span.end
     return [*result, *restored(Span(at, len(text)))]
 

@@ -75,7 +75,8 @@ class PoLines:
 
     def set_header(self, changes: Mapping[str, str]) -> None:
         """Set fields of the header, and clear its fuzzy flag. What is missing is added, even the header."""
-        header = next(filter(self._is_header, self._entries), None)
+        keys = ((one, "".join(self._lines[one.keys : one.values]).strip()) for one in self._entries)
+        header = next((one for one, key in keys if _HEADER_KEY.fullmatch(key)), None)
         strings = [line.strip() for line in self._lines[header.values : header.end]] if header else []
         text = "".join(line[line.index('"') + 1 : -1] for line in strings if line[:1] in ("m", '"'))
         fields = {field.partition(":")[0].lower(): field for field in _FIELD.findall(text) if field}
@@ -87,9 +88,6 @@ class PoLines:
         self.set_fuzzy(header, False)
         if text != "".join(line[1:-1] for line in lines[1:]):
             self._replace(header.values, header.end, lines)
-
-    def _is_header(self, entry: EntryLines) -> bool:
-        return bool(_HEADER_KEY.fullmatch("".join(self._lines[entry.keys : entry.values]).strip()))
 
     def _replace(self, start: int, end: int, lines: Sequence[str]) -> None:
         """Replace a range of lines, so that every other line keeps its index."""

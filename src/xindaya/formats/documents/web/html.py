@@ -102,7 +102,8 @@ class Page:
                 needs_charset = False
                 if charset[2].lower() != "utf-8":
                     yield Edit(Span(at + charset.start(2), at + charset.end(2)), "UTF-8")
-            for attribute, value in self._attributes(token, target).items() if name else ():
+            values = self._attributes(token, target) if name and not self._is_foreign else {}
+            for attribute, value in values.items():
                 if not re.search(TEMPLATE, token.get(attribute) or ""):
                     yield _setting(token, at, attribute, value)
             at += len(token.source)
@@ -115,8 +116,6 @@ class Page:
 
     def _attributes(self, tag: Token, target: str) -> dict[str, str]:
         values: dict[str, str] = {}
-        if self._is_foreign:
-            return values
         if tag.name == "html":
             present = [name for name in ("lang", "xml:lang") if tag.get(name) is not None]
             values = dict.fromkeys(present or ["lang", "xml:lang"][: 1 + self._is_xml], target)

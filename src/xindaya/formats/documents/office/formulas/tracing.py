@@ -75,10 +75,9 @@ class Tracer:
             return self._conditional(name, given)
         arguments = [*given, *[None] * _MOST_ARGUMENTS_NAMED]
         flows = list(map(self.trace, arguments))
-        if (flow := self._lookup(name, arguments, flows, len(given))) is not None:
-            return flow
-        if (flow := self._reference(name, arguments, flows, len(given))) is not None:
-            return flow
+        for trace in (self._lookup, self._reference):
+            if flow := trace(name, arguments, flows, len(given)):
+                return flow
         # It may be a name that is defined as a LAMBDA.
         self._uses.require(Need.EXACT, *flows[: len(given)], *self._names.defined(name))
         return NO_TEXT if name in functions.READ_FOR_A_NUMBER else UNKNOWN_TEXT
@@ -112,11 +111,14 @@ class Tracer:
                 self._part(second, None, number) if name == "VLOOKUP" else self._part(second, number, None)
                 for number in (1, _whole(arguments[2]))
             )
-            self._search(keys, first, is_exact=count > 3 and not arguments[3], mode=fourth)
-            uses.require(Need.TYPE, third)
+            is_exact = count > 3 and not arguments[3]
+            (uses.matched if is_exact else uses.ordered)(keys, first)
+            uses.require(Need.TYPE, fourth, third)
             return Flow([results])
         if name == "MATCH":
-            self._search(second, first, is_exact=count > 2 and not arguments[2], mode=third)
+            is_exact = count > 2 and not arguments[2]
+            (uses.matched if is_exact else uses.ordered)(second, first)
+            uses.require(Need.TYPE, third)
             return NO_TEXT
         if name == "LOOKUP":
             uses.ordered(second, first)
@@ -146,10 +148,6 @@ class Tracer:
             self._query(first, second, third)
             return Flow([first]) if name == "DGET" else NO_TEXT
         return None
-
-    def _search(self, keys: Flow, wanted: Flow, *, is_exact: bool, mode: Flow) -> None:
-        (self._uses.matched if is_exact else self._uses.ordered)(keys, wanted)
-        self._uses.require(Need.TYPE, mode)
 
     def _query(self, database: Flow, field: Flow, criteria: Flow) -> None:
         """Trace DSUM or its like. A criterion matches a text's start, so the columns that have one stay."""

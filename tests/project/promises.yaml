@@ -148,6 +148,8 @@ xindaya.EngineInfo:
   obeys_constraints: [default False]
   reads_context: [default False]
   aligns: [default True]
+  holds_gil: [default False]
+  version: [default '']
 xindaya.EvaluationReport:
   target: [required]
   sentences: [required]
@@ -263,12 +265,16 @@ xindaya.Match:
   past_target: [position 4, required]
 xindaya.Memory:
   exact(): []
+  candidates(): []
   search(): []
   __len__(): []
 xindaya.Memory():
   pairs: [position 1, required]
 xindaya.Memory.exact():
   text: [position 1, required]
+xindaya.Memory.candidates():
+  text: [position 1, required]
+  key: [position 2, default '']
 xindaya.Memory.search():
   text: [position 1, required]
 xindaya.ModelError:
@@ -357,6 +363,9 @@ xindaya.Summary:
   segments: [position 1, required]
   warnings: [position 2, required]
   findings: [default ()]
+  finding_sentences: [default ()]
+  sentences: []
+  words: []
   from_memory: [default 0]
   close_matches: [default 0]
   already_translated: [default 0]
@@ -436,6 +445,7 @@ xindaya.Translator():
   source: [position 2, default None]
   target: [position 3, default None]
   cluster: [default None]
+  processes: [default 1]
 xindaya.Translator.translate():
   text: [position 1, required]
   beam: []
@@ -650,6 +660,7 @@ xindaya.load():
   runtime: [default 'auto']
   endpoint: [default None]
   cluster: [default None]
+  processes: [default 1]
 xindaya.load_aligner():
   folder: [position 1, required]
 xindaya.load_glossary():
@@ -1113,6 +1124,7 @@ POST /v2/translate:
 GET /v2/languages: {}
 POST /v2/languages: {}
 GET /v3/languages: {}
+GET /v2/glossary-language-pairs: {}
 GET /v2/usage: {}
 POST /v2/usage: {}
 POST /v2/document:
@@ -1201,7 +1213,6 @@ GET /api/glossaries/{id}/export:
   id: [required]
 DELETE /api/glossaries/{id}:
   id: [required]
-GET /v2/glossary-language-pairs: {}
 POST /v2/glossaries:
   source_lang: [required]
   target_lang: [required]

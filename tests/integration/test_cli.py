@@ -77,12 +77,12 @@ def test_an_interruption_leaves_no_half_output(sent, tmp_path):
     with start("-o", tmp_path / "out.txt") as process:
         process.stdin.write(f"{CAT}\n".encode())
         process.stdin.flush()
-        while not any(path.stat().st_size for path in tmp_path.iterdir()):
+        while not any(path.stat().st_size for path in tmp_path.glob(".*.part")):
             assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(sent)
         assert b"Traceback" not in process.stderr.read()
-    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [tmp_path / ".out.txt.resume"])
 
 
 @pytest.mark.parametrize("link", [None, os.symlink, os.link])

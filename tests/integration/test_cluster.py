@@ -234,7 +234,7 @@ def test_a_worker_must_see_the_folder_and_the_model(cluster, tmp_path, model):
 
 
 def test_a_language_model_on_a_server_takes_no_cluster():
-    with pytest.raises(xindaya.UsageError, match="Leave out --cluster"):
+    with pytest.raises(xindaya.UsageError, match="Leave out `cluster=`"):
         xindaya.load("llm:any", endpoint="http://127.0.0.1:1/v1", target="en", cluster="127.0.0.1:8786")
 
 

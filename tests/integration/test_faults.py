@@ -86,6 +86,9 @@ def test_a_full_disk_or_ctrl_c_at_any_step_keeps_the_older_output(job, call, hom
         replace_tree(home, tmp_path / "older")
         with before_each(call, fail), pytest.raises((type(error), xindaya.XindayaError)):
             work()
+        if name == "translate":
+            # The saved work stays on purpose.
+            next(home.rglob(".a.resume")).unlink()
         is_cleared_up = name != "train"
         assert contents(home, hidden=is_cleared_up) in ([old] if is_cleared_up else [old, new])
         work()

@@ -101,7 +101,7 @@ def test_a_command_replaces_its_own_outputs_but_not_an_edited_one(line, loads):
         output.write_bytes(edited := output.read_bytes() + MINE)
         before = held()
         loads.clear()
-        with pytest.raises(xindaya.InputError, match=rf"{output} exists.*--overwrite"):
+        with pytest.raises(xindaya.InputError, match=rf"{output} exists.*`overwrite=True`"):
             command(line)
         assert (held(), loads) == (before, [])
         command(f"{line} --overwrite")
@@ -119,7 +119,7 @@ def test_a_command_replaces_its_own_outputs_but_not_an_edited_one(line, loads):
 )
 def test_a_file_that_xindaya_never_wrote_is_refused(line, loads):
     (output := Path(line.split()[-1])).write_bytes(MINE)
-    with pytest.raises(xindaya.InputError, match="--overwrite"):
+    with pytest.raises(xindaya.InputError, match="`overwrite=True`"):
         command(line)
     assert (output.read_bytes(), loads) == (MINE, [])
 
@@ -139,7 +139,7 @@ def test_the_functions_take_overwrite(call):
     for name in ("mine.txt", "mine.html"):
         Path(name).write_bytes(MINE)
     before = held()
-    with pytest.raises(xindaya.InputError, match="--overwrite"):
+    with pytest.raises(xindaya.InputError, match="`overwrite=True`"):
         call()
     assert held() == before
     call(overwrite=True)
@@ -198,7 +198,7 @@ def test_an_empty_file_is_replaced_but_not_an_earlier_version_that_was_put_back(
     write("a", b"first")
     write(Path("a").absolute(), b"second")
     Path("a").write_bytes(b"first")
-    with pytest.raises(xindaya.InputError, match="--overwrite"):
+    with pytest.raises(xindaya.InputError, match="`overwrite=True`"):
         write("a")
 
 
@@ -248,7 +248,7 @@ def test_a_link_stays_and_its_file_is_guarded():
     write("real", b"again")
     assert (Path("link").is_symlink(), Path("link").read_bytes()) == (True, b"again")
     Path("real").write_bytes(MINE)
-    with pytest.raises(xindaya.InputError, match="--overwrite"):
+    with pytest.raises(xindaya.InputError, match="`overwrite=True`"):
         write("link")
     Path("loop").symlink_to("loop")
     with pytest.raises(xindaya.InputError, match="Cannot write loop"):
@@ -276,7 +276,7 @@ def test_a_damaged_record_protects_every_file_and_is_begun_again(damage, home):
     write("a")
     record = home / written.RECORD_FILE
     record.write_bytes(damage(record.read_bytes()))
-    with pytest.raises(xindaya.InputError, match="--overwrite"):
+    with pytest.raises(xindaya.InputError, match="`overwrite=True`"):
         write("a")
     write("a", overwrite=True)
     write("a", b"again")
@@ -370,7 +370,7 @@ def test_a_review_may_be_in_the_new_output_folder(site, loads):
 def test_exported_rules_are_replaced_only_when_asked_and_never_with_a_file_of_the_users():
     command("models export rules mine")
     (edited := next(Path("mine").glob("*own.txt"))).write_bytes(MINE)
-    with pytest.raises(xindaya.InputError, match="--overwrite"):
+    with pytest.raises(xindaya.InputError, match="`overwrite=True`"):
         command("models export rules mine")
     (added := Path("mine/zh-en.words.0-mine.txt")).write_bytes(MINE)
     with pytest.raises(xindaya.InputError, match=added.name):

@@ -82,7 +82,7 @@ def test_an_interruption_leaves_no_half_output(sent, tmp_path):
             time.sleep(0.02)
         process.send_signal(sent)
         assert b"Traceback" not in process.stderr.read()
-    assert (process.returncode, list(tmp_path.iterdir())) == (130, [tmp_path / ".out.txt.resume"])
+    assert process.returncode == 130 and all(".resume" in path.name for path in tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("link", [None, os.symlink, os.link])

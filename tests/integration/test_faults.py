@@ -122,7 +122,12 @@ def test_of_two_writers_one_wins_whole_and_the_other_is_told(tmp_path):
     ("line", "status", "message"),
     [
         ('"$@" >/dev/full', 1, "Error: No space left on device. Free some space"),
-        ('ulimit -f 1; "$@" -o out.xlsx', 1, "Error: File too large. Free some space"),
+        # Under the limit, Python would leave bytecode that is cut short, and break later imports.
+        (
+            'ulimit -f 1; PYTHONDONTWRITEBYTECODE=1 "$@" -o out.xlsx',
+            1,
+            "Error: File too large. Free some space",
+        ),
         ('"$@" -o out.tsv 2>/dev/full', 0, ""),
         ('"$@" -o out.tsv <&- >&- 2>&-', 0, ""),
     ],

@@ -265,16 +265,12 @@ xindaya.Match:
   past_target: [position 4, required]
 xindaya.Memory:
   exact(): []
-  candidates(): []
   search(): []
   __len__(): []
 xindaya.Memory():
   pairs: [position 1, required]
 xindaya.Memory.exact():
   text: [position 1, required]
-xindaya.Memory.candidates():
-  text: [position 1, required]
-  key: [position 2, default '']
 xindaya.Memory.search():
   text: [position 1, required]
 xindaya.ModelError:

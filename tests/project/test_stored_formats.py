@@ -135,7 +135,7 @@ def test_a_review_of_version_2_keeps_its_states(stored, suffix):
     """The first row came from a memory, the second is untouched, and the third was corrected."""
     memory = xindaya.load_memory(stored / f"review.{suffix}", source="en", target="zh")
     texts = ("I like green tea.", "=SUM adds numbers.", "Open")
-    kept, untouched, corrected = (memory.candidates(text)[0].metadata for text in texts)
+    kept, untouched, corrected = (memory.pairs_with_source(text)[0].metadata for text in texts)
     assert (kept.state, untouched.state, corrected.state) == ("translated", "machine", "translated")
     assert (untouched.tags, untouched.warnings[:9]) == ((((10, 17), (5, 7)),), "[unknown]")
     assert (corrected.file, corrected.key, corrected.context) == ("app.pot", "status|Open", "status")

@@ -121,7 +121,7 @@ def _is_found_by_key(unit: TextUnit, job: Job) -> bool:
 
 def _best_match(unit: TextUnit, span: Span, number: int, memory: Memory) -> ExactMatch | None:
     """Choose among the pairs that have the source of a unit's `number`-th sentence."""
-    pairs = memory.candidates(span.of(unit.source.text), unit.key)
+    pairs = memory.pairs_with_source(span.of(unit.source.text), unit.key)
     found = [ExactMatch(pair, _fit(pair.metadata, unit, number)) for pair in pairs]
     if not found:
         return None

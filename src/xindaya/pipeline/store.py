@@ -118,7 +118,7 @@ class FileStore:
             if self._is_from_earlier and (database := self._open()):
                 for key in keys:
                     query = "SELECT checksum, json FROM translations WHERE key = ?"
-                    checksum, data = database.execute(query, [_row_of(key)]).fetchone() or (0, None)
+                    checksum, data = database.execute(query, [_row_of(key)]).fetchone() or (None, b"")
                     is_intact = isinstance(data, bytes) and checksum == zlib.crc32(key + data)
                     values.append(json.loads(data) if is_intact else None)
             if any(values) and not self._has_resumed:
@@ -196,7 +196,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=0, check_same_thread=False)
     try:
         database.executescript(_SETUP)
-    except sqlite3.Error:
+    except BaseException:
         database.close()
         raise
     return database

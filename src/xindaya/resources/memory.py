@@ -60,13 +60,13 @@ class Memory:
 
         Text that nobody has confirmed, such as an untouched row of a review, is never 100 percent.
         """
-        pairs = (pair for pair in self.candidates(text) if pair.target)
+        pairs = (pair for pair in self.pairs_with_source(text) if pair.target)
         if not (best := max(pairs, key=lambda pair: pair.metadata.is_human, default=None)):
             return None
         percent = EXACT if best.metadata.state in CONFIRMED else EXACT - 1
         return Match(percent, Span(0, len(text)), best.source, best.target)
 
-    def candidates(self, text: str, key: str = "") -> list[MemoryPair]:
+    def pairs_with_source(self, text: str, key: str = "") -> list[MemoryPair]:
         """Return the pairs with the same source, the latest first.
 
         Where there are many, it returns those of the unit `key`, and then one of each other kind.
@@ -82,7 +82,7 @@ class Memory:
     def full_matches(self, text: str) -> list[Match]:
         """Return the latest three different translations that a person gave the same text."""
         found: dict[str, Match] = {}
-        for source, target, metadata in self.candidates(text):
+        for source, target, metadata in self.pairs_with_source(text):
             if metadata.state in CONFIRMED:
                 found.setdefault(target, Match(EXACT, Span(0, len(text)), source, target))
             if len(found) == MOST_MATCHES:

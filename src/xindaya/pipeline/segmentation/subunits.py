@@ -85,7 +85,7 @@ def _is_reviewed(text: str, job: Job) -> bool:
     """Tell whether the row of a review is sure to translate a whole message, sub-units and all."""
     if not job.memory or not find_messages(text) or (job.glossary and job.glossary.find(text, job.source)):
         return False
-    pairs = job.memory.candidates(text)
+    pairs = job.memory.pairs_with_source(text)
     return any(pair.metadata.checksum for pair in pairs) and all(pair.target for pair in pairs)
 
 

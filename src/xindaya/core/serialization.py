@@ -58,7 +58,11 @@ def translation_from(fields: list[Any]) -> Translation:
 
 def result_as_list(result: TranslatedUnit) -> list[Any]:
     """Return all of a translated unit but the unit itself, for `ENCODER`."""
-    return [translation_as_list(result.translation), result.targets, result.language]
+    targets = [
+        (*one.source, *one.target, one.text, one.state, *one.origin, one.fuzzy_match)
+        for one in result.targets
+    ]
+    return [translation_as_list(result.translation), targets, result.language]
 
 
 def result_from(fields: list[Any], unit: TextUnit) -> TranslatedUnit:
@@ -68,8 +72,9 @@ def result_from(fields: list[Any], unit: TextUnit) -> TranslatedUnit:
 
 
 def _target(fields: list[Any]) -> Target:
-    source, target, text, state, origin, fuzzy = fields
-    return Target(Span(*source), Span(*target), text, State(state), Origin(*origin), fuzzy and _match(fuzzy))
+    *offsets, text, state, kind, name, fuzzy = fields
+    source, target = Span(*offsets[:2]), Span(*offsets[2:])
+    return Target(source, target, text, State(state), Origin(kind, name), fuzzy and _match(fuzzy))
 
 
 def _match(fields: list[Any]) -> Match:

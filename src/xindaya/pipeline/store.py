@@ -212,9 +212,15 @@ def _content(sentence: Segment) -> object:
     return sentence.text, sentence.constraints, sentence.context
 
 
+def _unit_content(unit: TextUnit) -> object:
+    # A dataclass's own repr takes several times as long.
+    source = unit.source.text, unit.source.constraints, unit.source.marks
+    return source, unit.key, unit.place, unit.kind, unit.note, unit.file, unit.example_of
+
+
 def _window_keys(job: Job, units: Sequence[TextUnit]) -> Iterator[bytes]:
     """Yield the one key of a window. Its results depend on the whole glossary and memory too."""
-    yield from _keys(job, f"window {job.resources_digest}", [list(units)])
+    yield from _keys(job, f"window {job.resources_digest}", [list(map(_unit_content, units))])
 
 
 def _row_of(key: bytes) -> int:

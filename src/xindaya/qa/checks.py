@@ -31,6 +31,8 @@ _RELATIVE_WIDTH = {
     "he": 0.78,
 }
 _SHORTEST_CLAUSE = 24
+_FULL_RATIO = 0.85
+"""A translation of this share of its expected width, or more, is taken to have lost nothing."""
 # Placeholders such as %s are filled in by position, so a program that gets them in another order breaks.
 _POSITIONAL = regex.compile(UNNUMBERED)
 _SCALE_WORD = regex.compile(r" ?(?:[十百千]?[万萬亿億]+(?![一能])|(?:[mb]|tr)illion\b)")
@@ -205,13 +207,15 @@ def _is_copy(source: str, target: str) -> bool:
 
 def _omission(source: str, links: Sequence[Link], ratio: float) -> Span | None:
     """Return the source span that seems lost. `ratio` is the translation's width over that expected."""
-    total = _text_width(source)
+    if ratio >= _FULL_RATIO:
+        return None
     if ratio == 0:
         return Span(0, len(source))
+    total = _text_width(source)
     gap = _widest_unlinked(source, links) if links else Span(0, 0)
     missing = _text_width(gap.of(source))
     # Links are noisy and lengths vary, so both must point to an omission.
-    if missing >= max(_SHORTEST_CLAUSE, 0.2 * total) and ratio < min(0.85, 1 - 0.5 * missing / total):
+    if missing >= max(_SHORTEST_CLAUSE, 0.2 * total) and ratio < 1 - 0.5 * missing / total:
         return gap
     # The length ratio of a short sentence varies more.
     is_too_short = ratio < 0.65 - 5 / max(total, 1)

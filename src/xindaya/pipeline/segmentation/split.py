@@ -102,7 +102,8 @@ def split(segment: Segment, job: Job) -> Segmentation:
     label_spans = [label.span for label in labels]
     found = [span for span in found if not overlapping(label_spans, span)]
     given += labels
-    segment = replace(segment, constraints=_with_terms(blanked(text, syntax, "\n"), given, found, job))
+    if (constraints := _with_terms(blanked(text, syntax, "\n"), given, found, job)) != segment.constraints:
+        segment = replace(segment, constraints=constraints)
     if job.options.tokenized:
         spans = split_lines(blanked(text, syntax, "\n"), constraint_spans(segment))
     else:
@@ -120,7 +121,9 @@ def split(segment: Segment, job: Job) -> Segmentation:
     pieces = [piece for part in parts for piece in part]
     continuations = frozenset(piece.start for part in parts for piece in part[1:])
     segment = _with_codes(segment, pieces, set(map(Constraint, found)))
-    return replace(Segmentation.cut(segment, pieces), has_branches=bool(syntax), continuations=continuations)
+    if pieces != spans or segment is not whole.segment:
+        whole = Segmentation.cut(segment, pieces)
+    return Segmentation(segment, pieces, whole.sentences, bool(syntax), continuations)
 
 
 def _labels(text: str, taken: Sequence[Span], found: Sequence[Span], target: str) -> list[Constraint]:

@@ -41,7 +41,7 @@ class Options:
         return self.raw or self.tokenized
 
     def __post_init__(self) -> None:
-        for name, value in (("beam", 1 if self.beam is None else self.beam), ("n-best", self.n_best)):
+        for name, value in (("`beam=`", 1 if self.beam is None else self.beam), ("`n_best=`", self.n_best)):
             if value not in range(1, MAX_BEAM + 1):
                 raise UsageError(f"{name} must be from 1 to {MAX_BEAM}, not {value!r}.")
         if self.style is not None and not (isinstance(self.style, str) and len(self.style) <= MAX_STYLE):

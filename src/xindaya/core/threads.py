@@ -17,7 +17,7 @@ class Stopped(Exception):
 def check_threads(threads: int | None) -> None:
     """Refuse a number of threads or processes that is out of range. None leaves it to the machine."""
     if threads is not None and not 1 <= threads <= 1024:
-        raise UsageError(f"The number of threads must be from 1 to 1024, not {threads}.")
+        raise UsageError(f"`threads=` must be from 1 to 1024, not {threads}.")
 
 
 def core_count() -> int:

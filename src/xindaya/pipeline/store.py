@@ -91,6 +91,7 @@ class FileStore:
         self._database: sqlite3.Connection | None = None
         self._has_failed = self._has_resumed = False
         self._is_from_earlier = os.path.lexists(path)
+        self.has_saved = False
         self.is_still_needed = False
         """Set to keep the file although the run has ended, as when some files of a folder failed."""
 
@@ -133,6 +134,7 @@ class FileStore:
             if database := self._open():
                 with database:
                     database.executemany("REPLACE INTO translations VALUES (?, ?, ?)", rows)
+                self.has_saved = True
 
     def close(self, *, remove: bool) -> None:
         """Close the file. It is removed only on request, and never while another run has it."""
@@ -181,8 +183,10 @@ def store_beside(output: File) -> Iterator[FileStore | None]:
     store = FileStore(folder / f".{output.name[:56]}.resume")
     try:
         yield store
-    except BaseException:
+    except BaseException as error:
         store.close(remove=False)
+        if isinstance(error, KeyboardInterrupt) and store.has_saved:
+            log.info("Stopped. What was finished is saved, and the same command resumes from there.")
         raise
     store.close(remove=not store.is_still_needed)
 

@@ -65,6 +65,14 @@ def test_only_the_batch_in_flight_is_lost(files, error, reads_context):
     assert not saved_work(input.parent)
 
 
+def test_ctrl_c_says_how_to_go_on_if_anything_was_saved(files, caplog):
+    caplog.set_level("INFO", "xindaya")
+    interrupt(files, 0)
+    assert "same command resumes" not in caplog.text
+    interrupt(files)
+    assert "same command resumes" in caplog.text
+
+
 def test_any_number_of_interruptions_gives_the_same_json(files):
     rng, input, output = random.Random(0), files[0], files[1].with_suffix(".jsonl")
     runs = 0

@@ -1,5 +1,6 @@
 """The fixtures that any test may use, the markers that follow from them, and the order of the files."""
 
+import logging
 import os
 import shutil
 import signal
@@ -128,3 +129,12 @@ def pytest_collection_modifyitems(items):
     slow_files = {item.path for item in items if item.get_closest_marker("slow")}
     ranks = {name: rank for rank, name in enumerate(FIRST_FILES)}
     items.sort(key=lambda item: (ranks.get(item.path.stem, len(ranks)), item.path not in slow_files))
+
+
+@pytest.fixture(autouse=True)
+def log_level_kept():
+    """A command that runs in this process sets the level, which would change what later tests capture."""
+    log = logging.getLogger("xindaya")
+    level = log.level
+    yield
+    log.setLevel(level)

@@ -101,13 +101,13 @@ def test_alignment_gives_the_same_bytes(cluster, tmp_path, monkeypatch, method, 
         return stream.getvalue(), found.lexicon(), contents(tmp_path / "aligner")
 
     expected = aligned()
-    killed = after_a_task(monkeypatch, cluster.kill_worker, "Parameters")
+    killed = after_a_task(monkeypatch, cluster.kill_worker, "_Snapshot")
     assert aligned(cluster=cluster.address) == expected
     assert bool(killed) == kills
 
 
 def test_a_phrase_model_is_the_same_though_a_worker_is_killed(cluster, tmp_path, monkeypatch, corpus, model):
-    killed = after_a_task(monkeypatch, cluster.kill_worker, "Lister")
+    killed = after_a_task(monkeypatch, cluster.kill_worker, "BlockExtractor")
     report = xindaya.train(corpus, tmp_path / "model", cluster=cluster.address, **TRAINING)
     assert killed and contents(report.path) == contents(model)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]

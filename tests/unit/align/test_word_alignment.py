@@ -213,6 +213,7 @@ def test_a_long_pair_neither_overflows_nor_underflows():
 
 def test_text_that_the_aligner_does_not_know_gets_a_warning(caplog):
     aligner = xindaya.train_aligner(TEA, method="ibm1", tokenized=True)
+    caplog.clear()
     with caplog.at_level(logging.WARNING, "xindaya"):
         aligner.align([("绿 茶", "green tea"), ("绿草", "grass")])
         aligner.align([("绿茶。", "green tea")])

@@ -22,7 +22,6 @@ RECORD_FILE = "written-1.sqlite"
 MOST_WRITES = 200_000
 """The record holds this many of the latest writes, in about 40 MB."""
 _TABLE = "CREATE TABLE IF NOT EXISTS outputs (path BLOB, sha256 BLOB, UNIQUE (path, sha256))"
-_DAMAGE = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
 _UNAVAILABLE = (sqlite3.Error, OSError, UsageError)
 _Result = TypeVar("_Result")
 
@@ -78,6 +77,11 @@ def _warn_once(cause: str) -> None:
     )
 
 
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    """Return whether an error says that the file is corrupt, or is no database at all."""
+    return error.sqlite_errorname.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT"))
+
+
 def _transact(work: Callable[[sqlite3.Connection], _Result]) -> _Result:
     """Do the work in one transaction. A damaged record is started afresh."""
     file = home() / RECORD_FILE
@@ -92,7 +96,7 @@ def _transact(work: Callable[[sqlite3.Connection], _Result]) -> _Result:
     try:
         return attempt()
     except sqlite3.DatabaseError as error:
-        if not error.sqlite_errorname.startswith(_DAMAGE):
+        if not is_damage(error):
             raise
     with suppress(FileNotFoundError):
         file.unlink()

@@ -28,11 +28,9 @@ from xindaya.core.serialization import (
     translation_as_list,
     translation_from,
 )
-from xindaya.core.types import (
-    Segment,
-    Translation,
-)
+from xindaya.core.types import Segment, Translation
 from xindaya.core.units import TextUnit, TranslatedUnit
+from xindaya.core.written import is_damage
 from xindaya.formats.outputs import is_stream
 from xindaya.formats.plain import File
 from xindaya.pipeline.job import Job
@@ -152,7 +150,7 @@ class FileStore:
             try:
                 self._database = _connect(self._path)
             except sqlite3.DatabaseError as error:
-                if not error.sqlite_errorname.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+                if not is_damage(error):
                     raise
                 self._path.unlink()
                 self._database = _connect(self._path)

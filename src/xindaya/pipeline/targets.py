@@ -35,6 +35,12 @@ def untranslated(unit: TextUnit) -> TranslatedUnit:
     return TranslatedUnit(unit, Translation(unit.source.text, marks=unit.source.marks), (), None)
 
 
+def offered_matches(translation: Translation) -> list[Match]:
+    """Return the matches that a translation's alternatives offer, beside those that it uses."""
+    offered = (match for other in translation.alternatives for match in other.matches)
+    return [match for match in offered if match not in translation.matches]
+
+
 def _without_unconfirmed(translation: Translation) -> Translation:
     matches = tuple(match for match in translation.matches if match.percent != UNCONFIRMED)
     alternatives = tuple(map(_without_unconfirmed, translation.alternatives))
@@ -61,6 +67,5 @@ def _best_fuzzy_match(
     offers = [
         replace(one, source=source) for one in own if in_script_of(one.past_target, job.target) not in text
     ]
-    offered = (match for other in translation.alternatives for match in other.matches)
-    offers += (one for one in offered if one not in translation.matches and one.source.overlaps(source))
+    offers += (one for one in offered_matches(translation) if one.source.overlaps(source))
     return max(offers, key=lambda match: match.percent, default=None)

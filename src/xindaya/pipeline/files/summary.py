@@ -10,6 +10,7 @@ import regex
 from xindaya.core.progress import log
 from xindaya.core.types import Fault, Match, Translation
 from xindaya.core.units import CONFIRMED, State, Target, TranslatedUnit
+from xindaya.pipeline.targets import offered_matches
 from xindaya.text.sentences import split_sentences
 from xindaya.text.words import WORD
 
@@ -59,9 +60,7 @@ class Summary:
 
 def closest_match(translation: Translation) -> Match | None:
     """Return the best match that the memory offers for a unit beside what was used."""
-    offered = (match for other in translation.alternatives for match in other.matches)
-    others = (match for match in offered if match not in translation.matches)
-    return max(others, key=lambda match: match.percent, default=None)
+    return max(offered_matches(translation), key=lambda match: match.percent, default=None)
 
 
 class SummaryBuilder:

@@ -88,6 +88,12 @@ class Context:
 
     before: tuple[str, ...] = ()
     """The last few sentences of the source, in order."""
+    translations: tuple[str, ...] = ()
+    """A translation for each sentence of `before`, or "" where it has none yet. If none has, it is empty."""
+    heading: str = ""
+    """The heading that the sentence stands under."""
+    note: str = ""
+    """What the file tells a translator about the sentence's unit, such as a developer's comment."""
     terms: tuple[Constraint, ...] = ()
     """Glossary terms, each of which is forced later if the translation lacks it."""
     matches: tuple[Match, ...] = ()

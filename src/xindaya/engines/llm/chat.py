@@ -2,15 +2,24 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from xindaya.core.engine import Engine, EngineInfo
 from xindaya.core.errors import ModelError, UnreachableError
+from xindaya.core.languages import base, closest
+from xindaya.engines.llm.completion import LOST_CHARACTER, CompletionRequest, Message, Reply
 from xindaya.engines.llm.names import PREFIX, Address, listed_name
 from xindaya.engines.llm.transport import Rejected, Transport, error_message
 
-LOST_CHARACTER = "\ufffd"
-"""The character that stands for bytes of a reply that are no character."""
-
+# A server does not tell which languages its model knows. These are offered, and any that the user names.
+_LANGUAGES = (
+    "af am ar az be bg bn bs ca cs cy da de el en eo es et eu fa fi fil fr ga gl gu he hi hr hu hy id is it "
+    "ja ka kk km kn ko ky la lo lt lv mk ml mn mr ms mt my ne nl no pa pl ps pt ro ru si sk sl sq sr sv sw "
+    "ta te th tr ug uk ur uz vi zh zu"
+).split()
+_REQUESTS_AT_ONCE = 4
+_LONGEST_SENTENCE = 1000
+_TOO_LONG = re.compile(r"(?i)context[ _](?:size|length|window)|max_(?:completion_)?tokens")
 # JSON can spell half a surrogate pair, which no file can hold.
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 _NAMES_SHOWN = 20
@@ -18,21 +27,52 @@ _NAMES_SHOWN = 20
 _SEEDS = 1 << 31
 
 
-class Message(NamedTuple):
-    """One turn of a chat, in the protocol's own fields."""
+def open_server(model: str, endpoint: str, languages: Sequence[str], threads: int | None) -> Engine:
+    """Return the engine for `model`, which is `llm:NAME`. `languages` are those that the user named."""
+    name = model[len(PREFIX) :].strip()
+    # The pipeline converts Chinese, and so makes sure of its script.
+    named = [tag for tag in languages if base(tag) != "zh" or not closest(tag, ["zh"])]
+    offered = tuple(dict.fromkeys([*_LANGUAGES, *named]))
+    info = EngineInfo(
+        name=PREFIX + name,
+        sources=offered,
+        targets=offered,
+        max_length=_LONGEST_SENTENCE,
+        batch_length=1,
+        concurrency=threads or _REQUESTS_AT_ONCE,
+        reads_context=True,
+        aligns=False,
+        version=endpoint,
+    )
+    # PROMPTS: backend = ServerBackend(parse_endpoint(endpoint), name)
+    # return LLMEngine(backend, detect_family(backend.names, has_chat_template=True), info)
+    from xindaya.engines.llm.engine import LLMEngine
 
-    role: str
-    content: str
+    engine = LLMEngine(model, endpoint, languages, threads)
+    engine.info = info
+    return engine
 
 
-class Reply(NamedTuple):
-    """The model's answer, with what the server says about how it ended."""
+class ServerBackend:
+    """A model on a server, as a Backend."""
 
-    content: str
-    is_cut_off: bool = False
-    is_refusal: bool = False
-    has_reasoning: bool = False
-    """Whether the server put reasoning in a field of its own, apart from the content."""
+    def __init__(self, address: Address, model: str) -> None:
+        self._chat = Chat(address, model)
+        self.names = (model, self._chat._model)
+
+    def complete(self, requests: Sequence[CompletionRequest]) -> list[Reply]:
+        return [self._complete(request) for request in requests]
+
+    def _complete(self, request: CompletionRequest) -> Reply:
+        messages = [Message("user", request.prompt)] if isinstance(request.prompt, str) else request.prompt
+        try:
+            return self._chat.complete(
+                messages, request.max_tokens, request.sampling.temperature, request.seed
+            )
+        except Rejected as error:
+            if not _TOO_LONG.search(error.reason):
+                raise
+        return Reply("", is_too_long=True)
 
 
 class Chat:

@@ -65,6 +65,8 @@ class Reply(NamedTuple):
     """Whether there was reasoning in a field of its own, apart from the content."""
     is_too_long: bool = False
     """Whether the prompt did not fit the model's context window, so that there is no content."""
+    rejection: str = ""
+    """Why a server would not take this prompt, though it takes others, worded as the start of a warning."""
     tokens: tuple[Token, ...] = ()
     """The tokens whose texts make up the content, if they were asked for and the backend can give them."""
 

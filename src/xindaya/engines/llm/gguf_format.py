@@ -1,0 +1,202 @@
+"""Parse the metadata and the list of tensors at the start of one GGUF file, without reading its weights.
+
+The format is described in `docs/gguf.md` of github.com/ggml-org/ggml. Time and memory are bounded, whatever
+the counts in a damaged file claim.
+"""
+
+import mmap
+import struct
+from dataclasses import dataclass
+from math import prod
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from xindaya.core.errors import ModelError
+from xindaya.engines.llm.gguf_support import TENSOR_TYPES
+
+MAGIC = b"GGUF"
+DOWNLOAD_AGAIN = "Download it again."
+ANOTHER_QUANTISATION = "Download the model's Q4_K_M or Q8_0 file instead."
+
+# The `struct` code of each type of value, by its number in the file. "s" is a string.
+_VALUE_TYPES = dict(zip((*range(9), 10, 11, 12), "BbHhIif?sQqd", strict=True))
+_ARRAY = 9
+_DEFAULT_ALIGNMENT = 32
+# Real headers reach about 20 MB, a million values and a few thousand tensors.
+_MAX_HEADER_BYTES = 128 << 20
+_MAX_VALUES = 4_000_000
+_MAX_ENTRIES = 65_535
+# These two limits are ggml's.
+_MAX_DIMENSIONS = 4
+_MAX_NAME_BYTES = 63
+
+
+class Tensor(NamedTuple):
+    """The description of one array of weights."""
+
+    shape: tuple[int, ...]
+    """The length of a row comes first."""
+    type: str
+    offset: int
+    """The position of its first byte in the file."""
+    size: int
+
+
+@dataclass(frozen=True)
+class GGUFFile:
+    """The header of one file, which holds a model or a part of a split one."""
+
+    path: Path
+    size: int
+    metadata: dict[str, Any]
+    """An array is a tuple. Strings in arrays stay bytes, since there are many and few are read."""
+    types: dict[str, str]
+    """Each value's `struct` code, such as "I". An array's is in brackets, such as "[s]"."""
+    tensors: dict[str, Tensor]
+
+
+def damaged(path: Path, cause: str) -> ModelError:
+    """Return the error for a file whose contents contradict themselves."""
+    return ModelError(f"{path} is damaged: {cause}. {DOWNLOAD_AGAIN}")
+
+
+def parse(path: Path) -> GGUFFile:
+    """Read the header of a file that starts with `MAGIC`, and check that the file holds all its tensors."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return _Parser(path, data).parse()
+
+
+class _Parser:
+    def __init__(self, path: Path, data: mmap.mmap) -> None:
+        self.path = path
+        self.data = data
+        self.position = len(MAGIC)
+        self.values_left = _MAX_VALUES
+
+    def parse(self) -> GGUFFile:
+        self.check_version(self.number("I"))
+        tensor_count, key_count = self.number("Q"), self.number("Q")
+        if max(tensor_count, key_count) > _MAX_ENTRIES:
+            raise damaged(self.path, f"its header claims {max(tensor_count, key_count):,} entries")
+        metadata: dict[str, Any] = {}
+        types: dict[str, str] = {}
+        for _ in range(key_count):
+            key = self.string()
+            if not key or key in metadata:
+                raise damaged(self.path, "a key in its header is empty or repeated")
+            types[key], metadata[key] = self.value()
+        alignment = metadata.get("general.alignment", _DEFAULT_ALIGNMENT)
+        if types.get("general.alignment", "I") != "I" or alignment.bit_count() != 1:
+            raise damaged(self.path, "its alignment is not a power of two")
+        return GGUFFile(self.path, len(self.data), metadata, types, self.tensors(tensor_count, alignment))
+
+    def check_version(self, version: int) -> None:
+        if version in (2, 3):
+            return
+        if version in (1 << 24, 2 << 24, 3 << 24):
+            raise ModelError(
+                f"{self.path} is a big-endian GGUF file, made for IBM mainframes. "
+                "Download the model's usual file instead."
+            )
+        remedy = "Download a recent conversion of the model." if version < 2 else "Upgrade Xindaya."
+        raise ModelError(f"{self.path} has GGUF version {version}, and Xindaya reads 2 and 3. {remedy}")
+
+    def tensors(self, count: int, alignment: int) -> dict[str, Tensor]:
+        """Read the list of tensors. llama.cpp wants them stored in its order, with only padding between."""
+        tensors: dict[str, Tensor] = {}
+        end = 0
+        for _ in range(count):
+            name, tensor = self.tensor()
+            if name in tensors:
+                raise damaged(self.path, f"it lists the tensor {name!r} twice")
+            if tensor.offset != _padded(end, alignment):
+                # Forks of llama.cpp give their own types numbers that llama.cpp has since used for others.
+                raise ModelError(
+                    f"{self.path} has tensors whose sizes do not fit their types, so it is damaged or needs "
+                    f"its maker's own build of llama.cpp. {ANOTHER_QUANTISATION}"
+                )
+            tensors[name] = tensor
+            end = tensor.offset + tensor.size
+        start = _padded(self.position, alignment)
+        if tensors and start + end > len(self.data):
+            raise ModelError(
+                f"{self.path} is cut short: it has {len(self.data):,} of its {start + end:,} bytes. "
+                + DOWNLOAD_AGAIN
+            )
+        return {name: tensor._replace(offset=start + tensor.offset) for name, tensor in tensors.items()}
+
+    def tensor(self) -> tuple[str, Tensor]:
+        name, dimensions = self.string(), self.number("I")
+        if len(name.encode()) > _MAX_NAME_BYTES or dimensions > _MAX_DIMENSIONS:
+            raise damaged(self.path, "its list of tensors cannot be read")
+        shape = self.numbers("Q", dimensions) or (1,)
+        number, offset = self.number("I"), self.number("Q")
+        if number not in TENSOR_TYPES:
+            raise ModelError(
+                f"{self.path} uses a quantisation that this llama.cpp does not know (tensor type {number}). "
+                + ANOTHER_QUANTISATION
+            )
+        kind = TENSOR_TYPES[number]
+        if shape[0] % kind.block_weights:
+            raise damaged(self.path, f"the rows of {name!r} are not whole blocks of {kind.name}")
+        return name, Tensor(shape, kind.name, offset, prod(shape) // kind.block_weights * kind.block_bytes)
+
+    def value(self) -> tuple[str, Any]:
+        """Read a value of the metadata, and return its type with it."""
+        number = self.number("I")
+        if number != _ARRAY:
+            code = self.code(number)
+            return code, self.string() if code == "s" else self.number(code)
+        code, count = self.code(self.number("I")), self.number("Q")
+        self.values_left -= count
+        if self.values_left < 0:
+            raise damaged(self.path, f"its header claims an array of {count:,} values")
+        return f"[{code}]", self.strings(count) if code == "s" else self.numbers(code, count)
+
+    def code(self, number: int) -> str:
+        if number not in _VALUE_TYPES:
+            raise damaged(self.path, f"its header has a value of the unknown type {number}")
+        return _VALUE_TYPES[number]
+
+    def number(self, code: str) -> Any:
+        return self.numbers(code, 1)[0]
+
+    def numbers(self, code: str, count: int) -> tuple[Any, ...]:
+        layout = f"<{count}{code}"
+        return struct.unpack(layout, self.take(struct.calcsize(layout)))
+
+    def string(self) -> str:
+        return self.take(self.number("Q")).decode(errors="replace")
+
+    def strings(self, count: int) -> tuple[bytes, ...]:
+        """Read an array of strings. Nearly all the time goes here, so the loop calls no method of ours."""
+        data, end, limit = self.data, self.position, min(len(self.data), _MAX_HEADER_BYTES)
+        length_at = struct.Struct("<Q").unpack_from
+        found = []
+        for _ in range(count):
+            start = end + 8
+            end = start + length_at(data, end)[0] if start <= limit else start
+            if end > limit:
+                break
+            found.append(data[start:end])
+        self.move_to(end)
+        return tuple(found)
+
+    def take(self, count: int) -> bytes:
+        start = self.position
+        self.move_to(start + count)
+        return self.data[start : self.position]
+
+    def move_to(self, position: int) -> None:
+        if position > _MAX_HEADER_BYTES:
+            raise damaged(self.path, f"its header claims to be over {_MAX_HEADER_BYTES >> 20} MB long")
+        if position > len(self.data):
+            raise ModelError(
+                f"{self.path} is cut short: it ends inside its header, after {len(self.data):,} bytes. "
+                + DOWNLOAD_AGAIN
+            )
+        self.position = position
+
+
+def _padded(position: int, alignment: int) -> int:
+    return position + -position % alignment

@@ -4,9 +4,15 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 
 log = logging.getLogger("xindaya")
+
+Tracker = Callable[[str, float | None, str], AbstractContextManager[Callable[[float], object]]]
+"""A function that is used as `track` is."""
+TRACKER: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
+"""What takes the place of `track` in this thread, for a front end that shows progress in its own way."""
 
 _SECONDS_BETWEEN_LOG_LINES = 15
 
@@ -17,7 +23,10 @@ def track(task: str, total: float | None, unit: str) -> Iterator[Callable[[float
 
     A terminal gets a bar, and a log file an occasional line. Quick work shows nothing.
     """
-    if not log.isEnabledFor(logging.INFO):
+    if tracker := TRACKER.get():
+        with tracker(task, total, unit) as advance:
+            yield advance
+    elif not log.isEnabledFor(logging.INFO):
         yield lambda amount: None
     elif sys.stderr.isatty():
         from tqdm import tqdm

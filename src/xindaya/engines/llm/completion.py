@@ -3,9 +3,9 @@
 A `Backend` is the only part that differs between a model on a server and a GGUF file in this process.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 LOST_CHARACTER = "\ufffd"
 """The character that stands for bytes of a reply that are no character."""
@@ -44,6 +44,8 @@ class CompletionRequest:
     stop: tuple[str, ...] = ()
     """Texts that end the reply, and are left out of it."""
     with_probabilities: bool = False
+    fields: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Parts of the prompt that a hosted model takes as fields of the request, such as Qwen-MT's languages."""
 
 
 class Token(NamedTuple):

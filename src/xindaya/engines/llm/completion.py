@@ -39,6 +39,8 @@ class CompletionRequest:
     prompt: Prompt
     max_tokens: int | None
     """None leaves the limit to the model's context window."""
+    prefix_length: int = 0
+    """How many characters of a base model's prompt are the same for every sentence, and worth caching."""
     sampling: Sampling = Sampling()
     seed: int = 0
     stop: tuple[str, ...] = ()

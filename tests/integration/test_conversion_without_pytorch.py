@@ -31,10 +31,8 @@ def test_safetensors_convert_without_pytorch(number_type, checkpoint, tmp_path):
     assert json.loads(result.stdout)["score"] < 0
 
 
-def test_pickled_weights_ask_for_the_extra_and_need_it_only_once(checkpoint, tmp_path):
+def test_pickled_weights_convert_without_pytorch(checkpoint, tmp_path):
     folder = resaved(checkpoint("marian"), tmp_path / "pickled", save_pickle)
-    refused = run("models", "import", folder, command=WITHOUT_TORCH)
-    assert refused.returncode == 1
-    assert "[neural]" in refused.stderr
-    xindaya.import_model(folder)
-    assert run("translate", SENTENCES[0], "--model", "pickled", command=WITHOUT_TORCH).returncode == 0
+    assert run("models", "import", folder, command=WITHOUT_TORCH).returncode == 0
+    made = xindaya.get_model("pickled").path, xindaya.import_model(checkpoint("marian")).path
+    assert len({(path / "model.bin").read_bytes() for path in made}) == 1

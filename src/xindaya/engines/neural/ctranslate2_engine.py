@@ -13,7 +13,7 @@ from xindaya.core.engine import Options
 from xindaya.core.manifest import Manifest
 from xindaya.engines.neural.capitals import MissingCapitals
 from xindaya.engines.neural.runtime import open_runtime, release_freed_memory, running
-from xindaya.engines.neural.settings import WEIGHTS_FILE, Hardware, Settings, loading
+from xindaya.engines.neural.settings import WEIGHTS_FILE, Hardware, Settings, SourceMarks, loading
 from xindaya.engines.neural.subword_engine import ROWS, RUNNERS_UP, Hypothesis, Source, SubwordEngine
 from xindaya.engines.neural.tokenizer import read_vocabulary
 
@@ -31,7 +31,7 @@ class CTranslate2Engine(SubwordEngine):
             self._runtime = open_runtime(folder, settings.precision, hardware)
             super().__init__(folder, manifest, settings, self._runtime.device, self._runtime.num_translators)
         self._end, self._unknown = config.get("eos_token", self._end), config.get("unk_token", self._unknown)
-        self._adds_source_end = bool(config.get("add_source_eos"))
+        self._marks = SourceMarks.of(config)
         self._folder, self._manifest = folder, manifest
 
     def _search(self, sources: Sequence[Source], beam: int, options: Options) -> list[list[Hypothesis]]:

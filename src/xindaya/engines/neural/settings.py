@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.manifest import REINSTALL_HINT, Manifest
@@ -21,9 +21,24 @@ Precision = Literal["int8", "float32"]
 _MAX_DEFAULT_THREADS = 8
 
 
+class SourceMarks(NamedTuple):
+    """A model's start and end tokens, and whether CTranslate2 puts each on the source by itself."""
+
+    start: str = "<s>"
+    end: str = "</s>"
+    runtime_adds_start: bool = False
+    runtime_adds_end: bool = False
+
+    @classmethod
+    def of(cls, config: Mapping[str, Any]) -> Self:
+        """Read them from CTranslate2's config.json."""
+        tokens = config.get("bos_token", "<s>"), config.get("eos_token", "</s>")
+        return cls(*tokens, bool(config.get("add_source_bos")), bool(config.get("add_source_eos")))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Prompt:
-    """The tokens that tell a model which languages to translate.
+    """The tokens that go around a text: those that name its languages, and those that mark its ends.
 
     Each table is keyed by language, and may be empty.
     """
@@ -36,13 +51,19 @@ class Prompt:
     """Tokens that ask for the target language, between the source tag and the text."""
     target_tags: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Tokens that the output is forced to start with."""
+    has_start_token: bool = False
+    """Whether the source gets the start token. CTranslate2 adds it anyway if its config.json says so."""
+    has_end_token: bool = True
+    """The same for the end token."""
 
-    def around(self, source: str, target: str, end: Sequence[str]) -> tuple[list[str], list[str]]:
-        """Return the tokens that go before a source text, and those that go after it."""
+    def around(self, source: str, target: str, marks: SourceMarks) -> tuple[list[str], list[str]]:
+        """Return the tokens that go before and after a source text, but for those that the runtime adds."""
+        start = [marks.start] if self.has_start_token and not marks.runtime_adds_start else []
+        end = [marks.end] if self.has_end_token and not marks.runtime_adds_end else []
         tag, request = self.source_tags.get(source, ()), self.target_requests.get(target, ())
         if self.source_tag_last:
-            return [*request], [*end, *tag]
-        return [*tag, *request], [*end]
+            return [*start, *request], [*end, *tag]
+        return [*start, *tag, *request], [*end]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ from xindaya.core.manifest import Manifest
 from xindaya.core.types import AttentionMap, Fault, Link, Segment, Span, Step, Translation
 from xindaya.engines.neural.annotation import ANNOTATIONS_FILE
 from xindaya.engines.neural.links import attention_links
-from xindaya.engines.neural.settings import Settings
+from xindaya.engines.neural.settings import Settings, SourceMarks
 from xindaya.engines.neural.tokenizer import ModelTokenizer
 from xindaya.text.subwords import Pieces
 from xindaya.text.words import punctuation_set_apart
@@ -35,7 +35,7 @@ class Source(NamedTuple):
 
     pieces: Pieces
     tokens: list[str]
-    """The pieces with the prompt and the end token around them."""
+    """The pieces with the prompt around them."""
     first_piece: int
 
 
@@ -57,7 +57,7 @@ class SubwordEngine(ABC):
     """The base of the neural engines. A runtime supplies only search and forced decoding."""
 
     _end, _unknown = "</s>", "<unk>"
-    _adds_source_end = False
+    _marks = SourceMarks()
 
     def __init__(
         self, folder: Path, manifest: Manifest, settings: Settings, device: str, workers: int
@@ -121,8 +121,8 @@ class SubwordEngine(ABC):
         return [self._translation(*parts, options) for parts in zip(sources, outputs, forced, strict=True)]
 
     def _encode(self, text: str, options: Options) -> Source:
-        pieces, end = self._tokenizer.source_pieces(text), [] if self._adds_source_end else [self._end]
-        before, after = self._settings.prompt.around(options.source, options.target, end)
+        pieces = self._tokenizer.source_pieces(text)
+        before, after = self._settings.prompt.around(options.source, options.target, self._marks)
         return Source(pieces, before + pieces.tokens + after, len(before))
 
     def _target_tag(self, options: Options) -> list[str]:

@@ -73,8 +73,8 @@ class ModelBinary:
                     stream.seek(found.offset)
                     stream.write(value.to_bytes(found.size, "little", signed=True))
 
-    def variables(self) -> dict[str, NDArray[Any]]:
-        """Return the arrays by name, mapped where they are aligned.
+    def variables(self, *, aligned: bool = True) -> dict[str, NDArray[Any]]:
+        """Return the arrays by name, mapped. With `aligned`, one that lies at an odd place is copied.
 
         An alias is the same object as its original.
         """
@@ -83,7 +83,7 @@ class ModelBinary:
             if type_id >= len(_TYPES):
                 raise ValueError(f"{name} in model.bin has an unknown type")
             array = content[offset : offset + size].view(_TYPES[type_id]).reshape(shape)
-            arrays[name] = np.require(array, requirements="A")
+            arrays[name] = np.require(array, requirements="A") if aligned else array
         for alias, original in self._aliases.items():
             arrays[alias] = arrays[original]
             if f"{original}_scale" in arrays:

@@ -5,12 +5,8 @@ Reading a word's attention one step late, when it is the decoder's input, is fro
 "Accurate Word Alignment Induction from Neural Machine Translation".
 """
 
-import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from importlib import resources
-from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,11 +14,11 @@ from xindaya.core.engine import Options
 from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import served_pair
 from xindaya.core.progress import track
-from xindaya.core.types import Segment, Span
+from xindaya.core.types import Segment
 from xindaya.engines.neural.ctranslate2_engine import CTranslate2Engine
 from xindaya.engines.neural.settings import Hardware, Settings
 from xindaya.models.convert.binary import ModelBinary
-from xindaya.text.edits import Edit, Rewrite
+from xindaya.models.probes import probe_pairs, probes
 
 _EARLY_LAYERS_TRIED = 5
 _MAX_PAIRS_TRIED = 2
@@ -36,27 +32,19 @@ class LinkSource(NamedTuple):
     delay: int
 
 
-class Probe(NamedTuple):
-    """A test sentence, with the spans of its numbered words. A translation has the same numbers."""
-
-    text: str
-    words: dict[str, Span]
-
-
-def calibrate(folder: Path, manifest: Manifest, settings: Settings) -> Settings:
-    """Set `model.bin` to its best layer, and return the settings that go with it."""
+def calibrate(folder: Path, manifest: Manifest) -> Manifest:
+    """Set `model.bin` to its best layer, and return the manifest that goes with it."""
     binary = ModelBinary(folder / "model.bin")
-    probes = _read_probes()
-    pairs = [pair for pair in permutations(probes, 2) if served_pair(manifest, *pair)][:_MAX_PAIRS_TRIED]
+    settings, pairs = Settings.of(manifest), probe_pairs(manifest)[:_MAX_PAIRS_TRIED]
 
-    def use(candidate: LinkSource) -> Settings:
+    def use(candidate: LinkSource) -> Manifest:
         binary.read_attention_from(candidate.layer, candidate.heads)
-        return replace(settings, link_layer=candidate.layer, link_delay=candidate.delay)
+        chosen = replace(settings, link_layer=candidate.layer, link_delay=candidate.delay)
+        return replace(manifest, settings=asdict(chosen))
 
     def right_links(candidate: LinkSource) -> int:
-        trial = replace(manifest, settings=asdict(use(candidate)))
-        engine = CTranslate2Engine(folder, trial, Hardware(device="cpu", threads=1))
-        return sum(_right_links(engine, pair, probes) for pair in pairs)
+        engine = CTranslate2Engine(folder, use(candidate), Hardware(device="cpu", threads=1))
+        return sum(_right_links(engine, pair) for pair in pairs)
 
     candidates = list(_candidates(binary.decoder_layers))[: None if pairs else 1]
     scores = {}
@@ -80,19 +68,9 @@ def _candidates(layers: int) -> Iterator[LinkSource]:
     yield LinkSource(layers - 1, 1, 0)
 
 
-def _read_probes() -> dict[str, list[Probe]]:
-    def parse(marked: str) -> Probe:
-        words = list(re.finditer(r"\[(\d) (.+?)\]", marked))
-        plain = Rewrite(marked, [Edit(Span(*word.span()), word[2]) for word in words])
-        return Probe(plain.text, dict(zip((word[1] for word in words), plain.replacements, strict=True)))
-
-    table = tomllib.loads(resources.files(__package__).joinpath("probes.toml").read_text("utf-8"))
-    return {language: [parse(marked) for marked in sentences] for language, sentences in table.items()}
-
-
-def _right_links(engine: CTranslate2Engine, pair: tuple[str, str], probes: dict[str, list[Probe]]) -> int:
+def _right_links(engine: CTranslate2Engine, pair: tuple[str, str]) -> int:
     """Return how many of the numbered target words are linked to their source word."""
-    sources, targets = probes[pair[0]], probes[pair[1]]
+    sources, targets = probes()[pair[0]], probes()[pair[1]]
     own_source, own_target = served_pair(engine.info, *pair) or pair
     scored = engine.score(
         [Segment(source.text) for source in sources],

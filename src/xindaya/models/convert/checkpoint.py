@@ -10,7 +10,7 @@ import sentencepiece
 from numpy.typing import NDArray
 
 from xindaya.core.errors import ModelError
-from xindaya.engines.neural.settings import require_pytorch
+from xindaya.models.convert.pytorch_files import read_tensors
 
 Array = NDArray[np.float32]
 _SAFE, _PICKLED = "model.safetensors", "pytorch_model.bin"
@@ -39,25 +39,30 @@ def weight_files(names: Collection[str]) -> list[str]:
     return []
 
 
-def require_reader(files: Collection[str]) -> None:
-    """Raise a ModelError if the weights are pickled, and PyTorch is not installed."""
-    if any(name.startswith("pytorch_model") for name in files):
-        require_pytorch("Its weights are pickled, and PyTorch is needed once to convert them")
-
-
-class Weights(dict[str, Array]):
-    """A checkpoint's tensors by name, as float32 arrays. A missing name is a ValueError."""
+class Weights(Mapping[str, Array]):
+    """A checkpoint's tensors by name, each made float32 as it is asked for. A missing one is a ValueError."""
 
     def __init__(self, folder: Path) -> None:
         if not (files := weight_files([path.name for path in folder.iterdir()])):
             raise ModelError(f"{folder} has no {_SAFE}, {_PICKLED} or model.bin. Name a model's own folder.")
-        require_reader(files)
+        self._stored: dict[str, NDArray[Any]] = {}
         for name in files:
-            read = _read_safetensors if name.endswith(".safetensors") else _read_pickle
-            self.update((key.removeprefix("model."), array) for key, array in read(folder / name))
+            read = _read_safetensors if name.endswith(".safetensors") else read_tensors
+            self._stored |= {key.removeprefix("model."): array for key, array in read(folder / name).items()}
 
-    def __missing__(self, name: str) -> Array:
-        raise ValueError(f"the weights lack {name}")
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._stored:
+            raise ValueError(f"the weights lack {name}")
+        return self._stored[name].astype(np.float32, copy=False)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._stored
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
 
     def first(self, *names: str) -> Array:
         """Return the first of these tensors that there is.
@@ -75,30 +80,16 @@ def read_json(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path.name} is damaged: {error}") from error
 
 
-def _read_safetensors(path: Path) -> Iterator[tuple[str, Array]]:
+def _read_safetensors(path: Path) -> dict[str, NDArray[Any]]:
     import ml_dtypes  # noqa: F401  (it teaches NumPy bfloat16)
     import safetensors
 
     try:
         with safetensors.safe_open(path, framework="numpy") as tensors:
-            for name in tensors.keys():  # noqa: SIM118  (it is not a dict)
-                yield name, tensors.get_tensor(name).astype(np.float32, copy=False)
+            names = tensors.keys()
+            return {name: tensors.get_tensor(name) for name in names}
     except safetensors.SafetensorError as error:
         raise ValueError(f"{path.name} is damaged: {error}") from error
-
-
-def _read_pickle(path: Path) -> Iterator[tuple[str, Array]]:
-    import torch
-
-    if torch.__version__ < "2.6":
-        raise ModelError("PyTorch before 2.6 cannot read pickled weights safely. Upgrade it.")
-    try:
-        tensors = torch.load(path, map_location="cpu", weights_only=True)
-        arrays = {name: tensor.detach().float().numpy() for name, tensor in tensors.items()}
-    # A damaged pickle can fail in any way, and PyTorch's own message advises turning the safeguard off.
-    except Exception as error:
-        raise ValueError(f"{path.name} is damaged, or holds more than weights") from error
-    yield from arrays.items()
 
 
 def marian_tokens(folder: Path) -> tuple[list[str], list[str]]:

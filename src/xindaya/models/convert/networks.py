@@ -10,7 +10,7 @@ from xindaya.core.errors import ModelError
 from xindaya.engines.neural.settings import Precision
 from xindaya.models.convert import checkpoint
 from xindaya.models.convert.checkpoint import Array, Weights, read_json
-from xindaya.models.convert.quantisation import quantise, smooth_output_layer
+from xindaya.models.convert.quantisation import quantise, smoothed
 
 Config = Mapping[str, Any]
 Arrays = Mapping[str, Array]
@@ -41,7 +41,8 @@ def convert_network(folder: Path, output: Path, precision: Precision) -> None:
     require_supported(config)
     spec = _BUILDERS[config["model_type"]](folder, config, Weights(folder))
     if precision == "int8" and config["model_type"].endswith("t5"):
-        smooth_output_layer(spec.decoder)
+        norm, projection = spec.decoder.layer_norm, spec.decoder.projection
+        norm.gamma, projection.weight = smoothed(norm.gamma, projection.weight)
     save_spec(spec, output, precision)
 
 
@@ -112,7 +113,9 @@ def _set_embeddings(spec: Spec, weights: Weights, source: list[str], target: lis
 
 def set_linear(linear: Spec, weights: Arrays, *names: str) -> None:
     """Fill in a linear layer. Several names are projections that CTranslate2 computes in one product."""
-    linear.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
+    matrices = [weights[f"{name}.weight"] for name in names]
+    # A single matrix stays a view of its file.
+    linear.weight = matrices[0] if len(matrices) == 1 else np.concatenate(matrices)
     if f"{names[0]}.bias" in weights:
         linear.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
 

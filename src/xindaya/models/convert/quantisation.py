@@ -25,6 +25,11 @@ def quantise(spec: Any) -> None:
     visit_spec(spec, visit)
 
 
+def is_quantised(weight: NDArray[Any]) -> bool:
+    """Return whether a matrix is in int8, and within the range that no CPU clips."""
+    return bool(weight.dtype == np.int8 and max(weight.max(), -int(weight.min())) <= _LARGEST_WEIGHT)
+
+
 def quantised(weight: Array, before: NDArray[Any] | None = None) -> tuple[NDArray[np.int8], Array]:
     """Return a matrix's int8 values, and a scale for each row.
 
@@ -38,15 +43,14 @@ def quantised(weight: Array, before: NDArray[Any] | None = None) -> tuple[NDArra
     return np.rint(scaled, out=scaled).astype(np.int8), scale
 
 
-def smooth_output_layer(decoder: Any) -> None:
-    """Share the range of the last norm's gains with the output layer; the product stays the same.
+def smoothed(gains: Array, weight: Array) -> tuple[Array, Array]:
+    """Return the last norm's gains and the output layer, sharing their range. The product stays the same.
 
     A few of T5's gains are so large that int8 has little precision left for the other channels.
     This is SmoothQuant (Xiao et al. 2023) at strength 0.5, with the gains standing for the activations.
     """
-    gains, weight = decoder.layer_norm.gamma, decoder.projection.weight
     relative = weight / np.maximum(np.abs(weight).max(axis=1, keepdims=True), 1e-12)
     ranges = np.abs(gains), np.sqrt(np.mean(np.square(relative, out=relative), axis=0))
     activation_range, weight_range = (np.maximum(side, 1e-3 * side.max()) for side in ranges)
     factors = np.sqrt(activation_range / weight_range)
-    decoder.layer_norm.gamma, decoder.projection.weight = gains / factors, weight * factors
+    return gains / factors, weight * factors

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import sentencepiece
 
-from xindaya.engines.neural.settings import Prompt, Settings
+from xindaya.engines.neural.settings import Prompt, Settings, SourceMarks
 from xindaya.engines.neural.tokenizer import ModelTokenizer, read_vocabulary, write_vocabularies
 from xindaya.engines.neural.training.data.corpus import Example, Ids
 from xindaya.engines.neural.training.data.subwords import Pair
@@ -29,15 +29,16 @@ class PairEncoder:
         self.tokenizer, self._prompt = tokenizer, prompt
         # A token that is listed twice has its first row.
         self._ids = [{token: row for row, token in reversed(list(enumerate(side)))} for side in tokens]
-        self._end, self._unknown = config.get("eos_token", "</s>"), config.get("unk_token", "<unk>")
-        self._start = [config.get("bos_token", "<s>")] if config.get("add_source_bos") else []
+        self._marks, self._unknown = SourceMarks.of(config), config.get("unk_token", "<unk>")
 
     def example(self, pair: Pair, languages: tuple[str, str]) -> Example:
         """Return a pair's token ids, with the prompt and the language tag for those languages."""
-        before, after = self._prompt.around(*languages, [self._end])
-        source = [*self._start, *before, *self.tokenizer.source_pieces(pair[0]).tokens, *after]
+        marks = self._marks
+        before, after = self._prompt.around(*languages, marks)
+        source = [*before, *self.tokenizer.source_pieces(pair[0]).tokens, *after]
+        source = [marks.start] * marks.runtime_adds_start + source + [marks.end] * marks.runtime_adds_end
         tag = self._prompt.target_tags.get(languages[1], ())
-        target = [*tag, *self.tokenizer.target.encode(pair[1]).tokens, self._end]
+        target = [*tag, *self.tokenizer.target.encode(pair[1]).tokens, marks.end]
         return self._numbered(source, self._ids[0]), self._numbered(target, self._ids[1])
 
     def _numbered(self, tokens: Sequence[str], ids: Mapping[str, int]) -> Ids:

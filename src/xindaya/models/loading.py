@@ -9,18 +9,17 @@ from pathlib import Path
 
 from xindaya.core.engine import Engine
 from xindaya.core.errors import ModelError, UsageError
-from xindaya.core.home import home
 from xindaya.core.languages import parse_language
 from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import require_pair, with_defaults
+from xindaya.engines.llm.gguf import is_gguf
 from xindaya.engines.llm.names import check_endpoint, is_llm
-from xindaya.engines.neural import settings as neural
-from xindaya.engines.neural.settings import Device, Hardware, Runtime, require_pytorch
+from xindaya.engines.neural.settings import Device, Hardware, Runtime
 from xindaya.engines.rules import folders as rules
-from xindaya.engines.statistical.model import settings as statistical
 from xindaya.models import catalogue, manage, store
 from xindaya.models.engine_spec import PortableEngine
 from xindaya.models.listing import list_models
+from xindaya.models.opening import open_engine
 from xindaya.models.selection import choose_model
 from xindaya.pipeline.translator import Translator
 from xindaya.resources.memory_cache import remove_plain_indexes
@@ -71,9 +70,10 @@ def load(
     opened = partial(PortableEngine, open_engine, hardware=hardware)
     engine: Engine | _AnyModel
     if model is not None:
-        folder = locate(os.fspath(model), source, target)
-        spelt = with_defaults(Manifest.read(folder).tuned_pair, *spelt)
-        engine = opened(folder)
+        path = locate(os.fspath(model), source, target)
+        if path.is_dir():
+            spelt = with_defaults(Manifest.read(path).tuned_pair, *spelt)
+        engine = opened(path)
     else:
         assert target
         engine = opened(_default_folder(source, target)) if source else _AnyModel(target, opened)
@@ -89,38 +89,14 @@ def open_llm(model: str, endpoint: str, hardware: Hardware, languages: Iterable[
     return engine
 
 
-def open_engine(folder: Path, hardware: Hardware) -> Engine:
-    """Check a model folder, and return the engine that its manifest asks for."""
-    manifest = store.read(folder.name) if folder.parent == home() / "models" else Manifest.read(folder)
-    manifest.check(folder)
-    if manifest.kind == neural.PYTORCH_KIND or hardware.runtime == "pytorch":
-        if neural.WEIGHTS_FILE not in manifest.files:
-            raise UsageError(f"{manifest.name} is no neural model of Xindaya's own. Leave out `runtime=`.")
-        require_pytorch(f"PyTorch is needed to run {manifest.name}")
-        from xindaya.engines.neural.pytorch_engine import PyTorchEngine
-
-        return PyTorchEngine(folder, manifest, hardware)
-    if manifest.kind == neural.KIND:
-        from xindaya.engines.neural.ctranslate2_engine import CTranslate2Engine
-
-        return CTranslate2Engine(folder, manifest, hardware)
-    if manifest.kind == statistical.KIND:
-        from xindaya.engines.statistical.engine import StatisticalEngine
-
-        return StatisticalEngine(folder, manifest, hardware.workers)
-    if manifest.kind == rules.KIND:
-        from xindaya.engines.rules.engine import RuleEngine
-
-        return RuleEngine(folder, manifest)
-    raise ModelError(f"{folder} holds a model of an unknown kind, {manifest.kind!r}. Upgrade Xindaya.")
-
-
 def locate(model: str, source: str | None, target: str | None) -> Path:
     """Return the folder of a named model, which is first fetched or converted if it must be."""
     if is_llm(model):
         raise UsageError(f"{model} runs on its own server, and has no files here. Name another model.")
     path = Path(model).expanduser()
     if store.is_model_folder(path):
+        return path
+    if is_gguf(path) and not path.is_dir() and (path.exists() or not store.is_installed(model)):
         return path
     if model == rules.NAME and not store.is_installed(model):
         return rules.BUILT_IN

@@ -12,7 +12,7 @@ from xindaya.core.progress import track
 from xindaya.engines.neural.settings import Hardware
 from xindaya.metrics.bootstrap import p_value, resampled_scores
 from xindaya.metrics.scores import Metric, metrics_for
-from xindaya.models.loading import open_engine
+from xindaya.models.opening import open_engine
 from xindaya.pipeline.job import TranslateOptions
 from xindaya.pipeline.translator import Translator
 from xindaya.training.data import Pair

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from xindaya.core.errors import UsageError
-from xindaya.core.types import Segment, Translation
+from xindaya.core.types import Segment, Span, Translation
 
 MAX_BEAM = 100
 MAX_STYLE = 2000
@@ -13,6 +13,8 @@ NO_STYLE = 'Only a large language model takes a style. Leave out `style=`, or gi
 DEFAULT_SEED = 12345
 PLACEHOLDER = "X{}"
 """The placeholder that an engine which does not obey constraints sees for each, numbered from 1."""
+TokenVectors = Callable[[str], tuple[Sequence[Span], Any]]
+"""A function from a text to the span of each of its tokens, and an array with a vector for each."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +36,8 @@ class Options:
     """How to write, in the user's words. Only an engine that reads context is given one."""
     avoid: frozenset[str] = frozenset()
     """On a retry, the faults to steer away from, if the engine can: `loop`, `omission`, `untranslated`."""
+    first_rank: int = 0
+    """How many candidates to skip, since earlier calls gave them. It is 0 unless the engine reads context."""
 
     @property
     def is_verbatim(self) -> bool:
@@ -73,7 +77,9 @@ class EngineInfo:
     reads_context: bool = False
     """Whether it is given each Segment's `context`, and perhaps a `style`."""
     aligns: bool = True
-    """Whether it links all words. If not, it links its context's marked words, and need not score."""
+    """Whether it links all words. If not, the pipeline adds the links that it lacks, and it need not score."""
+    token_vectors: TokenVectors | None = None
+    """Helps to align the translations that come without links. It is set if the embedder is installed."""
     holds_gil: bool = False
     """Whether only processes can speed it up. It must then be picklable, and unaffected by batching."""
     version: str = ""

@@ -1,21 +1,27 @@
-"""Multilingual sentence embeddings for the sentence aligner, run by CTranslate2."""
+"""Multilingual embeddings of sentences and of their tokens, for the aligners, run by CTranslate2."""
+
+from __future__ import annotations
 
 import shutil
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from xindaya.compute.arrays import Floats
-from xindaya.compute.chunks import Runner
 from xindaya.core.atomic import atomic_folder
+from xindaya.core.engine import TokenVectors
 from xindaya.core.errors import ModelError
 from xindaya.core.home import home
 from xindaya.core.manifest import FileRecord, Manifest
 from xindaya.core.progress import log, track
 from xindaya.core.threads import core_count
+from xindaya.core.types import Span
 from xindaya.models import store
-from xindaya.models.convert.networks import convert_bert
+
+# Every model's loading asks whether the embedder is installed, so NumPy is imported only once it runs.
+if TYPE_CHECKING:
+    from xindaya.compute.arrays import Floats
 
 NAME = "paraphrase-multilingual-MiniLM-L12-v2"
 _REPOSITORY, _REVISION = f"sentence-transformers/{NAME}", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
@@ -30,6 +36,7 @@ _FIRST_FILES = {
     "model.bin": FileRecord(119_454_204, "5ea573c057d7fe5466c58800046670cf89a21af24cae4b37799143f7482b8a31"),
     _SUBWORDS: FileRecord(5_069_051, "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865"),
 }
+_lock = Lock()
 
 
 class Embedder:
@@ -38,6 +45,8 @@ class Embedder:
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         import ctranslate2
         import sentencepiece
+
+        from xindaya.compute.chunks import Runner
 
         self._runner = Runner(threads)
         try:
@@ -50,6 +59,8 @@ class Embedder:
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         """Return the mean of each text's last hidden states: [texts, dimensions]."""
+        import numpy as np
+
         different = sorted(dict.fromkeys(texts), key=len)
         batches = [different[at : at + _TEXTS_AT_ONCE] for at in range(0, len(different), _TEXTS_AT_ONCE)]
         vectors: dict[str, Floats] = {}
@@ -59,18 +70,59 @@ class Embedder:
                 advance(sum(map(len, batch)))
         return np.array([vectors[text] for text in texts])
 
-    def _embed(self, texts: list[str]) -> list[Floats]:
-        ids = [
-            [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces[: _MAX_TOKENS - 2]), _END]
-            for pieces in map(self._subwords.encode, texts)
+    def token_vectors(self, text: str) -> tuple[list[Span], Floats]:
+        """Return the span of each of a text's tokens, and its last hidden state: [tokens, dimensions]."""
+        import numpy as np
+
+        encoded = self._subwords.encode_as_offset_mapping(text)
+        pieces, step = encoded["ids"], _MAX_TOKENS - 2
+        # Each window goes alone, since padding changes the states of a quantised network.
+        windows = (_ids(pieces[start : start + step]) for start in range(0, max(len(pieces), 1), step))
+        states = [
+            np.asarray(self._encoder.forward_batch([ids]).last_hidden_state)[0, 1:-1] for ids in windows
         ]
+        return [Span(*offsets) for offsets in encoded["offsets"]], np.concatenate(states)
+
+    def _embed(self, texts: list[str]) -> list[Floats]:
+        import numpy as np
+
+        ids = [_ids(pieces[: _MAX_TOKENS - 2]) for pieces in map(self._subwords.encode, texts)]
         states = np.asarray(self._encoder.forward_batch(ids).last_hidden_state)
         return [row[: len(tokens)].mean(axis=0) for row, tokens in zip(states, ids, strict=True)]
 
 
+def _ids(pieces: Sequence[int]) -> list[int]:
+    return [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
+
+
+def installed_token_vectors() -> TokenVectors | None:
+    """Return a function for the embedder's token vectors, or None if it is not installed.
+
+    Nothing is fetched, and the embedder is not loaded until the first call.
+    """
+    folder = _folder()
+    return partial(_token_vectors, folder) if folder.is_dir() else None
+
+
+def _token_vectors(folder: Path, text: str) -> tuple[list[Span], Floats]:
+    with _lock:
+        embedder = _opened(folder)
+    return embedder.token_vectors(text)
+
+
+@lru_cache(maxsize=1)
+def _opened(folder: Path) -> Embedder:
+    _verify(folder)
+    return Embedder(folder, threads=1)
+
+
+def _folder() -> Path:
+    return home() / "embedders" / NAME
+
+
 def load_embedder(threads: int | None = None) -> Embedder:
     """Return the embedder, verified. Its first use downloads and converts it."""
-    folder = home() / "embedders" / NAME
+    folder = _folder()
     if not folder.is_dir():
         with store.locked(NAME):
             if not folder.is_dir():
@@ -100,15 +152,16 @@ def _damaged(folder: Path, cause: object) -> ModelError:
 
 
 def _install(folder: Path) -> None:
+    from xindaya.models.convert.networks import convert_bert
     from xindaya.models.download import download
 
     originals = home() / "downloads" / NAME
     download(_REPOSITORY, _REVISION, originals, _FILES)
     log.info("Installing %s.", NAME)
-    with atomic_folder(folder) as partial:
-        convert_bert(originals, partial, "int8")
+    with atomic_folder(folder) as unfinished:
+        convert_bert(originals, unfinished, "int8")
         for name in ("README.md", _SUBWORDS):
-            shutil.copyfile(originals / name, partial / name)
+            shutil.copyfile(originals / name, unfinished / name)
         Manifest(
             name=NAME,
             kind="embedder",
@@ -118,5 +171,5 @@ def _install(folder: Path) -> None:
             licence="Apache-2.0",
             settings={},
             provenance={"repository": _REPOSITORY, "revision": _REVISION},
-        ).write(partial)
+        ).write(unfinished)
     shutil.rmtree(originals)

@@ -78,6 +78,9 @@ class Job:
         and context, so a change to one term leaves the translations of all other sentences valid.
         """
         info, options = self.engine.info, vars(self.options) | {"avoid": sorted(self.options.avoid)}
+        if not self.options.first_rank:
+            # Only a retry has one, and the stores of earlier runs do not name it.
+            del options["first_rank"]
         return repr((VERSION, info.name, info.version, self.source, self.target, options))
 
 

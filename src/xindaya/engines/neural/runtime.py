@@ -4,6 +4,7 @@ import ctypes
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,11 @@ from xindaya.engines.neural.settings import Device, Hardware, Precision
 if TYPE_CHECKING:
     import torch
 
+_CUBLAS_PACKAGE = "nvidia-cublas-cu12"
+# On each system the second library needs the first.
+_CUBLAS_FILES = ("libcublasLt.so.12", "libcublas.so.12", "cublasLt64_12.dll", "cublas64_12.dll")
+_GPU_REMEDY = "Install Xindaya with the gpu extra: pip install '.[gpu]' in its folder."
+
 
 def open_runtime(folder: Path, precision: Precision, hardware: Hardware) -> Any:
     """Return a `ctranslate2.Translator` on the GPU if one is allowed and works, and else on the CPU."""
@@ -22,25 +28,43 @@ def open_runtime(folder: Path, precision: Precision, hardware: Hardware) -> Any:
     if hardware.device != "cpu":
         try:
             if ctranslate2.get_cuda_device_count() > 0:
+                _load_cublas()
                 runtime = ctranslate2.Translator(str(folder), device="cuda", compute_type=precision)
                 # CUDA's libraries are looked for at the first matrix product, not when the model loads.
                 runtime.translate_batch([["a"]], beam_size=1, max_decoding_length=1)
                 return runtime
             if hardware.device == "cuda":
-                raise RuntimeError("no CUDA device was found")
-        except (RuntimeError, ValueError) as error:
-            _give_up_gpu(hardware.device, error)
+                raise RuntimeError("no NVIDIA GPU with a driver for CUDA 12 was found")
+        except (OSError, RuntimeError, ValueError) as error:
+            lacks_cublas = any(name in str(error) for name in _CUBLAS_FILES)
+            _give_up_gpu(hardware.device, error, _GPU_REMEDY if lacks_cublas else "")
     # Whole batches side by side cost less than several threads inside one, and give the same bytes.
     return ctranslate2.Translator(
         str(folder), device="cpu", compute_type=precision, inter_threads=hardware.workers, intra_threads=1
     )
 
 
-def _give_up_gpu(device: Device, cause: object) -> None:
+def _load_cublas() -> None:
+    """Load the cuBLAS that the gpu extra installs, if it is there.
+
+    CTranslate2 asks the system for it by its bare name, and no system looks in site-packages. But Linux and
+    Windows both answer with a library of that name that is loaded already.
+    """
+    try:
+        files = {file.name: file for file in metadata.files(_CUBLAS_PACKAGE) or ()}
+    except metadata.PackageNotFoundError:
+        return  # A CUDA toolkit may have it.
+    for name in _CUBLAS_FILES:
+        if name in files:
+            ctypes.CDLL(str(files[name].locate()))
+
+
+def _give_up_gpu(device: Device, cause: object, remedy: str = "") -> None:
     """Report that the GPU cannot be used: as an error if the user asked for it, and else as a warning."""
     if device == "cuda":
-        raise ModelError(f'The GPU cannot be used: {_gist(cause)}. Try `device="cpu"`.')
-    log.warning("The GPU cannot be used (%s), so the CPU is.", _gist(cause))
+        advice = f'{remedy} Or try `device="cpu"`.' if remedy else 'Try `device="cpu"`.'
+        raise ModelError(f"The GPU cannot be used: {_gist(cause)}. {advice}")
+    log.warning("%s", f"The GPU cannot be used ({_gist(cause)}), so the CPU is. {remedy}".rstrip())
 
 
 @contextmanager

@@ -4,7 +4,9 @@ The format is described in `docs/gguf.md` of github.com/ggml-org/ggml. Time and 
 the counts in a damaged file claim.
 """
 
+import hashlib
 import mmap
+import re
 import struct
 from dataclasses import dataclass
 from math import prod
@@ -30,6 +32,24 @@ _MAX_ENTRIES = 65_535
 _MAX_DIMENSIONS = 4
 _MAX_NAME_BYTES = 63
 
+# What people get in place of a model, by its first bytes.
+_OTHER_FILES = (
+    (rb"version https://git-lfs", "a Git LFS pointer to one", "Run `git lfs pull` in its folder."),
+    (rb"lmgg|fmgg|tjgg|algg", "one in the older GGML format", "Download a GGUF conversion of the model."),
+    (rb'.{4}\0{4}\{"', "a safetensors file", "Download a GGUF conversion of the model."),
+    (
+        rb"PK\x03\x04|\x1f\x8b|7z\xbc\xaf|Rar!",
+        "an archive or a PyTorch checkpoint",
+        "Unpack it, or download a GGUF conversion of the model.",
+    ),
+    (
+        rb'(\xef\xbb\xbf)?\s*(<|\{\s*")',
+        "a web page or a server's error message",
+        "Download it again, from the file's own download link.",
+    ),
+    (rb"\0+\Z", "zeros, as an unfinished download leaves", DOWNLOAD_AGAIN),
+)
+
 
 class Tensor(NamedTuple):
     """The description of one array of weights."""
@@ -50,9 +70,9 @@ class GGUFFile:
     size: int
     metadata: dict[str, Any]
     """An array is a tuple. Strings in arrays stay bytes, since there are many and few are read."""
-    types: dict[str, str]
-    """Each value's `struct` code, such as "I". An array's is in brackets, such as "[s]"."""
     tensors: dict[str, Tensor]
+    digest: str
+    """The SHA-256 of the header's bytes."""
 
 
 def damaged(path: Path, cause: str) -> ModelError:
@@ -61,9 +81,32 @@ def damaged(path: Path, cause: str) -> ModelError:
 
 
 def parse(path: Path) -> GGUFFile:
-    """Read the header of a file that starts with `MAGIC`, and check that the file holds all its tensors."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return _Parser(path, data).parse()
+    """Read a file's header, and check that the file is long enough for all its tensors."""
+    try:
+        if path.is_dir():
+            raise ModelError(f"{path} is a folder, not a GGUF file. Name the .gguf file itself.")
+        # A pipe would block, and llama.cpp could not map it.
+        if not path.is_file():
+            raise ModelError(f"There is no file {path}. Check the path.")
+        with path.open("rb") as file:
+            if not (start := file.read(256)).startswith(MAGIC):
+                raise ModelError(f"{path} {_not_gguf(start)}")
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                return _Parser(path, data).parse()
+    except OSError as error:
+        raise ModelError(f"{path} cannot be read: {error.strerror}. Check the file and its disk.") from error
+
+
+def _not_gguf(start: bytes) -> str:
+    """Say what a file with these first bytes is, and what to do about it."""
+    if not start:
+        return f"is empty. {DOWNLOAD_AGAIN}"
+    if MAGIC.startswith(start):
+        return f"is cut short. {DOWNLOAD_AGAIN}"
+    for pattern, kind, remedy in _OTHER_FILES:
+        if re.match(pattern, start, re.DOTALL):
+            return f"is not a GGUF file but {kind}. {remedy}"
+    return "is not a GGUF file. Download the model's .gguf file."
 
 
 class _Parser:
@@ -79,16 +122,17 @@ class _Parser:
         if max(tensor_count, key_count) > _MAX_ENTRIES:
             raise damaged(self.path, f"its header claims {max(tensor_count, key_count):,} entries")
         metadata: dict[str, Any] = {}
-        types: dict[str, str] = {}
         for _ in range(key_count):
             key = self.string()
             if not key or key in metadata:
                 raise damaged(self.path, "a key in its header is empty or repeated")
-            types[key], metadata[key] = self.value()
+            metadata[key] = self.value()
         alignment = metadata.get("general.alignment", _DEFAULT_ALIGNMENT)
-        if types.get("general.alignment", "I") != "I" or alignment.bit_count() != 1:
+        if not isinstance(alignment, int) or alignment < 0 or alignment.bit_count() != 1:
             raise damaged(self.path, "its alignment is not a power of two")
-        return GGUFFile(self.path, len(self.data), metadata, types, self.tensors(tensor_count, alignment))
+        tensors = self.tensors(tensor_count, alignment)
+        digest = hashlib.sha256(self.data[: self.position]).hexdigest()
+        return GGUFFile(self.path, len(self.data), metadata, tensors, digest)
 
     def check_version(self, version: int) -> None:
         if version in (2, 3):
@@ -98,7 +142,11 @@ class _Parser:
                 f"{self.path} is a big-endian GGUF file, made for IBM mainframes. "
                 "Download the model's usual file instead."
             )
-        remedy = "Download a recent conversion of the model." if version < 2 else "Upgrade Xindaya."
+        remedy = (
+            "Download a recent conversion of the model."
+            if version < 2
+            else "Download it again, or upgrade Xindaya."
+        )
         raise ModelError(f"{self.path} has GGUF version {version}, and Xindaya reads 2 and 3. {remedy}")
 
     def tensors(self, count: int, alignment: int) -> dict[str, Tensor]:
@@ -141,17 +189,16 @@ class _Parser:
             raise damaged(self.path, f"the rows of {name!r} are not whole blocks of {kind.name}")
         return name, Tensor(shape, kind.name, offset, prod(shape) // kind.block_weights * kind.block_bytes)
 
-    def value(self) -> tuple[str, Any]:
-        """Read a value of the metadata, and return its type with it."""
+    def value(self) -> Any:
         number = self.number("I")
         if number != _ARRAY:
             code = self.code(number)
-            return code, self.string() if code == "s" else self.number(code)
+            return self.string() if code == "s" else self.number(code)
         code, count = self.code(self.number("I")), self.number("Q")
         self.values_left -= count
         if self.values_left < 0:
             raise damaged(self.path, f"its header claims an array of {count:,} values")
-        return f"[{code}]", self.strings(count) if code == "s" else self.numbers(code, count)
+        return self.strings(count) if code == "s" else self.numbers(code, count)
 
     def code(self, number: int) -> str:
         if number not in _VALUE_TYPES:

@@ -70,9 +70,10 @@ TEXT_GENERATORS = frozenset(
 )
 """The architectures that llama.cpp's server can generate text with."""
 
+EMBEDDING_MODEL = "an embedding or classification model"
 _OTHER_KINDS = {
     "an image or audio projector (mmproj)": "clip",
-    "an embedding or classification model": """
+    EMBEDDING_MODEL: """
         bert clef eurobert gemma-embedding gemma-embedding2 jina-bert-v2 jina-bert-v3 llama-embed
         modern-bert neo-bert nomic-bert nomic-bert-moe t5encoder
     """,

@@ -157,6 +157,11 @@ def english_name(tag: str) -> str:
     return langcodes.get(tag).display_name()
 
 
+def chinese_name(tag: str) -> str:
+    """Return a language's name in Chinese."""
+    return langcodes.get(tag).display_name("zh")
+
+
 def describe(tag: str) -> str:
     """Return a language as messages show it: `German (de)`."""
     return f"{english_name(tag)} ({tag})"

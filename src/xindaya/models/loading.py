@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -82,11 +81,9 @@ def load(
 
 def open_llm(model: str, endpoint: str, hardware: Hardware, languages: Iterable[str] = ()) -> Engine:
     """Return the engine for `llm:NAME` on a server. It offers `languages` besides the usual ones."""
-    from xindaya.engines.llm.engine import LLMEngine
+    from xindaya.engines.llm.chat import open_server
 
-    engine = LLMEngine(model, endpoint, list(languages), hardware.threads)
-    engine.info = replace(engine.info, version=endpoint)
-    return engine
+    return open_server(model, endpoint, list(languages), hardware.threads)
 
 
 def locate(model: str, source: str | None, target: str | None) -> Path:

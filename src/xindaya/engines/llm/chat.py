@@ -8,7 +8,9 @@ from xindaya.core.engine import Engine, EngineInfo
 from xindaya.core.errors import ModelError, UnreachableError
 from xindaya.core.languages import base, closest
 from xindaya.engines.llm.completion import LOST_CHARACTER, CompletionRequest, Message, Reply
-from xindaya.engines.llm.names import PREFIX, Address, listed_name
+from xindaya.engines.llm.engine import LLMEngine
+from xindaya.engines.llm.families import detect_family
+from xindaya.engines.llm.names import PREFIX, Address, listed_name, parse_endpoint
 from xindaya.engines.llm.transport import Rejected, Transport, error_message
 
 # A server does not tell which languages its model knows. These are offered, and any that the user names.
@@ -44,13 +46,8 @@ def open_server(model: str, endpoint: str, languages: Sequence[str], threads: in
         aligns=False,
         version=endpoint,
     )
-    # PROMPTS: backend = ServerBackend(parse_endpoint(endpoint), name)
-    # return LLMEngine(backend, detect_family(backend.names, has_chat_template=True), info)
-    from xindaya.engines.llm.engine import LLMEngine
-
-    engine = LLMEngine(model, endpoint, languages, threads)
-    engine.info = info
-    return engine
+    backend = ServerBackend(parse_endpoint(endpoint), name)
+    return LLMEngine(backend, detect_family(backend.names, has_chat_template=True), info)
 
 
 class ServerBackend:

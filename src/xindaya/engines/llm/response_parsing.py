@@ -4,13 +4,17 @@ Where some words may be either the model's own or a translation, the source deci
 like.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import takewhile
 
 import regex
 
+from xindaya.core.engine import Options
 from xindaya.core.languages import base, english_name
-from xindaya.engines.llm.prompt import TAG, escaped
+from xindaya.core.types import Translation
+from xindaya.engines.llm.prompt import TAG, Pair, escaped
+from xindaya.text.words import punctuation_set_apart, width
 
 _THOUGHT = r"(?:\w{1,10}:)?(?:think|thinking|thought|reasoning)"
 _REASONING_STARTS = regex.compile(rf"(?i)<{_THOUGHT}>|\[THINK\]|<\|channel\|?>(?:analysis|thought)")
@@ -18,8 +22,9 @@ _REASONING_STARTS = regex.compile(rf"(?i)<{_THOUGHT}>|\[THINK\]|<\|channel\|?>(?
 _REASONING_ENDS = regex.compile(rf"(?ir)</{_THOUGHT}>|\[/THINK\]|<\|channel\|>final<\|message\|>|<channel\|>")
 _OPENS = regex.compile(r"(?i)<translation(?: [^<>]{0,40})?>")
 _CLOSES = regex.compile(r"(?i)</translation>")
-_ECHO = regex.compile(r"(?is)<(context|memory|glossary|source)>.*?(?:</\1>|$)")
-_STRAY_TAG = regex.compile(r"(?i)</?(?:translation|source|target|answer)>|<\|\w{1,20}\|>|</s>|<end_of_turn>")
+_ECHO = regex.compile(r"(?is)<(heading|context|note|memory|glossary|source)>.*?(?:</\1>|$)")
+_SPECIAL_TOKEN = regex.compile(r"(?i)</?answer>|<[|｜][\w▁]{1,40}[|｜]>|</s>|<end_of_turn>")
+_STRAY_TAG = regex.compile(rf"{_SPECIAL_TOKEN.pattern}|</?(?:translation|source|target)>")
 _FENCED = regex.compile(r"(?s)```(?:[\w-]*+\n)?(.*?)(?:```|$)")
 _CONTROL = regex.compile(r"[\p{Cc}--\s]", regex.V1)
 
@@ -60,6 +65,9 @@ _DECLINES = regex.compile(
     r"(?i)\b(?:sorry|can['’]?t|cannot|unable|won['’]t|not able|leider|leid|kann|désolée?|peux|siento|puedo"
     r"|posso|могу|AI|KI|IA)\b|抱歉|对不起|不能|不会|[无没]法|不了|人工智能|申し訳|でき|죄송|없"
 )
+# A narrower sentence may be part of another's translation by chance.
+_NARROWEST_ECHO = 20
+_LEAST_SIMILARITY = 0.6
 
 
 def has_reasoning(reply: str) -> bool:
@@ -73,8 +81,36 @@ def is_closed(reply: str) -> bool:
     return bool(_OPENS.match(answer) and _CLOSES.search(answer))
 
 
+def answer_start(reply: str) -> int:
+    """Return the offset in a reply that follows its reasoning, and the tag that opens its translation."""
+    start = end.end() if (end := _REASONING_ENDS.search(reply)) else 0
+    closing = _CLOSES.search(reply, start)
+    openings = _OPENS.finditer(reply, start, closing.start() if closing else None)
+    return max((opening.end() for opening in openings), default=start)
+
+
+def answer_lines(reply: str) -> list[str]:
+    """Return the lines of a reply that have text, without reasoning and special tokens."""
+    lines = _SPECIAL_TOKEN.sub("", _CONTROL.sub("", _answer(reply))).splitlines()
+    return list(filter(None, map(str.strip, lines)))
+
+
+def plain_translation(text: str, options: Options) -> Translation:
+    """Return a text as a Translation, tokenised if that is wanted, for a model that cannot be told so."""
+    return Translation(punctuation_set_apart(text).text if options.tokenized and not options.raw else text)
+
+
+def repeats_pair(text: str, source: str, pairs: Iterable[Pair]) -> bool:
+    """Return whether a translation holds either side of a pair whose source is unlike its own."""
+    return any(
+        pair[0] not in source and SequenceMatcher(None, pair[0], source).ratio() < _LEAST_SIMILARITY
+        for pair in pairs
+        if any(side == text or (side in text and width(side) >= _NARROWEST_ECHO) for side in pair if side)
+    )
+
+
 def extract_translation(reply: str, source: str, target_language: str) -> str:
-    """Return the translation in a reply, on one line and with any inline tags, or "" if there is none."""
+    """Return the translation in a chat model's reply, on one line and with any inline tags, or else ""."""
     text = _CONTROL.sub("", _answer(reply))
     # The model may have announced the tag before it used it.
     *before_tag, text = _OPENS.split(_CLOSES.split(text, 1)[0])

@@ -76,6 +76,8 @@ class EngineInfo:
     """Whether it places constraints itself. If not, it sees placeholders, which the pipeline replaces."""
     reads_context: bool = False
     """Whether it is given each Segment's `context`, and perhaps a `style`."""
+    lines_are_context: bool = True
+    """Whether a line of plain text, or a text of a list, is context for the next. They may be unrelated."""
     aligns: bool = True
     """Whether it links all words. If not, the pipeline adds the links that it lacks, and it need not score."""
     token_vectors: TokenVectors | None = None

@@ -5,55 +5,92 @@ and neither the order of batches nor who shares one can change it.
 """
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
-from xindaya.core.types import Constraint, Context, Segment, Span
-from xindaya.core.units import Window
+from xindaya.core.types import Constraint, Context, Segment, Span, Translation
+from xindaya.core.units import TextUnit
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.segmentation.split import Segmentation, constraint_spans
+from xindaya.qa.registry import check_for
 from xindaya.resources.glossary import MAX_TERM_LENGTH
+from xindaya.resources.memory import EXACT
 from xindaya.text.edits import blanked, gaps, overlapping
 from xindaya.text.protected import find_protected
-from xindaya.text.words import LETTER, trimmed
+from xindaya.text.words import LETTER, trimmed, width
 
-_UNITS_FOR_A_REQUEST = 8
+# A model reads its context again for every sentence, so each character of it costs time.
+_SENTENCES_BEFORE, _WIDTH_BEFORE = 3, 600
+_LONGEST_HEADING, _LONGEST_NOTE = 200, 400
 
 
 class ContextWindow:
-    """The last few source sentences of one file or one call."""
+    """The heading and the last few sentences of one file or one call, with the translations that are known."""
 
-    def __init__(self, size: int = 3) -> None:
-        self._before: deque[str] = deque(maxlen=size)
+    def __init__(self, size: int = _SENTENCES_BEFORE) -> None:
+        self._before: deque[tuple[str, str]] = deque(maxlen=size)
+        self._heading = ""
 
-    def attach(self, segmentation: Segmentation, job: Job) -> Segmentation:
-        """Give each sentence the ones before it, its terms, its fuzzy matches and its marked words."""
+    def attach(self, segmentation: Segmentation, unit: TextUnit, job: Job) -> Segmentation:
+        """Give each sentence of a unit its context. Step 5 adds the translations that are still to come."""
         if not job.engine.info.reads_context or job.options.raw:
             return segmentation
+        if not job.engine.info.lines_are_context and (unit.kind == "line" or not unit.key):
+            self._before.clear()
+        is_heading = unit.kind == "heading"
         marked, sentences = list(_marked_pieces(segmentation)), []
         for span, sentence in zip(segmentation.spans, segmentation.sentences, strict=True):
+            matches = tuple(job.memory.search(sentence.text)) if job.memory else ()
             context = Context(
-                before=tuple(self._before),
+                heading="" if is_heading else self._heading,
+                note=_one_line(unit.note, _LONGEST_NOTE),
+                before=tuple(text for text, _ in self._before),
                 terms=tuple(terms_of(sentence)),
-                matches=tuple(job.memory.search(sentence.text)) if job.memory else (),
+                matches=matches,
                 marked=_spans_within(marked, span),
             )
-            sentences.append(replace(sentence, context=context))
+            sentences.append(with_translations(replace(sentence, context=context), dict(self._before)))
             if LETTER.search(blanked(sentence.text, _kept(sentence))):
-                self._before.append(sentence.text)
+                exact = (match.past_target for match in matches if match.percent == EXACT)
+                self._add(sentence.text, next(exact, ""))
+        if is_heading:
+            self._heading = _one_line(segmentation.text, _LONGEST_HEADING)
         return replace(segmentation, sentences=sentences)
 
+    def remember(self, sentences: Sequence[Segment], translations: Sequence[Translation]) -> None:
+        """Take note of finished translations, for the first sentences of the next window."""
+        if self._before:
+            known = usable_translations(sentences, translations)
+            pairs = ((text, known.get(text) or translation) for text, translation in self._before)
+            self._before = deque(pairs, self._before.maxlen)
 
-def divide_window(window: Window, job: Job) -> Iterator[Window]:
-    """Cut a window smaller for an engine that reads context, which would take minutes over a whole one."""
-    count, step = len(window.units), _UNITS_FOR_A_REQUEST * job.engine.info.concurrency
-    if not job.engine.info.reads_context or count <= step:
-        yield window
-        return
-    for start in range(0, count, step):
-        size = window.size * min(start + step, count) // count - window.size * start // count
-        yield Window(window.units[start : start + step], size)
+    def _add(self, text: str, translation: str) -> None:
+        self._before.append((text, translation))
+        while len(self._before) > 1 and sum(width(text) for text, _ in self._before) > _WIDTH_BEFORE:
+            self._before.popleft()
+
+
+def usable_translations(sentences: Sequence[Segment], translations: Sequence[Translation]) -> dict[str, str]:
+    """Return translations by their source text, without those whose faults a model might imitate."""
+    return {
+        sentence.text: translation.text
+        for sentence, translation in zip(sentences, translations, strict=True)
+        if not any(check_for(fault.kind).avoid or fault.kind == "language" for fault in translation.warnings)
+    }
+
+
+def with_translations(sentence: Segment, known: Mapping[str, str]) -> Segment:
+    """Add the translations that a sentence's context lacks, from those that are known by their source text."""
+    if not (context := sentence.context):
+        return sentence
+    pairs = zip_longest(context.before, context.translations, fillvalue="")
+    translations = tuple(translation or known.get(text, "") for text, translation in pairs)
+    return replace(sentence, context=replace(context, translations=translations if any(translations) else ()))
+
+
+def _one_line(text: str, longest: int) -> str:
+    return " ".join(text.split())[:longest]
 
 
 def with_context_of_whole(clauses: Segmentation) -> Segmentation:
@@ -62,9 +99,11 @@ def with_context_of_whole(clauses: Segmentation) -> Segmentation:
         return clauses
     sentences = []
     for span, clause in zip(clauses.spans, clauses.sentences, strict=True):
+        before = tuple(filter(None, [*whole.before, clauses.text[: span.start].strip()]))
         context = replace(
             whole,
-            before=tuple(filter(None, [*whole.before, clauses.text[: span.start].strip()])),
+            before=before,
+            translations=whole.translations and (*whole.translations, "")[: len(before)],
             terms=tuple(
                 replace(term, span=term.span.shifted(-span.start))
                 for term in whole.terms

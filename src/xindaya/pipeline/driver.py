@@ -103,8 +103,8 @@ class Driver:
             # 2. Find the glossary's terms and the protected text, which become constraints on the
             #    translation, and split the unit into sentences.
             segmentation = split(unit.source, job)
-            # 3. Give each sentence the ones before it, if the engine reads context.
-            segmentation = context.attach(segmentation, job)
+            # 3. Give each sentence its heading, its note and the ones before it, if the engine reads context.
+            segmentation = context.attach(segmentation, unit, job)
             # 4. Look each sentence up in the translation memory. An exact match will be used as it is.
             plans.append(leverage(unit, segmentation, job))
 
@@ -127,6 +127,7 @@ class Driver:
         for unit, one, plan in zip(window.units, prepared, plans, strict=True):
             # 7. Take each exact match, checked (reuse.py), or else the machine translation, and join them.
             parts = plan.translations(machine, job)
+            self._context.remember(plan.segmentation.sentences, parts)
             joined = join(plan.segmentation, parts, job)
             # 8. Move each inline tag, such as bold, to the target words that its source words are linked to.
             translation = project_tags(plan.segmentation.segment, joined)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from xindaya.core.types import Segment, Translation
 from xindaya.pipeline.job import Job
-from xindaya.pipeline.mt.translate import translate_sentences
+from xindaya.pipeline.passages import translate_in_passages
 from xindaya.pipeline.store import SavingEngine, Store
 from xindaya.text.words import width
 
@@ -44,7 +44,7 @@ class Task:
     def run(self) -> list[Translation]:
         """Translate the sentences in this thread."""
         job = replace(self.job, engine=SavingEngine(self.job, self.store)) if self.store else self.job
-        return translate_sentences(self.sentences, job, self.report)
+        return translate_in_passages(self.sentences, job, self.report)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Task, (replace(self.job, glossary=None, memory=None), self.sentences)

@@ -8,8 +8,8 @@ from xindaya.core.languages import base, describe, script
 from xindaya.core.progress import log
 from xindaya.core.units import Window
 from xindaya.formats.documents.filter import Filter
-from xindaya.pipeline.context import divide_window
 from xindaya.pipeline.job import Job, Jobs
+from xindaya.pipeline.passages import divide_window
 from xindaya.text.detection import detect_source, find_mismatch, sample_of
 
 _WINDOWS_SAMPLED = 16

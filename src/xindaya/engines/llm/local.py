@@ -103,7 +103,9 @@ class LocalBackend:
         """
         if roles not in self._frames:
             messages = [{"role": role, "content": _CONTENT} for role in roles]
-            text = self._model.as_read({"messages": messages, "chat_template_kwargs": {"enable_thinking": False}})
+            text = self._model.as_read(
+                {"messages": messages, "chat_template_kwargs": {"enable_thinking": False}}
+            )
             # The tokenizer adds its start token again, and SentencePiece a space after each special token.
             added = self._model.as_read({"prompt": _CONTENT}).partition(_CONTENT)[0]
             for token in self._special if added.endswith(" ") else ():
@@ -141,7 +143,9 @@ def _fields(request: CompletionRequest) -> Json:
     """Spell out every setting, since llama.cpp's defaults and a file's own would otherwise apply."""
     sampling = request.sampling
     return {
-        "samplers": ["penalties", "temperature", "top_k", "top_p"] if sampling.temperature else ["penalties", "top_k"],
+        "samplers": ["penalties", "temperature", "top_k", "top_p"]
+        if sampling.temperature
+        else ["penalties", "top_k"],
         "top_k": (sampling.top_k or 0) if sampling.temperature else 1,
         "top_p": sampling.top_p or 1,
         "temperature": sampling.temperature,

@@ -26,7 +26,7 @@ _LONGEST_HEADING, _LONGEST_NOTE = 200, 400
 
 
 class ContextWindow:
-    """The heading and the last few sentences of one file or one call, with the translations that are known."""
+    """The heading and the last few sentences of one file or one call, with any known translations."""
 
     def __init__(self, size: int = _SENTENCES_BEFORE) -> None:
         self._before: deque[tuple[str, str]] = deque(maxlen=size)
@@ -81,7 +81,7 @@ def usable_translations(sentences: Sequence[Segment], translations: Sequence[Tra
 
 
 def with_translations(sentence: Segment, known: Mapping[str, str]) -> Segment:
-    """Add the translations that a sentence's context lacks, from those that are known by their source text."""
+    """Add the translations that a sentence's context lacks. `known` has them by their source text."""
     if not (context := sentence.context):
         return sentence
     pairs = zip_longest(context.before, context.translations, fillvalue="")

@@ -1,7 +1,7 @@
 """Translate a document in passages, so that a model both reads its own earlier sentences and gets batches.
 
-A sentence must wait for the translation of the one before it. So the sentences are cut into passages, and each
-round translates the next sentence of every passage:
+A sentence must wait for the translation of the one before it. So the sentences are cut into passages, and
+each round translates the next sentence of every passage:
 
     passage 1:  a1 a2 a3 ...        round 1: a1 b1 c1
     passage 2:  b1 b2 b3 ...        round 2: a2 b2 c2, which read the translations of round 1
@@ -53,7 +53,7 @@ def translate_in_passages(sentences: Sequence[Segment], job: Job, report: Progre
 
 
 def _passages(sentences: Sequence[Segment], at_once: int) -> Iterator[range]:
-    """Yield the indexes of each passage. Runs of sentences that depend on each other are cut into equal parts."""
+    """Yield each passage's indexes. A run of sentences that depend on each other is cut into equal parts."""
     length = max(_SHORTEST_PASSAGE, len(sentences) // at_once)
     starts = [at for at in range(len(sentences)) if not at or not _reads(sentences[at], sentences[at - 1])]
     for start, end in pairwise([*starts, len(sentences)]):

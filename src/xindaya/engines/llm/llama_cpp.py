@@ -61,7 +61,7 @@ class LlamaCpp:
         self._can_rewind = True
 
     def as_read(self, request: Json) -> str:
-        """Return a `prompt` or chat `messages` as the model reads them, with every special token spelt out."""
+        """Return a `prompt` or chat `messages` as the model reads them, with its special tokens spelt out."""
         request = request | {"max_tokens": 0, "verbose": True, "cache_prompt": False, "id_slot": 0}
 
         def read(_: Event) -> str:

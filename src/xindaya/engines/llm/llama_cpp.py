@@ -16,10 +16,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
-from typing import Any
+from typing import Any, TypeVar
 
 import psutil
-import xllamacpp
 
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.progress import log
@@ -29,6 +28,7 @@ SLOTS = 4
 """How many replies are written at once."""
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 # Ctrl-C waits for the step that is running, and on a CPU a larger one is no faster.
 _CPU_BATCH_TOKENS = 128
@@ -45,16 +45,23 @@ class PromptTooLong(Exception):
 class LlamaCpp:
     """One loaded model. It is safe across threads, and callers are served in the order of their arrival."""
 
-    def __init__(self, path: Path, slot_tokens: int, threads: int | None, device: str) -> None:
+    def __init__(
+        self, path: Path, slot_tokens: int, threads: int | None, device: str, *, log_errors: bool = False
+    ) -> None:
+        """Load a model. It is freed with the last reference to this object."""
+        # Not before `try_model` has passed, since on an old processor even the import can crash.
+        import xllamacpp
+
         self._path = path
         parameters = _parameters(path, slot_tokens, threads, device)
+        parameters.verbosity = 1 if log_errors else -1
         try:
             with _unreachable(parameters):
                 self._server = xllamacpp.Server(parameters)
         except RuntimeError as error:
             raise ModelError(
-                f"llama.cpp cannot load {path}: it is damaged, or newer than xllamacpp "
-                f"{xllamacpp.__version__}. Download it again, or upgrade Xindaya."
+                f"llama.cpp cannot load {path}. It may be damaged, or too large for the memory that is free. "
+                "Close other programs, or download it again."
             ) from error
         self._queue = ThreadPoolExecutor(1, "llama.cpp")
         self._prefixes: list[str | None] = [None] * SLOTS
@@ -80,7 +87,7 @@ class LlamaCpp:
         That returns True when it wants no more.
         """
 
-        def run(abandoned: Event) -> str:
+        def run(abandoned: Event) -> None:
             failures: list[Json] = []
 
             def on_chunk(chunk: Json) -> bool:
@@ -96,7 +103,6 @@ class LlamaCpp:
             self._server.handle_completions(request, on_chunk)
             for failure in failures:
                 self._checked(failure)
-            return ""
 
         self._in_turn(run)
 
@@ -131,7 +137,7 @@ class LlamaCpp:
                 cause = " ".join(str(error.get("message", error)).split())[:200].rstrip(".")
                 raise ModelError(f"llama.cpp failed on {self._path} ({cause}). Try another model.")
 
-    def _in_turn(self, work: Callable[[Event], str]) -> str:
+    def _in_turn(self, work: Callable[[Event], T]) -> T:
         """Run some work on llama.cpp's own thread, so that the caller's stays free to notice Ctrl-C."""
         stop, abandoned = STOP.get() or Event(), Event()
         future = self._queue.submit(work, abandoned)
@@ -143,6 +149,8 @@ class LlamaCpp:
         finally:
             abandoned.set()
             future.cancel()
+            # Its exception refers to this frame, and that cycle would keep the model in memory.
+            del future
 
 
 def _addressed(prompts: Sequence[object], slots: int) -> Json:
@@ -150,6 +158,8 @@ def _addressed(prompts: Sequence[object], slots: int) -> Json:
 
 
 def _parameters(path: Path, slot_tokens: int, threads: int | None, device: str) -> Any:
+    import xllamacpp
+
     parameters = xllamacpp.CommonParams()
     parameters.model.path = str(path)
     parameters.n_parallel, parameters.n_ctx = SLOTS, SLOTS * slot_tokens
@@ -162,7 +172,7 @@ def _parameters(path: Path, slot_tokens: int, threads: int | None, device: str) 
     parameters.cache_ram_mib = parameters.n_ctx_checkpoints = 0
     parameters.cache_idle_slots = False
     parameters.warmup = parameters.ui = parameters.endpoint_slots = False
-    parameters.n_threads_http, parameters.verbosity = 1, -1
+    parameters.n_threads_http = 1
 
     cpu = xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_CPU
     accelerator = xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_ACCEL

@@ -11,6 +11,7 @@ from xindaya.engines.llm import families
 from xindaya.engines.llm.completion import CompletionRequest, Reply, Token
 from xindaya.engines.llm.engine import LLMEngine
 from xindaya.engines.llm.gguf import Header, read_header
+from xindaya.engines.llm.gguf_trial import try_model
 from xindaya.engines.llm.llama_cpp import SLOTS, Json, LlamaCpp, PromptTooLong
 from xindaya.engines.llm.memory import require_memory
 
@@ -41,6 +42,7 @@ def open_gguf(
     """Check and load a GGUF file. What is not given of its family and languages follows from its names."""
     header = read_header(path)
     require_memory(path, header, CONTEXT_TOKENS)
+    try_model(header, device)
     names, has_template = (path.name, *header.names), header.chat_template is not None
     chosen = families.family(family) if family else families.detect_family(names, has_template)
     info = EngineInfo(
@@ -50,6 +52,8 @@ def open_gguf(
         max_length=_LONGEST_SENTENCE,
         batch_length=_BATCH_LENGTH,
         reads_context=True,
+        # A base model imitates whatever comes before its sentence, so an unrelated line only misleads it.
+        lines_are_context=chosen.name != "base",
         aligns=False,
     )
     return LLMEngine(LocalBackend(header, threads, device), chosen, info)
@@ -143,9 +147,8 @@ def _fields(request: CompletionRequest) -> Json:
     """Spell out every setting, since llama.cpp's defaults and a file's own would otherwise apply."""
     sampling = request.sampling
     return {
-        "samplers": ["penalties", "temperature", "top_k", "top_p"]
-        if sampling.temperature
-        else ["penalties", "top_k"],
+        # Transformers and vLLM, for which makers give their settings, apply the temperature before top-p.
+        "samplers": ["penalties", "top_k", "temperature", "top_p"],
         "top_k": (sampling.top_k or 0) if sampling.temperature else 1,
         "top_p": sampling.top_p or 1,
         "temperature": sampling.temperature,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from xindaya.core.errors import ModelError
-from xindaya.engines.llm.gguf_format import MAGIC, GGUFFile, Tensor, damaged, parse
+from xindaya.engines.llm.gguf_format import MAGIC, GGUFFile, Strings, Tensor, damaged, parse
 from xindaya.engines.llm.gguf_support import EMBEDDING_MODEL, OTHER_ARCHITECTURES, TEXT_GENERATORS
 
 Value = TypeVar("Value")
@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 _NAME_KEYS = ("name", "basename", "base_model.0.name", "source.huggingface.repository")
 _OTHER_TYPES = {"adapter": "a LoRA adapter", "imatrix": "an importance matrix (imatrix)"}
 _PART_NAME = re.compile(r"(.+)-(\d{5})-of-(\d{5})\.gguf")
-_UNKNOWN, _CONTROL, _USER_DEFINED = 2, 3, 4
+_NORMAL, _UNKNOWN, _CONTROL, _USER_DEFINED = 1, 2, 3, 4
 # These two limits are llama.cpp's.
 _MAX_LAYERS = 512
 _MAX_SIZE = 2**31 - 1
@@ -136,15 +136,16 @@ def _refuse_kind(file: GGUFFile, kind: str) -> NoReturn:
 
 
 def _special_tokens(file: GGUFFile, template: str) -> tuple[str, ...]:
-    tokens = _value(file, "tokenizer.ggml.tokens", tuple, ())
-    if not tokens or not isinstance(tokens[0], bytes):
+    tokens = _value(file, "tokenizer.ggml.tokens", Strings, Strings())
+    if not tokens:
         raise damaged(file.path, "it has no vocabulary")
-    kinds = _value(file, "tokenizer.ggml.token_type", tuple, ())
+    kinds = _value(file, "tokenizer.ggml.token_type", tuple, ())[: len(tokens)]
+    marked = [(tokens[index], kind) for index, kind in enumerate(kinds) if kind != _NORMAL]
     # Most user-defined tokens are plain text, such as Gemma's line breaks and HTML tags.
-    markup = set(re.findall(rb"<[^<>\s]+>|\[[^\[\]\s]+\]", template.encode()))
+    markup = set(re.findall(r"<[^<>\s]+>|\[[^\[\]\s]+\]", template))
     return tuple(
-        token.decode(errors="replace")
-        for token, kind in zip(tokens, kinds, strict=False)
+        token
+        for token, kind in marked
         if token and (kind in (_UNKNOWN, _CONTROL) or (kind == _USER_DEFINED and token in markup))
     )
 
@@ -165,7 +166,7 @@ def _cached_per_token(file: GGUFFile, architecture: str) -> int:
     usual_length = [width // count if count else 0 for count in heads]
     keys = each_layer("attention.key_length", usual_length)
     values = each_layer("attention.value_length", usual_length)
-    # Gemma 4's sliding-window layers have smaller heads than its others.
+    # Most of Gemma 4's layers have a sliding window, and smaller heads than the rest.
     keys = each_layer("attention.key_length_swa", keys)
     values = each_layer("attention.value_length_swa", values)
     kv_heads = each_layer("attention.head_count_kv", heads)

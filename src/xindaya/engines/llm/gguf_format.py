@@ -8,6 +8,8 @@ import hashlib
 import mmap
 import re
 import struct
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
@@ -23,6 +25,7 @@ ANOTHER_QUANTISATION = "Download the model's Q4_K_M or Q8_0 file instead."
 # The `struct` code of each type of value, by its number in the file. "s" is a string.
 _VALUE_TYPES = dict(zip((*range(9), 10, 11, 12), "BbHhIif?sQqd", strict=True))
 _ARRAY = 9
+_LENGTH_BYTES = 8
 _DEFAULT_ALIGNMENT = 32
 # Real headers reach about 20 MB, a million values and a few thousand tensors.
 _MAX_HEADER_BYTES = 128 << 20
@@ -62,6 +65,21 @@ class Tensor(NamedTuple):
     size: int
 
 
+class Strings:
+    """An array of strings, each decoded when it is asked for, since few of a vocabulary's ever are."""
+
+    def __init__(self, data: bytes = b"", bounds: Sequence[int] = (0,)) -> None:
+        self._data = data
+        self._bounds = bounds
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def __getitem__(self, index: int) -> str:
+        start, end = (self._bounds[at] - self._bounds[0] for at in (index, index + 1))
+        return self._data[start + _LENGTH_BYTES : end].decode(errors="replace")
+
+
 @dataclass(frozen=True)
 class GGUFFile:
     """The header of one file, which holds a model or a part of a split one."""
@@ -69,7 +87,7 @@ class GGUFFile:
     path: Path
     size: int
     metadata: dict[str, Any]
-    """An array is a tuple. Strings in arrays stay bytes, since there are many and few are read."""
+    """An array is a tuple of numbers, or Strings."""
     tensors: dict[str, Tensor]
     digest: str
     """The SHA-256 of the header's bytes."""
@@ -215,34 +233,31 @@ class _Parser:
     def string(self) -> str:
         return self.take(self.number("Q")).decode(errors="replace")
 
-    def strings(self, count: int) -> tuple[bytes, ...]:
-        """Read an array of strings. Nearly all the time goes here, so the loop calls no method of ours."""
-        data, end, limit = self.data, self.position, min(len(self.data), _MAX_HEADER_BYTES)
+    def strings(self, count: int) -> Strings:
+        """Find where each of some strings ends. Nearly all the time goes here, so the loop is bare."""
+        data, first = self.data, self.position
         length_at = struct.Struct("<Q").unpack_from
-        found = []
-        for _ in range(count):
-            start = end + 8
-            end = start + length_at(data, end)[0] if start <= limit else start
-            if end > limit:
-                break
-            found.append(data[start:end])
-        self.move_to(end)
-        return tuple(found)
+        end, bounds = first, array("I", [first])
+        try:
+            for _ in range(count):
+                end += _LENGTH_BYTES + length_at(data, end)[0]
+                bounds.append(end)
+        except (struct.error, OverflowError):
+            # That is past the end of the file, or of any header, and `take` will say which.
+            end += _LENGTH_BYTES
+        return Strings(self.take(end - first), bounds)
 
     def take(self, count: int) -> bytes:
-        start = self.position
-        self.move_to(start + count)
-        return self.data[start : self.position]
-
-    def move_to(self, position: int) -> None:
-        if position > _MAX_HEADER_BYTES:
+        start, end = self.position, self.position + count
+        if end > _MAX_HEADER_BYTES:
             raise damaged(self.path, f"its header claims to be over {_MAX_HEADER_BYTES >> 20} MB long")
-        if position > len(self.data):
+        if end > len(self.data):
             raise ModelError(
                 f"{self.path} is cut short: it ends inside its header, after {len(self.data):,} bytes. "
                 + DOWNLOAD_AGAIN
             )
-        self.position = position
+        self.position = end
+        return self.data[start:end]
 
 
 def _padded(position: int, alignment: int) -> int:

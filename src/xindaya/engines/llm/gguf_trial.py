@@ -115,8 +115,8 @@ def _explain(header: Header, device: str, outcome: _Outcome) -> str:
     path = header.files[0]
     if outcome.status in _ILLEGAL_INSTRUCTION:
         return (
-            f"{path} cannot run here: this processor lacks instructions that xllamacpp was built for, such as "
-            "AVX2. Use the model `fast`, or build xllamacpp on this machine, as its README describes."
+            f"{path} cannot run here: this processor lacks instructions that xllamacpp was built for, "
+            "such as AVX2. Use the model `fast`, or build xllamacpp on this machine, as its README describes."
         )
     if outcome.status == _SIGKILL:
         return (

@@ -26,9 +26,7 @@ def neural_blocks(trace: Trace, say: Wording, *, with_heads: bool) -> Iterator[B
     """Yield the blocks for one sentence. Without `with_heads`, a layer shows only its heads' mean."""
     read, written = words_read(trace), words_written(trace)
     yield Heading(say("probabilities"))
-    yield word_probabilities(trace, written)
-    rows = [_row(word, say) for word in written if word.text or word.is_end]
-    yield Table(say.each("word probability alternatives"), rows)
+    yield from probability_blocks(trace, say)
     yield Note(say("probabilities_note"))
     prompt = [word.steps[0] for word in takewhile(lambda word: not word.text, read)]
     if spelling := Word("", trace.source, prompt).spelling:
@@ -42,6 +40,14 @@ def neural_blocks(trace: Trace, say: Wording, *, with_heads: bool) -> Iterator[B
         yield Heading(say("attention"))
         yield Note(say("attention_note"))
         yield from _attention(trace.maps, axis_labels(read), axis_labels(written), say, with_heads)
+
+
+def probability_blocks(trace: Trace, say: Wording) -> Iterator[Block]:
+    """Yield the translation shaded by probability, and a table of its words with their alternatives."""
+    written = words_written(trace)
+    yield word_probabilities(trace, written)
+    rows = [_row(word, say) for word in written if word.text or word.is_end]
+    yield Table(say.each("word probability alternatives"), rows)
 
 
 def word_probabilities(trace: Trace, words: Sequence[Word]) -> Probabilities:
@@ -75,7 +81,10 @@ def _alternatives(word: Word, say: Wording) -> str:
     def spelt(other: Step) -> str:
         if _PLACEHOLDER.fullmatch(other.label):
             return say("a_placeholder")
-        special = {"</s>": f" {say('end')}", "<unk>": say("unknown_token")}
+        # A language model's end token has no text, and a base model ends with a line break.
+        special = dict.fromkeys(["</s>", "", "\n", "\n\n"], f" {say('end')}") | {
+            "<unk>": say("unknown_token")
+        }
         token = special.get(other.label, other.label.replace(WORD_START, " "))
         return (before.spelling + token).strip() or say("another_word")
 

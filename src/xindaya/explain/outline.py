@@ -1,11 +1,13 @@
 """Put the blocks of a whole explanation in order."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from xindaya.core.types import Translation
 from xindaya.explain.blocks import Block, Heading, Links, Note, Table, Texts
 from xindaya.explain.cells import Cell, Quoted, number
 from xindaya.explain.comparing import Comparison
+from xindaya.explain.language_model import language_model_blocks
 from xindaya.explain.neural import neural_blocks
 from xindaya.explain.phrases import phrase_blocks
 from xindaya.explain.rules import rule_blocks
@@ -56,19 +58,34 @@ def _trace_blocks(trace: Trace, say: Wording, *, with_heads: bool) -> Iterator[B
         case "neural":
             yield from neural_blocks(trace, say, with_heads=with_heads)
         case "llm":
-            yield from _llm_blocks(trace, say)
+            yield from language_model_blocks(trace, say)
+            yield from _link_blocks(trace, say)
         case "memory":
             yield Note(say("from_memory", source=trace.steps[0].label))
+            yield from _link_blocks(trace, say)
         case _:
             yield Note(say("no_evidence"))
-            if links := trace.translation.links:
-                sources, targets = (sorted(set(side)) for side in zip(*links, strict=True))
-                yield Links(
-                    say("links"),
-                    [span.of(trace.text) for span in sources],
-                    [span.of(trace.translation.text) for span in targets],
-                    [(sources.index(source), targets.index(target)) for source, target in links],
-                )
+            yield from _link_blocks(trace, say)
+
+
+def _link_blocks(trace: Trace, say: Wording) -> Iterator[Block]:
+    """Yield a sentence's links, if it has any: as a drawing, and as a table that a terminal can show too."""
+    links = sorted(link for link in trace.translation.links if link.source.overlaps(trace.source))
+    if not links:
+        return
+    sources, targets = (sorted(set(side)) for side in zip(*links, strict=True))
+    yield Heading(say("links"))
+    yield Links(
+        say("links"),
+        [span.of(trace.text) for span in sources],
+        [span.of(trace.translation.text) for span in targets],
+        [(sources.index(source), targets.index(target)) for source, target in links],
+    )
+    rows: list[list[Cell]] = [
+        [Quoted(span.of(trace.text), "source"), Quoted(" ".join(map(trace.target_of, own)), "target")]
+        for span, own in groupby(links, key=lambda link: link.source)
+    ]
+    yield Table(say.each("source translation"), rows)
 
 
 def _other_translations(best: Translation, others: Sequence[Translation], say: Wording) -> Iterator[Block]:
@@ -85,14 +102,3 @@ def _other_translations(best: Translation, others: Sequence[Translation], say: W
         yield Heading(say("other_translations"), 2)
         yield Note(say("other_translations_note", score=number(best.score)))
         yield Table(say.each("translation score"), rows)
-
-
-def _llm_blocks(trace: Trace, say: Wording) -> Iterator[Block]:
-    """Yield what a large language model was asked, and what it replied."""
-    yield Note(say("llm_note"))
-    rows: list[list[Cell]] = [
-        ["" if place else say(f"llm_{step.kind}"), line]
-        for step in trace.steps
-        for place, line in enumerate(list(filter(str.strip, step.label.splitlines())) or [""])
-    ]
-    yield Table(say.each("llm_message llm_text"), rows)

@@ -111,7 +111,7 @@ class LLMEngine:
             result = self.family.read(reply.content.replace(LOST_CHARACTER, ""), segment, options)
             fault = Fault("unknown", "The model's reply had a broken character, which is left out.", whole)
             result = replace(result, warnings=(*result.warnings, fault))
-        if failure := self._failure(reply, result.text, source, options):
+        if failure := self._failure(reply, result.text, segment, options):
             fault = Fault("untranslated", f"{failure}, so the text is unchanged.", whole)
             result = Translation(source, warnings=(fault,))
         elif self.family.is_cut_off(reply):
@@ -123,8 +123,9 @@ class LLMEngine:
             result = with_messages(result, source, request, reply)
         return with_sentence_step(result, source, "llm") if options.evidence == FULL else result
 
-    def _failure(self, reply: Reply, text: str, source: str, options: Options) -> str | None:
+    def _failure(self, reply: Reply, text: str, segment: Segment, options: Options) -> str | None:
         """Return why a reply is no translation, as the start of a message, or None if it is one."""
+        source = segment.text
         if reply.rejection:
             return reply.rejection
         if reply.is_too_long:
@@ -136,6 +137,8 @@ class LLMEngine:
             return "The model refused"
         if not text:
             return "The model's reply was empty"
+        if self.family.is_echo(reply.content, segment, options):
+            return "The model copied an example from its prompt"
         if text != source and (language := other_language(text, source, options.target)):
             return f"The model replied in {language}"
         return None

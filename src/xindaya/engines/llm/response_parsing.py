@@ -5,7 +5,6 @@ like.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import takewhile
 
 import regex
@@ -14,7 +13,7 @@ from xindaya.core.engine import Options
 from xindaya.core.languages import base, english_name
 from xindaya.core.types import Translation
 from xindaya.engines.llm.prompt import TAG, Pair, escaped
-from xindaya.text.words import punctuation_set_apart, width
+from xindaya.text.words import WORD, punctuation_set_apart, width
 
 _THOUGHT = r"(?:\w{1,10}:)?(?:think|thinking|thought|reasoning)"
 _REASONING_STARTS = regex.compile(rf"(?i)<{_THOUGHT}>|\[THINK\]|<\|channel\|?>(?:analysis|thought)")
@@ -67,7 +66,6 @@ _DECLINES = regex.compile(
 )
 # A narrower sentence may be part of another's translation by chance.
 _NARROWEST_ECHO = 20
-_LEAST_SIMILARITY = 0.6
 
 
 def has_reasoning(reply: str) -> bool:
@@ -101,9 +99,13 @@ def plain_translation(text: str, options: Options) -> Translation:
 
 
 def repeats_pair(text: str, source: str, pairs: Iterable[Pair]) -> bool:
-    """Return whether a translation holds either side of a pair whose source is unlike its own."""
+    """Return whether a translation holds either side of a pair whose words are not in its source."""
+
+    def spelling(sentence: str) -> str:
+        return " ".join(WORD.findall(sentence.casefold()))
+
     return any(
-        pair[0] not in source and SequenceMatcher(None, pair[0], source).ratio() < _LEAST_SIMILARITY
+        spelling(pair[0]) not in spelling(source)
         for pair in pairs
         if any(side == text or (side in text and width(side) >= _NARROWEST_ECHO) for side in pair if side)
     )

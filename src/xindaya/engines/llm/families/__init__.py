@@ -6,6 +6,7 @@ A family's prompts, languages and sampling settings are in its TOML file. Its cl
 from collections.abc import Iterable
 
 from xindaya.core.errors import ModelError
+from xindaya.core.progress import log
 from xindaya.engines.llm.families.base_model import BaseModelFamily
 from xindaya.engines.llm.families.chat_model import ChatModelFamily
 from xindaya.engines.llm.families.hy_mt import HyMTFamily
@@ -33,8 +34,15 @@ def detect_family(names: Iterable[str], has_chat_template: bool) -> Family:
 
     The first name that shows a family decides. A model that none shows is a chat model or a base model.
     """
-    for name in names:
-        for kind in FAMILIES.values():
-            if (found := kind(name)).has_model(name):
-                return found
-    return ChatModelFamily() if has_chat_template else BaseModelFamily()
+    named = (kind(name) for name in names for kind in FAMILIES.values() if kind().has_model(name))
+    found = next(named, None)
+    if has_chat_template:
+        return found or ChatModelFamily()
+    if found:
+        # llama.cpp would frame the family's prompt with the tokens of some other model.
+        log.warning(
+            "This %s model has no chat template, so it is asked as a base model, which may translate worse. "
+            "Use its maker's own GGUF file.",
+            found.name,
+        )
+    return BaseModelFamily()

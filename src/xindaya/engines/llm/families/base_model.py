@@ -1,6 +1,7 @@
 """Ask a base model, which follows no instructions, by giving it a list of translations to continue."""
 
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
 from xindaya.core.engine import Options
 from xindaya.core.languages import closest, english_name
@@ -9,6 +10,9 @@ from xindaya.engines.llm.completion import Prompt
 from xindaya.engines.llm.families.interface import Family
 from xindaya.engines.llm.prompt import Pair, one_line, prompt_parts
 from xindaya.engines.llm.response_parsing import answer_lines, plain_translation, repeats_pair
+from xindaya.text.words import WORD
+
+_LEAST_SIMILARITY = 0.3
 
 
 class BaseModelFamily(Family):
@@ -35,9 +39,11 @@ class BaseModelFamily(Family):
 
     def _prefix(self, options: Options) -> str:
         shown, style = self._example_languages(options), one_line(options.style or "")
-        built_in = zip(self._data["examples"][shown[0]], self._data["examples"][shown[1]], strict=True)
         opening: str = self._data["prompts"]["style"].format(style) if style else ""
-        return opening + self._examples(built_in, shown)
+        return opening + self._examples(self._built_in(shown), shown)
+
+    def _built_in(self, languages: Pair) -> Iterable[Pair]:
+        return zip(self._data["examples"][languages[0]], self._data["examples"][languages[1]], strict=True)
 
     def _examples(self, pairs: Iterable[Pair], languages: Pair) -> str:
         """Return a question and its answer for each pair. One with no translation would teach a blank."""
@@ -60,4 +66,13 @@ class BaseModelFamily(Family):
 
     def is_echo(self, content: str, segment: Segment, options: Options) -> bool:
         parts, text = prompt_parts(segment, options, escape=str), content.strip()
-        return repeats_pair(text, parts.text, [*parts.before, *parts.terms])
+        built_in = self._built_in(self._example_languages(options))
+        # A built-in example cannot be left out, so its translation passes for a sentence that is like it.
+        unlike = [
+            pair for pair in built_in if text in pair and _similarity(pair[0], parts.text) < _LEAST_SIMILARITY
+        ]
+        return repeats_pair(text, parts.text, [*unlike, *parts.before, *parts.matches])
+
+
+def _similarity(one: str, other: str) -> float:
+    return SequenceMatcher(None, WORD.findall(one.casefold()), WORD.findall(other.casefold())).ratio()

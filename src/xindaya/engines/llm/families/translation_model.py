@@ -27,10 +27,11 @@ class TranslationModelFamily(Family):
         return (Message("user", self._request(self._parts(segment, options), options)),)
 
     def read(self, content: str, segment: Segment, options: Options) -> Translation:
-        lines, parts = answer_lines(content), self._parts(segment, options)
-        asked = set(self._request(parts, options).splitlines()) - {parts.text}
-        own = [line for line in lines if line not in asked and not _is_added_label(line, segment.text)]
-        text = unescaped(" ".join(own), segment.text, self._data["section_marks"])
+        if len(lines := answer_lines(content)) > 1:
+            parts = self._parts(segment, options)
+            asked = set(self._request(parts, options).splitlines()) - {parts.text}
+            lines = [line for line in lines if line not in asked and not _is_added_label(line, segment.text)]
+        text = unescaped(" ".join(lines), segment.text, self._data["section_marks"])
         return plain_translation(text, options)
 
     def is_echo(self, content: str, segment: Segment, options: Options) -> bool:

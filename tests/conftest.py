@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import signal
+import socket
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,11 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 # A shell's background job ignores Ctrl-C, and so would every process that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# No test, nor any process that one starts, reaches ModelScope: its address is a port that is held and shut.
+_SHUT_PORT = socket.socket()
+_SHUT_PORT.bind(("127.0.0.1", 0))
+os.environ["MODELSCOPE_ENDPOINT"] = f"http://127.0.0.1:{_SHUT_PORT.getsockname()[1]}"
 
 
 @pytest.fixture(autouse=True)

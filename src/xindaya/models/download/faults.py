@@ -163,7 +163,7 @@ def fault_of_error(error: Exception, url: httpx2.URL, proxy: httpx2.URL | None) 
 def fault_of_status(status: int, headers: httpx2.Headers, place: str, *, is_hub: bool) -> Fault:
     """Return the fault for a reply that is no success, from the hub or from the storage that it named."""
     answered = f"{place} answered {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()
-    code = headers.get("X-Error-Code")
+    code = headers.get("X-Error-Code", "")
     if status == 429:
         return Fault(Cause.BUSY, f"{answered}, its rate limit", LATER, _asked_wait(headers))
     if status == 407:

@@ -98,7 +98,7 @@ def explain_translation(
     translation = translator.translate(text, **full)
     listed, traces = translation, traces_of(text, translation)
     # A longer list can widen the search and change its best, so it is a second call. A large language
-    # model has no search, and no scores to compare.
+    # model has no search, and each further candidate would cost a whole reply.
     if all(trace.family != "llm" for trace in traces):
         listed = translator.translate(text, **{**options, "evidence": False, "n_best": _CANDIDATES})  # type: ignore[arg-type]
     others = [

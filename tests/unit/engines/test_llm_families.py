@@ -11,6 +11,7 @@ import xindaya
 from tests.support.chat_server import Answer
 from tests.support.chat_server import server as server
 from tests.support.scripted import kinds
+from tests.support.tiny_gguf import write_tiny_gguf
 from xindaya import Constraint, Mark, ModelError, Segment, Span, Translator
 from xindaya.core.engine import EngineInfo, Options
 from xindaya.core.languages import closest, parse_language
@@ -18,6 +19,8 @@ from xindaya.core.types import Context, Match
 from xindaya.engines.llm.completion import Reply, Sampling, Token
 from xindaya.engines.llm.engine import LLMEngine
 from xindaya.engines.llm.families import FAMILIES, detect_family, family
+from xindaya.engines.llm.llama_cpp import LlamaCpp
+from xindaya.engines.llm.local import open_gguf
 
 TEA, SERVED = "请用茶漏泡茶。", "Please brew tea with the infuser."
 CAT, KATZE = "The cat sleeps on the warm sofa.", "Die Katze schläft auf dem warmen Sofa."
@@ -436,3 +439,37 @@ def test_an_explanation_has_the_prompt_the_reply_and_each_probability():
     steps = explanation.to_dict()["sentences"][0]["steps"]
     assert [step["kind"] for step in steps] == ["prompt", "reply", *["token"] * 5]
     assert steps[2]["runners_up"][0]["label"] == " Hund"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("architecture", "name", "frame"),
+    [
+        ("hunyuan-dense", "hy-mt", "<｜hy_begin▁of▁sentence｜><｜hy_User｜>{}<｜hy_Assistant｜>"),
+        (
+            "qwen35",
+            "index-translate",
+            "<|im_start|>user\n{}<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n",
+        ),
+    ],
+)
+def test_the_makers_prompt_is_what_reaches_a_gguf_model(tmp_path, monkeypatch, architecture, name, frame):
+    sent, generate = [], LlamaCpp.generate
+
+    def recording(model, prefix, prompts, *rest):
+        sent.extend(model.as_read({"prompt": prompt}) for prompt in prompts)
+        generate(model, prefix, prompts, *rest)
+
+    monkeypatch.setattr(LlamaCpp, "generate", recording)
+    # The file's name shows no family, so its header has to.
+    loaded = open_gguf(write_tiny_gguf(tmp_path / "model.gguf", architecture), name="tiny", threads=1)
+    cases = [(None, None), (TERMS, None), (None, "正式"), (Context(before=BEFORE.before), None)]
+    for context, style in cases:
+        sent.clear()
+        request = (
+            [Segment(TEA, context=context)],
+            Options(source="zh", target="en", style=style, evidence=True),
+        )
+        result = loaded.translate(*request)
+        assert sent[0] == frame.format(asked(name, context=context, style=style))
+    assert loaded.translate(*request) == result

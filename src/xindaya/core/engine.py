@@ -79,7 +79,7 @@ class EngineInfo:
     lines_are_context: bool = True
     """Whether a line of plain text, or a text of a list, is context for the next. They may be unrelated."""
     aligns: bool = True
-    """Whether it links all words. If not, the pipeline adds the links that it lacks, and it need not score."""
+    """Whether it links all words. If not, the pipeline adds the other links, and it need not score."""
     token_vectors: TokenVectors | None = None
     """Helps to align the translations that come without links. It is set if the embedder is installed."""
     holds_gil: bool = False

@@ -100,8 +100,7 @@ def installed_token_vectors() -> TokenVectors | None:
 
     Nothing is fetched, and the embedder is not loaded until the first call.
     """
-    folder = _folder()
-    return partial(_token_vectors, folder) if folder.is_dir() else None
+    return partial(_token_vectors, folder()) if folder().is_dir() else None
 
 
 def _token_vectors(folder: Path, text: str) -> tuple[list[Span], Floats]:
@@ -116,19 +115,19 @@ def _opened(folder: Path) -> Embedder:
     return Embedder(folder, threads=1)
 
 
-def _folder() -> Path:
+def folder() -> Path:
+    """Return the folder in which the embedder is installed."""
     return home() / "embedders" / NAME
 
 
 def load_embedder(threads: int | None = None) -> Embedder:
     """Return the embedder, verified. Its first use downloads and converts it."""
-    folder = _folder()
-    if not folder.is_dir():
+    if not folder().is_dir():
         with store.locked(NAME):
-            if not folder.is_dir():
-                _install(folder)
-    _verify(folder)
-    return Embedder(folder, threads)
+            if not folder().is_dir():
+                _install(folder())
+    _verify(folder())
+    return Embedder(folder(), threads)
 
 
 def _verify(folder: Path) -> None:

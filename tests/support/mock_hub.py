@@ -71,7 +71,8 @@ class MockHub(OnLoopback, ThreadingHTTPServer):
 
     def starts(self):
         """Return the first byte that each request for a file asked for."""
-        asked = (one.headers.get("Range", "bytes=0-") for one in self.requests if "/api/" not in one.path)
+        for_files = (one for one in self.requests if one.method == "GET" and "/api/" not in one.path)
+        asked = (one.headers.get("Range", "bytes=0-") for one in for_files)
         return [int(re.match(r"bytes=(\d+)-", span)[1]) for span in asked]
 
     def refuse(self, handler):
@@ -100,9 +101,11 @@ def both_hubs(monkeypatch):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
         monkeypatch.setenv("no_proxy", "*")
+        # So that a busy machine is not taken for a blocked hub.
+        monkeypatch.setenv("XINDAYA_HUB_TIMEOUT", "60")
         monkeypatch.setattr("xindaya.models.download.hubs.HUGGING_FACE", hugging_face.url)
         monkeypatch.setenv("MODELSCOPE_ENDPOINT", modelscope.url)
-        monkeypatch.setattr("xindaya.models.download.retries.PAUSES", (0.0,) * 5)
+        monkeypatch.setattr("xindaya.models.download.retries.PAUSES", (0.0,) * 7)
         yield hugging_face, modelscope
 
 

@@ -38,13 +38,15 @@ class Exchange:
         self._queue: Queue[bytes | Exception | None] = Queue(_MOST_BLOCKS_QUEUED)
         self._answered, self._abandoned = Event(), Event()
         self._socket: socket.socket | None = None
+        self.is_connected = self.has_response = False
+        request.extensions["trace"] = self._trace
         Thread(target=self._run, args=(client, request), daemon=True).start()
 
     def has_answer(self, seconds: float) -> bool:
         """Wait for the reply's headers, and return whether they have come. A failure raises its Fault."""
         for moment in _moments(seconds):
             if self._answered.wait(moment):
-                if not hasattr(self, "response"):
+                if not self.has_response:
                     self._take(seconds)
                 return True
         return False
@@ -72,10 +74,14 @@ class Exchange:
                 return item
         raise Fault(Cause.STALLED, f"{self.place} stalled, and timed out after {seconds:g} s")
 
+    def _trace(self, event: str, details: object) -> None:
+        self.is_connected |= event.endswith("connect_tcp.complete")
+
     def _run(self, client: httpx2.Client, request: httpx2.Request) -> None:
         try:
             with client, closing(client.send(request, stream=True)) as self.response:
                 self._socket = self.response.extensions["network_stream"].get_extra_info("socket")
+                self.has_response = True
                 self._answered.set()
                 for block in self.response.iter_bytes():
                     if not self._put(block):
@@ -98,8 +104,11 @@ class Connection:
     """The requests to one hub, and to the hosts to which it redirects."""
 
     def __init__(self, hub: hubs.Hub, *, is_patient: bool = True) -> None:
-        self.hub, self._is_patient = hub, is_patient
+        self.hub = hub
+        self._seconds_to_answer = hubs.seconds_to_answer()
+        self._seconds_to_begin = hubs.seconds_to_begin() if is_patient else self._seconds_to_answer
         self._hosts_heard: set[bytes] = set()
+        self._hosts_by_ipv4: set[bytes] = set()
 
     @property
     def has_answered(self) -> bool:
@@ -115,15 +124,14 @@ class Connection:
         token = {"Authorization": f"Bearer {self.hub.token}"} if self.hub.token else {}
         for _ in range(_MOST_REDIRECTS):
             is_same_server = (url.scheme, url.netloc) == (first.scheme, first.netloc)
-            with closing(self._send("GET", url, headers | token if is_same_server else headers)) as exchange:
-                self._await(exchange)
+            with self._answered(url, headers | token if is_same_server else headers) as exchange:
                 response = exchange.response
                 if response.next_request:
                     url = response.next_request.url
                     continue
                 if not response.is_success and not (start and response.status_code == 416):
                     # A mirror may pass a request on whole to the hub itself.
-                    is_hub = is_same_server or url.path == first.path
+                    is_hub = is_same_server or "X-Error-Code" in response.headers
                     raise faults.fault_of_status(
                         response.status_code, response.headers, exchange.place, is_hub=is_hub
                     )
@@ -131,46 +139,57 @@ class Connection:
                 return
         raise Fault(Cause.INTERCEPTED, f"{faults.place_of(first)} redirects without end")
 
-    def _await(self, exchange: Exchange) -> None:
-        """Wait for a reply's headers: briefly if the host may be blocked, and long if it is there."""
-        host, brief = exchange.url.netloc, hubs.seconds_to_answer()
-        long = hubs.seconds_to_begin() if self._is_patient else brief
+    @contextmanager
+    def _answered(self, url: httpx2.URL, headers: Mapping[str, str]) -> Iterator[Exchange]:
+        """Make a request, and wait for its reply: briefly, or long if the host is known to be there."""
+        host = url.netloc
+        exchange = self._send("GET", url, headers, by_ipv4=host in self._hosts_by_ipv4)
         try:
-            if host not in self._hosts_heard and not self._is_there(exchange, brief):
-                raise faults.no_answer(exchange.place, brief)
-            if not exchange.has_answer(long):
-                raise Fault(Cause.STALLED, f"{exchange.place} timed out, with no reply in {long:g} s")
+            if host not in self._hosts_heard:
+                self._await_sign_of_life(exchange)
+                if not exchange.is_connected:
+                    # The probe has overtaken it, so the network's IPv6 leads nowhere.
+                    exchange.close()
+                    self._hosts_by_ipv4.add(host)
+                    exchange = self._send("GET", url, headers, by_ipv4=True)
+                self._hosts_heard.add(host)
+            if not exchange.has_answer(seconds := self._seconds_to_begin):
+                raise Fault(Cause.STALLED, f"{exchange.place} timed out, with no reply in {seconds:g} s")
+            yield exchange
         except Fault as fault:
             if fault.cause in (Cause.UNREACHABLE, Cause.PROXY) and host in self._hosts_heard:
-                # It could be reached a moment ago, so it is worth waiting for.
-                fault.text = Cause.BROKEN
+                # It could be reached a moment ago, so it is worth trying again.
+                fault.cause = Cause.BROKEN
             raise
-        self._hosts_heard.add(host)
+        finally:
+            exchange.close()
 
-    def _is_there(self, exchange: Exchange, seconds: float) -> bool:
-        """Return whether a host answers in time: this request, or else one for its front page.
+    def _await_sign_of_life(self, exchange: Exchange) -> None:
+        """Raise a Fault unless a host soon answers this request, or else a probe of its front page.
 
         A mirror that must first fetch a file is as silent as a blocked hub, but only about that file.
         """
-        if exchange.has_answer(seconds / 3):
-            return True
-        with closing(self._send("HEAD", exchange.url.join("/"), {})) as probe:
-            for moment in _moments(seconds * 2 / 3):
-                if exchange.has_answer(moment):
-                    return True
-                if hasattr(probe, "response"):
-                    self._hosts_heard.add(exchange.url.netloc)
-                    return True
-        return False
+        if exchange.has_answer(self._seconds_to_answer / 3):
+            return
+        with closing(self._send("HEAD", exchange.url.join("/"), {}, by_ipv4=True)) as probe:
+            for moment in _moments(self._seconds_to_answer * 2 / 3):
+                if exchange.has_answer(moment) or probe.has_response:
+                    return
+        raise faults.no_answer(exchange.place, self._seconds_to_answer)
 
-    def _send(self, method: str, url: httpx2.URL, headers: Mapping[str, str]) -> Exchange:
+    def _send(self, method: str, url: httpx2.URL, headers: Mapping[str, str], *, by_ipv4: bool) -> Exchange:
         proxy = hubs.proxy_for(url)
-        # The deadlines are kept by the caller. This one only ends a thread that was abandoned.
-        timeout = hubs.seconds_to_answer() + hubs.seconds_to_begin() + 1
-        client = httpx2.Client(
-            proxy=proxy,
+        transport = httpx2.HTTPTransport(
+            # Loading the trusted certificates takes a while, and plain HTTP needs none.
             verify=self._tls if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-            timeout=httpx2.Timeout(timeout, connect=hubs.seconds_to_answer() + 1),
+            proxy=proxy,
+            local_address="0.0.0.0" if by_ipv4 else None,
+        )
+        # The deadlines are kept by the caller. These only end a thread that was abandoned.
+        timeout = self._seconds_to_answer + self._seconds_to_begin + 1
+        client = httpx2.Client(
+            transport=transport,
+            timeout=httpx2.Timeout(timeout, connect=self._seconds_to_answer + 1),
             headers={"User-Agent": f"xindaya/{VERSION}"},
             trust_env=False,
         )

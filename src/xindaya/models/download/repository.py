@@ -59,7 +59,8 @@ def download(
         _require_space(transfers, missing, folder)
         sizes = [one.size for one in missing if one.size is not None]
         had = sum(one.received() for one in missing)
-        log.info("Downloading %s%s.", repository, f", of which {had / 1e6:,.0f} MB are here" if had else "")
+        if missing:
+            log.info("Resuming the download of %s." if had else "Downloading %s.", repository)
         with track(repository, sum(sizes) if len(sizes) == len(missing) else None, "B") as advance:
             advance(had)
             for transfer in transfers:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import httpx2
+
 from xindaya.core.atomic import rename
 from xindaya.core.manifest import FileRecord
 from xindaya.core.progress import log
@@ -67,8 +69,6 @@ class Transfer:
             return
         self._is_resumed |= had > 0
         with connection.get(url, had) as reply:
-            if reply.response.status_code == 416:
-                self._restart(reply)
             position = self._start_of(reply, had)
             if position < had:
                 log.info("%s cannot resume, so %s is read from its start.", reply.place, self.name)
@@ -90,33 +90,47 @@ class Transfer:
 
     def _start_of(self, reply: Exchange, had: int) -> int:
         """Return where in the file a reply begins. One that is not this file is refused before it is read."""
-        headers = reply.response.headers
-        if headers.get("Content-Type", "").startswith("text/html") and not self.name.endswith(".html"):
-            raise faults.web_page(reply.place)
-        # ModelScope sends a range with the status 200, so only this header tells it from the whole file.
-        if span := re.fullmatch(r"bytes (\d+)-\d+/(\d+|\*)", headers.get("Content-Range", "")):
-            start, total = int(span[1]), span[2]
-        elif reply.response.status_code == 206:
-            start, total = had, ""
-        else:
-            start, total = 0, "" if "Content-Encoding" in headers else headers.get("Content-Length", "")
-        if start > had:
-            self._restart(reply)
-        if total.isdecimal() and self.size is None:
-            self.size = int(total)
-            require_space(self.partial.parent, self.size - had)
-        elif total.isdecimal() and int(total) != self.size:
-            raise self._other_file(reply, f"{int(total):,}")
+        start, total = _extent(reply.response, had)
+        if total is None or total != self.size:
+            self._refuse_message(reply)
+        if total is not None and self.size is None:
+            self.size = total
+            require_space(self.partial.parent, total - had)
+        if total not in (None, self.size):
+            raise self._other_file(reply, f"{total:,}")
+        if start > had or reply.response.status_code == 416:
+            self._discard()
+            raise Fault(
+                Cause.FAILING, f"{reply.place} did not send the part of {self.name} that was asked for"
+            )
         return start
 
-    def _other_file(self, reply: Exchange, size: str) -> Fault:
-        text = f"{self.name} at {reply.place} has {size} bytes, not {self.size:,}, so its hash must be wrong"
-        return Fault(Cause.DAMAGED, text, _WRONG_FILE)
+    def _refuse_message(self, reply: Exchange) -> None:
+        """Raise a Fault if a reply is a page or an error in JSON, which would spoil the partial file."""
+        kind = reply.response.headers.get("Content-Type", "")
+        if reply.response.is_success and kind.startswith("text/html") and not self.name.endswith(".html"):
+            raise faults.web_page(reply.place)
+        if self.sha256 and kind.startswith("application/json") and not self.name.endswith(".json"):
+            raise Fault(Cause.FAILING, f"{reply.place} sent a message in place of {self.name}", faults.LATER)
 
-    def _restart(self, reply: Exchange) -> None:
-        self._discard()
-        raise Fault(Cause.FAILING, f"{reply.place} did not send the part of {self.name} that was asked for")
+    def _other_file(self, reply: Exchange, size: str) -> Fault:
+        text = f"{self.name} at {reply.place} has {size} bytes, not {self.size:,}, so its hash cannot match"
+        return Fault(Cause.DAMAGED, text, _WRONG_FILE)
 
     def _discard(self) -> None:
         self.advance(-self.received())
         self.partial.unlink(missing_ok=True)
+
+
+def _extent(response: httpx2.Response, asked: int) -> tuple[int, int | None]:
+    """Return where in a file a reply begins, and the size of the whole file if the reply says."""
+    headers = response.headers
+    # ModelScope sends a range with the status 200, so only this header tells it from the whole file.
+    if span := re.fullmatch(
+        r"bytes (?:(\d{1,18})-\d+|\*)/(?:(\d{1,18})|\*)", headers.get("Content-Range", "")
+    ):
+        return int(span[1] or asked), int(span[2]) if span[2] else None
+    if response.status_code in (206, 416):
+        return asked, None
+    length = headers.get("Content-Length", "")
+    return 0, int(length) if length.isdecimal() and "Content-Encoding" not in headers else None

@@ -132,7 +132,7 @@ class LocalBackend:
             streams[choice["index"]].add(choice)
             return all(stream.has_ended for stream in streams)
 
-        fields = _fields(settings) | {"max_tokens": max(limit for _, limit in prompts)}
+        fields = request_fields(settings) | {"max_tokens": max(limit for _, limit in prompts)}
         try:
             self._model.generate(prefix, [text for text, _ in prompts], fields, receive)
         except PromptTooLong:
@@ -143,8 +143,8 @@ class LocalBackend:
         return [stream.reply() for stream in streams]
 
 
-def _fields(request: CompletionRequest) -> Json:
-    """Spell out every setting, since llama.cpp's defaults and a file's own would otherwise apply."""
+def request_fields(request: CompletionRequest) -> Json:
+    """Return every sampling setting, since llama.cpp's defaults and a file's own would otherwise apply."""
     sampling = request.sampling
     return {
         # Transformers and vLLM, for which makers give their settings, apply the temperature before top-p.
@@ -172,11 +172,14 @@ class _Stream:
     def add(self, choice: Json) -> None:
         if self.has_ended:
             return
+        if choice["text"] and len(self._pieces) == self._limit:
+            self.has_ended = self._is_cut_off = True
+            return
         if choice["text"]:
             self._pieces.append(choice["text"].replace(_WORD_JOINER, ""))
             self._tokens += map(_token, (choice["logprobs"] or {}).get("content", ()))
-        self._is_cut_off = choice["finish_reason"] == "length" or len(self._pieces) > self._limit
-        self.has_ended = self._is_cut_off or choice["finish_reason"] is not None
+        self._is_cut_off = choice["finish_reason"] == "length"
+        self.has_ended = choice["finish_reason"] is not None
 
     def reply(self) -> Reply:
         return Reply("".join(self._pieces), is_cut_off=self._is_cut_off, tokens=tuple(self._tokens))

@@ -1,0 +1,142 @@
+"""A GGUF model in Xindaya against the bare model in llama.cpp's own server: scores, loops and throughput.
+
+Both have the same file, prompts, sampling, threads and slots. Times leave out the loading of the model.
+"""
+
+import argparse
+import json
+import re
+import socket
+import subprocess
+import time
+import urllib.request
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import sacrebleu
+
+import xindaya
+from xindaya.engines.llm.llama_cpp import SLOTS
+from xindaya.engines.llm.local import CONTEXT_TOKENS, LocalBackend, open_gguf, request_fields
+
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def has_loop(text, source):
+    """The slow and obvious test: some three words, or six Han characters, stand there three times."""
+
+    def most_repeats(text):
+        words = re.findall(r"[\u4e00-\u9fff]|\w+", text.lower())
+        size = 6 if re.search(r"[\u4e00-\u9fff]", text) else 3
+        return max(Counter(zip(*(words[at:] for at in range(size)), strict=False)).values(), default=0)
+
+    return most_repeats(text) >= 3 > most_repeats(source)
+
+
+@contextmanager
+def llama_server(program, model, threads):
+    """Start the peer, and give a function that answers requests with all of its slots kept busy."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = {"-m": model, "-t": threads, "-np": SLOTS, "-c": CONTEXT_TOKENS, "--port": port}
+    command = [program, "--jinja", "--swa-full", *(str(part) for pair in options.items() for part in pair)]
+
+    def ask(request):
+        body = request_fields(request) | {"max_tokens": request.max_tokens}
+        if isinstance(request.prompt, str):
+            path, body["prompt"] = "completions", request.prompt
+        else:
+            path, body["messages"] = "chat/completions", [message._asdict() for message in request.prompt]
+            body["chat_template_kwargs"] = {"enable_thinking": False}
+        with _DIRECT.open(f"http://127.0.0.1:{port}/v1/{path}", json.dumps(body).encode()) as response:
+            choice = json.load(response)["choices"][0]
+        return " ".join((choice["text"] if "text" in choice else choice["message"]["content"]).split())
+
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None:
+                with suppress(OSError), _DIRECT.open(f"http://127.0.0.1:{port}/health"):
+                    break
+                time.sleep(0.2)
+            with ThreadPoolExecutor(SLOTS) as pool:
+                yield lambda requests: list(pool.map(ask, requests))
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def recorded_requests():
+    """Give a list that gets every request which reaches a model in this process."""
+    requests, complete = [], LocalBackend.complete
+    LocalBackend.complete = lambda backend, batch: requests.extend(batch) or complete(backend, batch)
+    try:
+        yield requests
+    finally:
+        LocalBackend.complete = complete
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, help="a GGUF file")
+    parser.add_argument("prefix", help="the test set: PREFIX.SOURCE and PREFIX.TARGET")
+    parser.add_argument("source")
+    parser.add_argument("target")
+    parser.add_argument("--peer", default="llama-server", help="the program")
+    parser.add_argument("--every", type=int, default=10, help="use every Nth line")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--scores-only", action="store_true", help="leave out the rows that only give times")
+    arguments = parser.parse_args()
+    source, target = arguments.source, arguments.target
+    lines, references = (
+        Path(f"{arguments.prefix}.{language}").read_text("utf-8").rstrip("\n").split("\n")[:: arguments.every]
+        for language in (source, target)
+    )
+    engine = open_gguf(arguments.model, name=arguments.model.name, threads=arguments.threads)
+    translator = xindaya.Translator(engine, source, target)
+    # The dictionary and the checks are loaded by the first sentence.
+    translator.translate(lines[0])
+    options = xindaya.Options(source=source, target=target)
+    plain = [engine.family.request(xindaya.Segment(line), options) for line in lines]
+    seconds = {}
+
+    def row(name, work, *, is_scored=True):
+        start = time.perf_counter()
+        results = work()
+        seconds[name] = time.perf_counter() - start
+        report = f"{name:40} {len(lines) / seconds[name]:5.2f} lines/s"
+        if is_scored:
+            texts = list(map(str, results))
+            bleu = sacrebleu.corpus_bleu(texts, [references], tokenize="zh" if target == "zh" else "13a")
+            loops = [one for one, line in zip(results, lines, strict=True) if has_loop(str(one), line)]
+            unflagged = [one for one in loops if not getattr(one, "warnings", ())]
+            report += (
+                f"  BLEU {bleu.score:5.2f}  chrF {sacrebleu.corpus_chrf(texts, [references]).score:5.2f}"
+            )
+            report += f"  loops {len(loops)}, with no warning {len(unflagged)}"
+        print(report, flush=True)
+
+    print(f"{len(lines)} lines, {source} to {target}, {arguments.threads} threads, {SLOTS} slots")
+    with llama_server(arguments.peer, arguments.model, arguments.threads) as ask:
+        row("llama-server", lambda: ask(plain))
+    with recorded_requests() as requests:
+        row("Xindaya", lambda: list(translator.translate_many(lines)))
+    print(f"Xindaya made {len(requests)} requests: one for each sentence, and its retries.")
+    if arguments.scores_only:
+        return
+    with llama_server(arguments.peer, arguments.model, arguments.threads) as ask:
+        row("llama-server, Xindaya's requests", lambda: ask(requests), is_scored=False)
+    row("Xindaya raw", lambda: list(translator.translate_many(lines, raw=True)))
+    row("Xindaya raw, one at a time", lambda: [translator.translate(line, raw=True) for line in lines])
+    for ours, other in (
+        ("Xindaya raw", "llama-server"),
+        ("Xindaya raw", "Xindaya raw, one at a time"),
+        ("Xindaya", "llama-server, Xindaya's requests"),
+        ("Xindaya", "llama-server"),
+    ):
+        print(f"{ours} against {other}: {seconds[other] / seconds[ours]:.2f} times the throughput")
+
+
+if __name__ == "__main__":
+    main()

@@ -18,9 +18,7 @@ def evaluate(
     pair: options.Pair = None,
     source: options.Source = None,
     target: options.Target = None,
-    model: Annotated[
-        list[str] | None, Option("--model", "-m", metavar="MODEL", help="A model to run. Repeatable.")
-    ] = None,
+    model: options.Models = None,
     endpoint: options.Endpoint = None,
     style: options.Style = None,
     hyp: Annotated[
@@ -55,7 +53,8 @@ def evaluate(
 ) -> None:
     """Score models or finished translations with BLEU, chrF and TER.
 
-    Each system after the first is tested against the first by the paired bootstrap.
+    Each system after the first is tested against the first by the paired bootstrap. To choose a model for
+    your own texts, compare them: -m fast -m best.
     """
     test_set, runs = corpus or pair, model or memory
     if [bool(corpus), bool(pair), bool(hyp or ref or originals)].count(True) != 1 or (runs and not test_set):

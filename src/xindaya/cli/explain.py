@@ -46,7 +46,8 @@ def explain(
     """Show why a model translates a text as it does.
 
     Rules show their trees and senses, a statistical model its phrases and features, a neural model its
-    probabilities and attention, and llm:NAME its prompt and reply. A page (-o FILE.html) shows the most.
+    probabilities and attention, and a language model (best, a GGUF file or llm:NAME) its prompt, its reply
+    and each token's probability. A page (-o FILE.html) shows the most.
     """
     from xindaya.corpus.folders import corpus_files
     from xindaya.explain.explanation import check_name, check_texts

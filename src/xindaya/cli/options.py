@@ -15,6 +15,7 @@ _CORPUS_HELP = (
     "A TMX, XLIFF, PO, TSV, CSV, XLSX, JSON Lines or `a ||| b` file, a folder of them, - for standard input, "
     "or a prefix: data/test is data/test.zh with data/test.en."
 )
+_MODEL_HELP = "best, fast, rules, a name, a Hugging Face id, a .gguf file, a folder or llm:NAME."
 
 
 def _set_quiet(quiet: bool) -> None:
@@ -29,9 +30,9 @@ Pair = Annotated[
 ]
 Source = Annotated[str | None, Option("--from", metavar="LANG", help="Source language: a code or a name.")]
 Target = Annotated[str | None, Option("--to", metavar="LANG", help="Target language: a code or a name.")]
-Model = Annotated[
-    str | None,
-    Option("--model", "-m", metavar="MODEL", help="A folder, a name, a Hugging Face id, rules or llm:NAME."),
+Model = Annotated[str | None, Option("--model", "-m", metavar="MODEL", help=_MODEL_HELP)]
+Models = Annotated[
+    list[str] | None, Option("--model", "-m", metavar="MODEL", help=f"{_MODEL_HELP} Repeatable.")
 ]
 Beam = Annotated[
     int | None, Option(metavar="N", help="Width of the search; 1 is greedy. Default: the model's.")
@@ -72,7 +73,8 @@ Endpoint = Annotated[
     Option(metavar="URL", help="The server of an llm:NAME model, such as http://127.0.0.1:8080/v1."),
 ]
 Style = Annotated[
-    str | None, Option(metavar="TEXT", help="How an llm:NAME model should write, such as literary.")
+    str | None,
+    Option(metavar="TEXT", help="How to write, such as literary. For best, a GGUF model or llm:NAME."),
 ]
 Seed = Annotated[int, Option(metavar="N", min=0, help="Seed for anything random.")]
 Quiet = Annotated[

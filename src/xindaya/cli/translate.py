@@ -66,8 +66,9 @@ def translate(
     Documents keep their layout: HTML, Markdown, DOCX, PPTX, XLSX, EPUB, SRT, WebVTT, PO, XLIFF, JSON messages
     and Android strings. Plain text is translated line for line. Other structured files are refused.
 
-    Without --from, the language is detected. Without --model, an installed model is used, or one is fetched,
-    or else, for Chinese and English, the built-in rules.
+    Without --from, the language is detected. --model fast is a small model, and --model best the best that
+    fits the memory. Without --model, an installed model is used, or the fast one is fetched, or else, for
+    Chinese and English, the built-in rules.
     """
     from xindaya.engines.neural.settings import Hardware
     from xindaya.pipeline.files.paths import reserved_outputs

@@ -165,7 +165,7 @@ def test_a_lasting_fault_gives_one_message_and_leaves_the_old_output(server, tmp
 
 def test_time_outs_are_retried_with_a_bound(server, monkeypatch):
     translator = server.load(in_turn(HANG))
-    monkeypatch.setattr(translator._engine._chat._transport, "_timeout", 0.2)
+    monkeypatch.setattr(translator._engine._backend._transport, "_timeout", 0.2)
     with pytest.raises(ModelError, match=r"timed out.*XINDAYA_LLM_TIMEOUT"):
         translator.translate("Hello.")
     assert 1 < len(server.asked) <= 3

@@ -37,7 +37,7 @@ class Asked(dict):
         return self.section("source")
 
     def section(self, tag):
-        found = re.search(f"<{tag}>(.*)</{tag}>", self.user, re.DOTALL)
+        found = re.match(f".*<{tag}>(.*)</{tag}>", self.user, re.DOTALL)
         return found[1].strip() if found else ""
 
 

@@ -41,14 +41,14 @@ def check_style(models: Iterable[object], style: str | None) -> None:
 def listed_name(wanted: str, listed: Sequence[str]) -> str | None:
     """Return the server's own spelling of a model's name, or None if it lists no such model, or several.
 
-    Ollama adds `:latest`, and llama.cpp names a model after its file.
+    Ollama adds `:latest`, Gemini puts `models/` first, and llama.cpp names a model after its file.
     """
     if wanted in listed:
         return wanted
 
     def spellings(name: str) -> set[str]:
         file = re.split(r"[/\\]", name)[-1] if name.endswith(".gguf") else name
-        return {name, name.removesuffix(":latest"), file, file.removesuffix(".gguf")}
+        return {name, name.removesuffix(":latest"), name.removeprefix("models/"), file, file.removesuffix(".gguf")}
 
     found = {name for name in listed if wanted.lower() in spellings(name.lower())}
     return found.pop() if len(found) == 1 else None

@@ -17,10 +17,11 @@ from email.utils import parsedate_to_datetime
 from threading import Event, Thread
 from typing import Any, NamedTuple
 
-from xindaya.core.errors import ModelError, UnreachableError, UsageError
+from xindaya.core.errors import UnreachableError, UsageError
 from xindaya.core.progress import log
 from xindaya.core.threads import STOP, Stopped
 from xindaya.engines.llm.names import KEY_VARIABLE, Address
+from xindaya.engines.llm.server_errors import ServerError, read_error
 
 TIMEOUT_VARIABLE = "XINDAYA_LLM_TIMEOUT"
 PAUSES = (1.0, 2.0, 4.0, 8.0)
@@ -30,20 +31,24 @@ _MAX_TIMEOUTS = 3
 _MAX_BYTES = 1 << 24
 
 
-class Rejected(ModelError):
+class Rejected(UnreachableError):
     """A request that the server will not take, however often it is sent."""
 
-    def __init__(self, address: Address, reason: str) -> None:
+    def __init__(self, address: Address, reason: str, error: ServerError) -> None:
         super().__init__(
             f"The server at {address} answered {reason}. Check `endpoint=` and the server's log."
         )
-        self.reason = reason
+        self.reason, self.error = reason, error
 
 
 class _Response(NamedTuple):
     status: int
     headers: http.client.HTTPMessage
     body: bytes
+
+    @property
+    def error(self) -> ServerError:
+        return read_error(self.status, _parsed(self.body))
 
 
 class Transport:
@@ -75,9 +80,9 @@ class Transport:
                     remedy = f"Try fewer `threads=`, or more seconds in the variable {TIMEOUT_VARIABLE}."
             else:
                 self._has_answered = True
-                if response.status not in (408, 429) and (response.status < 500 or response.status == 501):
+                if not _may_pass(response):
                     return self._content(response)
-                trouble, asked = f"answered {self._reason(response)}", _retry_after(response)
+                trouble, asked = f"answered {self._reason(response.error)}", _retry_after(response)
             pause = next(pauses, None)
             if asked is not None and asked > _LONGEST_PAUSE:
                 pause, remedy = None, f"It asks you to try again in {math.ceil(asked):,} seconds."
@@ -86,6 +91,10 @@ class Transport:
             log.info("The server %s. Trying again.", trouble)
             if stop.wait(pause if asked is None else asked):
                 raise Stopped
+
+    def rejected(self, error: ServerError) -> Rejected:
+        """Return the exception for a server's error."""
+        return Rejected(self.address, self._reason(error), error)
 
     def quoted(self, text: str) -> str:
         """Return the server's words made fit for a message: short, printable, and without the API key."""
@@ -144,15 +153,15 @@ class Transport:
                 f"The server at {self.address} redirects to {place}. Nothing was sent there. "
                 "If you trust it, give it as `endpoint=`."
             )
-        if response.status in (401, 403):
+        if response.status in (401, 403) and not response.error.is_about_request:
             # Its own words are left out, since they may hold a part of the key.
             wish = "refuses the key in" if self._key else "wants a key. Put it in"
             raise UnreachableError(f"The server at {self.address} {wish} the variable {KEY_VARIABLE}.")
-        raise Rejected(self.address, self._reason(response))
+        raise self.rejected(response.error)
 
-    def _reason(self, response: _Response) -> str:
-        said = self.quoted(error_message(_parsed(response.body)))
-        return f"{response.status} ({said or http.client.responses.get(response.status, 'no reason')})"
+    def _reason(self, error: ServerError) -> str:
+        said = self.quoted(error.message or error.codes)
+        return f"{error.status} ({said or http.client.responses.get(error.status, 'no reason')})"
 
     def _cause(self, error: Exception) -> str:
         if isinstance(error, TimeoutError):
@@ -160,11 +169,10 @@ class Transport:
         return self.quoted(getattr(error, "strerror", None) or str(error) or type(error).__name__)
 
 
-def error_message(body: Any) -> str:
-    """Return an error's text: `error.message`, or an older vLLM's `message`, or FastAPI's `detail`."""
-    for key in ("error", "message", "detail"):
-        body = body.get(key, body) if isinstance(body, dict) else body
-    return body if isinstance(body, str) else ""
+def _may_pass(response: _Response) -> bool:
+    """Return whether a response is a fault that the same request may not meet again."""
+    is_server_fault = response.status >= 500 and response.status != 501
+    return response.status in (408, 429) or (is_server_fault and not response.error.is_about_request)
 
 
 def _parsed(body: bytes) -> Any:

@@ -182,10 +182,11 @@ def test_a_small_window_gets_the_sentence_alone(server):
 
 def test_one_failure_ends_the_other_requests(server):
     def script(asked):
-        return HANG if asked.source == "Hi." else server.is_hanging.wait(60) and Answer(400)
+        return server.is_hanging.wait(60) and Answer(402) if asked.source.startswith("Good") else HANG
 
-    with pytest.raises(ModelError, match="400"):
-        server.load(script).translate("Good morning. Hi.")
+    # The sentences of one passage wait for each other, so two open requests need two passages.
+    with pytest.raises(ModelError, match="402"):
+        server.load(script).translate("Good morning, all of you. " + " ".join(f"Hi {n}." for n in range(20)))
     assert server.was_left.wait(60)
 
 

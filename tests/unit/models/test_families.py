@@ -6,7 +6,7 @@ import pytest
 
 import xindaya
 from tests.support.parity import assert_same_as_converter, assert_same_as_transformers
-from tests.support.resaving import resaved, save_pickle
+from tests.support.resaving import resaved, save_legacy_shards, save_pickle
 from tests.support.tiny_models import FAMILIES, SENTENCES
 
 pytestmark = pytest.mark.slow
@@ -146,7 +146,7 @@ def save_shards(tensors, folder):
     (folder / "model.safetensors.index.json").write_text("{}")
 
 
-@pytest.mark.parametrize("save", [save_pickle, save_shards])
+@pytest.mark.parametrize("save", [save_pickle, save_legacy_shards, save_shards])
 @pytest.mark.parametrize("precision", ["int8", "float32"])
 def test_other_ways_to_store_weights_give_the_same_model(save, precision, checkpoint, tmp_path):
     folders = checkpoint("marian"), resaved(checkpoint("marian"), tmp_path / "other", save)

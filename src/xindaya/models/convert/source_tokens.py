@@ -24,8 +24,8 @@ from xindaya.models.probes import probe_pairs, probes
 # The other families are known by their vocabularies, and always have the end token alone.
 _OPEN_FAMILIES = ("plain", "marian", "prompted")
 _MAX_PAIRS_TRIED = 2
-# The natural logarithm of how much likelier the references must be, to overrule the present choice.
-_MIN_GAIN = 5.0
+# To overrule the present choice, the references must be 20 times as likely.
+_MIN_GAIN = math.log(20)
 
 
 class _Fit(NamedTuple):
@@ -60,6 +60,7 @@ def settle_source_tokens(folder: Path, manifest: Manifest) -> Manifest:
         fits = _fits(folder, manifest, settings)
     _, present = fits[0]
     prompt, best = max(fits, key=lambda fit: fit[1].log_probability)
+    # What a model that cannot translate the references prefers says nothing of its training.
     if best.log_probability <= best.chance or best.log_probability - present.log_probability < _MIN_GAIN:
         return manifest
     log.info(

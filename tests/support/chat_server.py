@@ -106,6 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setattr(transport, "PAUSES", (0,) * len(transport.PAUSES))
-    monkeypatch.delenv("XINDAYA_LLM_API_KEY", raising=False)
+    for name in ("XINDAYA_LLM_API_KEY", "XINDAYA_LLM_EXTRA_BODY"):
+        monkeypatch.delenv(name, raising=False)
     with ChatServer() as running:
         yield running

@@ -30,7 +30,8 @@ _EFFORTS = ("none", "minimal", "low")
 _LIMITS = ("max_tokens", "max_completion_tokens")
 # llama.cpp reads a seed as 32 bits, and takes the highest for "random".
 _SEEDS = 1 << 31
-_RUNNERS_UP = 5
+# The token that was written, and three runners-up.
+_TOP_TOKENS = 4
 
 _THINKING = re.compile(r"think|reasoning|思考", re.IGNORECASE)
 _UNKNOWN = re.compile(
@@ -145,7 +146,7 @@ class RequestFields:
         if not self._is_set_by_user(*_NO_THINKING):
             settings |= _NO_THINKING | {"reasoning_effort": self.effort}
         if request.with_probabilities and "logprobs" not in self.refused:
-            settings |= {"top_logprobs": _RUNNERS_UP, "logprobs": True}
+            settings |= {"top_logprobs": _TOP_TOKENS, "logprobs": True}
         if not self._is_set_by_user("repeat_penalty", "repetition_penalty"):
             # The first is llama.cpp's name.
             settings |= dict.fromkeys(("repeat_penalty", "repetition_penalty"), sampling.repetition_penalty)

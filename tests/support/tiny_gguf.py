@@ -205,7 +205,7 @@ def _weights(architecture, vocabulary_size, random):
         for name, shape in shapes.items()
     }
     # Random bytes are seldom UTF-8, so only printable ASCII and the end token get a say in the output.
-    end = 258
+    end = 256 + 2  # After the bytes, the one merge and the start token.
     weights["output.weight"] *= 5
     weights["output.weight"][[n for n in range(vocabulary_size) if not 32 <= n < 127 and n != end]] = 0
     return {name: array.astype(np.float32) for name, array in weights.items()}

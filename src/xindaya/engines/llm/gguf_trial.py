@@ -25,6 +25,7 @@ from xindaya.core.home import cache_folder
 from xindaya.core.threads import STOP, Stopped
 from xindaya.engines.llm.gguf import Header
 from xindaya.engines.llm.gguf_format import damaged
+from xindaya.engines.llm.llama_cpp import Json, LlamaCpp, PromptTooLong
 
 _TRIAL_TOKENS = 256
 _POLL_SECONDS = 0.1
@@ -46,7 +47,7 @@ class _Outcome(NamedTuple):
 
 
 def try_model(header: Header, device: str) -> None:
-    """Raise ModelError, with the cause, unless llama.cpp can load the model and read a prompt with it."""
+    """Raise ModelError, with the cause, unless llama.cpp can load the model and generate with it."""
     _check_weights(header)
     record = cache_folder() / "gguf-trials" / _key(header, device)
     with suppress(OSError):
@@ -145,16 +146,25 @@ def _shortened(cause: str) -> str:
     return "".join(filter(str.isprintable, " ".join(cause.split())))[:200].rstrip(".: ")
 
 
-def _load_and_read(path: str, device: str, request: str) -> None:
-    """Load a model and run a prompt through it. This is all that the child process does."""
-    from xindaya.engines.llm.llama_cpp import LlamaCpp, PromptTooLong
-
+def _load_and_generate(path: str, device: str, request: str) -> None:
+    """Load a model and have it write a few tokens. This is all that the child process does."""
     text = "你好 Hello"
     prompt = [{"role": "user", "content": text}] if request == "messages" else text
+    tokens: list[Json] = []
+
+    def receive(choice: Json) -> bool:
+        tokens.extend((choice["logprobs"] or {}).get("content", ()))
+        return False
+
     # The parent meets these two faults itself, and they are not the file's.
     with suppress(UsageError, PromptTooLong):
-        LlamaCpp(Path(path), _TRIAL_TOKENS, None, device, log_errors=True).as_read({request: prompt})
+        model = LlamaCpp(Path(path), _TRIAL_TOKENS, 1, device, log_errors=True)
+        settings = {"max_tokens": 2, "temperature": 0, "n_probs": 1}
+        model.generate("", [model.as_read({request: prompt})], settings, receive)
+    # JSON has null in place of NaN.
+    if any(token["logprob"] is None for token in tokens):
+        raise ModelError("its weights give NaN in place of probabilities")
 
 
 if __name__ == "__main__":
-    _load_and_read(*sys.argv[1:])
+    _load_and_generate(*sys.argv[1:])

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
@@ -88,11 +89,12 @@ def _alternatives(word: Word, say: Wording) -> str:
         token = special.get(other.label, other.label.replace(WORD_START, " "))
         return (before.spelling + token).strip() or say("another_word")
 
-    found = (
-        (spelt(other), math.exp(before.log_probability + other.scores["log_probability"]))
-        for other in word.steps[at].runners_up
-    )
-    return " · ".join(f"{text}\xa0{percent(value)}" for text, value in found if value >= _LEAST_LIKELY_SHOWN)
+    # Several tokens may read alike, as those that end a reply do.
+    found: defaultdict[str, float] = defaultdict(float)
+    for other in word.steps[at].runners_up:
+        found[spelt(other)] += math.exp(before.log_probability + other.scores["log_probability"])
+    shown = (f"{text}\xa0{percent(value)}" for text, value in found.items() if value >= _LEAST_LIKELY_SHOWN)
+    return " · ".join(shown)
 
 
 def _attention(

@@ -436,6 +436,7 @@ def test_an_explanation_has_the_prompt_the_reply_and_each_probability():
     assert any(line[:1] == ["Katze"] and "17%" in line for line in lines)
     assert any(line[:1] == ["schläft"] and "25%" in line and "Hund" in line for line in lines)
     assert "17%" in explanation.to_html("zh") and explanation.to_svg()
+    assert (["Linked", "words"] in lines) == bool(explanation.translation.links)
     steps = explanation.to_dict()["sentences"][0]["steps"]
     assert [step["kind"] for step in steps] == ["prompt", "reply", *["token"] * 5]
     assert steps[2]["runners_up"][0]["label"] == " Hund"

@@ -19,7 +19,13 @@ CAT, KATZE = "The cat sleeps on the warm sofa.", "Die Katze schläft auf dem war
 
 
 def contexts(server):
-    return sorted((asked.source, asked.section("context").splitlines()) for asked in server.asked)
+    """Each sentence that was asked for, with the earlier ones but not their translations."""
+
+    def before(asked):
+        lines = asked.section("context").splitlines()
+        return [line.removeprefix("English: ") for line in lines if not line.startswith("German: ")]
+
+    return sorted((asked.source, before(asked)) for asked in server.asked)
 
 
 def test_the_prompt_has_terms_matches_earlier_sentences_and_style(server):
@@ -36,7 +42,7 @@ def test_the_prompt_has_terms_matches_earlier_sentences_and_style(server):
     assert (result.text, result.warnings) == ("\n".join(replies.values()), ())
     (asked,) = (one for one in server.asked if one.source == CAT)
     assert asked.section("glossary") == "cat = Mieze"
-    assert asked.section("context") == "It is late."
+    assert asked.section("context") == "English: It is late.\nGerman: Es ist spät."
     assert "Der Hund ruht" in asked.section("memory") and "Nein" not in asked.user
     assert "English into German" in asked.system and "literary" in asked.system
     assert (asked["temperature"], asked["seed"]) == (0, 7)
@@ -59,8 +65,8 @@ def test_lines_that_were_done_are_out_before_the_server_fails(server):
     loaded = server.load(lambda asked: Answer(500) if asked.source == "Bye." else "Ja.", threads=1)
     output = io.BytesIO()
     with pytest.raises(ModelError, match="500"):
-        loaded.translate_file(io.BytesIO(b"Yes.\n" * 16 + b"Bye.\n"), output)
-    assert output.getvalue() == b"Ja.\n" * 16
+        loaded.translate_file(io.BytesIO(b"Yes.\n" * 255 + b"Bye.\n"), output)
+    assert output.getvalue() == b"Ja.\n" * 128
 
 
 def test_no_file_or_caller_sees_the_text_of_another(server, tmp_path):

@@ -51,6 +51,15 @@ def downloads():
         pytest.skip("it downloads; set XINDAYA_TEST_DOWNLOADS=1")
 
 
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """Mocks of Hugging Face and ModelScope that publish one file."""
+    from tests.support.downloading import published_site
+
+    with published_site(tmp_path, monkeypatch) as published:
+        yield published
+
+
 @pytest.fixture(scope="session")
 def data():
     if not os.environ.get("XINDAYA_TEST_DATA"):

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import random
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,8 @@ PINNED = {NAME: FileRecord(len(CONTENT), hashlib.sha256(CONTENT).hexdigest())}
 
 @dataclass
 class Site:
+    """Both hubs, the folder that they publish, and the folder that is downloaded into."""
+
     hub: MockHub
     modelscope: MockModelScope
     published: Path
@@ -42,8 +45,8 @@ class Site:
         return path
 
 
-@pytest.fixture
-def site(tmp_path, monkeypatch):
+@contextmanager
+def published_site(tmp_path, monkeypatch):
     (published := tmp_path / "published").mkdir()
     (published / NAME).write_bytes(CONTENT)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:

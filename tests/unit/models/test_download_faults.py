@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from tests.support.downloading import CONTENT, NAME, ON_MODELSCOPE, REPOSITORY, site  # noqa: F401
+from tests.support.downloading import CONTENT, NAME, ON_MODELSCOPE, REPOSITORY
 from tests.support.mock_hub import MockHub, cut, hang, hang_up, portal, shut_port, status
 from tests.support.mock_proxies import HttpProxy, SocksProxy
 from xindaya import ModelError, UsageError
@@ -21,8 +21,6 @@ from xindaya.models.download import (
     outages,
     raise_recent_failure,
 )
-
-# ruff: noqa: F811
 
 
 @pytest.fixture

@@ -15,13 +15,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support.downloading import CONTENT, NAME, ON_MODELSCOPE, PINNED, REPOSITORY, site  # noqa: F401
+from tests.support.downloading import CONTENT, NAME, ON_MODELSCOPE, PINNED, REPOSITORY
 from tests.support.mock_hub import COMMIT, MockHub, cut, hang, hang_up, portal, status
 from xindaya.core.progress import TRACKER
 from xindaya.core.threads import STOP, Stopped
 from xindaya.models.download import DownloadError, cause_of, download, list_files, raise_recent_failure
 
-# ruff: noqa: F811
 MOST = 180_000
 
 

@@ -3,9 +3,8 @@
 import errno
 import os
 import re
-from collections.abc import Iterator
 
-from xindaya.core.errors import UsageError, XindayaError
+from xindaya.core.errors import UsageError, XindayaError, chain_of
 
 INTERRUPTED = 130
 _NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -21,7 +20,7 @@ def exit_for(error: BaseException) -> tuple[int, str | None] | None:
 
     Libraries wrap what they catch, so the error's causes count too.
     """
-    causes = list(_causes(error))
+    causes = list(chain_of(error))
     if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
         return INTERRUPTED, None
     is_own = isinstance(error, XindayaError)
@@ -41,14 +40,6 @@ def exit_for(error: BaseException) -> tuple[int, str | None] | None:
         return 1, None
     place = f" ({error.filename})" if error.filename else ""
     return 1, f"{error.strerror or error}{place}. Check the name and the permissions."
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    seen = set()
-    while error and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__ or error.__context__
 
 
 def _is_lack_of_memory(error: BaseException) -> bool:

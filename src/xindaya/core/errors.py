@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each message gives the cause and the remedy."""
 
+from collections.abc import Iterator
+
 
 class XindayaError(Exception):
     """The base of every error that Xindaya raises on purpose."""
@@ -19,6 +21,15 @@ class ModelError(XindayaError):
 
 class UnreachableError(ModelError):
     """A server cannot be reached. The network is at fault, so another model would fare no better."""
+
+
+def chain_of(error: BaseException | None) -> Iterator[BaseException]:
+    """Yield an error, and then each one that it was raised from or while handling."""
+    seen = set()
+    while error and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 def check_version(stored: object, found: int, known: int) -> None:

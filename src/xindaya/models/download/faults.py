@@ -4,7 +4,7 @@ import re
 import socket
 import ssl
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -12,7 +12,7 @@ from enum import StrEnum, auto
 
 import httpx2
 
-from xindaya.core.errors import ModelError, UnreachableError
+from xindaya.core.errors import ModelError, UnreachableError, chain_of
 from xindaya.models.download.hubs import TIMEOUT_VARIABLE
 
 AGAIN = "Check the connection and run the command again."
@@ -104,7 +104,7 @@ def error_for(failures: Sequence[tuple[str, Fault]], last_resort: str = "") -> M
 
 def cause_of(error: BaseException) -> Cause | None:
     """Return why a download failed, from its error or one that was raised from that. Else return None."""
-    return next((link.cause for link in _chain(error) if isinstance(link, Fault)), None)
+    return next((link.cause for link in chain_of(error) if isinstance(link, Fault)), None)
 
 
 def is_blocked(error: BaseException) -> bool:
@@ -131,7 +131,7 @@ def web_page(place: str) -> Fault:
 
 def fault_of_error(error: Exception, url: httpx2.URL, proxy: httpx2.URL | None) -> Fault:
     """Return the fault for an error of the HTTP client."""
-    place, chain = place_of(url, proxy), list(_chain(error))
+    place, chain = place_of(url, proxy), list(chain_of(error))
     said = _printable(getattr(chain[-1], "strerror", None) or str(error) or type(error).__name__)
     for link in chain:
         if isinstance(link, ssl.SSLCertVerificationError):
@@ -198,14 +198,6 @@ def _asked_wait(headers: httpx2.Headers) -> float | None:
         return max(0.0, parsedate_to_datetime(after).timestamp() - time.time())
     spent = re.findall(r";\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d{1,9})", headers.get("RateLimit", ""))
     return max(map(float, spent), default=None)
-
-
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    seen = set()
-    while error and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__ or error.__context__
 
 
 def _printable(text: str) -> str:

@@ -93,15 +93,15 @@ def test_news_scores_near_the_bare_model_and_no_loop_goes_unflagged(engine, gemm
 
 
 def test_ctrl_c_stops_a_long_run_cleanly(gemma, tmp_path):
-    lines = (f"第{number}个房间里有一张桌子、两把椅子和很多旧书。\n" for number in range(2000))
-    (tmp_path / "in.txt").write_text("".join(lines), "utf-8")
-    arguments = ["translate", "-i", "in.txt", "-o", "out.txt", "--from", "zh", "--to", "en", *ONE_THREAD]
+    paragraphs = (f"第{number}个房间里有一张桌子、两把椅子和很多旧书。\n\n" for number in range(30))
+    (tmp_path / "in.md").write_text("".join(paragraphs), "utf-8")
+    arguments = ["translate", "-i", "in.md", "-o", "out.md", "--from", "zh", "--to", "en", *ONE_THREAD]
     command = [*COMMAND, *arguments, "--model", gemma]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, encoding="utf-8") as process:
-        while not (tmp_path / ".out.txt.resume").exists() and process.poll() is None:
+        while not (tmp_path / ".out.md.resume").exists() and process.poll() is None:
             with pytest.raises(subprocess.TimeoutExpired):
                 process.wait(0.2)
         process.send_signal(signal.SIGINT)
         said = process.stderr.read()
     assert process.returncode == 130 and "resumes" in said and "Traceback" not in said
-    assert not (tmp_path / "out.txt").exists()
+    assert not (tmp_path / "out.md").exists()

@@ -1,5 +1,6 @@
 """A GGUF file that cannot be used gets one message, and llama.cpp never crashes in the caller's process."""
 
+import os
 import sys
 from pathlib import Path
 from threading import Event
@@ -70,6 +71,13 @@ def test_what_the_header_shows_is_refused_without_a_trial(path, monkeypatch):
     write_tiny_gguf(path)
     monkeypatch.setattr(memory, "total_memory", lambda: 10**8)
     assert "too large for the memory" in refusal(path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_name_that_is_not_utf8_is_refused(tmp_path):
+    path = write_tiny_gguf(tmp_path / os.fsdecode("翻译.gguf".encode("gbk")))
+    with pytest.raises(ModelError, match="Rename or move it"):
+        gguf_trial.try_model(read_header(path), "cpu")
 
 
 def test_an_assertion_in_llama_cpp_becomes_the_commands_only_output(path):

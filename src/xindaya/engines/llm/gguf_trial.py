@@ -48,6 +48,7 @@ class _Outcome(NamedTuple):
 
 def try_model(header: Header, device: str) -> None:
     """Raise ModelError, with the cause, unless llama.cpp can load the model and generate with it."""
+    _check_path(header.files[0])
     _check_weights(header)
     record = cache_folder() / "gguf-trials" / _key(header, device)
     with suppress(OSError):
@@ -59,6 +60,16 @@ def try_model(header: Header, device: str) -> None:
     with suppress(OSError):
         record.parent.mkdir(parents=True, exist_ok=True)
         record.touch()
+
+
+def _check_path(path: Path) -> None:
+    """Refuse a path that xllamacpp cannot take, such as one that a ZIP archive gave a name in GBK."""
+    try:
+        str(path.absolute()).encode()
+    except UnicodeEncodeError as error:
+        raise ModelError(
+            f"{path} cannot be opened by llama.cpp, since its path is not UTF-8. Rename or move it."
+        ) from error
 
 
 def _check_weights(header: Header) -> None:
@@ -107,6 +118,7 @@ def _run_child(header: Header, device: str) -> _Outcome:
                         child.wait(_POLL_SECONDS)
             finally:
                 child.kill()
+                child.wait()
         log.seek(0)
         return _Outcome(child.returncode, log.read().decode(errors="replace"))
 

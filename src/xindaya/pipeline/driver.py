@@ -25,7 +25,11 @@ from xindaya.pipeline.scheduler import MachineTranslations, Scheduler, Submissio
 from xindaya.pipeline.segmentation.join import Joined, join
 from xindaya.pipeline.segmentation.split import split
 from xindaya.pipeline.segmentation.subunits import PreparedUnit, prepare_units
-from xindaya.pipeline.tags.memory_matches import project_tags_by_draft, with_stored_tags
+from xindaya.pipeline.tags.memory_matches import (
+    project_tags_by_draft,
+    with_links_of_matches,
+    with_stored_tags,
+)
 from xindaya.pipeline.tags.projection import project_tags
 from xindaya.pipeline.targets import untranslated, with_targets
 
@@ -130,6 +134,9 @@ class Driver:
             self._context.remember(plan.segmentation.sentences, parts)
             joined = join(plan.segmentation, parts, job)
             # 8. Move each inline tag, such as bold, to the target words that its source words are linked to.
+            #    A match has no links, and is aligned first.
+            if plan.matches:
+                joined = with_links_of_matches(plan.segmentation.segment, plan.pairs, joined, job)
             translation = project_tags(plan.segmentation.segment, joined)
             if plan.matches:
                 translation = _with_tags_in_matches(plan, parts, joined, translation, machine, job)
@@ -156,9 +163,9 @@ def _with_tags_in_matches(
     machine: MachineTranslations,
     job: Job,
 ) -> Translation:
-    """Place the tags that lie inside memory matches, which have no links to follow.
+    """Move the tags that lie inside memory matches, where something knows better than the aligner.
 
-    Such a tag goes where a review stored it, or else by way of a draft: a machine translation of the same
+    Such a tag goes where a review stored it, or else by way of any draft: a machine translation of the same
     sentences, which step 5 made only for its links.
     """
     if plan.draft:

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Literal, Protocol, TypedDict, runtime_checkable
 
+from xindaya.align.pairs.aligner import PairAligner
 from xindaya.core.engine import NO_STYLE, Engine, Options
 from xindaya.core.errors import UsageError
 from xindaya.core.pairs import require_pair
@@ -58,17 +59,24 @@ class Job:
     options: Options
     glossary: Glossary | None = None
     memory: Memory | None = None
+    keeps_links: bool = True
+    """Whether the caller can read the links. If not, a memory match is aligned only for its inline tags."""
+
+    @cached_property
+    def aligner(self) -> PairAligner:
+        """The aligner for the translations that come without links."""
+        return PairAligner(self.source, self.target, self.engine.info.token_vectors)
 
     @cached_property
     def checker(self) -> Checker:
         """The QA checks for this language pair and engine."""
-        return Checker.for_engine(self.engine.info, self.source, self.target)
+        return Checker.for_engine(self.engine.info, self.aligner)
 
     @cached_property
     def resources_digest(self) -> str:
-        """A hash of all that the glossary and the memory hold."""
+        """A hash of all that the glossary and the memory hold, and of whether matches get links."""
         digest = blake2b(repr(list((self.glossary or {}).items())).encode(), digest_size=16)
-        return digest.hexdigest() + (self.memory.digest() if self.memory else "")
+        return digest.hexdigest() + (f"{self.memory.digest()} {self.keeps_links}" if self.memory else "")
 
     @property
     def signature(self) -> str:
@@ -88,12 +96,19 @@ class Jobs(dict[str, Job]):
     """The jobs of one call to a Translator, by source language. Each is made when it is first needed."""
 
     def __init__(
-        self, engine: Engine | EngineFinder, source: str | None, target: str, options: TranslateOptions
+        self,
+        engine: Engine | EngineFinder,
+        source: str | None,
+        target: str,
+        options: TranslateOptions,
+        *,
+        keeps_links: bool = True,
     ) -> None:
         if unknown := options.keys() - TranslateOptions.__annotations__.keys():
             known = ", ".join(TranslateOptions.__annotations__)
             raise UsageError(f"Unknown option {min(unknown)!r}. The options are {known}.")
         self._engine, self.source, self.target, self.options = engine, source, target, options
+        self._keeps_links = keeps_links
         if self._engine_options("", "").style and not takes_style(engine):
             raise UsageError(NO_STYLE)
         if source:
@@ -105,7 +120,9 @@ class Jobs(dict[str, Job]):
         options = self._engine_options(*require_pair(engine.info, source, self.target))
         glossary = open_glossary(self.options.get("glossary"), source, self.target)
         memory = open_memory(self.options.get("memory"), source, self.target)
-        return self.setdefault(source, Job(engine, source, self.target, options, glossary, memory))
+        return self.setdefault(
+            source, Job(engine, source, self.target, options, glossary, memory, self._keeps_links)
+        )
 
     @property
     def likely_sources(self) -> Sequence[str]:

@@ -19,6 +19,7 @@ from xindaya.core.types import Match, Segment, Span, Translation
 from xindaya.core.units import CONFIRMED, State, TextUnit
 from xindaya.formats.review import MemoryPair, Metadata
 from xindaya.pipeline.job import Job
+from xindaya.pipeline.mt.linking import with_links
 from xindaya.pipeline.reuse import as_translation, lacks_terms, reused
 from xindaya.pipeline.segmentation.join import join
 from xindaya.pipeline.segmentation.split import Segmentation, split
@@ -69,7 +70,7 @@ class Plan:
     fuzzy: Mapping[Span, Sequence[Match]] = field(default_factory=dict)
     """What else the memory offers for each span, best first."""
     draft: Segmentation | None = None
-    """All the sentences, if inline tags lie inside a match. The engine's links then show where they go."""
+    """All the sentences, if the engine's links are needed to place the inline tags inside a match."""
 
     @property
     def pairs(self) -> dict[Span, MemoryPair]:
@@ -109,7 +110,7 @@ def leverage(unit: TextUnit, segmentation: Segmentation, job: Job) -> Plan:
         others = [span for span in segmentation.spans if not overlapping(matched, span)]
         plan = Plan(segmentation.cut_at(sorted([*matched, *others])), matches)
     fuzzy = {span: _offers(unit, span, matches.get(span), memory) for span in plan.segmentation.spans}
-    draft = segmentation if matches and needs_draft(segmentation.segment, plan.pairs) else None
+    draft = segmentation if matches and needs_draft(segmentation.segment, plan.pairs, job) else None
     return replace(plan, fuzzy=fuzzy, draft=draft)
 
 
@@ -228,6 +229,8 @@ def fuzzy_alternatives(plan: Plan, parts: Sequence[Translation], job: Job) -> li
     best, versions = [replace(part, alternatives=()) for part in parts], []
     for match, own, index in sorted(found, key=lambda one: -one[0].percent)[:MOST_MATCHES]:
         offered = as_translation(own.sentences[index], match, job)
+        if own.segment.marks and job.keeps_links:
+            offered = with_links(own.sentences[index], offered, job)
         sentences = [*best[:index], offered, *best[index + 1 : len(own.spans)]]
         versions.append(project_tags(own.segment, join(own, sentences, job)))
     return versions

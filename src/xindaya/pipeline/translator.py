@@ -102,7 +102,7 @@ class Translator:
         """
         settings = FileSettings(format, encoding, json, bilingual, _path(review), overwrite, self._tags)
         with open_executor(self._cluster, self._processes) as executor:
-            return translate_file(input, output, self._jobs(options), executor, settings)
+            return translate_file(input, output, self._jobs(options, keeps_links=json), executor, settings)
 
     def translate_folder(
         self,
@@ -121,7 +121,9 @@ class Translator:
         """
         settings = FileSettings(None, encoding, False, bilingual, _path(review), overwrite, self._tags)
         with open_executor(self._cluster, self._processes) as executor:
-            return translate_folder(Path(input), Path(output), self._jobs(options), executor, settings)
+            return translate_folder(
+                Path(input), Path(output), self._jobs(options, keeps_links=False), executor, settings
+            )
 
     def score(self, text: str, translation: str, **options: Unpack[TranslateOptions]) -> Translation:
         """Return the model's score and links for a given translation of one sentence."""
@@ -132,8 +134,8 @@ class Translator:
             )
         return score_pairs([(text, translation)], jobs[source])[0]
 
-    def _jobs(self, options: TranslateOptions) -> Jobs:
-        return Jobs(self._engine, self._source, self._target, options)
+    def _jobs(self, options: TranslateOptions, *, keeps_links: bool = True) -> Jobs:
+        return Jobs(self._engine, self._source, self._target, options, keeps_links=keeps_links)
 
 
 def _path(file: str | os.PathLike[str] | None) -> Path | None:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import regex
 
+from xindaya.align.pairs.aligner import PairAligner
 from xindaya.core.engine import EngineInfo
 from xindaya.core.languages import base, script
 from xindaya.core.types import Constraint, Fault, Link, Segment, Span, Translation
 from xindaya.qa.draft import Draft, locate_constraints
 from xindaya.qa.language import suspected_language
+from xindaya.qa.omission import find_omission, text_width
 from xindaya.qa.repetition import find_loop
 from xindaya.qa.untranslated import untranslated_words
 from xindaya.resources.required_terms import required_places
@@ -17,7 +19,7 @@ from xindaya.text.edits import blanked
 from xindaya.text.numbers.comparing import lost_numbers, replaced_ones
 from xindaya.text.numbers.finding import find_numbers
 from xindaya.text.syntax import TAG_START, UNNUMBERED
-from xindaya.text.words import WORD, width, words
+from xindaya.text.words import WORD
 
 # The usual width of a text relative to its English translation, where that is far from 1.
 _RELATIVE_WIDTH = {
@@ -30,9 +32,6 @@ _RELATIVE_WIDTH = {
     "ar": 0.88,
     "he": 0.78,
 }
-_SHORTEST_CLAUSE = 24
-_FULL_RATIO = 0.85
-"""A translation of this share of its expected width, or more, is taken to have lost nothing."""
 # Placeholders such as %s are filled in by position, so a program that gets them in another order breaks.
 _POSITIONAL = regex.compile(UNNUMBERED)
 _SCALE_WORD = regex.compile(r" ?(?:[十百千]?[万萬亿億]+(?![一能])|(?:[mb]|tr)illion\b)")
@@ -51,14 +50,19 @@ class Checker:
     """Whether every translated word has a link, so that a run of words with none suggests an omission."""
     suspected_languages: frozenset[str] = frozenset()
     """The languages that the writer may slip into: a multilingual model's other targets."""
+    aligner: PairAligner | None = None
+    """Finds the words that a short translation lacks, if it has no links to trust."""
 
     @classmethod
-    def for_engine(cls, info: EngineInfo, source: str, target: str) -> "Checker":
-        """Return the checker for what an engine writes."""
+    def for_engine(cls, info: EngineInfo, aligner: PairAligner) -> "Checker":
+        """Return the checker for what an engine writes, between an aligner's languages."""
+        source, target = aligner.source_language, aligner.target_language
         # A large language model checks its own replies. Rules and phrase tables serve only one pair.
         targets = () if info.obeys_constraints or info.reads_context else info.targets
         others = {base(one) for one in targets if script(one) == script(target)} - {base(target)}
-        return cls(source, target, trusts_links=info.aligns, suspected_languages=frozenset(others))
+        return cls(
+            source, target, trusts_links=info.aligns, suspected_languages=frozenset(others), aligner=aligner
+        )
 
     def check(self, sentence: Segment, text: str, terms: Collection[Constraint] = ()) -> list[Fault]:
         """Run every check on a finished translation that was made elsewhere, such as a person's.
@@ -124,7 +128,7 @@ class Checker:
         """Find loops, runaways, omissions, copies and changed numbers. Protected text is blank in both."""
         languages, whole = (self.source_language, self.target_language), Span(0, len(source))
         source_scale, target_scale = (_RELATIVE_WIDTH.get(base(language), 1) for language in languages)
-        source_width, target_width = _text_width(source), _text_width(target)
+        source_width, target_width = text_width(source), text_width(target)
         expected = source_width * target_scale / source_scale
         if loop := find_loop(source, target):
             phrase = loop.first.of(target)[:60]
@@ -134,10 +138,13 @@ class Checker:
                 "length", "The translation is far longer than its source, and may be invented.", whole
             )
         ratio = target_width / max(expected, 1)
-        if lost := _omission(source, links, ratio):
+        if lost := find_omission(source, target, ratio, links, self.aligner):
             # A number in words is many times as long as its digits, so look again with those shortened.
             short = _with_short_numbers(source, self.source_language)
-            lost = _omission(short, links, ratio * source_width / max(_text_width(short), 1))
+            if short != source:
+                lost = find_omission(
+                    short, target, ratio * source_width / max(text_width(short), 1), links, self.aligner
+                )
         if lost:
             yield Fault(
                 "omission", f"This may not have been translated: {_excerpt(lost.of(source))!r}.", lost
@@ -162,11 +169,6 @@ def new_faults(faults: Iterable[Fault], known: Iterable[Fault]) -> list[Fault]:
 
     keys = set(map(key, known))
     return [fault for fault in faults if key(fault) not in keys]
-
-
-def _text_width(text: str) -> int:
-    """Return a text's width, with each run of blanks counted as one."""
-    return width(" ".join(text.split()))
 
 
 def _with_short_numbers(text: str, language: str) -> str:
@@ -203,34 +205,6 @@ def _is_copy(source: str, target: str) -> bool:
     """Return whether the target has just the source's words. Names are rightly copied, so do not count."""
     wanted, written = (WORD.findall(text) for text in (source, target))
     return wanted == written and sum(word.isalpha() and not word[0].isupper() for word in wanted) >= 3
-
-
-def _omission(source: str, links: Sequence[Link], ratio: float) -> Span | None:
-    """Return the source span that seems lost. `ratio` is the translation's width over that expected."""
-    if ratio >= _FULL_RATIO:
-        return None
-    if ratio == 0:
-        return Span(0, len(source))
-    total = _text_width(source)
-    gap = _widest_unlinked(source, links) if links else Span(0, 0)
-    missing = _text_width(gap.of(source))
-    # Links are noisy and lengths vary, so both must point to an omission.
-    if missing >= max(_SHORTEST_CLAUSE, 0.2 * total) and ratio < 1 - 0.5 * missing / total:
-        return gap
-    # The length ratio of a short sentence varies more.
-    is_too_short = ratio < 0.65 - 5 / max(total, 1)
-    return Span(0, len(source)) if is_too_short else None
-
-
-def _widest_unlinked(source: str, links: Sequence[Link]) -> Span:
-    """Return the widest run of source words that have no link."""
-    covered = {at for link in links for at in range(*link.source)}
-    widest, start = Span(0, 0), None
-    for word in words(source):
-        start = None if not covered.isdisjoint(range(*word)) else word.start if start is None else start
-        if start is not None and word.end - start > widest.end - widest.start:
-            widest = Span(start, word.end)
-    return widest
 
 
 def _excerpt(text: str) -> str:

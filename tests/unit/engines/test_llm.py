@@ -117,11 +117,11 @@ def test_markup_follows_the_tags_that_the_model_moves(server, tmp_path):
     assert not summary.warnings
 
 
-def test_markup_whose_tags_are_lost_is_placed_and_flagged(server):
+def test_markup_whose_tags_are_lost_is_placed_by_the_aligner(server):
     marks = (Mark(Span(4, 7), "b"), Mark(Span(0, len(CAT)), "i"))
     result = server.load(in_turn(KATZE)).translate(Segment(CAT, marks=marks))
     assert [mark.span.of(result.text) for mark in result.marks] == ["Katze", KATZE]
-    assert set(kinds(result)) == {"markup"}
+    assert not result.warnings and len(server.asked) == 1
 
 
 def test_markup_reaches_a_memory_hit(server):
@@ -158,7 +158,7 @@ def test_a_bad_reply_is_retried_and_then_flagged(server, bad, why):
     assert (mended.text, mended.warnings) == (KATZE, ())
     server.asked.clear()
     result = server.load(in_turn(bad)).translate(CAT)
-    assert (result.text, kinds(result), len(server.asked)) == (CAT, ["untranslated"], 5)
+    assert (result.text, kinds(result), len(server.asked)) == (CAT, ["untranslated"], 3)
     assert why in result.warnings[0].message
 
 

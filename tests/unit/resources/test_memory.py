@@ -188,12 +188,11 @@ def test_code_is_told_from_the_same_word_in_a_past_translation():
     assert result.marks[0].span == (7, 10)
 
 
-def test_markup_that_shares_no_word_with_its_draft_goes_by_forced_links_or_is_reported():
+def test_markup_that_shares_no_word_with_its_draft_goes_by_forced_links():
     segment = Segment("red big house", marks=(Mark(Span(4, 7), "b"),))
     memory = Memory([(segment.text, "a b cccccccccccc")])
     result = translator()[0].translate(segment, memory=memory)
     assert (result.marks[0].span.of(result.text), kinds(result)) == ("b", [])
-    assert kinds(load("rules", source="en", target="zh").translate(segment, memory=memory)) == ["markup"]
 
 
 def test_a_catalogue_reuses_its_old_translations_with_their_markup(tmp_path):

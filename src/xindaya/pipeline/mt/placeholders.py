@@ -16,6 +16,7 @@ from xindaya.core.engine import PLACEHOLDER
 from xindaya.core.languages import base, is_unspaced, script
 from xindaya.core.types import Constraint, Context, Fault, Link, Segment, Span, Translation
 from xindaya.pipeline.job import Job
+from xindaya.pipeline.mt.linking import with_sure_links
 from xindaya.pipeline.mt.normalization import source_edits
 from xindaya.qa.checks import number_fault
 from xindaya.qa.draft import Draft, find_required
@@ -205,7 +206,7 @@ def without_engine(masked: MaskedSentence) -> Translation:
     )
 
 
-def unmask(masked: MaskedSentence, output: Translation, target_language: str) -> Draft:
+def unmask(masked: MaskedSentence, output: Translation, job: Job) -> Draft:
     """Put each constraint into an engine's output exactly once, with a warning if it was lost or doubled.
 
     The result is on one line, and its spans point into the real source.
@@ -222,13 +223,15 @@ def unmask(masked: MaskedSentence, output: Translation, target_language: str) ->
     # An item that is doubled or garbled often stands where a lost one should.
     found.update(zip(lost, spare, strict=False))
     occupied, spare = [*found.values(), *spare], spare[len(lost) :]
-    space = "" if is_unspaced(target_language) else " "
+    space = "" if is_unspaced(job.target) else " "
     edits = []
     for index, (span, required) in enumerate(zip(masked.spans, masked.required, strict=True)):
         if index in found:
             edits.append(Edit(found[index], required))
         else:
-            at = likely_position(masked.rewrite.text, masked.rewrite.forward(span), output, occupied)
+            shown = masked.rewrite.text
+            linked = output if job.engine.info.aligns else with_sure_links(shown, output, job)
+            at = likely_position(shown, masked.rewrite.forward(span), linked, occupied)
             edits.append(_insertion(required, at, text, space))
     edits = _unpadded(edits, masked.paddings, text)
     result = Rewrite(text, [*edits, *(_removal(span, edits, text) for span in spare)])

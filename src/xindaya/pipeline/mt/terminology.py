@@ -17,6 +17,7 @@ from xindaya.core.types import Constraint, Link, Segment, Span, Step, Translatio
 from xindaya.pipeline.context import terms_of
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.mt.forced_decoding import score_pairs
+from xindaya.pipeline.mt.linking import with_sure_links
 from xindaya.pipeline.mt.placeholders import dropped_fault, likely_position
 from xindaya.qa.registry import penalty
 from xindaya.resources.required_terms import required_form, required_places
@@ -58,6 +59,7 @@ class SentenceTerms:
         if not self._terms:
             self.best = output
             return True
+        output = self._linked(output)
         found = self._find(self._free, output)
         if len(found) == len(self._free):
             best, *others = (
@@ -70,8 +72,7 @@ class SentenceTerms:
             return True
         if self._is_first_attempt:
             self._inflect_missed(found, output)
-            info = self._job.engine.info
-            if output.links and info.aligns and not info.obeys_constraints:
+            if output.links and not self._job.engine.info.obeys_constraints:
                 self.injected = self._inject(found, output)
         # Forcing one term can make the model change another. Then all are forced.
         self._free, self._is_first_attempt = list(found) if self._is_first_attempt else [], False
@@ -93,8 +94,14 @@ class SentenceTerms:
 
     def from_code_switched(self, output: Translation) -> Translation:
         """Turn a translation of the code-switched source into a candidate for the real one."""
-        moved = output.moved(output.text, self.code_switched().backward, lambda span: span)
+        moved = self._linked(output.moved(output.text, self.code_switched().backward, lambda span: span))
         return self._inject(self._find(self._terms, moved), moved)
+
+    def _linked(self, output: Translation) -> Translation:
+        """Give the output of an engine that does not align the links that are sure enough to edit by."""
+        return (
+            output if self._job.engine.info.aligns else with_sure_links(self.sentence.text, output, self._job)
+        )
 
     def _forced(self, free: Sequence[Constraint]) -> tuple[Constraint, ...]:
         return tuple(one for one in self.sentence.constraints if one not in free)
@@ -109,10 +116,11 @@ class SentenceTerms:
         text = blanked(output.text, self._forced_places(free, output), "\n")
         for term in sorted(free, key=lambda term: -len(term.required(source))):
             linked = [link.target for link in output.links if link.source.overlaps(term.span)]
-            for place in required_places(term, source, text, self._job.target):
-                if not self._job.engine.info.aligns or any(map(place.overlaps, linked)):
-                    found[term], text = place, blanked(text, [place], "\n")
-                    break
+            places = required_places(term, source, text, self._job.target)
+            own = [place for place in places if any(map(place.overlaps, linked))]
+            # The aligner cannot know the user's own word for a term, so its links only choose among places.
+            if usable := own if self._job.engine.info.aligns else own or places:
+                found[term], text = usable[0], blanked(text, usable[:1], "\n")
         return found
 
     def _inflect_missed(self, found: _Places, output: Translation) -> None:
@@ -165,13 +173,14 @@ def keep_better(candidates: Mapping[SentenceTerms, Translation], job: Job) -> No
     """Make each candidate its sentence's `best` if its penalty is lower, or in a tie its model score higher.
 
     Both are scored as translations of the code-switched source. A term that a wrong link put in the wrong
-    place then costs twice: one word is missing, and one is too many.
+    place then costs twice: one word is missing, and one is too many. An engine that does not align
+    cannot score either, so in a tie its own wording stays.
     """
     winners = [terms for terms, one in candidates.items() if penalty(one) < penalty(terms.best)]
     tied = [
         terms
         for terms, one in candidates.items()
-        if penalty(one) == penalty(terms.best) and one.text != terms.best.text
+        if job.engine.info.aligns and penalty(one) == penalty(terms.best) and one.text != terms.best.text
     ]
     tied.sort(key=lambda terms: len(terms.sentence.text))
     for start in range(0, len(tied), _SCORED_AT_ONCE):

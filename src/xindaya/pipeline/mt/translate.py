@@ -1,6 +1,7 @@
 """Translate sentences with an engine: the control flow, from the outermost step to the engine's call.
 
 1. `translate_sentences` gets the user's terms into each sentence, forcing only those that the engine misses.
+   It then aligns the translations that have no links.
 2. `_best_candidates` collects candidates for each sentence, and keeps the one with the lowest penalty.
 3. `_candidates` makes a first attempt, and up to two retries where the checks find faults.
 4. `_attempt` is one round trip: mask, run the engine in batches, unmask, normalise and check.
@@ -16,6 +17,7 @@ from xindaya.core.types import Constraint, Segment, Translation
 from xindaya.pipeline.context import with_context_of_whole
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.mt.batching import EngineRequest, Progress, run_batches
+from xindaya.pipeline.mt.linking import lacks_links, with_links
 from xindaya.pipeline.mt.normalization import capitalized, normalize_target
 from xindaya.pipeline.mt.placeholders import MaskedSentence, unmask, without_engine
 from xindaya.pipeline.mt.terminology import SentenceTerms, keep_better
@@ -57,7 +59,7 @@ def translate_sentences(sentences: Sequence[Segment], job: Job, report: Progress
     copied = {terms: terms.from_code_switched(one) for terms, one in zip(lacking, outputs, strict=True)}
     keep_better(copied, job)
 
-    return [_with_untranslated_words(terms.sentence, terms.best, job) for terms in all_terms]
+    return [_finished(terms.sentence, terms.best, job) for terms in all_terms]
 
 
 def _best_candidates(sentences: Sequence[Segment], job: Job, report: Progress = None) -> list[Translation]:
@@ -73,13 +75,22 @@ def _best_candidates(sentences: Sequence[Segment], job: Job, report: Progress = 
     return [_rerank(found, job) for found in candidates]
 
 
-def _candidates(sentences: Sequence[Segment], job: Job, report: Progress = None) -> list[list[Translation]]:
+def _candidates(
+    sentences: Sequence[Segment], job: Job, report: Progress = None, *, may_retry: bool = True
+) -> list[list[Translation]]:
     """Return every candidate for each sentence, checked, with those of earlier attempts first."""
     first = [MaskedSentence(sentence, job) for sentence in sentences]
     candidates = _attempt([(masked, job.options) for masked in first], job, report)
-    for attempt in () if job.options.raw else (1, 2):
+    asked = [[masked.segment.text] * job.options.n_best for masked in first]
+    for attempt in (1, 2) if may_retry and not job.options.raw else ():
         faulty = [at for at, found in enumerate(candidates) if _should_retry(first[at], found, job, attempt)]
-        retries = [_retry(sentences[at], first[at], candidates[at], job, attempt) for at in faulty]
+        retries = []
+        for at in faulty:
+            masked = _masked_again(sentences[at], first[at], candidates[at], job, attempt)
+            retries.append(
+                (masked, _retry_options(candidates[at], asked[at].count(masked.segment.text), job))
+            )
+            asked[at].append(masked.segment.text)
         for at, found in zip(faulty, _attempt(retries, job), strict=True):
             candidates[at] += found
     return candidates
@@ -95,7 +106,7 @@ def _attempt(
     for masked, _ in attempts:
         if masked.needs_engine:
             output = next(outputs)
-            drafts = (unmask(masked, one, job.target) for one in (output, *output.alternatives))
+            drafts = (unmask(masked, one, job) for one in (output, *output.alternatives))
             normalized = (normalize_target(masked.source, draft, job) for draft in drafts)
             results.append([_checked(masked.source, draft, job) for draft in normalized])
         else:
@@ -121,19 +132,22 @@ def _checked(source: str, draft: Draft, job: Job) -> Translation:
 
 
 def _should_retry(first: MaskedSentence, so_far: Sequence[Translation], job: Job, attempt: int) -> bool:
-    """Return whether a retry may help. The first is for any fault; the second only swaps placeholders."""
+    """Return whether a retry may help. The first is for any fault; the second is for lost or copied text."""
     kinds = _fault_kinds(so_far)
-    if not first.placeholders and not (attempt == 1 and job.engine.info.reads_context):
-        # Placeholders can make a sentence look like code, and context can distract from it. Without either, a
-        # copy is often a foreign quotation.
+    if not first.placeholders and not job.engine.info.reads_context:
+        # Placeholders can make a sentence look like code, and a language model's reply may be no translation
+        # at all. From any other engine, a copy is often a foreign quotation.
         kinds.discard("untranslated")
+    if job.engine.info.reads_context and attempt > 1:
+        # A language model that changed a number even behind a placeholder is seldom worth a third generation.
+        kinds.discard("number")
     return any(attempt == 1 or check_for(kind).remedy == "placeholders" for kind in kinds)
 
 
-def _retry(
+def _masked_again(
     sentence: Segment, first: MaskedSentence, so_far: Sequence[Translation], job: Job, attempt: int
-) -> tuple[MaskedSentence, Options]:
-    """Prepare a retry: the next style of placeholder, more candidates, and the changed numbers masked."""
+) -> MaskedSentence:
+    """Mask a sentence for a retry: with the next style of placeholder, and with its changed numbers too."""
     # The model cannot change a number that it never sees. Masking one can disturb another, so those that any
     # candidate lost are masked.
     lost = {fault.source for one in so_far for fault in one.warnings if fault.kind == "number"}
@@ -142,9 +156,16 @@ def _retry(
         for one in (find_numbers(first.visible, job.source) if lost else ())
         if one.span in lost and not overlapping(first.spans, one.span)
     ]
+    return MaskedSentence(sentence, job, attempt, numbers)
+
+
+def _retry_options(so_far: Sequence[Translation], answered: int, job: Job) -> Options:
+    """Return the options of a retry. The engine has given `answered` candidates for the same text."""
     avoid = frozenset(filter(None, (check_for(kind).avoid for kind in _fault_kinds(so_far))))
-    options = replace(job.options, n_best=max(job.options.n_best, _RETRY_CANDIDATES), avoid=avoid)
-    return MaskedSentence(sentence, job, attempt, numbers), options
+    if job.engine.info.reads_context:
+        # A beam yields several candidates for the price of one. A language model writes each from the start.
+        return replace(job.options, n_best=1, first_rank=answered, avoid=avoid)
+    return replace(job.options, n_best=max(job.options.n_best, _RETRY_CANDIDATES), avoid=avoid)
 
 
 def _retry_by_clauses(sentences: Sequence[Segment], candidates: list[list[Translation]], job: Job) -> None:
@@ -155,7 +176,9 @@ def _retry_by_clauses(sentences: Sequence[Segment], candidates: list[list[Transl
         if any(check_for(kind).remedy == "clauses" for kind in _fault_kinds(found))
         if len((clauses := _split_into_clauses(sentences[index])).spans) > 1
     }
-    outputs = iter(_candidates([clause for clauses in divided.values() for clause in clauses.sentences], job))
+    every = [clause for clauses in divided.values() for clause in clauses.sentences]
+    # A language model has by now failed twice on the sentence, and each retry of a clause would be slow.
+    outputs = iter(_candidates(every, job, may_retry=not job.engine.info.reads_context))
     for index, clauses in divided.items():
         joined = join(clauses, [_rerank(next(outputs), job) for _ in clauses.spans], job).translation
         # A clause is too short to show some faults, such as being a copy.
@@ -187,7 +210,9 @@ def _rerank(candidates: Sequence[Translation], job: Job) -> Translation:
     return replace(best, alternatives=tuple(others))
 
 
-def _with_untranslated_words(sentence: Segment, translation: Translation, job: Job) -> Translation:
+def _finished(sentence: Segment, translation: Translation, job: Job) -> Translation:
+    """Add the links and the warnings that play no part in reranking, to the alternatives too."""
     ranked = translation, *translation.alternatives
-    best, *others = (job.checker.with_untranslated_words(sentence, one) for one in ranked)
+    linked = (with_links(sentence, one, job) if lacks_links(sentence, one, job) else one for one in ranked)
+    best, *others = (job.checker.with_untranslated_words(sentence, one) for one in linked)
     return replace(best, alternatives=tuple(others)) if others else best

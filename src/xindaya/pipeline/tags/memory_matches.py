@@ -1,8 +1,9 @@
-"""Place inline tags in a translation that came from the memory, which has no links.
+"""Link the translations that came from the memory, and place the inline tags in them.
 
-A review stores where each tag went. For any other pair, and for a row that was edited in a table, the engine
-translates the same sentences as a draft. The tags follow its links into the draft, and then move to the words
-that the draft shares with the memory's text. Where that fails, a neural model aligns the match.
+A review stores where each tag went. Any other pair, and a row that was edited in a table, is aligned. Where
+the aligner has only spelling to go by, an engine with links does better: it translates the same sentences as
+a draft, and the tags follow its links into the draft, and then move to the words that the draft shares with
+the memory's text. Where that fails, a neural model aligns the match.
 """
 
 from collections import Counter
@@ -14,7 +15,8 @@ from xindaya.core.types import Constraint, Fault, Link, Segment, Span, Translati
 from xindaya.formats.review import MemoryPair, parse_warnings
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.mt.forced_decoding import score_pairs
-from xindaya.pipeline.segmentation.join import join
+from xindaya.pipeline.mt.linking import guess_fault, guessed_markup
+from xindaya.pipeline.segmentation.join import Joined, join
 from xindaya.pipeline.segmentation.split import Segmentation
 from xindaya.pipeline.tags.alignment import word_spans
 from xindaya.pipeline.tags.projection import pinned_tags, project_tags, with_projected_tags
@@ -23,14 +25,59 @@ from xindaya.text.edits import overlapping
 from xindaya.text.words import LETTER, trimmed
 
 
-def needs_draft(segment: Segment, pairs: Mapping[Span, MemoryPair]) -> bool:
-    """Tell whether some tag lies inside a matched span, and its pair does not store where it goes."""
+def needs_draft(segment: Segment, pairs: Mapping[Span, MemoryPair], job: Job) -> bool:
+    """Tell whether a machine translation of a text would help to place the tags inside its matches."""
+    return job.engine.info.aligns and not job.aligner.knows_meanings and bool(_tags_inside(segment, pairs))
+
+
+def _tags_inside(segment: Segment, pairs: Mapping[Span, MemoryPair]) -> list[tuple[Span, Span]]:
+    """Return each tag that lies inside a matched span, with that span, unless the pair stores its place."""
+    if not segment.marks:
+        return []
     pins, spans, stored = set(pinned_tags(segment)), list(pairs), _stored_tags(segment, pairs)
-    return any(
-        _is_inside(mark.span, span, segment.text, pairs[span].target, is_pinned=index in pins)
+    return [
+        (mark.span, span)
         for index, mark in enumerate(segment.marks)
         for span in (spans[at] for at in overlapping(spans, mark.span))
         if mark.span.within(span) not in stored
+        if _is_inside(mark.span, span, segment.text, pairs[span].target, is_pinned=index in pins)
+    ]
+
+
+def with_links_of_matches(
+    segment: Segment, pairs: Mapping[Span, MemoryPair], joined: Joined, job: Job
+) -> Joined:
+    """Align the matched sentences of a joined text, and warn of each tag in them whose link is a guess.
+
+    If the caller cannot read the links, only the sentences with a tag inside are aligned.
+    """
+    tags = _tags_inside(segment, pairs)
+    wanted = set(pairs) if job.keeps_links else {sentence for _, sentence in tags}
+    if not wanted:
+        return joined
+    pins = {segment.marks[index].span for index in pinned_tags(segment)}
+    marked = dict.fromkeys(tag for tag, _ in tags if tag not in pins and LETTER.search(tag.of(segment.text)))
+
+    def linked(translation: Translation, sentences: Sequence[Link]) -> Translation:
+        links, sure = list(translation.links), list(translation.links)
+        for sentence in (one for one in sentences if one.source in wanted):
+            found = job.aligner.align(sentence.source.of(segment.text), sentence.target.of(translation.text))
+            links += _shifted(found.links, sentence)
+            sure += _shifted(found.sure, sentence)
+        warnings = (*translation.warnings, *guessed_markup(segment.text, marked, sure))
+        return replace(
+            translation, links=tuple(sorted(links, key=lambda link: link.target)), warnings=warnings
+        )
+
+    ranked = joined.translation, *joined.translation.alternatives
+    best, *others = map(linked, ranked, joined.sentences)
+    return Joined(replace(best, alternatives=tuple(others)), joined.sentences)
+
+
+def _shifted(links: Sequence[Link], sentence: Link) -> Iterator[Link]:
+    return (
+        Link(source.shifted(sentence.source.start), target.shifted(sentence.target.start))
+        for source, target in links
     )
 
 
@@ -115,19 +162,21 @@ def project_tags_by_draft(
     draft: Translation,
     job: Job,
 ) -> Translation:
-    """Give `result`, which is `parts` joined, the tags of a machine translation of the same text."""
-    result = _with_marks_of(draft, segmentation.segment, result)
-    if draft.text != result.text and any(fault.kind == "markup" for fault in result.warnings):
-        return _by_forced_decoding(segmentation, parts, job) or result
-    return result
+    """Give `result`, which is `parts` joined, the tags of a machine translation, unless more are guessed."""
+    drafted = _with_marks_of(draft, segmentation.segment, result)
+    if not _count_guesses(drafted):
+        return drafted
+    return _by_forced_decoding(segmentation, parts, job) or min(result, drafted, key=_count_guesses)
+
+
+def _count_guesses(translation: Translation) -> int:
+    return sum(fault.kind == "markup" for fault in translation.warnings)
 
 
 def _by_forced_decoding(
     segmentation: Segmentation, parts: Sequence[Translation], job: Job
 ) -> Translation | None:
     """Align the matches by forced decoding, to place their tags. Return None if the engine cannot."""
-    if not job.engine.info.aligns:
-        return None
     matched = [index for index, part in enumerate(parts) if part.matches]
     try:
         scored = score_pairs([(segmentation.sentences[at].text, parts[at].text) for at in matched], job)
@@ -142,20 +191,20 @@ def _by_forced_decoding(
 
 def _with_marks_of(draft: Translation, segment: Segment, result: Translation) -> Translation:
     """Move the marks on from the draft to the final text, by the words that the two share."""
+    others = tuple(fault for fault in result.warnings if fault.kind != "markup")
     if draft.text == result.text:
-        return replace(result, marks=draft.marks)
+        return replace(result, marks=draft.marks, warnings=others)
     pins = {draft.marks[index].span for index in pinned_tags(segment)}
     kept = tuple(Constraint(span) for span in pins if span.start < span.end)
     links = tuple(_shared_words(draft.text, result.text))
     moved = with_projected_tags(Segment(draft.text, kept, draft.marks), Translation(result.text, links=links))
     shared = sorted({link.source for link in links if LETTER.search(link.source.of(draft.text))})
     guessed = dict.fromkeys(
-        Fault("markup", f"The markup of {own.span.of(segment.text)[:60]!r} was placed by a guess.", own.span)
+        guess_fault(segment.text, own.span)
         for own, mark in zip(segment.marks, draft.marks, strict=True)
         if LETTER.search(mark.span.of(draft.text)) and not overlapping(shared, mark.span)
         if mark.span not in pins and mark.span != (0, len(draft.text))
     )
-    others = (fault for fault in result.warnings if fault.kind != "markup")
     return replace(result, marks=moved.marks, warnings=(*others, *guessed))
 
 

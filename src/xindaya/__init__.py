@@ -44,10 +44,12 @@ _MODULES = {
     "evaluation.scoring": ("evaluate_files", "evaluate_texts"),
     "explain.explanation": ("Explanation", "explain_translation"),
     "lm.model": ("LanguageModel", "Perplexity", "load_language_model", "train_language_model"),
+    "models.checking": ("check_model",),
     "models.exporting": ("check_rules", "export_model"),
     "models.loading": ("load",),
     "models.listing": ("ModelInfo", "list_models"),
     "models.manage": ("get_model", "import_model", "remove_model"),
+    "models.self_check": ("ModelCheck",),
     "pipeline.files.summary": ("Finding", "Summary"),
     "pipeline.translator": ("Translator",),
     "resources.glossary": ("Glossary",),
@@ -94,6 +96,7 @@ __all__ = [
     "Mark",
     "Match",
     "Memory",
+    "ModelCheck",
     "ModelError",
     "ModelInfo",
     "Options",
@@ -117,6 +120,7 @@ __all__ = [
     "XindayaError",
     "align_sentences",
     "align_words",
+    "check_model",
     "check_rules",
     "clean_corpus",
     "corpus_stats",
@@ -182,10 +186,12 @@ if TYPE_CHECKING:
     from xindaya.evaluation.scoring import evaluate_files, evaluate_texts
     from xindaya.explain.explanation import Explanation, explain_translation
     from xindaya.lm.model import LanguageModel, Perplexity, load_language_model, train_language_model
+    from xindaya.models.checking import check_model
     from xindaya.models.exporting import check_rules, export_model
     from xindaya.models.listing import ModelInfo, list_models
     from xindaya.models.loading import load
     from xindaya.models.manage import get_model, import_model, remove_model
+    from xindaya.models.self_check import ModelCheck
     from xindaya.pipeline.files.summary import Finding, Summary
     from xindaya.pipeline.translator import Translator
     from xindaya.resources.glossary import Glossary

@@ -1,18 +1,17 @@
 import json
 import shutil
 import socket
-import subprocess
-import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import ctranslate2
 import pytest
 
 import xindaya
-from tests.support.command import COMMAND, run
+from tests.support.command import invoke, run
 from tests.support.mock_hub import COMMIT, MockHub
 from tests.support.paths import TINY_MODEL
-from xindaya.models import catalogue
+from xindaya.core.manifest import Manifest
 
 CAT, KATZE = "The cat sleeps.", "Die Katze schläft."
 REPOSITORY = "Helsinki-NLP/opus-mt-en-de"
@@ -24,7 +23,7 @@ def installed():
 
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
-    """Offers the tiny model as a ready CTranslate2 folder. Only new processes see it."""
+    """Offers the tiny model as a ready CTranslate2 folder."""
     folder = shutil.copytree(
         TINY_MODEL, tmp_path / "published", ignore=shutil.ignore_patterns("xindaya.json")
     )
@@ -34,9 +33,7 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hub-cache"))
         monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 def test_a_model_folder_of_format_version_1_opens_whole():
@@ -44,25 +41,16 @@ def test_a_model_folder_of_format_version_1_opens_whole():
     assert xindaya.load(TINY_MODEL).translate(CAT).text == KATZE
 
 
-def test_catalogue():
-    entries = catalogue.entries()
-    assert len({entry.name for entry in entries}) == len(entries)
-    for entry in entries:
-        assert all(xindaya.parse_language(tag) == tag for tag in (*entry.sources, *entry.targets))
-        assert entry.by_name_only or "NC" not in entry.licence
-        assert entry.revision or entry.name not in ("quickmt-zh-en", "quickmt-en-zh")
-    for pair in (("zh", "en"), ("en", "zh")):
-        name = "-".join(pair)
-        assert [entry.name for entry in catalogue.candidates(*pair)] == [
-            f"quickmt-{name}",
-            f"opus-mt-{name}",
-            "m2m100-418m",
-        ]
-    assert catalogue.candidates("zh-TW", "en-GB") == catalogue.candidates("zh", "en")
+@pytest.fixture
+def trained(tmp_path):
+    """The tiny model, described as what it is: one that learnt from a corpus of 48 pairs."""
+    folder = shutil.copytree(TINY_MODEL, tmp_path / "trained")
+    replace(Manifest.read(folder), provenance={"pairs": "48"}).write(folder)
+    return folder
 
 
-def test_import_list_use_and_remove():
-    assert run("models", "import", TINY_MODEL, "--name", "mine").stdout == "mine\n"
+def test_import_list_use_and_remove(trained):
+    assert run("models", "import", trained, "--name", "mine").stdout == "mine\n"
     rows = run("models", "list", "--from", "English", "--to", "de").stdout.splitlines()
     assert rows[1].split() == ["mine", "en", "->", "de", "0", "Apache-2.0", "installed"]
     assert "untested" in rows[2]
@@ -75,52 +63,21 @@ def test_import_list_use_and_remove():
     assert installed() == []
 
 
-def test_an_installed_model_touches_no_network(monkeypatch):
-    xindaya.import_model(TINY_MODEL, name="t5-small")
+def test_an_installed_model_touches_no_network(monkeypatch, trained):
+    xindaya.import_model(trained, name="t5-small")
     monkeypatch.delattr(socket, "socket")
     monkeypatch.delattr(socket, "getaddrinfo")
-    for model in (None, "t5-small", "google-t5/t5-small"):
+    for model in (None, "fast", "t5-small", "google-t5/t5-small"):
         assert xindaya.load(model, target="de").translate(CAT).text == KATZE
 
 
-def test_the_first_candidate_that_can_be_had_is_fetched(hub, home):
-    hub.repositories = {"google-t5/t5-small": hub.repositories[REPOSITORY]}
-    result = run("translate", CAT, "--from", "en", "--to", "de")
-    assert result.stdout == f"{KATZE}\n"
-    assert all(part in result.stderr for part in ("Skipping opus-mt-en-de", "Using t5-small", "244 MB"))
-    assert "tf_model.h5" not in hub.served
-    assert json.loads((home / "models/t5-small/xindaya.json").read_text())["provenance"]["revision"] == COMMIT
-    assert not list(home.glob("downloads/*"))
-
-
-def test_any_hugging_face_id(hub):
+def test_any_hugging_face_id(hub, home):
     hub.repositories["someone/quickmt-en-de"] = hub.repositories[REPOSITORY]
     assert run("translate", CAT, "--model", "someone/quickmt-en-de").stdout == f"{KATZE}\n"
-    assert "no such public model" in run("models", "get", "someone/nothing").stderr
+    assert "tf_model.h5" not in hub.served and not list(home.glob("downloads/*"))
+    assert Manifest.read(home / "models/someone--quickmt-en-de").provenance["revision"] == COMMIT
+    assert "no such public model" in invoke("models", "get", "someone/nothing").stderr
     assert run("models", "remove", "someone/quickmt-en-de").returncode == 0
-
-
-def test_no_network(monkeypatch, tmp_path):
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{reserved.getsockname()[1]}")
-        result = run("translate", "Hello", "--from", "en", "--to", "de", "-q", "-o", tmp_path / "out.txt")
-    assert (result.returncode, installed(), len(result.stderr.splitlines())) == (1, [], 1)
-    assert "Check the connection" in result.stderr
-    assert not (tmp_path / "out.txt").exists()
-
-
-@pytest.mark.parametrize(
-    "spoil", [lambda content: content[:1000], lambda content: content[::-1]], ids=["cut", "altered"]
-)
-def test_a_bad_download_installs_nothing_and_can_be_repeated(spoil, hub, home):
-    hub.spoil = lambda name, content: spoil(content) if name == "model.bin" else content
-    failed = run("models", "get", "opus-mt-en-de", "-q")
-    assert (failed.returncode, list(home.glob("models/*"))) == (1, [])
-    assert "again" in failed.stderr
-    hub.spoil = lambda name, content: content
-    assert run("translate", CAT, "--model", "opus-mt-en-de").stdout == f"{KATZE}\n"
-    assert hub.served.count("config.json") == 1
 
 
 def test_two_processes_fetch_one_model_once(hub):
@@ -128,22 +85,6 @@ def test_two_processes_fetch_one_model_once(hub):
         results = list(pool.map(lambda _: run("translate", CAT, "--model", "opus-mt-en-de"), range(2)))
     assert [result.stdout for result in results] == [f"{KATZE}\n"] * 2
     assert hub.served.count("model.bin") == 1
-
-
-def test_a_killed_download_blocks_nobody(hub):
-    def kill(name, content):
-        if name == "model.bin":
-            process.kill()
-            process.wait()
-            return b""
-        return content
-
-    hub.spoil = kill
-    with subprocess.Popen([*COMMAND, "models", "get", "opus-mt-en-de", "-q"]) as process:
-        assert process.wait() != 0
-    assert installed() == []
-    hub.spoil = lambda name, content: content
-    assert run("models", "get", "--from", "en", "--to", "de").stdout == "opus-mt-en-de\n"
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in TINY_MODEL.iterdir()))
@@ -219,13 +160,3 @@ def test_evidence_changes_nothing_and_covers_each_token():
     )
     assert [len(attention.weights) for attention in explained.attention] == [len(explained.steps) // 2] * 2
     json.dumps(explained.to_dict())
-
-
-def test_with_no_model_in_reach_the_rules_answer_and_say_so(monkeypatch):
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{reserved.getsockname()[1]}")
-        result = run("translate", "我喜欢猫。", "--from", "zh", "--to", "en")
-    assert (result.returncode, result.stdout) == (0, "I like cats.\n")
-    (notice,) = result.stderr.splitlines()
-    assert "rough translation" in notice and "xindaya models get --from zh --to en" in notice

@@ -7,6 +7,8 @@ import typer
 import xindaya
 from xindaya.cli import align, corpus, evaluate, explain, lm, models, serve, train, translate
 from xindaya.cli.parsing import Typer
+from xindaya.cli.questions import ask_at_terminal
+from xindaya.models.consent import ASK
 
 app = Typer(
     add_completion=False,
@@ -32,8 +34,13 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def root(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Xindaya (信达雅): machine translation that runs on your own computer."""
+    # A server runs unattended, even if it was started at a terminal.
+    if context.invoked_subcommand != "serve":
+        token = ASK.set(ask_at_terminal)
+        context.call_on_close(lambda: ASK.reset(token))

@@ -1,5 +1,6 @@
 """`xindaya models`: list, fetch, import, export, check and remove models."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from json import dumps
 from pathlib import Path
@@ -13,7 +14,7 @@ from xindaya.cli.parsing import Typer
 from xindaya.cli.tables import print_table
 from xindaya.core.progress import log
 
-app = Typer(help="List, get, import, export and remove models, and check rules.")
+app = Typer(help="List, get, import, export, check and remove models.")
 
 Name = Annotated[str | None, Option("--name", metavar="NAME", help="The name to install it under.")]
 Prompt = Annotated[
@@ -36,10 +37,12 @@ def list_models(
     rows = [["Name", "Languages", "MB", "Licence", "Status"]]
     for model in models:
         notes = ["installed" if model.path else "available" if model.tested else "available, untested"]
+        notes += ["failed its self-check"] * (model.self_check == "failed")
         notes += ["only by name"] * model.by_name_only
         languages = show_pairs(model) if model.sources else "hundreds"
         rows.append([model.name, languages, str(model.megabytes), model.licence, ", ".join(notes)])
     print_table(rows)
+    _explain_roles(source, target)
 
 
 @app.command("get")
@@ -47,7 +50,9 @@ def get_model(
     model: Annotated[
         str | None,
         Argument(
-            metavar="[MODEL]", help="A catalogue name or a Hugging Face id. Default: the best for the pair."
+            metavar="[MODEL]",
+            help="best, fast, a catalogue name, a Hugging Face id such as owner/name or owner/name:Q8_0, "
+            "or embedder. Default: the one that translate would use for the pair.",
         ),
     ] = None,
     source: options.Source = None,
@@ -57,18 +62,30 @@ def get_model(
     precision: Precision = "int8",
     quiet: options.Quiet = False,
 ) -> None:
-    """Download and install a model, for use offline."""
-    got = xindaya.get_model(
-        model, name=name, source=source, target=target, prompt=prompt, precision=precision
-    )
-    _announce(got)
+    """Download, install and check a model, for use offline.
+
+    best is the best model that fits this machine's memory, about 1.3 GB for dozens of languages. fast is the
+    small model for one pair: without --from and --to, Chinese and English, both ways.
+    """
+    from xindaya.models.names import role_named
+    from xindaya.models.selection import fast_pairs
+
+    pairs: Sequence[tuple[str | None, str | None]] = [(source, target)]
+    if model and role_named(model) == "fast" and not (source or target):
+        pairs = fast_pairs(None, None)
+    for one, other in pairs:
+        _announce(
+            xindaya.get_model(model, name=name, source=one, target=other, prompt=prompt, precision=precision)
+        )
 
 
 @app.command("import")
 def import_model(
     folder: Annotated[
         Path,
-        Argument(metavar="DIR", help="A Xindaya, Transformers or CTranslate2 folder, or a moses.ini."),
+        Argument(
+            metavar="PATH", help="A GGUF file, a Xindaya, Transformers or CTranslate2 folder, or a moses.ini."
+        ),
     ],
     source: options.Source = None,
     target: options.Target = None,
@@ -80,7 +97,7 @@ def import_model(
     ] = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Install a copy of a model folder. Give --from and --to if its files do not name its languages."""
+    """Install and check a copy of a model. Give --from and --to if its files do not name its languages."""
     model = xindaya.import_model(
         folder,
         name=name,
@@ -108,15 +125,38 @@ def export_model(
 
 
 @app.command("check")
-def check_rules(
-    model: Annotated[str, Argument(metavar="[FOLDER]", help="Default: the built-in rules.")] = "rules",
+def check_model(
+    model: Annotated[
+        str | None,
+        Argument(
+            metavar="[MODEL]",
+            help="An installed model, a folder or a GGUF file. Default: all pretrained models and rules.",
+        ),
+    ] = None,
+    device: options.Device = "auto",
+    threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Report the rules that conflict, can never fire, or fail their examples."""
-    if problems := xindaya.check_rules(model):
-        print(*problems, sep="\n")
-        raise xindaya.ModelError(f"Problems in {model}: {len(problems)}. Each has its file and line above.")
-    log.info("Every rule of %s can fire, and translates its examples as they say.", model)
+    """Score a model on a few built-in sentences. One that fails is not made the default.
+
+    For a rule-based model, report the rules that conflict, can never fire, or fail their examples.
+    """
+    from xindaya.models.checking import models_to_check
+
+    models, failed = models_to_check(model), []
+    for name, is_rule_set in models:
+        try:
+            if is_rule_set:
+                _check_rules(name)
+            else:
+                _self_check(name, device, threads)
+        except xindaya.ModelError as error:
+            if len(models) == 1:
+                raise
+            log.warning("%s", error)
+            failed.append(name)
+    if failed:
+        raise xindaya.ModelError(f"Of {len(models)} models, these did not pass: {', '.join(failed)}.")
 
 
 @app.command("remove")
@@ -126,9 +166,39 @@ def remove_model(name: Annotated[str, Argument(metavar="NAME")], quiet: options.
     log.info("Removed %s.", name)
 
 
+def _check_rules(model: str) -> None:
+    if problems := xindaya.check_rules(model):
+        print(*problems, sep="\n")
+        raise xindaya.ModelError(f"Problems in {model}: {len(problems)}. Each has its file and line above.")
+    log.info("Every rule of %s can fire, and translates its examples as they say.", model)
+
+
+def _self_check(model: str, device: Literal["auto", "cpu", "cuda"], threads: int | None) -> None:
+    from xindaya.models.self_check import failure_advice
+
+    check = xindaya.check_model(model, device=device, threads=threads)
+    print(check.report, flush=True)
+    if check.passed is False:
+        raise xindaya.ModelError(f"The self-check failed. {failure_advice(model)}")
+
+
+def _explain_roles(source: str | None, target: str | None) -> None:
+    """Say which models of the list the two names stand for."""
+    from xindaya.models.selection import fast_pairs, preferred
+
+    source, target = (xindaya.parse_language(one) if one else None for one in (source, target))
+    if best := preferred("best", source, target):
+        log.info("--model best is %s on this machine.", best.name)
+    for pair in fast_pairs(source, target):
+        if fast := preferred("fast", *pair):
+            log.info("--model fast is %s from %s to %s.", fast.name, *pair)
+
+
 def _announce(model: "xindaya.ModelInfo") -> None:
     from xindaya.core.pairs import show_pairs
 
-    facts = f"{show_pairs(model)}; {model.megabytes} MB; licence {model.licence}"
+    facts = f"{model.megabytes} MB; licence {model.licence}"
+    if model.sources:
+        facts = f"{show_pairs(model)}; {facts}"
     log.info("%s is in %s (%s).", model.name, model.path, facts)
     print(model.name)

@@ -94,8 +94,11 @@ class Manifest:
         """Write the manifest into a folder, with a record of each file that is there now."""
         paths = sorted(path for path in folder.iterdir() if path.name != MANIFEST_FILE)
         complete = replace(self, files={path.name: FileRecord.of(path) for path in paths})
-        text = json.dumps(asdict(complete), ensure_ascii=False, indent=1)
-        (folder / MANIFEST_FILE).write_bytes(f"{text}\n".encode())
+        (folder / MANIFEST_FILE).write_bytes(complete.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """Return the content of the manifest's file."""
+        return f"{json.dumps(asdict(self), ensure_ascii=False, indent=1)}\n".encode()
 
     def check(self, folder: Path, *, hashes: bool = False) -> None:
         """Refuse a folder whose files are not those recorded.

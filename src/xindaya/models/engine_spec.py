@@ -13,6 +13,7 @@ from xindaya.core.engine import Engine
 from xindaya.core.manifest import MANIFEST_FILE, FileRecord
 from xindaya.engines.neural.settings import Hardware
 from xindaya.engines.rules.folders import BUILT_IN
+from xindaya.models.embedder import installed_token_vectors
 
 _lock = Lock()
 _SAMPLES, _SAMPLE_BYTES = 64, 4096
@@ -41,7 +42,7 @@ class PortableEngine:
         self.translate, self.score = engine.translate, engine.score
         fingerprint, stamps = _fingerprint(path), _stamps(path)
         version = repr((fingerprint, stamps, hardware.device, hardware.runtime)) + engine.info.version
-        self.info = replace(engine.info, version=version)
+        self.info = replace(engine.info, version=version, token_vectors=installed_token_vectors())
         # A worker has one core, unless the user asks for more on a cluster and the engine can use them.
         threads = 1 if engine.info.holds_gil else hardware.threads or 1
         place = None if path == BUILT_IN else path.absolute() if path.is_file() else path.resolve()
@@ -88,4 +89,4 @@ def _load(spec: EngineSpec) -> Engine:
         raise UnfitWorkerError(
             f"cannot see this model in {path}. Put it where every machine has it at that path."
         )
-    return spec.open_engine(path, spec.hardware)
+    return PortableEngine(spec.open_engine, path, spec.hardware)

@@ -3,23 +3,25 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
-from xindaya.core.engine import Engine
+from xindaya.core.engine import NO_STYLE, Engine
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.core.manifest import Manifest
-from xindaya.core.pairs import require_pair, with_defaults
-from xindaya.engines.llm.gguf import is_gguf
+from xindaya.core.pairs import complete_pair, require_pair, with_defaults
 from xindaya.engines.llm.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Device, Hardware, Runtime
 from xindaya.engines.rules import folders as rules
-from xindaya.models import catalogue, manage, store
+from xindaya.models import catalogue, gguf, manage, names, store
+from xindaya.models.catalogue import FAST, Role
+from xindaya.models.defaults import default_model, model_for_role
+from xindaya.models.embedder import installed_token_vectors
 from xindaya.models.engine_spec import PortableEngine
-from xindaya.models.listing import list_models
+from xindaya.models.listing import ModelInfo, list_models
 from xindaya.models.opening import open_engine
-from xindaya.models.selection import choose_model
 from xindaya.pipeline.translator import Translator
 from xindaya.resources.memory_cache import remove_plain_indexes
 
@@ -38,11 +40,10 @@ def load(
 ) -> Translator:
     """Open a model, and return a Translator that uses it.
 
-    The model is a folder, an installed model, a catalogue name, a Hugging Face id, `rules`, or `llm:NAME` on
-    the server at `endpoint`.
+    The model is `best`, `fast`, a folder, a GGUF file, an installed model, a catalogue name, a Hugging Face
+    id, `rules`, or `llm:NAME` on the server at `endpoint`.
 
-    With no model, an installed one that has the pair is used, or else the best that can be fetched,
-    or else the rules.
+    With no model, an installed one that has the pair is used, or else `fast` is fetched, or else the rules.
     With no source, it is detected from each text or file. With no target, a fine-tuned model takes the pair
     that it was tuned on.
     With `cluster`, a Dask scheduler, its workers translate files, folders and many texts.
@@ -61,21 +62,28 @@ def load(
         return Translator(open_llm(model, endpoint, hardware, filter(None, (source, target))), *spelt)
     if model is None and target is None:
         raise UsageError("Say which language to translate into with `target=`, or give `model=`.")
+    if model is not None and target is None and _role(os.fspath(model)):
+        raise UsageError(f"Say which language {model} is to translate into, with `target=`.")
     if cluster is not None:
         from xindaya.compute.cluster import check_cluster
 
         # The cluster is checked before a model is loaded, or even fetched.
         check_cluster(cluster, Path.cwd())
     opened = partial(PortableEngine, open_engine, hardware=hardware)
+    name = None if model is None else os.fspath(model)
     engine: Engine | _AnyModel
-    if model is not None:
-        path = locate(os.fspath(model), source, target)
+    if name is None or _role(name) == FAST:
+        assert target
+        finder = _AnyModel(target, opened, is_fast=name is not None)
+        engine = finder.engine_for(source) if source else finder
+    else:
+        if hardware.runtime != "auto" and names.names_gguf(name):
+            gguf.refuse_runtime(name, hardware)
+        _require_languages(name, source, target)
+        path = locate(name, source, target)
         if path.is_dir():
             spelt = with_defaults(Manifest.read(path).tuned_pair, *spelt)
         engine = opened(path)
-    else:
-        assert target
-        engine = opened(_default_folder(source, target)) if source else _AnyModel(target, opened)
     return Translator(engine, *spelt, cluster=cluster, processes=processes)
 
 
@@ -83,46 +91,82 @@ def open_llm(model: str, endpoint: str, hardware: Hardware, languages: Iterable[
     """Return the engine for `llm:NAME` on a server. It offers `languages` besides the usual ones."""
     from xindaya.engines.llm.chat import open_server
 
-    return open_server(model, endpoint, list(languages), hardware.threads)
+    engine = open_server(model, endpoint, list(languages), hardware.threads)
+    engine.info = replace(engine.info, token_vectors=installed_token_vectors())  # type: ignore[misc]
+    return engine
+
+
+def check_style(models: Iterable[str | os.PathLike[str] | None], style: str | None) -> None:
+    """Raise a UsageError for a style that none of the models can take. Nothing is fetched or loaded."""
+
+    def may_take_style(model: str | None) -> bool:
+        if model is None:
+            return any(one.path and one.kind == gguf.KIND for one in list_models())
+        found = names.published(model)
+        is_unknown = found and not found.entry and not store.is_installed(found.name)
+        return is_llm(model) or bool(is_unknown) or names.names_gguf(model)
+
+    if style and not any(may_take_style(None if one is None else os.fspath(one)) for one in models):
+        raise UsageError(NO_STYLE)
 
 
 def locate(model: str, source: str | None, target: str | None) -> Path:
-    """Return the folder of a named model, which is first fetched or converted if it must be."""
+    """Return the folder or the GGUF file of a named model, which is first fetched or converted if need be."""
     if is_llm(model):
         raise UsageError(f"{model} runs on its own server, and has no files here. Name another model.")
-    path = Path(model).expanduser()
-    if store.is_model_folder(path):
+    path = names.local_model(model)
+    if path and store.is_model_folder(path):
         return path
-    if is_gguf(path) and not path.is_dir() and (path.exists() or not store.is_installed(model)):
-        return path
-    if model == rules.NAME and not store.is_installed(model):
-        return rules.BUILT_IN
-    if not store.is_installed(model) and manage.moses_file(path):
+    if not store.is_installed(model) and manage.moses_file(Path(model).expanduser()):
         raise ModelError(f"{model} is a Moses system. Import it first: xindaya models import {model}")
-    name = model if store.is_installed(model) else manage.stored_name(model)
+    if path:
+        return manage.gguf_file(path) or manage.converted_copy(path, source, target)
+    if store.is_installed(model):
+        return store.folder_of(model)
+    if model == rules.NAME:
+        return rules.BUILT_IN
+    role = names.role_named(model)
+    if role == FAST and not (source and target):
+        raise UsageError("fast is a different model for each pair. Give `source=` and `target=`.")
+    if not role and store.is_installed(name := names.stored_name(model)):
+        return store.folder_of(name)
+    if not role and not names.published(model):
+        raise names.unknown_model(model)
+    if (entry := catalogue.find_entry(model)) and entry.sources and source and target:
+        require_pair(entry, source, target)
+    return _folder(manage.get_model(model, source=source, target=target))
+
+
+def locate_all(model: str) -> list[Path]:
+    """Return what `locate` does where no pair is known. `fast` is then Chinese and English, both ways."""
+    if _role(model) == FAST:
+        return [_folder(one) for one in manage.get_role(FAST, None, None)]
+    return [locate(model, None, None)]
+
+
+def _role(model: str) -> Role | None:
+    return None if names.local_model(model) else names.role_named(model)
+
+
+def _require_languages(model: str, source: str | None, target: str | None) -> None:
+    """Refuse a missing or unknown target before a model of the catalogue is downloaded."""
     entry = catalogue.find_entry(model)
-    # A folder of anything else, such as outputs, may well be named after the model that made them.
-    is_foreign_model = (path / "config.json").exists() or (path / "model.bin").exists()
-    if model and path.is_dir() and (is_foreign_model or not (entry or store.is_installed(name))):
-        return manage.converted_copy(path, source, target)
-    if not store.is_installed(name):
-        if entry and entry.sources and source and target:
-            require_pair(entry, source, target)
-        manage.get_model(model, source=source, target=target)
-    return store.folder_of(name)
+    if entry and entry.sources and not names.local_model(model) and not store.is_installed(entry.name):
+        complete_pair(entry, source, target)
 
 
-def _default_folder(source: str, target: str) -> Path:
-    model = choose_model(source, target, manage.get_model, or_rules=True)
+def _folder(model: ModelInfo) -> Path:
     assert model.path
     return model.path
 
 
 class _AnyModel:
-    """Finds an engine for each source language that turns up."""
+    """Finds the default engine, or the one that `fast` stands for, for each source language that turns up."""
 
-    def __init__(self, target: str, opened: Callable[[Path], Engine]) -> None:
-        self._target, self._opened = target, opened
+    def __init__(self, target: str, opened: Callable[[Path], Engine], *, is_fast: bool) -> None:
+        self._target, self._is_fast = target, is_fast
+        # Several sources may share one large model.
+        self._opened = cache(opened)
         self._engines: dict[str, Engine] = {}
         self._lock = threading.Lock()
 
@@ -133,5 +177,9 @@ class _AnyModel:
     def engine_for(self, source: str) -> Engine:
         with self._lock:
             if source not in self._engines:
-                self._engines[source] = self._opened(_default_folder(source, self._target))
+                if self._is_fast:
+                    model = model_for_role(FAST, source, self._target, manage.get_model)
+                else:
+                    model = default_model(source, self._target, manage.get_model)
+                self._engines[source] = self._opened(_folder(model))
             return self._engines[source]

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from xindaya.core.engine import Engine
 from xindaya.core.errors import ModelError, UsageError
-from xindaya.core.home import home
 from xindaya.core.manifest import Manifest
 from xindaya.engines.neural import settings as neural
 from xindaya.engines.neural.settings import Hardware, require_pytorch
@@ -22,7 +21,7 @@ def open_engine(path: Path, hardware: Hardware) -> Engine:
     """Check a model folder or a GGUF file, and return its engine."""
     if not path.is_dir():
         return gguf.open_file(path, hardware)
-    manifest = store.read(path.name) if path.parent == home() / "models" else Manifest.read(path)
+    manifest = store.read(path.name) if store.holds(path) else Manifest.read(path)
     manifest.check(path)
     return open_checked(path, manifest, hardware)
 

@@ -1,89 +1,68 @@
-"""Choose a model for a language pair, and say which and why."""
+"""Find what `fast`, `best` and no name at all stand for on this machine. Nothing is fetched or logged."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from xindaya.core.errors import ModelError, UnreachableError
-from xindaya.core.languages import base, describe
-from xindaya.core.pairs import TRAINING_HINT, served_pair
-from xindaya.core.progress import log
-from xindaya.models import catalogue, store
-from xindaya.models.listing import ModelInfo, built_in_rules, list_models
-
-_LANGUAGES_SHOWN = 12
-
-
-def choose_model(
-    source: str, target: str, fetch: Callable[[str], ModelInfo], *, or_rules: bool = False
-) -> ModelInfo:
-    """Return an installed model for a pair, or else the first of the catalogue that `fetch` can install.
-
-    With `or_rules`, the built-in rules are the last resort.
-    """
-    rules = built_in_rules()
-    usable = (model for model in list_models() if model.path and model != rules and not model.by_name_only)
-    if installed := [model for model in usable if served_pair(model, source, target)]:
-        model = min(installed, key=lambda model: _is_tuned_on_another_pair(model, source, target))
-        log.info("Using %s: it is installed, and translates %s to %s.", model.name, source, target)
-        return model
-    if not or_rules or not served_pair(rules, source, target):
-        return _fetched(source, target, fetch, is_quiet=False)
-    try:
-        return _fetched(source, target, fetch, is_quiet=True)
-    except ModelError:
-        log.warning(
-            "This is a rough translation by the built-in rules, since no better model could be fetched. "
-            "For one, run `xindaya models get --from %s --to %s` when online, or `xindaya train`.",
-            source,
-            target,
-        )
-        return rules
+from xindaya.core.languages import base, closest
+from xindaya.core.pairs import served_pair
+from xindaya.engines.llm import memory
+from xindaya.engines.rules import folders as rules
+from xindaya.models import catalogue
+from xindaya.models.catalogue import Role
+from xindaya.models.listing import ModelInfo, list_models
 
 
-def _is_tuned_on_another_pair(model: ModelInfo, source: str, target: str) -> bool:
-    return store.read(model.name).tuned_pair not in (None, served_pair(model, source, target))
+def default_among(models: Iterable[ModelInfo], source: str, target: str) -> ModelInfo | None:
+    """Return the model for a pair where none is named, among installed ones in `list_models`'s order."""
+
+    def is_last_resort(model: ModelInfo) -> tuple[bool, bool]:
+        is_tuned_on_another = model.tuned_pair not in (None, served_pair(model, source, target))
+        return model.path == rules.BUILT_IN, is_tuned_on_another
+
+    usable = (model for model in models if model.path and is_eligible(model))
+    return min((one for one in usable if serves(one, source, target)), key=is_last_resort, default=None)
 
 
-def _fetched(source: str, target: str, fetch: Callable[[str], ModelInfo], *, is_quiet: bool) -> ModelInfo:
-    """Install the catalogue's first candidate that can be had. With `is_quiet`, only a download is logged."""
-    inform, warn = (log.debug, log.debug) if is_quiet else (log.info, log.warning)
-    pair = f"{describe(source)} to {describe(target)}"
-    candidates = catalogue.candidates(source, target)
-    if not candidates and base(source) == base(target):
-        raise ModelError(
-            f"No model translates {pair}, which are one language. Check `source=` and `target=`."
-            + (" To change only the script, use OpenCC." if base(source) == "zh" else "")
-        )
-    if not candidates:
-        raise ModelError(f"No model translates {pair}. {_pairs_near(source, target)} {TRAINING_HINT}")
-    inform("No installed model translates %s, so the catalogue's are tried, best first.", pair)
-    for entry in candidates:
-        untested = "" if entry.tested else ", untested"
-        inform("Fetching %s (%d MB, %s%s).", entry.name, entry.megabytes, entry.licence, untested)
-        try:
-            model = fetch(entry.name)
-        except UnreachableError:
-            raise
-        except ModelError as error:
-            warn("Skipping %s", error)
-        else:
-            terms = entry.licence + untested
-            log.info("Using %s (%s): it is the first candidate that could be had.", entry.name, terms)
-            return model
-    raise ModelError(
-        f"No model for {pair} could be fetched (tried {', '.join(entry.name for entry in candidates)}). "
-        "Mend a cause above, or copy a model here and add it with `xindaya models import DIR`."
-    )
+def candidates(role: Role, source: str | None = None, target: str | None = None) -> list[ModelInfo]:
+    """Return the models that `fast` or `best` may stand for: the installed ones, then the better first."""
+    return [model for model in list_models() if model.role == role and serves(model, source, target)]
 
 
-def _pairs_near(source: str, target: str) -> str:
-    def show(tags: Iterable[str]) -> str:
-        tags = list(dict.fromkeys(tags))
-        rest = f" and {len(tags) - _LANGUAGES_SHOWN} more" if len(tags) > _LANGUAGES_SHOWN else ""
-        return (", ".join(tags[:_LANGUAGES_SHOWN]) or "no language") + rest
+def preferred(role: Role, source: str | None = None, target: str | None = None) -> ModelInfo | None:
+    """Return the model that `fast` or `best` stands for, or would fetch, or None if no candidate suits."""
+    return next(filter(is_eligible, candidates(role, source, target)), None)
 
-    targets = (tag for model in list_models(source=source) for tag in model.targets if tag != source)
-    sources = (tag for model in list_models(target=target) for tag in model.sources if tag != target)
-    return (
-        f"There are models from {source} to {show(targets)}, and to {target} from {show(sources)}; "
-        "`xindaya models list` shows them."
-    )
+
+def fast_pairs(source: str | None, target: str | None) -> list[tuple[str, str]]:
+    """Return the pairs that `fast` is for. A missing language is English, or beside English, Chinese."""
+
+    def partner(language: str) -> str:
+        return "zh" if base(language) == "en" else "en"
+
+    if source:
+        return [(source, target or partner(source))]
+    return [(partner(target), target)] if target else [("zh", "en"), ("en", "zh")]
+
+
+def is_eligible(model: ModelInfo) -> bool:
+    """Return whether a model may be chosen for the user."""
+    return not model.by_name_only and fits_memory(model.name)
+
+
+def memory_needed(name: str) -> int | None:
+    """Return the bytes of memory that a GGUF model of the catalogue is thought to need. Others have None."""
+    entry = catalogue.find_entry(name)
+    return entry.gguf.memory_megabytes * 10**6 if entry and entry.gguf else None
+
+
+def fits_memory(name: str) -> bool:
+    """Return whether the machine has the memory for a model, as far as the catalogue tells."""
+    needed = memory_needed(name)
+    return needed is None or needed <= memory.total_memory()
+
+
+def serves(model: ModelInfo, source: str | None, target: str | None) -> bool:
+    """Return whether a model translates a pair, of which either language may be unknown."""
+    if source and target:
+        return served_pair(model, source, target) is not None
+    sides = ((source, model.sources), (target, model.targets))
+    return all(closest(language, offered) for language, offered in sides if language)

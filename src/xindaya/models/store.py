@@ -1,8 +1,9 @@
 """The model store: the folder of installed models, and the locks that guard it."""
 
+import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +11,11 @@ from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.home import home
 from xindaya.core.manifest import MANIFEST_FILE, Manifest
 from xindaya.core.progress import log
+from xindaya.core.threads import STOP, Stopped
 
 # Windows drops a final dot, and keeps these names for devices.
 _NAME = re.compile(r"(?i)(?!(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?:\.|\Z))\w[\w.+-]{0,199}(?<!\.)")
+_SECONDS_BETWEEN_CHECKS = 0.2
 
 
 def is_valid_name(name: str) -> bool:
@@ -28,6 +31,26 @@ def folder_of(name: str) -> Path:
             "in a `name=` that Windows allows too."
         )
     return home() / "models" / name
+
+
+def downloads_of(name: str) -> Path:
+    """Return where a model's files are while they are fetched."""
+    return home() / "downloads" / folder_of(name).name
+
+
+def downloaded_bytes(name: str) -> int:
+    """Return how much of an unfinished download is here. Its files may be moved while they are counted."""
+    total = 0
+    for folder, _, files in os.walk(downloads_of(name)):
+        for file in files:
+            with suppress(OSError):
+                total += Path(folder, file).stat().st_size
+    return total
+
+
+def holds(folder: Path) -> bool:
+    """Return whether a folder is one of the store's."""
+    return folder.parent == home() / "models"
 
 
 def is_installed(name: str) -> bool:
@@ -72,7 +95,11 @@ def locked(name: str) -> Iterator[None]:
             lock.acquire(blocking=False)
         except filelock.Timeout:
             log.info("Waiting for another process that is installing %s.", name)
-            lock.acquire()
+            while not lock.is_locked:
+                if (stop := STOP.get()) and stop.is_set():
+                    raise Stopped from None
+                with suppress(filelock.Timeout):
+                    lock.acquire(timeout=_SECONDS_BETWEEN_CHECKS)
     except OSError as error:
         raise ModelError(
             f"The model store {home()} cannot be written: {error.strerror}. Move it with XINDAYA_HOME."

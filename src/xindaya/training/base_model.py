@@ -13,8 +13,9 @@ from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import HasLanguages, served_pair, show_pairs
 from xindaya.engines.llm.names import is_llm
 from xindaya.engines.neural.settings import KIND, PYTORCH_KIND, Settings, loading
-from xindaya.models import catalogue, store
+from xindaya.models import catalogue, gguf, names, store
 from xindaya.models.loading import locate
+from xindaya.models.opening import kind_of
 from xindaya.text.detection import detect_language
 from xindaya.training import data
 from xindaya.training.interface import Inputs
@@ -73,7 +74,11 @@ def _located(base: str, source: str | None, target: str | None) -> tuple[Path, M
             f"{base} runs on its own server, so Xindaya cannot tune it. Translate with your pairs as a "
             "`memory=`, which it is shown as examples, or name a neural model."
         )
-    folder = locate(base, source, target)
+    if names.names_gguf(base) or kind_of(folder := locate(base, source, target)) == gguf.KIND:
+        raise UsageError(
+            f"{base} is a GGUF model, which Xindaya cannot fine-tune. Translate with your pairs as a "
+            '`memory=`, which it is shown as examples, or give `base="fast"`.'
+        )
     manifest = Manifest.read(folder)
     manifest = replace(manifest, name=folder.name) if store.is_installed(base) else manifest
     if manifest.kind not in (KIND, PYTORCH_KIND):

@@ -22,7 +22,7 @@ from xindaya.engines.neural.training.distributed.launch import run_on_rank_0
 from xindaya.engines.neural.training.distributed.process_group import CURRENT_GROUP
 from xindaya.formats.plain import read_lines
 from xindaya.models import store
-from xindaya.models.manage import stored_name
+from xindaya.models.names import stored_name
 from xindaya.training import data
 from xindaya.training.auto import AutoTraining
 from xindaya.training.base_model import base_languages

@@ -9,7 +9,7 @@ from xindaya.core.types import Segment, Span, Translation
 
 MAX_BEAM = 100
 MAX_STYLE = 2000
-NO_STYLE = 'Only a large language model takes a style. Leave out `style=`, or give `model="llm:NAME"`.'
+NO_STYLE = 'Only a large language model takes a style. Leave out `style=`, or give `model="best"`.'
 DEFAULT_SEED = 12345
 PLACEHOLDER = "X{}"
 """The placeholder that an engine which does not obey constraints sees for each, numbered from 1."""

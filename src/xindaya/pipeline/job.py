@@ -109,7 +109,9 @@ class Jobs(dict[str, Job]):
             raise UsageError(f"Unknown option {min(unknown)!r}. The options are {known}.")
         self._engine, self.source, self.target, self.options = engine, source, target, options
         self._keeps_links = keeps_links
-        if self._engine_options("", "").style and not takes_style(engine):
+        if self._engine_options("", "").style and not (
+            isinstance(engine, EngineFinder) or takes_style(engine)
+        ):
             raise UsageError(NO_STYLE)
         if source:
             # A fault in a glossary or a memory then shows before any file is read.
@@ -118,6 +120,8 @@ class Jobs(dict[str, Job]):
     def __missing__(self, source: str) -> Job:
         engine = self._engine.engine_for(source) if isinstance(self._engine, EngineFinder) else self._engine
         options = self._engine_options(*require_pair(engine.info, source, self.target))
+        if options.style and not takes_style(engine):
+            raise UsageError(NO_STYLE)
         glossary = open_glossary(self.options.get("glossary"), source, self.target)
         memory = open_memory(self.options.get("memory"), source, self.target)
         return self.setdefault(

@@ -49,23 +49,12 @@ class LlamaCpp:
         self, path: Path, slot_tokens: int, threads: int | None, device: str, *, log_errors: bool = False
     ) -> None:
         """Load a model. It is freed with the last reference to this object."""
-        # Not before `try_model` has passed, since on an old processor even the import can crash.
-        import xllamacpp
-
-        self._path = path
-        parameters = _parameters(path, slot_tokens, threads, device)
-        parameters.verbosity = 1 if log_errors else -1
-        try:
-            with _unreachable(parameters):
-                self._server = xllamacpp.Server(parameters)
-        except RuntimeError as error:
-            raise ModelError(
-                f"llama.cpp cannot load {path}. It may be damaged, or too large for the memory that is free. "
-                "Close other programs, or download it again."
-            ) from error
-        self._queue = ThreadPoolExecutor(1, "llama.cpp")
+        self._path, self._queue = path, ThreadPoolExecutor(1, "llama.cpp")
         self._prefixes: list[str | None] = [None] * SLOTS
         self._can_rewind = True
+        parameters = _parameters(path, slot_tokens, threads, device)
+        parameters.verbosity = 1 if log_errors else -1
+        self._server = self._in_turn(lambda _: _start(path, parameters))
 
     def as_read(self, request: Json) -> str:
         """Return a `prompt` or chat `messages` as the model reads them, with its special tokens spelt out."""
@@ -157,7 +146,24 @@ def _addressed(prompts: Sequence[object], slots: int) -> Json:
     return {"prompt": prompts[0], "id_slot": 0} if slots == 1 else {"prompt": list(prompts)}
 
 
+def _start(path: Path, parameters: Any) -> Any:
+    import xllamacpp
+
+    try:
+        with _unreachable(parameters):
+            server = xllamacpp.Server(parameters)
+    except RuntimeError as error:
+        raise ModelError(
+            f"llama.cpp cannot load {path}. It may be damaged, or too large for the memory that is free. "
+            "Close other programs, or download it again."
+        ) from error
+    # A server that is freed before its loop has begun waits for ever. An answer shows that it has begun.
+    server.handle_completions({"prompt": [_SPARE_TOKEN], "max_tokens": 0})
+    return server
+
+
 def _parameters(path: Path, slot_tokens: int, threads: int | None, device: str) -> Any:
+    # It is imported only after `try_model`, which explains a build that does not suit the machine.
     import xllamacpp
 
     parameters = xllamacpp.CommonParams()

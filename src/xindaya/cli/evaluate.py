@@ -10,7 +10,7 @@ import xindaya
 from xindaya.cli import options
 from xindaya.cli.tables import print_table
 from xindaya.core.engine import DEFAULT_SEED
-from xindaya.engines.llm.names import check_endpoint, check_style
+from xindaya.engines.llm.names import check_endpoint
 
 
 def evaluate(
@@ -56,6 +56,8 @@ def evaluate(
     Each system after the first is tested against the first by the paired bootstrap. To choose a model for
     your own texts, compare them: -m fast -m best.
     """
+    from xindaya.models.loading import check_style
+
     test_set, runs = corpus or pair, model or memory
     if [bool(corpus), bool(pair), bool(hyp or ref or originals)].count(True) != 1 or (runs and not test_set):
         raise xindaya.UsageError("Give CORPUS or --pair with --model, or else --hyp with --ref.")
@@ -64,7 +66,7 @@ def evaluate(
             "With --hyp, a glossary is only checked on the page. Add --report FILE.html."
         )
     check_endpoint(model or (), endpoint)
-    check_style(model or (), style)
+    check_style(model or ([None] if test_set else []), style)
     shared: dict[str, Any] = {
         "source": source,
         "glossary": glossary,

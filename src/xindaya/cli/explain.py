@@ -11,7 +11,6 @@ from xindaya.cli import options
 from xindaya.cli.parsing import unless_dash
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.progress import log
-from xindaya.engines.llm.names import check_style
 
 _WIDEST = 120
 
@@ -53,6 +52,7 @@ def explain(
     from xindaya.explain.explanation import check_name, check_texts
     from xindaya.formats.jsonl import json_line
     from xindaya.formats.outputs import reserved
+    from xindaya.models.loading import check_style
 
     check_texts(text, compare)
     output = unless_dash(output)

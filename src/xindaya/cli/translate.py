@@ -13,7 +13,6 @@ import xindaya
 from xindaya.cli import options
 from xindaya.core.engine import DEFAULT_SEED
 from xindaya.core.progress import log
-from xindaya.engines.llm.names import check_style
 
 
 def translate(
@@ -71,6 +70,7 @@ def translate(
     Chinese and English, the built-in rules.
     """
     from xindaya.engines.neural.settings import Hardware
+    from xindaya.models.loading import check_style
     from xindaya.pipeline.files.paths import reserved_outputs
 
     origin: Path | BinaryIO

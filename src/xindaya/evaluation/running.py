@@ -100,6 +100,7 @@ def evaluate(
         loaded = loaded or _Models(chosen or [None], partial(opened, source, target))
         source = source or loaded.first.source or scoring.language_of(originals)
         target = target or loaded.first.target
+        loaded.choose(partial(opened, source, target))
         glossary = options["glossary"] = open_glossary(options.get("glossary"), source, target)
         outputs = loaded.translate(originals, options)
         faults = [[warnings for _, warnings in lines] for lines in outputs.values()]
@@ -122,7 +123,7 @@ def evaluate(
 
 
 class _Facts(NamedTuple):
-    name: str
+    name: str | None
     source: str | None
     target: str
     takes_style: bool
@@ -142,6 +143,14 @@ class _Models:
         self._facts = [self._describe(index) for index in range(len(models))]
         self.first = self._facts[0]
 
+    def choose(self, open_model: Callable[[Model | None], Translator]) -> None:
+        """Take a way to open models that knows the languages, which settle what `fast` or no name means."""
+        self._open = open_model
+        for index, facts in enumerate(self._facts):
+            if facts.name is None:
+                self._loaded.pop(index, None)
+                self._facts[index] = self._describe(index)
+
     def translate(self, texts: Sequence[str], options: TranslateOptions) -> dict[str, _Lines]:
         """Return each model's translations and their warnings, under its name."""
         outputs = {}
@@ -160,7 +169,7 @@ class _Models:
 
     def _names(self) -> list[str]:
         """Return each model's own name, or its path where two files share a name."""
-        names = [facts.name for facts in self._facts]
+        names = [facts.name or "default" for facts in self._facts]
         given = [os.fspath(one) if isinstance(one, str | os.PathLike) else None for one in self._models]
         spellings = Counter(name for name, _ in set(zip(names, given, strict=True)))
         return scoring.distinct_names(
@@ -169,7 +178,7 @@ class _Models:
 
     def _describe(self, index: int) -> _Facts:
         one = self._load(index)
-        return _Facts(one.name or "default", one.source, one.target, one.takes_style)
+        return _Facts(one.name, one.source, one.target, one.takes_style)
 
     def _load(self, index: int) -> Translator:
         if index not in self._loaded:

@@ -137,7 +137,7 @@ class ServerBackend:
         extra = f"the variable {EXTRA_VARIABLE}, " * bool(self._fields.extra)
         raise UnreachableError(
             f"The server at {self._transport.address} refuses even a greeting. {cause}. "
-            f"Check {extra}your account there, any `style=`, and the server's log."
+            f"Check {extra}your key and account, any `style=`, and the server's log."
         )
 
     def _find_fields(self, probe: CompletionRequest) -> bool:

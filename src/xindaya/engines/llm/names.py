@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeGuard
 from urllib.parse import urlsplit
 
-from xindaya.core.engine import NO_STYLE
 from xindaya.core.errors import UsageError
 
 PREFIX = "llm:"
@@ -29,15 +28,6 @@ def check_endpoint(models: Iterable[object], endpoint: str | None) -> None:
         raise UsageError('`endpoint=` is for a large language model. Name one with `model="llm:NAME"`.')
 
 
-def check_style(models: Iterable[object], style: str | None) -> None:
-    """Raise a UsageError for a style with no `llm:` model.
-
-    A command calls this before any model is fetched.
-    """
-    if style and not any(map(is_llm, models)):
-        raise UsageError(NO_STYLE)
-
-
 def listed_name(wanted: str, listed: Sequence[str]) -> str | None:
     """Return the server's own spelling of a model's name, or None if it lists no such model, or several.
 
@@ -48,7 +38,8 @@ def listed_name(wanted: str, listed: Sequence[str]) -> str | None:
 
     def spellings(name: str) -> set[str]:
         file = re.split(r"[/\\]", name)[-1] if name.endswith(".gguf") else name
-        return {name, name.removesuffix(":latest"), name.removeprefix("models/"), file, file.removesuffix(".gguf")}
+        short = name.removesuffix(":latest").removeprefix("models/")
+        return {name, short, file, file.removesuffix(".gguf")}
 
     found = {name for name in listed if wanted.lower() in spellings(name.lower())}
     return found.pop() if len(found) == 1 else None

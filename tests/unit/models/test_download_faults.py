@@ -201,7 +201,7 @@ def test_a_failure_lasts_only_if_it_does_on_both_hubs(site, first, second, kind)
 def test_a_chosen_mirror_is_the_only_hub(site, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", f' "{site.hub.url}/" ')
     site.hub.fault = status(503)
-    site.fail(modelscope=ON_MODELSCOPE)
+    assert "unset it" in str(site.fail(modelscope=ON_MODELSCOPE))
     assert not is_on_modelscope(ON_MODELSCOPE, NAME) and site.hub.requests and not site.modelscope.requests
 
 

@@ -13,7 +13,7 @@ from enum import StrEnum, auto
 import httpx2
 
 from xindaya.core.errors import ModelError, UnreachableError, chain_of
-from xindaya.models.download.hubs import TIMEOUT_VARIABLE
+from xindaya.models.download.hubs import MIRROR, TIMEOUT_VARIABLE
 
 AGAIN = "Check the connection and run the command again."
 LATER = "Run the command again later."
@@ -22,6 +22,10 @@ _PORTAL = "If the network has a sign-in page, open it in a browser."
 _OTHER_ROUTE = (
     "If the hub is blocked here, set HF_ENDPOINT to a mirror such as https://hf-mirror.com, "
     "or HTTPS_PROXY to a proxy."
+)
+_OTHER_MIRROR = (
+    "If that fails, name another mirror in HF_ENDPOINT, unset it to use Hugging Face and ModelScope, "
+    "or set HTTPS_PROXY to a proxy."
 )
 
 
@@ -95,7 +99,7 @@ def error_for(failures: Sequence[tuple[str, Fault]], last_resort: str = "") -> M
     sentences = [f"{hub} failed: {fault.text}." for hub, fault in failures]
     sentences += [fault.remedy for fault in telling]
     if any(fault.is_outage for fault in passing):
-        sentences.append(_OTHER_ROUTE)
+        sentences.append(_OTHER_MIRROR if failures[0][0] == MIRROR else _OTHER_ROUTE)
     message = " ".join(dict.fromkeys([*sentences, last_resort] if passing else sentences)).strip()
     error = DownloadError(message) if passing else ModelError(message)
     error.__cause__ = telling[0]

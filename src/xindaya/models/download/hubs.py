@@ -13,6 +13,7 @@ import httpx2
 from xindaya.core.errors import UsageError
 
 HUGGING_FACE, MODELSCOPE = "https://huggingface.co", "https://modelscope.cn"
+MIRROR = "The mirror in HF_ENDPOINT"
 TIMEOUT_VARIABLE = "XINDAYA_HUB_TIMEOUT"
 _LONGEST_TIMEOUT = 86_400.0
 
@@ -43,7 +44,7 @@ def hugging_face() -> Hub:
     token = _variable("HF_TOKEN") or ("" if is_mirror else _stored_token())
     if not re.fullmatch("[!-~]*", token):
         raise UsageError("HF_TOKEN must be ASCII letters, digits and punctuation, with no spaces.")
-    name = "The mirror in HF_ENDPOINT" if is_mirror else "Hugging Face"
+    name = MIRROR if is_mirror else "Hugging Face"
     return Hub(name, endpoint, "/{repository}/resolve/{revision}/{name}", token)
 
 

@@ -199,10 +199,12 @@ def test_a_failure_lasts_only_if_it_does_on_both_hubs(site, first, second, kind)
 
 
 def test_a_chosen_mirror_is_the_only_hub(site, monkeypatch):
-    monkeypatch.setenv("HF_ENDPOINT", f' "{site.hub.url}/" ')
-    site.hub.fault = status(503)
-    assert "unset it" in str(site.fail(modelscope=ON_MODELSCOPE))
-    assert not is_on_modelscope(ON_MODELSCOPE, NAME) and site.hub.requests and not site.modelscope.requests
+    with MockHub() as mirror:
+        monkeypatch.setenv("HF_ENDPOINT", f' "{mirror.url}/" ')
+        mirror.fault = status(503)
+        assert "unset it" in str(site.fail(modelscope=ON_MODELSCOPE))
+    assert not is_on_modelscope(ON_MODELSCOPE, NAME)
+    assert mirror.requests and site.hub.requests == site.modelscope.requests == []
 
 
 def test_offline_asks_nobody(site, monkeypatch):

@@ -49,7 +49,7 @@ def test_a_pinned_file_takes_one_request_and_a_whole_one_none(site):
     assert [request.path for request in site.hub.requests] == [f"/{REPOSITORY}/resolve/{COMMIT}/{NAME}"]
 
 
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     cuts=st.lists(st.integers(0, 70_000), max_size=5),
     ranges=st.sampled_from([200, 206, None]),

@@ -15,7 +15,7 @@ from tests.support.serving import serving
 from xindaya.engines.neural.settings import Hardware
 from xindaya.server.app import create_app
 from xindaya.server.glossaries import GlossaryStore
-from xindaya.server.registry import open_registry
+from xindaya.server.offers import open_registry
 from xindaya.server.service import Service
 
 PAIR = {"from": "en", "to": "de"}

@@ -15,7 +15,7 @@ from tests.support.paths import FIXTURES
 from tests.support.serving import serving
 from xindaya.compute.processes import Worker
 from xindaya.engines.neural.settings import Hardware
-from xindaya.server.registry import open_registry
+from xindaya.server.offers import open_registry
 from xindaya.server.scheduling import RequestContext
 from xindaya.server.workers import WarmWorkers
 

@@ -24,10 +24,10 @@ def offer(engine, name):
 
 
 @contextmanager
-def serving_here(folder, *offers):
+def serving_here(folder, *offers, service=None):
     """Gives its `url`, its `offers`, its `glossaries` and its application's `state`, which has the keys."""
     expect.set_options(timeout=30_000)
-    service = Service(ModelRegistry(offers), GlossaryStore(folder))
+    service = service or Service(ModelRegistry(offers), GlossaryStore(folder))
     app = create_app(service)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:

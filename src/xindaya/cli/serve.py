@@ -16,7 +16,8 @@ def serve(
             "--model",
             "-m",
             metavar="MODEL",
-            help="A model to offer. Repeatable. Default: all that are installed.",
+            help="A model to offer: best, fast, a name, a folder or a GGUF file. "
+            "Repeatable. Default: all that are installed.",
         ),
     ] = None,
     host: Annotated[
@@ -37,6 +38,14 @@ def serve(
     allowed_hosts: Annotated[
         list[str] | None,
         Option("--allow-host", metavar="NAME", help="Another name by which callers reach it. Repeatable."),
+    ] = None,
+    manage_models: Annotated[
+        bool | None,
+        Option(
+            "--manage-models/--no-manage-models",
+            show_default=False,
+            help="Let every caller, or none, install and remove models. Default: only on this computer.",
+        ),
     ] = None,
     memories: options.Memories = None,
     endpoint: options.Endpoint = None,
@@ -60,6 +69,7 @@ def serve(
         device=device,
         threads=threads,
         endpoint=endpoint,
+        manage_models=manage_models,
     )
 
 

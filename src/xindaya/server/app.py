@@ -9,7 +9,15 @@ from starlette.middleware.cors import CORSMiddleware
 from xindaya.core.version import VERSION
 from xindaya.server.guard import Guard
 from xindaya.server.replies import error_reply
-from xindaya.server.routes import deepl, deepl_glossaries, libretranslate, native, native_glossaries, pages
+from xindaya.server.routes import (
+    catalogue,
+    deepl,
+    deepl_glossaries,
+    libretranslate,
+    native,
+    native_glossaries,
+    pages,
+)
 from xindaya.server.service import Service
 
 _KEYS = "If the server needs a key, send `Authorization: Bearer KEY`, or the field `api_key` or `auth_key`."
@@ -38,7 +46,7 @@ def create_app(
     app.state.service, app.state.keys = service, tuple(keys)
     app.state.arriving_bytes = 0
     # Routes are tried in turn, so those for texts come first.
-    for module in (libretranslate, deepl, native, native_glossaries, deepl_glossaries, pages):
+    for module in (libretranslate, deepl, native, native_glossaries, deepl_glossaries, catalogue, pages):
         app.include_router(module.router, responses={"4XX": {"description": _ERRORS}})
     app.add_exception_handler(HTTPException, _on_error)
     # A site that borrows the server's address has no key, so with keys any name will do.

@@ -2,6 +2,7 @@
 
 The batcher has no thread of its own. A call that finds the engine free runs at once, in its caller's thread.
 Calls that arrive while it is busy wait, and the first of them, the leader, then runs them as one batch.
+A language model's calls take their turns in the same way, but are never merged.
 """
 
 import math
@@ -99,7 +100,9 @@ class DynamicBatcher:
         # A batch that took every waiting call would leave the other slots idle.
         share = (len(self._waiting) + sum(self._running.values())) / self.info.concurrency
         batch, count, longest = [leader], len(leader.segments), leader.longest
-        for call in sorted(self._waiting, key=lambda call: abs(call.longest - leader.longest)):
+        # A language model's words depend on its batch, and a call is long enough to want stopping alone.
+        others = [] if self.info.reads_context else self._waiting
+        for call in sorted(others, key=lambda call: abs(call.longest - leader.longest)):
             is_alike = call.kind == leader.kind and call.context.is_long == leader.context.is_long
             size = (count + len(call.segments)) * max(longest, call.longest)
             if is_alike and len(batch) < share and size <= self.info.batch_length:

@@ -36,7 +36,13 @@ class DocumentJob:
     """
 
     def __init__(
-        self, upload: Upload, request: TranslationRequest, owner: str, tag: str, bilingual: bool
+        self,
+        upload: Upload,
+        request: TranslationRequest,
+        owner: str,
+        tag: str,
+        bilingual: bool,
+        style: str | None,
     ) -> None:
         self.id, self.key = secrets.token_hex(16).upper(), secrets.token_hex(32).upper()
         self.request, self.owner, self.context = request, owner, RequestContext(is_long=True)
@@ -58,6 +64,7 @@ class DocumentJob:
         """The status and the message. An exception's traceback would keep the whole document alive."""
         self.ended = asyncio.Event()
         self._original_name, self._tag, self._bilingual = upload.name, tag, bilingual
+        self._style = style
 
     def likely_sources(self) -> Sequence[str]:
         return self.request.models.sources(self.request.target)
@@ -82,9 +89,10 @@ class DocumentJob:
         input, output = io.BytesIO(self.data), io.BytesIO()
         input.name = self._original_name
         source, target = self.request.source, self.request.target
+        options = self.request.resources(source) | {"style": self._style}
         try:
             self.summary = Translator(self, source, self._tag).translate_file(
-                input, output, bilingual=self._bilingual, **self.request.resources(source)
+                input, output, bilingual=self._bilingual, **options
             )
         except SameLanguageError:
             # The status then shows the language that it is really in.
@@ -151,6 +159,10 @@ class DocumentJobs:
             task.cancel()
         if leaving in done:
             self.remove(job)
+
+    def may_need(self, model: str) -> bool:
+        """Return whether an unfinished job uses a model, or has yet to choose its own."""
+        return any(job.model in (None, model) for job in self._jobs.values() if not job.ended.is_set())
 
     def stop(self) -> None:
         """Cancel every job."""

@@ -15,6 +15,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
 class Guard:
@@ -47,8 +48,8 @@ class Guard:
 
     def _check_host(self, host: str) -> None:
         """Refuse DNS rebinding: a site that points its own name here would count as the server's origin."""
-        name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        if name == "localhost" or name.endswith(".localhost") or {name, "*"} & self._hosts:
+        name = _name_of(host)
+        if _is_localhost(name) or {name, "*"} & self._hosts:
             return
         try:
             ipaddress.ip_address(name)
@@ -58,13 +59,36 @@ class Guard:
 
     def _check_site(self, headers: Headers, path: str) -> None:
         """Refuse another site's request. CORS only hides replies, so a form would still start work."""
-        origin, site = headers.get("origin"), headers.get("sec-fetch-site")
-        if site is None:
-            # Browsers send Sec-Fetch-Site only to loopback and over HTTPS.
-            is_own = origin is None or origin.partition("://")[2] == headers.get("host")
-        else:
-            is_own = site in ("same-origin", "none")
+        origin = headers.get("origin")
         is_link = path == "/" and headers.get("sec-fetch-dest") == "document"
-        if not (is_own or is_link or origin in self._origins or "*" in self._origins):
+        if not (is_own_site(headers) or is_link or origin in self._origins or "*" in self._origins):
             remedy = "To let it, start it as `xindaya serve --cors-origin URL`."
             raise HTTPError(403, f"{origin or 'Another site'} may not use this server. {remedy}")
+
+
+def is_own_site(headers: Headers) -> bool:
+    """Return whether a request comes from the server's own pages, or from no page at all."""
+    origin, site = headers.get("origin"), headers.get("sec-fetch-site")
+    if site is None:
+        # Browsers send Sec-Fetch-Site only to loopback and over HTTPS.
+        return origin is None or origin.partition("://")[2] == headers.get("host")
+    return site in ("same-origin", "none")
+
+
+def is_local(headers: Headers) -> bool:
+    """Return whether a request to a server on loopback shows no sign of having come through a proxy."""
+    if any(name in headers for name in _PROXY_HEADERS):
+        return False
+    name = _name_of(headers.get("host", "localhost").lower())
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return _is_localhost(name)
+
+
+def _name_of(host: str) -> str:
+    return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+
+
+def _is_localhost(name: str) -> bool:
+    return name == "localhost" or name.endswith(".localhost")

@@ -1,26 +1,17 @@
-"""The model registry. Its models are fixed as the server starts, and a request can only pick among them."""
+"""The models that the server offers, among which a request can only pick."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache, partial
-from pathlib import Path
+from functools import lru_cache, partial
 
 import langcodes
 
 from xindaya.core.engine import Engine
 from xindaya.core.errors import UsageError
 from xindaya.core.languages import base, closest, describe
-from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import HasLanguages, served_pair, show_pairs
 from xindaya.core.types import Segment, Translation
-from xindaya.engines.llm.names import check_endpoint, is_llm
-from xindaya.engines.neural.settings import Hardware
-from xindaya.engines.rules import folders as rules
-from xindaya.engines.statistical.model import settings as statistical
 from xindaya.models.engine_spec import PortableEngine
-from xindaya.models.listing import list_models
-from xindaya.models.loading import locate, open_engine, open_llm
 from xindaya.pipeline.job import TranslateOptions
 from xindaya.pipeline.translator import Translator
 from xindaya.server.batching import BatchedEngine, DynamicBatcher
@@ -28,7 +19,8 @@ from xindaya.server.scheduling import RequestContext
 from xindaya.server.workers import WarmWorkers
 from xindaya.text.detection import detect_source
 
-_LLM = "llm"
+LLM = "llm"
+"""The family of the language models, on a server or in a GGUF file. Only they take a style."""
 _Pair = tuple[str, str]
 
 
@@ -40,6 +32,9 @@ class ServedModel:
     ) -> None:
         self.name, self.family = model.name, family
         self.sources, self.targets = _with_traditional(model.sources), _with_traditional(model.targets)
+        is_for_one_pair = len(model.sources) == len(model.targets) == 1
+        self.own_pair = (model.sources[0], model.targets[0]) if is_for_one_pair else None
+        """The only pair that it has, or the one that it was fine-tuned on."""
         self._opener, self._processes, self._lock = opener, processes, threading.Lock()
         self._batcher: DynamicBatcher | None = None
 
@@ -64,18 +59,19 @@ class ServedModel:
         return batcher.run(work, texts, (pair, options), context)
 
     def close(self) -> None:
-        """End the model's worker processes."""
-        if self._batcher and self._batcher.workers:
-            self._batcher.workers.close()
+        """End the model's worker processes, and let its engine go once no request is using it."""
+        batcher, self._batcher = self._batcher, None
+        if batcher and batcher.workers:
+            batcher.workers.close()
 
     def _open(self) -> DynamicBatcher:
         with self._lock:
-            if self._batcher is None:
+            if (batcher := self._batcher) is None:
                 engine, workers = self._opener(), None
                 if isinstance(engine, PortableEngine) and engine.info.holds_gil and self._processes > 1:
                     workers = WarmWorkers(self._processes, engine.is_unchanged)
-                self._batcher = DynamicBatcher(engine, workers)
-        return self._batcher
+                batcher = self._batcher = DynamicBatcher(engine, workers)
+        return batcher
 
 
 def _translate(
@@ -94,21 +90,31 @@ class ModelRegistry(list[ServedModel]):
 
     def named(self, name: str | None) -> "ModelRegistry":
         """Return only the model of that name, or all of them if no name is given."""
-        chosen = ModelRegistry(model for model in self if not name or model.name == name)
-        if not chosen:
+        if not name:
+            return self
+        if not (chosen := ModelRegistry(model for model in self if model.name == name)):
             names = ", ".join(model.name for model in self)
             raise UsageError(f"This server offers no model {name!r}. It has {names}.")
         return chosen
 
+    def eligible(self) -> list[ServedModel]:
+        """Return the models that may be chosen for a request that names none."""
+        return self
+
     def taking_style(self) -> "ModelRegistry":
         """Return only the large language models, which can be told how to write."""
-        if not (chosen := ModelRegistry(model for model in self if model.family == _LLM)):
+        if not (chosen := ModelRegistry(model for model in self.eligible() if model.family == LLM)):
             raise UsageError("Only a large language model takes a style. Leave it out, or name such a model.")
         return chosen
 
     def find(self, source: str, target: str) -> ServedModel | None:
         """Return the default model for a language pair, or None."""
         return next((model for model in self if _serves(model, source, target)), None)
+
+    def defaults(self) -> dict[_Pair, ServedModel]:
+        """Return the default models of Chinese and English, and of each pair that a model was made for."""
+        pairs = [("zh", "en"), ("en", "zh"), *filter(None, (model.own_pair for model in self))]
+        return {pair: model for pair in pairs if (model := self.find(*pair))}
 
     def detect(self, text: str, target: str | None = None) -> str | None:
         """Return the language of a text. Doubt favours those that can be translated, and then the target."""
@@ -127,15 +133,20 @@ class ModelRegistry(list[ServedModel]):
 
     def sources(self, target: str | None = None) -> list[str]:
         """Return the languages that can be translated into `target`, or into any language."""
-        return _others((one.sources for one in self if not target or closest(target, one.targets)), target)
+        models = (one for one in self.eligible() if not target or closest(target, one.targets))
+        return _others((one.sources for one in models), target)
 
     def targets(self, source: str | None = None) -> list[str]:
         """Return the languages that `source`, or any language, can be translated into."""
-        return _others((one.targets for one in self if not source or closest(source, one.sources)), source)
+        models = (one for one in self.eligible() if not source or closest(source, one.sources))
+        return _others((one.targets for one in models), source)
 
     def languages(self) -> list[str]:
         """Return every language that some model reads or writes."""
         return list(dict.fromkeys([*self.sources(), *self.targets()]))
+
+    def refresh(self) -> None:
+        """Take up any models that were installed or removed. Those that were named stay as they are."""
 
     def close(self) -> None:
         """End the worker processes of every model."""
@@ -143,7 +154,7 @@ class ModelRegistry(list[ServedModel]):
             model.close()
 
     def _shown(self) -> str:
-        return "; ".join(f"{model.name} translates {show_pairs(model)}" for model in self) + "."
+        return "; ".join(f"{model.name} translates {show_pairs(model)}" for model in self.eligible()) + "."
 
 
 def language_name(tag: str, shown_in: str = "en") -> str:
@@ -158,32 +169,3 @@ def _others(lists: Iterable[list[str]], language: str | None) -> list[str]:
 @lru_cache(maxsize=1024)
 def _serves(model: ServedModel, source: str, target: str) -> bool:
     return base(source) != base(target) and served_pair(model, source, target) is not None
-
-
-def open_registry(
-    models: Sequence[str | os.PathLike[str]], hardware: Hardware, endpoint: str | None = None
-) -> ModelRegistry:
-    """Return the named models, opened at once so that a fault shows, or else all that are installed."""
-    check_endpoint(models, endpoint)
-    registry = ModelRegistry()
-    for model in dict.fromkeys(one if is_llm(one) else locate(os.fspath(one), None, None) for one in models):
-        served = _llm(model, endpoint or "", hardware) if isinstance(model, str) else _local(model, hardware)
-        if any(other.name == served.name for other in registry):
-            served.name += f"-{len(registry) + 1}"
-        registry.append(served)
-    return registry or ModelRegistry(
-        _local(one.path, hardware, one) for one in list_models() if one.path and not one.by_name_only
-    )
-
-
-def _llm(name: str, endpoint: str, hardware: Hardware) -> ServedModel:
-    engine = open_llm(name, endpoint, hardware)
-    return ServedModel(engine.info, _LLM, lambda: engine)
-
-
-def _local(folder: Path, hardware: Hardware, listed: HasLanguages | None = None) -> ServedModel:
-    """Serve a model folder. It is opened at once, unless a listing gives its name and its languages."""
-    opener = cache(partial(PortableEngine, open_engine, folder, hardware))
-    model, kind = listed or opener().info, Manifest.read(folder).kind
-    family = kind if kind in (rules.KIND, statistical.KIND) else "neural"
-    return ServedModel(model, family, opener, hardware.workers)

@@ -12,7 +12,6 @@ from starlette.responses import Response
 
 from xindaya.core.errors import UnreachableError, XindayaError
 from xindaya.core.progress import log
-from xindaya.engines.llm.transport import Rejected
 from xindaya.server.messages import Spellings, spellings_at, with_fields
 
 
@@ -53,7 +52,7 @@ def as_http_error(error: Exception, spellings: Spellings) -> HTTPException:
     if isinstance(error, HTTPException):
         return error
     if isinstance(error, XindayaError):
-        status = 502 if isinstance(error, UnreachableError | Rejected) else 400
+        status = 502 if isinstance(error, UnreachableError) else 400
         return HTTPError(status, with_fields(str(error), spellings))
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return HTTPError(507, "The server's disk is full. Free some space there, and try again.")

@@ -7,7 +7,7 @@ import os
 import re
 import socket
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import permutations
 from typing import Any
 
@@ -22,11 +22,14 @@ from xindaya.corpus.corpus import read_corpus
 from xindaya.corpus.direction import MissingLanguageError
 from xindaya.corpus.parallel import FilePath
 from xindaya.engines.neural.settings import Device, Hardware
+from xindaya.engines.rules import folders as rules
 from xindaya.resources.memory import Memory
 from xindaya.resources.memory_files import load_memory
 from xindaya.server.app import create_app
 from xindaya.server.glossaries import GlossaryStore, LanguagePair
-from xindaya.server.registry import ModelRegistry, open_registry
+from xindaya.server.installs import Installs
+from xindaya.server.offers import open_registry
+from xindaya.server.registry import ModelRegistry
 from xindaya.server.service import Service
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s*]+")
@@ -46,10 +49,13 @@ def serve(
     device: Device = "auto",
     threads: int | None = None,
     endpoint: str | None = None,
+    manage_models: bool | None = None,
 ) -> None:
     """Serve the workbench and the translation protocols over HTTP, until Ctrl-C.
 
-    With no `models`, it offers those that are installed, and the rules.
+    With no `models`, it offers those that are installed, and the rules. The workbench can then install and
+    remove the catalogue's models, by default only on a server that listens on loopback, and not through a
+    proxy. `manage_models` lets every caller do that, or none.
     """
     hardware, keys = Hardware(device=device, threads=threads), _listed(api_keys)
     origins = [origin.lower().removesuffix("/") for origin in _listed(cors_origins)]
@@ -57,9 +63,16 @@ def serve(
         raise UsageError("An API key is made of ASCII letters, digits and punctuation, with no spaces.")
     if wrong := [origin for origin in origins if not _ORIGIN.fullmatch(origin)]:
         raise UsageError(f"{wrong[0]!r} is no origin. Give one such as https://example.org, with no path.")
-    with _listen(host, port) as listener, closing(open_registry(models, hardware, endpoint)) as served:
+    if manage_models and models:
+        raise UsageError("A server with `models=` offers only those. Leave out that, or `manage_models=`.")
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        is_managed = _is_on_loopback(listener) and not models if manage_models is None else manage_models
+        served = stack.enter_context(closing(open_registry(models, hardware, endpoint, is_managed)))
         memories = _open_memories(_listed(memory), served)
         service = Service(served, GlossaryStore(home() / "glossaries"), memories)
+        if is_managed:
+            service.installs = stack.enter_context(closing(Installs(is_local_only=not manage_models)))
         hosts = [host, socket.gethostname(), *_listed(allowed_hosts)]
         config = uvicorn.Config(
             create_app(service, keys=keys, origins=origins, hosts=hosts),
@@ -105,6 +118,10 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _is_on_loopback(listener: socket.socket) -> bool:
+    return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+
+
 def _open_memories(corpora: Iterable[FilePath], models: ModelRegistry) -> dict[LanguagePair, Memory]:
     """Return one memory for each language pair, made of all the corpora that have the pair."""
     offered = dict.fromkeys(map(base, models.languages()))
@@ -140,10 +157,13 @@ def _has_language(corpus: FilePath, language: str) -> bool:
 
 def _announce(service: Service, listener: socket.socket, *, has_keys: bool) -> None:
     address, port = listener.getsockname()[:2]
-    for model in service.models:
+    for model in service.models.eligible():
         log.info("Offering %s: %s", model.name, show_pairs(model))
-    if not has_keys and not ipaddress.ip_address(address).is_loopback:
-        log.warning("Anyone who can reach this computer can use the server. To limit that, set an API key.")
+    if service.installs and [model.name for model in service.models.eligible()] == [rules.NAME]:
+        log.info("The rules translate roughly. The workbench's Models view installs a better model.")
+    if not has_keys and not _is_on_loopback(listener):
+        rights = "use the server" + (", and install and remove models" if service.installs else "")
+        log.warning("Anyone who can reach this computer can %s. To limit that, set an API key.", rights)
     log.info("Serving on http://%s:%d. Ctrl-C stops it.", f"[{address}]" if ":" in address else address, port)
 
 

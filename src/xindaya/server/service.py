@@ -1,7 +1,7 @@
 """The state that the routes of every protocol share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from inspect import Parameter, Signature, signature
 from typing import Any
@@ -15,6 +15,7 @@ from xindaya.server.bodies import Upload
 from xindaya.server.documents import DocumentJob, DocumentJobs
 from xindaya.server.fields import read
 from xindaya.server.glossaries import GlossaryStore, LanguagePair
+from xindaya.server.installs import Installs
 from xindaya.server.messages import spellings_at
 from xindaya.server.registry import ModelRegistry
 from xindaya.server.replies import reply
@@ -34,6 +35,8 @@ class Service:
     memories: Mapping[LanguagePair, Memory] = field(default_factory=dict)
     queue: RequestQueue = field(default_factory=RequestQueue)
     documents: DocumentJobs = field(default_factory=DocumentJobs)
+    installs: Installs | None = None
+    """None if no caller may install or remove models."""
     characters: int = 0
     """The length of all the texts that have come by DeepL's protocol, for its usage route."""
 
@@ -53,6 +56,7 @@ class Service:
         glossaries: Sequence[str | None] = (),
         model: str | None = None,
         bilingual: bool = False,
+        style: str | None = None,
     ) -> DocumentJob:
         """Queue an uploaded document. `tag` is the target as the caller spelt it, which labels the output."""
         source, target = source_of(source), language_of(tag)
@@ -63,10 +67,11 @@ class Service:
                 raise UsageError("This glossary has several source languages. Say which the document is in.")
             source = source or (sources or [header.first_pair.source])[0]
             header.require(LanguagePair.of(source, target))
+        models = self.models.named(model).taking_style() if style else self.models.named(model)
         if source:
-            self.models.named(model).for_pair(source, target)
-        chosen = self.translation_request(source, target, glossaries, model)
-        job = DocumentJob(upload, chosen, request.state.key, tag, bilingual)
+            models.for_pair(source, target)
+        chosen = replace(self.translation_request(source, target, glossaries, model), models=models)
+        job = DocumentJob(upload, chosen, request.state.key, tag, bilingual, style)
         self.documents.add(job, spellings_at(request.scope["path"]))
         return job
 

@@ -9,7 +9,7 @@ from starlette.testclient import TestClient
 from xindaya.engines.neural.settings import Hardware
 from xindaya.server.app import create_app
 from xindaya.server.glossaries import GlossaryStore
-from xindaya.server.registry import open_registry
+from xindaya.server.offers import open_registry
 from xindaya.server.service import Service
 
 KEY = {"Authorization": "DeepL-Auth-Key secret"}

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
+from xindaya.core.engine import MAX_STYLE
 from xindaya.core.errors import UsageError
 from xindaya.explain.explanation import explain_translation
 from xindaya.pipeline.files.summary import Summary
@@ -17,8 +18,9 @@ from xindaya.server.filters import TextFilter, WrappedTextFilter
 from xindaya.server.glossaries import Terms
 from xindaya.server.limits import LIMITS
 from xindaya.server.messages import NATIVE, with_fields
-from xindaya.server.registry import language_name
+from xindaya.server.registry import LLM, language_name
 from xindaya.server.replies import reply
+from xindaya.server.routes.catalogue import defaults_of, may_manage
 from xindaya.server.routes.native_glossaries import GLOSSARY_SUFFIXES
 from xindaya.server.routes.pages import explanation_page
 from xindaya.server.scheduling import RequestContext
@@ -35,7 +37,7 @@ class RoutingFields(Fields):
 
     source: Text | None = Field(None, alias="from", description="Detected if it is left out or `auto`.")
     target: Text = Field(alias="to")
-    model: Text | None = Field(None, description="By default, the first that has the pair.")
+    model: Text | None = Field(None, description="By default, the pair's default.")
 
 
 class DetectFields(Fields):
@@ -87,6 +89,7 @@ class DocumentFields(RoutingFields):
     file: File
     glossary: Text | None = None
     bilingual: bool = False
+    style: Text | None = Field(None, max_length=MAX_STYLE, description="As for a text.")
 
 
 @router.get("/models")
@@ -95,13 +98,25 @@ def models(request: Request) -> Response:
 
     Each source of a model can be translated into each of its targets in another language.
     """
-    served = service_of(request).models
+    served, can_manage = service_of(request).models, may_manage(request)
+    if can_manage:
+        served.refresh()
+    eligible = served.eligible()
     return reply(
         {
             "models": [
-                {"name": one.name, "family": one.family, "sources": one.sources, "targets": one.targets}
+                {
+                    "name": one.name,
+                    "family": one.family,
+                    "sources": one.sources,
+                    "targets": one.targets,
+                    "takes_style": one.family == LLM,
+                    "by_name_only": one not in eligible,
+                }
                 for one in served
             ],
+            "defaults": defaults_of(served),
+            "can_manage": can_manage,
             "languages": [
                 {"code": tag, "names": {shown: language_name(tag, shown) for shown in ("en", "zh")}}
                 for tag in served.languages()
@@ -169,7 +184,14 @@ async def add_document(request: Request) -> Response:
     """Queue a document for translation, and return its status."""
     fields = await read(request, DocumentFields)
     job = service_of(request).add_document(
-        request, fields.file, fields.source, fields.target, [fields.glossary], fields.model, fields.bilingual
+        request,
+        fields.file,
+        fields.source,
+        fields.target,
+        [fields.glossary],
+        fields.model,
+        fields.bilingual,
+        fields.style or None,
     )
     return reply(_status(job), 202)
 

@@ -38,6 +38,7 @@ export function form(fields) {
 /**
  * `body` is a form, or is sent as JSON. `as` is a method of Response. An aborted call fails too.
  * A call that `isOptional` never troubles the user, either for a key or with word that it is overdue.
+ * One that `isSlow`, as a language model's is, is given longer before that word.
  */
 export async function call(method, path, options = {}) {
   for (let busyTries = 0; ;) {
@@ -55,14 +56,14 @@ export async function call(method, path, options = {}) {
   }
 }
 
-async function send(method, path, key, { body, signal, as = "json", isOptional }) {
+async function send(method, path, key, { body, signal, as = "json", isOptional, isSlow }) {
   const headers = key ? { Authorization: `Bearer ${key}` } : {};
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
   const patience = new AbortController();
-  const endWatch = isOptional ? null : watchOver(patience);
+  const endWatch = isOptional ? null : watchOver(patience, isSlow);
   try {
     signal = AbortSignal.any([patience.signal, signal].filter(Boolean));
     const reply = await fetch(path, { method, headers, body, signal });

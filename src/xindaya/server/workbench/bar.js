@@ -19,6 +19,11 @@ function showPickers() {
   fillSelect(byId("glossary"), [["", say("none")], ...glossaries], state.glossary);
 }
 
+function showStyle() {
+  const hasBar = !byId("source").closest(".bar").hidden;
+  byId("style-bar").hidden = !(hasBar && offers.usedModels().some((model) => model?.takes_style));
+}
+
 function showCompared() {
   const ticked = offers.comparedModels();
   const boxes = offers.inFamilyOrder(offers.currentModels()).map((model) => {
@@ -46,6 +51,7 @@ export function startBar(swap) {
   for (const name of ["model", "glossary"]) {
     byId(name).addEventListener("change", (event) => update({ [name]: event.target.value }));
   }
+  byId("style").addEventListener("change", (event) => update({ style: event.target.value.trim() }));
   byId("swap").addEventListener("click", () =>
     swap({ source: state.target, target: offers.currentSource() }),
   );
@@ -57,4 +63,5 @@ export function startBar(swap) {
   const pair = ["language", "models", "source", "detected", "target", "view"];
   watch([...pair, "model", "glossaries", "glossary"], showPickers);
   watch(pair, showCompared);
+  watch([...pair, "model", "compared"], showStyle);
 }

@@ -3,7 +3,7 @@
 import { Failure, call, checkFile, form, pause } from "./api.js";
 import { button, byId, element, fill, icon, iconButton, once, saveAs } from "./dom.js";
 import { problem } from "./notices.js";
-import { base, currentGlossary, fittingTarget, sources, wishedModel } from "./offers.js";
+import { base, currentGlossary, fittingTarget, sources, styleFor, usedModels, wishedModel } from "./offers.js";
 import { refresh } from "./refreshing.js";
 import { state, update, watch } from "./state.js";
 import { languageName, pairName, say, warningParts, withoutFields } from "./wording.js";
@@ -28,7 +28,8 @@ class Job {
   constructor(file) {
     this.#file = file;
     const [model, glossary, bilingual] = [wishedModel()?.name, currentGlossary(), byId("bilingual").checked];
-    this.#fields = { file, from: state.source, to: state.target, model, glossary, bilingual };
+    const style = styleFor(usedModels()[0]);
+    this.#fields = { file, from: state.source, to: state.target, model, glossary, style, bilingual };
     this.#mayTurnRound = !(state.source || state.pickedTarget || model || glossary);
     this.#run();
   }

@@ -11,6 +11,7 @@ export default {
   compare: "Compare",
   documents: "Documents",
   glossaries: "Glossaries",
+  models: "Models",
   otherLanguage: "中文",
   darkTheme: "Dark theme",
   cancel: "Cancel",
@@ -29,6 +30,8 @@ export default {
   automatic: "Automatic",
   glossary: "Glossary",
   none: "None",
+  style: "Style",
+  styleHint: "Optional, such as “formal” or “for children”. Press Enter to apply it.",
   comparedModels: "Models to compare",
   rules: "Rule-based",
   statistical: "Statistical",
@@ -58,7 +61,7 @@ export default {
   copied: "Copied",
   copyWaits: "The new translation will be copied when it arrives.",
   notCopied: "Nothing was copied.",
-  copyByHand: "The translation is selected. Press Ctrl+C or ⌘C to copy it.",
+  copyByHand: "The text is selected. Press Ctrl+C or ⌘C to copy it.",
 
   warningDetail: (message) => message,
   numberWarning: "Check a number.",
@@ -156,6 +159,106 @@ export default {
   extraNote: (count) => `Skipped: the extra cells of ${counted(count, "row")}`,
   titleNote: (count) => `Skipped: ${counted(count, "row")} taken for a title`,
   sheetNote: (count) => `Skipped: ${counted(count, "sheet")} with no header that names both languages`,
+
+  onlyRules: "These languages have only the built-in rules, whose translations are rough.",
+  getModel: "Get a better model",
+  modelsNote: "A model is downloaded once, and then translates on this computer, with no internet.",
+  modelsFixed:
+    "Whoever started this server chose its models. They cannot be installed or removed from this page.",
+  fast: "Fast",
+  fastPurpose:
+    "Small and quick on any computer: for getting the gist, and for long files. " +
+    "It reads one sentence at a time, and each direction is a download of its own.",
+  best: "Best",
+  bestPurpose:
+    "For work that others will read. It reads the sentences before, which helps to keep names and terms " +
+    "consistent, and it takes a style. It is much slower. One download serves both directions.",
+  installedModels: "Ready to use",
+  availableModels: "More models and languages",
+  builtInRules: "Built-in rules",
+  languageCount: (count) => `${count} languages`,
+  hundredsOfLanguages: "Hundreds of languages",
+  toDownload: (size) => `${size} to download`,
+  onDisk: (size) => `${size} on disk`,
+  licence: (name) => `Licence: ${name}`,
+  fitsMemory: (size) => `Fits this computer: needs about ${size} of memory`,
+  needsMemory: (size, total) => `Too large: needs about ${size} of memory, and this computer has ${total}`,
+  installed: "Installed",
+  defaultFor: (pair) => `Default for ${pair}`,
+  untested: "Untested by Xindaya’s authors",
+  byNameOnly: "Used only if you pick it",
+  nonCommercial: "Not for commercial use",
+  install: "Install",
+  resume: "Resume",
+  keptSoFar: (size) => `${size} is downloaded, and is kept for when you resume.`,
+  discardDownload: "Delete the download",
+  discardWarning: "What is downloaded so far is deleted, so an install starts from the beginning.",
+  uninstall: "Remove",
+  uninstallNamed: (name) => `Remove “${name}”?`,
+  uninstallWarning:
+    "It is deleted from this computer, for the xindaya command too. To use it again, you must download it again.",
+  queuedStage: "Waiting for another install",
+  startingStage: "Starting",
+  downloadingStage: "Downloading",
+  installingStage: "Installing",
+  checkingStage: "Self-check: translating a few known sentences",
+  cancellingStage: "Stopping…",
+  bytesOf: (done, total) => `${done} of ${total}`,
+  timeLeft: (speed, minutes) => `${speed}/s · about ${counted(minutes, "minute")} left`,
+  ready: (name) => `${name} is ready to use.`,
+  needsAttention: (name) => `${name} has a problem. See Models.`,
+  checkReport: "Report of the self-check",
+  checkAgain: "Check again",
+  details: "The full message",
+  passedCheck: "Passed its self-check",
+  failedCheckTag: "Failed its self-check",
+  failedCheck: "This model translated its test sentences badly",
+  failedCheckRemedy:
+    "So it is never the default. Use another model, and please send the report below to Xindaya’s authors. " +
+    "It holds none of your text.",
+  notInstalled: "The model could not be installed",
+  unreachableInstall: "The download site cannot be reached",
+  unreachableInstallRemedy:
+    "Check the connection. Where Hugging Face is blocked, try Best, which also comes from ModelScope; or " +
+    "start the server with HF_ENDPOINT set to a mirror, or HTTPS_PROXY to a proxy.",
+  proxyInstall: "The proxy did not connect",
+  proxyInstallRemedy:
+    "Start your proxy program, and try again. Or correct HTTPS_PROXY and ALL_PROXY, and restart the " +
+    "server.",
+  interceptedInstall: "Something else answered in the download site’s place",
+  interceptedInstallRemedy:
+    "If this network has a sign-in page, open it first. On a company’s network, ask for its certificate " +
+    "and name it in SSL_CERT_FILE.",
+  brokenInstall: "The connection broke",
+  brokenInstallRemedy:
+    "Try again: what has come is kept. If nothing comes, the site may be blocked here, so start the " +
+    "server with HF_ENDPOINT set to a mirror.",
+  stalledInstall: "The download stalled",
+  stalledInstallRemedy: "Check the connection, and try again. What has come is kept.",
+  failingInstall: "The download site has a fault",
+  failingInstallRemedy: "Try again later.",
+  busyInstall: "The download site is busy",
+  busyInstallRemedy: "It asks for fewer requests. Try again in a few minutes.",
+  damagedInstall: "The file arrived damaged, and was not installed",
+  damagedInstallRemedy: "Try again. If you use a mirror, try another.",
+  tokenInstall: "Hugging Face refuses your token",
+  tokenInstallRemedy: "Correct HF_TOKEN or unset it, and restart the server.",
+  diskInstall: "There is too little disk space",
+  diskInstallRemedy:
+    "Free some and try again, or start the server with XINDAYA_HOME set to a folder on another disk.",
+  offlineInstall: "Downloads are turned off",
+  offlineInstallRemedy: "Unset HF_HUB_OFFLINE and TRANSFORMERS_OFFLINE, and restart the server.",
+  missingInstall: "The download site does not have this model",
+  missingInstallRemedy:
+    "Install another model. If you use a mirror, try another.",
+  refusedInstall: "The download site refuses this model",
+  refusedInstallRemedy:
+    "Install another model, or start the server with HF_ENDPOINT set to a " +
+    "mirror.",
+  unreadable: "This model’s folder is damaged",
+  unreadableRemedy: (name) => `Run “xindaya models remove ${name}” in a terminal, and then install it here.`,
+  inUse: "This model is in use",
+  inUseRemedy: "Wait until the documents and the install are finished, or cancel them. Then try again.",
 
   key: "API key",
   keyPurpose: "Ask whoever runs it for one. The key is kept only until you leave this page.",

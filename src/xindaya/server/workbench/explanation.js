@@ -30,6 +30,9 @@ export function explain(translated, rival, text) {
     (isWhole ? [text] : sentences.filter(Boolean)).map((one) => [one, one]),
   );
   byId("sentence").hidden = isWhole;
+  // A language model cannot score another translation, so there is nothing to ask it.
+  for (const node of dialog.querySelectorAll("#why-not > :not(select)")) node.hidden = isLanguageModel();
+  byId("why-not").hidden = isWhole && isLanguageModel();
   picked = isWhole ? rival.replaceAll("\n", " ") : "";
   showDraft();
   byId("explanation-title").textContent = say("explanationOf", model);
@@ -37,6 +40,7 @@ export function explain(translated, rival, text) {
   load();
 }
 
+const isLanguageModel = () => state.models.find((model) => model.name === request.model)?.family === "llm";
 const draftKey = () => JSON.stringify([byId("sentence").value, request.to, picked]);
 const showDraft = () => (byId("rival").value = drafts.get(draftKey()) ?? picked);
 
@@ -49,7 +53,7 @@ async function load() {
   const status = fill(byId("explanation-state"), !page && say("explaining"));
   byId("explanation-page").ariaBusy = true;
   try {
-    const html = await call("POST", "api/explain", { body, signal, as: "text" });
+    const html = await call("POST", "api/explain", { body, signal, as: "text", isSlow: isLanguageModel() });
     signal.throwIfAborted();
     showPage(html);
     fill(status);

@@ -6,6 +6,7 @@ import { byId, fill } from "./dom.js";
 import { startExplanation } from "./explanation.js";
 import { startGlossaries } from "./glossaries.js";
 import { currentKey, renewKey } from "./key.js";
+import { findInstalls, startModels } from "./models.js";
 import { problem } from "./notices.js";
 import { startPreferences } from "./preferences.js";
 import { loadGlossaries, startRefreshing, useOffers } from "./refreshing.js";
@@ -20,6 +21,7 @@ async function connect() {
     await loadGlossaries();
     useOffers(offered);
     byId("input").focus();
+    await findInstalls();
   } catch (failure) {
     fill(byId("connection"), problem(failure, connect));
   }
@@ -31,5 +33,6 @@ startTranslating();
 startExplanation();
 startDocuments();
 startGlossaries();
+startModels();
 startRefreshing();
 connect();

@@ -14,6 +14,20 @@ export function toast(message, control = document.activeElement) {
   toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MILLISECONDS);
 }
 
+/** Copies the text that `node` shows, and says so near `control`. */
+export async function copyText(text, node, control) {
+  // Over plain HTTP, only loopback has the clipboard API.
+  if (navigator.clipboard) {
+    const isCopied = await navigator.clipboard.writeText(text).then(
+      () => true,
+      () => false,
+    );
+    if (isCopied) return toast(say("copied"), control);
+  }
+  getSelection().selectAllChildren(node);
+  toast(say(document.execCommand("copy") ? "copied" : "copyByHand"), control);
+}
+
 /** `error.kind` names a title and perhaps a remedy. The server's own `detail` is in English. */
 export function problem(error, retry, ...buttons) {
   if (!error.kind) throw error;

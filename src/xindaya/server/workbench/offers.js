@@ -17,10 +17,13 @@ export function modelsFor(source, target, models = state.models) {
   );
 }
 
-export const sources = (models = state.models) => distinct(models.flatMap((model) => model.sources));
+/** A model that is used only by name adds no languages, or it would be their default. */
+const unnamed = (models) => models.filter((model) => !model.by_name_only);
+
+export const sources = (models = state.models) => distinct(unnamed(models).flatMap((model) => model.sources));
 
 export const targetsFor = (source, models = state.models) =>
-  distinct(modelsFor(source, "", models).flatMap((model) => model.targets)).filter(
+  distinct(modelsFor(source, "", unnamed(models)).flatMap((model) => model.targets)).filter(
     (tag) => base(tag) !== base(source),
   );
 
@@ -30,24 +33,38 @@ export function usualTarget(models) {
   return ["zh", ...targetsFor("en", models)].find((tag) => targets.includes(tag));
 }
 
-/** The first of the wishes that `source` can be translated into, or else any that it can. */
+/** The first of the wishes that `source` can be translated into, or else English, Chinese or any other. */
 export function fittingTarget(source, ...wishes) {
   const targets = targetsFor(source);
-  return wishes.find((wish) => targets.includes(wish)) ?? targets[0];
+  return [...wishes, "en", "zh"].find((wish) => targets.includes(wish)) ?? targets[0];
 }
 
 /** What was detected in the text says nothing of a document. */
 export const currentSource = () => state.source || (state.view === "documents" ? "" : state.detected);
-export const currentModels = () => modelsFor(currentSource(), state.target);
+
+/** The models that have the chosen pair, with its default first. */
+export function currentModels() {
+  const [from, to] = [currentSource(), state.target];
+  const usual = state.defaults.find((one) => base(one.from) === base(from) && base(one.to) === base(to));
+  const rank = (model) => (model.name === usual?.model ? -1 : Number(model.by_name_only));
+  return modelsFor(from, to).toSorted((one, other) => rank(one) - rank(other));
+}
+
 export const wishedModel = () => currentModels().find((model) => model.name === state.model);
 
 /** Those that the user ticked, or else one of each family. */
 export function comparedModels() {
   const models = currentModels();
   const ticked = models.filter((model) => state.compared?.includes(model.name));
-  const firsts = FAMILIES.flatMap((family) => models.find((model) => model.family === family) ?? []);
+  const firsts = FAMILIES.flatMap((family) => unnamed(models).find((model) => model.family === family) ?? []);
   return inFamilyOrder(ticked.length ? ticked : firsts);
 }
+
+/** The models that translate in this view. */
+export const usedModels = () =>
+  state.view === "compare" ? comparedModels() : [wishedModel() ?? currentModels()[0]];
+
+export const styleFor = (model) => (model?.takes_style && state.style) || undefined;
 
 export const inFamilyOrder = (models) =>
   models.toSorted((one, other) => FAMILIES.indexOf(one.family) - FAMILIES.indexOf(other.family));

@@ -5,14 +5,16 @@ import { watch } from "./state.js";
 import { say } from "./wording.js";
 
 const PATIENCE_MILLISECONDS = 10_000;
+const SLOW_PATIENCE_MILLISECONDS = 60_000;
 const overdue = new Set();
 
 /** Watches a call, which `controller` aborts if the user stops waiting. Gives a function to call at its end. */
-export function watchOver(controller) {
+export function watchOver(controller, isSlow) {
+  const patience = isSlow ? SLOW_PATIENCE_MILLISECONDS : PATIENCE_MILLISECONDS;
   const timer = setTimeout(() => {
     overdue.add(controller);
     if (overdue.size === 1) draw();
-  }, PATIENCE_MILLISECONDS);
+  }, patience);
   return () => {
     clearTimeout(timer);
     if (overdue.delete(controller) && !overdue.size) draw();

@@ -11,8 +11,9 @@ const otherTabs = new BroadcastChannel("glossaries");
 const differs = (one, other) => JSON.stringify(one) !== JSON.stringify(other);
 
 /** Takes what `api/models` gives. Choices that are no longer offered give way to ones that are. */
-export function useOffers({ models, limits, document_suffixes, glossary_suffixes }) {
-  if (!differs([models, limits], [state.models, state.limits])) return;
+export function useOffers({ models, defaults, can_manage, limits, document_suffixes, glossary_suffixes }) {
+  update({ canManage: can_manage });
+  if (!differs([models, defaults, limits], [state.models, state.defaults, state.limits])) return;
   const lost = state.model && !models.some((model) => model.name === state.model) ? state.model : "";
   const [source, detected] = [state.source, state.detected].map((tag) =>
     offers.sources(models).includes(tag) ? tag : "",
@@ -20,6 +21,7 @@ export function useOffers({ models, limits, document_suffixes, glossary_suffixes
   const targets = offers.targetsFor(source || detected, models);
   update({
     models,
+    defaults,
     limits,
     suffixes: { documents: document_suffixes, glossaries: glossary_suffixes },
     model: lost ? "" : state.model,

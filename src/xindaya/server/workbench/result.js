@@ -4,7 +4,7 @@ import { differences } from "./differences.js";
 import { button, element, fill, icon, once } from "./dom.js";
 import { remarksOn } from "./evidence.js";
 import { explain } from "./explanation.js";
-import { problem, toast } from "./notices.js";
+import { copyText, problem, toast } from "./notices.js";
 import { SpannedText, overlap } from "./spans.js";
 import { say, warningParts } from "./wording.js";
 
@@ -214,16 +214,7 @@ export class Result {
       this.#copiesNext = true;
       return toast(say("copyWaits"), this.#footer);
     }
-    // Over plain HTTP, only loopback has the clipboard API.
-    if (navigator.clipboard) {
-      const isCopied = await navigator.clipboard.writeText(this.translation.text).then(
-        () => true,
-        () => false,
-      );
-      if (isCopied) return toast(say("copied"), this.#footer);
-    }
-    getSelection().selectAllChildren(this.output);
-    toast(say(document.execCommand("copy") ? "copied" : "copyByHand"), this.#footer);
+    await copyText(this.translation.text, this.output, this.#footer);
   }
 }
 

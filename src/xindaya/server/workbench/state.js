@@ -4,6 +4,8 @@ export const state = {
   view: "text",
   language: "en",
   models: [],
+  defaults: [], // The default model of some pairs. That of any other is the first model that has it.
+  canManage: false,
   limits: {},
   suffixes: {},
   source: "", // Empty, to detect it.
@@ -14,6 +16,7 @@ export const state = {
   compared: null, // Names, once the user has chosen.
   glossaries: [],
   glossary: "",
+  style: "",
 };
 const watchers = [];
 

@@ -1,4 +1,4 @@
-// The four views. An element with data-views belongs to those that it names.
+// The five views. An element with data-views belongs to those that it names.
 
 import { byId } from "./dom.js";
 import { state, update, watch } from "./state.js";

@@ -41,7 +41,7 @@ function edited() {
 
 function showPanes() {
   const isComparing = state.view === "compare";
-  const models = isComparing ? offers.comparedModels() : [offers.wishedModel() ?? offers.currentModels()[0]];
+  const models = offers.usedModels();
   const listeners = {
     shown: () => pointing.refresh(),
     retry: translate,
@@ -112,6 +112,7 @@ async function translateIn(pane, text, signal) {
     to,
     model: pane.model.name,
     glossary: offers.currentGlossary(),
+    style: offers.styleFor(pane.model),
     join_lines: true,
   };
   const isNew = JSON.stringify(body) !== JSON.stringify(pane.request);
@@ -119,7 +120,8 @@ async function translateIn(pane, text, signal) {
   try {
     if (!isNew) pane.settle();
     else {
-      const translation = await call("POST", "api/translate", { body: { ...body, evidence: true }, signal });
+      const options = { body: { ...body, evidence: true }, signal, isSlow: pane.model.family === "llm" };
+      const translation = await call("POST", "api/translate", options);
       signal.throwIfAborted();
       pane.termsModified = modifiedAt(body.glossary);
       pane.show(body, translation);
@@ -131,7 +133,7 @@ async function translateIn(pane, text, signal) {
     if (failure.kind === "refused") refresh();
     return;
   }
-  // Each of a language model's alternatives would be another request to its server.
+  // Each of a language model's alternatives would take as long as the translation.
   if (pane.hasList || pane.model.family === "llm") return;
   if (codePoints(text) > LONGEST_WITH_ALTERNATIVES) return pane.offer([], LONGEST_WITH_ALTERNATIVES);
   // A longer list can widen the search and change its best, so it is asked for apart. One can do without it.
@@ -165,7 +167,7 @@ export function startTranslating() {
       if (pane.request?.glossary && pane.termsModified !== modifiedAt(pane.request.glossary)) pane.show();
     }
   });
-  const choices = ["view", "source", "detected", "target", "model", "compared", "glossary"];
+  const choices = ["view", "source", "detected", "target", "model", "compared", "glossary", "style"];
   watch([...choices, "models", "glossaries"], translate);
   watch(["language"], () => panes.forEach((pane) => pane.draw()));
 }

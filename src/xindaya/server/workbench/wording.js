@@ -5,6 +5,7 @@ import english from "./english.js";
 import { state } from "./state.js";
 
 const STRINGS = { en: english, zh: chinese };
+const SHORT_LIST = 12;
 
 /** A string with values is a function of them. An unknown name gives undefined. */
 export function say(name, ...values) {
@@ -14,12 +15,22 @@ export function say(name, ...values) {
 
 const written = (value) => (typeof value === "number" ? value.toLocaleString(state.language) : value);
 
+/** Writes a number of bytes, such as 410 MB or 1.3 GB. */
+export function size(bytes) {
+  const [unit, scale] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["KB", 1e3];
+  const maximumFractionDigits = unit === "GB" ? 2 : bytes / scale < 10 ? 1 : 0;
+  return `${(bytes / scale).toLocaleString(state.language, { maximumFractionDigits })}\u00a0${unit}`;
+}
+
 export const languageName = (tag) => new Intl.DisplayNames(state.language, { type: "language" }).of(tag);
 
-export const languageChoices = (tags) =>
-  tags
+/** In a long list, Chinese and English come before the alphabet. */
+export function languageChoices(tags) {
+  const rank = (tag) => Number(tags.length > SHORT_LIST && !["zh", "zh-Hant", "en"].includes(tag));
+  return tags
     .map((tag) => [tag, languageName(tag)])
-    .sort((one, other) => one[1].localeCompare(other[1], state.language));
+    .sort((one, other) => rank(one[0]) - rank(other[0]) || one[1].localeCompare(other[1], state.language));
+}
 
 export const pairName = (source, target) => `${languageName(source)} → ${languageName(target)}`;
 

@@ -53,7 +53,7 @@ STORED = {
     "reviews-v1": "27bf5e38c1dc9dd1",
     "reviews-v2": "8b4f7b7c97a4ba85",
     "rules-v1": "b8ad615525454a1d",
-    "source-tokens-v1": "b9458668d45031f0",
+    "source-tokens-v1": "60063abb435c684b",
     "statistical-v1": "66077d38c0ff7dd0",
     "tuning-v1": "cd11bf7bcc89cfbf",
     "written-v1": "6ce4f3b6c366f86b",
@@ -163,7 +163,7 @@ def test_a_converted_model_translates(stored):
 @opens("source-tokens-v1")
 @pytest.mark.parametrize("name", ["end", "both", "neither"])
 def test_a_model_with_its_own_tokens_around_the_source_translates(stored, name):
-    assert xindaya.load(stored / name).translate("clean water", raw=True).text == "sauberes Wasser"
+    assert xindaya.load(stored / name).translate("Thank you.", raw=True).text == "Danke."
 
 
 @opens("neural-v1")

@@ -23,14 +23,23 @@ class Probe(NamedTuple):
 @cache
 def probes() -> Mapping[str, list[Probe]]:
     """Return each language's sentences. Those at the same index translate each other."""
-    table = tomllib.loads(resources.files(__package__).joinpath("probes.toml").read_text("utf-8"))
-    return {language: [_parse(marked) for marked in sentences] for language, sentences in table.items()}
+    return {language: list(map(_parse, sentences)) for language, sentences in _table("marked").items()}
+
+
+def all_sentences(language: str) -> list[str]:
+    """Return the texts of a language's probes, and then its short sentences, which have no marked words."""
+    return [probe.text for probe in probes()[language]] + _table("short")[language]
 
 
 def probe_pairs(model: HasLanguages) -> list[tuple[str, str]]:
     """Return the pairs of the probes' languages that a model translates, English and Chinese first."""
     pairs = sorted(permutations(probes(), 2), key=lambda pair: set(pair) != {"en", "zh"})
     return [pair for pair in pairs if served_pair(model, *pair)]
+
+
+def _table(name: str) -> dict[str, list[str]]:
+    text = resources.files(__package__).joinpath("probes.toml").read_text("utf-8")
+    return dict(tomllib.loads(text)[name])
 
 
 def _parse(marked: str) -> Probe:

@@ -19,16 +19,10 @@ from xindaya.engines.neural.settings import Settings
 from xindaya.engines.neural.tokenizer import ModelTokenizer, read_vocabulary
 from xindaya.models import catalogue
 from xindaya.models.convert.source_tokens import settle_source_tokens
-from xindaya.models.probes import probe_pairs, probes
+from xindaya.models.probes import all_sentences, probe_pairs, probes
 
 TRAINED_WITH = {"end": (False, True), "both": (True, True), "neither": (False, False)}
-SOURCES = ["My sister bought a red bicycle yesterday.", "teacher", "clean water", "library"]
-REFERENCES = [
-    "Meine Schwester hat gestern ein rotes Fahrrad gekauft.",
-    "Lehrer",
-    "sauberes Wasser",
-    "Bibliothek",
-]
+SOURCES, REFERENCES = all_sentences("en"), all_sentences("de")
 LIKE_EOLE = {"decoder_start_token": "<s>"}
 
 
@@ -123,7 +117,7 @@ def test_a_source_of_no_tokens_at_all_is_left_alone(text, stored):
 
 def test_every_language_has_the_same_sentences_and_words():
     numbers = {tuple(frozenset(one.words) for one in sentences) for sentences in probes().values()}
-    assert len(numbers) == 1
+    assert len(numbers) == len({len(all_sentences(language)) for language in probes()}) == 1
 
 
 def test_every_model_of_the_catalogue_that_names_its_languages_has_sentences():

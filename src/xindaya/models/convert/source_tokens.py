@@ -19,7 +19,7 @@ from xindaya.engines.neural.runtime import open_runtime
 from xindaya.engines.neural.settings import KIND, Hardware, Prompt, Settings, SourceMarks, loading
 from xindaya.engines.neural.tokenizer import ModelTokenizer, read_vocabulary
 from xindaya.models.convert.checkpoint import read_json
-from xindaya.models.probes import probe_pairs, probes
+from xindaya.models.probes import all_sentences, probe_pairs
 
 # The other families are known by their vocabularies, and always have the end token alone.
 _OPEN_FAMILIES = ("plain", "marian", "prompted")
@@ -105,13 +105,11 @@ def _candidates(folder: Path, present: Prompt, marks: SourceMarks) -> Iterator[P
 
 
 def _examples(manifest: Manifest) -> Iterator[tuple[tuple[str, str], str, str]]:
-    """Yield the model's languages with a source and its reference: each sentence, and its words alone.
+    """Yield the model's languages with a source and its reference.
 
-    A wrong token does most harm to a short text, where it is a large part of the source.
+    They are whole sentences. On a bare word, any last token helps a model that expects a full stop.
     """
     for pair in probe_pairs(manifest)[:_MAX_PAIRS_TRIED]:
         languages = served_pair(manifest, *pair) or pair
-        for source, target in zip(*(probes()[language] for language in pair), strict=True):
-            yield languages, source.text, target.text
-            for number, word in source.words.items():
-                yield languages, word.of(source.text), target.words[number].of(target.text)
+        for source, target in zip(*map(all_sentences, pair), strict=True):
+            yield languages, source, target

@@ -7,7 +7,8 @@ from xindaya.core.errors import InputError, ModelError, UsageError
 from xindaya.core.manifest import MANIFEST_FILE, Manifest
 from xindaya.engines.rules import folders as rules
 from xindaya.formats.outputs import open_output_folder
-from xindaya.models import manage, store
+from xindaya.models import store
+from xindaya.models.names import stored_name
 
 
 def export_model(model: str, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
@@ -43,7 +44,7 @@ def check_rules(model: str | os.PathLike[str] = rules.NAME) -> list[str]:
 
 
 def _stored(model: str) -> Path:
-    for name in (model, manage.stored_name(model)):
+    for name in (model, stored_name(model)):
         if store.is_installed(name):
             return store.folder_of(name)
     if model == rules.NAME:

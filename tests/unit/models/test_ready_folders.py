@@ -110,3 +110,10 @@ def test_a_folder_without_its_weights_installs_nothing(change, message, tmp_path
     with pytest.raises(xindaya.ModelError, match=message):
         xindaya.import_model(folder, **PAIR)
     assert not list(home.glob("models/*"))
+
+
+def test_a_text_is_kept_within_the_positions_that_the_weights_have(tmp_path):
+    bare = shutil.copytree(FIXTURES / "model-v1", tmp_path / "a", ignore=shutil.ignore_patterns("xindaya.*"))
+    model = xindaya.import_model(bare, **PAIR).path
+    assert Manifest.read(model).settings["max_tokens"] == 128
+    assert xindaya.load(model, threads=1).translate("The cat sleeps " * 60).text

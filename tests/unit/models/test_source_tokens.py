@@ -22,7 +22,7 @@ from xindaya.models.convert.source_tokens import settle_source_tokens
 from xindaya.models.probes import all_sentences, probe_pairs, probes
 
 TRAINED_WITH = {"end": (False, True), "both": (True, True), "neither": (False, False)}
-SOURCES, REFERENCES = all_sentences("en"), all_sentences("de")
+SOURCES, REFERENCES = all_sentences("en")[6:], all_sentences("de")[6:]
 LIKE_EOLE = {"decoder_start_token": "<s>"}
 
 

@@ -64,6 +64,11 @@ class ModelBinary:
         """The number of layers in the decoder."""
         return len({name.split("/")[1] for name in self._variables if re.match(r"decoder/layer_\d+/", name)})
 
+    @property
+    def positions(self) -> list[int]:
+        """The number of positions that each stack has encodings for, where those are stored."""
+        return [one.shape[0] for name, one in self._variables.items() if name.endswith("/encodings")]
+
     def read_attention_from(self, layer: int, heads: int) -> None:
         """Set, in place, the layer whose attention is returned, and how many heads are averaged; 0 is all."""
         with self._path.open("r+b") as stream:

@@ -10,8 +10,9 @@ from xindaya.core.manifest import MANIFEST_FILE, Manifest
 from xindaya.engines.neural.settings import KIND, Precision, Settings
 from xindaya.engines.neural.tokenizer import read_vocabulary
 from xindaya.engines.rules import folders as rules
+from xindaya.models.convert.binary import ModelBinary
 from xindaya.models.convert.calibration import calibrate
-from xindaya.models.convert.checkpoint import read_json, weight_files
+from xindaya.models.convert.checkpoint import weight_files
 from xindaya.models.convert.families import Claims, ModelFiles, card_values, find_subword_files, identify
 from xindaya.models.convert.networks import convert_network
 from xindaya.models.convert.ready import convert_ready
@@ -104,7 +105,7 @@ def _convert(
         source_subwords=subwords[0],
         target_subwords=subwords[1],
         prompt=expected_prompt(output, family.name, family.prompt),
-        max_tokens=min(read_json(origin / "config.json").get("max_position_embeddings", 512), 512),
+        max_tokens=min([Settings.max_tokens, *ModelBinary(output / "model.bin").positions]),
     )
     manifest = Manifest(
         name=name,

@@ -2,7 +2,7 @@
 
 Where a CTranslate2 folder does not say that the runtime adds them, it leaves both open: a model from
 Transformers expects its tokenizer to add the end token, and one from Eole or OpenNMT-py never saw it. The
-wrong choice gives repeats and trailing fragments. So the built-in references are scored each way.
+wrong choice can give repeats and trailing fragments. So the built-in references are scored each way.
 """
 
 import math

@@ -91,13 +91,17 @@ def install_gguf_copy(
 @contextmanager
 def _download_folder(name: str, repository: str) -> Iterator[Path]:
     """Give the folder for a download, and delete it afterwards unless another try could use it."""
+    from xindaya.models.download import cause_of
+
     folder = store.downloads_of(name) / repository.replace("/", "--")
     try:
         yield folder
     except (UnreachableError, _CannotRunError):
         raise
-    except ModelError:
-        shutil.rmtree(folder.parent, ignore_errors=True)
+    except ModelError as error:
+        # A hub that refuses what it has begun to send may be only a filter of this network.
+        if not (cause_of(error) and any(folder.rglob("*.part"))):
+            shutil.rmtree(folder.parent, ignore_errors=True)
         raise
     shutil.rmtree(folder.parent, ignore_errors=True)
 

@@ -14,6 +14,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from xindaya.core.engine import Engine, Options
+from xindaya.core.errors import ModelError
 from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import require_pair
 from xindaya.core.progress import log, track
@@ -43,7 +44,7 @@ class ModelCheck:
 
     name: str
     passed: bool | None
-    """None if the model is not judged: it learnt from a user's text, or its languages have no references."""
+    """None if the model is not judged: it is not pretrained, or its languages have no references."""
     scores: Mapping[tuple[str, str], float]
     """The mean chrF of the sentences, for each source and target that was tried."""
     report: str
@@ -57,6 +58,7 @@ class _Trial(NamedTuple):
     target: str
     outputs: list[Translation]
     score: float
+    error: str = ""
 
 
 def is_pretrained(manifest: Manifest) -> bool:
@@ -92,10 +94,10 @@ def run_self_check(folder: Path, manifest: Manifest, hardware: Hardware) -> Mode
     with track("Self-check", sum(len(probes()[source]) for source, _ in pairs), "sentence") as advance:
         for source, target in pairs:
             trials.append(_trial(engine, source, target))
-            advance(len(trials[-1].outputs))
+            advance(len(probes()[source]))
     is_judged = bool(trials) and is_pretrained(manifest)
     passed = all(trial.score >= pass_mark(trial.target) for trial in trials) if is_judged else None
-    lines = [_summary(manifest.name, trials, passed), *_facts(manifest, hardware), *_outputs(trials)]
+    lines = [_summary(manifest.name, trials, passed), *_facts(manifest, hardware), *_outputs(trials, folder)]
     scores = {(trial.source, trial.target): trial.score for trial in trials}
     return ModelCheck(name=manifest.name, passed=passed, scores=scores, report="\n".join(lines))
 
@@ -125,7 +127,11 @@ def _trial(engine: Engine, source: str, target: str) -> _Trial:
     segments = [Segment(in_script_of(probe.text, own_source)) for probe in probes()[source]]
     references = [in_script_of(probe.text, own_target) for probe in probes()[target]]
     options = Options(source=own_source, target=own_target, raw=True, evidence=engine.info.reads_context)
-    outputs = list(engine.translate(segments, options))
+    try:
+        outputs = list(engine.translate(segments, options))
+    except ModelError as error:
+        # A model that loads may still translate other text, so it fails, and is not refused.
+        return _Trial(source, target, [], 0, str(error))
     score = score_outputs([one.text for one in outputs], references, [one.text for one in segments])
     return _Trial(source, target, outputs, score)
 
@@ -139,7 +145,7 @@ def _summary(name: str, trials: Sequence[_Trial], passed: bool | None) -> str:
         for one in trials
     )
     if passed is None:
-        return f"{name} learnt from its own corpus, so its self-check has no pass mark (chrF: {scores})."
+        return f"{name} is no pretrained model, so its self-check has no pass mark (chrF: {scores})."
     return f"{name} {'passed' if passed else 'failed'} its self-check (chrF: {scores})."
 
 
@@ -162,8 +168,12 @@ def _facts(manifest: Manifest, hardware: Hardware) -> Iterator[str]:
         yield f"  Weights: {weights.size:,} bytes, SHA-256 {weights.sha256}"
 
 
-def _outputs(trials: Sequence[_Trial]) -> Iterator[str]:
+def _outputs(trials: Sequence[_Trial], folder: Path) -> Iterator[str]:
     for trial in trials:
+        if trial.error:
+            error = trial.error.replace(f"{folder}{os.sep}", "") if folder.name else trial.error
+            yield f"  {trial.source} to {trial.target}: {error}"
+            continue
         for probe, output in zip(probes()[trial.source], trial.outputs, strict=True):
             # A language model's engine gives the source in place of a bad reply, which would tell nothing.
             written = next((step.label for step in output.steps if step.kind == "reply"), output.text)

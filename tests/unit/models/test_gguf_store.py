@@ -8,6 +8,7 @@ import pytest
 
 import xindaya
 from tests.support.command import invoke
+from tests.support.mock_hub import status
 from tests.support.small_catalogue import HY
 from tests.support.tiny_gguf import write_tiny_gguf
 from xindaya.core.manifest import Manifest
@@ -91,6 +92,19 @@ def test_a_stopped_install_keeps_the_download_which_is_then_moved(world, home, m
     folder = xindaya.get_model("best").path
     assert [(path.parent, path.stat().st_ino) for path in home.glob("**/*.gguf")] == [(folder, inode)]
     assert len(world.hugging_face.served) == 1 and not list(home.glob("downloads/*"))
+
+
+def test_a_refusal_keeps_a_part_of_a_download_until_it_is_removed(world):
+    world.hugging_face.spoil = lambda name, content: content[:1000]
+    world.hugging_face.has_ranges, world.modelscope.fault = False, status(403)
+    with pytest.raises(xindaya.ModelError):
+        xindaya.get_model(HY)
+    world.hugging_face.fault = status(403)
+    with pytest.raises(xindaya.ModelError, match="403"):
+        xindaya.get_model(HY)
+    assert store.downloaded_bytes(HY) >= 1000
+    xindaya.remove_model("best")
+    assert store.downloaded_bytes(HY) == 0
 
 
 def test_a_hub_id_and_its_quantisations(world, tmp_path):

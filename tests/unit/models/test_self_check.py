@@ -11,7 +11,7 @@ import pytest
 import xindaya
 from tests.support.command import invoke
 from tests.support.paths import TINY_MODEL
-from tests.support.small_catalogue import HY, INDEX
+from tests.support.small_catalogue import HY, INDEX, KnowsTheProbes
 from tests.support.tiny_gguf import write_tiny_gguf
 from xindaya.core.manifest import MANIFEST_FILE, Manifest
 from xindaya.models import store
@@ -121,3 +121,13 @@ def test_a_check_fetches_nothing(world):
     assert "`xindaya models get best` installs" in invoke("models", "check", "best").stderr
     assert "Did you mean best" in invoke("models", "check", "bets").stderr
     assert world.hugging_face.requests == []
+
+
+def test_an_error_as_it_translates_is_a_failure_and_its_report_has_no_path(world, tmp_path, monkeypatch):
+    def fail(*arguments):
+        raise xindaya.ModelError(f"llama.cpp failed on {file} (no reason).")
+
+    file = write_tiny_gguf(tmp_path / "a.gguf")
+    monkeypatch.setattr(KnowsTheProbes, "translate", fail)
+    assert xindaya.import_model(file).self_check == "failed"
+    assert "zh to en: llama.cpp failed on a.gguf (no reason)." in report_of(store.read("a"))

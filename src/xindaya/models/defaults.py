@@ -43,7 +43,7 @@ def model_for_role(role: Role, source: str | None, target: str | None, fetch: Fe
         return _first_usable(models, fetch)
     except ModelError as error:
         if role == FAST and (best := _best_on_modelscope(error, source, target)):
-            raise type(error)(f"{error} {_modelscope_advice(best, source, target)}") from error
+            raise type(error)(f"{_modelscope_advice(best, source, target)} {error}") from error
         raise
 
 
@@ -96,7 +96,7 @@ def _fetched_default(source: str, target: str, fetch: Fetch, is_asked_for: bool)
         if not ASK.get()(
             f"Hugging Face cannot be reached, but ModelScope has {_described(best)}. Download it?"
         ):
-            raise type(error)(f"{error} {_modelscope_advice(best, source, target)}") from error
+            raise type(error)(f"{_modelscope_advice(best, source, target)} {error}") from error
     return model_for_role(BEST, source, target, fetch)
 
 
@@ -174,7 +174,7 @@ def _best_on_modelscope(error: ModelError, source: str | None, target: str | Non
 
 def _modelscope_advice(best: ModelInfo, source: str | None, target: str | None) -> str:
     command = _get_command(BEST, source, target)
-    return f"ModelScope answers, and has a better model: run `{command}` for {_described(best)}."
+    return f"Only ModelScope answers: run `{command}` to get {_described(best)} from it."
 
 
 def _mention_best_once(source: str, target: str) -> None:

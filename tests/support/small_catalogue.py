@@ -10,6 +10,7 @@ from tests.support.tiny_gguf import write_tiny_gguf
 from xindaya.core.engine import EngineInfo
 from xindaya.core.manifest import FileRecord, Manifest
 from xindaya.core.types import Translation
+from xindaya.engines.llm.gguf import read_header
 from xindaya.models import catalogue
 from xindaya.models.probes import probes
 
@@ -73,7 +74,7 @@ def small_world(published, monkeypatch):
     root, entries = published
 
     def open_gguf(path, *, name, sources=(), targets=(), **options):
-        assert path.is_file()
+        read_header(path)
         world.opened.append(name)
         return KnowsTheProbes(name, sources or _LANGUAGES, targets or _LANGUAGES, name in world.broken)
 

@@ -12,6 +12,7 @@ from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import complete_pair, require_pair, with_defaults
+from xindaya.engines.llm.gguf import is_gguf, read_header
 from xindaya.engines.llm.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Device, Hardware, Runtime
 from xindaya.engines.rules import folders as rules
@@ -119,6 +120,9 @@ def locate(model: str, source: str | None, target: str | None) -> Path:
         return path
     if not store.is_installed(model) and manage.moses_file(Path(model).expanduser()):
         raise ModelError(f"{model} is a Moses system. Import it first: xindaya models import {model}")
+    if path and path.is_file():
+        # This says what else the file is, such as a web page that was saved in a model's place.
+        return path if is_gguf(path) else read_header(path).files[0]
     if path:
         return manage.gguf_file(path) or manage.converted_copy(path, source, target)
     if store.is_installed(model):

@@ -21,7 +21,7 @@ from xindaya.models import catalogue, embedder, gguf, installing, quantisations,
 from xindaya.models.catalogue import FAST, Role
 from xindaya.models.defaults import default_model, model_for_role
 from xindaya.models.listing import EMBEDDER, ModelInfo, built_in_rules, installed_embedder, installed_model
-from xindaya.models.names import published, role_named, stored_name, unknown_model
+from xindaya.models.names import local_model, published, role_named, stored_name, unknown_model
 from xindaya.models.selection import fast_pairs
 
 if TYPE_CHECKING:
@@ -62,6 +62,8 @@ def get_model(
                 "Name one from `xindaya models list`."
             )
         return get_role(role, source, target)[0]
+    if (path := local_model(model)) and path.is_file():
+        raise UsageError(f"{model} is a file on this machine. Install it with `xindaya models import`.")
     if not (found := published(model)):
         return _unpublished(model, name)
     claims = _claims(source, target, prompt, precision)

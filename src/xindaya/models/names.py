@@ -70,18 +70,14 @@ def local_model(model: str) -> Path | None:
     path = Path(model).expanduser()
     if store.is_model_folder(path):
         return path
-    if model and path.is_dir():
-        # A folder of anything else, such as outputs, may well be named after the model that made them.
-        is_foreign_model = (path / "config.json").exists() or (path / "model.bin").exists()
-        is_known = model == rules.NAME or role_named(model) or catalogue.find_entry(model)
-        is_stored = store.is_installed(model) or store.is_installed(stored_name(model))
-        return path if is_foreign_model or not (is_known or is_stored) else None
-    names_a_hubs_file = ":" in model and published(model)
-    return (
-        path
-        if is_gguf(path) and (path.exists() or not (store.is_installed(model) or names_a_hubs_file))
-        else None
-    )
+    if not (model and path.exists()):
+        is_hubs_file = ":" in model and published(model)
+        return path if is_gguf(path) and not (store.is_installed(model) or is_hubs_file) else None
+    if is_gguf(path) or (path / "config.json").exists() or (path / "model.bin").exists():
+        return path
+    # Anything else, such as a folder of outputs, may well be named after the model that made it.
+    is_known = model == rules.NAME or role_named(model) or catalogue.find_entry(model)
+    return None if is_known or store.is_installed(model) or store.is_installed(stored_name(model)) else path
 
 
 def names_gguf(model: str) -> bool:
@@ -89,7 +85,7 @@ def names_gguf(model: str) -> bool:
     if path := local_model(model):
         if store.is_model_folder(path):
             return Manifest.read(path).kind == gguf.KIND
-        return not path.is_dir()
+        return is_gguf(path)
     if store.is_installed(name := model if store.is_installed(model) else stored_name(model)):
         return store.read(name).kind == gguf.KIND
     if found := published(model):
@@ -99,10 +95,6 @@ def names_gguf(model: str) -> bool:
 
 def unknown_model(model: str) -> ModelError:
     """Return the error for a name that is no model, with the nearest names that are."""
-    if Path(model).expanduser().exists():
-        return ModelError(
-            f"{model} is neither a GGUF file nor a model's name. To install a folder, import it."
-        )
     names = {FAST, BEST, rules.NAME, *store.installed_names(), *(entry.name for entry in catalogue.entries())}
     nearest = " or ".join(difflib.get_close_matches(model[:200].lower(), sorted(names), n=2))
     return ModelError(

@@ -77,6 +77,19 @@ def test_a_bad_file_installs_nothing(world, home, tmp_path, content):
     assert not list(home.glob("models/*"))
 
 
+def test_a_file_is_never_taken_for_a_hub_id(world, tmp_path):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/a.bin").write_text("no model")
+    write_tiny_gguf(tmp_path / "models/a.gguf")
+    for command, message in {
+        "translate a --to zh --model models/a.bin": "not a GGUF file",
+        "translate a --to zh --model models/b.gguf": "no file",
+        "models get models/a.gguf": "models import",
+    }.items():
+        assert message in invoke(*command.split(), cwd=tmp_path).stderr
+    assert world.hugging_face.requests == []
+
+
 @pytest.mark.parametrize("place", ["self_check.run_self_check", "installing.remove_folder"])
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, Stopped])
 def test_a_stopped_install_keeps_the_download_which_is_then_moved(world, home, monkeypatch, place, stop):

@@ -208,11 +208,12 @@ def test_a_rival_is_left_out_when_it_cannot_be_judged_or_trained(tmp_path, again
     assert report.engine == "phrase" and reason in report.candidates[1].reason and not hasattr(rival, "pairs")
 
 
-def test_an_installed_model_is_a_base_only_for_its_own_pair(tmp_path):
+def test_an_installed_model_is_a_base_only_for_its_own_pair(home):
     pytest.importorskip("torch", reason="the neural extra is not installed")
-    name = xindaya.import_model(TINY_MODEL).name
-    assert planning.installed_base("en", "de") == name
+    shutil.copytree(TINY_MODEL, home / "models/tiny")
+    assert planning.installed_base("en", "de") == "tiny"
     assert planning.installed_base("de", "en") is None
+    assert xindaya.check_model("tiny").passed is False and planning.installed_base("en", "de") is None
 
 
 @pytest.mark.parametrize(

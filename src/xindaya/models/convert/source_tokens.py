@@ -64,9 +64,9 @@ def settle_source_tokens(folder: Path, manifest: Manifest) -> Manifest:
     if best.log_probability <= best.chance or best.log_probability - present.log_probability < _MIN_GAIN:
         return manifest
     log.info(
-        "%s translates better %s a start token and %s an end token on its source, so it is given that.",
+        "%s will read its source with %s start token and %s end token, since it scores best so.",
         manifest.name,
-        *("with" if has else "without" for has in (prompt.has_start_token, prompt.has_end_token)),
+        *("the" if has else "no" for has in (prompt.has_start_token, prompt.has_end_token)),
     )
     return replace(manifest, settings=asdict(replace(settings, prompt=prompt)))
 

@@ -28,7 +28,7 @@ from xindaya.server.glossaries import GlossaryStore
 
 # Each format's version, and the fixtures that hold it. `{}` is that version.
 FORMATS = {
-    "core.manifest.FORMAT_VERSION": ["model-v{}", "statistical-v{}", "neural-v{}", "hinted-v{}"],
+    "core.manifest.FORMAT_VERSION": ["model-v{}", "statistical-v{}", "neural-v{}", "hinted-v{}", "gguf-v{}"],
     "engines.rules.folders._NOTATION": ["rules-v{}"],
     "engines.neural.training.checkpoint.FORMAT_VERSION": ["neural-v{}", "tuning-v{}"],
     "align.words.storage.FORMAT_VERSION": ["aligners-v{}"],
@@ -42,6 +42,7 @@ FORMATS = {
 # Each fixture's digest.
 STORED = {
     "aligners-v1": "769544d6d573ac78",
+    "gguf-v1": "8c7082bd729ba64f",
     "glossaries-v1": "7e695892bf75ec19",
     "hinted-v1": "9d469a08a22ce335",
     "memory-v2": "71c625e942343223",
@@ -164,6 +165,18 @@ def test_a_converted_model_translates(stored):
 @pytest.mark.parametrize("name", ["end", "both", "neither"])
 def test_a_model_with_its_own_tokens_around_the_source_translates(stored, name):
     assert xindaya.load(stored / name).translate("Thank you.", raw=True).text == "Danke."
+
+
+@pytest.mark.slow
+@opens("gguf-v1")
+def test_a_stored_gguf_model_keeps_its_verdict_and_generates(stored, home):
+    """Its weights are random, so it failed its self-check."""
+    shutil.copytree(stored / "tiny", home / "models/tiny")
+    model = xindaya.list_models()[0]
+    assert (model.kind, model.self_check, model.by_name_only) == ("gguf", "failed", True)
+    translation = xindaya.load("tiny", threads=1).translate("猫", raw=True, evidence=True)
+    steps = {step.kind: step.label for step in translation.steps}
+    assert "翻译为英语" in steps["user"] and steps["reply"]
 
 
 @opens("neural-v1")

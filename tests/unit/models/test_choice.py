@@ -16,7 +16,7 @@ from xindaya.cli.questions import ask_at_terminal
 from xindaya.core.manifest import Manifest
 from xindaya.core.progress import log
 from xindaya.engines.llm.families import family
-from xindaya.models import catalogue, store
+from xindaya.models import catalogue, embedder, store
 from xindaya.models.loading import check_style, locate_all
 from xindaya.models.selection import candidates
 
@@ -241,3 +241,10 @@ def test_a_users_own_model_named_best_keeps_its_name(world, home, tmp_path, monk
     assert chosen("fast") == "quickmt-zh-en"
     shutil.copytree(TINY_MODEL, home / "models/best")
     assert xindaya.load("best").target == "de"
+
+
+def test_the_embedder_is_got_and_removed_by_name(monkeypatch):
+    monkeypatch.setattr(embedder, "load_embedder", lambda: shutil.copytree(TINY_MODEL, embedder.folder()))
+    assert invoke("models", "get", "embedder").stdout == "embedder\n"
+    assert embedder.folder().is_dir() and store.installed_names() == []
+    assert invoke("models", "remove", "embedder").returncode == 0 and not embedder.folder().exists()

@@ -140,3 +140,11 @@ def test_a_trial_that_is_stopped_leaves_no_process_and_no_record(path, stand_in,
         STOP.reset(token)
     assert set(psutil.Process().children()) <= set(before)
     assert not (tmp_path / "cache").exists()
+
+
+def test_a_model_that_was_never_asked_can_be_freed(tmp_path):
+    """xllamacpp waits for ever if it is freed just after it starts, so this runs in a process of its own."""
+    path = write_tiny_gguf(tmp_path / "tiny.gguf", "llama")
+    script = "import sys, pathlib; from xindaya.engines.llm.llama_cpp import LlamaCpp\n"
+    script += "for _ in range(20): LlamaCpp(pathlib.Path(sys.argv[1]), 256, 1, 'cpu')"
+    assert subprocess.run([sys.executable, "-c", script, path], timeout=120).returncode == 0

@@ -2,8 +2,6 @@
 
 import gc
 import os
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -171,10 +169,3 @@ def test_a_gpu_that_is_asked_for_and_missing_is_an_error(tmp_path):
         pytest.skip("this machine has a GPU")
     with pytest.raises(xindaya.UsageError, match="finds no GPU"):
         LocalBackend(read_header(write_tiny_gguf(tmp_path / "tiny.gguf", "llama")), 1, "cuda")
-
-
-def test_a_model_that_was_never_asked_can_be_freed(tmp_path):
-    path = write_tiny_gguf(tmp_path / "tiny.gguf", "llama")
-    script = "import sys, pathlib; from xindaya.engines.llm.llama_cpp import LlamaCpp\n"
-    script += "for _ in range(20): LlamaCpp(pathlib.Path(sys.argv[1]), 256, 1, 'cpu')"
-    assert subprocess.run([sys.executable, "-c", script, path], timeout=120).returncode == 0

@@ -1,6 +1,7 @@
 """A GGUF file that cannot be used gets one message, and llama.cpp never crashes in the caller's process."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 from threading import Event

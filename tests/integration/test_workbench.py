@@ -180,8 +180,8 @@ def test_the_keyboard_alone_will_do(page):
     expect(page.locator("#toast")).to_have_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()") == second != first
     page.get_by_role("tab", name="Text").press("ArrowLeft")
-    expect(page.get_by_role("tab", selected=True)).to_have_text("Glossaries")
-    expect(page.get_by_role("tabpanel", name="Glossaries")).to_be_visible()
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Models")
+    expect(page.get_by_role("tabpanel", name="Models")).to_be_visible()
 
 
 def test_doubts_warnings_and_the_memory_show_in_place(page):

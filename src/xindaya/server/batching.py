@@ -13,7 +13,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from xindaya.core.engine import Engine, Options
-from xindaya.core.threads import STOP, Stopped
 from xindaya.core.types import Segment, Translation
 from xindaya.server.scheduling import RequestContext
 from xindaya.server.workers import WarmWorkers
@@ -151,15 +150,9 @@ class BatchedEngine:
 
     def translate(self, segments: Sequence[Segment], options: Options) -> Sequence[Translation]:
         work = partial(_translate, self._batcher.engine, options)
-        # An engine that waits for another server must not outlast its caller, or hold up Ctrl-C.
-        outer = STOP.set(self._context.cancelled)
-        try:
+        # A language model must not outlast its caller, or hold up Ctrl-C.
+        with self._context.stoppable():
             return self._batcher.run(work, segments, options, self._context)
-        except Stopped:
-            self._context.check()
-            raise
-        finally:
-            STOP.reset(outer)
 
     def score(
         self, segments: Sequence[Segment], targets: Sequence[str], options: Options

@@ -7,7 +7,7 @@ from typing import Literal
 
 from xindaya.core.errors import XindayaError
 from xindaya.core.progress import TRACKER
-from xindaya.core.threads import STOP, Stopped
+from xindaya.core.threads import Stopped
 from xindaya.server.replies import as_http_error
 from xindaya.server.scheduling import RequestContext
 
@@ -45,10 +45,10 @@ class Install:
 
     def run(self) -> bool:
         """Do the work in this thread, and return whether it left an error to show."""
-        STOP.set(self._context.cancelled)
         TRACKER.set(self._track)
         try:
-            self._context.run(lambda _: self._work())
+            with self._context.stoppable():
+                self._context.run(lambda _: self._work())
         except Exception as error:
             if self._context.cancelled.is_set():
                 return False

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -12,6 +13,7 @@ from typing import TypeVar
 from starlette.requests import Request
 
 from xindaya.core.progress import log
+from xindaya.core.threads import STOP, Stopped
 from xindaya.server.limits import LIMITS
 from xindaya.server.replies import HTTPError
 
@@ -40,6 +42,18 @@ class RequestContext:
         """Raise an HTTP error if the work has been cancelled."""
         if self.cancelled.is_set():
             raise HTTPError(503, "The work was cancelled, or the server is stopping. Try again.")
+
+    @contextmanager
+    def stoppable(self) -> Iterator[None]:
+        """End the library's long waits in this thread, as `check` does, if the work is cancelled."""
+        outer = STOP.set(self.cancelled)
+        try:
+            yield
+        except Stopped:
+            self.check()
+            raise
+        finally:
+            STOP.reset(outer)
 
     def run(self, work: Callable[["RequestContext"], Result]) -> Result:
         """Call `work`, and divert what the library logs in this thread to `notices`."""

@@ -22,6 +22,7 @@ from xindaya.server.installs import Installs
 from xindaya.server.offers import family_of
 from xindaya.server.registry import ModelRegistry, ServedModel
 from xindaya.server.replies import HTTPError, reply
+from xindaya.server.scheduling import RequestContext
 from xindaya.server.service import service_of
 
 router = APIRouter(prefix="/api/catalogue", tags=["Xindaya's models"])
@@ -85,12 +86,14 @@ async def remove(request: Request, name: str) -> Response:
     if not installs.forget_error(name) or (store.is_installed(name) and service.documents.may_need(name)):
         raise HTTPError(409, f"{name} is in use by an install or a document. Wait for that, or cancel it.")
 
-    def work(_: object) -> None:
+    def work(context: RequestContext) -> None:
         # Windows cannot delete the files of a model that is loaded.
         for model in service.models:
             if model.name == name:
                 model.close()
-        remove_model(name)
+        # It waits if a command is installing the model.
+        with context.stoppable():
+            remove_model(name)
 
     await service.queue.run(request, 0, work)
     return await _listing(request)

@@ -18,8 +18,8 @@ from pathlib import Path
 import sacrebleu
 
 import xindaya
-from xindaya.engines.llm.llama_cpp import SLOTS
-from xindaya.engines.llm.local import CONTEXT_TOKENS, LocalBackend, open_gguf, request_fields
+from xindaya.engines.llm.gguf.backend import CONTEXT_TOKENS, LocalBackend, open_gguf, request_fields
+from xindaya.engines.llm.gguf.llama_cpp import SLOTS
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

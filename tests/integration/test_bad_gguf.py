@@ -14,10 +14,10 @@ from tests.support.command import invoke, run
 from tests.support.tiny_gguf import WIDTH, write_tiny_gguf
 from xindaya.core.errors import ModelError
 from xindaya.core.threads import STOP, Stopped
-from xindaya.engines.llm import gguf_trial, memory
 from xindaya.engines.llm.completion import CompletionRequest
-from xindaya.engines.llm.gguf import read_header
-from xindaya.engines.llm.local import LocalBackend
+from xindaya.engines.llm.gguf import memory, trial, trial
+from xindaya.engines.llm.gguf.backend import LocalBackend
+from xindaya.engines.llm.gguf.header import read_header
 
 TRANSLATE = ("translate", "--from", "zh", "--to", "en", "--threads", "1", "--model")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")
@@ -25,7 +25,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX 
 
 @pytest.fixture(autouse=True)
 def no_earlier_trials(tmp_path, monkeypatch):
-    monkeypatch.setattr(gguf_trial, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(trial, "cache_folder", lambda: tmp_path / "cache")
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def refusal(path, command=invoke):
 
 
 def test_what_the_header_shows_is_refused_without_a_trial(path, monkeypatch):
-    monkeypatch.delattr(gguf_trial, "_run_child")
+    monkeypatch.delattr(trial, "_run_child")
     assert "There is no file" in refusal(path)
     path.write_bytes(b"<html>403</html>")
     assert "is not a GGUF file" in refusal(path)
@@ -78,7 +78,7 @@ def test_what_the_header_shows_is_refused_without_a_trial(path, monkeypatch):
 def test_a_name_that_is_not_utf8_is_refused(tmp_path):
     path = write_tiny_gguf(tmp_path / os.fsdecode("翻译.gguf".encode("gbk")))
     with pytest.raises(ModelError, match="Rename or move it"):
-        gguf_trial.try_model(read_header(path), "cpu")
+        trial.try_model(read_header(path), "cpu")
 
 
 def test_an_assertion_in_llama_cpp_becomes_the_commands_only_output(path):
@@ -97,7 +97,7 @@ def test_an_assertion_in_llama_cpp_becomes_the_commands_only_output(path):
 )
 def test_a_fault_that_only_running_shows_is_named(path, changes, cause):
     with pytest.raises(ModelError, match=cause):
-        gguf_trial.try_model(read_header(write_tiny_gguf(path, "qwen35", **changes)), "cpu")
+        trial.try_model(read_header(write_tiny_gguf(path, "qwen35", **changes)), "cpu")
 
 
 def test_a_split_model_is_tried_once_and_generates_as_the_whole_one_does(tmp_path, monkeypatch):
@@ -105,9 +105,9 @@ def test_a_split_model_is_tried_once_and_generates_as_the_whole_one_does(tmp_pat
     whole = write_tiny_gguf(Path("whole.gguf"))
     first = write_tiny_gguf(Path("split.gguf"), split_max_tensors=13)
     second = Path("split-00002-of-00002.gguf")
-    gguf_trial.try_model(read_header(second), "cpu")
-    monkeypatch.delattr(gguf_trial, "_run_child")
-    gguf_trial.try_model(read_header(first), "cpu")
+    trial.try_model(read_header(second), "cpu")
+    monkeypatch.delattr(trial, "_run_child")
+    trial.try_model(read_header(first), "cpu")
     requests = [CompletionRequest(prompt="你好", max_tokens=8)]
     [expected], [reply] = (
         LocalBackend(read_header(one), 1, "cpu").complete(requests) for one in (whole, second)
@@ -136,7 +136,7 @@ def test_a_trial_that_is_stopped_leaves_no_process_and_no_record(path, stand_in,
     token = STOP.set(stop)
     try:
         with pytest.raises(Stopped):
-            gguf_trial.try_model(read_header(write_tiny_gguf(path)), "cpu")
+            trial.try_model(read_header(write_tiny_gguf(path)), "cpu")
     finally:
         STOP.reset(token)
     assert set(psutil.Process().children()) <= set(before)
@@ -146,6 +146,6 @@ def test_a_trial_that_is_stopped_leaves_no_process_and_no_record(path, stand_in,
 def test_a_model_that_was_never_asked_can_be_freed(tmp_path):
     """xllamacpp waits for ever if it is freed just after it starts, so this runs in a process of its own."""
     path = write_tiny_gguf(tmp_path / "tiny.gguf", "llama")
-    script = "import sys, pathlib; from xindaya.engines.llm.llama_cpp import LlamaCpp\n"
+    script = "import sys, pathlib; from xindaya.engines.llm.gguf.llama_cpp import LlamaCpp\n"
     script += "for _ in range(20): LlamaCpp(pathlib.Path(sys.argv[1]), 256, 1, 'cpu')"
     assert subprocess.run([sys.executable, "-c", script, path], timeout=120).returncode == 0

@@ -12,8 +12,8 @@ import xindaya
 from tests.support import office
 from tests.support.command import COMMAND, invoke
 from tests.support.gemma import fetch_gemma
-from xindaya.engines.llm.gguf import read_header
-from xindaya.engines.llm.local import LocalBackend, open_gguf
+from xindaya.engines.llm.gguf.backend import LocalBackend, open_gguf
+from xindaya.engines.llm.gguf.header import read_header
 
 HAN = re.compile(r"[\u4e00-\u9fff]")
 # The other core is another test worker's.

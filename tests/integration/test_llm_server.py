@@ -12,7 +12,7 @@ from tests.support.chat_server import HANG, HANG_UP, Answer, ChatServer, complet
 from tests.support.chat_server import server as server
 from tests.support.command import COMMAND, run
 from xindaya import ModelError, UsageError
-from xindaya.engines.llm.names import listed_name, parse_endpoint
+from xindaya.engines.llm.remote.names import listed_name, parse_endpoint
 
 KEY = "sk-very-secret"
 
@@ -144,7 +144,7 @@ def test_the_pause_that_a_server_asks_for_is_kept(server, monkeypatch):
         def wait(self, seconds):
             pauses.append(seconds)
 
-    monkeypatch.setattr("xindaya.engines.llm.transport.Event", Patient)
+    monkeypatch.setattr("xindaya.engines.llm.remote.transport.Event", Patient)
     waits = ("7", "Wed, 21 Oct 2015 07:28:00 GMT", "soon", "3600")
     translator = server.load(in_turn(*(Answer(429, headers=[("Retry-After", one)]) for one in waits)))
     with pytest.raises(ModelError, match="again in 3,600 seconds"):

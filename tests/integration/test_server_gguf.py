@@ -10,7 +10,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from tests.support.tiny_gguf import write_tiny_gguf
-from xindaya.engines.llm.llama_cpp import LlamaCpp
+from xindaya.engines.llm.gguf.llama_cpp import LlamaCpp
 from xindaya.engines.neural.settings import Hardware
 from xindaya.server.app import create_app
 from xindaya.server.glossaries import GlossaryStore

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 
 import xindaya
-from xindaya.engines.llm import transport
+from xindaya.engines.llm.remote import transport
 
 HANG, HANG_UP = object(), object()
 

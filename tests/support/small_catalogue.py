@@ -10,7 +10,7 @@ from tests.support.tiny_gguf import write_tiny_gguf
 from xindaya.core.engine import EngineInfo
 from xindaya.core.manifest import FileRecord, Manifest
 from xindaya.core.types import Translation
-from xindaya.engines.llm.gguf import read_header
+from xindaya.engines.llm.gguf.header import read_header
 from xindaya.models import catalogue
 from xindaya.models.probes import probes
 
@@ -87,9 +87,9 @@ def small_world(published, monkeypatch):
     import xindaya.models.convert.folder  # noqa: F401
 
     monkeypatch.setattr(catalogue, "entries", lambda: entries)
-    monkeypatch.setattr("xindaya.engines.llm.local.open_gguf", open_gguf)
+    monkeypatch.setattr("xindaya.engines.llm.gguf.backend.open_gguf", open_gguf)
     monkeypatch.setattr("xindaya.engines.neural.ctranslate2_engine.CTranslate2Engine", open_ctranslate2)
-    monkeypatch.setattr("xindaya.engines.llm.memory.total_memory", lambda: int(world.gigabytes * 1e9))
+    monkeypatch.setattr("xindaya.engines.llm.gguf.memory.total_memory", lambda: int(world.gigabytes * 1e9))
     with both_hubs(monkeypatch) as hubs:
         world = World(*hubs, {one.name: root / one.name / one.gguf.file for one in entries if one.gguf})
         for entry in entries:

@@ -10,7 +10,7 @@ import xindaya
 from xindaya.cli import options
 from xindaya.cli.tables import print_table
 from xindaya.core.engine import DEFAULT_SEED
-from xindaya.engines.llm.names import check_endpoint
+from xindaya.engines.llm.remote.names import check_endpoint
 
 
 def evaluate(

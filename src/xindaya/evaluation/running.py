@@ -18,7 +18,7 @@ from xindaya.corpus.corpus import Corpus, CorpusSource, read_corpus
 from xindaya.corpus.direction import MissingLanguageError
 from xindaya.corpus.folders import corpus_files
 from xindaya.corpus.parallel import FilePath
-from xindaya.engines.llm.names import check_endpoint, is_llm
+from xindaya.engines.llm.remote.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Device, Runtime
 from xindaya.evaluation import scoring
 from xindaya.evaluation.report import EvaluationReport, reserved_page

@@ -6,7 +6,7 @@ from pathlib import Path
 from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.manifest import MANIFEST_FILE, Manifest
-from xindaya.engines.llm.names import is_llm
+from xindaya.engines.llm.remote.names import is_llm
 from xindaya.engines.neural.settings import Device, Hardware
 from xindaya.engines.rules import folders as rules
 from xindaya.models import gguf, names, store

@@ -11,9 +11,9 @@ from xindaya.core.errors import UsageError
 from xindaya.core.languages import closest
 from xindaya.core.manifest import FileRecord, Manifest
 from xindaya.core.progress import track
-from xindaya.engines.llm import memory
-from xindaya.engines.llm.gguf import Header, read_header
-from xindaya.engines.llm.gguf_format import parse
+from xindaya.engines.llm.gguf import memory
+from xindaya.engines.llm.gguf.header import Header, read_header
+from xindaya.engines.llm.gguf.parsing import parse
 from xindaya.engines.neural.settings import Hardware, loading
 from xindaya.models.catalogue import CatalogueEntry
 
@@ -31,7 +31,7 @@ def name_of(file: Path) -> str:
 
 def open_file(file: Path, hardware: Hardware) -> Engine:
     """Return the engine for a file that has no manifest. Its header tells its family and languages."""
-    from xindaya.engines.llm.local import open_gguf
+    from xindaya.engines.llm.gguf.backend import open_gguf
 
     refuse_runtime(file.name, hardware)
     return open_gguf(file, name=name_of(file), threads=hardware.threads, device=hardware.device)
@@ -39,7 +39,7 @@ def open_file(file: Path, hardware: Hardware) -> Engine:
 
 def open_stored(folder: Path, manifest: Manifest, hardware: Hardware) -> Engine:
     """Return the engine for a model folder of this kind."""
-    from xindaya.engines.llm.local import open_gguf
+    from xindaya.engines.llm.gguf.backend import open_gguf
 
     refuse_runtime(manifest.name, hardware)
     with loading(folder):
@@ -59,7 +59,7 @@ def open_stored(folder: Path, manifest: Manifest, hardware: Hardware) -> Engine:
 
 def checked_header(file: Path) -> Header:
     """Return a file's header, or raise a ModelError if the file is bad or too large for the memory."""
-    from xindaya.engines.llm.local import CONTEXT_TOKENS
+    from xindaya.engines.llm.gguf.backend import CONTEXT_TOKENS
 
     header = read_header(file)
     memory.require_memory(file, header, CONTEXT_TOKENS)

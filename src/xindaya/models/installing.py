@@ -14,7 +14,7 @@ from xindaya.core.atomic import atomic_folder, partial_folder, remove_folder
 from xindaya.core.errors import ModelError, UnreachableError, UsageError
 from xindaya.core.manifest import MANIFEST_FILE, Manifest
 from xindaya.core.progress import log
-from xindaya.engines.llm.gguf import Header
+from xindaya.engines.llm.gguf.header import Header
 from xindaya.engines.neural.settings import Precision
 from xindaya.models import gguf, quantisations, selection, store
 from xindaya.models.catalogue import CatalogueEntry

@@ -12,8 +12,8 @@ from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import complete_pair, require_pair, with_defaults
-from xindaya.engines.llm.gguf import is_gguf, read_header
-from xindaya.engines.llm.names import check_endpoint, is_llm
+from xindaya.engines.llm.gguf.header import is_gguf, read_header
+from xindaya.engines.llm.remote.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Device, Hardware, Runtime
 from xindaya.engines.rules import folders as rules
 from xindaya.models import catalogue, gguf, manage, names, store
@@ -90,7 +90,7 @@ def load(
 
 def open_llm(model: str, endpoint: str, hardware: Hardware, languages: Iterable[str] = ()) -> Engine:
     """Return the engine for `llm:NAME` on a server. It offers `languages` besides the usual ones."""
-    from xindaya.engines.llm.chat import open_server
+    from xindaya.engines.llm.remote.chat import open_server
 
     engine = open_server(model, endpoint, list(languages), hardware.threads)
     engine.info = replace(engine.info, token_vectors=installed_token_vectors())  # type: ignore[misc]

@@ -14,7 +14,7 @@ from xindaya.core.atomic import atomic_folder, remove_folder
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.languages import parse_language
 from xindaya.core.progress import log
-from xindaya.engines.llm.gguf import is_gguf
+from xindaya.engines.llm.gguf.header import is_gguf
 from xindaya.engines.neural.settings import Precision
 from xindaya.engines.rules import folders as rules
 from xindaya.models import catalogue, embedder, gguf, installing, quantisations, store

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from xindaya.core.errors import ModelError
 from xindaya.core.manifest import Manifest
-from xindaya.engines.llm.gguf import is_gguf
+from xindaya.engines.llm.gguf.header import is_gguf
 from xindaya.engines.rules import folders as rules
 from xindaya.models import catalogue, gguf, store
 from xindaya.models.catalogue import BEST, FAST, ROLES, CatalogueEntry, Role

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from xindaya.core.errors import ModelError
-from xindaya.engines.llm import memory
+from xindaya.engines.llm.gguf import memory
 from xindaya.models.gguf import too_large
 
 # Q4_K_M is llama.cpp's own default. Those with more bits come next, since they translate no worse.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from xindaya.core.languages import base, closest
 from xindaya.core.pairs import served_pair
-from xindaya.engines.llm import memory
+from xindaya.engines.llm.gguf import memory
 from xindaya.engines.rules import folders as rules
 from xindaya.models import catalogue
 from xindaya.models.catalogue import Role

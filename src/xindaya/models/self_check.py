@@ -20,7 +20,7 @@ from xindaya.core.pairs import require_pair
 from xindaya.core.progress import log, track
 from xindaya.core.types import Segment, Translation
 from xindaya.core.version import VERSION
-from xindaya.engines.llm import memory
+from xindaya.engines.llm.gguf import memory
 from xindaya.engines.neural import settings as neural
 from xindaya.engines.neural.settings import Hardware
 from xindaya.models import gguf

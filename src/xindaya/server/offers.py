@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xindaya.core.languages import base
 from xindaya.core.manifest import MANIFEST_FILE, FileRecord
-from xindaya.engines.llm.names import check_endpoint, is_llm
+from xindaya.engines.llm.remote.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Hardware
 from xindaya.engines.rules import folders as rules
 from xindaya.engines.statistical.model import settings as statistical

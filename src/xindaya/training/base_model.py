@@ -11,7 +11,7 @@ from xindaya.core.errors import InputError, ModelError, UsageError
 from xindaya.core.languages import closest, describe
 from xindaya.core.manifest import Manifest
 from xindaya.core.pairs import HasLanguages, served_pair, show_pairs
-from xindaya.engines.llm.names import is_llm
+from xindaya.engines.llm.remote.names import is_llm
 from xindaya.engines.neural.settings import KIND, PYTORCH_KIND, Settings, loading
 from xindaya.models import catalogue, gguf, names, store
 from xindaya.models.loading import locate

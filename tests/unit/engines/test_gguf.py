@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 
 from tests.support.tiny_gguf import ARCHITECTURES, QWEN_TEMPLATE, write_gguf, write_tiny_gguf
 from xindaya.core.errors import ModelError
-from xindaya.engines.llm.gguf import is_gguf, read_header
-from xindaya.engines.llm.gguf_format import Strings, parse
-from xindaya.engines.llm.gguf_support import OTHER_ARCHITECTURES, TENSOR_TYPES, TEXT_GENERATORS
+from xindaya.engines.llm.gguf.header import is_gguf, read_header
+from xindaya.engines.llm.gguf.parsing import Strings, parse
+from xindaya.engines.llm.gguf.supported import OTHER_ARCHITECTURES, TENSOR_TYPES, TEXT_GENERATORS
 
 Type = gguf.GGUFValueType
 

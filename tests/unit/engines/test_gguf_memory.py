@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.tiny_gguf import write_tiny_gguf
 from xindaya.core.errors import ModelError
-from xindaya.engines.llm import memory
-from xindaya.engines.llm.gguf import read_header
+from xindaya.engines.llm.gguf import memory
+from xindaya.engines.llm.gguf.header import read_header
 
 GB = 10**9
 # The sizes of Hy-MT2-1.8B.

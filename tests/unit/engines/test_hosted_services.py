@@ -18,11 +18,11 @@ from tests.support.command import invoke
 from tests.support.hosted_services import FILTERS, OVERFLOWS, error
 from tests.support.scripted import kinds
 from xindaya import ModelError, UsageError
-from xindaya.engines.llm.chat import ServerBackend
-from xindaya.engines.llm.chat_replies import read_reply
 from xindaya.engines.llm.completion import CompletionRequest, Message, Sampling, Token
-from xindaya.engines.llm.names import parse_endpoint
-from xindaya.engines.llm.server_errors import read_error
+from xindaya.engines.llm.remote.chat import ServerBackend
+from xindaya.engines.llm.remote.errors import read_error
+from xindaya.engines.llm.remote.names import parse_endpoint
+from xindaya.engines.llm.remote.replies import read_reply
 
 BAD = "The forbidden temperature seed is here."
 GERMAN = {"Good morning.": "Guten Morgen.", "Thank you.": "Danke schön.", "Good night.": "Gute Nacht."}

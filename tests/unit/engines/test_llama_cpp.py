@@ -13,9 +13,9 @@ import xindaya
 from tests.support.tiny_gguf import write_tiny_gguf
 from xindaya.core.threads import STOP, Stopped
 from xindaya.engines.llm.completion import CompletionRequest, Message, Sampling
-from xindaya.engines.llm.gguf import read_header
-from xindaya.engines.llm.llama_cpp import LlamaCpp
-from xindaya.engines.llm.local import LocalBackend
+from xindaya.engines.llm.gguf.backend import LocalBackend
+from xindaya.engines.llm.gguf.header import read_header
+from xindaya.engines.llm.gguf.llama_cpp import LlamaCpp
 
 PREFIX = "Translate each of these lines with care.\n"
 SAMPLED = Sampling(temperature=0.7, top_k=20, top_p=0.6, repetition_penalty=1.05)

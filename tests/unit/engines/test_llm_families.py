@@ -19,8 +19,8 @@ from xindaya.core.types import Context, Match
 from xindaya.engines.llm.completion import Reply, Sampling, Token
 from xindaya.engines.llm.engine import LLMEngine
 from xindaya.engines.llm.families import FAMILIES, detect_family, family
-from xindaya.engines.llm.llama_cpp import LlamaCpp
-from xindaya.engines.llm.local import open_gguf
+from xindaya.engines.llm.gguf.backend import open_gguf
+from xindaya.engines.llm.gguf.llama_cpp import LlamaCpp
 
 TEA, SERVED = "请用茶漏泡茶。", "Please brew tea with the infuser."
 CAT, KATZE = "The cat sleeps on the warm sofa.", "Die Katze schläft auf dem warmen Sofa."

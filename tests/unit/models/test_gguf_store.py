@@ -158,7 +158,7 @@ def test_a_hub_id_and_its_quantisations(world, tmp_path):
     ],
 )
 def test_which_file_is_chosen(files, wanted, expected, monkeypatch):
-    monkeypatch.setattr("xindaya.engines.llm.memory.total_memory", lambda: 8 * GB)
+    monkeypatch.setattr("xindaya.engines.llm.gguf.memory.total_memory", lambda: 8 * GB)
     sizes = {f"{name}.gguf": 9 * GB if "huge" in name else GB for name in files.split()} | {"README.md": 1}
     assert choose_files(sizes, wanted) == [f"{name}.gguf" for name in expected.split()]
 

@@ -52,7 +52,7 @@ def test_a_copy_of_the_source_fails_for_every_pair():
 @pytest.mark.parametrize("architecture", ["hunyuan-dense", "qwen35"])
 def test_a_random_gguf_model_fails_and_is_used_only_by_name(architecture, tmp_path, monkeypatch):
     # llama.cpp's threads spin where they share cores with other tests.
-    monkeypatch.setattr("xindaya.engines.llm.llama_cpp.core_count", lambda: 1)
+    monkeypatch.setattr("xindaya.engines.llm.gguf.llama_cpp.core_count", lambda: 1)
     result = invoke("models", "import", write_tiny_gguf(tmp_path / "random.gguf", architecture), "-q")
     assert (result.returncode, result.stdout) == (0, "random\n")
     assert "random failed its self-check" in result.stderr and "xllamacpp" in result.stderr

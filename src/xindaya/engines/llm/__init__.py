@@ -1,1 +1,1 @@
-"""A large language model on a server that the user runs, through the OpenAI chat protocol."""
+"""Large language models: a GGUF file in this process, or a model on a server. Only the backend differs."""

@@ -8,7 +8,7 @@ from typing import get_args
 from fastapi import APIRouter, Request, Response
 
 from xindaya.core.errors import ModelError
-from xindaya.engines.llm import memory
+from xindaya.engines.llm.gguf import memory
 from xindaya.models import catalogue, store
 from xindaya.models.catalogue import Role
 from xindaya.models.checking import check_model

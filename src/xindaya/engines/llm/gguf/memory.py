@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 import psutil
 
 from xindaya.core.errors import ModelError
-from xindaya.engines.llm.gguf import Header
+from xindaya.engines.llm.gguf.header import Header
 
 # llama.cpp caches keys and values as 16-bit floats.
 _CACHE_BYTES = 2

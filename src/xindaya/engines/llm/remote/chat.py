@@ -15,14 +15,19 @@ from xindaya.core.engine import Engine, EngineInfo
 from xindaya.core.errors import ModelError, UnreachableError
 from xindaya.core.languages import base, closest
 from xindaya.core.progress import log
-from xindaya.engines.llm.chat_replies import read_reply
 from xindaya.engines.llm.completion import CompletionRequest, Message, Reply
 from xindaya.engines.llm.engine import LLMEngine
 from xindaya.engines.llm.families import detect_family
-from xindaya.engines.llm.names import PREFIX, Address, listed_name, parse_endpoint
-from xindaya.engines.llm.request_fields import EXTRA_VARIABLE, RequestFields, messages_of, read_extra_fields
-from xindaya.engines.llm.server_errors import read_error
-from xindaya.engines.llm.transport import Rejected, Transport
+from xindaya.engines.llm.remote.errors import read_error
+from xindaya.engines.llm.remote.names import PREFIX, Address, listed_name, parse_endpoint
+from xindaya.engines.llm.remote.replies import read_reply
+from xindaya.engines.llm.remote.request_fields import (
+    EXTRA_VARIABLE,
+    RequestFields,
+    messages_of,
+    read_extra_fields,
+)
+from xindaya.engines.llm.remote.transport import Rejected, Transport
 
 _REQUESTS_AT_ONCE = 4
 _LONGEST_SENTENCE = 1000

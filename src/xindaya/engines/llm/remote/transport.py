@@ -20,8 +20,8 @@ from typing import Any, NamedTuple
 from xindaya.core.errors import UnreachableError, UsageError
 from xindaya.core.progress import log
 from xindaya.core.threads import STOP, Stopped
-from xindaya.engines.llm.names import KEY_VARIABLE, Address
-from xindaya.engines.llm.server_errors import ServerError, read_error
+from xindaya.engines.llm.remote.errors import ServerError, read_error
+from xindaya.engines.llm.remote.names import KEY_VARIABLE, Address
 
 TIMEOUT_VARIABLE = "XINDAYA_LLM_TIMEOUT"
 PAUSES = (1.0, 2.0, 4.0, 8.0)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from xindaya.core.errors import ModelError
-from xindaya.engines.llm.gguf_format import MAGIC, GGUFFile, Strings, Tensor, damaged, parse
-from xindaya.engines.llm.gguf_support import EMBEDDING_MODEL, OTHER_ARCHITECTURES, TEXT_GENERATORS
+from xindaya.engines.llm.gguf.parsing import MAGIC, GGUFFile, Strings, Tensor, damaged, parse
+from xindaya.engines.llm.gguf.supported import EMBEDDING_MODEL, OTHER_ARCHITECTURES, TEXT_GENERATORS
 
 Value = TypeVar("Value")
 

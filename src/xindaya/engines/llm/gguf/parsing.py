@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from xindaya.core.errors import ModelError
-from xindaya.engines.llm.gguf_support import TENSOR_TYPES
+from xindaya.engines.llm.gguf.supported import TENSOR_TYPES
 
 MAGIC = b"GGUF"
 DOWNLOAD_AGAIN = "Download it again."

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from xindaya.core.errors import UsageError
 from xindaya.engines.llm.completion import CompletionRequest, Message
-from xindaya.engines.llm.server_errors import ServerError
+from xindaya.engines.llm.remote.errors import ServerError
 
 EXTRA_VARIABLE = "XINDAYA_LLM_EXTRA_BODY"
 SYSTEM_ROLE = "system message"

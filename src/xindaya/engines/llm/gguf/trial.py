@@ -23,9 +23,9 @@ from typing import NamedTuple
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.home import cache_folder
 from xindaya.core.threads import STOP, Stopped
-from xindaya.engines.llm.gguf import Header
-from xindaya.engines.llm.gguf_format import damaged
-from xindaya.engines.llm.llama_cpp import Json, LlamaCpp, PromptTooLong
+from xindaya.engines.llm.gguf.header import Header
+from xindaya.engines.llm.gguf.llama_cpp import Json, LlamaCpp, PromptTooLong
+from xindaya.engines.llm.gguf.parsing import damaged
 
 _TRIAL_TOKENS = 256
 _POLL_SECONDS = 0.1

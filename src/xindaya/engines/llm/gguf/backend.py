@@ -10,10 +10,10 @@ from xindaya.core.errors import ModelError
 from xindaya.engines.llm import families
 from xindaya.engines.llm.completion import CompletionRequest, Reply, Token
 from xindaya.engines.llm.engine import LLMEngine
-from xindaya.engines.llm.gguf import Header, read_header
-from xindaya.engines.llm.gguf_trial import try_model
-from xindaya.engines.llm.llama_cpp import SLOTS, Json, LlamaCpp, PromptTooLong
-from xindaya.engines.llm.memory import require_memory
+from xindaya.engines.llm.gguf.header import Header, read_header
+from xindaya.engines.llm.gguf.llama_cpp import SLOTS, Json, LlamaCpp, PromptTooLong
+from xindaya.engines.llm.gguf.memory import require_memory
+from xindaya.engines.llm.gguf.trial import try_model
 
 _SLOT_TOKENS = 2048
 CONTEXT_TOKENS = SLOTS * _SLOT_TOKENS

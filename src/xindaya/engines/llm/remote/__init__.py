@@ -1,0 +1,1 @@
+"""A model on a server, through the OpenAI chat protocol. `chat.open_server` is the way in."""

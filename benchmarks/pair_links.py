@@ -23,6 +23,7 @@ from xindaya.text.words import width
 GOLD = {"zh": ("align-zh-en", "zh", "en")} | {
     language: (f"xl-wa/en-{language}", "en", language) for language in ("es", "hu", "it", "nl", "ru")
 }
+TIMED = 100
 
 
 class NoEngine:
@@ -83,13 +84,13 @@ def report_tags(arguments, source, target, vectors):
     pairs = list(gold_pairs(arguments.data, arguments.split, source, target))[: arguments.first]
     found = list(tags(Translator(NoEngine(source, target, vectors), source, target), pairs))
     aligner, start = PairAligner(source, target, vectors), time.process_time()
-    for text, _, reference, _, _ in pairs:
+    for text, _, reference, _, _ in pairs[:TIMED]:
         aligner.align(text, reference)
     print(
         f"{source}-{target}: all words {share([hit for _, hit, _ in found])};",
         f"long words {share([hit for word, hit, _ in found if width(word) >= 5])};",
         f"without a warning {share([hit for _, hit, is_guess in found if not is_guess])};",
-        f"{1000 * (time.process_time() - start) / len(pairs):.1f} ms a pair",
+        f"{1000 * (time.process_time() - start) / len(pairs[:TIMED]):.1f} ms a pair",
     )
 
 

@@ -38,14 +38,16 @@ def lemmas_of(english: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=100_000)
 def stem_of(english: str) -> str:
-    """Return the letters that an English word shares with its derivatives: `develo` for `developments`."""
+    """Return the letters that an English word shares with its derivatives: `govern` for `governments`."""
     return _ENDING.sub("", lemmas_of(english)[-1])[:_STEM_LETTERS]
 
 
 def _glosses(senses: list[str]) -> Iterator[list[str]]:
     """Yield the content words of each gloss."""
     for sense in senses:
-        for gloss in () if cedict.NO_SENSE.match(sense) else re.split("[;,]", cedict.ASIDE.sub("", sense)):
+        for gloss in (
+            () if cedict.NO_SENSE.match(sense) else cedict.ASIDE.sub("", sense).replace(";", ",").split(",")
+        ):
             words = _WORD.findall(gloss.lower())
             yield [word for word in words if word not in _FILLERS] or words[-1:]
 

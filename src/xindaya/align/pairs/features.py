@@ -212,4 +212,5 @@ def word_vectors(words: Sequence[Word], tokens: Sequence[Span], vectors: Floats)
     for row, word in enumerate(words):
         inside = overlapping(tokens, word.span)
         found[row] = centred[inside.start : inside.stop].sum(0)
-    return found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-6)
+    found /= np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-6)
+    return found

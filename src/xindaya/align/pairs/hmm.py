@@ -54,10 +54,8 @@ def posteriors(
 
 def _with_agreement(scores: Doubles, own: Doubles, other: Doubles, weights: Doubles) -> Doubles:
     is_free = np.maximum(1 - (own * other).sum(0) + own * other, 0)
-    agreed: Doubles = (
-        weights[0] * np.log(other + FLOOR) + weights[1] * np.log(is_free + FLOOR) + weights[2] * scores
-    )
-    return agreed + weights[3]
+    agreed = weights[0] * np.log(other + FLOOR) + weights[1] * np.log(is_free + FLOOR) + weights[2] * scores
+    return np.asarray(agreed + weights[3])
 
 
 def _transitions(jumps: Doubles, size: int) -> Doubles:

@@ -62,7 +62,8 @@ _ENGLISH = {
         WordClass.CONJUNCTION: "and or but nor if because although though while when whether so yet that "
         "which unless whereas than",
         WordClass.PREPOSITION: "to in on at for with by from as into onto about over under between among "
-        "through during after before since until against without within toward towards upon across up out off via",
+        "through during after before since until against without within toward towards upon across "
+        "up out off via",
         WordClass.AUXILIARY: "be is are was were been being am 're 'm 've 'll 'd do does did have has had "
         "having will would shall should can could may might must there",
         WordClass.PRONOUN: "i me my we us our you your he him his she her it its they them their this "

@@ -230,8 +230,8 @@ def unmask(masked: MaskedSentence, output: Translation, job: Job) -> Draft:
             edits.append(Edit(found[index], required))
         else:
             shown = masked.rewrite.text
-            linked = output if job.engine.info.aligns else with_sure_links(shown, output, job)
-            at = likely_position(shown, masked.rewrite.forward(span), linked, occupied)
+            aligned = output if job.engine.info.aligns else with_sure_links(shown, output, job)
+            at = likely_position(shown, masked.rewrite.forward(span), aligned, occupied)
             edits.append(_insertion(required, at, text, space))
     edits = _unpadded(edits, masked.paddings, text)
     result = Rewrite(text, [*edits, *(_removal(span, edits, text) for span in spare)])

@@ -2,9 +2,9 @@
 
 python scripts/tune_pair_aligner.py DATA
 
-For Chinese and English, the links to learn from are those that the corpus aligner `best` finds in CORPORA.
-For other pairs they are the gold links of XL-WA's dev sets. This rewrites align/pairs/weights.json, which
-holds weights of features, word classes and jumps, and no word of any corpus.
+The links to learn from are those that the corpus aligner `best` finds in CORPORA. The weights for German and
+French serve every pair but Chinese and English. This rewrites align/pairs/weights.json, which holds
+weights of features, word classes and jumps, and no word of any corpus.
 """
 
 import argparse
@@ -28,18 +28,14 @@ from xindaya.models.embedder import load_embedder
 from xindaya.pipeline.tags.alignment import word_spans
 from xindaya.text.edits import overlapping
 
-# `best` is trained on all of these, and the weights are tuned on so many pairs of each.
+# For each language, `best` is trained on all of these, and the weights are tuned on so many pairs of each.
+# Their licences allow commercial use.
 CORPORA = {
-    "news-sample-zh-en/dev": 500,
-    "news-sample-zh-en/train": 1000,
-    "ntrex/test": 400,
-    "tatoeba-zh-en/dev": 400,
-    "tatoeba-zh-en/train": 0,
-    "handbook-zh-en/dev": 200,
-    "handbook-zh-en/train": 0,
+    "zh": {"ntrex/test": 800, "tatoeba-zh-en/dev": 300, "tatoeba-zh-en/train": 0},
+    "de": {"ntrex/test": 250},
+    "fr": {"ntrex/test": 250},
 }
-OTHER_LANGUAGES = ("es", "hu", "it", "nl", "ru")
-LONGEST, BATCH, STEPS = 55, 32, 500
+LONGEST, BATCH, STEPS = 55, 32, 300
 # The corpus aligner leaves out the links that it doubts, so a word with none may well have a counterpart.
 WEIGHT_OF_NULL = 0.3
 # It knows neither pinyin nor the values of numbers, so its links would give these too little.
@@ -62,42 +58,24 @@ def lines(path):
     )
 
 
-def token_spans(text):
-    return [Span(*token.span()) for token in re.finditer(r"\S+", text)]
-
-
-def silver_pairs(data):
-    """Chinese as people write it, with no spaces, and the links of `best`."""
+def silver_pairs(data, language):
+    """Pairs of a language and English, with the links of `best`."""
     rows = []
-    for name, wanted in CORPORA.items():
-        for chinese, english in zip(lines(data / f"{name}.zh"), lines(data / f"{name}.en"), strict=True):
-            spans = word_spans(chinese), word_spans(english)
-            if name.startswith("news"):
-                joined = [span.shifted(-number) for number, span in enumerate(token_spans(chinese))]
-                chinese, spans = chinese.replace(" ", ""), (joined, token_spans(english))
+    for name, wanted in CORPORA[language].items():
+        for text, english in zip(lines(data / f"{name}.{language}"), lines(data / f"{name}.en"), strict=True):
+            spans = word_spans(text), word_spans(english)
             if all(0 < len(side) < 90 for side in spans):
                 is_wanted = wanted > 0 and len(spans[1]) < LONGEST
-                rows.append((chinese, english, spans, is_wanted))
+                rows.append((text, english, spans, is_wanted))
                 wanted -= is_wanted
     words = [[[one.of(row[side]).lower() for one in row[2][side]] for side in (0, 1)] for row in rows]
     return [
-        Pair("zh", chinese, english, [(spans[0][i], spans[1][j]) for i, j in found.links])
-        for (chinese, english, spans, is_wanted), found in zip(
+        Pair(language, text, english, [(spans[0][i], spans[1][j]) for i, j in found.links])
+        for (text, english, spans, is_wanted), found in zip(
             rows, xindaya.align_words(words, tokenized=True, threads=1), strict=True
         )
         if is_wanted
     ]
-
-
-def gold_pairs(data):
-    pairs = []
-    for language in OTHER_LANGUAGES:
-        columns = (lines(data / f"xl-wa/en-{language}/dev.{suffix}") for suffix in (language, "en", "gold"))
-        for text, english, gold in zip(*columns, strict=True):
-            own, theirs = token_spans(text), token_spans(english)
-            links = [(own[int(j)], theirs[int(i)]) for i, j in re.findall(r"(\d+)-(\d+)", gold)]
-            pairs.append(Pair(language, text, english, links))
-    return pairs
 
 
 def example(pair, vectors):
@@ -224,7 +202,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     data, weights = parser.parse_args().data, {}
     torch.set_num_threads(1)
-    for pairs in (silver_pairs(data), gold_pairs(data)):
+    for pairs in (silver_pairs(data, "zh"), silver_pairs(data, "de") + silver_pairs(data, "fr")):
         for vectors in (None, load_embedder(1).token_vectors):
             examples = [example(pair, vectors) for pair in pairs]
             weights[examples[0][0]] = tuned(examples)

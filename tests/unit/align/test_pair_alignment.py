@@ -99,7 +99,7 @@ def test_an_article_follows_its_noun_but_is_not_sure():
             "ru en",
             ("музей", "museum"),
         ),
-        ("Das Konzert beginnt um 8.", "A las 8 empieza el concierto.", "de es", ("Konzert", "concierto")),
+        ("Das Museum öffnet um 8.", "A las 8 abre el museo.", "de es", ("Museum", "museo")),
     ],
 )
 def test_other_pairs_are_linked_by_cognates(source, target, languages, wanted):

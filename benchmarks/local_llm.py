@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import sacrebleu
+import xllamacpp
 
 import xindaya
 from xindaya.engines.llm.gguf.backend import CONTEXT_TOKENS, LocalBackend, open_gguf, request_fields
@@ -36,12 +37,36 @@ def has_loop(text, source):
 
 
 @contextmanager
-def llama_server(program, model, threads):
-    """Start the peer, and give a function that answers requests with all of its slots kept busy."""
+def program_server(program, model, threads):
+    """Start a llama-server program, and give its address."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = {"-m": model, "-t": threads, "-np": SLOTS, "-c": CONTEXT_TOKENS, "--port": port}
     command = [program, "--jinja", "--swa-full", *(str(part) for pair in options.items() for part in pair)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None:
+                with suppress(OSError), _DIRECT.open(f"http://127.0.0.1:{port}/health"):
+                    break
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def library_server(model, threads):
+    """Start the llama-server inside xllamacpp, which has Xindaya's kernels, and give its address."""
+    parameters = xllamacpp.CommonParams()
+    parameters.model.path, parameters.verbosity, parameters.swa_full = str(model), -1, True
+    parameters.n_parallel, parameters.n_ctx = SLOTS, CONTEXT_TOKENS
+    parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = threads
+    server = xllamacpp.Server(parameters)
+    yield server.listening_address
+
+
+def ask_all(address, requests):
+    """Return a server's reply to each request, keeping all of its slots busy."""
 
     def ask(request):
         body = request_fields(request) | {"max_tokens": request.max_tokens}
@@ -50,20 +75,12 @@ def llama_server(program, model, threads):
         else:
             path, body["messages"] = "chat/completions", [message._asdict() for message in request.prompt]
             body["chat_template_kwargs"] = {"enable_thinking": False}
-        with _DIRECT.open(f"http://127.0.0.1:{port}/v1/{path}", json.dumps(body).encode()) as response:
+        with _DIRECT.open(f"{address}/v1/{path}", json.dumps(body).encode()) as response:
             choice = json.load(response)["choices"][0]
         return " ".join((choice["text"] if "text" in choice else choice["message"]["content"]).split())
 
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with suppress(OSError), _DIRECT.open(f"http://127.0.0.1:{port}/health"):
-                    break
-                time.sleep(0.2)
-            with ThreadPoolExecutor(SLOTS) as pool:
-                yield lambda requests: list(pool.map(ask, requests))
-        finally:
-            server.terminate()
+    with ThreadPoolExecutor(SLOTS) as pool:
+        return list(pool.map(ask, requests))
 
 
 @contextmanager
@@ -83,10 +100,9 @@ def main():
     parser.add_argument("prefix", help="the test set: PREFIX.SOURCE and PREFIX.TARGET")
     parser.add_argument("source")
     parser.add_argument("target")
-    parser.add_argument("--peer", default="llama-server", help="the program")
+    parser.add_argument("--peer", help="a llama-server program to measure too")
     parser.add_argument("--every", type=int, default=10, help="use every Nth line")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--scores-only", action="store_true", help="leave out the rows that only give times")
     arguments = parser.parse_args()
     source, target = arguments.source, arguments.target
     lines, references = (
@@ -118,23 +134,26 @@ def main():
         print(report, flush=True)
 
     print(f"{len(lines)} lines, {source} to {target}, {arguments.threads} threads, {SLOTS} slots")
-    with llama_server(arguments.peer, arguments.model, arguments.threads) as ask:
-        row("llama-server", lambda: ask(plain))
+    with library_server(arguments.model, arguments.threads) as address:
+        row("xllamacpp's server", lambda: ask_all(address, plain))
+    row("Xindaya raw", lambda: list(translator.translate_many(lines, raw=True)))
     with recorded_requests() as requests:
         row("Xindaya", lambda: list(translator.translate_many(lines)))
     print(f"Xindaya made {len(requests)} requests: one for each sentence, and its retries.")
-    if arguments.scores_only:
-        return
-    with llama_server(arguments.peer, arguments.model, arguments.threads) as ask:
-        row("llama-server, Xindaya's requests", lambda: ask(requests), is_scored=False)
-    row("Xindaya raw", lambda: list(translator.translate_many(lines, raw=True)))
+    with library_server(arguments.model, arguments.threads) as address:
+        row("xllamacpp's server, with those requests", lambda: ask_all(address, requests), is_scored=False)
     row("Xindaya raw, one at a time", lambda: [translator.translate(line, raw=True) for line in lines])
-    for ours, other in (
-        ("Xindaya raw", "llama-server"),
+    ratios = [
+        ("Xindaya raw", "xllamacpp's server"),
+        ("Xindaya", "xllamacpp's server"),
+        ("Xindaya", "xllamacpp's server, with those requests"),
         ("Xindaya raw", "Xindaya raw, one at a time"),
-        ("Xindaya", "llama-server, Xindaya's requests"),
-        ("Xindaya", "llama-server"),
-    ):
+    ]
+    if arguments.peer:
+        with program_server(arguments.peer, arguments.model, arguments.threads) as address:
+            row("llama-server", lambda: ask_all(address, plain))
+        ratios += [("Xindaya raw", "llama-server"), ("Xindaya", "llama-server")]
+    for ours, other in ratios:
         print(f"{ours} against {other}: {seconds[other] / seconds[ours]:.2f} times the throughput")
 
 

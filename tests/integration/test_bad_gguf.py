@@ -15,7 +15,7 @@ from tests.support.tiny_gguf import WIDTH, write_tiny_gguf
 from xindaya.core.errors import ModelError
 from xindaya.core.threads import STOP, Stopped
 from xindaya.engines.llm.completion import CompletionRequest
-from xindaya.engines.llm.gguf import memory, trial, trial
+from xindaya.engines.llm.gguf import memory, trial
 from xindaya.engines.llm.gguf.backend import LocalBackend
 from xindaya.engines.llm.gguf.header import read_header
 

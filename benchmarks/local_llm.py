@@ -131,6 +131,7 @@ def main():
                 f"  BLEU {bleu.score:5.2f}  chrF {sacrebleu.corpus_chrf(texts, [references]).score:5.2f}"
             )
             report += f"  loops {len(loops)}, with no warning {len(unflagged)}"
+            report += "".join(f"\n    {one}" for one in unflagged if name == "Xindaya")
         print(report, flush=True)
 
     print(f"{len(lines)} lines, {source} to {target}, {arguments.threads} threads, {SLOTS} slots")

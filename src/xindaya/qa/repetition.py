@@ -21,7 +21,8 @@ _TOKEN = regex.compile(rf"(?V1)\d+(?:[.,:]\d+|\s\d{{3}}\b)+|{WORD.pattern.remove
 _NUMERAL = regex.compile(r"\d.*|[〇零一二三四五六七八九十]")
 _REPEATED_CHARACTERS = regex.compile(r"(\S.{0,7}?)(?:\1){9,}+")
 _DOUBLED_CHARACTERS = regex.compile(r"(\S.{0,7}?)(?:\1){3,}+")
-_FEWEST_CHARACTERS, _FEWEST_COUNTS, _PHRASE_WIDTH = 24, 4, 15
+_FEWEST_CHARACTERS, _FEWEST_COUNTS = 24, 4
+_PHRASE_WIDTH, _LONG_PHRASE_WIDTH = 15, 40
 _TOO_LONG = 1.5
 """A translation this many times as wide as its source has room for a loop that is not exact."""
 
@@ -56,8 +57,8 @@ def find_loop(source: str, target: str) -> Loop | None:
         return loop
     if is_too_long:
         loop = _repeated_characters(source, target) or _counter(source, target)
-        return loop or _recurring_phrase(source, target, more=2)
-    return _recurring_phrase(source, target, more=3) if repeats >= 6 else None
+        return loop or _recurring_phrase(source, target)
+    return _recurring_phrase(source, target) if repeats >= 2 else None
 
 
 def _exact_loop(source: str, target: str) -> Loop | None:
@@ -100,13 +101,16 @@ def _counter(source: str, target: str) -> Loop | None:
     return _longest_loop(_Tokens(masked, spans), least=lambda size, last: least + 3 * (size == 1))
 
 
-def _recurring_phrase(source: str, target: str, more: int) -> Loop | None:
-    """Find a phrase that comes back with other words between, `more` times more than any of the source."""
-    tokens = _Tokens.of(target)
+def _recurring_phrase(source: str, target: str) -> Loop | None:
+    """Find a phrase that comes back with other words between, more often than any of the source does."""
+    tokens, source_tokens = _Tokens.of(target), _Tokens.of(source)
+    # A phrase of the source may be a third as wide as its translation.
     places = _most_repeated(tokens, target, _PHRASE_WIDTH)
-    own = _most_repeated(_Tokens.of(source), source, _PHRASE_WIDTH // 3)
-    if len(places) < max(len(own), 1) + more:
-        return None
+    if len(places) < max(len(_most_repeated(source_tokens, source, _PHRASE_WIDTH // 3)), 1) + 2:
+        # Twice is too often for a long phrase, if the source repeats none.
+        places = _most_repeated(tokens, target, _LONG_PHRASE_WIDTH)
+        if len(places) < 2 or len(_most_repeated(source_tokens, source, _LONG_PHRASE_WIDTH // 3)) > 1:
+            return None
     return Loop(places[0], Span(places[1].start, places[-1].end), len(places))
 
 

@@ -58,3 +58,11 @@ def test_a_loop_is_found_with_its_repeats(source, target, left):
 )
 def test_what_the_source_repeats_is_no_loop(source, target):
     assert find_loop(source, target) is None
+
+
+def test_a_long_phrase_twice_or_a_short_one_three_times_is_a_loop_unless_the_source_has_it():
+    twice = "The capital of the northern mountain province is the capital of the northern mountain province."
+    assert find_loop("这座历史悠久的小城是北部山区那个省份的首府，人口不多。", twice).times == 2
+    assert not find_loop("北部山区省份的首府，说到底就是北部山区省份的首府而已。", twice)
+    thrice = "He saw the old stone bridge, then the old stone bridge, and at last the old stone bridge."
+    assert find_loop("他先看见了那座古老的石桥，然后是高塔，最后才望见远处的城门。", thrice).times == 3

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import regex
 
-from xindaya.core.languages import is_unspaced
+from xindaya.core.languages import base, is_unspaced
 from xindaya.core.types import Segment, Span, Translation
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.segmentation.split import constraint_spans
 from xindaya.qa.draft import Draft, locate_constraints
 from xindaya.text.chinese import in_script_of, punctuation_edits, script_edits
 from xindaya.text.edits import Edit, Rewrite, blanked, composition_edits, overlapping
+from xindaya.text.english_words import is_english_word
 from xindaya.text.numbers.comparing import localization_edits
 from xindaya.text.words import upper
 
@@ -22,6 +23,11 @@ _VERTICAL = regex.compile(f"[{''.join(_HORIZONTAL)}]")
 # On a form, these are two answers to choose from.
 _CHOICES = frozenset("是否 男女 有无 有無 对错 對錯".split())
 _SPACED_OUT = regex.compile(r"(?<!\p{Han})\p{Han}(?:([ \u00a0\u2002\u2003\u3000]++)\p{Han}(?!\p{Han}))+")
+_CLAUSE_OPENERS = frozenset(
+    "a an the and but or so yet because although though while when if unless as that which who where whose "
+    "then however therefore also even not to in on at for with by from of after before during including "
+    "according he she it we you they this these those there his her its our your their some all".split()
+)
 _FIRST_WORD = regex.compile(r"""[\s"'(¿¡\p{Pi}\p{Pf}„‚–—]*+([\p{L}\p{N}]++)""")
 
 
@@ -69,3 +75,14 @@ def capitalized(sentence: Segment, translation: Translation, job: Job) -> Transl
     if is_kept or len(capital) > 1 or regex.search(rf"\b{after[1]}\b", sentence.text):
         return translation
     return replace(translation, text=Rewrite(translation.text, [Edit(first, capital)]).text)
+
+
+def continuing(last: Translation, clause: Translation, job: Job) -> Translation:
+    """Take the capital from a clause that goes on after a comma, if its first English word is no name."""
+    first = _FIRST_WORD.match(clause.text)
+    if base(job.target) != "en" or not first or first.start(1) or not last.text.endswith((",", ";")):
+        return clause
+    word = first[1]
+    # A noun or a verb may be a name too, as Bush and Mark are.
+    is_common = word.lower() in _CLAUSE_OPENERS or (word.endswith("ly") and is_english_word(word.lower()))
+    return replace(clause, text=word[0].lower() + clause.text[1:]) if is_common and word.istitle() else clause

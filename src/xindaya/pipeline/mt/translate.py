@@ -11,14 +11,16 @@ Each step works on all the sentences at once, so that the engine gets full batch
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from xindaya.core.engine import Options
 from xindaya.core.types import Constraint, Segment, Translation
 from xindaya.pipeline.context import with_context_of_whole
 from xindaya.pipeline.job import Job
+from xindaya.pipeline.mt.adequacy import adequate_candidates
 from xindaya.pipeline.mt.batching import EngineRequest, Progress, run_batches
 from xindaya.pipeline.mt.linking import lacks_links, with_links
-from xindaya.pipeline.mt.normalization import capitalized, normalize_target
+from xindaya.pipeline.mt.normalization import capitalized, continuing, normalize_target
 from xindaya.pipeline.mt.placeholders import MaskedSentence, unmask, without_engine
 from xindaya.pipeline.mt.terminology import SentenceTerms, keep_better
 from xindaya.pipeline.segmentation.join import join
@@ -69,6 +71,7 @@ def _best_candidates(sentences: Sequence[Segment], job: Job, report: Progress = 
     candidates = _candidates(sentences, job, report)
     if not job.options.raw:
         _retry_by_clauses(sentences, candidates, job)
+        candidates = [adequate_candidates(*pair, job) for pair in zip(sentences, candidates, strict=True)]
     if not job.options.is_verbatim:
         for sentence, found in zip(sentences, candidates, strict=True):
             found[:] = (capitalized(sentence, one, job) for one in found)
@@ -180,7 +183,9 @@ def _retry_by_clauses(sentences: Sequence[Segment], candidates: list[list[Transl
     # A language model has by now failed twice on the sentence, and each retry of a clause would be slow.
     outputs = iter(_candidates(every, job, may_retry=not job.engine.info.reads_context))
     for index, clauses in divided.items():
-        joined = join(clauses, [_rerank(next(outputs), job) for _ in clauses.spans], job).translation
+        parts = [_rerank(next(outputs), job) for _ in clauses.spans]
+        parts[1:] = [continuing(last, part, job) for last, part in pairwise(parts)]
+        joined = join(clauses, parts, job).translation
         # A clause is too short to show some faults, such as being a copy.
         candidates[index] += (
             job.checker.rechecked(sentences[index], one) for one in (joined, *joined.alternatives)

@@ -109,6 +109,9 @@ xindaya.Constraint:
   target: [position 2, default None]
 xindaya.Context:
   before: [default ()]
+  translations: [default ()]
+  heading: [default '']
+  note: [default '']
   terms: [default ()]
   matches: [default ()]
   marked: [default ()]
@@ -273,6 +276,11 @@ xindaya.Memory.exact():
   text: [position 1, required]
 xindaya.Memory.search():
   text: [position 1, required]
+xindaya.ModelCheck:
+  name: [required]
+  passed: [required]
+  scores: [required]
+  report: [required]
 xindaya.ModelError:
   is a XindayaError: []
 xindaya.ModelInfo:
@@ -284,6 +292,9 @@ xindaya.ModelInfo:
   path: [required]
   tested: [required]
   by_name_only: [required]
+  kind: [default 'ctranslate2']
+  role: [default None]
+  self_check: [default None]
 xindaya.Options:
   source: [required]
   target: [required]
@@ -295,6 +306,7 @@ xindaya.Options:
   seed: [default 12345]
   style: [default None]
   avoid: []
+  first_rank: [default 0]
 xindaya.Pair:
   source: [position 1, required]
   target: [position 2, required]
@@ -554,6 +566,10 @@ xindaya.align_words():
   dictionary: [default True]
   threads: [default None]
   cluster: [default None]
+xindaya.check_model():
+  model: [position 1, required]
+  device: [default 'auto']
+  threads: [default None]
 xindaya.check_rules():
   model: [position 1, default 'rules']
 xindaya.clean_corpus():
@@ -696,6 +712,7 @@ xindaya.serve():
   device: [default 'auto']
   threads: [default None]
   endpoint: [default None]
+  manage_models: [default None]
 xindaya.split_corpus():
   corpus: [position 1, required]
   output: [position 2, required]
@@ -860,6 +877,7 @@ xindaya serve:
   --api-key-file: [a value]
   --cors-origin: [a value, repeatable]
   --allow-host: [a value, repeatable]
+  --manage-models: [also --no-manage-models, no value]
   --memory: [a value, repeatable]
   --endpoint: [a value]
   --device: [a value, choice auto, choice cpu, choice cuda, default 'auto']
@@ -1020,7 +1038,9 @@ xindaya models export:
   --overwrite: [no value]
   --quiet: [also -q, no value]
 xindaya models check:
-  argument 1: [default 'rules']
+  argument 1: []
+  --device: [a value, choice auto, choice cpu, choice cuda, default 'auto']
+  --threads: [a value]
   --quiet: [also -q, no value]
 xindaya models remove:
   argument 1: [required]
@@ -1082,7 +1102,7 @@ xindaya corpus split --json:
 xindaya lm score --json:
   .: [log10_probability, perplexity, perplexity_without_unknown, sentences, unknown_words, words]
 xindaya models list --json:
-  '[]': [by_name_only, licence, megabytes, name, path, sources, targets, tested]
+  '[]': [by_name_only, kind, licence, megabytes, name, path, role, self_check, sources, targets, tested, tuned_pair]
 GET /openapi.json: {}
 HEAD /openapi.json: {}
 POST /translate:
@@ -1169,6 +1189,7 @@ POST /api/documents:
   file: [required]
   glossary: []
   bilingual: [default False]
+  style: []
 GET /api/documents/{id}:
   id: [required]
 GET /api/documents/{id}/result:
@@ -1244,5 +1265,14 @@ DELETE /v3/glossaries/{id}/dictionaries:
   id: [required]
 GET /v3/glossaries/{id}/entries:
   id: [required]
+GET /api/catalogue: {}
+POST /api/catalogue/{name}/install:
+  name: [required]
+DELETE /api/catalogue/{name}/install:
+  name: [required]
+POST /api/catalogue/{name}/check:
+  name: [required]
+DELETE /api/catalogue/{name}:
+  name: [required]
 GET /: {}
 HEAD /: {}

@@ -63,11 +63,11 @@ def default_model(source: str, target: str, fetch: Fetch, *, is_fetch_asked_for:
         except ModelError as error:
             if is_fetch_asked_for or not serves(rules, source, target):
                 raise
+            again = f" To try again, run `{_get_command(None, source, target)}`."
             log.warning(
-                "This is a rough translation by the built-in rules, since no better model could be had. %s "
-                "To try again, run `%s`.",
+                "This is a rough translation by the built-in rules, since no better model could be had. %s%s",
                 error,
-                _get_command(None, source, target),
+                "" if f"xindaya models get {BEST}" in str(error) else again,
             )
             return rules
     if model.role == FAST:
@@ -139,7 +139,7 @@ def _first_usable(models: Sequence[ModelInfo], fetch: Fetch) -> ModelInfo:
                 log.info("Using %s: it is the first candidate that could be had.", model.name)
                 return model
         reasons.setdefault(_why_not(model), []).append(model.name)
-    smaller = ['For a smaller model, give `model="fast"`.'] * (models[0].role == BEST)
+    smaller = ["The model `fast` is smaller."] * (models[0].role == BEST and not last_error)
     raise ModelError(" ".join([*_by_reason(reasons), *smaller])) from last_error
 
 

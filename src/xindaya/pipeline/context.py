@@ -5,7 +5,7 @@ and neither the order of batches nor who shares one can change it.
 """
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
@@ -45,12 +45,14 @@ class ContextWindow:
             context = Context(
                 heading="" if is_heading else self._heading,
                 note=_one_line(unit.note, _LONGEST_NOTE),
-                before=tuple(text for text, _ in self._before),
                 terms=tuple(terms_of(sentence)),
                 matches=matches,
                 marked=_spans_within(marked, span),
             )
-            sentences.append(with_translations(replace(sentence, context=context), dict(self._before)))
+            if unit.note:
+                # The note may be there to tell two meanings apart, and a model would copy the other's words.
+                self._forget(sentence.text)
+            sentences.append(replace(sentence, context=_with_before(context, self._before)))
             if LETTER.search(blanked(sentence.text, _kept(sentence))):
                 exact = (match.past_target for match in matches if match.percent == EXACT)
                 self._add(sentence.text, next(exact, ""))
@@ -61,32 +63,43 @@ class ContextWindow:
     def remember(self, sentences: Sequence[Segment], translations: Sequence[Translation]) -> None:
         """Take note of finished translations, for the first sentences of the next window."""
         if self._before:
-            known = usable_translations(sentences, translations)
-            pairs = ((text, known.get(text) or translation) for text, translation in self._before)
-            self._before = deque(pairs, self._before.maxlen)
+            known = {sentence.text: one for sentence, one in zip(sentences, translations, strict=True)}
+            self._before = deque(_updated(self._before, known), self._before.maxlen)
 
     def _add(self, text: str, translation: str) -> None:
+        self._forget(text)
         self._before.append((text, translation))
         while len(self._before) > 1 and sum(width(text) for text, _ in self._before) > _WIDTH_BEFORE:
             self._before.popleft()
 
-
-def usable_translations(sentences: Sequence[Segment], translations: Sequence[Translation]) -> dict[str, str]:
-    """Return translations by their source text, without those whose faults a model might imitate."""
-    return {
-        sentence.text: translation.text
-        for sentence, translation in zip(sentences, translations, strict=True)
-        if not any(check_for(fault.kind).avoid or fault.kind == "language" for fault in translation.warnings)
-    }
+    def _forget(self, text: str) -> None:
+        self._before = deque((pair for pair in self._before if pair[0] != text), self._before.maxlen)
 
 
-def with_translations(sentence: Segment, known: Mapping[str, str]) -> Segment:
-    """Add the translations that a sentence's context lacks. `known` has them by their source text."""
+def with_translations(sentence: Segment, known: Mapping[str, Translation]) -> Segment:
+    """Add to a sentence's context the translations that are known by now, by their source text."""
     if not (context := sentence.context):
         return sentence
-    pairs = zip_longest(context.before, context.translations, fillvalue="")
-    translations = tuple(translation or known.get(text, "") for text, translation in pairs)
-    return replace(sentence, context=replace(context, translations=translations if any(translations) else ()))
+    pairs = _updated(zip_longest(context.before, context.translations, fillvalue=""), known)
+    return replace(sentence, context=_with_before(context, list(pairs)))
+
+
+def _with_before(context: Context, pairs: Sequence[tuple[str, str]]) -> Context:
+    translations = tuple(translation for _, translation in pairs)
+    before = tuple(text for text, _ in pairs)
+    return replace(context, before=before, translations=translations if any(translations) else ())
+
+
+def _updated(pairs: Iterable[tuple[str, str]], known: Mapping[str, Translation]) -> Iterator[tuple[str, str]]:
+    """Yield each earlier sentence with its translation, unless a model might imitate a fault in that."""
+    for text, translation in pairs:
+        if not (found := known.get(text)):
+            yield text, translation
+        elif not any(check_for(one.kind).avoid or one.kind == "language" for one in found.warnings):
+            yield text, found.text
+        # A sentence that came back unchanged may be one that a service filters, and would cost the next too.
+        elif found.text != text:
+            yield text, translation
 
 
 def _one_line(text: str, longest: int) -> str:

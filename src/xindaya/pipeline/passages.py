@@ -15,7 +15,7 @@ from itertools import pairwise, zip_longest
 
 from xindaya.core.types import Segment, Translation
 from xindaya.core.units import Window
-from xindaya.pipeline.context import usable_translations, with_translations
+from xindaya.pipeline.context import with_translations
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.mt.batching import Progress
 from xindaya.pipeline.mt.translate import translate_sentences
@@ -41,14 +41,16 @@ def translate_in_passages(sentences: Sequence[Segment], job: Job, report: Progre
     """Translate sentences that are in their document's order, giving each the translations before it."""
     if not job.engine.info.reads_context:
         return translate_sentences(sentences, job, report)
-    known: dict[str, str] = {}
+    passages = list(_passages(sentences, _passages_at_once(job)))
+    # Each passage has its own, since the same text may mean something else in another.
+    known: list[dict[str, Translation]] = [{} for _ in passages]
     results: dict[int, Translation] = {}
-    for column in zip_longest(*_passages(sentences, _passages_at_once(job))):
-        indexes = [index for index in column if index is not None]
-        batch = [with_translations(sentences[index], known) for index in indexes]
+    for column in zip_longest(*passages):
+        due = [(index, own) for index, own in zip(column, known, strict=True) if index is not None]
+        batch = [with_translations(sentences[index], own) for index, own in due]
         translations = translate_sentences(batch, job, _part_of(report, len(batch) / len(sentences)))
-        known |= usable_translations(batch, translations)
-        results.update(zip(indexes, translations, strict=True))
+        for (index, own), translation in zip(due, translations, strict=True):
+            results[index] = own[sentences[index].text] = translation
     return [results[index] for index in range(len(sentences))]
 
 

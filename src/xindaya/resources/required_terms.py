@@ -57,10 +57,17 @@ def required_form(term: Constraint, source: str, written: str, language: str) ->
         return _with_tokens(required, map(_inflected_like, own, words))
     is_counted = _SEVERAL.search(source, max(0, term.span.start - _NEARBY), term.span.start)
     if base(language) == "en" and is_counted and words and _is_plural(words[noun_head(words)]):
-        head = own[at := noun_head(own)]
-        if head.islower() and (plural := plural_of(head)):
-            return _with_tokens(required, [*own[:at], plural, *own[at + 1 :]])
+        return english_plural(required)
     return required
+
+
+def english_plural(term: str) -> str:
+    """Return an English term with its head noun in the plural. A name or a plural stays as it is."""
+    own = tokens_of(term)
+    head = own[at := noun_head(own)]
+    if head.islower() and not _is_plural(head) and (plural := plural_of(head)):
+        return _with_tokens(term, [*own[:at], plural, *own[at + 1 :]])
+    return term
 
 
 def _inflection(language: str) -> Inflection | None:

@@ -10,6 +10,7 @@ import regex
 
 from xindaya.core.languages import base
 from xindaya.core.types import Span
+from xindaya.text.cedict import readings_of
 from xindaya.text.chinese_words import chinese_words, simplified
 from xindaya.text.edits import overlapping
 from xindaya.text.words import CJK, CJK_CHARACTER, HAN_RUN, SPACED_LETTER
@@ -162,7 +163,26 @@ class _ChineseWords:
         if len(term) > 2 and len(chinese_words(term)) > 1:
             return False
         starts_noun = _AFTER_MEASURE_WORD.match(self._text, span.start)
-        return span.end in self._inside or (span.start in self._inside and not starts_noun)
+        is_cut = span.end in self._inside or (span.start in self._inside and not starts_noun)
+        return is_cut and not self._is_unknown_word(span)
+
+    def _is_unknown_word(self, span: Span) -> bool:
+        """Tell whether the segmenter went wrong for want of this term, as with 茶漏 in 请用茶/漏.
+
+        No dictionary has the term or the words that it cuts, and it leaves no stray character of those.
+        """
+        start, end = span
+        while start in self._inside:
+            start -= 1
+        while end in self._inside:
+            end += 1
+        words = chinese_words(self._text[start:end])
+        cut = [
+            word for word, is_cut in ((words[0], start < span.start), (words[-1], end > span.end)) if is_cut
+        ]
+        if len(words) < 2 or 1 in (span.start - start, end - span.end):
+            return False
+        return not any(readings_of(simplified(word)) for word in (span.of(self._text), *cut))
 
     @cached_property
     def _inside(self) -> set[int]:

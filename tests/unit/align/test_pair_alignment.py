@@ -178,3 +178,13 @@ def test_the_embedder_is_used_only_if_it_is_installed(tmp_path, monkeypatch):
     vectors = embedder.installed_token_vectors()
     assert not opened
     assert vectors("tea")[0] == [(0, 3)] and opened == [embedder.folder()]
+
+
+def test_half_of_a_name_does_not_stand_in_for_a_word_that_was_left_out():
+    source, target = "张伟昨天在北京买了茶壶。", "Zhang Wei bought a teapot yesterday."
+    found = PairAligner("zh", "en").align(source, target)
+    assert {link.target.of(target) for link in found.links if link.source.of(source) == "张伟"} == {
+        "Zhang",
+        "Wei",
+    }
+    assert "北京" not in {link.source.of(source) for link in found.sure}

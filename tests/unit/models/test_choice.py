@@ -110,7 +110,7 @@ def test_with_no_pair_fast_is_chinese_and_english(world):
 
 def test_best_goes_by_the_memory(world):
     world.gigabytes = 1
-    with pytest.raises(xindaya.ModelError, match=r'too large for the memory.*`model="fast"`'):
+    with pytest.raises(xindaya.ModelError, match=r"too large for the memory.*`fast` is smaller"):
         xindaya.get_model("best")
     with pytest.raises(xindaya.ModelError, match="too large for the memory"):
         xindaya.get_model("hy-mt3-7b")

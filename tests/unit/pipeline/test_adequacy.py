@@ -48,3 +48,14 @@ def test_a_clause_after_a_comma_keeps_its_capital_only_in_a_name(second, joined)
         aligns=False,
     )
     assert f"bread, {joined} " in loaded.translate("".join(clauses)).text
+
+
+@pytest.mark.parametrize(
+    ("term", "plural"), [("teapot", "teapots"), ("tea caddy", "tea caddies"), ("scales", "scales")]
+)
+def test_a_placeholder_in_the_plural_gives_its_term_the_plural(term, plural):
+    def script(text, options):
+        return Translation("He bought 3 X1s." if "X1" in text else "He bought 3.")
+
+    loaded, _ = translator(script, "zh", "en", reads_context=True, aligns=False)
+    assert loaded.translate("他买了3个茶壶。", glossary={"茶壶": term}).text == f"He bought 3 {plural}."

@@ -53,11 +53,24 @@ def test_a_memory_match_is_the_translation_that_the_next_sentence_reads(tmp_path
 def test_a_faulty_translation_is_shown_to_no_later_sentence():
     def script(text, options):
         refusal = Translation(text, warnings=(Fault("untranslated", "It refused.", Span(0, 1)),))
-        return refusal if "1" in text else text.replace("Line", "Zeile")
+        partial = Translation("Zeile 2.", warnings=(Fault("omission", "It is short.", Span(0, 1)),))
+        return {"Line 1.": refusal, "Line 2.": partial}.get(text, text.replace("Line", "Zeile"))
 
     loaded, engine = reading(script)
-    loaded.translate(" ".join(numbered(3)))
-    assert contexts(engine)["Line 2."].translations == ("Zeile 0.", "")
+    loaded.translate(" ".join(numbered(4)))
+    context = contexts(engine)["Line 3."]
+    assert (context.before, context.translations) == (("Line 0.", "Line 2."), ("Zeile 0.", ""))
+
+
+def test_one_meaning_of_a_message_is_no_example_for_another(tmp_path):
+    entries = [("button", "Open"), ("shop status", "Open"), ("shop status", "Closed")]
+    entry = 'msgctxt "{}"\nmsgid "{}"\nmsgstr ""\n\n'
+    (tmp_path / "in.po").write_text("".join(entry.format(*one) for one in entries))
+    replies = iter(["Öffnen", "Geöffnet", "Geschlossen"])
+    loaded, engine = reading(lambda text, options: next(replies))
+    loaded.translate_file(tmp_path / "in.po", tmp_path / "out.po")
+    _, second, third = (segment.context for batch in engine.batches for segment in batch)
+    assert (second.before, third.before, third.translations) == ((), ("Open",), ("Geöffnet",))
 
 
 def test_a_window_reads_the_translations_that_ended_the_last():

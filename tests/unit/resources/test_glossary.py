@@ -249,3 +249,9 @@ def test_a_model_that_drops_a_word_and_its_stand_in_is_shown_the_term():
     translate, _ = translator(lambda text, options: "Der Dackel schläft." if "Dackel" in text else "Der")
     result = translate.translate("The dog sleeps.", glossary={"dog": "Dackel"})
     assert (result.text, result.warnings) == ("Der Dackel schläft.", ())
+
+
+def test_a_term_that_the_segmenter_does_not_know_is_found_across_its_mistake():
+    glossary = Glossary({"茶漏": "infuser", "和服": "kimono", "室内": "indoor"})
+    assert [one.target for one in glossary.find("请用茶漏泡茶。", "zh")] == ["infuser"]
+    assert glossary.find("产品和服务都在办公室内。", "zh") == []

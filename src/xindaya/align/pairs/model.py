@@ -20,7 +20,7 @@ from xindaya.core.types import Link
 # A longer source is aligned in blocks, each with the same share of the target and a margin on either side.
 _BLOCK, _MARGIN = 200, 60
 _POSSIBLE, _LIKELY, _SURE = 0.08, 0.3, 0.5
-_EVIDENCE = 1.5
+_EVIDENCE, _RULED_OUT = 1.5, -10.0
 # Position alone would link any two texts. It is trusted only where this share of the words have evidence.
 _FEWEST_ANCHORS, _SURE_BY_POSITION = 0.25, 0.8
 # With no counterpart, these belong to the word after them, and in Chinese to the word before.
@@ -113,6 +113,11 @@ def _probabilities(source: Side, target: Side) -> tuple[Doubles, Doubles]:
     features = features_of(source, target, use_dictionary=name.startswith("zh-en"))
     prior = weights.classes[np.ix_(*classes)] + weights.features[DISTANCE] * features.pop(DISTANCE)
     evidence = np.sum([weights.features[feature] * values for feature, values in features.items()], axis=0)
+    if (names := features.get("pinyin of a name")) is not None:
+        # Both halves of "Zhang Wei" belong to 张伟, so neither may stand in for a word that was left out.
+        both = (names[:, 1:] > 0) & (names[:, :-1] > 0)
+        is_half = np.pad(both, ((0, 0), (0, 1))) | np.pad(both, ((0, 0), (1, 0)))
+        evidence = np.where(is_half.any(0) & (names == 0), _RULED_OUT, evidence)
     by_source, by_target = posteriors(prior + evidence, classes, weights.directions)
     return (by_source + by_target) / 2, evidence
 

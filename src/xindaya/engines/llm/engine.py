@@ -3,6 +3,7 @@
 A `Family` words the requests and reads the replies, a `Backend` runs them, and the pipeline retries.
 """
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ from xindaya.qa.language import other_language
 from xindaya.qa.repetition import find_loop
 
 _TOKENS_TO_REASON, _ROOM_ON_RETRY = 4096, 4
+_REJECTIONS_KEPT = 1000
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class LLMEngine:
     def __init__(self, backend: Backend, family: Family, info: EngineInfo) -> None:
         self._backend, self.family, self.info = backend, family, info
         self._reasons = self._has_told_of_beam = False
+        self._rejections: deque[tuple[str, Reply]] = deque(maxlen=_REJECTIONS_KEPT)
 
     def translate(self, segments: Sequence[Segment], options: Options) -> list[Translation]:
         if (options.beam or 1) > 1 and not self._has_told_of_beam:
@@ -59,7 +62,7 @@ class LLMEngine:
         if not attempts:
             return []
         requests = [self._request(attempt, options) for attempt in attempts]
-        sent = list(zip(attempts, requests, self._backend.complete(requests), strict=True))
+        sent = list(zip(attempts, requests, self._replies(attempts, requests, options), strict=True))
         follow_ups = {
             index: again
             for index, (attempt, request, reply) in enumerate(sent)
@@ -71,6 +74,22 @@ class LLMEngine:
             mended[index] if index in mended else self._translation(attempt.segment, request, reply, options)
             for index, (attempt, request, reply) in enumerate(sent)
         ]
+
+    def _replies(
+        self, attempts: Sequence[_Attempt], requests: Sequence[CompletionRequest], options: Options
+    ) -> list[Reply]:
+        """Ask the backend, but retry no sentence that was rejected alone, which may count as abuse."""
+        rejected = dict(self._rejections.copy()) if options.avoid else {}
+        wanted = [at for at, attempt in enumerate(attempts) if attempt.segment.text not in rejected]
+        replies = dict(zip(wanted, self._backend.complete([requests[at] for at in wanted]), strict=True))
+        for at, reply in replies.items():
+            if (
+                reply.rejection
+                and not reply.is_refusal
+                and (segment := attempts[at].segment) == _alone(segment)
+            ):
+                self._rejections.append((segment.text, reply))
+        return [replies.get(at) or rejected[attempt.segment.text] for at, attempt in enumerate(attempts)]
 
     def _request(self, attempt: _Attempt, options: Options) -> CompletionRequest:
         request = self.family.request(attempt.segment, options)

@@ -189,7 +189,7 @@ def fault_of_status(status: int, headers: httpx2.Headers, place: str, *, is_hub:
     if status in (401, 404, 410):
         missing = {"RevisionNotFound": "revision", "EntryNotFound": "file"}.get(code, "public model")
         return Fault(Cause.MISSING, f"{place} has no such {missing} (HTTP {status})", "Check its name.")
-    remedy = "Try another mirror in HF_ENDPOINT or a proxy in HTTPS_PROXY, or use `xindaya models import`."
+    remedy = "Try a mirror in HF_ENDPOINT or a proxy in HTTPS_PROXY, or use `xindaya models import`."
     return Fault(Cause.REFUSED, answered, remedy)
 
 

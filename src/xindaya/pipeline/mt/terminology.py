@@ -13,6 +13,7 @@ from dataclasses import replace
 import regex
 
 from xindaya.core.errors import InputError
+from xindaya.core.languages import base
 from xindaya.core.types import Constraint, Link, Segment, Span, Step, Translation
 from xindaya.pipeline.context import terms_of
 from xindaya.pipeline.job import Job
@@ -20,7 +21,7 @@ from xindaya.pipeline.mt.forced_decoding import score_pairs
 from xindaya.pipeline.mt.linking import with_sure_links
 from xindaya.pipeline.mt.placeholders import dropped_fault, likely_position
 from xindaya.qa.registry import penalty
-from xindaya.resources.required_terms import required_form, required_places
+from xindaya.resources.required_terms import english_plural, required_form, required_places
 from xindaya.text.edits import Edit, Rewrite, blanked
 from xindaya.text.sandhi import sandhi_edits
 from xindaya.text.words import CJK, INSIDE_WORD, LETTER, width
@@ -31,6 +32,7 @@ _Places = dict[Constraint, Span]
 _SCORED_AT_ONCE = 8
 # An article or a preposition is often linked to its noun.
 _SMALL_WORD = regex.compile(r"\p{Cased}\p{Ll}{0,2}")
+_PLURAL_ENDING = regex.compile(r"e?s\b")
 _GAP_IN_CHINESE = regex.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
 
 
@@ -154,7 +156,12 @@ class SentenceTerms:
         targets = {link.source: link.target for link in output.links}
         forced = {term: targets[term.span] for term in self._terms if term.span in targets}
         places = {term: span for term, span in forced.items() if span.of(output.text) == term.target} | found
-        spellings = (_spelling(term, source, output.text, place, job) for term, place in places.items())
+        spellings = [_spelling(term, source, output.text, place, job) for term, place in places.items()]
+        for at, (term, place) in enumerate(places.items()):
+            # A model may write a placeholder in the plural: X1s.
+            ending = base(job.target) == "en" and _PLURAL_ENDING.match(output.text, place.end)
+            if ending and term not in found and not INSIDE_WORD.match(source, term.span.end):
+                places[term], spellings[at] = Span(place.start, ending.end()), english_plural(spellings[at])
         rewrite = Rewrite(output.text, map(Edit, places.values(), spellings))
         exact = list(map(Link, (term.span for term in places), rewrite.replacements))
         moved = output.moved(rewrite.text, lambda span: span, rewrite.forward)

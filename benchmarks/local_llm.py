@@ -85,11 +85,17 @@ def ask_all(address, requests):
 
 @contextmanager
 def recorded_requests():
-    """Give a list that gets every request which reaches a model in this process."""
-    requests, complete = [], LocalBackend.complete
-    LocalBackend.complete = lambda backend, batch: requests.extend(batch) or complete(backend, batch)
+    """Give a list that gets every request which reaches a model in this process, with its reply."""
+    recorded, complete = [], LocalBackend.complete
+
+    def recording(backend, requests):
+        replies = complete(backend, requests)
+        recorded.extend(zip(requests, replies, strict=True))
+        return replies
+
+    LocalBackend.complete = recording
     try:
-        yield requests
+        yield recorded
     finally:
         LocalBackend.complete = complete
 
@@ -117,11 +123,11 @@ def main():
     plain = [engine.family.request(xindaya.Segment(line), options) for line in lines]
     seconds = {}
 
-    def row(name, work, *, is_scored=True):
+    def row(name, work, *, is_scored=True, is_timed=True):
         start = time.perf_counter()
         results = work()
         seconds[name] = time.perf_counter() - start
-        report = f"{name:40} {len(lines) / seconds[name]:5.2f} lines/s"
+        report = f"{name:40} " + (f"{len(lines) / seconds[name]:5.2f} lines/s" if is_timed else " " * 13)
         if is_scored:
             texts = list(map(str, results))
             bleu = sacrebleu.corpus_bleu(texts, [references], tokenize="zh" if target == "zh" else "13a")
@@ -133,13 +139,19 @@ def main():
             report += f"  loops {len(loops)}, with no warning {len(unflagged)}"
             report += "".join(f"\n    {one}" for one in unflagged if name == "Xindaya")
         print(report, flush=True)
+        return results
 
     print(f"{len(lines)} lines, {source} to {target}, {arguments.threads} threads, {SLOTS} slots")
     with library_server(arguments.model, arguments.threads) as address:
-        row("xllamacpp's server", lambda: ask_all(address, plain))
+        bare = row("xllamacpp's server", lambda: ask_all(address, plain))
     row("Xindaya raw", lambda: list(translator.translate_many(lines, raw=True)))
-    with recorded_requests() as requests:
+    with recorded_requests() as recorded:
         row("Xindaya", lambda: list(translator.translate_many(lines)))
+    requests = [request for request, _ in recorded]
+    # Rounding differs between batches, and moves BLEU by about a point. This row is free of that, but for the
+    # lines that Xindaya split or masked, which have the server's reply.
+    first = {request: reply.content.strip() for request, reply in reversed(recorded)}
+    row("Xindaya's first replies", lambda: list(map(first.get, plain, bare)), is_timed=False)
     print(f"Xindaya made {len(requests)} requests: one for each sentence, and its retries.")
     with library_server(arguments.model, arguments.threads) as address:
         row("xllamacpp's server, with those requests", lambda: ask_all(address, requests), is_scored=False)

@@ -102,7 +102,7 @@ MARKERS = {
 FIRST_FILES = [
     f"test_{name}"
     for name in (
-        "manual real_models kernel_bounds install workbench families fine_tuning neural_engines "
+        "manual real_models gemma kernel_bounds install workbench families fine_tuning neural_engines "
         "neural_torchrun llm_real course alignment_command statistical_engines auto"
     ).split()
 ]

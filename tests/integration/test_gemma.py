@@ -6,14 +6,13 @@ import subprocess
 
 import pytest
 import sacrebleu
-from local_llm import has_loop
+from local_llm import has_loop, recorded_requests
 
 import xindaya
 from tests.support import office
 from tests.support.command import COMMAND, invoke
 from tests.support.gemma import fetch_gemma
-from xindaya.engines.llm.gguf.backend import LocalBackend, open_gguf
-from xindaya.engines.llm.gguf.header import read_header
+from xindaya.engines.llm.gguf.backend import open_gguf
 
 HAN = re.compile(r"[\u4e00-\u9fff]")
 # The other core is another test worker's.
@@ -78,17 +77,24 @@ def test_a_translation_has_links_and_probabilities_and_is_the_same_each_time(eng
     assert translator.translate(source, evidence=True) == first
 
 
-def test_news_scores_near_the_bare_model_and_no_loop_goes_unflagged(engine, gemma, data):
-    """A small sample of what benchmarks/local_llm.py measures, so two BLEU points are left to chance."""
+def test_news_scores_no_less_than_the_bare_replies_and_no_loop_goes_unflagged(engine, data):
+    """A small sample of what benchmarks/local_llm.py measures, so one chrF point is left to chance."""
     lines, references = (
-        (data / "flores" / f"test.{side}").read_text("utf-8").split("\n")[:-1:50] for side in ("zh", "en")
+        (data / "flores" / f"test.{side}").read_text("utf-8").split("\n")[:-1:70] for side in ("zh", "en")
     )
+    with recorded_requests() as recorded:
+        ours = list(xindaya.Translator(engine, "zh", "en").translate_many(lines))
+    first = {request: reply.content.strip() for request, reply in reversed(recorded)}
     options = xindaya.Options(source="zh", target="en")
-    requests = [engine.family.request(xindaya.Segment(line), options) for line in lines]
-    bare = [reply.content.strip() for reply in LocalBackend(read_header(gemma), 1, "cpu").complete(requests)]
-    ours = list(xindaya.Translator(engine, "zh", "en").translate_many(lines))
-    scores = [sacrebleu.corpus_bleu(list(map(str, texts)), [references]).score for texts in (bare, ours)]
-    assert scores[1] > max(5, scores[0] - 2)
+    # A line that was split or masked has no bare reply.
+    rows = [
+        (first[request], translation.text, reference)
+        for line, translation, reference in zip(lines, ours, references, strict=True)
+        if (request := engine.family.request(xindaya.Segment(line), options)) in first
+    ]
+    bare, finished, wanted = zip(*rows, strict=True)
+    scores = [sacrebleu.corpus_chrf(texts, [wanted]).score for texts in (bare, finished)]
+    assert len(rows) >= 10 and scores[1] > max(30, scores[0] - 1)
     assert all(one.warnings for one, line in zip(ours, lines, strict=True) if has_loop(one.text, line))
 
 

@@ -51,7 +51,7 @@ def test_a_filtered_sentence_costs_neither_the_file_nor_its_neighbours(server, a
     (fault,) = result.warnings
     assert fault.source.of(TEXT) == BAD and "content filter" in fault.message
     assert answer.body["error"]["message"][:20] in fault.message
-    assert sum(asked.source == BAD for asked in server.asked) <= 4
+    assert sum(asked.source == BAD for asked in server.asked) <= 2
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import xindaya
@@ -142,6 +142,7 @@ def test_an_icu_message_keeps_its_structure_inside_its_sentence():
 
 
 @given(st.integers(), st.sampled_from(["{}", "You have {} left."]))
+@example(69, "{}")
 def test_no_engine_changes_the_structure_of_an_icu_message(seed, frame):
     text = translator(hostile(seed))[0].translate(frame.format(MESSAGE)).text
     branch = r"(?:[^{}#']|'(?![{}#]))*"

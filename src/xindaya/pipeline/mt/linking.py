@@ -30,7 +30,10 @@ def with_links(sentence: Segment, translation: Translation, job: Job) -> Transla
     found = job.aligner.align(sentence.text, translation.text)
     marked = sentence.context.marked if sentence.context else ()
     faults = guessed_markup(sentence.text, marked, [*translation.links, *found.sure])
-    linked = _with(translation, found.links)
+    # A constraint has just its own link, which is how later steps know the text that must stay as it is.
+    constrained = constraint_spans(sentence)
+    own = {link.source for link in translation.links if overlapping(constrained, link.source)}
+    linked = _with(translation, [link for link in found.links if not any(map(link.source.overlaps, own))])
     return replace(linked, warnings=(*linked.warnings, *faults)) if faults else linked
 
 

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, Protocol
 
 LOST_CHARACTER = "\ufffd"
 """The character that stands for bytes of a reply that are no character."""
+SEEDS = 1 << 31
+"""How many seeds a backend sends. llama.cpp reads one as 32 bits, and takes the highest for "random"."""
 
 
 class Message(NamedTuple):

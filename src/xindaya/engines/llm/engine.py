@@ -19,6 +19,8 @@ from xindaya.engines.llm.response_parsing import has_reasoning
 from xindaya.qa.language import other_language
 from xindaya.qa.repetition import find_loop
 
+LONGEST_SENTENCE = 1000
+"""The width above which a sentence reaches a language model in pieces."""
 _TOKENS_TO_REASON, _ROOM_ON_RETRY = 4096, 4
 _REJECTIONS_KEPT = 1000
 

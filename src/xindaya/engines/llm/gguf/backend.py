@@ -8,8 +8,8 @@ from typing import Any
 from xindaya.core.engine import Engine, EngineInfo
 from xindaya.core.errors import ModelError
 from xindaya.engines.llm import families
-from xindaya.engines.llm.completion import CompletionRequest, Reply, Token
-from xindaya.engines.llm.engine import LLMEngine
+from xindaya.engines.llm.completion import SEEDS, CompletionRequest, Reply, Token
+from xindaya.engines.llm.engine import LONGEST_SENTENCE, LLMEngine
 from xindaya.engines.llm.gguf.header import Header, read_header
 from xindaya.engines.llm.gguf.llama_cpp import SLOTS, Json, LlamaCpp, PromptTooLong
 from xindaya.engines.llm.gguf.memory import require_memory
@@ -19,12 +19,9 @@ _SLOT_TOKENS = 2048
 CONTEXT_TOKENS = SLOTS * _SLOT_TOKENS
 """The tokens that the cache of a loaded model holds, in all its slots together."""
 
-_LONGEST_SENTENCE = 1000
 # About 30 sentences of news. Slots stand idle at the end of a batch, and other callers wait for it.
 _BATCH_LENGTH = 5000
 _RUNNERS_UP = 3
-# llama.cpp reads a seed as 32 bits, and takes the highest for "random".
-_SEEDS = 1 << 31
 _WORD_JOINER = "\u2060"
 _CONTENT = "XindayaContent"
 
@@ -49,7 +46,7 @@ def open_gguf(
         name=name,
         sources=tuple(sources or chosen.languages),
         targets=tuple(targets or chosen.languages),
-        max_length=_LONGEST_SENTENCE,
+        max_length=LONGEST_SENTENCE,
         batch_length=_BATCH_LENGTH,
         reads_context=True,
         # A base model imitates whatever comes before its sentence, so an unrelated line only misleads it.
@@ -154,7 +151,7 @@ def request_fields(request: CompletionRequest) -> Json:
         "temperature": sampling.temperature,
         "repeat_penalty": sampling.repetition_penalty or 1,
         "mirostat": 0,
-        "seed": request.seed % _SEEDS,
+        "seed": request.seed % SEEDS,
         "stop": list(request.stop),
         "n_probs": 1 + _RUNNERS_UP if request.with_probabilities else 0,
     }

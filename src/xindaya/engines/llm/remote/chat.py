@@ -16,7 +16,7 @@ from xindaya.core.errors import ModelError, UnreachableError
 from xindaya.core.languages import base, closest
 from xindaya.core.progress import log
 from xindaya.engines.llm.completion import CompletionRequest, Message, Reply
-from xindaya.engines.llm.engine import LLMEngine
+from xindaya.engines.llm.engine import LONGEST_SENTENCE, LLMEngine
 from xindaya.engines.llm.families import detect_family
 from xindaya.engines.llm.remote.errors import read_error
 from xindaya.engines.llm.remote.names import PREFIX, Address, listed_name, parse_endpoint
@@ -30,7 +30,6 @@ from xindaya.engines.llm.remote.request_fields import (
 from xindaya.engines.llm.remote.transport import Rejected, Transport
 
 _REQUESTS_AT_ONCE = 4
-_LONGEST_SENTENCE = 1000
 _NAMES_SHOWN = 20
 _GREETING = Message("user", "Hello.")
 # After so many prompts in a row are blocked, the fault may not be theirs.
@@ -50,7 +49,7 @@ def open_server(model: str, endpoint: str, languages: Sequence[str], threads: in
         name=PREFIX + name,
         sources=offered,
         targets=offered,
-        max_length=_LONGEST_SENTENCE,
+        max_length=LONGEST_SENTENCE,
         batch_length=1,
         concurrency=threads or _REQUESTS_AT_ONCE,
         reads_context=True,

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from xindaya.core.errors import UsageError
-from xindaya.engines.llm.completion import CompletionRequest, Message
+from xindaya.engines.llm.completion import SEEDS, CompletionRequest, Message
 from xindaya.engines.llm.remote.errors import ServerError
 
 EXTRA_VARIABLE = "XINDAYA_LLM_EXTRA_BODY"
@@ -28,8 +28,6 @@ _NO_THINKING: dict[str, Any] = {
 }
 _EFFORTS = ("none", "minimal", "low")
 _LIMITS = ("max_tokens", "max_completion_tokens")
-# llama.cpp reads a seed as 32 bits, and takes the highest for "random".
-_SEEDS = 1 << 31
 # The token that was written, and three runners-up.
 _TOP_TOKENS = 4
 
@@ -154,7 +152,7 @@ class RequestFields:
             "top_k": sampling.top_k,
             "top_p": sampling.top_p,
             "stop": list(request.stop) or None,
-            "seed": request.seed % _SEEDS,
+            "seed": request.seed % SEEDS,
             "temperature": sampling.temperature,
         }
         if limit and not self._is_set_by_user(*_LIMITS):

@@ -4,14 +4,15 @@ import importlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from xindaya.core.errors import InputError, UsageError
 from xindaya.formats.documents.structured import XML, FileKind, kind_by_content, kind_by_name
 from xindaya.formats.plain import File, decode_head, name_of, peek, read_chunks, suffix_of
 
 if TYPE_CHECKING:
-    from xindaya.formats.documents.base import Document
+    from xindaya.formats.documents.base import Document, DocumentInput
+    from xindaya.formats.documents.catalogues.entries import Entries
 
 MAX_BYTES = 1_000_000_000
 MAX_TEXT_BYTES = 100_000_000
@@ -22,16 +23,44 @@ _MOST_BLANK_BYTES = 4096
 _FORMATS = {
     "html": ("web.html.Html", ".html .htm .xhtml"),
     "markdown": ("web.markdown.Markdown", ".md .markdown"),
+    "mdx": ("web.mdx.Mdx", ".mdx"),
+    "latex": ("latex.latex.Latex", ".tex .ltx .latex"),
     "epub": ("web.epub.Epub", ".epub"),
     "docx": ("office.docx.Docx", ".docx .docm .dotx"),
     "pptx": ("office.pptx.Pptx", ".pptx .pptm .ppsx .potx"),
     "xlsx": ("office.xlsx.Xlsx", ".xlsx .xlsm .xltx"),
     "srt": ("subtitles.srt.Srt", ".srt"),
     "vtt": ("subtitles.vtt.Vtt", ".vtt"),
+    "ass": ("subtitles.ass.Ass", ".ass .ssa"),
+    "csv": ("tables.delimited.Csv", ".csv"),
+    "tsv": ("tables.delimited.Tsv", ".tsv .tab"),
     "po": ("catalogues.po.Po", ".po .pot"),
-    "xliff": ("catalogues.xliff.Xliff", ".xlf .xliff"),
+    "xliff": ("catalogues.xliff.Xliff", ".xlf .xliff .sdlxliff .mqxliff"),
     "json": ("catalogues.json.Json", ".json .arb"),
     "android": ("catalogues.android.Android", ".xml"),
+    "strings": ("catalogues.apple.strings.Strings", ".strings"),
+    "stringsdict": ("catalogues.apple.stringsdict.Stringsdict", ".stringsdict"),
+    "xcstrings": ("catalogues.apple.xcstrings.Xcstrings", ".xcstrings"),
+    "properties": ("catalogues.properties.Properties", ".properties"),
+    "yaml": ("catalogues.yaml.Yaml", ".yml .yaml"),
+    "resx": ("catalogues.resx.Resx", ".resx .resw"),
+    "qt": ("catalogues.qt.Qt", ".ts"),
+}
+# What reads each format of catalogue by key. A table's returns None unless its header names languages.
+_ENTRIES = {
+    "po": "catalogues.po_entries.PoEntries",
+    "xliff": "catalogues.xliff_entries.XliffEntries",
+    "json": "catalogues.json_entries.JsonEntries",
+    "android": "catalogues.android_entries.AndroidEntries",
+    "strings": "catalogues.apple.strings.StringsEntries",
+    "stringsdict": "catalogues.apple.stringsdict.StringsdictEntries",
+    "xcstrings": "catalogues.apple.xcstrings.XcstringsEntries",
+    "properties": "catalogues.properties.PropertiesEntries",
+    "yaml": "catalogues.yaml_entries.YamlEntries",
+    "resx": "catalogues.resx.ResxEntries",
+    "qt": "catalogues.qt.QtEntries",
+    "csv": "tables.entries.table_entries",
+    "tsv": "tables.entries.table_entries",
 }
 _ARCHIVES = ("epub", "docx", "pptx", "xlsx")
 FORMATS_BY_SUFFIX = {suffix: name for name, (_, suffixes) in _FORMATS.items() for suffix in suffixes.split()}
@@ -180,14 +209,30 @@ def open_document(
     # Plain text has no need of lxml, which this brings.
     from xindaya.formats.documents.base import DocumentInput
 
-    data = _read_whole(file, MAX_BYTES if is_binary(format) else MAX_TEXT_BYTES)
-    module, _, name = _FORMATS[format][0].rpartition(".")
-    kind: type[Document] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    return kind(DocumentInput(name_of(file), data, encoding, target, bilingual, tag, anchors, source))
+    data = read_document(file, format)
+    request = DocumentInput(name_of(file), data, encoding, target, bilingual, tag, anchors, source)
+    return parse_document(request, format)
 
 
-def _read_whole(file: File, limit: int) -> bytes:
-    data = bytearray()
+def parse_document(request: "DocumentInput", format: str) -> "Document":
+    """Parse a file's bytes with its format's filter."""
+    kind: type[Document] = _imported(_FORMATS[format][0])
+    return kind(request)
+
+
+def parse_entries(request: "DocumentInput", format: str) -> "Entries | None":
+    """Read a catalogue's entries by key, or return None if the file is no catalogue."""
+    return _imported(_ENTRIES[format])(request) if format in _ENTRIES else None
+
+
+def _imported(path: str) -> Any:
+    module, _, name = path.rpartition(".")
+    return getattr(importlib.import_module(f"{__package__}.{module}"), name)
+
+
+def read_document(file: File, format: str) -> bytes:
+    """Return a file's bytes, and refuse more than its format's filter can hold."""
+    data, limit = bytearray(), MAX_BYTES if is_binary(format) else MAX_TEXT_BYTES
     for chunk in read_chunks(file):
         data += chunk
         if len(data) > limit:

@@ -1,0 +1,43 @@
+"""The hashes that the lock file holds in place of text. They are stored, so they must never change."""
+
+import re
+import string
+import unicodedata
+import zlib
+from collections.abc import Mapping
+from hashlib import blake2b
+
+from rapidfuzz.distance import Levenshtein
+
+_DIGITS = string.ascii_letters + string.digits
+# Each Chinese or Japanese character counts as a word, as it does for a memory's fuzzy matches.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+
+
+def text_hash(text: str) -> str:
+    """Return the hash of a sentence or a message."""
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=6).hexdigest()
+
+
+def forms_hash(forms: Mapping[str, str]) -> str:
+    """Return the hash of a message's plural forms, in whatever order. With no plural, it is its text's."""
+    if len(forms) == 1 and "" in forms:
+        return text_hash(forms[""])
+    return text_hash("".join(f"\0{form}\0{text}" for form, text in sorted(forms.items()) if text))
+
+
+def word_hashes(text: str) -> str:
+    """Return two characters for each word, by which a source can be compared after its text has gone."""
+    words = _WORD.findall(unicodedata.normalize("NFC", text).casefold())
+    codes = (zlib.crc32(word.encode(errors="surrogatepass")) for word in words)
+    return "".join(_DIGITS[code % len(_DIGITS)] + _DIGITS[(code >> 16) % len(_DIGITS)] for code in codes)
+
+
+def as_words(hashes: str) -> list[str]:
+    """Split the result of `word_hashes` into its words."""
+    return [hashes[at : at + 2] for at in range(0, len(hashes), 2)]
+
+
+def percent_alike(one: str, other: str) -> int:
+    """Return the fuzzy match score of two different texts, from their `word_hashes`. It is at most 99."""
+    return min(99, int(100 * Levenshtein.normalized_similarity(as_words(one), as_words(other))))

@@ -23,6 +23,7 @@ from xindaya.models.embedder import installed_token_vectors
 from xindaya.models.engine_spec import PortableEngine
 from xindaya.models.listing import ModelInfo, list_models
 from xindaya.models.opening import open_engine
+from xindaya.pipeline.job import EngineFinder
 from xindaya.pipeline.translator import Translator
 from xindaya.resources.memory_cache import remove_plain_indexes
 
@@ -70,22 +71,35 @@ def load(
 
         # The cluster is checked before a model is loaded, or even fetched.
         check_cluster(cluster, Path.cwd())
-    opened = partial(PortableEngine, open_engine, hardware=hardware)
     name = None if model is None else os.fspath(model)
-    engine: Engine | _AnyModel
+    engine, path = find_engine(name, source, target, hardware, engine_opener(hardware))
+    if path and path.is_dir():
+        spelt = with_defaults(Manifest.read(path).tuned_pair, *spelt)
+    return Translator(engine, *spelt, cluster=cluster, processes=processes)
+
+
+def engine_opener(hardware: Hardware) -> Callable[[Path], Engine]:
+    """Return the function that opens a model's folder or file on this hardware."""
+    return partial(PortableEngine, open_engine, hardware=hardware)
+
+
+def find_engine(
+    name: str | None,
+    source: str | None,
+    target: str | None,
+    hardware: Hardware,
+    opened: Callable[[Path], Engine],
+) -> tuple[Engine | EngineFinder, Path | None]:
+    """Return the engine of a model on this computer, and its path unless the languages chose it."""
     if name is None or _role(name) == FAST:
         assert target
         finder = _AnyModel(target, opened, is_fast=name is not None)
-        engine = finder.engine_for(source) if source else finder
-    else:
-        if hardware.runtime != "auto" and names.names_gguf(name):
-            gguf.refuse_runtime(name, hardware)
-        _require_languages(name, source, target)
-        path = locate(name, source, target)
-        if path.is_dir():
-            spelt = with_defaults(Manifest.read(path).tuned_pair, *spelt)
-        engine = opened(path)
-    return Translator(engine, *spelt, cluster=cluster, processes=processes)
+        return finder.engine_for(source) if source else finder, None
+    if hardware.runtime != "auto" and names.names_gguf(name):
+        gguf.refuse_runtime(name, hardware)
+    _require_languages(name, source, target)
+    path = locate(name, source, target)
+    return opened(path), path
 
 
 def open_llm(model: str, endpoint: str, hardware: Hardware, languages: Iterable[str] = ()) -> Engine:

@@ -26,6 +26,11 @@ def forms_hash(forms: Mapping[str, str]) -> str:
     return text_hash("".join(f"\0{form}\0{text}" for form, text in sorted(forms.items()) if text))
 
 
+def file_hash(data: bytes | None) -> str:
+    """Return the hash of a file, whichever line ends git has given it. A missing file's is empty."""
+    return "" if data is None else blake2b(data.replace(b"\r\n", b"\n"), digest_size=6).hexdigest()
+
+
 def word_hashes(text: str) -> str:
     """Return two characters for each word, by which a source can be compared after its text has gone."""
     words = _WORD.findall(unicodedata.normalize("NFC", text).casefold())

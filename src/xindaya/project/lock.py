@@ -1,0 +1,222 @@
+"""Read and write `xindaya.lock`, which is all that a clone needs beside the sources and the targets.
+
+It has a section for each source in each language, with a line for each unit. A change to one unit changes
+only its own line, so git merges two branches' changes. A section is parsed only if its file has changed.
+
+    version 1
+
+    ["de", "en.json", "de.json"]
+    save <tab> translated <tab> person <tab> SOURCE HASH <tab> TARGET HASH <tab> WORD HASHES
+
+    ["de"]
+    {"file": "en.json", "key": "open", "texts": {"": "Öffnen"}, ...}
+
+The section with only a language has the translations of people that have been pushed out of its targets.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from xindaya.core.atomic import atomic_file
+from xindaya.core.errors import InputError
+from xindaya.core.units import State
+from xindaya.project.hashing import file_hash
+from xindaya.project.records import Author, FileRecord, PastTranslation, UnitRecord
+from xindaya.project.settings import LOCK_FILE
+
+FORMAT_VERSION = 1
+
+_HEAD = (
+    "# Written by xindaya sync. Commit it with the translations: it tells people's work from the model's.\n"
+    "# To accept a translation as it is, change its state to translated.\n"
+    f"version {FORMAT_VERSION}\n"
+)
+_VERSION = re.compile(r"^version (\d{1,9})$", re.MULTILINE)
+_MERGE_MARKER = re.compile(r"\n(?:<{7}|={7}|>{7}|\|{7})(?![^ \n])")
+_UNIT = rf"[^\t\n]++\t(?:{'|'.join(State)})\t(?:{'|'.join(Author)})(?:\t.*+)?"
+_VALID_LINES = re.compile(rf"(?:(?:{_UNIT}|[\[{{#].*+|version \d++| *+)\n)*+")
+_PLAIN_KEY = re.compile(r'(?![\[{#"<=>| ]|version )')
+_STATES, _AUTHORS = {str(one): one for one in State}, {str(one): one for one in Author}
+_RESTORE = f"Correct it, or restore the file with: git checkout {LOCK_FILE}"
+
+
+class Section(NamedTuple):
+    """The record of one source in one language, as its lines."""
+
+    target: str
+    lines: str
+    details: str = ""
+    is_removed: bool = False
+    """Whether the source has gone. The section stays for as long as the target does."""
+    pending: tuple[str, str] | None = None
+    """The target's `file_hash` before and after, if a run wrote this section and has yet to write the target."""
+
+    @classmethod
+    def of(cls, target: str, record: FileRecord) -> "Section":
+        """Return the section that holds a record."""
+        return cls(target, "".join(map(_line, record.units)), record.details)
+
+    def record(self) -> FileRecord:
+        """Parse the lines."""
+        lines = (line for line in self.lines.split("\n") if "\t" in line and line[0] != "#")
+        return FileRecord(list(map(_unit, lines)), self.details)
+
+
+class LockFile:
+    """The contents of a lock file. Nothing is stored until `write`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.sections: dict[tuple[str, str], list[Section]] = {}
+        """The versions of each record, by language and source. Only a kill or a merge leaves several."""
+        self.pushed_out: dict[str, list[PastTranslation]] = {}
+        """People's translations that no target has any longer, by language. Of one unit's, the last is latest."""
+        self._data = self._read()
+        if self._data:
+            self._parse(_checked_text(self._data))
+
+    def _read(self) -> bytes:
+        return self.path.read_bytes() if self.path.exists() else b""
+
+    def has_changed_on_disk(self) -> bool:
+        """Tell whether the file differs from what was read from it or written to it."""
+        return self._read() != self._data
+
+    def _parse(self, text: str) -> None:
+        at = text.find("\n[")
+        while at >= 0:
+            start, end = at + 1, text.index("\n", at + 1)
+            at = text.find("\n[", end)
+            lines = text[end + 1 : at if at >= 0 else None].strip("\n")
+            try:
+                self._add(json.loads(text[start:end]), f"{lines}\n" if lines else "")
+            except (ValueError, TypeError, KeyError, RecursionError) as error:
+                line = text.count("\n", 0, start) + 1
+                raise InputError(f"{LOCK_FILE}, line {line}: this section is damaged. {_RESTORE}") from error
+
+    def _add(self, header: Sequence[Any], lines: str) -> None:
+        if len(header) == 1:
+            found = (json.loads(line) for line in lines.split("\n") if line.strip() and line[0] != "#")
+            self.push_out(str(header[0]), map(_past_translation, found))
+            return
+        language, source, target = map(str, header[:3])
+        more = dict(header[3]) if header[3:] else {}
+        before, after = more.get("pending", (None, None))
+        pending = None if after is None else (str(before), str(after))
+        section = Section(target, lines, str(more.get("details", "")), bool(more.get("removed")), pending)
+        self.sections.setdefault((language, source), []).append(section)
+
+    def versions(self, language: str, source: str, target: bytes | None) -> list[Section]:
+        """Return the sections that may describe a target, given what it holds."""
+        found = self.sections.get((language, source), [])
+        for index, section in reversed(list(enumerate(found))):
+            if section.pending and file_hash(target) == section.pending[1]:
+                return [section]
+            if section.pending and file_hash(target) == section.pending[0]:
+                found = found[:index]
+        return found
+
+    def push_out(self, language: str, translations: Iterable[PastTranslation]) -> None:
+        """Keep some translations of people's."""
+        unique: dict[object, PastTranslation] = {}
+        for one in (*self.pushed_out.get(language, ()), *translations):
+            unique.pop(name := (one.file, one.key, one.source, one.text), None)
+            unique[name] = one
+        self.pushed_out[language] = sorted(unique.values(), key=lambda one: (one.file, one.key))
+
+    def take_back(self, language: str, translations: Iterable[PastTranslation]) -> None:
+        """Stop keeping translations that a target has again."""
+        back = {(one.source, one.text) for one in translations if one.author == Author.PERSON}
+        kept = self.pushed_out.get(language, ())
+        self.pushed_out[language] = [one for one in kept if (one.source, one.text) not in back]
+
+    def _text(self) -> str:
+        parts = {
+            (language, 0, source): "".join(_section_text(language, source, one) for one in versions)
+            for (language, source), versions in self.sections.items()
+        } | {
+            (language, 1, ""): f"\n{_json([language])}\n" + "".join(map(_past_line, translations))
+            for language, translations in self.pushed_out.items()
+            if translations
+        }
+        return _HEAD + "".join(parts[name] for name in sorted(parts))
+
+    def write(self) -> None:
+        """Replace the file in one step, unless it would say the same. It keeps its line ends."""
+        # Half of a surrogate pair is only ever in JSON, where this is its escape.
+        data = self._text().encode(errors="backslashreplace")
+        if b"\r\n" in self._data[: len(_HEAD)]:
+            data = data.replace(b"\n", b"\r\n")
+        if data != self._data:
+            with atomic_file(self.path) as stream:
+                stream.write(data)
+            self._data = data
+
+
+def _checked_text(data: bytes) -> str:
+    """Decode a lock file, and refuse one that is half merged, damaged or of a later version."""
+    try:
+        text = data.decode("utf-8-sig").replace("\r\n", "\n").removesuffix("\n") + "\n"
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"{LOCK_FILE}, line {line}: this is not UTF-8. {_RESTORE}") from error
+    if marker := _MERGE_MARKER.search(f"\n{text}"):
+        raise InputError(
+            f"{LOCK_FILE}, line {text.count(chr(10), 0, marker.start()) + 1}: a merge conflict is not resolved. "
+            "Keep the lines of both sides, delete only the merge markers, and run the command again."
+        )
+    if not (version := _VERSION.search(text)):
+        raise InputError(f"{LOCK_FILE}, line 1: it has no version, so it is no lock file. {_RESTORE}")
+    if int(version[1]) > FORMAT_VERSION:
+        raise InputError(
+            f"{LOCK_FILE} has format version {version[1]}, and this Xindaya reads up to {FORMAT_VERSION}. "
+            "Upgrade Xindaya."
+        )
+    valid = _VALID_LINES.match(text)
+    if valid and valid.end() < len(text):
+        raise InputError(
+            f"{LOCK_FILE}, line {text.count(chr(10), 0, valid.end()) + 1}: this is not a key, a state "
+            f"({', '.join(State)}), an author and hashes, with tabs between them. {_RESTORE}"
+        )
+    return text
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _section_text(language: str, source: str, section: Section) -> str:
+    more = {"details": section.details, "removed": section.is_removed, "pending": section.pending}
+    given = {name: value for name, value in more.items() if value}
+    return f"\n{_json([language, source, section.target, *filter(None, [given])])}\n{section.lines}"
+
+
+def _line(unit: UnitRecord) -> str:
+    key = unit.key
+    if not (key and key.isprintable() and _PLAIN_KEY.match(key)):
+        unit = unit._replace(key=_json(key))
+    return "\t".join(unit).rstrip("\t") + "\n"
+
+
+def _unit(line: str) -> UnitRecord:
+    key, state, author, source, target, words, close_match, details, *_ = (line + "\t" * 5).split("\t")
+    try:
+        key = json.loads(key) if key[0] == '"' else key
+        return UnitRecord(key, _STATES[state], _AUTHORS[author], source, target, words, close_match, details)
+    except (ValueError, KeyError, IndexError) as error:
+        raise InputError(f"{LOCK_FILE}: the line of {key} is damaged. {_RESTORE}") from error
+
+
+def _past_line(past: PastTranslation) -> str:
+    fields = {name: getattr(past, name) for name in ("file", "key", "texts", "state", "source", "words")}
+    return _json(fields | ({} if past.markup is None else {"markup": past.markup})) + "\n"
+
+
+def _past_translation(fields: Mapping[str, Any]) -> PastTranslation:
+    source, words, file, key = (str(fields[name]) for name in ("source", "words", "file", "key"))
+    texts = {form: str(text) for form, text in dict(fields["texts"]).items()}
+    state = State(fields["state"])
+    return PastTranslation(source, words, file, key, state, Author.PERSON, texts, fields.get("markup"))

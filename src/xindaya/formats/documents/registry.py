@@ -2,13 +2,15 @@
 
 import importlib
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.formats.documents.structured import XML, FileKind, kind_by_content, kind_by_name
-from xindaya.formats.plain import File, decode_head, name_of, peek, read_chunks, suffix_of
+from xindaya.core.languages import parse_language, tag_as_given
+from xindaya.formats.documents.structured import TYPESCRIPT, XML, FileKind, kind_by_content, kind_by_name
+from xindaya.formats.plain import File, decode_head, is_compressed, name_of, peek, read_chunks, suffix_of
 
 if TYPE_CHECKING:
     from xindaya.formats.documents.base import Document, DocumentInput
@@ -72,6 +74,13 @@ _CONVERSIONS = {
 _DATA_FILES = frozenset(
     "requirements.txt manifest.json package.json package-lock.json composer.json tsconfig.json".split()
 )
+# The formats whose suffix other files have too: how each starts, and what the others are.
+_SHARED_SUFFIXES = {
+    "android": (rb"<resources", XML),
+    "qt": (rb"<!DOCTYPE TS>|<TS\s+\w+=|<TS>\s*<", TYPESCRIPT),
+}
+ONLY_WHEN_NAMED = {"yaml": "YAML", "properties": "Java properties", "csv": "a table", "tsv": "a table"}
+"""The formats that mostly hold settings or data, with what a message calls each. A folder's are copied."""
 
 TEXT = "text"
 FORMATS = (TEXT, *_FORMATS)
@@ -109,8 +118,8 @@ def format_to_translate(file: File, given: str | None = None, encoding: str | No
         )
     if given is None and text and format == TEXT:
         require_text(file, text.splitlines())
-    if given is None and text and format == "android" and "<resources" not in text:
-        raise _not_text(file, kind_by_content(text.splitlines()) or XML)
+    if given is None and text and (other := _other_kind(file, format)):
+        raise _not_text(file, kind_by_content(text.splitlines()) or other)
     return format
 
 
@@ -133,23 +142,79 @@ def format_in_folder(path: Path, encoding: str | None = None) -> str | FileKind 
     """Return the format of a file in a folder, if the file is to be translated.
 
     For a file that is only copied, return its kind if it is structured, and None if it is empty, a picture or
-    data.
+    data. The kind of YAML, properties and tables has their format.
     """
+    format = kind_by_name(path) or format_of(path)
+    if isinstance(format, str) and isinstance(format := _format_unasked(path, format), str):
+        head = peek(path)[0]
+        return None if _is_blank(head, _as_text(head, format, encoding)) else format
+    return format
+
+
+def format_in_project(path: Path, *, is_named: bool, is_suffix_named: bool) -> str | FileKind | None:
+    """Return what `format_in_folder` does, for a file that a project lists by its name, its suffix or neither.
+
+    An empty file keeps its format, since its translations must follow it.
+    """
+    suffix = suffix_of(path)
+    if suffix in _CONVERSIONS:
+        return FileKind(f"a {suffix} file")
+    if is_compressed(path) or suffix == ".svg":
+        return None
     if kind := kind_by_name(path):
         return kind
     format = format_of(path)
+    if is_named and format == TEXT and suffix != ".txt":
+        text = _as_text(peek(path)[0], TEXT, None)
+        return None if text is None else kind_by_content(text.splitlines()) or TEXT
+    if is_named or (is_suffix_named and format in ONLY_WHEN_NAMED):
+        return _other_kind(path, format) or format
+    return _format_unasked(path, format)
+
+
+def _format_unasked(path: Path, format: str) -> str | FileKind | None:
+    """Return the format of a file that nobody named, unless it is more likely to be settings or data."""
     if path.name.lower() in _DATA_FILES or (format == TEXT and suffix_of(path) != ".txt"):
         return None
-    head = peek(path)[0]
-    text = _as_text(head, format, encoding)
-    if _is_blank(head, text):
+    if format in ONLY_WHEN_NAMED:
+        return FileKind(ONLY_WHEN_NAMED[format], format)
+    return _other_kind(path, format) or format
+
+
+def _other_kind(file: File, format: str) -> FileKind | None:
+    """Return what a file is, if it only shares its suffix with a format, as TypeScript does with Qt's."""
+    if format not in _SHARED_SUFFIXES:
         return None
-    return XML if text and format == "android" and "<resources" not in text else format
+    root, other = _SHARED_SUFFIXES[format]
+    # Without its NULs, a tag in UTF-16 is a tag in ASCII.
+    head = (_head(file) or b"").replace(b"\0", b"")
+    return other if head.strip() and not re.search(root, head) else None
+
+
+def is_multilingual(path: Path, format: str, source: str, target: str) -> bool:
+    """Tell whether a file holds every language, as a string catalogue and a table of languages do."""
+    if format not in ("csv", "tsv"):
+        return format == "xcstrings"
+    from xindaya.formats.documents.base import DocumentInput
+
+    request = DocumentInput(
+        name_of(path),
+        read_document(path, format),
+        target=parse_language(target),
+        tag=tag_as_given(target),
+        source=parse_language(source),
+    )
+    entries = parse_entries(request, format)
+    return entries is not None and entries.is_multilingual
+
+
+def how_to_convert(file: File) -> str:
+    """Return the advice for a file that no format reads."""
+    return _CONVERSIONS.get(suffix_of(file), "Export its text as XLIFF, PO or XLSX")
 
 
 def _not_text(file: File, kind: FileKind) -> InputError:
-    remedy = f'Give `format="{kind.format}"` to read it as that' if kind.format else None
-    remedy = remedy or _CONVERSIONS.get(suffix_of(file), "Export its text as XLIFF, PO or XLSX")
+    remedy = f'Give `format="{kind.format}"` to read it as that' if kind.format else how_to_convert(file)
     return InputError(
         f"{name_of(file)} looks like {kind.name}, and translating it line by line would break it. {remedy}. "
         'To translate every line all the same, give `format="text"`.'

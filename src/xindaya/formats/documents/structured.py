@@ -27,33 +27,31 @@ class FileKind(NamedTuple):
 
 
 XML = FileKind("XML other than Android's strings", has_keys=True)
-_YAML, _JSON = FileKind("YAML", has_keys=True), FileKind("JSON", has_keys=True)
+TYPESCRIPT = FileKind("TypeScript", has_prose=False)
+_YAML, _JSON = FileKind("YAML", "yaml", has_keys=True), FileKind("JSON", has_keys=True)
 _KEYS = FileKind("a list of keys and values", has_keys=True)
-_TEX, _RTF, _TABLE, _TIMED = FileKind("TeX"), FileKind("RTF"), FileKind("a table"), FileKind("timed text")
+_TEX, _RTF, _TIMED = FileKind("TeX"), FileKind("RTF"), FileKind("timed text")
 _HTML, _XLIFF = FileKind("HTML", "html"), FileKind("XLIFF", "xliff", has_keys=True)
 _CODE, _SETTINGS = FileKind("source code", has_prose=False), FileKind("a file of settings", has_prose=False)
 
 # Suffixes that are also common on one side of a corpus are left to the content: cs, el, ml, org, pl and ps.
 _SUFFIXES = {
-    _YAML: "yml yaml",
-    _JSON: "jsonl ndjson json5 jsonc xcstrings ipynb webmanifest geojson resjson",
-    _TEX: "tex ltx latex sty cls bib texi texinfo",
+    _JSON: "jsonl ndjson json5 jsonc ipynb webmanifest geojson resjson",
+    _TEX: "sty cls bib texi texinfo",
     _RTF: "rtf",
-    _KEYS: "strings properties ftl toml ini lang rc isl desktop",
-    _TABLE: "csv tsv tab",
-    _TIMED: "ass ssa lrc sub sbv smi sami ttml dfxp itt scc stl",
+    _KEYS: "ftl toml ini lang rc isl desktop",
+    _TIMED: "lrc sub sbv smi sami ttml dfxp itt scc stl",
     _HTML: "shtml xht",
-    _XLIFF: "sdlxliff mqxliff mxliff",
+    _XLIFF: "mxliff",
     _SETTINGS: "cfg conf cnf env lock reg service",
     _CODE: "c h cc cpp cxx hpp m mm java kt kts scala groovy gradle go rs swift dart py pyi pyw rb php pm "
     "lua r jl hs ex exs erl clj vb vbs js mjs cjs jsx tsx css scss sass less sql graphql proto sh bash "
     "zsh fish ps1 bat cmd cmake mk tf diff patch map",
-    XML: "resx resw xaml axaml plist stringsdict storyboard xib ui glade wxl svg xsl xslt xsd rss atom opf "
+    XML: "xaml axaml plist storyboard xib ui glade wxl svg xsl xslt xsd rss atom opf "
     "ncx dita ditamap dbk docbook fb2 tei sgm sgml kml gpx fodt fods fodp",
-    FileKind("a Qt catalogue or TypeScript", has_keys=True): "ts",
     FileKind("a translation memory or a term base"): "tmx tbx",
     FileKind("Markdown", "markdown"): "mdown mkd mkdn",
-    FileKind("a document in a markup language"): "mdx rmd qmd rst rest adoc asciidoc textile typ wiki "
+    FileKind("a document in a markup language"): "rmd qmd rst rest adoc asciidoc textile typ wiki "
     "mediawiki pod",
     FileKind("a template"): "vue svelte astro jsp asp aspx cshtml razor erb ejs hbs mustache liquid njk "
     "twig j2 jinja jinja2 pug haml tmpl tpl",
@@ -66,12 +64,16 @@ _BY_NAME = dict.fromkeys(["makefile", "dockerfile", "cmakelists.txt", "robots.tx
 _STARTS = {
     _HTML: r"(?i:<!doctype html|<html[\s>])",
     _XLIFF: r"(?:<\?xml[^>]*+>\s*+)?<xliff\s",
-    XML: r"<\?xml\s|<(?:resources|TS|plist)[\s>]|<!DOCTYPE\s|<[\w:]++\s[^<>]*?xmlns[:=]",
+    FileKind("a Qt catalogue", "qt", has_keys=True): r"(?:<\?xml[^>]*+>\s*+)?(?:<!DOCTYPE TS>|<TS[\s>])",
+    XML: r"<\?xml\s|<(?:resources|plist)[\s>]|<!DOCTYPE\s|<[\w:]++\s[^<>]*?xmlns[:=]",
     _CODE: r"#! ?/|<\?php\s|diff --git ",
     _RTF: r"\{\\rtf",
     _JSON: r'(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:|\[\s*+"[^"\n]*+"\s*+,\s*+"(?!.*\] \w)',
-    _TEX: r"(?:%.*+\s++)*+\\(?:documentclass|usepackage|input|title|chapter|section|begin\{document)\b",
-    _TIMED: r"(?:;.*+\s++)*+\[Script Info\]|\d++:\d\d:\d\d\.\d++,\d++:\d\d:\d\d\.\d",
+    FileKind(
+        "LaTeX", "latex"
+    ): r"(?:%.*+\s++)*+\\(?:documentclass|usepackage|input|title|chapter|section|begin\{document)\b",
+    FileKind("ASS or SSA subtitles", "ass"): r"(?:;.*+\s++)*+\[Script Info\]",
+    _TIMED: r"\d++:\d\d:\d\d\.\d++,\d++:\d\d:\d\d\.\d",
     _YAML: r"%YAML ",
     FileKind("WebVTT", "vtt"): r"WEBVTT\b",
     FileKind("SubRip", "srt"): r"\d++\s*?\n\d++:\d\d:\d\d[,.]\d++ *--> ",
@@ -129,7 +131,8 @@ def kind_by_content(lines: Sequence[str]) -> FileKind | None:
         return _TIMED
     if is_common(_YAML_KEY, 0.6) and _has_keys(body):
         return _YAML
-    return _TABLE if _is_table(body) else None
+    separator = _column_separator(body)
+    return FileKind("a table", "tsv" if separator == "\t" else "csv") if separator else None
 
 
 def _has_keys(lines: Sequence[str]) -> bool:
@@ -142,12 +145,12 @@ def _has_keys(lines: Sequence[str]) -> bool:
     return len(set(names)) == len(names) and (len(names) > 3 or are_identifiers)
 
 
-def _is_table(lines: Sequence[str]) -> bool:
-    """Tell whether the first line names columns, and the others have at least as many."""
+def _column_separator(lines: Sequence[str]) -> str | None:
+    """Return what parts the columns, if the first line names some and the others have at least as many."""
     for separator in "\t,;":
         names = lines[0].split(separator)
         if len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, names)):
             # Prose has a space after each comma.
             counts = (line.count(separator) - line.count(f"{separator} ") for line in lines)
-            return sum(count >= len(names) - 1 for count in counts) >= 0.9 * len(lines)
-    return False
+            return separator if sum(count >= len(names) - 1 for count in counts) >= 0.9 * len(lines) else None
+    return None

@@ -1,0 +1,1 @@
+"""Which files a project translates, and where their targets go."""

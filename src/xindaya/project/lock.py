@@ -1,7 +1,8 @@
 """Read and write `xindaya.lock`, which is all that a clone needs beside the sources and the targets.
 
 It has a section for each source in each language, with a line for each unit. A change to one unit changes
-only its own line, so git merges two branches' changes. A section is parsed only if its file has changed.
+only its own line, and blank lines part them, since git will not merge changes to lines that touch. A section
+is parsed only if its file has changed.
 
     version 1
 
@@ -52,12 +53,12 @@ class Section(NamedTuple):
     is_removed: bool = False
     """Whether the source has gone. The section stays for as long as the target does."""
     pending: tuple[str, str] | None = None
-    """The target's `file_hash` before and after, if a run wrote this section and has yet to write the target."""
+    """The target's `file_hash` before and after, while the run that wrote this has yet to write it."""
 
     @classmethod
     def of(cls, target: str, record: FileRecord) -> "Section":
         """Return the section that holds a record."""
-        return cls(target, "".join(map(_line, record.units)), record.details)
+        return cls(target, "\n".join(map(_line, record.units)), record.details)
 
     def record(self) -> FileRecord:
         """Parse the lines."""
@@ -73,7 +74,7 @@ class LockFile:
         self.sections: dict[tuple[str, str], list[Section]] = {}
         """The versions of each record, by language and source. Only a kill or a merge leaves several."""
         self.pushed_out: dict[str, list[PastTranslation]] = {}
-        """People's translations that no target has any longer, by language. Of one unit's, the last is latest."""
+        """People's translations that have left their targets, by language. A unit's latest is its last."""
         self._data = self._read()
         if self._data:
             self._parse(_checked_text(self._data))
@@ -94,8 +95,7 @@ class LockFile:
             try:
                 self._add(json.loads(text[start:end]), f"{lines}\n" if lines else "")
             except (ValueError, TypeError, KeyError, RecursionError) as error:
-                line = text.count("\n", 0, start) + 1
-                raise InputError(f"{LOCK_FILE}, line {line}: this section is damaged. {_RESTORE}") from error
+                raise InputError(f"{_place(text, start)}: this section is damaged. {_RESTORE}") from error
 
     def _add(self, header: Sequence[Any], lines: str) -> None:
         if len(header) == 1:
@@ -138,7 +138,7 @@ class LockFile:
             (language, 0, source): "".join(_section_text(language, source, one) for one in versions)
             for (language, source), versions in self.sections.items()
         } | {
-            (language, 1, ""): f"\n{_json([language])}\n" + "".join(map(_past_line, translations))
+            (language, 1, ""): f"\n{_json([language])}\n" + "\n".join(map(_past_line, translations))
             for language, translations in self.pushed_out.items()
             if translations
         }
@@ -165,7 +165,7 @@ def _checked_text(data: bytes) -> str:
         raise InputError(f"{LOCK_FILE}, line {line}: this is not UTF-8. {_RESTORE}") from error
     if marker := _MERGE_MARKER.search(f"\n{text}"):
         raise InputError(
-            f"{LOCK_FILE}, line {text.count(chr(10), 0, marker.start()) + 1}: a merge conflict is not resolved. "
+            f"{_place(text, marker.start())}: a merge conflict is not resolved. "
             "Keep the lines of both sides, delete only the merge markers, and run the command again."
         )
     if not (version := _VERSION.search(text)):
@@ -178,10 +178,15 @@ def _checked_text(data: bytes) -> str:
     valid = _VALID_LINES.match(text)
     if valid and valid.end() < len(text):
         raise InputError(
-            f"{LOCK_FILE}, line {text.count(chr(10), 0, valid.end()) + 1}: this is not a key, a state "
+            f"{_place(text, valid.end())}: this is not a key, a state "
             f"({', '.join(State)}), an author and hashes, with tabs between them. {_RESTORE}"
         )
     return text
+
+
+def _place(text: str, position: int) -> str:
+    line = text.count("\n", 0, position) + 1
+    return f"{LOCK_FILE}, line {line}"
 
 
 def _json(value: object) -> str:

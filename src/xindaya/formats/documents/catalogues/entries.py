@@ -79,6 +79,12 @@ class Entries(ABC):
     def place(self, key: str) -> str:
         """Return where a person would look for an entry, such as `line 12`."""
 
+    def align_with(self, source: "Entries") -> None:  # noqa: B027
+        """Read this translation as its source is read, where a file alone cannot tell what its keys are.
+
+        A Chinese `files_other` may be a plural or not, and a file with few entries may look like Chrome's.
+        """
+
     def plural_forms(self, key: str) -> Collection[str] | None:
         """Return the forms that the file says a plural entry needs, or None if only its language does."""
         return None

@@ -41,11 +41,20 @@ class Cue:
     """The indexes of the file's lines that hold its text."""
     has_timestamps: bool
     """Whether its words have times of their own."""
+    speaker: str = ""
+    """Who speaks, in a format that has a field for it."""
+    follows: bool = True
+    """Whether it may go on with a sentence of the cue before it."""
     rolls: bool = False
     """Whether its lines move up into the next cue, which makes each a turn."""
     repeated: list[Turn] = field(default_factory=list)
     """The turns of earlier cues that it shows again, above its own."""
     turns: list[Turn] = field(default_factory=list)
+
+
+def clock(seconds: float) -> str:
+    """Return a time as the place of a cue gives it: `00:01:05`."""
+    return f"{seconds // 3600:02.0f}:{seconds // 60 % 60:02.0f}:{seconds // 1 % 60:02.0f}"
 
 
 @dataclass(eq=False)
@@ -68,7 +77,9 @@ class Turn:
 
     @property
     def speaker(self) -> str:
-        """The name in WebVTT's `<v Anna>`, or in a label such as `ANNA: `. Empty if there is neither."""
+        """The cue's own speaker, or the name in WebVTT's `<v Anna>` or in a label such as `ANNA: `."""
+        if self.cue.speaker:
+            return self.cue.speaker
         if voice := self.voice:
             return html.unescape(" ".join(voice.removesuffix(">").split()[1:]))
         return label[0].removesuffix(": ") if (label := _SPEAKER.match(text_of(self.body))) else ""
@@ -95,9 +106,9 @@ def _gap(left: Glyphs, right: Glyphs, wide_gap: str) -> str:
 class SentenceFinder:
     """A finder of a file's sentences. As it is made, it groups the `lines` of each cue into its turns."""
 
-    def __init__(self, lines: Mapping[Cue, Sequence[Glyphs]]) -> None:
+    def __init__(self, lines: Mapping[Cue, Sequence[Glyphs]], can_roll: bool) -> None:
         texts = [[" ".join(text_of(one).replace(SILENT, "").split()) for one in lines[cue]] for cue in lines]
-        counts = count_repeated_lines(texts)
+        counts = count_repeated_lines(texts) if can_roll else [0] * len(texts)
         new_texts = [text for own, count in zip(texts, counts, strict=True) for text in own[count:]]
         self._cues, self._style, rolls = list(lines), SubtitleStyle(new_texts), any(counts)
         # Chinese subtitles without full stops have a break between lines in place of a comma.
@@ -137,7 +148,7 @@ class SentenceFinder:
 
     def _may_continue(self, before: Turn, after: Turn) -> bool:
         left, right = text_of(before.body), text_of(after.body)
-        is_apart = before.cue is after.cue
+        is_apart = before.cue is after.cue or not after.cue.follows
         is_later = after.cue.start > before.cue.start and after.cue.start - before.cue.end <= _LONG_PAUSE
         if is_apart or not is_later or not LETTER.search(left) or not right or _is_new_turn(before, after):
             return False

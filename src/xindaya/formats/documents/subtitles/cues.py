@@ -4,15 +4,14 @@ import math
 import re
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import ClassVar
 
-from xindaya.core.errors import InputError
 from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.codes import Code, Token, flattened, paired
-from xindaya.formats.documents.inline import Node, StandaloneCode, TextFragment
+from xindaya.formats.documents.inline import Node, TextFragment
 from xindaya.formats.documents.subtitles.cue_sentences import (
     Cue,
     SentenceFinder,
@@ -32,18 +31,13 @@ from xindaya.formats.documents.subtitles.cue_text import (
     text_of,
 )
 from xindaya.formats.documents.subtitles.resegmentation import split_in_proportion
-from xindaya.formats.documents.subtitles.timestamps import TIME, TIMESTAMP, retimed, untimed
+from xindaya.formats.documents.subtitles.timestamps import retimed, untimed
 from xindaya.text.words import width
 
 _COLUMNS = 42
 _LINES = 2
 _LEAST_SLACK = 0.1
 
-_TIMING = re.compile(rf"\s*{TIME}\s*-->\s*{TIME}(?!\S)")
-_MEANT_AS_TIMING = re.compile(r"\s*-?\d+:\d+[:,.]\d\S{0,20}\s*[-–—]+ ?>")
-# Some players need no arrow to take a line for a timing.
-_FIRST_OF_TWO_TIMES = re.compile(r"(?<=\d):(?=\d\d?:\d\d?[,.]\d+[^<>\n]{1,40}:\d\d?:\d\d?[,.]\d)")
-_TAG_NAME = re.compile(r"<(/?)([A-Za-z]+)")
 _BREAKS = "\t\r\n\x85\u2028\u2029"
 _LINE_END = re.compile(r"(\r*\n|\r)")
 
@@ -51,16 +45,15 @@ _LINE_END = re.compile(r"(\r*\n|\r)")
 class Subtitles(Document):
     """A document of timed cues. A subclass supplies its format's syntax."""
 
-    codes: ClassVar[re.Pattern[str]]
-    """A pattern whose one group is a tag, or whatever else is not shown."""
+    can_roll: ClassVar[bool] = True
+    """Whether a cue may repeat the lines of the one before, as rolling captions do."""
 
     def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         pieces = _LINE_END.split(request.text())
-        self.lines, self._ends = pieces[::2], [*pieces[1::2], ""]
-        self.check()
-        self._cues = list(self._find_cues())
-        finder = SentenceFinder({cue: self._glyph_lines(cue) for cue in self._cues})
+        self.lines, self.line_ends = pieces[::2], [*pieces[1::2], ""]
+        self._cues = list(self.find_cues())
+        finder = SentenceFinder({cue: self._glyph_lines(cue) for cue in self._cues}, self.can_roll)
         self._sentences: list[list[SentencePart]] = []
         for parts in finder.find():
             shares = [_without_own_styles(untimed(part.glyphs)) for part in parts]
@@ -72,95 +65,51 @@ class Subtitles(Document):
                 self._sentences.append(parts)
 
     @abstractmethod
-    def check(self) -> None:
-        """Raise InputError if `lines` are not of this format."""
+    def find_cues(self) -> Iterator[Cue]:
+        """Yield the cues of `lines` in the order that sentences run, or raise InputError."""
 
     @abstractmethod
-    def text_end(self, start: int, limit: int) -> int:
-        """Return where the text that begins at the line `start` must end. `limit` is the next timing line."""
-
-    def unescaped(self, text: str) -> str:
-        """Return the characters that a piece of a cue stands for, in a format that has escapes."""
-        return text
+    def tokens(self, cue: Cue) -> Iterable[Token]:
+        """Return the text and the codes of a cue, with LF between its lines."""
 
     @abstractmethod
     def escaped(self, text: str) -> str:
         """Write characters so that no player takes them for a code."""
 
-    def timings(self) -> Iterator[tuple[int, re.Match[str]]]:
-        """Yield the index and the match of each timing line. Raise InputError for a malformed one."""
-        for index, line in enumerate(self.lines):
-            if timing := _TIMING.match(line):
-                yield index, timing
-            elif _MEANT_AS_TIMING.match(line):
-                raise InputError(
-                    f"{self.request.name}, line {index + 1}: this timing is not valid. "
-                    "Write it like the others, with --> between its two times."
-                )
+    @abstractmethod
+    def written_cue(self, cue: Cue, text: str) -> str:
+        """Return what replaces a cue's lines, given its escaped translation with LF between the lines."""
 
-    def _find_cues(self) -> Iterator[Cue]:
-        timings = [*self.timings(), (len(self.lines), None)]
-        for number, ((index, timing), (limit, _)) in enumerate(pairwise(timings), 1):
-            assert timing
-            start, end = _seconds(timing.groups()[:4]), _seconds(timing.groups()[4:])
-            label = self.lines[index - 1].strip()
-            clock = f"{start // 3600:02.0f}:{start // 60 % 60:02.0f}:{start // 1 % 60:02.0f}"
-            lines = range(index + 1, self.text_end(index + 1, limit))
-            while lines and not self.lines[lines[-1]].strip():
-                lines = lines[:-1]
-            has_timestamps = any(TIMESTAMP.search(self.lines[at]) for at in lines)
-            place = f"cue {label if index and label.isdigit() else number}, {clock}"
-            yield Cue(place, start, end, lines, has_timestamps)
+    def written_nodes(self, nodes: Iterable[Node[Code]]) -> str:
+        """Return text and codes in the format's syntax."""
+        items = flattened(nodes)
+        return "".join(self.escaped(item) if isinstance(item, str) else str(item.raw) for item in items)
 
     def _glyph_lines(self, cue: Cue) -> list[Glyphs]:
         """Return the lines of a cue that are not blank, without the white space at their ends."""
-        pieces = self.codes.split("\n".join(self.lines[at] for at in cue.lines))
-        tokens = (_code(piece) if index % 2 else self.unescaped(piece) for index, piece in enumerate(pieces))
-        runs = groupby(glyphs_of(paired(filter(None, tokens))), lambda glyph: glyph.character == "\n")
+        runs = groupby(glyphs_of(paired(self.tokens(cue))), lambda glyph: glyph.character == "\n")
         return [line for _, run in runs if (line := stripped(list(run)))]
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         changed: set[Turn] = set()
-        for fragment, parts, translation in zip(self.fragments, self._sentences, translations, strict=True):
+        # A subclass may have added fragments of its own after these.
+        for parts, fragment, translation in zip(self._sentences, self.fragments, translations, strict=False):
             nodes = fragment.translated(translation)
             if (nodes is not fragment.nodes and _distribute(nodes, parts)) or self.request.bilingual:
                 changed.update(part.turn for part in parts)
-        written = [line + end for line, end in zip(self.lines, self._ends, strict=True)]
+        written = [line + end for line, end in zip(self.lines, self.line_ends, strict=True)]
         for cue in self._cues:
-            if changed.isdisjoint((*cue.repeated, *cue.turns)):
-                continue
-            first, last = cue.lines[0], cue.lines[-1]
-            lines = [self.lines[at] for at in cue.lines if self.request.bilingual and self.lines[at]]
-            if not lines and self.lines[first].isspace():
-                # It holds the place of the upper line, before any has rolled up.
-                lines.append(self.lines[first])
-            text = self._ends[first - 1].join([*lines, *self._translated_lines(cue)]) + self._ends[last]
-            written[first : last + 1] = [text] + [""] * (last - first)
+            if not changed.isdisjoint((*cue.repeated, *cue.turns)):
+                first, last = cue.lines[0], cue.lines[-1]
+                text = self.written_cue(cue, self._translated_text(cue)) + self.line_ends[last]
+                written[first : last + 1] = [text] + [""] * (last - first)
         return self.request.encoded("".join(written))
 
-    def _translated_lines(self, cue: Cue) -> list[str]:
+    def _translated_text(self, cue: Cue) -> str:
         # The times within a repeated line have passed.
         lines = [untimed(line) for turn in cue.repeated for line in _wrapped(turn)]
         lines += (line for turn in cue.turns for line in _wrapped(turn))
-        items = flattened(nodes_of(joined(lines, ["\n"] * len(lines))))
-        text = "".join(self.escaped(item) if isinstance(item, str) else str(item.raw) for item in items)
-        # Times within a cue must rise, so a second language cannot have them again.
-        text = TIMESTAMP.sub("", text) if self.request.bilingual else text
-        text = _FIRST_OF_TWO_TIMES.sub("：", text.replace("-->", "→"))
-        return [line for line in text.split("\n") if line.strip()]
-
-
-def _seconds(fields: Sequence[str | None]) -> float:
-    hours, minutes, seconds, fraction = (field or "0" for field in fields)
-    return int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}")
-
-
-def _code(raw: str) -> Token:
-    tag = _TAG_NAME.match(raw)
-    if not tag or "</" in raw[1:]:
-        return StandaloneCode(Code(raw), keeps_order=True)
-    name = tag[2].lower()
-    return StandaloneCode(Code(raw, closes=name) if tag[1] else Code(raw, opens=name), keeps_order=True)
+        return self.written_nodes(nodes_of(joined(lines, ["\n"] * len(lines))))
 
 
 def _without_own_styles(glyphs: Glyphs) -> Glyphs:

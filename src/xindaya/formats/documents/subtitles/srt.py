@@ -3,14 +3,14 @@
 import re
 
 from xindaya.core.errors import InputError
-from xindaya.formats.documents.subtitles.cues import Subtitles
+from xindaya.formats.documents.subtitles.blocks import BlockSubtitles
 
 _CODE = r"</?[A-Za-z][^<>\n]{0,500}>|\{(?:\\|[A-Za-z]:)[^{}\n]{0,500}\}"
 # SubRip has no escapes, so a sign that would begin a code is written in full width.
 _SIGN = re.compile(r"<(?=/?[A-Za-z]|/?\Z)|\{(?=\\|[A-Za-z]:)")
 
 
-class Srt(Subtitles):
+class Srt(BlockSubtitles):
     """The filter for an SRT file."""
 
     codes = re.compile(f"({_CODE})")

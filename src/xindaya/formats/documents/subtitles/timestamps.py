@@ -1,6 +1,10 @@
-"""Take the timestamps of single words out of a WebVTT cue, and distribute them over its translation."""
+"""Take the times of single words out of a cue, and distribute them over its translation.
+
+They are the timestamps of WebVTT, and the karaoke tags of ASS.
+"""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from xindaya.formats.documents.codes import Code
@@ -10,6 +14,13 @@ from xindaya.text.words import width
 
 TIME = r"(?:(\d{1,9}):)?(\d{1,2}):(\d{1,2})(?:[,.:](\d{1,9}))?"
 TIMESTAMP = re.compile(rf"<{TIME}>")
+KARAOKE = re.compile(r"\\(?:k[fot]?|K)[\d.]+")
+
+
+def seconds(fields: Sequence[str | None]) -> float:
+    """Return the time that the four groups of `TIME` give."""
+    hours, minutes, whole, fraction = (field or "0" for field in fields)
+    return int(hours) * 3600 + int(minutes) * 60 + float(f"{whole}.{fraction}")
 
 
 @dataclass
@@ -21,7 +32,8 @@ class _TimedText:
 
 
 def _is_timestamp(glyph: Glyph) -> bool:
-    return bool(glyph.code and TIMESTAMP.fullmatch(str(glyph.code.markup.raw)))
+    raw = str(glyph.code.markup.raw) if glyph.code else ""
+    return bool(raw and (TIMESTAMP.fullmatch(raw) or KARAOKE.search(raw)))
 
 
 def _is_wrapper(style: Code) -> bool:

@@ -8,12 +8,12 @@ from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
 from xindaya.core.types import Translation
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.subtitles.cues import Subtitles
+from xindaya.formats.documents.subtitles.blocks import BlockSubtitles
 
 _LANGUAGE = re.compile(r"(?i)(Language: *)(\S+)")
 
 
-class Vtt(Subtitles):
+class Vtt(BlockSubtitles):
     """The filter for a WebVTT file. Its `Language` header, if it has one, follows the target."""
 
     # The reading that ruby puts over a word is no part of the sentence.

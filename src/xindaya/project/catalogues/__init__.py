@@ -1,0 +1,1 @@
+"""Update a catalogue, whose messages are matched by key."""

@@ -27,6 +27,8 @@ class Catalogue(Document):
     def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         self.messages: list[Message] = []
+        self.entry_keys: dict[Message, str] = {}
+        """The key of each message's entry, where it is not the first part of the message's name."""
         self._examples: dict[TextFragment[Code], PluralExample] = {}
         """The example of each plural form that has one, by the form's fragment."""
         self._held: dict[str, TranslatedUnit] = {}
@@ -49,6 +51,10 @@ class Catalogue(Document):
                 self._examples[general] = example
         self.fragments += message.fragments
         return message
+
+    def entry_key(self, message: Message) -> str:
+        """Return the key that the format's `Entries` gives the entry which a message belongs to."""
+        return self.entry_keys.get(message) or next(iter(message.key), "")
 
     def units(self) -> Iterator[TextUnit]:
         forms: dict[TextFragment[Code], TextUnit] = {}

@@ -5,14 +5,17 @@ i18next has `key_one` and `key_ordinal_one`, and had `key` with `key_plural`. Ra
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from xindaya.formats.documents.catalogues.json_tree import JsonEditor, Value
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER, category_note, numbered_forms
 from xindaya.text.plural_forms import target_forms
 from xindaya.text.plural_rules import CATEGORIES, ordinal_rule, plural_rule
 
 _KEY = re.compile(rf"(?P<prefix>.+[_.]|)(?P<category>{'|'.join(CATEGORIES)})", re.DOTALL)
+_VERSION_3_FORMS = ("one", "other", *"012345")
+_ENDINGS = (*CATEGORIES, "_plural", "_0")
 _I18NEXT_COUNT = re.compile(r"\{\{-?\s*count\b")
 # go-i18n keeps these beside the forms.
 _METADATA = frozenset({"id", "description", "hash"})
@@ -42,6 +45,17 @@ class PluralKeys(NamedTuple):
     def is_ordinal(self) -> bool:
         return (self.prefix or "").endswith("_ordinal_")
 
+    def key_of(self, form: str) -> str:
+        """Return the key of a form. Version 3 of i18next numbers the forms, unless there are two."""
+        if self.prefix is not None:
+            return self.prefix + form
+        return self.stem + {"one": "", "other": "_plural"}.get(form, f"_{form}")
+
+    def among(self, names: Collection[str]) -> "PluralKeys":
+        """Return this message with the keys that it has in another language's object."""
+        forms = _VERSION_3_FORMS if self.prefix is None else CATEGORIES
+        return self._replace(keys={form: key for form in forms if (key := self.key_of(form)) in names})
+
     def for_target(self, texts: Mapping[str, str], target: str) -> list[TargetKey]:
         """List the target's keys, in order."""
         plural = self.keys["other"]
@@ -65,10 +79,17 @@ class PluralKeys(NamedTuple):
         return [TargetKey(singular, singular), *keys] if singular == self.stem and rule.forms != 2 else keys
 
 
+def may_be_plural(key: str) -> bool:
+    """Tell whether a key ends as that of a plural form does."""
+    return key.endswith(_ENDINGS)
+
+
 def find_plural_keys(texts: Mapping[str, str], names: frozenset[str]) -> Iterator[PluralKeys]:
     """Yield the plural messages of an object. `texts` has its strings, and `names` all its keys."""
     groups: dict[str, dict[str, str]] = {}
     for key, text in texts.items():
+        if not may_be_plural(key):
+            continue
         stem, _, suffix = key.rpartition("_")
         if found := _KEY.fullmatch(key):
             groups.setdefault(found["prefix"], {})[found["category"]] = key
@@ -82,6 +103,29 @@ def find_plural_keys(texts: Mapping[str, str], names: frozenset[str]) -> Iterato
         others = {prefix + category for category in CATEGORIES if category not in keys}
         if "other" in keys and names.isdisjoint(others) and _is_plural(prefix, keys, texts, names):
             yield PluralKeys(prefix[:-1], keys, prefix)
+
+
+def set_forms(editor: JsonEditor, plurals: Iterable[tuple[Collection[Value], Mapping[str, str]]]) -> None:
+    """Replace the strings of some plurals, each with the JSON of its new forms by key.
+
+    A key that stays keeps its place, and a new one goes before the next that stays.
+    """
+    slots: dict[Value, dict[Value, list[Value]]] = {}
+    for strings, forms in plurals:
+        old, last = {one.name: one for one in strings}, max(strings, key=lambda one: one.start)
+        assert last.parent
+        own = slots.setdefault(last.parent, {})
+        own |= {one: [] for one in strings}
+        waiting: list[Value] = []
+        for name, raw in forms.items():
+            if name in old:
+                editor.set_raw(old[name], raw)
+                own[old[name]], waiting = [*waiting, old[name]], []
+            else:
+                waiting.append(editor.new(name, last.parent, raw))
+        own[last] += waiting
+    for holder, own in slots.items():
+        editor.set_members(holder, [one for old in editor.members(holder) for one in own.get(old, [old])])
 
 
 def _is_plural(prefix: str, keys: Mapping[str, str], texts: Mapping[str, str], names: frozenset[str]) -> bool:

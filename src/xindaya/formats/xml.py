@@ -103,13 +103,17 @@ def xml_bytes(root: Element) -> bytes:
     return cast(bytes, etree.tostring(tree, encoding="UTF-8", xml_declaration=True, standalone=standalone))  # type: ignore[arg-type]
 
 
+def is_plain_utf8(start: bytes) -> bool:
+    """Tell whether the start of a file shows no encoding but XML's default."""
+    # UTF-16 has a NUL beside its first `<`, with a byte order mark or without.
+    return (declared_in_markup(start) or "utf-8").lower() == "utf-8" and b"\0" not in start[:4]
+
+
 def _as_utf8(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
     """Re-encode the chunks that `read_chunks` gives. Only the last is empty."""
     first = next(chunks)
     chunks = chain([first], chunks)
-    label = (declared_in_markup(first) or "utf-8").lower()
-    # UTF-16 has a NUL beside its first `<`, with a byte order mark or without.
-    if encoding is None and label == "utf-8" and b"\0" not in first[:4]:
+    if encoding is None and is_plain_utf8(first):
         yield from chunks
         return
     pieces = decode_chunks(chunks, name, encoding, declared_in_markup)

@@ -52,6 +52,9 @@ _MODULES = {
     "models.self_check": ("ModelCheck",),
     "pipeline.files.summary": ("Finding", "Summary"),
     "pipeline.translator": ("Translator",),
+    "project.report": ("SyncReport",),
+    "project.sync": ("sync_project",),
+    "project.update": ("ReviewItem",),
     "resources.glossary": ("Glossary",),
     "resources.glossary_files": ("load_glossary",),
     "resources.memory": ("Memory",),
@@ -102,6 +105,7 @@ __all__ = [
     "Options",
     "Pair",
     "Perplexity",
+    "ReviewItem",
     "Score",
     "Segment",
     "SentenceAlignment",
@@ -109,6 +113,7 @@ __all__ = [
     "Span",
     "Step",
     "Summary",
+    "SyncReport",
     "SystemReport",
     "Tokenizer",
     "TrainingCandidate",
@@ -144,6 +149,7 @@ __all__ = [
     "remove_model",
     "serve",
     "split_corpus",
+    "sync_project",
     "train",
     "train_aligner",
     "train_language_model",
@@ -194,6 +200,9 @@ if TYPE_CHECKING:
     from xindaya.models.self_check import ModelCheck
     from xindaya.pipeline.files.summary import Finding, Summary
     from xindaya.pipeline.translator import Translator
+    from xindaya.project.report import SyncReport
+    from xindaya.project.sync import sync_project
+    from xindaya.project.update import ReviewItem
     from xindaya.resources.glossary import Glossary
     from xindaya.resources.glossary_files import load_glossary
     from xindaya.resources.memory import Memory

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import xindaya
-from xindaya.cli import align, corpus, evaluate, explain, lm, models, serve, train, translate
+from xindaya.cli import align, corpus, evaluate, explain, lm, models, serve, sync, train, translate
 from xindaya.cli.parsing import Typer
 from xindaya.cli.questions import ask_at_terminal
 from xindaya.models.consent import ASK
@@ -16,6 +16,7 @@ app = Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(translate.translate)
+app.command()(sync.sync)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(explain.explain)

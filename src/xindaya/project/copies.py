@@ -31,7 +31,7 @@ class CopyUpdate(Update):
         last = record.units[0] if record and record.units else None
         if not copy or target == source or (last and last.target == target and not last.is_human):
             unit = UnitRecord(_KEY, State.NEW, Author.MODEL, source, source)
-            return Outcome(FileRecord([unit]), original.data if target != source and translate else None)
+            return Outcome(FileRecord([unit]), original.data if target != source else None)
         state = State.TRANSLATED
         if last and last.target == target:
             state = last.state if last.source == source else State.NEEDS_REVIEW

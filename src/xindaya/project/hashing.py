@@ -4,8 +4,8 @@ import re
 import string
 import unicodedata
 import zlib
-from collections.abc import Mapping
-from hashlib import blake2b
+from collections.abc import Iterable, Mapping
+from hashlib import blake2b, sha256
 
 from rapidfuzz.distance import Levenshtein
 
@@ -29,6 +29,18 @@ def forms_hash(forms: Mapping[str, str]) -> str:
 def file_hash(data: bytes | None) -> str:
     """Return the hash of a file, whichever line ends git has given it. A missing file's is empty."""
     return "" if data is None else blake2b(data.replace(b"\r\n", b"\n"), digest_size=6).hexdigest()
+
+
+def digest(parts: Iterable[object]) -> str:
+    """Return a long hash of some bytes, strings and tuples of them. Only the store's cache holds one."""
+    found = sha256()
+    for part in parts:
+        if isinstance(part, tuple):
+            part = digest(part)
+        data = part if isinstance(part, bytes) else str(part).encode(errors="surrogatepass")
+        found.update(b"%d " % len(data))
+        found.update(data)
+    return found.hexdigest()
 
 
 def word_hashes(text: str) -> str:

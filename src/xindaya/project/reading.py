@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from xindaya.core.errors import InputError
 from xindaya.core.languages import parse_language, tag_as_given
 from xindaya.formats.documents.registry import TEXT, format_of, parse_entries, read_document
-from xindaya.project.files.tree import PathError, Tree, is_hidden, relative_path
+from xindaya.project.files.tree import PathError, Tree, folded, is_hidden, relative_path
 from xindaya.project.lock import LockFile, Section
 from xindaya.project.settings import LOCK_FILE, FilePair, Project
 from xindaya.project.update import Files, Sentence, Update
@@ -57,7 +57,9 @@ class ProjectReader:
         source, target = parse_language(self.project.source), parse_language(pair.language)
         tag = pair.tag or tag_as_given(pair.language)
         request = DocumentInput(pair.source, contents.source, target=target, tag=tag, source=source)
-        translation = None if contents.target is None else DocumentInput(pair.target, contents.target, source=target)
+        translation = (
+            None if contents.target is None else DocumentInput(pair.target, contents.target, source=target)
+        )
         files, records = Files(pair.format or "", request, translation), [one.record() for one in versions]
         if pair.format is None:
             return CopyUpdate(files, records)
@@ -89,8 +91,8 @@ class ProjectReader:
         """
         tree = Tree(self.project.folder)
         try:
-            is_inside = relative_path(target) == target and tree.real(target) and tree.is_file(target)
-            if not is_inside or is_hidden(target) or target.casefold() in self._paths:
+            is_inside = relative_path(target) == target == tree.real(target) and tree.is_file(target)
+            if not is_inside or any(map(is_hidden, target.split("/"))) or folded(target) in self._paths:
                 return None
             format: str | None = format_of(Path(target))
         except (PathError, InputError):
@@ -100,7 +102,7 @@ class ProjectReader:
 
     @cached_property
     def _paths(self) -> set[str]:
-        return {path.casefold() for pair in self.project.pairs for path in (pair.source, pair.target)}
+        return {folded(path) for pair in self.project.pairs for path in (pair.source, pair.target)}
 
 
 def project_sentences(project: Project, language: str) -> Iterator[tuple[FilePair, Sentence]]:

@@ -1,9 +1,11 @@
 """What a run of `sync` did, for each language."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from xindaya.project.update import ReviewItem
+from xindaya.core.progress import log
+from xindaya.project.settings import LOCK_FILE
+from xindaya.project.update import Change, ReviewItem
 
 
 @dataclass
@@ -30,3 +32,27 @@ class SyncReport:
     def to_review(self) -> int:
         """How many units need review."""
         return len(self.review)
+
+    def add(self, counts: Mapping[Change, int], review: Iterable[ReviewItem]) -> None:
+        """Count a file's units."""
+        for name, count in counts.items():
+            setattr(self, name, getattr(self, name) + count)
+        self.review += review
+
+    def add_written(self, paths: Iterable[str]) -> None:
+        """List files that were written."""
+        self.written += [path for path in paths if path != LOCK_FILE or path not in self.written]
+
+    def add_warning(self, kind: str, place: str, message: str) -> None:
+        """List and log a warning."""
+        self.warnings.append({"kind": kind, "place": place, "message": message})
+        log.warning("Warning, %s (%s): %s", place, kind, message)
+
+    def add_failure(self, target: str, error: Exception) -> None:
+        """List and log a target that is left as it is. A reason that many share, as a model's, is logged once."""
+        reason = f"{error.strerror}. Check the permissions." if isinstance(error, OSError) else str(error)
+        if reason != next(reversed(self.failures.values()), None):
+            log.error("Left as it is, %s: %s", target, reason)
+        else:
+            log.error("Left as it is, %s: for the same reason.", target)
+        self.failures[target] = reason

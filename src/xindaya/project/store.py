@@ -138,8 +138,6 @@ def exclusive_run(folder: Path) -> Iterator[None]:
 
     own = folder / STORE_FOLDER
     own.mkdir(exist_ok=True)
-    if link := next(filter(Path.is_symlink, own.iterdir()), None):
-        raise InputError(f"{STORE_FOLDER}/{link.name} is a link, which could lead anywhere. Delete it.")
     if not (own / ".gitignore").exists():
         (own / ".gitignore").write_bytes(b"*\n")
     lock = filelock.FileLock(own / "run.lock")

@@ -41,7 +41,9 @@ class Models(ExitStack):
         """Translate some units of a source file into one of the project's targets."""
         jobs, scheduler = self._start(language)
         is_checked = len(units) >= _FEWEST_CHECKED
-        windows = file_with_jobs(_Units(units), file, jobs) if is_checked else with_jobs(in_windows(units), jobs)
+        windows = (
+            file_with_jobs(_Units(units), file, jobs) if is_checked else with_jobs(in_windows(units), jobs)
+        )
         return list(chain.from_iterable(Driver(windows, scheduler).results(len(units), "segment")))
 
     def _start(self, language: str) -> tuple[Jobs, Scheduler]:

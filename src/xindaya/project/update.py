@@ -7,7 +7,7 @@ reads and writes no file, and does not use the store. That is why a fresh clone 
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
@@ -17,8 +17,14 @@ from xindaya.formats.documents.base import DocumentInput
 from xindaya.project.records import Author, FileRecord, PastTranslation
 
 Change = Literal["new", "changed", "kept", "removed"]
-Translate = Callable[[Sequence[TextUnit]], list[TranslatedUnit]]
-"""Takes units through the pipeline, and reports their warnings. The first that has words loads the model."""
+Shown = Callable[[list[TranslatedUnit]], Iterable[TranslatedUnit]]
+
+
+class Translate(Protocol):
+    """The pipeline, for one file and language. The first unit that it is given loads the model."""
+
+    def __call__(self, units: Sequence[TextUnit], shown: Shown = list, /) -> list[TranslatedUnit]:
+        """Translate some units, and report the warnings of the results that `shown` makes of them."""
 
 
 class Files(NamedTuple):
@@ -80,6 +86,8 @@ class Outcome:
     """What was taken from `Matches`."""
     notices: list[tuple[str, str]] = field(default_factory=list)
     """Warnings about the file itself, each after its place."""
+    would_write: bool = False
+    """Whether the target is out of date. A dry run, which has no `data`, says it so."""
 
 
 class UnreadableEditError(InputError):

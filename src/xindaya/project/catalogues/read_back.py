@@ -10,7 +10,10 @@ from xindaya.project.records import Author, UnitRecord
 
 
 def read_back(
-    source: SourceCatalogue, entries: Mapping[str, Entry], hashes: Mapping[str, str], recorded: Sequence[UnitRecord]
+    source: SourceCatalogue,
+    entries: Mapping[str, Entry],
+    hashes: Mapping[str, str],
+    recorded: Sequence[UnitRecord],
 ) -> dict[str, UnitRecord]:
     """Return a record for each translation among a target's entries, under the source that it was made for.
 
@@ -35,7 +38,13 @@ def read_back(
     drafts = {unit.target: unit for unit in recorded if unit.key not in hashes and not unit.is_human}
     for key in edited:
         entry, target, known = entries[key], hashes[key], last.get(key)
-        state = entry.state if entry.state in CONFIRMED else State.NEEDS_REVIEW if entry.state else State.TRANSLATED
+        state = (
+            entry.state
+            if entry.state in CONFIRMED
+            else State.NEEDS_REVIEW
+            if entry.state
+            else State.TRANSLATED
+        )
         moved = by_hashes.get((source.hashes.get(key, ""), target))
         if moved and (moved.source != source.hashes.get(moved.key) or moved.key == key):
             # It has been renamed in both files at once.
@@ -46,7 +55,9 @@ def read_back(
         elif known and not _shows_new_source(source, entry, known):
             units[key] = known._replace(state=state, author=Author.PERSON, target=target)
         else:
-            units[key] = source.record(key, entry.source or source.original(key), target, state, Author.PERSON)
+            units[key] = source.record(
+                key, entry.source or source.original(key), target, state, Author.PERSON
+            )
     return units
 
 
@@ -66,7 +77,9 @@ def _with_state(unit: UnitRecord, marked: State | None) -> UnitRecord:
     return unit
 
 
-def _is_copy_of_source(source: SourceCatalogue, entries: Mapping[str, Entry], hashes: Mapping[str, str]) -> bool:
+def _is_copy_of_source(
+    source: SourceCatalogue, entries: Mapping[str, Entry], hashes: Mapping[str, str]
+) -> bool:
     """Tell whether a target was begun as a copy of its source, and has nothing translated yet.
 
     A few single words, such as `OK`, may rightly be the same in both languages.

@@ -19,7 +19,9 @@ class SourceCatalogue:
 
     def __init__(self, file: Entries, language: str) -> None:
         self.file, self.language = file, language
-        self.hashes = {key: forms_hash(one.original) for key, one in file.entries.items() if not one.is_locked}
+        self.hashes = {
+            key: forms_hash(one.original) for key, one in file.entries.items() if not one.is_locked
+        }
         """The hash of each entry that may be translated, by key."""
 
     def original(self, key: str) -> Forms:
@@ -37,7 +39,9 @@ class SourceCatalogue:
         if not self.file.is_multilingual:
             request = replace(request, source=request.target)
         if not (entries := parse_entries(request, files.format)):
-            raise InputError(f"{request.name} lacks the header of languages that its source has. Put it back.")
+            raise InputError(
+                f"{request.name} lacks the header of languages that its source has. Put it back."
+            )
         entries.align_with(self.file)
         return entries
 

@@ -99,6 +99,7 @@ class CatalogueUpdate(Update):
                 self._units[key] = self._units[key]._replace(state=State.NEEDS_REVIEW, close_match=offered)
 
         # 6. Write the changes, and record each translation as it reads back.
+        outcome.would_write = bool(self._changes)
         if translate:
             outcome.data = self._write(draft)
         self._units = {key: self._finished(self._units[key]) for key in sorted(self._units)}
@@ -191,7 +192,11 @@ class CatalogueUpdate(Update):
         return isinstance(past.markup, dict) and past.markup.get("format") == self.files.format
 
     def _translate(
-        self, keys: Sequence[str], replaced: Mapping[str, UnitRecord], translate: Translate | None, outcome: Outcome
+        self,
+        keys: Sequence[str],
+        replaced: Mapping[str, UnitRecord],
+        translate: Translate | None,
+        outcome: Outcome,
     ) -> Entries | None:
         """Have the model translate some entries. Return the filter's file, if that is to be the target."""
         if not translate:
@@ -218,7 +223,10 @@ class CatalogueUpdate(Update):
         """Return the target with the changes in it, after checking that no other entry has changed."""
         base = self._target or draft
         assert base
-        changes = {key: entry and entry._replace(state=self._units[key].state) for key, entry in self._changes.items()}
+        changes = {
+            key: entry and entry._replace(state=self._units[key].state)
+            for key, entry in self._changes.items()
+        }
         if self._source.file.is_bilingual:
             # The reader of a bilingual file expects to find every unit, even one that is not to be translated.
             entries = self._source.file.entries.items()

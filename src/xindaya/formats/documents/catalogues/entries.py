@@ -74,6 +74,8 @@ class Entries(ABC):
         """The language of the entries' `source`, if the file names it."""
         self.language: str | None = None
         """The language of the entries' `texts`, if the file names it."""
+        self.numbering = ""
+        """Which count takes each numbered plural form, as gettext's Plural-Forms field."""
 
     @abstractmethod
     def place(self, key: str) -> str:
@@ -84,6 +86,10 @@ class Entries(ABC):
 
         A Chinese `files_other` may be a plural or not, and a file with few entries may look like Chrome's.
         """
+
+    def note(self, key: str) -> str:
+        """Return what the file tells a translator about an entry."""
+        return ""
 
     def plural_forms(self, key: str) -> Collection[str] | None:
         """Return the forms that the file says a plural entry needs, or None if only its language does."""

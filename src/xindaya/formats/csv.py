@@ -15,7 +15,7 @@ from xindaya.formats.plain import File, UnwritableError, check_line, name_of, re
 from xindaya.formats.rows import HEAD_ROWS, Cell, Cells, Row
 
 # In a tie the earlier wins, since a sentence is less likely to hold it.
-_DELIMITERS = "\t;,|"
+DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
 _AFTER_A_LONE_CR = re.compile(r"(?<=\r)(?!\n)")
 # What a spreadsheet would compute, in quotes or not, after any apostrophes that guard it. `-5` is safe.
@@ -30,10 +30,9 @@ def read_csv(file: File, encoding: str | None = None, languages: Sequence[str] =
         for piece in _AFTER_A_LONE_CR.split(f"{line}\n")
     )
     head = list(islice(lines, HEAD_ROWS))
-    if head and (hint := _EXCEL_HINT.fullmatch(head[0])) and hint[1] in _DELIMITERS:
-        delimiter, head[0] = hint[1], "\n"
-    else:
-        delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(head, delimiter))
+    delimiter = choose_delimiter(head)
+    if head and hinted_delimiter(head[0]):
+        head[0] = "\n"
     # A file typed by hand has a space after every delimiter, which is no part of the text.
     is_spaced = any(delimiter in line for line in head) and not re.search(rf"[{delimiter}]\S", "".join(head))
     reader = csv.reader(chain(head, lines), delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
@@ -54,6 +53,17 @@ def read_csv(file: File, encoding: str | None = None, languages: Sequence[str] =
             f"{name_of(file)}, line {start}: this is not valid CSV ({error}). "
             'Put the whole cell in quotes, and write each quote inside it twice: "He said ""no""."'
         ) from error
+
+
+def hinted_delimiter(line: str) -> str | None:
+    """Return the delimiter that a line names, if it is Excel's `sep=` hint."""
+    return hint[1] if (hint := _EXCEL_HINT.fullmatch(line)) and hint[1] in DELIMITERS else None
+
+
+def choose_delimiter(head: list[str]) -> str:
+    """Return the delimiter of a file, given its first lines with their ends."""
+    hinted = hinted_delimiter(head[0]) if head else None
+    return hinted or max(DELIMITERS, key=lambda delimiter: _fit(head, delimiter))
 
 
 def _fit(head: list[str], delimiter: str) -> tuple[int, int]:

@@ -1,0 +1,1 @@
+"""The filters for tables in CSV and TSV."""

@@ -40,8 +40,9 @@ class Ass(Subtitles):
         """The events of dialogue, by the index of their line."""
         self._sign_events: list[Event] = []
         super().__init__(request)
-        self._signs = [(event, one) for event in self._sign_events if (one := _sign(event)).has_words]
-        self.fragments += (fragment for _, fragment in self._signs)
+        self.signs = [(event, one) for event in self._sign_events if (one := _sign(event)).has_words]
+        """The event of each of the last fragments, with that fragment."""
+        self.fragments += (fragment for _, fragment in self.signs)
 
     def find_cues(self) -> Iterator[Cue]:
         events = [one for one in read_events(self.lines, self.request.name) if one.effect != _GENERATED]
@@ -79,8 +80,8 @@ class Ass(Subtitles):
         return f"{event.head}{event.text}\\N{reset}{KARAOKE.sub('', text).replace('{}', '')}"
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
-        own = translations[len(translations) - len(self._signs) :]
-        for (event, fragment), translation in zip(self._signs, own, strict=True):
+        own = translations[len(translations) - len(self.signs) :]
+        for (event, fragment), translation in zip(self.signs, own, strict=True):
             nodes = fragment.translated(translation)
             if nodes is fragment.nodes or not plain_text(nodes).strip():
                 continue

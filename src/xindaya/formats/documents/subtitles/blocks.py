@@ -76,7 +76,7 @@ class BlockSubtitles(Subtitles):
         # Times within a cue must rise, so a second language cannot have them again.
         text = TIMESTAMP.sub("", text) if self.request.bilingual else text
         text = _FIRST_OF_TWO_TIMES.sub("：", text.replace("-->", "→"))
-        return self.line_ends[first - 1].join([*lines, *filter(str.strip, text.split("\n"))])
+        return self.ends[first - 1].join([*lines, *filter(str.strip, text.split("\n"))])
 
 
 def _code(raw: str) -> Token:

@@ -51,10 +51,12 @@ class Subtitles(Document):
     def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         pieces = _LINE_END.split(request.text())
-        self.lines, self.line_ends = pieces[::2], [*pieces[1::2], ""]
-        self._cues = list(self.find_cues())
-        finder = SentenceFinder({cue: self._glyph_lines(cue) for cue in self._cues}, self.can_roll)
-        self._sentences: list[list[SentencePart]] = []
+        self.lines, self.ends = pieces[::2], [*pieces[1::2], ""]
+        self.cues = list(self.find_cues())
+        """The cues whose text is read by the sentence, in the order that sentences run."""
+        finder = SentenceFinder({cue: self._glyph_lines(cue) for cue in self.cues}, self.can_roll)
+        self.sentences: list[list[SentencePart]] = []
+        """The parts of each fragment. A subclass may add fragments of its own after these."""
         for parts in finder.find():
             shares = [_without_own_styles(untimed(part.glyphs)) for part in parts]
             glyphs = join_lines(shares, finder.wide_gap)
@@ -62,7 +64,7 @@ class Subtitles(Document):
             fragment = TextFragment(nodes_of(glyphs), turn.cue.place, kind="cue", note=turn.speaker)
             if fragment.has_words:
                 self.fragments.append(fragment)
-                self._sentences.append(parts)
+                self.sentences.append(parts)
 
     @abstractmethod
     def find_cues(self) -> Iterator[Cue]:
@@ -92,16 +94,15 @@ class Subtitles(Document):
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         changed: set[Turn] = set()
-        # A subclass may have added fragments of its own after these.
-        for parts, fragment, translation in zip(self._sentences, self.fragments, translations, strict=False):
+        for parts, fragment, translation in zip(self.sentences, self.fragments, translations, strict=False):
             nodes = fragment.translated(translation)
             if (nodes is not fragment.nodes and _distribute(nodes, parts)) or self.request.bilingual:
                 changed.update(part.turn for part in parts)
-        written = [line + end for line, end in zip(self.lines, self.line_ends, strict=True)]
-        for cue in self._cues:
+        written = [line + end for line, end in zip(self.lines, self.ends, strict=True)]
+        for cue in self.cues:
             if not changed.isdisjoint((*cue.repeated, *cue.turns)):
                 first, last = cue.lines[0], cue.lines[-1]
-                text = self.written_cue(cue, self._translated_text(cue)) + self.line_ends[last]
+                text = self.written_cue(cue, self._translated_text(cue)) + self.ends[last]
                 written[first : last + 1] = [text] + [""] * (last - first)
         return self.request.encoded("".join(written))
 

@@ -1,4 +1,4 @@
-"""The filters for CSV and TSV. A table of languages is a catalogue, and any other has its prose translated."""
+"""The filters for CSV and TSV. A table of languages is a catalogue, and in any other prose changes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -23,7 +23,8 @@ _KEYS = (
     re.compile(r"no\.?|#|index|序号|序號|"),
 )
 _COMMENT = re.compile(
-    r"_?(?:\w+[ _])?(?:comments?|notes?|context|desc|descriptions?|remarks?)|备注|備註|注释|註釋|说明|說明|描述|上下文"
+    r"_?(?:\w+[ _])?(?:comments?|notes?|context|desc|descriptions?|remarks?)"
+    r"|备注|備註|注释|註釋|说明|說明|描述|上下文"
 )
 _LIMIT = re.compile(
     r"max(?:imum)?[ _.-]*(?:len|length|chars|characters)|(?:char(?:acter)?|length)[ _-]?limit|最大长度"
@@ -34,7 +35,7 @@ _STEM_AND_CODE = re.compile(r"([A-Za-z]{3,30}[ _.:-])([A-Za-z]{2}(?:[-_][A-Za-z]
 # Headers that are a language's code only by chance.
 _WORDS = frozenset(
     "id no to is it as be am an or so my hi he hr ms mr os pa lo lt la li na nr pi ps rm sa se sn ss st ts "
-    "tx ty ve wa cv cr co ch ba av ab ak bi br dv ee ff io ip ks kw ln lb mg mi ml mt nd oc rw sc sm tn".split()
+    "ty ve wa cv cr co ch ba av ab ak bi br dv ee ff io ks kw ln lb mg mi ml mt nd oc rw sc sm tn".split()
 )
 _LONG_CODES = frozenset("eng chi zho chs cht deu ger fra fre spa ita jpn kor rus por ara fil yue".split())
 _CUSTOMARY = frozenset("cn jp 中文 英文 汉语 漢語 简体 简中 繁体 繁體 繁中 正體中文".split())
@@ -56,7 +57,7 @@ class Header:
     """The column with the most characters that a translation may have."""
 
     def column_of(self, language: str) -> int | None:
-        """Return the column of a language: its own, or else one that differs only in naming a usual region."""
+        """Return the column of a language: its own, or else one that differs only in naming a region."""
         ranks = {column: _fit(own, language) for column, own in self.languages.items()}
         best = max(ranks, key=ranks.__getitem__)
         return best if ranks[best] else None

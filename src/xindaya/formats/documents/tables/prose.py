@@ -24,17 +24,17 @@ _IDENTIFIER = _ending_in(
     "id key sku slug handle uuid guid isbn ean upc code", "编号 編號 编码 編碼 代码 代碼 货号"
 )
 _DATA = _ending_in(
-    "url uri link href path file filename image photo icon email mail phone mobile tel fax address street city "
-    "province state country zip postcode date time timestamp currency locale lang language status version "
-    "user username login password author surname firstname lastname brand model class "
+    "url uri link href path file filename image photo icon email mail phone mobile tel fax address "
+    "street city province state country zip postcode date time timestamp currency locale lang language "
+    "status version user username login password author surname firstname lastname brand model class "
     "(?:first|last|given|family|full|user|file|customer|contact|employee|student).name",
-    "地址 住址 城市 省份 国家 國家 邮编 邮箱 郵箱 电话 電話 手机 网址 網址 链接 路径 文件名 日期 时间 時間 状态 狀態 "
-    "版本 用户名 密码 作者 姓名 联系人 负责人 品牌 型号 型號",
+    "地址 住址 城市 省份 国家 國家 邮编 邮箱 郵箱 电话 電話 手机 网址 網址 链接 路径 文件名 "
+    "日期 时间 時間 状态 狀態 版本 用户名 密码 作者 姓名 联系人 负责人 品牌 型号 型號",
 )
 _CONTACT = _ending_in("email phone mobile age birthday gender", "邮箱 郵箱 电话 電話 手机 年龄 性别")
 _TEXT = _ending_in(
-    "text title description desc message label word term phrase sentence comment note question answer summary "
-    "content body caption review definition meaning example prompt subject",
+    "text title description desc message label word term phrase sentence comment note question answer "
+    "summary content body caption review definition meaning example prompt subject",
     "文本 标题 標題 描述 说明 說明 内容 內容 备注 備註 问题 答案 单词 术语 句子 评论",
 )
 _COMMON = _ending_in("name type category price value source target front back", "名称 名稱 类型 类别 价格")
@@ -50,7 +50,8 @@ _VALUE = regex.compile(
     r"|[年月日号號时時点分秒元万萬亿]|[上下]午|星期.|周.|\P{L})++)"
     r"|(?i:true|false|yes|no|null|none|nil|nan|n/?a)|[是否]"
     r"|=.*|\[\s*[\"'\d{\[].*\]|\{\s*[\"'].*\}"
-    rf"|\d{{1,6}}[A-Za-z]? (?:[\p{{Lu}}\d][\w.'-]* ){{1,4}}(?:{'|'.join(_STREET.split())})\b\.?(?:,? [\p{{Lu}}\d#][\w.-]*)*"
+    rf"|\d{{1,6}}[A-Za-z]? (?:[\p{{Lu}}\d][\w.'-]* ){{1,4}}(?:{'|'.join(_STREET.split())})\b\.?"
+    rf"(?:,? [\p{{Lu}}\d#][\w.-]*)*"
     r"|\p{Han}{2,30}[路街道巷]\d+[号號][\p{Han}\w-]{0,12}",
     regex.DOTALL,
 )

@@ -44,8 +44,8 @@ def sync(
 ) -> None:
     """Translate what is new or changed in a project, and keep every correction.
 
-    People may edit the translated files at any time, and their edits win. If a source changes under a person's
-    translation, xindaya.lock keeps that translation, and the new one needs review. Make a project with init.
+    People may edit the translated files at any time, and their edits win. If a source changes under a
+    person's translation, xindaya.lock keeps that translation, and the new one needs review.
     """
     reports = xindaya.sync_project(
         folder,

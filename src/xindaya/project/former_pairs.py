@@ -38,7 +38,7 @@ class FormerPairs:
         self._units: dict[str, set[str]] = {}
 
     def named(self, source: str) -> FormerPair:
-        """Return what the lock file has for a source, with the target that it names, if that is still there."""
+        """Return what the lock file has for a source, with its target if that is still there."""
         name = self._lock.sections[self._language, source][-1].target
         pair = self._reader.former_pair(source, name, self._language)
         target = self._reader.read(pair.target, pair.format) if pair else None

@@ -10,7 +10,7 @@ from xindaya.project.update import Change, ReviewItem
 
 @dataclass
 class SyncReport:
-    """The counts and the findings of one language. A unit is a catalogue's entry, or a document's sentence."""
+    """The counts and findings of one language. A unit is a catalogue's entry, or a document's sentence."""
 
     language: str
     new: int = 0
@@ -49,7 +49,7 @@ class SyncReport:
         log.warning("Warning, %s (%s): %s", place, kind, message)
 
     def add_failure(self, target: str, error: Exception) -> None:
-        """List and log a target that is left as it is. A reason that many share, as a model's, is logged once."""
+        """List and log a target that is left as it is. A reason that several share is logged once."""
         reason = f"{error.strerror}. Check the permissions." if isinstance(error, OSError) else str(error)
         if reason != next(reversed(self.failures.values()), None):
             log.error("Left as it is, %s: %s", target, reason)

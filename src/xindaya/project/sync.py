@@ -139,7 +139,7 @@ class _LanguageSync:
             self._report.add(last.counts, last.to_review)
             return None
 
-        # 2. Find the target to start from: its own, that of a former name, or the store's copy of a deleted one.
+        # 2. Find the target to start from: its own, a former name's, or the store's copy of a deleted one.
         target, versions, former = found.target, before, self._former_pair(pair, found, before)
         if former:
             target, versions = former.target if target is None else target, former.versions
@@ -166,7 +166,7 @@ class _LanguageSync:
         for place, message in outcome.notices:
             self._report.add_warning("document", f"{pair.target}, {place}", message)
 
-        # 4. Hand the target and its record to the writer, and once they are written, the sentences to the store.
+        # 4. Hand the target and its record to the writer, and then the sentences to the store.
         data = target if outcome.data is None else outcome.data
         data = None if data == found.target else data
         after = Section.of(pair.target, outcome.record)
@@ -231,7 +231,7 @@ class _LanguageSync:
         return results
 
     def _past_translations(self, source: str) -> list[PastTranslation]:
-        """Return what a source's target holds. One that cannot be read holds nothing, and is named in its turn."""
+        """Return what a source's target holds. One that cannot be read is named in its own turn."""
         try:
             if pair := self._pairs.get(source):
                 found = self._reader.contents(pair)

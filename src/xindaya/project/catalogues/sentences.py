@@ -15,7 +15,7 @@ _SYNTAX = re.compile(r"[%{}<>&$|\\_]|''")
 
 
 def paired_forms(source: Forms, target: Forms) -> Iterator[tuple[str, str]]:
-    """Yield the pairs of texts that translate each other. Of numbered plural forms, the last is the general."""
+    """Yield the pairs of texts that translate each other. The last numbered form is the general one."""
     numbered = [target[form] for form in sorted(filter(str.isdecimal, target), key=int)]
     for form, text in source.items():
         translation = target.get(form)

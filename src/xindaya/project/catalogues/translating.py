@@ -31,7 +31,7 @@ def translate_entries(
     *,
     is_whole: bool,
 ) -> TranslatedEntries:
-    """Translate the entries with these keys. `kept` has the sentences that each keeps, by their sources' hashes.
+    """Translate the entries with these keys. `kept` has the sentences that each keeps, by source hash.
 
     With `is_whole`, the file also has all other entries, untranslated, and so can become a new target.
     """

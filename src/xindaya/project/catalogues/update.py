@@ -169,7 +169,7 @@ class CatalogueUpdate(Update):
         return replaced
 
     def _reuse(self, wanted: Sequence[str], matches: Matches, afresh: bool) -> dict[str, PastTranslation]:
-        """Take people's translations from anywhere, and the model's where an entry has moved between files."""
+        """Take people's translations from anywhere, and the model's for an entry from another file."""
         reused, name = {}, self.files.source.name
         for key in wanted:
             found = [
@@ -228,7 +228,7 @@ class CatalogueUpdate(Update):
             for key, entry in self._changes.items()
         }
         if self._source.file.is_bilingual:
-            # The reader of a bilingual file expects to find every unit, even one that is not to be translated.
+            # A bilingual file has every unit, even one that is not to be translated.
             entries = self._source.file.entries.items()
             changes |= {key: one for key, one in entries if one.is_locked and key not in base.entries}
         changes = {key: entry for key, entry in changes.items() if not self._has_already(base, key, entry)}

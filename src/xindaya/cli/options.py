@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from xindaya.core.errors import UsageError
+from xindaya.core.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from xindaya.corpus.corpus import CorpusSource
@@ -54,6 +54,7 @@ Memories = Annotated[
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace an output even if it is not as Xindaya last wrote it.")
 ]
+Strict = Annotated[bool, Option("--strict", help="Exit with 1 if there is a warning, too.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="Encoding of the input. Default: detected.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where the model runs.")]
@@ -80,6 +81,12 @@ Seed = Annotated[int, Option(metavar="N", min=0, help="Seed for anything random.
 Quiet = Annotated[
     bool, Option("--quiet", "-q", callback=_set_quiet, help="No progress or notices; only warnings.")
 ]
+
+
+def fail_if_strict(strict: bool, warnings: int) -> None:
+    """Fail a run that gave warnings, if --strict was given. Call it last, when all has been written."""
+    if strict and warnings:
+        raise InputError(f"--strict allows no warnings, and this run gave {warnings:,}. Its output is whole.")
 
 
 def corpus_of(corpus: Path | list[Path] | None, pair: tuple[Path, Path] | None) -> "CorpusSource":

@@ -46,6 +46,7 @@ def translate(
     ] = None,
     beam: options.Beam = None,
     n_best: Annotated[int, Option(metavar="N", help="List up to N translations of each line.")] = 1,
+    strict: options.Strict = False,
     json: options.Json = False,
     evidence: Annotated[
         bool, Option("--evidence", help="Print JSON with each step: a phrase and its features, or a token.")
@@ -144,6 +145,7 @@ def translate(
         raise xindaya.InputError(
             f"Files not translated: {len(summary.failures)}. The first is {next(iter(summary.failures))}."
         )
+    options.fail_if_strict(strict, sum(summary.warnings.values()))
 
 
 def _as_file(text: str, *, is_prose: bool) -> BinaryIO:

@@ -148,17 +148,22 @@ TEX_COMMAND = (
 
 PRINTF_CONVERSION = r"(?:hh?|ll?|z)?[diufFeEgGxXoscpr@]"
 """The end of a placeholder that is safe to look for in prose."""
-_PRINTF_ARGUMENT = r"(?:\d{1,2}\$|\([\w.-]{1,60}\)|<(?!PRI)\w{1,60}>|\[\d{1,2}\])"
+_PRINTF_ARGUMENT = r"(?:\d{1,2}\$(?:\(\w{1,60}\))?|\([\w.-]{1,60}\)|<(?!PRI)\w{1,60}>|\[\d{1,2}\])"
 _PRINTF_SIZE = r"(?:\d{1,3}|\*(?:\d\$)?)?(?:\.(?:\d{1,3}|\*(?:\d\$)?)?)?"
-PRINTF_FORMAT = rf"[-+ #0',]{{0,5}}{_PRINTF_SIZE}(?:<PRI\w{{1,20}}>|(?:hh?|ll?|[Ljzt])?[A-Za-z@])"
+PRINTF_FORMAT = (
+    rf"[-+ #0',]{{0,5}}{_PRINTF_SIZE}(?:<PRI\w{{1,20}}>|(?:hh?|ll?|[Ljzt]|q(?=[diuxX]\b))?[A-Za-z@])"
+)
 """The part that may follow the argument's number or name, in any language's printf."""
 PRINTF = f"%{_PRINTF_ARGUMENT}?{PRINTF_FORMAT}"
 """A placeholder of a string that is known to be formatted."""
 _AFTER_NO_NUMBER = r"(?<!(?<!%)\d)"
 LIKELY_PRINTF = rf"{_AFTER_NO_NUMBER}(?!%[-+#0',]{{0,5}} ){PRINTF}"
 """A placeholder of any other message, where "50% sure" and "5%ige" are prose."""
+PLURAL_VARIABLE = r"#@\w{1,100}@"
+"""What follows the percent sign, or an argument's number, in a reference to one of Apple's variables."""
 PERCENT_NAME = (
-    r"%(?:\d{1,2}\$)?#@\w{1,60}@|%%[a-z_]{3,60}%%|%[A-Za-z_][A-Za-z0-9_]{3,60}%"
+    rf"%(?:\d{{1,2}}\$)?{PLURAL_VARIABLE}"
+    r"|%%[a-z_]{3,60}%%|%[A-Za-z_][A-Za-z0-9_]{3,60}%"
     r"|%[A-Za-z_][A-Za-z0-9_.-]{0,60}[A-Za-z0-9]%(?![A-Za-z0-9%(@]|\.\d)"
 )
 """Apple's `%#@name@`, Yoast's `%%name%%` and Symfony's `%name%`."""
@@ -166,13 +171,14 @@ PERCENT_WORD = rf"{_AFTER_NO_NUMBER}%[a-z][a-z_]{{3,40}}+(?![A-Z0-9%])"
 """Drupal's `%name`, which printf would read as `%n` and a word."""
 PERCENT = rf"{PERCENT_NAME}|%%|%L\d{{1,2}}|{LIKELY_PRINTF}|{_AFTER_NO_NUMBER}%\d{{1,2}}"
 UNNUMBERED = (
-    rf"(?:{PERCENT_NAME}|%%|%L\d)(*SKIP)(*FAIL)|(?<![0-9A-F])%{PRINTF_FORMAT}|\{{(?:[:!][^{{}}]*)?\}}"
+    rf"%{PLURAL_VARIABLE}|(?:{PERCENT_NAME}|%%|%L\d)(*SKIP)(*FAIL)"
+    rf"|(?<![0-9A-F])%{PRINTF_FORMAT}|\{{(?:[:!][^{{}}]*)?\}}"
 )
 """A placeholder that takes whichever argument is next, so that its order must not change."""
 _COUNT_NAME = r"(?i:\w{0,30}count|n|num\w{0,30}|total|amount|quantity)"
 COUNT = (
     rf"\{{\{{-?\s*\.?{_COUNT_NAME}\s*(?:,[^{{}}]{{0,60}})?\}}\}}|[%$]?\{{\s*\$?{_COUNT_NAME}\s*(?:[,:][^{{}}]{{0,60}})?\}}"
-    rf"|%{_COUNT_NAME}%|:count\b|%\({_COUNT_NAME}\)s|%(?:\d{{1,2}}\$|\(\w{{1,60}}\))?[,']?(?:ll?|z)?[diu]|%L?n\b"
+    rf"|%{_COUNT_NAME}%|:count\b|%\({_COUNT_NAME}\)s|%(?:\d{{1,2}}\$)?(?:\(\w{{1,60}}\))?[,']?(?:ll?|[qzt])?[diu]|%L?n\b"
 )
 """A placeholder that its name or its type shows to be a count. It suits `re` too."""
 PLURAL_RANGE = r"(?:^(?=[^|]*\|)|(?<=\| ?))(?:\{\d[\d,]{0,20}\}|[\[\]][-\w*]{1,9}, ?[-+\w*]{1,9}[\[\]])"
@@ -312,7 +318,7 @@ KINDS = {
     ),
     "percent_name": Kind(_PROSE, "%", rf"(?<![0-9])(?:{PERCENT_NAME})"),
     "percent_word": Kind(_PROSE, "%", PERCENT_WORD),
-    "percent_argument": Kind(_PROSE, "%", rf"(?=%[<\[]){PRINTF}|(?<![0-9])%L?n{_END}"),
+    "percent_argument": Kind(_PROSE, "%", rf"(?=%[<\[]|%\d{{1,2}}\$\(){PRINTF}|(?<![0-9])%L?n{_END}"),
     "dollar_name": Kind(_MESSAGE, "$", r"(?<!\$)\$[A-Za-z0-9_@]{1,60}\$|\$[A-Za-z_][A-Za-z0-9_]{0,60}"),
     "colon_name": Kind(_PROSE, ":", rf"(?<![^\s(\[\"“‘]):[a-z][a-z0-9_]{{1,40}}(?::{_END}|{_END})"),
     "any_colon_name": Kind(_MESSAGE, ":", r"(?<![A-Za-z0-9:\])}]):[A-Za-z_][A-Za-z0-9_]{0,60}"),
@@ -323,7 +329,8 @@ KINDS = {
     ),
     "bang_name": Kind(_MESSAGE, "!", r"(?<![^\s(])![a-z][a-z_]{2,40}"),
     "colour_code": Kind(_MESSAGE, "§", r"(?:§[a-fk-or]|§\d(?=[A-Za-z§%{]))+"),
-    # Markdown and shortcodes
+    # Markdown and shortcodes. Apple's adds attributes, as in `^[%lld cup](inflect: true)`.
+    "attributes": Kind(_MESSAGE, "^", r"\^\[(?P<text>[^\[\]\n]{1,300}+)\]\(\w{1,60}:[^()\n]{1,300}\)"),
     "link": Kind(_PROSE, "[", rf"!?\[(?P<text>(?:[^\[\]\n]|\[{_LINK_TEXT}\]){{1,300}}+){_LINK_END}"),
     "emphasis": Kind(
         _MESSAGE,

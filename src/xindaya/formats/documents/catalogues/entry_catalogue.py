@@ -11,7 +11,7 @@ category, such as `files/one`. A form with any other name, such as `device:mac`,
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
@@ -71,7 +71,12 @@ class EntryCatalogue(Catalogue, Generic[FormatEntries]):
         if done and not catalogue.is_multilingual:
             self.warn_if_mixed(catalogue.language)
         for key, entry in entries.items():
-            if key not in done and not entry.is_locked and any(entry.original.values()):
+            if (
+                key not in done
+                and not entry.is_locked
+                and any(entry.original.values())
+                and self.is_message(key)
+            ):
                 self._planned[key] = list(self._target_forms(key, entry.original))
                 self._add(key, self._planned[key])
 
@@ -81,7 +86,11 @@ class EntryCatalogue(Catalogue, Generic[FormatEntries]):
 
     def note(self, key: str) -> str:
         """Return what the file tells a translator about an entry."""
-        return ""
+        return self.catalogue.note(key)
+
+    def is_message(self, key: str) -> bool:
+        """Tell whether an entry is for people to read. Any other, such as a setting, stays as it is."""
+        return True
 
     def unit_key(self, key: str) -> str:
         """Return the key of an entry's text unit, to which a plural form adds its name in brackets."""
@@ -134,11 +143,11 @@ class EntryCatalogue(Catalogue, Generic[FormatEntries]):
         """Yield the forms that an entry has, for a reader of the file."""
         rule = self.numbering(language or "en") if SINGLE not in texts else None
         numbered = dict(zip(texts, gettext_categories(rule, len(texts)), strict=True)) if rule else {}
-        plurals = list(_plurals(texts))
+        names = _plural_names(_plurals(texts))
         for form, text in texts.items():
             message, (path, category) = self.message(key, form, text), _split(form)
-            if category and path in plurals:
-                yield _Planned(form, text, message, _plural_name(path, plurals), category)
+            if category and path in names:
+                yield _Planned(form, text, message, names[path], category)
             elif form in numbered:
                 yield _Planned(form, text, message, (), numbered[form])
             else:
@@ -153,13 +162,13 @@ class EntryCatalogue(Catalogue, Generic[FormatEntries]):
         elif rule := self.numbering(target):
             yield from self._numbered_forms(key, texts, rule)
         else:
-            paths = list(plurals)
+            names = _plural_names(plurals)
             for form, text in texts.items():
                 path, category = _split(form)
                 if not category or path not in plurals:
                     yield _Planned(form, text, self.message(key, form, text), (form,) if form else ())
                 elif category == next(iter(plurals[path])):
-                    yield from self._plural_forms(key, path, plurals[path], _plural_name(path, paths), target)
+                    yield from self._plural_forms(key, path, plurals[path], names[path], target)
 
     def _plural_forms(
         self, key: str, path: str, texts: Forms, name: tuple[str, ...], target: str
@@ -193,6 +202,6 @@ def _plurals(texts: Forms) -> dict[str, dict[str, str]]:
     return plurals
 
 
-def _plural_name(path: str, paths: list[str]) -> tuple[str, ...]:
-    """Name a plural by its place among those of its entry, since a translation may rename a variable."""
-    return (str(paths.index(path)),) if path else ()
+def _plural_names(paths: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Name each plural by its place among those of its entry, since a translation may rename a variable."""
+    return {path: (str(index),) if path else () for index, path in enumerate(paths)}

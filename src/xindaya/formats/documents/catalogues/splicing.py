@@ -1,4 +1,4 @@
-"""Find where a translation's new entries go, and on which line of a file a position is."""
+"""What formats share to edit a file in place: where new entries go, its lines and its escapes."""
 
 import re
 from bisect import bisect_right
@@ -42,3 +42,8 @@ class LineNumbers:
     def place(self, position: int) -> str:
         """Return where a character is, as `line 12`."""
         return f"line {bisect_right(self._starts, position) + 1}"
+
+
+def whole_characters(text: str) -> str:
+    """Join the surrogate pairs that two escapes make of an emoji. Half of a pair becomes U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

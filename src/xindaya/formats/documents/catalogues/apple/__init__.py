@@ -1,0 +1,1 @@
+"""Apple's catalogues: `.strings`, `.stringsdict` and `.xcstrings`."""

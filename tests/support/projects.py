@@ -26,7 +26,9 @@ class Folder:
         self.path, self.seen, self.script = path, None, machine
         if not (path / "xindaya.toml").exists():
             groups = "".join(f'\n[[files]]\nsource = "{one}"\ntarget = "{other}"\n' for one, other in files)
-            self.write("xindaya.toml", f'source = "en"\ntargets = {json.dumps(list(targets))}\n{more}\n{groups}')
+            self.write(
+                "xindaya.toml", f'source = "en"\ntargets = {json.dumps(list(targets))}\n{more}\n{groups}'
+            )
 
     def write(self, name, content):
         if isinstance(content, dict):

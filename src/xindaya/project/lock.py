@@ -39,6 +39,7 @@ _VERSION = re.compile(r"^version (\d{1,9})$", re.MULTILINE)
 _MERGE_MARKER = re.compile(r"\n(?:<{7}|={7}|>{7}|\|{7})(?![^ \n])")
 _UNIT = rf"[^\t\n]++\t(?:{'|'.join(State)})\t(?:{'|'.join(Author)})(?:\t.*+)?"
 _VALID_LINES = re.compile(rf"(?:(?:{_UNIT}|[\[{{#].*+|version \d++| *+)\n)*+")
+_CLOSE_MATCH = re.compile(rf"\t{State.NEEDS_REVIEW}(?:\t[^\t\n]*+){{4}}\t(\w+)")
 _PLAIN_KEY = re.compile(r'(?![\[{#"<=>| ]|version )')
 _STATES, _AUTHORS = {str(one): one for one in State}, {str(one): one for one in Author}
 _RESTORE = f"Correct it, or restore the file with: git checkout {LOCK_FILE}"
@@ -120,7 +121,7 @@ class LockFile:
         return found
 
     def push_out(self, language: str, translations: Iterable[PastTranslation]) -> None:
-        """Keep some translations of people's."""
+        """Keep some translations. Those that are not people's stay only until `take_back`."""
         unique: dict[object, PastTranslation] = {}
         for one in (*self.pushed_out.get(language, ()), *translations):
             unique.pop(name := (one.file, one.key, one.source, one.text), None)
@@ -128,9 +129,16 @@ class LockFile:
         self.pushed_out[language] = sorted(unique.values(), key=lambda one: (one.file, one.key))
 
     def take_back(self, language: str, translations: Iterable[PastTranslation]) -> None:
-        """Stop keeping translations that a target has again."""
+        """Stop keeping the translations that a target has again, and any that are not people's."""
         back = {(one.source, one.text) for one in translations if one.author == Author.PERSON}
-        kept = self.pushed_out.get(language, ())
+        kept = [one for one in self.pushed_out.get(language, ()) if one.author == Author.PERSON]
+        if back & {(one.source, one.text) for one in kept}:
+            # One that is offered as a close match is still needed here.
+            sections = (
+                one for (own, _), versions in self.sections.items() if own == language for one in versions
+            )
+            offered = {found for one in sections for found in _CLOSE_MATCH.findall(one.lines)}
+            back = {one for one in back if one[0] not in offered}
         self.pushed_out[language] = [one for one in kept if (one.source, one.text) not in back]
 
     def _text(self) -> str:
@@ -216,12 +224,14 @@ def _unit(line: str) -> UnitRecord:
 
 
 def _past_line(past: PastTranslation) -> str:
-    fields = {name: getattr(past, name) for name in ("file", "key", "texts", "state", "source", "words")}
+    fields = {
+        name: getattr(past, name) for name in ("file", "key", "texts", "state", "author", "source", "words")
+    }
     return _json(fields | ({} if past.markup is None else {"markup": past.markup})) + "\n"
 
 
 def _past_translation(fields: Mapping[str, Any]) -> PastTranslation:
     source, words, file, key = (str(fields[name]) for name in ("source", "words", "file", "key"))
     texts = {form: str(text) for form, text in dict(fields["texts"]).items()}
-    state = State(fields["state"])
-    return PastTranslation(source, words, file, key, state, Author.PERSON, texts, fields.get("markup"))
+    state, author = State(fields["state"]), Author(fields["author"])
+    return PastTranslation(source, words, file, key, state, author, texts, fields.get("markup"))

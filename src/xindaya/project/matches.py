@@ -47,11 +47,13 @@ class ProjectMatches:
 
     def exact(self, source: str) -> Sequence[PastTranslation]:
         """Return the translations of the source with this hash. People's come first."""
-        found = [*reversed(self._pushed_out.get(source, ())), *self._unrecorded.get(source, ())]
+        found = [*self._unrecorded.get(source, ())]
         for file in self._files_by_hash.get(source, ()):
             if file not in self._held:
                 self.add(file, self._read(file))
             found += self._held[file].get(source, ())
+        # What a target has may have been corrected since a copy of it was pushed out.
+        found += reversed(self._pushed_out.get(source, ()))
         return sorted(found, key=lambda one: list(Author).index(one.author))
 
     def pushed_out(self, source: str) -> PastTranslation | None:

@@ -202,7 +202,7 @@ class _LanguageSync:
             data,
             before,
             after,
-            outcome.pushed_out,
+            [one._replace(author=Author.PERSON) for one in outcome.pushed_out],
             outcome.reused,
             former and former.pair,
             done,

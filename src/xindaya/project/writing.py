@@ -15,7 +15,7 @@ from xindaya.core.errors import InputError
 from xindaya.project.hashing import file_hash
 from xindaya.project.lock import LockFile, Section
 from xindaya.project.reading import ProjectReader
-from xindaya.project.records import PastTranslation
+from xindaya.project.records import Author, PastTranslation
 from xindaya.project.settings import FilePair
 
 # The lock file is written twice for each batch, so a batch for each file would take quadratic time.
@@ -75,9 +75,10 @@ class ProjectWriter:
         errors = [self._replace_target(change) for change in changes]
         for change, error in zip(changes, errors, strict=True):
             self._conclude(change, is_written=not error)
-        for change, error in zip(changes, errors, strict=True):
-            if change.reused and not error:
-                self._lock.take_back(change.pair.language, change.reused)
+        written = [change for change, error in zip(changes, errors, strict=True) if not error]
+        for language in {change.pair.language for change in changes}:
+            own = (change for change in written if change.pair.language == language)
+            self._lock.take_back(language, [one for change in own for one in change.reused])
         while self._forgotten:
             del self._lock.sections[self._forgotten.pop()]
         self._lock.write()
@@ -87,8 +88,10 @@ class ProjectWriter:
 
     def _announce(self, change: Change) -> None:
         pair, after = change.pair, change.after
-        if change.pushed_out:
-            self._lock.push_out(pair.language, change.pushed_out)
+        # What moves between two files is in neither, if the kill comes after the first.
+        moving = [one for one in change.reused if one.author != Author.PERSON]
+        if change.pushed_out or moving:
+            self._lock.push_out(pair.language, [*change.pushed_out, *moving])
         if change.data is not None:
             pending = after._replace(pending=(file_hash(change.found), file_hash(change.data)))
             self._lock.sections[pair.language, pair.source] = [*change.before, pending]

@@ -28,7 +28,11 @@ def test_only_a_new_string_goes_to_the_model(project):
     project.write("en.json", {"new": "Make a file", **SOURCE})
     report = project.sync()
     assert (counts(report), project.seen) == ((1, 0, 3, 0, 0), ["Make a file"])
-    assert list(project.json("de.json").values())[:3] == ["MAKE A FILE", "OPEN THE FILE", "Datei jetzt speichern"]
+    assert list(project.json("de.json").values())[:3] == [
+        "MAKE A FILE",
+        "OPEN THE FILE",
+        "Datei jetzt speichern",
+    ]
     assert report.written == ["de.json", "xindaya.lock"]
 
 
@@ -71,7 +75,9 @@ def test_an_edit_of_both_files_wins_and_needs_review(project):
 def test_translations_from_before_the_first_run_are_peoples_and_their_file_keeps_its_layout(tmp_path):
     project = Folder(tmp_path)
     project.write("en.json", SOURCE)
-    project.write("de.json", '{\n\t// geprüft\n\t"quit": "Beenden",\n\t"own": "Nur hier",\n\t"open": "Öffnen"\n}')
+    project.write(
+        "de.json", '{\n\t// geprüft\n\t"quit": "Beenden",\n\t"own": "Nur hier",\n\t"open": "Öffnen"\n}'
+    )
     assert counts(project.sync()) == (1, 0, 2, 0, 0)
     assert project.text("de.json") == (
         '{\n\t// geprüft\n\t"quit": "Beenden",\n\t"own": "Nur hier",\n\t"open": "Öffnen",\n'
@@ -113,7 +119,10 @@ def test_the_other_sentences_of_a_changed_message_stay(tmp_path):
     project.sync()
     project.replace("en.json", "a file", "a folder")
     assert project.sync().review[0].close_match == "Hallo, {name}. Wähle eine Datei."
-    assert (project.seen, project.json("de.json")["help"]) == (["Pick a folder."], "Hallo, {name}. PICK A FOLDER.")
+    assert (project.seen, project.json("de.json")["help"]) == (
+        ["Pick a folder."],
+        "Hallo, {name}. PICK A FOLDER.",
+    )
 
 
 def test_an_emptied_translation_is_made_again(project):
@@ -127,7 +136,11 @@ def test_a_deleted_target_is_made_again_with_its_corrections(project, tmp_path):
     clone = project.clone(tmp_path / "clone")
     project.script = str.title
     project.sync()
-    assert list(project.json("de.json").values()) == ["Open The File", "Datei jetzt speichern", "Quit The Program"]
+    assert list(project.json("de.json").values()) == [
+        "Open The File",
+        "Datei jetzt speichern",
+        "Quit The Program",
+    ]
     assert "held people's translations" in clone.sync().warnings[0]["message"]
 
 
@@ -269,7 +282,9 @@ def test_a_checkout_with_windows_line_ends_has_nothing_to_do(project, tmp_path):
     assert clone.sync().written == []
 
 
-@pytest.mark.parametrize("key", ["a\tb", "[x]", "#1", "<<<<<<< x", "", '"', "version 2", "a\u2028b\n", "\ud800"])
+@pytest.mark.parametrize(
+    "key", ["a\tb", "[x]", "#1", "<<<<<<< x", "", '"', "version 2", "a\u2028b\n", "\ud800"]
+)
 def test_any_key_survives_the_lock_file(tmp_path, key):
     project = Folder(tmp_path / "project")
     project.write("en.json", json.dumps({key: "Open the file"}))

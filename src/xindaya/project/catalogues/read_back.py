@@ -22,7 +22,7 @@ def read_back(
     """
     last: dict[str, UnitRecord] = {}
     for unit in recorded:
-        # A merge may have left two lines for one key.
+        # A kill or a merge may have left two lines for one key. If neither fits, the earlier is the safer.
         if unit.key not in last or unit.target == hashes.get(unit.key):
             last[unit.key] = unit
     units, edited = {}, []

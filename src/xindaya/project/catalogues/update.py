@@ -18,7 +18,7 @@ from xindaya.project.catalogues.sentences import paired_forms, translations_by_s
 from xindaya.project.catalogues.source import NO_TEXT, SourceCatalogue, target_hash
 from xindaya.project.catalogues.translating import translate_entries
 from xindaya.project.hashing import as_words, word_hashes
-from xindaya.project.records import Author, FileRecord, PastTranslation, UnitRecord, closest_record
+from xindaya.project.records import Author, FileRecord, PastTranslation, UnitRecord
 from xindaya.project.update import Files, Matches, Outcome, ReviewItem, Sentence, Translate, Update
 
 _LEAST_ALIKE = 0.5
@@ -35,8 +35,7 @@ class CatalogueUpdate(Update):
         self._source, self._target = source, _read_target(files, source)
         self._entries: Mapping[str, Entry] = self._target.entries if self._target else {}
         hashes = {key: target_hash(entry) for key, entry in self._entries.items()}
-        record = closest_record(records, hashes.values())
-        self._recorded = record.units if record else ()
+        self._recorded = [unit for record in records for unit in record.units]
         self._units = read_back(source, self._entries, hashes, self._recorded)
         """The record of each translation in `_entries`. `run` brings both up to date."""
         self._changes: dict[str, Entry | None] = {}
@@ -175,7 +174,7 @@ class CatalogueUpdate(Update):
             found = [
                 past
                 for past in matches.exact(self._source.hashes[key])
-                if past.author == Author.PERSON or (past.key == key and past.file != name and not afresh)
+                if past.author == Author.PERSON or (past.file != name and not afresh)
                 if self._can_hold(key, past)
             ]
             if found:

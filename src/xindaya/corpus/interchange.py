@@ -14,8 +14,7 @@ from xindaya.formats.review import Metadata
 from xindaya.formats.rows import HEAD_ROWS
 
 if TYPE_CHECKING:
-    from polib import POEntry
-
+    from xindaya.formats.po_syntax import PoEntry
     from xindaya.formats.xml import TranslationUnit
 
 _HEAD_UNITS = 1000
@@ -99,13 +98,13 @@ def read_po_pairs(file: File, options: ReadOptions) -> PairStream:
     return turned._replace(source="en") if turned is stream else turned._replace(target="en")
 
 
-def _forms(entry: "POEntry", header: Mapping[str, str]) -> Iterator[tuple[str, str, Metadata]]:
+def _forms(entry: "PoEntry", header: Mapping[str, str]) -> Iterator[tuple[str, str, Metadata]]:
     """Yield each translation of an entry, with the key and the note that its text unit would have."""
-    from xindaya.formats.po import forms_by_count, po_note, singular_and_plural_forms
+    from xindaya.formats.po import forms_by_count, singular_and_plural_forms
     from xindaya.formats.unit_keys import po_key
 
     def metadata(form: int | None) -> Metadata:
-        return Metadata(po_key(entry.msgctxt, entry.msgid, form), po_note(entry))
+        return Metadata(po_key(entry.msgctxt, entry.msgid, form), entry.note)
 
     if not entry.msgstr_plural:
         yield entry.msgid, entry.msgstr, metadata(None)

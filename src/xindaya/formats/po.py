@@ -1,4 +1,4 @@
-"""Read and write gettext PO files. polib parses a batch of entries at a time, so that memory stays flat."""
+"""Read and write gettext PO files. A batch of entries is scanned at a time, so that memory stays flat."""
 
 import gettext
 import hashlib
@@ -6,13 +6,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, NamedTuple
 
-import polib
-
-from xindaya.core.errors import InputError
 from xindaya.formats.plain import File, check_line, name_of, read_lines, write_lines
+from xindaya.formats.po_syntax import PoEntry, header_fields, quoted, scan_po
 
 UTF8_HEADER = {
     "MIME-Version": "1.0",
@@ -20,9 +18,7 @@ UTF8_HEADER = {
     "Content-Transfer-Encoding": "8bit",
 }
 _LINES_AT_ONCE = 200
-# polib drops the last character of a line without looking whether it is the closing quote.
-_STRING_LINE = re.compile(r'(?:msg\w+(?:\[\d\])?\s*)?"(?:[^"\\]++|\\.)*+"')
-_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|(a)|.)")
+_ENTRIES_BEFORE_HEADER = 50
 _HEADER = re.compile(rb'msgid[ \t]*+""\s*+msgstr((?:\s*+"[^\r\n]*+)++)')
 _BETWEEN_STRINGS = re.compile(rb'"\s*+"')
 _CHARSET = re.compile(rb"charset *= *([\w.:-]+)", re.IGNORECASE)
@@ -34,15 +30,8 @@ class PoFile(NamedTuple):
     """A PO file's header fields, and its entries as a stream."""
 
     header: Mapping[str, str]
-    entries: Iterator[tuple[int, polib.POEntry]]
+    entries: Iterator[tuple[int, PoEntry]]
     """Each entry after its line number. Obsolete ones are left out."""
-
-
-class _Lines(str):
-    """A text that splits only at LF. polib calls `splitlines`, which would also split a string at U+2028."""
-
-    def splitlines(self, keepends: bool = False) -> list[str]:
-        return self.split("\n")
 
 
 def declared_charset(data: bytes) -> str | None:
@@ -55,74 +44,33 @@ def declared_charset(data: bytes) -> str | None:
 def read_po(file: File, encoding: str | None = None, languages: Sequence[str] = ()) -> PoFile:
     """Read a PO file's header, and its entries lazily. `languages` narrow the guess at a legacy encoding."""
     lines = read_lines(file, encoding, languages=languages, declaration=declared_charset)
-    batches = (_parse(batch, name_of(file)) for batch in _batches(lines, name_of(file)))
-    first = next(batches, PoFile({}, iter(())))
-    return PoFile(first.header, chain(first.entries, (entry for one in batches for entry in one.entries)))
+    entries = (entry for first, text in _batches(lines) for entry in _numbered(text, name_of(file), first))
+    head = list(islice(entries, _ENTRIES_BEFORE_HEADER))
+    header = header_fields(next((entry for _, entry in head if entry.is_header), None))
+    return PoFile(header, (one for one in chain(head, entries) if not one[1].is_header))
 
 
-def _batches(lines: Iterable[str], name: str) -> Iterator[list[tuple[int, str]]]:
-    """Yield whole entries as numbered lines, in batches.
-
-    Only flags and developers' comments are kept, since polib refuses some other comments that gettext allows.
-    """
-    batch: list[tuple[int, str]] = []
-    flags: list[tuple[int, str]] = []
-    comments: list[str] = []
-    is_complete = True
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if line.startswith("#~"):
-            flags, comments = [], []
-        elif line.startswith("#.") and line[2:]:
-            comments.append(f"#. {line[2:].strip()}")
-        elif line.startswith("#,"):
-            flags.append((number, f"#, {line[2:]}"))
-        elif line and not line.startswith("#"):
-            if not _STRING_LINE.fullmatch(line):
-                raise _malformed(name, number)
-            if line.startswith("msg"):
-                if is_complete and not line.startswith("msgstr"):
-                    if len(batch) > _LINES_AT_ONCE:
-                        yield batch
-                        batch = []
-                    # An entry's place is its first flag or keyword, however many comments it has.
-                    batch += ((flags[0][0] if flags else number, comment) for comment in comments)
-                is_complete = line.startswith("msgstr")
-            batch += [*flags, (number, _ESCAPE.sub(_resolve_ascii, line))]
-            flags, comments = [], []
-    if not is_complete:
-        raise _malformed(name, batch[-1][0])
-    if batch:
-        yield batch
+def _batches(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Yield texts of whole entries, each after the number of its first line."""
+    batch: list[str] = []
+    first, end, is_complete = 1, 0, False
+    for line in map(str.strip, lines):
+        if line.startswith("msg"):
+            if is_complete and not line.startswith("msgstr") and end > _LINES_AT_ONCE:
+                yield first, "\n".join(batch[:end])
+                first, batch = first + end, batch[end:]
+            is_complete = line.startswith("msgstr")
+        batch.append(line)
+        if line and not line.startswith("#"):
+            end = len(batch)
+    yield first, "\n".join(batch)
 
 
-def _resolve_ascii(escape: re.Match[str]) -> str:
-    """Resolve an escape of C that polib would leave as it is."""
-    octal, hexadecimal, bell = escape.groups()
-    code = int(octal, 8) if octal else int(hexadecimal, 16) if hexadecimal else 7 if bell else 0
-    return polib.escape(chr(code)) if 0 < code < 128 else escape[0]
-
-
-def _parse(batch: list[tuple[int, str]], name: str) -> PoFile:
-    numbers, lines = zip(*batch, strict=True)
-    try:
-        # The closing newline keeps polib from taking the text for the name of a file.
-        parsed = polib.pofile(_Lines("\n".join(lines) + "\n"), encoding="utf-8")
-    except OSError as error:
-        place = re.search(r"\(line (\d+)\)", str(error))
-        raise _malformed(name, numbers[int(place[1]) - 1 if place else 0]) from error
-    return PoFile(parsed.metadata, ((numbers[max(entry.linenum or 1, 1) - 1], entry) for entry in parsed))
-
-
-def _malformed(name: str, line: int) -> InputError:
-    return InputError(
-        f"{name}, line {line}: this is not valid PO. Each msgid needs a msgstr, "
-        'each string its closing quote, and a quote inside one a backslash (\\").'
-    )
-
-
-def po_note(entry: polib.POEntry) -> str:
-    """Return what an entry tells a translator: its msgctxt and its developer's comment, by line."""
-    return "\n".join(filter(None, (entry.msgctxt, entry.comment)))
+def _numbered(text: str, name: str, line: int) -> Iterator[tuple[int, PoEntry]]:
+    at = 0
+    for entry in scan_po(text, name, line):
+        line, at = line + text.count("\n", at, entry.position), entry.position
+        yield line, entry
 
 
 def singular_and_plural_forms(header: Mapping[str, str]) -> tuple[int, int]:
@@ -163,8 +111,8 @@ def write_po(
             if (digest := _digest(source_text)) in seen:
                 yield f'msgctxt "{number}"'
             seen.add(digest)
-            yield check_line(f'msgid "{polib.escape(source_text)}"')
-            yield check_line(f'msgstr "{polib.escape(target_text)}"')
+            yield check_line(f"msgid {quoted(source_text)}")
+            yield check_line(f"msgstr {quoted(target_text)}")
 
     write_lines(stream, lines())
 

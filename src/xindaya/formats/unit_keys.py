@@ -1,6 +1,8 @@
 """The keys of a catalogue's units, which are the same whether a file is translated or given as a memory."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Container
 
 from xindaya.core.units import text_key
 
@@ -21,3 +23,14 @@ def readable(name: str) -> str:
         return name
     start = "".join(filter(str.isprintable, " ".join(name[:_LONGEST_NAME].split())))
     return start.lstrip(" =+@'-") + f"~{text_key(name)}"
+
+
+def unused_key(key: str, taken: Container[str]) -> str:
+    """Return a key, or if a file repeats it, the key with a number after it, such as `#2`."""
+    if key not in taken:
+        return key
+    # The numbers in use are 2 to some n, so a search by halves finds the next.
+    limit = 2
+    while f"{key}#{limit}" in taken:
+        limit *= 2
+    return f"{key}#{bisect_left(range(limit), True, 2, key=lambda number: f'{key}#{number}' not in taken)}"

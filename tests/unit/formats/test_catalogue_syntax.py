@@ -185,7 +185,7 @@ def test_android_leaves_out_what_is_not_translatable():
         '  <string-array name="c" translatable="false"><item>x</item></string-array>\n</resources>'
     )
     assert translated(source, "android").endswith(
-        b'<resources>\n  <string name="b">TEA</string>\n</resources>\n'
+        b'<resources>\n  <string name="b">TEA</string>\n</resources>'
     )
 
 

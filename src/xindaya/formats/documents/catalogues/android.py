@@ -1,37 +1,35 @@
 """Android's string resources, read and written by the rules of its compiler, aapt2."""
 
-import re
-from collections.abc import Iterable, Iterator
 from copy import deepcopy
 
-from lxml import etree
-
-from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
 from xindaya.formats.documents.base import DocumentInput
+from xindaya.formats.documents.catalogues.android_resources import (
+    LOCALE,
+    describing_comments,
+    is_untranslatable,
+    note_of,
+    open_resources,
+    resource_key,
+    shared_names,
+    text_resources,
+)
+from xindaya.formats.documents.catalogues.android_strings import (
+    is_cdata,
+    is_reference,
+    mark_unformatted,
+    string_tokens,
+    write_string,
+)
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
-from xindaya.formats.documents.catalogues.message_syntax import is_printf, is_unnumbered
+from xindaya.formats.documents.catalogues.message_syntax import is_printf
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.plurals import category_note
-from xindaya.formats.documents.catalogues.xml_codes import fill, text_of, tokens_of
-from xindaya.formats.documents.codes import Code, Token
-from xindaya.formats.documents.inline import StandaloneCode
-from xindaya.formats.xml import Element, line_of, local_name, parse_xml, xml_bytes
+from xindaya.formats.documents.catalogues.xml_codes import remove, text_of
+from xindaya.formats.documents.catalogues.xml_editor import XmlEditor
+from xindaya.formats.xml import Element, line_of
 from xindaya.text.plural_forms import Form, target_forms
 from xindaya.text.plural_rules import plural_rule
-
-_LOCALE = "{http://schemas.android.com/tools}locale"
-_REMEDIES = {
-    "xliff": 'It is XLIFF. Give `format="xliff"`.',
-    "html": 'It is XHTML. Give `format="html"`.',
-    "tmx": "It is a translation memory: give it the suffix .tmx, and use it as `memory=`.",
-}
-_REFERENCE = re.compile(r"\s*(?:@(?:null|empty|[+*]?[\w.:]+/[\w.]+)|\?[\w.:/]+)\s*", re.ASCII)
-_PIECE = re.compile(
-    r'\\u(?P<code>[0-9A-Fa-f]{4})|\\(?P<escape>.?)|(?P<space>\s+)|"|[^\\"\s]+', re.ASCII | re.DOTALL
-)
-_SPECIAL = re.compile(r"""[\\'"\x00-\x1f\ufffe\uffff]|[^\S \xa0]|(?<= ) """)
-_ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", "'": "\\'", '"': '\\"'}
 
 
 class Android(Catalogue):
@@ -41,37 +39,40 @@ class Android(Catalogue):
 
     def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
-        self._root = parse_xml(request.data, request.name, request.encoding)
-        if (name := local_name(self._root)) != "resources":
-            remedy = _REMEDIES.get(name, "Other XML is not read: export its text as XLIFF.")
-            raise InputError(f"{request.name}: this is <{name}>, not Android's <resources>. {remedy}")
-        self.source = find_language(self._root.get(_LOCALE, ""))
-        # If the file already has the target's quantities, a message that leaves one out does so on purpose.
+        self._editor = XmlEditor(open_resources(request))
+        self._root = self._editor.root
+        self.source = find_language(self._root.get(LOCALE, ""))
+        self._shared = shared_names(self._root)
         self._quantities = {item.get("quantity") for item in self._root.findall("plurals/item")}
+        if request.source:
+            self._quantities = set(plural_rule(request.source).categories)
         self._strings: list[tuple[Element, Message]] = []
         # A resource that is removed would leave its comment above the next.
-        self._comments = _comments(self._root)
-        for element in list(self._root.iterchildren("string", "string-array", "plurals", "item")):
+        self._comments = describing_comments(self._root)
+        for element in list(text_resources(self._root)):
             name = element.get("name", "")
-            if element.get("translatable") == "false":
+            if is_untranslatable(element):
                 # Android falls back on the default file, and its lint refuses a copy in a translation.
-                _remove(element)
+                remove(element)
             elif element.tag == "plurals":
                 self._read_plurals(element)
-            elif element.tag == "string" or element.get("type") == "string":
+            elif element.tag != "string-array":
                 self._add(self._message(element), element, element, (name,))
-            elif element.tag == "string-array":
+            else:
                 for index, item in enumerate(element.iterchildren("item")):
                     self._add(self._message(item), item, element, (name, str(index)))
 
     def _add(self, message: Message, element: Element, resource: Element, name: tuple[str, ...]) -> None:
         """Add the message of a resource or of one of its items, unless that is locked or a reference."""
-        if element.get("translatable") == "false" or _REFERENCE.fullmatch(text_of(element)):
+        if is_untranslatable(element) or is_reference(element):
             return
         form = element.get("quantity", "") if resource.tag == "plurals" else None
         key = name[0] + "".join(f"[{index}]" for index in (*name[1:], form) if index)
-        comments = dict.fromkeys(self._comments.get(one, "") for one in (resource, element))
-        self._strings.append((element, self.add(message, name, form, key, "\n".join(filter(None, comments)))))
+        self.add(message, name, form, key, note_of(self._comments, resource, element))
+        self.entry_keys[message] = resource_key(resource, self._shared) + "".join(
+            f"[{at}]" for at in name[1:]
+        )
+        self._strings.append((element, message))
 
     def _read_plurals(self, plurals: Element) -> None:
         """Add a message for each quantity that the target needs.
@@ -82,7 +83,8 @@ class Android(Catalogue):
         text = " ".join(map(text_of, items.values()))
         sources = {quantity: self._message(item, text) for quantity, item in items.items()}
         forms, target = [Form(quantity, quantity) for quantity in items], self.request.target
-        if target and items and set(plural_rule(target).categories) != self._quantities:
+        # Where both languages count alike, a message that leaves a quantity out does so on purpose.
+        if target and items and not set(items) <= set(plural_rule(target).categories) == self._quantities:
             forms = _target_forms(sources, target)
             items = _set_quantities(plurals, items, forms)
         for category, source, example in forms:
@@ -90,29 +92,18 @@ class Android(Catalogue):
             self._add(message, items[category], plurals, (plurals.get("name", ""),))
 
     def _message(self, element: Element, formatted_like: str = "") -> Message:
-        tokens = _unescaped(tokens_of(element, _placeholder))
         doubled = "%" if is_printf(formatted_like or text_of(element)) else ""
-        return Message(tokens, f"line {line_of(element)}", self.request.target, doubled)
+        return Message(string_tokens(element), f"line {line_of(element)}", self.request.target, doubled)
 
     def translated_bytes(self) -> bytes:
-        if locale := self._root.get(_LOCALE):
-            self._root.set(_LOCALE, self.target_tag(locale))
+        if locale := self._root.get(LOCALE):
+            self._root.set(LOCALE, self.target_tag(locale))
         for element, message in self._strings:
             if message.is_changed:
-                _write(element, message)
-        return xml_bytes(self._root) + b"\n"
-
-
-def _comments(root: Element) -> dict[Element, str]:
-    """Return the comment that describes each element: at the end of its line, or else just above it."""
-    comments = {}
-    for comment in root.iter(etree.Comment):
-        owner = comment.getprevious()
-        if owner is None or "\n" in (owner.tail or ""):
-            owner = comment.getnext() if (comment.tail or "").count("\n") < 2 else None
-        if owner is not None:
-            comments[owner] = " ".join((comment.text or "").split())
-    return comments
+                write_string(element, message.content, as_cdata=is_cdata(element))
+                if "%" not in "".join(message.codes):
+                    mark_unformatted(element)
+        return self._editor.file.encoded(self._editor.text(), as_utf8=True)
 
 
 def _target_forms(sources: dict[str, Message], target: str) -> list[Form]:
@@ -138,69 +129,5 @@ def _set_quantities(plurals: Element, items: dict[str, Element], forms: list[For
             items.get("other", last).addprevious(kept[form.category])
     for item in plurals.findall("item"):
         if item not in kept.values():
-            _remove(item)
+            remove(item)
     return kept
-
-
-def _remove(element: Element) -> None:
-    """Remove an element with the white space before it, so that what follows keeps its indent."""
-    parent, before = element.getparent(), element.getprevious()
-    assert parent is not None
-    if before is None:
-        parent.text = element.tail
-    else:
-        before.tail = element.tail
-    parent.remove(element)
-
-
-def _placeholder(element: Element) -> StandaloneCode[Code] | None:
-    """Return the code for an <xliff:g>, whose content is not to be translated."""
-    if local_name(element) != "g":
-        return None
-    text = " ".join(text_of(element).split())
-    return StandaloneCode(Code(element), text, is_unnumbered(text))
-
-
-def _unescaped(tokens: Iterable[Token]) -> Iterator[Token]:
-    """Resolve backslash escapes and double quotes, as aapt2 does.
-
-    Outside the quotes, a run of white space is one space, and there is none at either end.
-    """
-    tokens, is_quoted = list(tokens), False
-    for index, token in enumerate(tokens):
-        if isinstance(token, StandaloneCode):
-            is_quoted &= not (token.markup.opens or token.markup.closes)
-            yield token
-            continue
-        token = token.lstrip(" \t\r\n") if index == 0 else token
-        pieces = []
-        for piece in _PIECE.finditer(token.rstrip(" \t\r\n") if index == len(tokens) - 1 else token):
-            if piece[0] == '"':
-                is_quoted = not is_quoted
-            elif piece["code"]:
-                pieces.append(chr(int(piece["code"], 16)))
-            elif piece["escape"] is not None:
-                pieces.append({"n": "\n", "t": "\t"}.get(piece["escape"], piece["escape"]))
-            else:
-                pieces.append(" " if piece["space"] and not is_quoted else piece[0])
-        # An emoji may be written as the two escapes of a surrogate pair.
-        yield "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _write(element: Element, message: Message) -> None:
-    is_cdata = len(element) == 0 and b"<![CDATA[" in etree.tostring(element, with_tail=False)
-    content = [_SPECIAL.sub(_escape, item) if isinstance(item, str) else item for item in message.content]
-    if content and isinstance(content[0], str):
-        content[0] = re.sub(r"\A[@?]", r"\\\g<0>", re.sub(r"\A ", _escape, content[0]))
-    if content and isinstance(content[-1], str):
-        content[-1] = re.sub(r" \Z", _escape, content[-1])
-    fill(element, content)
-    if is_cdata and element.text and "]]>" not in element.text:
-        element.text = etree.CDATA(element.text)
-    # aapt2 takes "10% of 20% off" for two placeholders.
-    if element.tag == "string" and text_of(element).count("%") > 1 and "%" not in "".join(message.codes):
-        element.set("formatted", "false")
-
-
-def _escape(character: re.Match[str]) -> str:
-    return _ESCAPES.get(character[0], f"\\u{ord(character[0]):04x}")

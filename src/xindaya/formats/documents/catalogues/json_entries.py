@@ -34,6 +34,8 @@ class JsonEntries(Entries):
         self.language = layout.locale.text if layout.locale else None
         if layout.top.parent:
             self.language = str(layout.top.name)
+        language = self.request.source or self.language
+        self.numbering = plural_rule(language).field if language else ""
         self.entries = {}
         for key, message in layout.by_key.items():
             if message.plural:
@@ -55,6 +57,9 @@ class JsonEntries(Entries):
 
     def place(self, key: str) -> str:
         return self._lines.place(self.entries[key].position)
+
+    def note(self, key: str) -> str:
+        return self._layout.note(self._layout.by_key[key])
 
     def plural_forms(self, key: str) -> Collection[str] | None:
         group, language = self._layout.by_key[key].plural, self.request.source or self.language

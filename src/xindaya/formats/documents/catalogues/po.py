@@ -1,26 +1,24 @@
 """The filter for gettext catalogues."""
 
-import io
 import re
 from collections.abc import Sequence
 from copy import copy
 
-import polib
-
 from xindaya.core.languages import find_language
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.access_keys import find_key, key_signs, with_key
+from xindaya.formats.documents.catalogues.access_keys import find_key, with_key
 from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
+from xindaya.formats.documents.catalogues.entries import SINGLE
 from xindaya.formats.documents.catalogues.messages import Message
-from xindaya.formats.documents.catalogues.po_lines import PoLines
-from xindaya.formats.po import UTF8_HEADER, declared_charset, form_count, forms_by_count, po_note, read_po
+from xindaya.formats.documents.catalogues.po_file import CREDITS, PoText, with_fuzzy
+from xindaya.formats.po import UTF8_HEADER
+from xindaya.formats.po_syntax import PoEntry
 from xindaya.formats.unit_keys import po_key
+from xindaya.text.edits import Rewrite
 from xindaya.text.plural_rules import plural_rule
 
 _TAKES_NUMBERS = re.compile(r"(?:c|objc|java-printf|javascript|php|perl|awk|tcl|ruby)-format")
 _PRINTF = re.compile(rf"{_TAKES_NUMBERS.pattern}|(?:python|lua|elisp|boost|go)-format")
-# GNOME and KDE want the translators' names here.
-_CREDITS = frozenset({"translator-credits", "translator_credits", "Your names", "Your emails"})
 
 
 class Po(Catalogue):
@@ -31,40 +29,36 @@ class Po(Catalogue):
 
     def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
-        text = request.text(declared_charset(request.data))
-        stream = io.BytesIO(text.encode())
-        stream.name = request.name
-        self._header, numbered = read_po(stream, "utf-8")
-        entries = list(numbered)
-        done = [(line, entry) for line, entry in entries if any(_values(entry))]
-        self._lines = PoLines(text)
-        self._key_signs = key_signs(entry.msgid for _, entry in entries)
-        self._untranslated: list[tuple[int, polib.POEntry, list[tuple[str, Message]]]] = []
+        self._file = PoText(request)
+        self._header, entries = self._file.fields, self._file.entries.values()
+        done = [entry for entry in entries if entry.is_translated]
+        self._untranslated: list[tuple[PoEntry, list[tuple[str, Message]]]] = []
         if request.target is None and done:
             self.source = find_language(self._header.get("Language", ""))
-            for line, entry in done:
-                self._read_translation(line, entry)
+            for entry in done:
+                self._read_translation(entry)
             return
         self.source = find_language(self._header.get("X-Source-Language", ""))
         self.already_translated = len(done)
         if done:
             self.warn_if_mixed(self._header.get("Language"))
-        self._plural_forms = self._choose_plural_forms([entry for _, entry in done])
-        for line, entry in entries:
-            if not any(_values(entry)) and entry.msgid not in _CREDITS:
-                self._untranslated.append((line, entry, self._read_source(line, entry)))
+        self._plural_forms = self._choose_plural_forms(done)
+        for entry in entries:
+            if not entry.is_translated and entry.msgid not in CREDITS:
+                self._untranslated.append((entry, self._read_source(entry)))
 
-    def _add(self, message: Message, entry: polib.POEntry, form: int | None, category: str | None) -> Message:
+    def _add(self, message: Message, entry: PoEntry, form: int | None, category: str | None) -> Message:
         # A fuzzy translation is not aligned by its name, since it may translate an older msgid.
-        name = () if entry.fuzzy and any(_values(entry)) else (entry.msgctxt or "", entry.msgid)
-        return self.add(message, name, category, po_key(entry.msgctxt, entry.msgid, form), po_note(entry))
+        name = () if entry.fuzzy and entry.is_translated else (entry.msgctxt or "", entry.msgid)
+        self.entry_keys[message] = po_key(entry.msgctxt, entry.msgid)
+        return self.add(message, name, category, po_key(entry.msgctxt, entry.msgid, form), entry.note)
 
-    def _read_translation(self, line: int, entry: polib.POEntry) -> None:
+    def _read_translation(self, entry: PoEntry) -> None:
         if not entry.msgid_plural:
-            self._add(self._message(entry.msgstr, line, entry), entry, None, None)
+            self._add(self._message(entry.msgstr, entry), entry, None, None)
             return
         values = [value for _, value in sorted(entry.msgstr_plural.items())]
-        messages = {value: self._message(value, line, entry) for value in values}
+        messages = {value: self._message(value, entry) for value in values}
         categories = gettext_categories(self._header.get("Plural-Forms", ""), len(values))
         for form, category in enumerate(categories):
             known = len(self.fragments)
@@ -73,37 +67,36 @@ class Po(Catalogue):
                 # A reader of the catalogue sees a text that several forms share only once.
                 del self.fragments[known:]
 
-    def _read_source(self, line: int, entry: polib.POEntry) -> list[tuple[str, Message]]:
+    def _read_source(self, entry: PoEntry) -> list[tuple[str, Message]]:
         """Add a message for each msgstr that an entry needs, and return each with its source text."""
-        singular = self._message(entry.msgid, line, entry)
+        singular = self._message(entry.msgid, entry)
         if not entry.msgid_plural:
             return [(entry.msgid, self._add(singular, entry, None, None))]
-        forms = gettext_forms(singular, self._message(entry.msgid_plural, line, entry), self._plural_forms)
+        forms = gettext_forms(singular, self._message(entry.msgid_plural, entry), self._plural_forms)
         names = gettext_categories(self._plural_forms, len(forms))
         return [
             (entry.msgid_plural if is_plural else entry.msgid, self._add(message, entry, form, names[form]))
             for form, (is_plural, message) in enumerate(forms)
         ]
 
-    def _choose_plural_forms(self, done: Sequence[polib.POEntry]) -> str:
+    def _choose_plural_forms(self, done: Sequence[PoEntry]) -> str:
         """Return the Plural-Forms field to write.
 
         The file's own stays if it is for this language, or if its translations would fit no other.
         """
-        rule, own = plural_rule(self.request.target or "en"), self._header.get("Plural-Forms", "")
+        rule, own = plural_rule(self.request.target or "en"), self._file.plural_forms
         language = self._header.get("Language")
         counts = {len(entry.msgstr_plural) for entry in done if entry.msgid_plural}
-        is_valid = max(forms_by_count(own), default=form_count(own)) < form_count(own)
-        if is_valid and (counts - {rule.forms} or (done and self.is_target(language))):
+        if own and (counts - {rule.forms} or (done and self.is_target(language))):
             return own
         return rule.field
 
-    def _message(self, text: str, line: int, entry: polib.POEntry) -> Message:
-        if (at := find_key(text, self._key_signs)) is not None:
+    def _message(self, text: str, entry: PoEntry) -> Message:
+        if (at := find_key(text, self._file.key_signs)) is not None:
             text = text[:at] + text[at + 1 :]
         doubled = _doubled_sign(entry.flags)
         can_number = any(map(_TAKES_NUMBERS.fullmatch, entry.flags))
-        return Message([text], f"line {line}", self.request.target, doubled, can_number=can_number)
+        return Message([text], self._file.place(entry), self.request.target, doubled, can_number=can_number)
 
     def _msgstr(self, source: str, message: Message) -> str:
         if not message.is_changed:
@@ -111,25 +104,22 @@ class Po(Catalogue):
         # Gettext refuses a translation that begins or ends with a newline when its source does not.
         text = message.text if source.startswith("\n") else message.text.lstrip("\n")
         text = text if source.endswith("\n") else text.rstrip("\n")
-        at = find_key(source, self._key_signs)
+        at = find_key(source, self._file.key_signs)
         return text if at is None else with_key(text, source[at : at + 2])
 
     def translated_bytes(self) -> bytes:
-        for line, entry, sources in self._untranslated:
+        file, language = self._file, self.target_tag(self._header.get("Language"), "_")
+        edits = list(
+            file.set_header({"Language": language, **UTF8_HEADER, "Plural-Forms": self._plural_forms})
+        )
+        for entry, sources in self._untranslated:
             has_words = any(message.fragments for _, message in sources)
             texts = [self._msgstr(text, message) if has_words else "" for text, message in sources]
-            keywords = [f"msgstr[{n}]" for n in range(len(texts))] if entry.msgid_plural else ["msgstr"]
-            place = self._lines.entry_at(line)
-            self._lines.set_values(place, dict(zip(keywords, texts, strict=True)))
-            if has_words and not entry.fuzzy:
-                self._lines.set_fuzzy(place, True)
-        language = self.target_tag(self._header.get("Language"), "_")
-        self._lines.set_header({"Language": language, **UTF8_HEADER, "Plural-Forms": self._plural_forms})
-        return self._lines.text().encode()
-
-
-def _values(entry: polib.POEntry) -> list[str]:
-    return [entry.msgstr, *entry.msgstr_plural.values()]
+            forms = map(str, range(len(texts))) if entry.msgid_plural else [SINGLE]
+            edits.append(file.set_values(entry, dict(zip(forms, texts, strict=True))))
+            if has_words:
+                edits += file.set_flags(entry, with_fuzzy(entry.flags, True))
+        return Rewrite(file.text, edits).text.encode()
 
 
 def _doubled_sign(flags: Sequence[str]) -> str | None:

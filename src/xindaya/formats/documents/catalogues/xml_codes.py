@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
+from itertools import chain, islice
 
 from lxml import etree
 
@@ -30,7 +31,7 @@ def tokens_of(element: Element, whole: Callable[[Element], StandaloneCode[Code] 
 
 def text_of(element: Element) -> str:
     """Return all the text inside an element."""
-    return str(element.xpath("string()"))
+    return str(element.xpath("string()")) if len(element) else element.text or ""
 
 
 def fill(element: Element, content: Iterable[str | Code]) -> None:
@@ -62,8 +63,34 @@ def fill(element: Element, content: Iterable[str | Code]) -> None:
 
 
 def insert_after(anchor: Element, new: Element) -> None:
-    """Insert an element after `anchor`, on a line of its own if the anchor is."""
-    before, parent = anchor.getprevious(), anchor.getparent()
+    """Insert an element after `anchor`, on a line of its own if the anchor's line begins with an element."""
+    parent, space = anchor.getparent(), ""
     assert parent is not None
-    new.tail, anchor.tail = anchor.tail, parent.text if before is None else before.tail
+    # A comment may stand beside the element that begins the line.
+    for node in islice(chain(anchor.itersiblings(preceding=True), [None]), 2):
+        if "\n" in (space := (parent.text if node is None else node.tail) or ""):
+            break
+    line = "\n" + space.rpartition("\n")[2] if "\n" in space and space.isspace() else None
+    tail, anchor.tail = anchor.tail, None
     anchor.addnext(new)
+    new.tail, anchor.tail = tail, line
+
+
+def insert_first(parent: Element, new: Element, line: str) -> None:
+    """Insert an element before all others. `line` is the white space that is to stand before it."""
+    parent.insert(0, new)
+    new.tail, parent.text = parent.text or line.rstrip(" \t"), line
+
+
+def remove(element: Element) -> None:
+    """Remove an element with its line, so that what follows keeps its indent."""
+    parent, before = element.getparent(), element.getprevious()
+    assert parent is not None
+    space, tail = (parent.text if before is None else before.tail) or "", element.tail or ""
+    if "\n" in tail or element.getnext() is None:
+        space = space.rpartition("\n")[0] + tail
+    if before is None:
+        parent.text = space
+    else:
+        before.tail = space
+    parent.remove(element)

@@ -7,9 +7,10 @@ from copy import deepcopy
 from lxml import etree
 
 from xindaya.formats.documents.catalogues.xml_spans import XmlFile, with_attributes, with_content
-from xindaya.formats.xml import Element, escape
+from xindaya.formats.xml import Element, escape, parse_xml
 
 _XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
+_TAG = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|(<[^<>]*>)", re.DOTALL)
 _DECLARATION = re.compile(r' xmlns(?::([^\s=]+))?="([^"]*)"')
 
 
@@ -23,11 +24,14 @@ class XmlEditor:
         """The element to change for each of the file's own."""
         self._declared: dict[str, str] = {}
 
-    def declare(self, namespaces: Mapping[str | None, str]) -> None:
-        """Have the root declare those of some prefixes that it lacks."""
-        self._declared |= {
-            prefix: uri for prefix, uri in namespaces.items() if prefix and prefix not in self.root.nsmap
-        }
+    def declare(self, element: Element, namespaces: Mapping[str | None, str]) -> None:
+        """Have the root declare the namespaces of a new element, with their prefixes in `namespaces`."""
+        names = [str(name) for one in element.iter("*") for name in (one.tag, *one.keys())]
+        used = {name[1:].partition("}")[0] for name in names if name.startswith("{")}
+        known = self.root.nsmap
+        for prefix, uri in namespaces.items():
+            if prefix and uri in used and prefix not in known and uri not in known.values():
+                self._declared[prefix] = uri
 
     def text(self) -> str:
         """Return the changed file."""
@@ -78,8 +82,8 @@ class XmlEditor:
         def unless_known(found: re.Match[str]) -> str:
             return "" if known.get(found[1]) == found[2] else found[0]
 
-        if isinstance(element.tag, str):
-            xml = re.sub(r"<[^<>]*>", lambda tag: _DECLARATION.sub(unless_known, tag[0]), xml, count=1)
+        if isinstance(element.tag, str) and " xmlns" in xml:
+            xml = _TAG.sub(lambda tag: _DECLARATION.sub(unless_known, tag[0]) if tag[1] else tag[0], xml)
         return self._lines(xml)
 
     def _lines(self, text: str) -> str:
@@ -94,6 +98,15 @@ def content_xml(element: Element) -> str:
     """Serialise what an element holds, with no declaration of the namespaces that it has itself."""
     xml = _serialised(element)
     return xml[xml.index(">") + 1 : xml.rindex("<")] if len(element) or element.text else ""
+
+
+def set_content_xml(element: Element, xml: str, namespaces: Mapping[str | None, str]) -> None:
+    """Give an element the content that `content_xml` took from another. `namespaces` has its prefixes."""
+    declarations = {f"xmlns:{prefix}" if prefix else "xmlns": uri for prefix, uri in namespaces.items()}
+    holder = parse_xml(f"{with_attributes('<x>', declarations)}{xml}</x>".encode(), "A stored translation")
+    is_cdata = len(holder) == 0 and xml.startswith("<![CDATA[") and "]]>" not in (holder.text or "")
+    element.text = etree.CDATA(holder.text or "") if is_cdata else holder.text
+    element[:] = list(holder)
 
 
 def _changed_attributes(old: Element, new: Element) -> dict[str, str | None]:

@@ -1,5 +1,6 @@
 """What a run of `sync` did, for each language."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -37,7 +38,10 @@ class SyncReport:
         """Count a file's units."""
         for name, count in counts.items():
             setattr(self, name, getattr(self, name) + count)
-        self.review += review
+        if items := list(review):
+            # A file that had nothing to do is counted sooner than one that waits to be written.
+            at = bisect_right(self.review, items[0].file, key=lambda item: item.file)
+            self.review[at:at] = items
 
     def add_written(self, paths: Iterable[str]) -> None:
         """List files that were written."""

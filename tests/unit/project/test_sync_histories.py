@@ -57,6 +57,7 @@ class History:
         """All that the translator has written, and has not replaced."""
         self.settled = {}
         """The translation that each source text had after the last whole run, or was given since."""
+        self.is_killed = False
         self.save()
 
     def unit(self):
@@ -102,6 +103,9 @@ class History:
         self.project.replace(f"de/{name}.{self.format.suffix}", old, new)
         self.written = self.written - {old} | {new}
         self.settled = {source: new if text == old else text for source, text in self.settled.items()}
+        if self.is_killed:
+            # A unit that was moving between files may be in both, and the person may have edited the old copy.
+            self.settled = {source: text for source, text in self.settled.items() if text != new}
 
     def pairs(self):
         for name, texts in self.sources.items():
@@ -122,7 +126,7 @@ class History:
             else:
                 is_its_own = text.split()[1:] == machine(source).split()[1:]
                 assert is_its_own or source in to_review, "A stale translation was kept in silence."
-        self.settled = dict(self.pairs())
+        self.settled, self.is_killed = dict(self.pairs()), False
         assert clone.sync().review == report.review
         assert clone.files() == project.files()
         before = project.files(with_store=True)
@@ -133,7 +137,7 @@ class History:
     def kill(self):
         current = {text for texts in self.sources.values() for text in texts.values()}
         self.settled = {source: text for source, text in self.settled.items() if source in current}
-        self.project.sync_until_killed(self.random.randrange(4))
+        self.is_killed |= self.project.sync_until_killed(self.random.randrange(4))
 
     def clone(self):
         self.project = self.project.clone(self.root / str(next(self.numbers)))

@@ -34,8 +34,8 @@ _FORMATS = {
     "srt": ("subtitles.srt.Srt", ".srt"),
     "vtt": ("subtitles.vtt.Vtt", ".vtt"),
     "ass": ("subtitles.ass.Ass", ".ass .ssa"),
-    "csv": ("tables.delimited.Csv", ".csv"),
-    "tsv": ("tables.delimited.Tsv", ".tsv .tab"),
+    "csv": ("tables.delimited.open_csv", ".csv"),
+    "tsv": ("tables.delimited.open_tsv", ".tsv .tab"),
     "po": ("catalogues.po.Po", ".po .pot"),
     "xliff": ("catalogues.xliff.Xliff", ".xlf .xliff .sdlxliff .mqxliff"),
     "json": ("catalogues.json.Json", ".json .arb"),
@@ -81,6 +81,8 @@ _SHARED_SUFFIXES = {
 }
 ONLY_WHEN_NAMED = {"yaml": "YAML", "properties": "Java properties", "csv": "a table", "tsv": "a table"}
 """The formats that mostly hold settings or data, with what a message calls each. A folder's are copied."""
+MULTILINGUAL = ("xcstrings", "csv", "tsv")
+"""The formats in which one file may hold every language."""
 
 TEXT = "text"
 FORMATS = (TEXT, *_FORMATS)
@@ -152,7 +154,7 @@ def format_in_folder(path: Path, encoding: str | None = None) -> str | FileKind 
 
 
 def format_in_project(path: Path, *, is_named: bool, is_suffix_named: bool) -> str | FileKind | None:
-    """Return what `format_in_folder` does, for a file that a project lists by its name, its suffix or neither.
+    """Return what `format_in_folder` does, for a file that a project lists, perhaps by name or suffix.
 
     An empty file keeps its format, since its translations must follow it.
     """
@@ -193,8 +195,8 @@ def _other_kind(file: File, format: str) -> FileKind | None:
 
 def is_multilingual(path: Path, format: str, source: str, target: str) -> bool:
     """Tell whether a file holds every language, as a string catalogue and a table of languages do."""
-    if format not in ("csv", "tsv"):
-        return format == "xcstrings"
+    if format == "xcstrings" or format not in MULTILINGUAL:
+        return format in MULTILINGUAL
     from xindaya.formats.documents.base import DocumentInput
 
     request = DocumentInput(
@@ -244,6 +246,11 @@ def _is_blank(head: bytes, text: str | None) -> bool:
     return not head or (text is not None and not text.strip() and len(head) < _MOST_BLANK_BYTES)
 
 
+def is_catalogue(format: str) -> bool:
+    """Tell whether a format's files may be catalogues, whose texts have keys."""
+    return format in _ENTRIES
+
+
 def is_binary(format: str) -> bool:
     """Tell whether a format's files are ZIP archives, and not text."""
     return format in _ARCHIVES
@@ -281,8 +288,8 @@ def open_document(
 
 def parse_document(request: "DocumentInput", format: str) -> "Document":
     """Parse a file's bytes with its format's filter."""
-    kind: type[Document] = _imported(_FORMATS[format][0])
-    return kind(request)
+    document: Document = _imported(_FORMATS[format][0])(request)
+    return document
 
 
 def parse_entries(request: "DocumentInput", format: str) -> "Entries | None":

@@ -14,7 +14,7 @@ from xindaya.core.errors import InputError, UnreachableError, XindayaError
 from xindaya.core.progress import log
 from xindaya.corpus.folders import corpus_files, visible_files
 from xindaya.formats.documents.filter import Filter
-from xindaya.formats.documents.registry import format_in_folder
+from xindaya.formats.documents.registry import ONLY_WHEN_NAMED, format_in_folder
 from xindaya.formats.documents.structured import FileKind
 from xindaya.formats.outputs import ChangedError, Outputs, check_apart, identities, is_replaceable
 from xindaya.pipeline.driver import Driver
@@ -67,6 +67,8 @@ class _FolderTranslator:
         self._failures: dict[str, str] = {}
         self._copied: list[str] = []
         self._kept: list[str] = []
+        self._unasked: list[Path] = []
+        """The copied files that a format would read, if the user asked."""
 
     def translate(self) -> Summary:
         """Write the files in order. Workers start on the next ones meanwhile, so that none stands idle."""
@@ -82,6 +84,14 @@ class _FolderTranslator:
                 self._finish(*started.popleft()[:2])
         for name, write, _ in started:
             self._finish(name, write)
+        if self._unasked:
+            more = f" and {len(self._unasked) - 1:,} more" if self._unasked[1:] else ""
+            log.warning(
+                "Not translated: %s%s. In a folder, YAML, properties and tables are mostly settings or "
+                "data. To translate one, give it by itself, or list it in a project (xindaya init).",
+                self._unasked[0].as_posix(),
+                more,
+            )
         return replace(
             self._files.finish(),
             failures=dict(sorted(self._failures.items(), key=lambda failure: Path(failure[0]))),
@@ -132,7 +142,9 @@ class _FolderTranslator:
     def _copy_untranslated(self, name: Path, kind: FileKind | None) -> None:
         self._copy(name)
         self._copied.append(name.as_posix())
-        if kind and kind.has_prose:
+        if kind and kind.format in ONLY_WHEN_NAMED:
+            self._unasked.append(name)
+        if kind and kind.has_prose and kind.format not in ONLY_WHEN_NAMED:
             log.warning("Copied untranslated, %s: no format reads %s.", name.as_posix(), kind.name)
         else:
             log.info("Copied untranslated, %s.", name.as_posix())

@@ -86,7 +86,7 @@ export default {
 
   dropHere: "将文档拖放到这里",
   formats: (megabytes) =>
-    `支持 Word、PowerPoint、Excel、HTML、Markdown、EPUB、字幕、本地化文件和纯文本，` +
+    `支持 Word、PowerPoint、Excel、HTML、Markdown、LaTeX、EPUB、CSV、字幕、本地化文件和纯文本，` +
     `单个文件不超过 ${megabytes} MB，译文保留原有排版。`,
   chooseDocument: "选择文件",
   bilingual: "双语对照",

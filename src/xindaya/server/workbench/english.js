@@ -85,8 +85,8 @@ export default {
 
   dropHere: "Drop documents here",
   formats: (megabytes) =>
-    `Word, PowerPoint, Excel, HTML, Markdown, EPUB, subtitles, message catalogues and plain text, ` +
-    `up to ${megabytes} MB. The layout is kept.`,
+    `Word, PowerPoint, Excel, HTML, Markdown, LaTeX, EPUB, CSV, subtitles, message catalogues ` +
+    `and plain text, up to ${megabytes} MB. The layout is kept.`,
   chooseDocument: "Choose files",
   bilingual: "Bilingual: keep the original too",
   sending: "Sending",

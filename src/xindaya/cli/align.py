@@ -34,10 +34,10 @@ app = Typer(help="Pair the sentences of a translation, or link their words.")
 @app.command()
 def sentences(
     original: Annotated[
-        Path, Argument(metavar="SOURCE", help="Plain text, or any document that translate reads.")
+        Path, Argument(metavar="SOURCE", help="Plain text, any document that translate reads, or a folder.")
     ],
     translation: Annotated[
-        Path, Argument(metavar="TARGET", help="Its translation, in any of those formats.")
+        Path, Argument(metavar="TARGET", help="Its translation, or a folder of translations.")
     ],
     source: options.Source = None,
     target: options.Target = None,
@@ -68,13 +68,18 @@ def sentences(
     threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Pair the sentences of a document and its translation, for train and --memory."""
+    """Pair the sentences of a document and its translation, for train and --memory.
+
+    The files of two folders are paired by name, and catalogues by key.
+    """
     from xindaya.align.sentences.gold import read_beads
     from xindaya.formats.outputs import check_outputs, reserved
 
     output = unless_dash(output)
     if beads and (output or min_confidence):
         raise xindaya.UsageError("--beads prints every bead, so it takes no -o or --min-confidence.")
+    if (beads or gold) and original.is_dir():
+        raise xindaya.UsageError("--beads and --gold number the sentences of one document. Give two files.")
     inputs = [original, translation, *filter(None, [gold])]
     # An output that is a prefix is not itself written, but its folder must exist, and it must be no input.
     check_outputs([output], inputs, overwrite=True)
@@ -105,6 +110,9 @@ def sentences(
     sys.stdout.flush()
     if score:
         print(score, file=sys.stdout if output else sys.stderr)
+    if alignment.failures:
+        first = next(iter(alignment.failures))
+        raise xindaya.InputError(f"Files not aligned: {len(alignment.failures)}. The first is {first}.")
 
 
 def _files(output: Path, source: str | None, target: str | None) -> Sequence["File"]:

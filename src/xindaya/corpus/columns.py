@@ -111,15 +111,18 @@ class Header:
     def metadata_reader(self, columns: Columns) -> MetadataReader | None:
         """Return a reader of each row's metadata, if a memory can use it or it may show machine output."""
         indexes = {
-            name: at for at, cell in enumerate(self._cells) if (name := cell.strip().lower()) in COLUMNS
+            name: at
+            for at, cell in enumerate(self._cells)
+            if (name := cell.strip().lower()) in (*COLUMNS, "file")
         }
-        useful = ("checksum", "state", "key", "context") if self._options.is_memory else ("checksum",)
+        useful = ("checksum", "state", "key", "context", "file") if self._options.is_memory else ("checksum",)
         # The checksums are of the table's own target, in whichever direction it is read.
         target = columns.source if columns.source in self._on_side("target") else columns.target
 
         def read(cells: Sequence[str], place: str) -> Metadata:
             found = {key: without_formula_guard(cells[at]) for key, at in indexes.items() if at < len(cells)}
-            return row_metadata(cells[target], found, place)
+            metadata = row_metadata(cells[target], found, place)
+            return metadata._replace(file=metadata.file or found.get("file", "").strip())
 
         return read if indexes.keys() & useful else None
 

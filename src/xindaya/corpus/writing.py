@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple, TypeVar, get_args
@@ -29,7 +29,7 @@ from xindaya.formats.plain import (
     suffix_of,
     write_lines,
 )
-from xindaya.formats.rows import HEAD_ROWS
+from xindaya.formats.rows import HEAD_ROWS, Cell
 from xindaya.formats.tables import write_report, write_rows
 
 Destination = File | tuple[FilePath, FilePath]
@@ -37,6 +37,7 @@ Destination = File | tuple[FilePath, FilePath]
 
 _Item = TypeVar("_Item")
 _Pairs = Iterator[tuple[str, str]]
+_Columns = Mapping[str, Iterator[Cell]]
 _LINE_BREAKS = re.compile(r"[\t\n\r]+")
 
 
@@ -149,10 +150,13 @@ class CorpusWriter:
         self._latest: Located = ("", "", "", 0)
         self._count = self._unreadable = 0
 
-    def write(self, pairs: Iterable[Located], confidences: Iterator[float] | None = None) -> int:
-        """Write pairs, and return their number. TMX and tables take a confidence for each with any text."""
+    def write(self, pairs: Iterable[Located], columns: _Columns | None = None) -> int:
+        """Write pairs, and return their number.
+
+        TMX and tables also hold the `columns`, which have a value for each pair with any text.
+        """
         try:
-            self._write(self._texts(pairs), self._streams[0], confidences)
+            self._write(self._texts(pairs), self._streams[0], columns or {})
         except UnicodeEncodeError as error:
             raise InputError(
                 "A text holds half of a surrogate pair, which no file can. Remove it."
@@ -188,7 +192,7 @@ class CorpusWriter:
             self._count += 1
             yield source, target
 
-    def _write(self, pairs: _Pairs, stream: IO[bytes], confidences: Iterator[float] | None) -> None:
+    def _write(self, pairs: _Pairs, stream: IO[bytes], columns: _Columns) -> None:
         format, files, source, target = self._output
         if format == "prefix":
             for pair in pairs:
@@ -210,15 +214,15 @@ class CorpusWriter:
             source, target = self._tags
             assert source and target
             if format == "tmx":
-                write_tmx(stream, pairs, source, target, confidences)
+                write_tmx(stream, pairs, source, target, columns)
             else:
                 write_xliff(stream, pairs, source, target)
-        elif format == "tsv" and not confidences:
+        elif format == "tsv" and not columns:
             write_rows(stream, format, _without_false_header(pairs, ReadOptions(source, target)), None)
         else:
-            header = (_keys if format == "jsonl" and not confidences else headings)(source, target)
-            rows = ((*pair, next(confidences)) for pair in pairs) if confidences else pairs
-            write_report(stream, format, rows, [*header, "confidence"] if confidences else header)
+            header = (_keys if format == "jsonl" and not columns else headings)(source, target)
+            rows = ((*pair, *map(next, columns.values())) for pair in pairs)
+            write_report(stream, format, rows, [*header, *columns])
 
 
 def _keys(source: str | None, target: str | None) -> list[str]:

@@ -16,7 +16,8 @@ LOCALE = r"(?:b\+)?[A-Za-z]{2,3}(?:[-_+][A-Za-z0-9]{2,4}){0,2}(?:@[a-z]{2,8})?"
 _WITHDRAWN = {"he": "iw", "id": "in", "yi": "ji"}
 _SYNONYMS = {**_WITHDRAWN, "nb": "no", "fil": "tl"}
 _SYNONYMS |= {old: new for new, old in _SYNONYMS.items()}
-_CUSTOMARY = {"zh-Hans-CN": ("cn", "chs", "zh-CHS", "zhs"), "zh-Hant-TW": ("cht", "zh-CHT", "zht")}
+_CUSTOMARY = {"zh-Hans-CN": ("cn", "chs", "zh-CHS", "zhs"), "zh-Hant-TW": ("tw", "cht", "zh-CHT", "zht")}
+_MOST_SUBTAGS = 4
 _MODIFIERS = {"Latn": "latin", "Cyrl": "cyrillic"}
 # Most words of three letters, such as api, app and src, are the code of some language. So are these of two.
 _SELDOM_LANGUAGES = frozenset(
@@ -45,7 +46,7 @@ def spelling(tag: str, platform: Platform) -> str:
 def spellings(tag: str) -> tuple[str, ...]:
     """Return the spellings of a language on all platforms, the closest to the tag first.
 
-    A script or a region that goes without saying may be left out or added: `de_DE` is `de`, and `de_AT` is not.
+    A script or a region that goes without saying may be left out or added. So `de_DE` is `de`.
     """
     full = _in_full(tag)
     language, script, region = _subtags(full)
@@ -64,10 +65,10 @@ def spellings(tag: str) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def tag_of(name: str) -> str | None:
     """Return the BCP 47 tag that a part of a name spells, or None unless it is likely to mean a language."""
-    if customary := next((full for full, names in _CUSTOMARY.items() if name.lower() in _lowered(names)), ""):
-        return "zh-CN" if "Hans" in customary else "zh-TW"
     if not re.fullmatch(LOCALE, name):
         return None
+    if customary := next((full for full, names in _CUSTOMARY.items() if name.lower() in _lowered(names)), ""):
+        return "zh-CN" if "Hans" in customary else "zh-TW"
     code, _, modifier = name.removeprefix("b+").partition("@")
     language, *rest = re.split("[-_+]", re.sub(r"-r(?=[A-Za-z]{2}$)", "-", code).lower())
     rest[:0] = [script for script, word in _MODIFIERS.items() if word == modifier]
@@ -76,6 +77,24 @@ def tag_of(name: str) -> str | None:
         return None
     parsed = langcodes.get(tag, normalize=False)
     return None if parsed.extlangs or parsed.variants else langcodes.get(tag).to_tag()
+
+
+def language_marks(path: str, *, anywhere: bool = False) -> list[tuple[int, int]]:
+    """Return the spans of a path that spell a language, as the `zh_CN` of `po/zh_CN.po` does.
+
+    Each ends a name or stands before a dot, unless it may be `anywhere` between two separators.
+    """
+    words = [word.span() for word in re.finditer("[A-Za-z0-9]+", path)]
+    marks: list[tuple[int, int]] = []
+    for at, (start, _) in enumerate(words):
+        ends = (
+            end
+            for _, end in reversed(words[at : at + _MOST_SUBTAGS])
+            if anywhere or path[end : end + 1] in "./"
+        )
+        if not marks or start >= marks[-1][1]:
+            marks += [(start, end) for end in ends if tag_of(path[start:end])][:1]
+    return marks
 
 
 def is_spelling_of(name: str, tag: str) -> bool:

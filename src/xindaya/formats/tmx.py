@@ -1,12 +1,13 @@
 """Read translation memories in TMX 1.1 to 1.4, and write them in 1.4."""
 
-from collections.abc import Iterable, Iterator
-from typing import IO
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, NamedTuple
 
 from xindaya.core.version import VERSION
 from xindaya.formats import xml
 from xindaya.formats.plain import File, write_lines
 from xindaya.formats.review import Metadata
+from xindaya.formats.rows import Cell
 from xindaya.formats.xml import BREAK, XML_LANG, Element, TranslationUnit, Variant
 
 # These hold the original's own markup. A <sub> in one, such as an image's ALT, is no part of the sentence.
@@ -37,14 +38,15 @@ def read_tmx(
 
 
 def _metadata(unit: Element) -> Metadata | None:
-    """Return a unit's id and context. TMX has no field for a context, so tools use a <prop> or a <note>."""
+    """Return a unit's key, context and file. TMX has no field for them, so a <prop> or a <note> serves."""
     lines = [
         one.text or ""
         for one in unit.iter("{*}prop", "{*}note")
         if xml.local_name(one) == "note" or one.get("type", "").lower().removeprefix("x-") in _CONTEXTS
     ]
-    key = unit.get("tuid", "")
-    return Metadata(key, "\n".join(lines)) if key or lines else None
+    properties = {one.get("type", "").lower(): one.text or "" for one in unit.iterchildren("{*}prop")}
+    key, file = unit.get("tuid") or properties.get("x-key", ""), properties.get("x-file", "")
+    return Metadata(key, "\n".join(lines), file=file) if key or lines or file else None
 
 
 def _source_first(variants: list[Variant], source: str) -> list[Variant]:
@@ -63,14 +65,34 @@ def _text(element: Element) -> str:
     return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
 
 
+class MemoryUnit(NamedTuple):
+    """A <tu> to write."""
+
+    texts: dict[str, str]
+    """The text in each language, the source first."""
+    properties: Mapping[str, Cell]
+    """Each becomes a <prop>, whose type is its name after `x-`."""
+
+
 def write_tmx(
     stream: IO[bytes],
     pairs: Iterable[tuple[str, str]],
     source: str,
     target: str,
-    confidences: Iterator[float] | None = None,
+    columns: Mapping[str, Iterator[Cell]] | None = None,
 ) -> None:
-    """Write pairs as units, each with a property for its confidence if there are any."""
+    """Write pairs as units. Each takes the next value of each of the `columns` as a property."""
+    units = (
+        MemoryUnit(
+            {source: one, target: other}, {name: next(values) for name, values in (columns or {}).items()}
+        )
+        for one, other in pairs
+    )
+    write_units(stream, units, source)
+
+
+def write_units(stream: IO[bytes], units: Iterable[MemoryUnit], source: str) -> None:
+    """Write a memory whose units may have any languages."""
 
     def lines() -> Iterator[str]:
         yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">'
@@ -78,11 +100,11 @@ def write_tmx(
             f'<header creationtool="Xindaya" creationtoolversion="{VERSION}" segtype="sentence" '
             f'o-tmf="Xindaya" adminlang="en" srclang="{source}" datatype="plaintext"/>\n<body>'
         )
-        for pair in pairs:
+        for texts, properties in units:
             yield "<tu>"
-            if confidences:
-                yield f'  <prop type="x-confidence">{next(confidences)}</prop>'
-            for language, text in zip((source, target), pair, strict=True):
+            for name, value in properties.items():
+                yield f'  <prop type="x-{name}">{xml.escape(str(value))}</prop>'
+            for language, text in texts.items():
                 yield f'  <tuv xml:lang="{language}"><seg>{xml.escape(text)}</seg></tuv>'
             yield "</tu>"
         yield "</body>\n</tmx>"

@@ -1,7 +1,7 @@
 """The result of sentence alignment: beads with their texts, which can be written as a corpus or scored."""
 
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from xindaya.align.sentences.documents import SplitText
@@ -12,6 +12,7 @@ from xindaya.core.languages import Tags
 from xindaya.corpus.writing import CorpusWriter, plan_output
 from xindaya.formats.outputs import Outputs, check_apart
 from xindaya.formats.plain import File, name_of
+from xindaya.formats.rows import Cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class Bead:
     target: str
     confidence: float
     """The posterior probability that exactly these sentences belong together."""
+    file: str = field(default="", kw_only=True)
+    """In two folders, the original's path within its own. The indices then count within that file."""
 
     def __str__(self) -> str:
         return f"{list(self.source_indices)}:{list(self.target_indices)}"
@@ -39,7 +42,11 @@ class SentenceAlignment:
     target: str | None
     _tags: Tags = field(default=(None, None), repr=False, compare=False)
     _files: Sequence[File] = field(default=(), repr=False, compare=False)
-    """The two documents, which no output may replace."""
+    """The documents, which no output may replace."""
+    unpaired: tuple[str, ...] = field(default=(), kw_only=True)
+    """The files of two folders that have no counterpart, or only a copy."""
+    failures: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """Each original of two folders that could not be aligned, with the reason."""
 
     def __str__(self) -> str:
         pairs = [bead for bead in self.beads if bead.source and bead.target]
@@ -70,11 +77,21 @@ class SentenceAlignment:
             plan = plan_output(output, None, self.source, self.target)
             check_apart(plan.files, self._files)
             writer = CorpusWriter(plan, files, self._tags, join_lines=False)
-            pairs = ((bead.source, bead.target, "the alignment", number) for number, bead in kept.items())
-            return writer.write(pairs, (bead.confidence for bead in kept.values()))
+            pairs = (
+                (bead.source, bead.target, bead.file or "the alignment", number)
+                for number, bead in kept.items()
+            )
+            columns: dict[str, Iterator[Cell]] = {"confidence": (bead.confidence for bead in kept.values())}
+            if any(bead.file for bead in self.beads):
+                columns["file"] = (bead.file for bead in kept.values())
+            return writer.write(pairs, columns)
 
     def score(self, gold: File, *, encoding: str | None = None) -> BeadScore:
         """Compare the beads with a file of reference beads, such as `[0, 1]:[0]`."""
+        if any(bead.file for bead in self.beads):
+            raise UsageError(
+                "Reference beads are those of one document. Align two files, and not two folders."
+            )
         reference = read_beads(gold, encoding)
         found = {(bead.source_indices, bead.target_indices) for bead in self.beads}
         for side, name in enumerate(("source", "target")):

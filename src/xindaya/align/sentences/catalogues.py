@@ -11,7 +11,7 @@ Forms = dict[str | None, dict[int, list[int]]]
 """The sentences of one message, by plural form and then by part."""
 Messages = dict[Name, Forms]
 
-_HAVE_LISTS = {"json", "android"}
+_HAVE_LISTS = {"json", "android", "yaml"}
 
 
 def beads_by_key(

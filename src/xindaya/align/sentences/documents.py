@@ -7,13 +7,23 @@ from itertools import pairwise
 from typing import NamedTuple, cast
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import describe, is_unspaced
+from xindaya.core.languages import closest, describe, find_language, is_unspaced
 from xindaya.core.progress import log, track
 from xindaya.core.types import Segment
+from xindaya.core.units import State
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
 from xindaya.formats.documents.catalogues.json import Json
 from xindaya.formats.documents.catalogues.messages import Message
-from xindaya.formats.documents.registry import TEXT, format_of, open_document, refuse_unread_keys
+from xindaya.formats.documents.registry import (
+    MULTILINGUAL,
+    TEXT,
+    format_of,
+    open_document,
+    parse_entries,
+    read_document,
+    refuse_unread_keys,
+)
 from xindaya.formats.plain import File, name_of, parted_at_cr, read_lines, standard_input
 from xindaya.text.detection import detect_language
 from xindaya.text.edits import blanked
@@ -84,11 +94,16 @@ class _Paragraphs(NamedTuple):
     keys: Sequence[MessageKey] = ()
 
 
-def read_text(given: TextSource, language: str | None, presplit: bool, encoding: str | None) -> SplitText:
-    """Read one side and split it into sentences. A language that is not given is detected."""
+def read_text(
+    given: TextSource, language: str | None, presplit: bool, encoding: str | None, *, in_folder: bool = False
+) -> SplitText:
+    """Read one side and split it into sentences. A language that is not given is detected.
+
+    A table that is no catalogue is read by its cells `in_folder`, and otherwise by its lines.
+    """
     if isinstance(given, str | os.PathLike | io.IOBase):
         file = standard_input() if str(given) == "-" else cast(File, given)
-        name, paragraphs = name_of(file), _read(file, presplit, encoding, language)
+        name, paragraphs = name_of(file), _read(file, presplit, encoding, language, in_folder)
         language = language or paragraphs.language
     else:
         name, presplit, lines = "The list", True, list(cast(Iterable[str], given))
@@ -116,9 +131,20 @@ def read_text(given: TextSource, language: str | None, presplit: bool, encoding:
     return text
 
 
-def _read(file: File, presplit: bool, encoding: str | None, language: str | None) -> _Paragraphs:
+def _read(
+    file: File, presplit: bool, encoding: str | None, language: str | None, in_folder: bool
+) -> _Paragraphs:
     refuse_unread_keys(file)
-    if (format := format_of(file)) != TEXT:
+    format = format_of(file)
+    is_path = isinstance(file, str | os.PathLike)
+    if (
+        format in MULTILINGUAL
+        and is_path
+        and not presplit
+        and (column := _column(file, format, encoding, language))
+    ):
+        return column
+    if format != TEXT and (in_folder or format not in ("csv", "tsv")):
         document = open_document(file, format, encoding, source=language)
         if not isinstance(document, Catalogue):
             return _Paragraphs([fragment.segment for fragment in document.fragments], document.source, format)
@@ -129,6 +155,23 @@ def _read(file: File, presplit: bool, encoding: str | None, language: str | None
     if not presplit or len(lines) == 1:
         lines = list(parted_at_cr(lines))
     return _Paragraphs(list(map(Segment, lines if presplit else unwrap("\n".join(lines)).text.split("\n"))))
+
+
+def _column(file: File, format: str, encoding: str | None, language: str | None) -> _Paragraphs | None:
+    """Return one language of a file that holds several, or None for a table that names none."""
+    request = DocumentInput(name_of(file), read_document(file, format), encoding, target=language)
+    if (catalogue := parse_entries(request, format)) is None:
+        return None
+    is_translation = language and any(not entry.is_empty for entry in catalogue.entries.values())
+    original = find_language(catalogue.source_language or "")
+    is_source = not is_translation and (not language or (original and closest(language, [original])))
+    forms = [
+        (MessageKey((key,), form or None, number, 0), Segment(text))
+        for number, (key, entry) in enumerate(catalogue.entries.items())
+        if is_source or entry.state != State.NEEDS_REVIEW
+        for form, text in (entry.original if is_source else entry.texts).items()
+    ]
+    return _Paragraphs([text for _, text in forms], language or original, format, [key for key, _ in forms])
 
 
 def _keyed_paragraphs(catalogue: Catalogue) -> Iterator[tuple[MessageKey, Segment]]:

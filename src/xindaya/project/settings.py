@@ -2,12 +2,13 @@
 
 import difflib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from xindaya.core.errors import InputError
+from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language, tag_as_given
 from xindaya.formats.locales import is_spelling_of, tag_of
 from xindaya.formats.plain import read_lines
@@ -35,7 +36,7 @@ class FilePair(NamedTuple):
     format: str | None
     """It is None for a file that is only copied, such as a picture among the pages."""
     tag: str = ""
-    """The language in BCP 47 as the target's path spells it, which is what a label inside the file must say."""
+    """The language in BCP 47 as the target's path spells it. A label inside the file must say the same."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def find_project(start: str | os.PathLike[str] = ".") -> Path:
 
 
 def load_project(folder: Path) -> Project:
-    """Read the project of a folder, and raise InputError for any fault of its settings or its pairs of files."""
+    """Read the project of a folder, and raise InputError for any fault of its settings or its files."""
     tree, file = Tree(folder), folder / SETTINGS_FILE
     if not file.is_file():
         raise InputError(
@@ -91,10 +92,26 @@ def project_of(tree: Tree, settings: list[str]) -> Project:
     glossaries, memories = (dict(_resources(table, tree, key)) for key in ("glossaries", "memories"))
     own = [SETTINGS_FILE, LOCK_FILE, *(path for paths in (glossaries | memories).values() for path in paths)]
     groups = [Group(one, tree, source, targets) for one in table.tables("files")]
-    listed = Listing(tree, groups, source, targets, own).pairs(has_run=tree.is_file(LOCK_FILE))
+    listed = Listing(tree, groups, source, targets, own).pairs(
+        recorded=cache(partial(_recorded_sources, tree))
+    )
     listed.sort(key=lambda one: (one.source, targets.index(one.language)))
     pairs = tuple(FilePair(one.source, one.target, one.language, one.format, _tag(one)) for one in listed)
     return Project(tree.root, source, targets, models, tuple(glossaries), tuple(memories), pairs)
+
+
+def chosen_targets(project: Project, targets: Iterable[str] | None) -> list[str]:
+    """Return the project's targets that were asked for, in any spelling. None stands for all."""
+    known = {parse_language(target): target for target in project.targets}
+    chosen = set()
+    for target in [targets] if isinstance(targets, str) else targets or project.targets:
+        if (language := parse_language(target)) not in known:
+            raise UsageError(
+                f"{target} is not among the project's targets: {', '.join(project.targets)}. "
+                f"Add it to them in {SETTINGS_FILE}."
+            )
+        chosen.add(language)
+    return [target for language, target in known.items() if language in chosen]
 
 
 def _check_own_files(tree: Tree) -> None:
@@ -112,6 +129,15 @@ def _check_own_files(tree: Tree) -> None:
                 )
     except PathError as error:
         raise InputError(f"In {tree.root}, {error}") from error
+
+
+def _recorded_sources(tree: Tree) -> set[str] | None:
+    """Return the sources that the lock file names, or None if the project has never run."""
+    from xindaya.project.lock import LockFile
+
+    if not tree.is_file(LOCK_FILE):
+        return None
+    return {source for _, source in LockFile(tree.root / LOCK_FILE).sections}
 
 
 def _languages(table: Table) -> tuple[str, tuple[str, ...]]:
@@ -143,7 +169,7 @@ def _models(table: Table, folder: Path, targets: tuple[str, ...]) -> dict[str, s
 
 
 def _located(model: str, folder: Path) -> str:
-    """Return a model's whole path if it is a path, and otherwise its name. It need not exist until it is used."""
+    """Return a model's whole path, or else its name. It need not exist until it is used."""
     path = folder / os.path.expanduser(model.replace("\\", "/"))  # noqa: PTH111
     is_path = model.startswith((".", "~")) or (model.lower().endswith(".gguf") and ":" not in model)
     is_model = any(os.path.exists(path / name) for name in _MODEL_FILES)  # noqa: PTH110

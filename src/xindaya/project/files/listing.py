@@ -8,13 +8,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from xindaya.core.languages import tag_as_given
 from xindaya.core.progress import log
 from xindaya.formats.documents import registry
-from xindaya.formats.locales import is_spelling_of, spellings, tag_of
+from xindaya.formats.locales import is_spelling_of, language_marks, spellings
 from xindaya.project.files.groups import Group
 from xindaya.project.files.patterns import Glob
 from xindaya.project.files.tree import PathError, Tree, folded, is_hidden
@@ -53,12 +53,12 @@ class Listing:
         names |= {*group.overruled.values(), *map(tag_as_given, self._targets)}
         return "|".join(map(re.escape, sorted(names)))
 
-    def pairs(self, *, has_run: bool) -> list[Listed]:
-        """Return every pair. Until a project has run, a pattern that matches nothing is surely a mistake."""
+    def pairs(self, *, recorded: Callable[[], Collection[str] | None]) -> list[Listed]:
+        """Return every pair. `recorded` gives the sources in the lock file, or None if there is none."""
         owners: dict[str, Group] = {}
         empty = []
         for group in sorted(self._groups, key=lambda group: not group.glob.is_exact):
-            sources = self._sources(group, group.matches())
+            sources = self.sources(group)
             empty += [] if sources else [group]
             for source in sources:
                 first = owners.setdefault(source, group)
@@ -68,7 +68,7 @@ class Listing:
                     )
                     raise group.table.error("source", message)
         for group in empty:
-            self._report_empty(group, owners, has_run=has_run)
+            self._report_empty(group, owners, recorded())
         by_group: dict[Group, list[str]] = {}
         for source, group in owners.items():
             by_group.setdefault(group, []).append(source)
@@ -76,8 +76,9 @@ class Listing:
         self._check_targets(pairs)
         return pairs
 
-    def _sources(self, group: Group, matches: Sequence[str]) -> list[str]:
-        paths = [path for path in matches if not group.excludes(path)]
+    def sources(self, group: Group) -> list[str]:
+        """Return the files that a group matches, but for those that it leaves out and for translations."""
+        paths = [path for path in group.matches() if not group.excludes(path)]
         if not group.glob.is_exact:
             paths = [one for one in paths if folded(one) not in self._own and not self._is_target(group, one)]
             others = self._in_other_languages(group, paths)
@@ -89,7 +90,7 @@ class Listing:
         return paths
 
     def _is_target(self, group: Group, path: str) -> bool:
-        """Tell whether a wildcard matched what marks a file as a target, such as the `de` of `docs/de/a.md`."""
+        """Tell whether a wildcard matched what marks a file as a target, such as `de` in `docs/de`."""
         matched = group.glob.match(path)
         assert matched
         for pattern in self._target_patterns:
@@ -124,7 +125,9 @@ class Listing:
                 votes[match["lang"]] -= 1
         return {path for path, name in found.items() if votes[name] > 0}
 
-    def _report_empty(self, group: Group, listed: Collection[str], *, has_run: bool) -> None:
+    def _report_empty(self, group: Group, listed: Collection[str], recorded: Collection[str] | None) -> None:
+        """Refuse a pattern that matches nothing, or only warn if its last file may have been deleted."""
+
         def finds_more(glob: Glob) -> bool:
             return any(
                 path not in listed
@@ -144,7 +147,12 @@ class Listing:
             remedy = "Its only wildcards are * and **, and fields such as {lang} belong in the target."
         else:
             remedy = "Correct it, or remove its [[files]]. Paths start at the folder of xindaya.toml."
-        if near or not has_run:
+        # After a slip in a pattern, the files that it used to match are still there.
+        dropped = (path for path in recorded or () if path not in listed and not group.excludes(path))
+        is_slip = recorded is None or not set(dropped).isdisjoint(self._tree.files(""))
+        was_matched = any(map(group.glob.match, recorded or ()))
+        has_folder = self._tree.is_folder(group.glob.text.partition("*")[0].rpartition("/")[0])
+        if not was_matched and (is_slip or (near and (group.glob.is_exact or not has_folder))):
             raise group.table.error("source", f"{fault}. {remedy}", group.written)
         log.warning("%s: %s. %s", group.table.place("source", group.written), fault, remedy)
 
@@ -191,7 +199,7 @@ class Listing:
         )
 
     def _checked_place(self, target: str) -> str:
-        """Return the same text for all the targets that are one file, and refuse a place that is not for one."""
+        """Return the same text for all the targets that are one file, and refuse a forbidden place."""
         names = target.split("/")
         if "" in names or any(is_hidden(name) or _DISGUISED.fullmatch(name) for name in names):
             raise PathError(f"{target} is hidden, where tools keep their settings. Choose a visible place.")
@@ -204,19 +212,14 @@ class Listing:
             raise PathError(f"{target} is a folder. Add the file's name, as {{path}}.")
         for count in range(1, len(names)):
             if self._tree.entry(folder := "/".join(names[:count])) and not self._tree.is_folder(folder):
-                raise PathError(
-                    f"{target} needs the folder {folder}, which is a file. Choose another target."
-                )
+                raise PathError(f"{target} needs the folder {folder}, which is a file. Rename one.")
         return folded(real)
 
 
 def _readings(path: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Yield each part of a path that may be a language, with the pieces of the path around it."""
-    words = [word.span() for word in re.finditer("[A-Za-z0-9]+", path)]
-    for at, (start, _) in enumerate(words):
-        for _, end in words[at : at + 4]:
-            if tag_of(name := path[start:end]):
-                yield name, (path[:start], path[end:])
+    for start, end in language_marks(path, anywhere=True):
+        yield path[start:end], (path[:start], path[end:])
 
 
 def _clash(one: Listed, other: Listed) -> str:

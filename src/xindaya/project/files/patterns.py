@@ -40,6 +40,7 @@ class Glob:
 
     def __init__(self, written: str) -> None:
         self.text = _tidied(written)
+        self._is_bare_name = not re.search(r"[/\\].", written)
         self.is_exact = "*" not in self.text
         self.wildcards: list[str] = _WILDCARD.findall(self.text)
         suffix = PurePosixPath(self.text).suffix
@@ -64,7 +65,7 @@ class Glob:
     def covers(self, path: str) -> bool:
         """Tell whether this matches a path or a folder above it. With no slash, it may match at any depth."""
         names = path.split("/")
-        if "/" not in self.text:
+        if self._is_bare_name:
             return any(map(self.match, names))
         return any(self.match("/".join(names[: count + 1])) for count in range(len(names)))
 

@@ -35,7 +35,9 @@ def translate_entries(
 
     With `is_whole`, the file also has all other entries, untranslated, and so can become a new target.
     """
-    if is_whole and not source.file.is_bilingual:
+    if is_whole and source.file.has_fallback:
+        data = source.file.extracted(source.hashes)
+    elif is_whole and not source.file.is_bilingual:
         data = files.source.data
     else:
         data = source.file.extracted(source.file.entries if is_whole else keys)

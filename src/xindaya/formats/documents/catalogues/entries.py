@@ -65,6 +65,8 @@ class Entries(ABC):
     """Whether each entry holds its source beside its translation."""
     is_multilingual: ClassVar[bool] = False
     """Whether one file holds every language. It is then read as the bilingual file of `request.target`."""
+    has_fallback: ClassVar[bool] = False
+    """Whether a program takes from the source what a translation lacks, so a new target needs only its texts."""
 
     def __init__(self, request: DocumentInput) -> None:
         self.request = request

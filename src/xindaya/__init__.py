@@ -55,6 +55,9 @@ _MODULES = {
     "project.report": ("SyncReport",),
     "project.sync": ("sync_project",),
     "project.update": ("ReviewItem",),
+    "project.init": ("init_project",),
+    "project.export": ("export_memory",),
+    "project.settings": ("FilePair", "Project"),
     "resources.glossary": ("Glossary",),
     "resources.glossary_files": ("load_glossary",),
     "resources.memory": ("Memory",),
@@ -88,6 +91,7 @@ __all__ = [
     "EvaluationReport",
     "Explanation",
     "Fault",
+    "FilePair",
     "Finding",
     "Glossary",
     "InputError",
@@ -105,6 +109,7 @@ __all__ = [
     "Options",
     "Pair",
     "Perplexity",
+    "Project",
     "ReviewItem",
     "Score",
     "Segment",
@@ -134,9 +139,11 @@ __all__ = [
     "evaluate_files",
     "evaluate_texts",
     "explain_translation",
+    "export_memory",
     "export_model",
     "get_model",
     "import_model",
+    "init_project",
     "list_models",
     "load",
     "load_aligner",
@@ -200,7 +207,10 @@ if TYPE_CHECKING:
     from xindaya.models.self_check import ModelCheck
     from xindaya.pipeline.files.summary import Finding, Summary
     from xindaya.pipeline.translator import Translator
+    from xindaya.project.export import export_memory
+    from xindaya.project.init import init_project
     from xindaya.project.report import SyncReport
+    from xindaya.project.settings import FilePair, Project
     from xindaya.project.sync import sync_project
     from xindaya.project.update import ReviewItem
     from xindaya.resources.glossary import Glossary

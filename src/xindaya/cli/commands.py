@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import xindaya
-from xindaya.cli import align, corpus, evaluate, explain, lm, models, serve, sync, train, translate
+from xindaya.cli import align, corpus, evaluate, explain, init, lm, memory, models, serve, sync, train, translate
 from xindaya.cli.parsing import Typer
 from xindaya.cli.questions import ask_at_terminal
 from xindaya.models.consent import ASK
@@ -16,6 +16,7 @@ app = Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(translate.translate)
+app.command()(init.init)
 app.command()(sync.sync)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
@@ -24,6 +25,7 @@ app.command()(serve.serve)
 app.add_typer(align.app, name="align")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(lm.app, name="lm")
+app.add_typer(memory.app, name="memory")
 app.add_typer(models.app, name="models")
 
 

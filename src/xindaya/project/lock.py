@@ -25,8 +25,8 @@ from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError
 from xindaya.core.units import State
 from xindaya.project.hashing import file_hash
+from xindaya.project.own_files import LOCK_FILE
 from xindaya.project.records import Author, FileRecord, PastTranslation, UnitRecord
-from xindaya.project.settings import LOCK_FILE
 
 FORMAT_VERSION = 1
 

@@ -11,7 +11,8 @@ from xindaya.core.languages import parse_language, tag_as_given
 from xindaya.formats.documents.registry import TEXT, format_of, parse_entries, read_document
 from xindaya.project.files.tree import PathError, Tree, folded, is_hidden, relative_path
 from xindaya.project.lock import LockFile, Section
-from xindaya.project.settings import LOCK_FILE, FilePair, Project
+from xindaya.project.own_files import LOCK_FILE
+from xindaya.project.settings import FilePair, Project
 from xindaya.project.update import Files, Sentence, Update
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from xindaya.core.progress import log
-from xindaya.project.settings import LOCK_FILE
+from xindaya.project.own_files import LOCK_FILE
 from xindaya.project.update import Change, ReviewItem
 
 

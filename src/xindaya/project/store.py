@@ -16,8 +16,8 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError
 from xindaya.core.progress import log
 from xindaya.core.units import State
+from xindaya.project.own_files import STORE_FOLDER
 from xindaya.project.records import Author
-from xindaya.project.settings import STORE_FOLDER
 from xindaya.project.update import Change, ReviewItem, Sentence
 
 FORMAT_VERSION = 1

@@ -9,8 +9,7 @@ from contextlib import ExitStack
 from functools import cache, partial
 from typing import TYPE_CHECKING, Literal
 
-from xindaya.core.errors import UsageError, XindayaError
-from xindaya.core.languages import parse_language
+from xindaya.core.errors import XindayaError
 from xindaya.core.progress import log
 from xindaya.core.units import TextUnit, TranslatedUnit
 from xindaya.core.version import VERSION
@@ -18,10 +17,11 @@ from xindaya.project.former_pairs import FormerPair, FormerPairs
 from xindaya.project.hashing import digest
 from xindaya.project.lock import LockFile, Section
 from xindaya.project.matches import ProjectMatches
+from xindaya.project.own_files import LOCK_FILE
 from xindaya.project.reading import Contents, ProjectReader
 from xindaya.project.records import Author, PastTranslation
 from xindaya.project.report import SyncReport
-from xindaya.project.settings import LOCK_FILE, SETTINGS_FILE, FilePair, Project, find_project, load_project
+from xindaya.project.settings import FilePair, chosen_targets, find_project, load_project
 from xindaya.project.store import LastRun, ProjectStore, exclusive_run, open_store
 from xindaya.project.update import Shown
 from xindaya.project.writing import Change, ProjectWriter
@@ -48,7 +48,7 @@ def sync_project(
     A dry run writes nothing and loads no model.
     """
     project = load_project(find_project(folder))
-    languages = _chosen(project, targets)
+    languages = chosen_targets(project, targets)
     lock = LockFile(project.folder / LOCK_FILE)
     with ExitStack() as stack:
         if not dry_run:
@@ -74,20 +74,6 @@ def sync_project(
             if writer:
                 writer.flush()
                 store.commit()
-
-
-def _chosen(project: Project, targets: Iterable[str] | None) -> list[str]:
-    """Return the project's targets that were asked for, in any spelling."""
-    known = {parse_language(target): target for target in project.targets}
-    chosen = set()
-    for target in [targets] if isinstance(targets, str) else targets or project.targets:
-        if (language := parse_language(target)) not in known:
-            raise UsageError(
-                f"{target} is not among the project's targets: {', '.join(project.targets)}. "
-                f"Add it to them in {SETTINGS_FILE}."
-            )
-        chosen.add(language)
-    return [target for language, target in known.items() if language in chosen]
 
 
 class _LanguageSync:

@@ -18,7 +18,8 @@ from xindaya.pipeline.job import Jobs, TranslateOptions
 from xindaya.pipeline.scheduler import Scheduler
 from xindaya.pipeline.source_language import file_with_jobs, with_jobs
 from xindaya.pipeline.store import store_beside
-from xindaya.project.settings import STORE_FOLDER, Project
+from xindaya.project.own_files import STORE_FOLDER
+from xindaya.project.settings import Project
 
 _FEWEST_CHECKED = 30
 """Fewer new units may rightly be in another language, as the names in a menu of languages are."""

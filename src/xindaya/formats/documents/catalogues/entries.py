@@ -10,7 +10,7 @@ that people also edit. To bring a translation up to date:
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from xindaya.core.units import State
@@ -66,7 +66,7 @@ class Entries(ABC):
     is_multilingual: ClassVar[bool] = False
     """Whether one file holds every language. It is then read as the bilingual file of `request.target`."""
     has_fallback: ClassVar[bool] = False
-    """Whether a program takes from the source what a translation lacks, so a new target needs only its texts."""
+    """Whether a program takes from the source what a translation lacks, so a new one needs only texts."""
 
     def __init__(self, request: DocumentInput) -> None:
         self.request = request
@@ -76,6 +76,8 @@ class Entries(ABC):
         """The language of the entries' `source`, if the file names it."""
         self.language: str | None = None
         """The language of the entries' `texts`, if the file names it."""
+        self.languages: Sequence[str] = ()
+        """Every target language of a multilingual file, as it spells them."""
         self.numbering = ""
         """Which count takes each numbered plural form, as gettext's Plural-Forms field."""
 

@@ -1,0 +1,31 @@
+"""Tell the strings of a YAML catalogue that are settings, such as the format of a date, from its prose."""
+
+import re
+
+SETTING = "setting"
+"""The `Entry.syntax` of such a string."""
+
+# Rails' own keys. A program may keep a copy of them under one of its own, such as `js`.
+_RAILS_KEY = re.compile(
+    r"(?:\A|\.)(?:(?:date|time|datetime)\.formats\.[^.]+|date\.order\.\d|i18n\.(?:plural|transliterate)\..+"
+    r"|number\.(?:\w+\.){0,2}format(?:\.\w+)?)\Z"
+)
+# What a site's data and a program's settings name with one word in lower case.
+_NAMING_KEY = re.compile(
+    r"(?:\A|[._-])(?:id|key|slug|layout|template|icon|class|type|kind|style|theme|colou?r|font|fontname|align"
+    r"|lang|language|locale|dir|direction|encoding|charset|format|url|href|path|permalink|ref|target)\Z"
+)
+_NAME = re.compile(r"[a-z0-9][a-z0-9_./-]*|(?:UTF|ISO)-[\d-]+")
+_ENCODING_KEY = re.compile(r"(?:encoding|charset|fontname)\Z")
+# strftime's directives, with no word between them. printf has %d and %s too.
+_TIME_FORMAT = re.compile(r"(?=.*%[-_0^]?[aAbBeHIjklmMpPSyYzZ])(?:%[-_0^:]?[A-Za-z]|[\W\d_年月日时時分秒T])+")
+
+
+def is_setting(key: str, text: str, *, is_rails: bool) -> bool:
+    """Tell whether a string is for the program to act on, although it may look like words."""
+    if "%" in text and _TIME_FORMAT.fullmatch(text):
+        return True
+    if is_rails and ("format" in key or "date.order" in key or "i18n." in key) and _RAILS_KEY.search(key):
+        return True
+    # Rails has such keys for the names of a form's fields, which may well be in lower case.
+    return bool(_NAME.fullmatch(text) and (_ENCODING_KEY if is_rails else _NAMING_KEY).search(key))

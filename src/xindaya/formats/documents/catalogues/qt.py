@@ -38,9 +38,6 @@ class Qt(EntryCatalogue[QtEntries]):
             return QtEntries(replace(request, data=entries.extracted(entries.entries)))
         return entries
 
-    def note(self, key: str) -> str:
-        return self.catalogue.note(key)
-
     def unit_key(self, key: str) -> str:
         return key
 

@@ -37,7 +37,7 @@ class QtEntries(Entries):
         if not _STARTS_AS_XML.match(request.data):
             raise InputError(
                 f"{request.name} is not a Qt Linguist catalogue, which is XML. TypeScript and video have the "
-                "suffix .ts too, and are not translated. Move a program's texts into JSON, and translate that."
+                "suffix .ts too, and are not translated. Move a program's texts into a JSON file."
             )
         self._file = XmlFile(request)
         root = self._file.root

@@ -141,9 +141,6 @@ class Resx(EntryCatalogue[ResxEntries]):
     def read(self, request: DocumentInput) -> ResxEntries:
         return ResxEntries(request)
 
-    def note(self, key: str) -> str:
-        return self.catalogue.note(key)
-
     @cached_property
     def _has_underscores(self) -> bool:
         return "_" in key_signs(entry.texts[SINGLE] for entry in self.catalogue.entries.values())

@@ -29,7 +29,7 @@ _NO_TEXT = re.compile(
 
 
 def is_text_property(name: str, is_form: bool) -> bool:
-    """Tell whether a name such as `button.Text` is for readers. `is_form` says that a designer made the file."""
+    """Tell whether a name such as `button.Text` is for readers. `is_form` marks a designer's file."""
     return bool(_FORM_TEXT.search(name) if is_form else not _NO_TEXT.search(name))
 
 
@@ -57,7 +57,7 @@ def with_locks(text: str, comment: str, target: str | None) -> list[Token]:
 
 
 def _is_locked_for(languages: list[str], target: str) -> bool:
-    """Tell whether a list has the target. One that starts with `!` has all the languages that it leaves out."""
+    """Tell whether a list has the target. One that starts with `!` has the languages that it omits."""
     tags = [f"{one.lstrip('!').lower()}-" for one in languages]
     own = f"{target.lower()}-"
     return any(tag.startswith(own) or own.startswith(tag) for tag in tags) != languages[0].startswith("!")

@@ -9,8 +9,6 @@ from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER
 from xindaya.formats.documents.catalogues.yaml_entries import YamlEntries
 from xindaya.formats.documents.catalogues.yaml_settings import SETTING
-from xindaya.formats.documents.codes import Code
-from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.text.plural_forms import Form
 
 
@@ -20,13 +18,8 @@ class Yaml(EntryCatalogue[YamlEntries]):
     def read(self, request: DocumentInput) -> YamlEntries:
         return YamlEntries(request)
 
-    def note(self, key: str) -> str:
-        return self.catalogue.note(key)
-
-    def message(self, key: str, form: str, text: str) -> Message:
-        if self.catalogue.entries[key].syntax == SETTING:
-            return Message([StandaloneCode(Code(text), text)], self.catalogue.place(key), self.request.target)
-        return super().message(key, form, text)
+    def is_message(self, key: str) -> bool:
+        return self.catalogue.entries[key].syntax != SETTING
 
     def categories(self, sources: Mapping[str, Message], target: str) -> list[Form]:
         if len(sources) == 1 and not COUNT_PLACEHOLDER.search(sources["other"].source):

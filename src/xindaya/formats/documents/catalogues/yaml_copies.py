@@ -1,4 +1,4 @@
-"""Copy the members of a YAML source that a translation lacks, with their translations in place of its texts."""
+"""Copy the members of a YAML source that a translation lacks, with new texts in place of its own."""
 
 from collections.abc import Iterable, Mapping
 

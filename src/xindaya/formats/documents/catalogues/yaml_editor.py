@@ -128,7 +128,7 @@ class YamlEditor:
             previous = child
 
     def _lines_of(self, node: Node, previous: Node | None, is_leading: bool) -> Span:
-        """Return the lines that go with a member: its own, its comments, and a blank line that it leaves over."""
+        """Return the lines that go with a member: its own, its comments, and any spare blank line."""
         top, end = self._top(node), self._tail_end(node)
         assert node.parent
         is_last = node is node.parent.children[-1]

@@ -1,4 +1,4 @@
-"""The entries of a YAML catalogue, by their keys joined with dots. A language at the top is no part of a key."""
+"""The entries of a YAML catalogue, by their keys joined with dots. A key has no language in it."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -20,7 +20,7 @@ _GO_ACTION = re.compile(r"\{\{-? *\.")
 
 
 class YamlEntries(Entries):
-    """The strings of a YAML file. A mapping of plural forms is one entry, and each item of an array is one."""
+    """The strings of a YAML file. A mapping of plural forms is one entry, as is each item of an array."""
 
     def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)

@@ -76,7 +76,7 @@ class YamlMerge:
             after = members.get(form, after)
 
     def result(self, *, kept: Collection[Node] = (), blanked: Collection[Node] = ()) -> str:
-        """Return the new text. Members in `kept` are never removed, and those in `blanked` keep their keys."""
+        """Return the new text. Members in `kept` stay, and those in `blanked` lose only their values."""
         copies = YamlCopies(self._source, self._added, self._language) if self._added else None
         additions = list(self._documents(copies)) if copies else []
         editor, places = self.editor, [one.replaces or one.parent for each in additions for one in each]

@@ -223,7 +223,7 @@ class YamlText:
         return node.start - self.line_start(node.start)
 
     def rest_of_line(self, position: int) -> tuple[str, int, int]:
-        """Return the text from a position to the end of its line, that end, and the start of the next line."""
+        """Return the text from a position to its line's end, that end, and the next line's start."""
         found = _LINE.match(self.text, position)
         assert found
         return found[1], found.end(1), found.end()

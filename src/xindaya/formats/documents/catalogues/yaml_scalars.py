@@ -41,9 +41,9 @@ def is_string(node: Node, *, is_rails: bool) -> bool:
 
 def inline_scalar(text: str, style: str, *, is_in_flow: bool) -> str:
     """Write a string on one line: in `style` if that can hold it, and otherwise in double quotes."""
-    if not style and not (_NEEDS_QUOTES.search(text) or _OTHER_TYPE.fullmatch(text)):
-        if not (is_in_flow and _FLOW_SIGN.search(text)):
-            return text
+    is_misread = _NEEDS_QUOTES.search(text) or _OTHER_TYPE.fullmatch(text)
+    if not (style or is_misread or (is_in_flow and _FLOW_SIGN.search(text))):
+        return text
     if style == "'" and "\n" not in text and not _NEEDS_ESCAPE.search(text):
         return "'" + text.replace("'", "''") + "'"
     return f'"{_ESCAPED.sub(_escape, text)}"'

@@ -10,7 +10,7 @@ from enum import StrEnum
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
-from xindaya.core.types import Fault, Match, Segment, Span, Translation
+from xindaya.core.types import Context, Fault, Match, Segment, Span, Translation
 
 WINDOW_CHARACTERS = 1 << 16
 UNCONFIRMED = 0
@@ -42,6 +42,8 @@ class TextUnit:
     """Its file's path within the folder that is being translated, if one is."""
     example_of: "TextUnit | None" = None
     """The plural form that it spells out for an engine, as `2 files` does `%d files`."""
+    preceded_by: Context | None = None
+    """The heading and the sentences before it, where those were translated earlier and are not sent."""
 
 
 def text_key(text: str) -> str:

@@ -36,6 +36,8 @@ class ContextWindow:
         """Give each sentence of a unit its context. Step 5 adds the translations that are still to come."""
         if not job.engine.info.reads_context or job.options.raw:
             return segmentation
+        if unit.preceded_by:
+            self._resume(unit.preceded_by)
         if not job.engine.info.lines_are_context and (unit.kind == "line" or not unit.key):
             self._before.clear()
         is_heading = unit.kind == "heading"
@@ -65,6 +67,12 @@ class ContextWindow:
         if self._before:
             known = {sentence.text: one for sentence, one in zip(sentences, translations, strict=True)}
             self._before = deque(_updated(self._before, known), self._before.maxlen)
+
+    def _resume(self, preceding: Context) -> None:
+        self._heading = _one_line(preceding.heading, _LONGEST_HEADING)
+        self._before.clear()
+        for text, translation in zip_longest(preceding.before, preceding.translations, fillvalue=""):
+            self._add(text, translation)
 
     def _add(self, text: str, translation: str) -> None:
         self._forget(text)

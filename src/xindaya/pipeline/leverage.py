@@ -127,7 +127,12 @@ def _best_match(unit: TextUnit, span: Span, number: int, memory: Memory) -> Exac
     if not found:
         return None
     note = _lines(unit.note)
-    best = min(found, key=lambda one: (one.rank, -len(note & _lines(one.pair.metadata.context))))
+
+    def preference(one: ExactMatch) -> tuple[tuple[bool, Fit, bool], int, bool]:
+        row = one.pair.metadata
+        return one.rank, -len(note & _lines(row.context)), bool(unit.file and row.file not in ("", unit.file))
+
+    best = min(found, key=preference)
     return _best_row(best, found, unit, number) if best.pair.metadata.checksum else best
 
 

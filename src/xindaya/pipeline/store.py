@@ -217,7 +217,7 @@ def _content(sentence: Segment) -> object:
 def _unit_content(unit: TextUnit) -> object:
     # A dataclass's own repr takes several times as long.
     source = unit.source.text, unit.source.constraints, unit.source.marks
-    return source, unit.key, unit.place, unit.kind, unit.note, unit.file, unit.example_of
+    return source, unit.key, unit.place, unit.kind, unit.note, unit.file, unit.example_of, unit.preceded_by
 
 
 def _window_keys(job: Job, units: Sequence[TextUnit]) -> Iterator[bytes]:

@@ -1,0 +1,160 @@
+"""Read people's edits back: find what has become of each recorded sentence in the target as it is."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from xindaya.core.types import Span
+from xindaya.core.units import State
+from xindaya.project.documents.bitext import Bitext, SentencePair, SourceSentence
+from xindaya.project.documents.comparing import Comparison, Fingerprint
+from xindaya.project.documents.parsed import ParsedFile
+from xindaya.project.documents.sketches import similarity, sketch_of
+from xindaya.project.hashing import text_hash
+from xindaya.project.records import Author
+
+_PAIRS_EXPECTED = 8
+_MOST_SENTENCES_IN_A_PAIR = 6
+_ALIKE_IF_RESTORED, _MOST_DELETED = 0.8, 1000
+
+
+class Located(NamedTuple):
+    """A stretch of a target, with the recorded pairs that it is a version of. With none, it was added."""
+
+    paragraph: int
+    span: Span
+    pairs: Sequence[SentencePair]
+
+
+def locate(pairs: Sequence[SentencePair], target: ParsedFile) -> tuple[list[Located], int]:
+    """Cut a target into the versions of some pairs, and count those that were recognised by their words."""
+    spans = list(_Cutter(pairs, target).spans())
+    sketches = {pair.hash: pair.sketch for pair in pairs}
+    found = []
+    for paragraph, span in spans:
+        hash = text_hash(text := span.of(target.text(paragraph)))
+        found.append(Fingerprint(hash, sketches[hash] if hash in sketches else sketch_of(text), paragraph))
+    comparison = Comparison([Fingerprint(one.hash, one.sketch, one.paragraph or 0) for one in pairs], found)
+    located = {at: Located(paragraph, span, ()) for at, (paragraph, span) in enumerate(spans)}
+    for old, new in comparison.revisions:
+        paragraph, first = spans[new[0]]
+        located[new[0]] = Located(
+            paragraph, Span(first.start, spans[new[-1]][1].end), [pairs[at] for at in old]
+        )
+        for at in new[1:]:
+            del located[at]
+    return list(located.values()), comparison.recognised
+
+
+class _Cutter:
+    """Cuts a target into the recorded pairs that it still has, and what else it has into sentences.
+
+    A pair need not end where a sentence does, since a model may drop a full stop. So the pairs that are
+    expected next are first tried by their lengths.
+    """
+
+    def __init__(self, pairs: Sequence[SentencePair], target: ParsedFile) -> None:
+        self._pairs, self._target, self._next = pairs, target, 0
+        self._sentence_spans = cache(target.sentence_spans)
+        self._places = defaultdict(list)
+        for at, pair in enumerate(pairs):
+            self._places[pair.hash].append(at)
+
+    def spans(self) -> Iterator[tuple[int, Span]]:
+        for paragraph in range(len(self._target.units)):
+            text, start = self._target.text(paragraph), 0
+            while (start := _after_space(text, start)) < len(text):
+                end = self._expected_end(paragraph, start) or self._sentence_end(paragraph, start)
+                yield paragraph, Span(start, end)
+                start = end
+
+    def _expected_end(self, paragraph: int, start: int) -> int | None:
+        text = self._target.text(paragraph)
+        for at in range(self._next, min(self._next + _PAIRS_EXPECTED, len(self._pairs))):
+            end = start + self._pairs[at].length
+            if not start < end <= len(text) or text_hash(text[start:end]) != self._pairs[at].hash:
+                continue
+            if end == len(text) or self._may_end(at, paragraph, end):
+                self._next = at + 1
+                return end
+        return None
+
+    def _may_end(self, at: int, paragraph: int, end: int) -> bool:
+        """Tell whether a pair ends here, and is not the start of a sentence that a person lengthened."""
+        text, following = self._target.text(paragraph), self._pairs[at + 1 : at + 2]
+        if following and following[0].paragraph == self._pairs[at].paragraph:
+            start = _after_space(text, end)
+            if start > end or text_hash(text[start : start + following[0].length]) == following[0].hash:
+                return True
+        return any(span.end == end for span in self._sentence_spans(paragraph))
+
+    def _sentence_end(self, paragraph: int, start: int) -> int:
+        """Return the end of the longest run of sentences that is a recorded pair, or else of the first."""
+        text = self._target.text(paragraph)
+        spans = self._sentence_spans(paragraph)
+        first = bisect_right(spans, start, key=lambda span: span.end)
+        ends = [span.end for span in spans[first : first + _MOST_SENTENCES_IN_A_PAIR]] or [len(text)]
+        for end in reversed(ends):
+            if places := self._places.get(text_hash(text[start:end])):
+                self._next = places[min(bisect_left(places, self._next), len(places) - 1)] + 1
+                return end
+        return ends[0]
+
+
+def _after_space(text: str, at: int) -> int:
+    while at < len(text) and text[at].isspace():
+        at += 1
+    return at
+
+
+def read_edits(recorded: Bitext, target: ParsedFile) -> Bitext | None:
+    """Return a recorded bitext as the target has it, or None if that is another translation altogether."""
+    present = [pair for pair in recorded.pairs if pair.paragraph is not None]
+    located, recognised = locate(present, target)
+    is_reshaped = len({pair.paragraph for pair in present}) != len({one.paragraph for one in located})
+    if is_reshaped and recognised < min(len(present), len(located)) // 10:
+        return None
+    pairs = [_as_edited(one, target) for one in located]
+    absent = [pair for pair in recorded.pairs if pair.paragraph is None]
+    _restore(pairs, [pair for pair in absent if not pair.hash][:_MOST_DELETED])
+    translated: set[SourceSentence] = set()
+    for pair in pairs:
+        pair.sources = tuple(one for one in pair.sources if one not in translated)
+        translated.update(pair.sources)
+    for pair in [*absent, *map(_deleted, present)]:
+        if sources := tuple(one for one in pair.sources if one not in translated):
+            pairs.append(replace(pair, sources=sources))
+            translated.update(sources)
+    return replace(recorded, pairs=pairs)
+
+
+def _as_edited(located: Located, target: ParsedFile) -> SentencePair:
+    paragraph, span, olds = located
+    if len(olds) == 1:
+        found = olds[0].found_at(target, paragraph, span)
+        if (found.hash, found.codes) == (olds[0].hash, olds[0].codes):
+            return found
+    edited = SentencePair(joined_sources(olds), State.TRANSLATED, Author.PERSON, is_edited=True)
+    return edited.found_at(target, paragraph, span)
+
+
+def joined_sources(pairs: Sequence[SentencePair]) -> tuple[SourceSentence, ...]:
+    """Return the sources of some pairs that have become one. Of several paragraphs, the first counts."""
+    sources = [source for pair in pairs for source in pair.sources]
+    own = dict.fromkeys(one for one in sources if one.paragraph == sources[0].paragraph)
+    return tuple(sorted(own, key=lambda source: source.number))
+
+
+def _deleted(pair: SentencePair) -> SentencePair:
+    return SentencePair(pair.sources, State.TRANSLATED, Author.PERSON, sketch=pair.sketch, is_edited=True)
+
+
+def _restore(pairs: Sequence[SentencePair], deleted: list[SentencePair]) -> None:
+    """Give its source back to each sentence that a person deleted once, and has put in again."""
+    for pair in (one for one in pairs if one.is_edited and not one.sources):
+        scores = [similarity(pair.sketch, one.sketch) for one in deleted]
+        if max(scores, default=0) >= _ALIKE_IF_RESTORED:
+            pair.sources = deleted.pop(scores.index(max(scores))).sources

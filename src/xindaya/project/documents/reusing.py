@@ -1,0 +1,82 @@
+"""Exchange translations with the rest of the project: offer a target's pairs, and reuse past ones."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from xindaya.core.types import Span, Translation
+from xindaya.core.units import State
+from xindaya.formats.documents.catalogues.entries import SINGLE
+from xindaya.project.documents.bitext import SentencePair, joint_hash
+from xindaya.project.documents.marks import NamedCode, named_codes, placed_marks
+from xindaya.project.documents.parsed import ParsedFile
+from xindaya.project.documents.revising import Draft, Revised
+from xindaya.project.hashing import word_hashes
+from xindaya.project.records import Author, PastTranslation
+from xindaya.project.update import Matches
+
+_MOST_JOINED = 4
+
+
+def past_translation(pair: SentencePair, file: str, target: ParsedFile | None) -> PastTranslation:
+    """Return a pair of a target as a past translation, with its inline codes as lists for JSON."""
+    codes = named_codes(target, pair.paragraph, pair.span) if target and pair.paragraph is not None else []
+    words = "".join(one.words or word_hashes(one.text) for one in pair.sources) if pair.is_human else ""
+    author = Author.PERSON if pair.is_human else pair.author
+    markup = [list(code) for code in codes] or None
+    return PastTranslation(
+        pair.source_hash, words, file, pair.key, pair.state, author, {SINGLE: pair.text}, markup
+    )
+
+
+def reuse(revised: Revised, source: ParsedFile, matches: Matches, *, afresh: bool) -> list[PastTranslation]:
+    """Give the drafts that wait for a translation any that the project has, and return those.
+
+    With `afresh`, only people's count.
+    """
+    reused = []
+    for drafts in revised.paragraphs:
+        at = 0
+        while at < len(drafts):
+            for count, past in _found(drafts[at : at + _MOST_JOINED], matches, source.request.name):
+                if past.author == Author.PERSON or not afresh:
+                    drafts[at : at + count] = [_reused(drafts[at : at + count], past, source, revised)]
+                    reused.append(past)
+                    break
+            at += 1
+    return reused
+
+
+def _found(drafts: Sequence[Draft], matches: Matches, file: str) -> Iterator[tuple[int, PastTranslation]]:
+    """Yield the translations of the first few drafts together, best first, each after their number."""
+    found = []
+    for count in range(len(drafts), 0, -1) if any(draft.is_pending for draft in drafts) else ():
+        own = drafts[:count]
+        sources = [sentence for draft in own for sentence in draft.pair.sources]
+        hash = joint_hash(sources)
+        # A sentence that a person had joined to another gives way when that other is changed back.
+        is_wanted = all(draft.is_pending or draft.pair.close_match == hash for draft in own)
+        if is_wanted and any(draft.is_pending for draft in own) and not any(one.pair.is_human for one in own):
+            usable = (past for past in matches.exact(hash) if past.texts.get(SINGLE) and len(past.texts) == 1)
+            found += [(count, past, past.key != sources[0].key) for past in usable if past.state != State.NEW]
+    found.sort(key=lambda one: (one[1].author != Author.PERSON, one[1].file != file, one[2]))
+    return ((count, past) for count, past, _ in found)
+
+
+def _reused(drafts: Sequence[Draft], past: PastTranslation, source: ParsedFile, revised: Revised) -> Draft:
+    sources, text = tuple(one for draft in drafts for one in draft.pair.sources), past.texts[SINGLE]
+    pair = SentencePair(sources, past.state, past.author).with_text(text)
+    pair.span = Span(0, len(text))
+    if not pair.is_human and drafts[0].pair.state == State.NEEDS_REVIEW:
+        pair.state, pair.close_match = State.NEEDS_REVIEW, drafts[0].pair.close_match
+    revised.changes.update((one, "kept") for one in sources if revised.changes[one] == "new")
+    span = Span(min(one.span.start for one in sources), max(one.span.end for one in sources))
+    marks = placed_marks(source, sources[0].paragraph, span, text, _stored_codes(past), may_align=True)
+    return Draft(pair, translation=Translation(text, marks=tuple(marks)))
+
+
+def _stored_codes(past: PastTranslation) -> list[NamedCode]:
+    """Return a past translation's codes, or none if its markup is a catalogue's or is damaged."""
+    with suppress(TypeError, ValueError):
+        codes = [NamedCode(str(name), int(start), int(end)) for name, start, end in past.markup]
+        return [code for code in codes if 0 <= code.start <= code.end <= len(past.text)]
+    return []

@@ -1,0 +1,213 @@
+"""Bring a document's translation up to date. `DocumentUpdate.run` has the steps."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NoReturn
+
+from xindaya.core.types import Span
+from xindaya.core.units import State
+from xindaya.formats.documents.base import DocumentInput
+from xindaya.formats.documents.merging.merge import MergeConflictError, Merged, Recorded
+from xindaya.formats.documents.registry import TEXT
+from xindaya.project.documents.adopting import adopt
+from xindaya.project.documents.bitext import Bitext, SentencePair, SourceParagraph, source_paragraphs
+from xindaya.project.documents.composing import compose
+from xindaya.project.documents.edits import read_edits
+from xindaya.project.documents.parsed import ParsedDocument, ParsedFile
+from xindaya.project.documents.plain_text import ParsedLines
+from xindaya.project.documents.recording import as_record, from_record
+from xindaya.project.documents.reusing import past_translation, reuse
+from xindaya.project.documents.revising import Revised
+from xindaya.project.documents.subtitles import ParsedSubtitles
+from xindaya.project.documents.translating import translate_pending
+from xindaya.project.documents.verifying import read_back
+from xindaya.project.hashing import text_hash
+from xindaya.project.records import Author, FileRecord, PastTranslation, closest_record
+from xindaya.project.update import (
+    Files,
+    Matches,
+    Outcome,
+    ReviewItem,
+    Sentence,
+    Translate,
+    UnreadableEditError,
+    Update,
+)
+
+_SUBTITLES = ("srt", "vtt", "ass")
+_OR_OVERWRITE = "Or give `overwrite=True`, and the lock file keeps the text that the new version lacks."
+
+
+def parse_source(files: Files) -> ParsedFile:
+    """Parse a source of any format but a catalogue's. Its `parse_target` reads the translation."""
+    if files.format == TEXT:
+        return ParsedLines(files.source)
+    return (ParsedSubtitles if files.format in _SUBTITLES else ParsedDocument)(files.source, files.format)
+
+
+class DocumentUpdate(Update):
+    """Updates a document sentence by sentence, and keeps people's edits with their markup and layout."""
+
+    def __init__(self, files: Files, records: Sequence[FileRecord]) -> None:
+        super().__init__(files, records)
+        self._source = parse_source(files)
+        self._target, self._recorded = self._read_target()
+        self._updated: Bitext | None = None
+
+    def _read_target(self) -> tuple[ParsedFile | None, Bitext | None]:
+        """Parse the target, and read its edits back if it has a record. An empty one counts as missing."""
+        request = self.files.target
+        if not request or not request.data.strip():
+            return None, Bitext()
+        record = self.records[0] if len(self.records) == 1 else None
+        if len(self.records) > 1:
+            target = self._source.parse_target(request, ())
+            spans = ((at, span) for at in range(len(target.units)) for span in target.sentence_spans(at))
+            record = closest_record(self.records, [text_hash(span.of(target.text(at))) for at, span in spans])
+        recorded = from_record(record) if record else Bitext()
+        target = self._source.parse_target(request, [one.layout for one in recorded.paragraphs])
+        if not target.units and not (record and all(pair.paragraph is None for pair in recorded.pairs)):
+            return None, Bitext()
+        if record and (edited := read_edits(recorded, target)):
+            return target, edited
+        return (self._source.parse_target(request, ()) if record else target), None
+
+    @cached_property
+    def _paragraphs(self) -> list[SourceParagraph]:
+        return source_paragraphs(self._source)
+
+    @cached_property
+    def _bitext(self) -> Bitext | None:
+        """The target as it is, with the source that it was made for. None if the two cannot be paired."""
+        if self._recorded or not self._target:
+            return self._recorded
+        return adopt(source_paragraphs(self._source), self._source, self._target)
+
+    def source_hashes(self) -> set[str]:
+        return {sentence.hash for paragraph in self._paragraphs for sentence in paragraph.sentences}
+
+    def past_translations(self) -> Iterator[PastTranslation]:
+        pairs = self._bitext.pairs if self._bitext else ()
+        return (self._past(pair) for pair in pairs if pair.text and pair.state != State.NEW)
+
+    def _past(self, pair: SentencePair) -> PastTranslation:
+        return past_translation(pair, self.files.source.name, self._target)
+
+    def run(
+        self, matches: Matches, translate: Translate | None, *, overwrite: bool = False, afresh: bool = False
+    ) -> Outcome:
+        # 1. People's edits have been read back. A target that could not be paired can only be replaced.
+        old, target, given_up = self._bitext, self._target, []
+        if old is None:
+            if not overwrite:
+                self._refuse(
+                    "", "it cannot be paired with its source", "Give both the same paragraphs, or delete it."
+                )
+            old, target, given_up = Bitext(), None, list(self._unpaired())
+
+        # 2. Compare the source with the record. Pairs whose sources are the same stay, wherever those moved.
+        revised = Revised(old, self._paragraphs, afresh=afresh)
+
+        # 3. Other sentences take a translation that the project has or had. Only the rest go to the model.
+        reused = reuse(revised, self._source, matches, afresh=afresh)
+        translate_pending(revised.paragraphs, self._source, translate)
+
+        # 4. Merge the translations, and the source's changes of markup and layout, into the person's file.
+        merged = self._merge(old, revised, target, overwrite)
+
+        # 5. Read the result back: the record must have it as it reads, and no text of a person's may be lost.
+        assert self.files.source.target
+        request = DocumentInput(self._target_name, merged.data, source=self.files.source.target)
+        is_written = not target or merged.data != target.request.data
+        result = self._source.parse_target(request, merged.layouts) if is_written or not target else target
+        held = {pair for pairs in revised.held for pair in pairs}
+        notes = [pair for pair in old.pairs if pair.paragraph is not None and pair not in held]
+        pairs, lost, altered = read_back(revised.paragraphs, notes, result)
+        if not overwrite and (edit := next((pair for pair in lost if pair.paragraph is not None), None)):
+            assert target and edit.paragraph is not None
+            self._refuse(
+                target.units[edit.paragraph].place, "the new version has no place for this edit", "Undo it."
+            )
+        paragraphs = [
+            SourceParagraph(one.sentences, own)
+            for one, own in zip(self._paragraphs, merged.layouts, strict=True)
+        ]
+        new = Bitext(paragraphs, pairs, merged.layout)
+
+        gone = [self._past(pair) for pair in (*given_up, *revised.dropped, *lost, *altered) if pair.is_human]
+        outcome = Outcome(as_record(new), counts=revised.counts, reused=reused, would_write=is_written)
+        outcome.pushed_out = _not_reused(gone, reused)
+        outcome.to_review = list(self._to_review(new, result, {one.source: one for one in gone}, matches))
+        if translate:
+            self._updated, outcome.data = new, merged.data if is_written else None
+            outcome.notices = merged.notices if is_written else []
+        return outcome
+
+    @property
+    def _target_name(self) -> str:
+        return self.files.target.name if self.files.target else self.files.source.name
+
+    def _refuse(self, place: str, cause: str, remedy: str) -> NoReturn:
+        where = ", ".join(filter(None, (self._target_name, place)))
+        raise UnreadableEditError(
+            f"{where}: {cause.rstrip('.')}, so the file is left alone. {remedy} {_OR_OVERWRITE}"
+        )
+
+    def _unpaired(self) -> Iterator[SentencePair]:
+        target = self._target
+        for at in range(len(target.units)) if target else ():
+            assert target
+            own = SentencePair((), State.TRANSLATED, Author.PERSON)
+            yield own.found_at(target, at, Span(0, len(target.text(at))))
+
+    def _merge(self, old: Bitext, revised: Revised, target: ParsedFile | None, overwrite: bool) -> Merged:
+        paragraphs = [
+            compose(at, drafts, revised.origins.get(at), self._source, target)
+            for at, drafts in enumerate(revised.paragraphs)
+        ]
+        recorded = [
+            Recorded(one.layout, list(dict.fromkeys(pair.paragraph or 0 for pair in pairs)))
+            for one, pairs in zip(old.paragraphs, revised.held, strict=True)
+        ]
+        try:
+            return self._source.merge(target, paragraphs, recorded, old.layout, overwrite=overwrite)
+        except MergeConflictError as conflict:
+            self._refuse(
+                conflict.place, conflict.cause, "Undo that edit, and make it again after the next run."
+            )
+
+    def _to_review(
+        self, new: Bitext, target: ParsedFile, gone: dict[str, PastTranslation], matches: Matches
+    ) -> Iterator[ReviewItem]:
+        for pair in (one for one in new.pairs if one.state == State.NEEDS_REVIEW and one.sources):
+            past = (
+                gone.get(pair.close_match) or matches.pushed_out(pair.close_match)
+                if pair.close_match
+                else None
+            )
+            file, at = (
+                (self._source, pair.sources[0].paragraph)
+                if pair.paragraph is None
+                else (target, pair.paragraph)
+            )
+            texts = self._source_text(pair), pair.text, past.text if past else None
+            yield ReviewItem(self._target_name, file.units[at].place, pair.key, *texts)
+
+    def _source_text(self, pair: SentencePair) -> str:
+        first, last = pair.sources[0], pair.sources[-1]
+        if last.number - first.number >= len(pair.sources):
+            return " ".join(one.text for one in pair.sources)
+        return self._source.text(first.paragraph)[first.span.start : last.span.end]
+
+    def sentences(self) -> Iterator[Sentence]:
+        pairs = self._updated.pairs if self._updated else []
+        if not self._updated and self._bitext:
+            revised = Revised(self._bitext, self._paragraphs)
+            pairs = [draft.pair for drafts in revised.paragraphs for draft in drafts]
+        for pair in (one for one in pairs if one.sources and one.text and one.state != State.NEW):
+            yield Sentence(pair.key, self._source_text(pair), pair.text, pair.state, pair.author)
+
+
+def _not_reused(gone: Sequence[PastTranslation], reused: Sequence[PastTranslation]) -> list[PastTranslation]:
+    back = {(one.source, one.text) for one in reused}
+    return [one for one in gone if (one.source, one.text) not in back]

@@ -13,12 +13,13 @@ from xindaya.qa.draft import Draft, locate_constraints
 from xindaya.qa.language import suspected_language
 from xindaya.qa.omission import find_omission, text_width
 from xindaya.qa.repetition import find_loop
+from xindaya.qa.tags import is_nested
 from xindaya.qa.untranslated import untranslated_words
 from xindaya.resources.required_terms import required_places
 from xindaya.text.edits import blanked
 from xindaya.text.numbers.comparing import lost_numbers, replaced_ones
 from xindaya.text.numbers.finding import find_numbers
-from xindaya.text.syntax import TAG_START, UNNUMBERED
+from xindaya.text.syntax import UNNUMBERED
 from xindaya.text.words import WORD
 
 # The usual width of a text relative to its English translation, where that is far from 1.
@@ -35,7 +36,6 @@ _RELATIVE_WIDTH = {
 # Placeholders such as %s are filled in by position, so a program that gets them in another order breaks.
 _POSITIONAL = regex.compile(UNNUMBERED)
 _SCALE_WORD = regex.compile(r" ?(?:[十百千]?[万萬亿億]+(?![一能])|(?:[mb]|tr)illion\b)")
-_TAG = regex.compile(TAG_START)
 
 
 @dataclass(frozen=True)
@@ -81,10 +81,14 @@ class Checker:
         for one in sentence.constraints:
             required = one.required(sentence.text)
             if one in terms:
-                if not required_places(one, sentence.text, text, self.target_language):
+                if self.lacks_term(sentence.text, text, one):
                     yield Fault("constraint", f"{self.subject} lacks the term {required[:60]!r}.", one.span)
             elif one.target is None and required not in text:
                 yield Fault("constraint", f"{self.subject} lacks {required[:60]!r}.", one.span)
+
+    def lacks_term(self, source: str, text: str, term: Constraint) -> bool:
+        """Tell whether a translation has no form of what a term of its source requires."""
+        return not required_places(term, source, text, self.target_language)
 
     def rechecked(self, sentence: Segment, translation: Translation) -> Translation:
         """Add the faults of a translation that was joined or edited after its parts were checked."""
@@ -126,33 +130,50 @@ class Checker:
 
     def text_faults(self, source: str, target: str, links: Sequence[Link] = ()) -> Iterator[Fault]:
         """Find loops, runaways, omissions, copies and changed numbers. Protected text is blank in both."""
-        languages, whole = (self.source_language, self.target_language), Span(0, len(source))
-        source_scale, target_scale = (_RELATIVE_WIDTH.get(base(language), 1) for language in languages)
-        source_width, target_width = text_width(source), text_width(target)
-        expected = source_width * target_scale / source_scale
+        whole, widths = Span(0, len(source)), (text_width(source), text_width(target))
         if loop := find_loop(source, target):
             phrase = loop.first.of(target)[:60]
             yield Fault("loop", f"{self.subject} repeated {phrase!r} {loop.times} times.", whole)
-        elif target_width > 2.5 * expected + 30:
+        elif widths[1] > 2.5 * self._expected(widths[0]) + 30:
             yield Fault(
                 "length", "The translation is far longer than its source, and may be invented.", whole
             )
-        ratio = target_width / max(expected, 1)
+        yield from self.omission_faults(source, target, widths, links)
+        if _is_copy(source, target):
+            yield self.copy_fault(source)
+        yield from self.number_faults(source, target)
+
+    def _expected(self, source_width: int) -> float:
+        """Return the usual width of the translation of a source."""
+        languages = self.source_language, self.target_language
+        source_scale, target_scale = (_RELATIVE_WIDTH.get(base(language), 1) for language in languages)
+        return source_width * target_scale / source_scale
+
+    def omission_faults(
+        self, source: str, target: str, widths: tuple[int, int], links: Sequence[Link] = ()
+    ) -> Iterator[Fault]:
+        """Find the part of a source that seems lost. `widths` has the `text_width` of both texts."""
+        ratio = widths[1] / max(self._expected(widths[0]), 1)
         if lost := find_omission(source, target, ratio, links, self.aligner):
             # A number in words is many times as long as its digits, so look again with those shortened.
             short = _with_short_numbers(source, self.source_language)
             if short != source:
                 lost = find_omission(
-                    short, target, ratio * source_width / max(text_width(short), 1), links, self.aligner
+                    short, target, ratio * widths[0] / max(text_width(short), 1), links, self.aligner
                 )
         if lost:
             yield Fault(
                 "omission", f"This may not have been translated: {_excerpt(lost.of(source))!r}.", lost
             )
-        if _is_copy(source, target):
-            message = f"{self.subject} copied {_excerpt(source)!r} instead of translating it."
-            yield Fault("untranslated", message, whole)
-        for number in lost_numbers(source, target, *languages):
+
+    def copy_fault(self, source: str) -> Fault:
+        """Return the warning that a text was copied from the source."""
+        message = f"{self.subject} copied {_excerpt(source)!r} instead of translating it."
+        return Fault("untranslated", message, Span(0, len(source)))
+
+    def number_faults(self, source: str, target: str) -> Iterator[Fault]:
+        """Find the numbers of a source whose values its translation has in no form."""
+        for number in lost_numbers(source, target, self.source_language, self.target_language):
             yield number_fault(source, number.span)
 
 
@@ -184,21 +205,9 @@ def _disorder(source: str, draft: Draft) -> str | None:
     positional = [index for index in moves if _POSITIONAL.search(before[index])]
     if positional != sorted(positional):
         return "Unnumbered placeholders changed their order. Number them, as in %1$s."
-    if _is_nested("".join(before)) and not _is_nested("".join(before[index] for index in moves)):
+    if is_nested("".join(before)) and not is_nested("".join(before[index] for index in moves)):
         return "Tags are no longer nested as they were."
     return None
-
-
-def _is_nested(markup: str) -> bool:
-    tags = _TAG.findall(markup)
-    closed = {name for slash, name in tags if slash}
-    open_tags = []
-    for slash, name in tags:
-        if not slash and name in closed:
-            open_tags.append(name)
-        elif slash and (not open_tags or open_tags.pop() != name):
-            return False
-    return True
 
 
 def _is_copy(source: str, target: str) -> bool:

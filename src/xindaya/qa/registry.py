@@ -1,7 +1,7 @@
 """The registry of checks: every kind of warning, how serious it is, and how a retry may mend it.
 
 A warning is a `Fault` (a QA issue, in XLIFF's terms), and its `kind` is a key of `CHECKS`. To add a kind,
-register it here and in the table of docs/faithfulness.md.
+register it here and in the table of docs/faithfulness.md, or of docs/checking.md if only `check` gives it.
 """
 
 from typing import Literal, NamedTuple
@@ -34,10 +34,22 @@ CHECKS = {
     "length": Check("The text runs on.", penalty=3, remedy="clauses", avoid="loop", is_about_length=True),
     "untranslated": Check("Source text was copied.", penalty=3, remedy="placeholders", avoid="untranslated"),
     "number": Check("A number was changed or lost.", penalty=3, remedy="placeholders"),
-    "markup": Check("A tag found no words to go around, or its place is a guess."),
+    "markup": Check("A tag or a placeholder may be misplaced, lost or repeated, but nothing breaks."),
     "document": Check("A rule or a limit of the file's format affected a text."),
     "unknown": Check("The model could not write a character."),
     "unreachable": Check("The model has no way to write a translation that it was asked to score."),
+    # A finished file shows these, so only `check` gives them.
+    "placeholder": Check("A placeholder is lost, added, misspelt or of another type.", "error"),
+    "tag": Check("A tag is lost, unknown, unclosed or crossed.", "error"),
+    "plural": Check("A plural form is missing, empty, misnamed or beyond the file's rule.", "error"),
+    "syntax": Check("The file or the message does not parse.", "error"),
+    "agreement": Check("Some counts get a wording that may not fit them, or a form is never used."),
+    "term": Check("The translation lacks a glossary term."),
+    "missing": Check("A unit or a file has no translation."),
+    "extra": Check("The translation has a key or a paragraph that its source lacks."),
+    "inconsistent": Check("One source is translated in two ways."),
+    "limit": Check("The translation is longer than its file or its note allows."),
+    "punctuation": Check("Chinese text has a half-width mark, or a mark without its partner."),
 }
 _UNREGISTERED = Check("A warning of a user's own engine.")
 

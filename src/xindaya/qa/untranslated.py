@@ -43,6 +43,13 @@ def untranslated_words(
         yield Fault("untranslated", f"{span.of(source)[:60]!r} was left untranslated.", span)
 
 
+def copied_words(source: str, target: str, source_language: str) -> list[Span]:
+    """Return the ordinary words of a source that a translation has too, whatever its own script."""
+    if script(source_language) in _HAN_SCRIPTS:
+        return list(_han_words(source, target))
+    return list(_latin_words(source, target, is_english=base(source_language) == "en"))
+
+
 def _without_originals(target: str) -> str:
     return blanked(target, (Span(*found.span()) for found in _ORIGINAL.finditer(target)))
 

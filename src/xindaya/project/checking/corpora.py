@@ -1,0 +1,30 @@
+"""Check the pairs of a corpus: two texts that match line for line, a TMX file, a table or a review."""
+
+from functools import partial
+from pathlib import Path
+
+from xindaya.corpus.corpus import Corpus
+from xindaya.corpus.direction import ReadOptions
+from xindaya.project.checking.inspection import MISSING, Inspection, Unit
+from xindaya.project.checking.languages import language_of
+from xindaya.qa.messages import MessageChecker
+
+
+def check_corpus(
+    inspection: Inspection, files: Path | tuple[Path, Path], name: str, source: str | None, target: str | None
+) -> None:
+    """Check each pair. `name` is what the issues call the file that has the translations."""
+    # A memory is read with its keys, and with the rows of a review that nobody has corrected.
+    corpus = Corpus(files, ReadOptions(source, target, is_memory=True))
+    rows = list(corpus.annotated())
+    source = corpus.source or language_of(row[0] for row in rows)
+    checker = MessageChecker(source, corpus.target or language_of(row[1] for row in rows))
+    measure = "row" if name.lower().endswith((".xlsx", ".xlsm")) else "line"
+    inspection.files += 1
+    for original, text, _, line, metadata in rows:
+        key = metadata.key if metadata else ""
+        unit = Unit(name, partial("{} {}".format, measure, line), key, {"": original}, {"": text})
+        if text.strip():
+            inspection.check(unit, checker)
+        elif original.strip():
+            inspection.add(unit, [MISSING])

@@ -33,6 +33,7 @@ from xindaya.qa.placeholders import (
 )
 from xindaya.qa.plurals import (
     Counting,
+    absent_categories,
     category_faults,
     choice_faults,
     described,
@@ -87,6 +88,8 @@ class MessageChecker:
     quoting: Quoting = ""
     numbering: str = ""
     """Gettext's Plural-Forms field, if the file has one."""
+    absent: frozenset[str] = frozenset()
+    """The plural categories that the file never uses."""
 
     def for_sources(self, sources: Iterable[str], *, may_quote: bool = False) -> "MessageChecker":
         """Return this checker with the conventions that a file's sources show.
@@ -102,9 +105,24 @@ class MessageChecker:
             quoting = "icu"
         return replace(self, families=common_families(texts), quoting=quoting)
 
+    def for_targets(self, targets: Iterable[Forms]) -> "MessageChecker":
+        """Return this checker with the plural categories that a file's translations never use."""
+        plurals: list[Collection[str]] = []
+        for forms in targets:
+            plurals += _plurals(forms).values()
+            choices = (
+                one for text in forms.values() if "{" in text for one in with_nested(find_choices(text))
+            )
+            plurals += (
+                [branch.selector for branch in one.branches] for one in choices if one.kind == "plural"
+            )
+        return replace(self, absent=absent_categories(plurals))
+
     @cached_property
     def _countings(self) -> tuple[Counting, Counting]:
-        return Counting(self.target_language, self.numbering), Counting(self.source_language)
+        return Counting(self.target_language, self.numbering, absent=self.absent), Counting(
+            self.source_language
+        )
 
     def check(
         self, source: Forms, target: Forms, syntax: str = "", needed: Collection[str] | None = None

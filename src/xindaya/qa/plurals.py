@@ -22,6 +22,7 @@ _EXACT = {"=0": "zero", "=1": "one", "=2": "two"}
 _EQUIVALENT = _EXACT | {category: exact for exact, category in _EXACT.items()}
 _EXACT_SELECTOR = regex.compile(r"=-?\d+(?:\.\d+)?")
 _MOST_SELECTIONS = 200
+_MANY_PLURALS = 8
 
 
 class Counting(NamedTuple):
@@ -31,6 +32,8 @@ class Counting(NamedTuple):
     numbering: str = ""
     """Gettext's Plural-Forms field, if the file has one for its numbered forms."""
     is_ordinal: bool = False
+    absent: frozenset[str] = frozenset()
+    """The categories that none of the file's many plurals has. Its program may have a rule of its own."""
 
     @property
     def rule(self) -> PluralRule:
@@ -54,6 +57,11 @@ class Counting(NamedTuple):
         return len(counts) <= 3 if counts else form in _EXACT.values()
 
 
+def absent_categories(plurals: Sequence[Collection[str]]) -> frozenset[str]:
+    """Return the categories that no plural of a file has, if it has so many that this is no slip."""
+    return frozenset(CATEGORIES[:-1]).difference(*plurals) if len(plurals) >= _MANY_PLURALS else frozenset()
+
+
 def category_faults(
     present: Collection[str], in_source: Collection[str], counting: Counting, source: Counting
 ) -> Iterator[Fault]:
@@ -74,7 +82,12 @@ def category_faults(
         needed = ["other"]
     used = {*counting.rule.categories, *in_source, *(_EXACT.get(form) for form in in_source)}
     unused = [form for form in present if form in CATEGORIES[1:] and form not in used]
-    if lacking := _lacking(present, needed, counting):
+    lacking = _lacking(present, needed, counting)
+    if lacking and counting.absent.issuperset(lacking):
+        forms = " or ".join(described(form, counting) for form in lacking)
+        message = f"No plural of the file has the form {forms}. Add it, unless the program has another rule."
+        yield Fault("agreement", message, _NOWHERE)
+    elif lacking:
         yield lacking_fault([described(form, counting) for form in lacking])
     elif unused and counting.language:
         name = english_name(counting.language)

@@ -50,6 +50,7 @@ def check_catalogue(
     # Flutter and Angular, which writes XLIFF, take an apostrophe for itself.
     may_quote = format != "xliff" and not name.lower().endswith(".arb")
     checker = MessageChecker(*languages, numbering=target.numbering).for_sources(texts, may_quote=may_quote)
+    checker = checker.for_targets(entry.texts for entry in target.entries.values())
     # A regional variant needs only the messages in which it differs.
     is_variant = languages[0] and languages[1] and base(languages[0]) == base(languages[1])
     inspection.files += 1

@@ -109,8 +109,8 @@ class Update(ABC):
         """Return the hash of each unit of the source, by which a file that was renamed is recognised."""
 
     @abstractmethod
-    def past_translations(self) -> Iterator[PastTranslation]:
-        """Yield all that the target holds, each under the source that it was made for."""
+    def past_translations(self) -> Iterable[PastTranslation]:
+        """Return all that the target held before `run`, each under the source that it was made for."""
 
     @abstractmethod
     def run(

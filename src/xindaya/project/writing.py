@@ -36,7 +36,7 @@ class Change(NamedTuple):
     reused: Sequence[PastTranslation]
     former: FilePair | None
     """The pair whose target this one takes over, after a source was renamed or a pattern changed."""
-    done: Callable[[InputError | OSError | None], None]
+    done: Callable[["Change", Exception | None], None]
     """It is called once the change is stored, or with the reason why it cannot be."""
 
 
@@ -83,15 +83,16 @@ class ProjectWriter:
             del self._lock.sections[self._forgotten.pop()]
         self._lock.write()
         for change, error in zip(changes, errors, strict=True):
-            change.done(error)
+            change.done(change, error)
         self._since = time.monotonic()
 
     def _announce(self, change: Change) -> None:
         pair, after = change.pair, change.after
         # What moves between two files is in neither, if the kill comes after the first.
         moving = [one for one in change.reused if one.author != Author.PERSON]
-        if change.pushed_out or moving:
-            self._lock.push_out(pair.language, [*change.pushed_out, *moving])
+        people = [one._replace(author=Author.PERSON) for one in change.pushed_out]
+        if people or moving:
+            self._lock.push_out(pair.language, [*people, *moving])
         if change.data is not None:
             pending = after._replace(pending=(file_hash(change.found), file_hash(change.data)))
             self._lock.sections[pair.language, pair.source] = [*change.before, pending]

@@ -42,7 +42,7 @@ def test_a_changed_source_pushes_a_persons_translation_out_and_back(project, tmp
     report = clone.sync()
     assert counts(report) == (0, 1, 2, 0, 1)
     assert report.review[0] == (
-        ("de.json", "line 3", "save", "Save the file later", "SAVE THE FILE LATER", "Datei jetzt speichern")
+        ("de.json", "key save", "save", "Save the file later", "SAVE THE FILE LATER", "Datei jetzt speichern")
     )
     assert "Datei jetzt speichern" in clone.text("xindaya.lock")
     assert clone.clone(tmp_path / "later").sync().review == report.review

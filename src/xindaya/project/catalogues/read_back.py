@@ -4,22 +4,20 @@ from collections.abc import Mapping, Sequence
 
 from xindaya.core.units import CONFIRMED, State
 from xindaya.formats.documents.catalogues.entries import Entry
-from xindaya.project.catalogues.source import SourceCatalogue
+from xindaya.project.catalogues.source import SourceCatalogue, target_hash
 from xindaya.project.hashing import forms_hash
 from xindaya.project.records import Author, UnitRecord
 
 
 def read_back(
-    source: SourceCatalogue,
-    entries: Mapping[str, Entry],
-    hashes: Mapping[str, str],
-    recorded: Sequence[UnitRecord],
+    source: SourceCatalogue, entries: Mapping[str, Entry], recorded: Sequence[UnitRecord]
 ) -> dict[str, UnitRecord]:
     """Return a record for each translation among a target's entries, under the source that it was made for.
 
     An entry that a person has emptied gets none, and so is translated again. Nor does one that only the
     target has, which is never touched.
     """
+    hashes = {key: target_hash(entry) for key, entry in entries.items()}
     last: dict[str, UnitRecord] = {}
     for unit in recorded:
         # A kill or a merge may have left two lines for one key. If neither fits, the earlier is the safer.

@@ -1,7 +1,7 @@
 """Pair the parts of a message with those of its translation: its plural forms, and its sentences."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
 from xindaya.formats.documents.catalogues.entries import SINGLE, Forms
@@ -14,17 +14,16 @@ _PLACEHOLDER = re.compile(r"%?\{\{?[\w.]+\}\}?|%\(\w+\)[sd]")
 _SYNTAX = re.compile(r"[%{}<>&$|\\_]|''")
 
 
-def paired_forms(source: Forms, target: Forms) -> Iterator[tuple[str, str]]:
-    """Yield the pairs of texts that translate each other. The last numbered form is the general one."""
-    numbered = [target[form] for form in sorted(filter(str.isdecimal, target), key=int)]
-    for form, text in source.items():
-        translation = target.get(form)
-        if numbered and form in ("other", SINGLE):
-            translation = numbered[-1]
-        elif len(numbered) in (2, 3) and form == "one":
-            translation = numbered[0]
-        if translation and text:
-            yield text, translation
+def paired_forms(source: Forms, target: Forms) -> list[tuple[str, str]]:
+    """Return the pairs of texts that translate each other. The last numbered form is the general one."""
+    if len(source) == 1 and SINGLE in source and SINGLE in target:
+        return [(source[SINGLE], target[SINGLE])]
+    named, numbered = dict(target), [target[form] for form in sorted(filter(str.isdecimal, target), key=int)]
+    if numbered:
+        named |= dict.fromkeys(["other", SINGLE], numbered[-1]) | (
+            {"one": numbered[0]} if len(numbered) in (2, 3) else {}
+        )
+    return [(text, named[form]) for form, text in source.items() if text and named.get(form)]
 
 
 def sentence_hashes(original: Forms, language: str) -> str:

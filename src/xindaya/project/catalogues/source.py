@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from xindaya.core.errors import InputError
 from xindaya.core.units import State
-from xindaya.formats.documents.catalogues.entries import Entries, Entry, Forms
+from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, Forms
 from xindaya.formats.documents.registry import parse_entries
 from xindaya.project.catalogues.sentences import sentence_hashes
-from xindaya.project.hashing import forms_hash
+from xindaya.project.hashing import forms_hash, text_hash
 from xindaya.project.records import Author, UnitRecord
 from xindaya.project.update import Files
 
@@ -23,6 +23,7 @@ class SourceCatalogue:
             key: forms_hash(one.original) for key, one in file.entries.items() if not one.is_locked
         }
         """The hash of each entry that may be translated, by key."""
+        self.locked = file.entries.keys() - self.hashes.keys()
 
     def original(self, key: str) -> Forms:
         """Return the text of an entry that is to be translated."""
@@ -48,4 +49,6 @@ class SourceCatalogue:
 
 def target_hash(entry: Entry) -> str:
     """Return the hash of an entry's translation, which is the same for every way of being empty."""
-    return forms_hash(entry.texts) if any(entry.texts.values()) else NO_TEXT
+    if len(texts := entry.texts) == 1 and (text := texts.get(SINGLE)):
+        return text_hash(text)
+    return NO_TEXT if entry.is_empty else forms_hash(texts)

@@ -58,6 +58,8 @@ _MODULES = {
     "project.init": ("init_project",),
     "project.export": ("export_memory",),
     "project.settings": ("FilePair", "Project"),
+    "project.checking.running": ("check_translations",),
+    "project.checking.report": ("CheckReport", "Issue"),
     "resources.glossary": ("Glossary",),
     "resources.glossary_files": ("load_glossary",),
     "resources.memory": ("Memory",),
@@ -81,6 +83,7 @@ __all__ = [
     "AttentionMap",
     "Bead",
     "BeadScore",
+    "CheckReport",
     "CleaningReport",
     "Constraint",
     "Context",
@@ -95,6 +98,7 @@ __all__ = [
     "Finding",
     "Glossary",
     "InputError",
+    "Issue",
     "Iteration",
     "LanguageModel",
     "LengthBand",
@@ -132,6 +136,7 @@ __all__ = [
     "align_words",
     "check_model",
     "check_rules",
+    "check_translations",
     "clean_corpus",
     "corpus_stats",
     "detect_language",
@@ -207,6 +212,8 @@ if TYPE_CHECKING:
     from xindaya.models.self_check import ModelCheck
     from xindaya.pipeline.files.summary import Finding, Summary
     from xindaya.pipeline.translator import Translator
+    from xindaya.project.checking.report import CheckReport, Issue
+    from xindaya.project.checking.running import check_translations
     from xindaya.project.export import export_memory
     from xindaya.project.init import init_project
     from xindaya.project.report import SyncReport

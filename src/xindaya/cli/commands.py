@@ -5,7 +5,21 @@ from typing import Annotated
 import typer
 
 import xindaya
-from xindaya.cli import align, corpus, evaluate, explain, init, lm, memory, models, serve, sync, train, translate
+from xindaya.cli import (
+    align,
+    check,
+    corpus,
+    evaluate,
+    explain,
+    init,
+    lm,
+    memory,
+    models,
+    serve,
+    sync,
+    train,
+    translate,
+)
 from xindaya.cli.parsing import Typer
 from xindaya.cli.questions import ask_at_terminal
 from xindaya.models.consent import ASK
@@ -18,6 +32,7 @@ app = Typer(
 app.command()(translate.translate)
 app.command()(init.init)
 app.command()(sync.sync)
+app.command()(check.check)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(explain.explain)

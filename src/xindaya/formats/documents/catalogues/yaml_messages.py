@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from xindaya.core.languages import base, find_code
@@ -28,35 +29,41 @@ class MessageNodes(NamedTuple):
     """The member that holds nothing else, or None if other messages stand among its forms."""
 
 
-def is_language(name: str) -> bool:
-    """Tell whether a key is a language's code."""
+def _is_code(name: str) -> bool:
     return bool(_LANGUAGE.fullmatch(name) and find_code(name.replace("_", "-")))
 
 
-def language_root(document: Node, request: DocumentInput) -> Node | None:
+def _is_language(name: str) -> bool:
+    """Tell whether a key is surely a language's code. Most words of three letters are one, such as `app`."""
+    return len(name) != 3 and _is_code(name)
+
+
+def _language_root(document: Node, request: DocumentInput) -> Node | None:
     """Return the key at the top that is the file's language, as `en:` is in Rails.
 
     Only other languages, and blocks with anchors, may stand beside it.
     """
-    members = [node for node in document.children if not node.anchor or is_language(node.name)]
-    if not members or not all(
-        (one.kind == "mapping" or one.is_null) and is_language(one.name) for one in members
-    ):
+    members = [node for node in document.children if not node.anchor or _is_language(node.name)]
+    fits = _is_language if members[1:] else _is_code
+    if not all((one.kind == "mapping" or one.is_null) and fits(one.name) for one in members):
         return None
-    in_name = set(re.split(r"[./\\]", request.name.replace("_", "-")))
-    for is_named in (
-        lambda code: find_code(code) == request.source,
-        lambda code: code in in_name,
-        lambda code: request.source and base(find_code(code) or "") == base(request.source),
-        # A translation may be a copy that still says `en`. Other codes are words too, such as `nav` and `my`.
-        lambda code: code == "en" or "-" in code or (len(code) == 2 and not request.source),
-    ):
-        if root := next((one for one in members if is_named(one.name.replace("_", "-"))), None):
-            return root
-    return None
+    codes = {one: one.name.replace("_", "-") for one in members}
+    in_name, source = set(re.split(r"[./\\]", request.name.replace("_", "-"))), request.source
+    # The surest sign comes first. The last allows for a translation that is a copy, and still says `en`.
+    candidates = chain(
+        (one for one, code in codes.items() if find_code(code) == source),
+        (one for one, code in codes.items() if code in in_name),
+        (one for one, code in codes.items() if source and base(find_code(code) or "") == base(source)),
+        (
+            one
+            for one, code in codes.items()
+            if code == "en" or "-" in code or (len(code) == 2 and not source)
+        ),
+    )
+    return next(candidates, None)
 
 
-def record_ids(node: Node) -> dict[Node, str]:
+def _record_ids(node: Node) -> dict[Node, str]:
     """Return the `id` of each item, if a document is go-i18n's list of messages."""
     if node.parent or node.kind != "sequence":
         return {}
@@ -88,19 +95,23 @@ class YamlMessages:
         self._blank: dict[str, Node] = {}
         self._repeats: dict[str, int] = {}
         for number, document in enumerate(file.documents, 1):
-            root, prefix = language_root(document, request), f"{number}/" * (number > 1)
+            root, prefix = _language_root(document, request), f"{number}/" * (number > 1)
             self._is_rails = root is not None
             self._language = (root and find_code(root.name.replace("_", "-"))) or request.source
             if root:
                 self.roots[document] = root
-                self._read([one for one in document.children if not is_language(one.name)], prefix)
+                self._read(
+                    [one for one in document.children if one.anchor and not _is_language(one.name)], prefix
+                )
                 self._read(root.children, prefix)
-            elif ids := record_ids(document):
+            elif ids := _record_ids(document):
                 self.ids |= ids
                 for item, name in ids.items():
                     self._read_record(item, prefix + name)
             else:
-                self._mark_telling(document, {one.name for one in document.children if is_language(one.name)})
+                self._mark_telling(
+                    document, {one.name for one in document.children if _is_language(one.name)}
+                )
                 self._read(document.children, prefix)
 
     def name_of(self, node: Node) -> str | None:

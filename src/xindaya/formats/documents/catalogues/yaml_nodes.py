@@ -194,9 +194,9 @@ class YamlText:
         parent.end = event.end_mark.index if is_braced else at
 
     def _block_end(self, node: Node) -> int:
-        """Return where the last line of a block scalar ends. The parser's mark is past any blank lines."""
+        """Return where the last line of a block scalar ends. The parser's mark is past the blank lines after it."""
         start = self.content_start(node)
-        raw = self.text[start : node.end]
+        raw = self.text[start : node.end].rstrip(" ")
         if self.keeps_blank_lines(node) or node.value.rstrip("\n").rpartition("\n")[2].isspace():
             return start + len(raw.removesuffix("\n").removesuffix("\r"))
         return self.rest_of_line(start + len(raw.rstrip(" \r\n")))[1]

@@ -11,7 +11,8 @@ from xindaya.formats.documents.catalogues.yaml_nodes import Node
 _STRING_TAGS = (None, "!", "tag:yaml.org,2002:str")
 # Numbers in any base, dates and times, and the words and signs that have a meaning.
 _OTHER_TYPE = re.compile(
-    r"[-+.]{0,2}\d[\da-fA-F_.,:xXoO+-]*+(?:[Tt ][\d:. +-]++Z?)?|[-+]?\.(?i:inf|nan)|~|=|<<|"
+    r"[-+]?(?:0[xX][\da-fA-F_,]++|0[oObB][\d_,]++|[.\d][\d_.,:]*+(?:[eE][-+]?\d++)?|\.(?i:inf|nan))|~|=|<<|"
+    r"|-?\d{4}-\d\d?-\d\d?(?:[Tt\s][-+\d:.\s]++Z?)?"
     r"|(?i:null|true|false|yes|no|on|off)|:[^\s:]++"
 )
 _ANSWERS = frozenset({"Yes", "No", "On", "Off"})

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from xindaya.core.units import State, TextUnit, TranslatedUnit
+from xindaya.core.units import State, TranslatedUnit
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
 from xindaya.formats.documents.catalogues.entries import Entries
 from xindaya.formats.documents.registry import parse_document
 from xindaya.pipeline.targets import untranslated
+from xindaya.project.catalogues.revised_messages import RevisedMessage
 from xindaya.project.catalogues.source import SourceCatalogue
 from xindaya.project.update import Files, Translate
 
@@ -49,12 +50,16 @@ def translate_entries(
     units, wanted = list(catalogue.units()), set(keys)
     owner_of = {unit.key: owners[one] for unit, one in zip(units, catalogue.fragments, strict=True)}
 
-    def prepared(unit: TextUnit) -> TextUnit:
-        # The filter counted the lines of the extract, which nobody sees.
-        return replace(unit, place=f"key {owner_of[unit.key]}")
-
-    chosen = [prepared(unit) for unit in units if owner_of[unit.key] in wanted]
-    done = {one.unit.key: one for one in translate(chosen, catalogue.for_review)} if chosen else {}
+    messages = [
+        # The filter counted the lines of an extract, which nobody sees.
+        RevisedMessage(
+            replace(unit, place=f"key {key}"), kept.get(key, {}), source.language, files.source.target or ""
+        )
+        for unit in units
+        if (key := owner_of[unit.key]) in wanted
+    ]
+    translated = iter(translate([unit for one in messages for unit in one.units], catalogue.for_review))
+    done = {result.unit.key: result for result in (one.joined(translated) for one in messages)}
     results = [done.get(unit.key) or untranslated(unit)._replace(language=source.language) for unit in units]
     written = source.read_translation(files, b"".join(catalogue.merge([results])))
     places = {message.place: f"key {catalogue.entry_key(message)}" for message in catalogue.messages}
@@ -65,6 +70,8 @@ def translate_entries(
 def _states(results: Iterable[TranslatedUnit], owner_of: Mapping[str, str]) -> dict[str, State]:
     states: dict[str, list[State]] = {}
     for result in results:
-        own = (target.state for target in result.targets if target.state != State.NEW)
+        own = [target.state for target in result.targets if target.state != State.NEW]
+        if not result.targets and result.translation.text != result.unit.source.text:
+            own.append(State.MACHINE)
         states.setdefault(owner_of[result.unit.key], []).extend(own)
     return {key: min(own, key=list(State).index) for key, own in states.items() if own}

@@ -15,7 +15,7 @@ import pytest
 from lxml import etree
 from markdown_it import MarkdownIt
 
-from tests.support import office
+from tests.support import apple_java, office, yaml_resx_qt
 from tests.support.documents import backwards, hostile, identity, shouting, translated
 from tests.support.epub import book
 from tests.support.office import members
@@ -150,12 +150,18 @@ CONTRACTS = {
         "message",
     ),
 }
+for module in (apple_java, yaml_resx_qt):
+    CONTRACTS |= {format: Contract(*row) for format, row in module.CONTRACT_ROWS.items()}
+BILINGUAL = ("po", "xliff", "xcstrings", "qt")
+"""These gain translations beside their sources, and give those only when they are opened with no target."""
+OWN_ENCODING = ("strings", "stringsdict", "properties", "csv", "tsv")
+"""These keep an encoding that their own programs may need."""
 
 
 def filter_of(data, format, target="de", bilingual=False):
     if format == TEXT:
         return Lines(io.BytesIO(data), bilingual=bilingual)
-    return open_document(io.BytesIO(data), format, None, target, bilingual, source="en")
+    return open_document(io.BytesIO(data), format, None, target, bilingual, source="en" if target else None)
 
 
 def units_of(filter):
@@ -179,6 +185,8 @@ def test_every_format_has_a_sample_and_a_contract():
 def without_labels(data, format):
     """The file without what names its language, and with its XML in canonical form."""
     labels = rb'(?s)<w:lang\b[^>]*></w:lang>| (?:xml:)?lang="[^"]*"|<dc:language.*</dc:language>'
+    if format == "yaml":
+        labels = rb"(?m)^(?:en|de):"
 
     def bare(part, is_xml):
         return re.sub(labels, b"", etree.tostring(etree.fromstring(part), method="c14n") if is_xml else part)
@@ -197,8 +205,8 @@ def assert_identity(data, format, target="de", bilingual=False):
 
 @each_sample
 def test_an_identity_engine_changes_only_the_language(format, data):
-    if format in ("po", "xliff"):
-        # These gain targets, and must then stay as they are.
+    if format in BILINGUAL:
+        # Once they have their targets, they must stay as they are.
         data = translated(data, format, identity)
     assert_identity(data, format)
     # Every bilingual cue has two lines. Elsewhere a text that does not change is not doubled.
@@ -223,8 +231,7 @@ def test_real_files_survive_an_identity_engine(data, name):
 def test_what_is_merged_is_extracted_again(format, data):
     filter = filter_of(data, format)
     results = results_for(units := units_of(filter), lambda text, options: text.replace("e", "ë"))
-    # These give their translations only when they are opened with no target.
-    target = None if format in ("po", "xliff") else "de"
+    target = None if format in BILINGUAL else "de"
     again = units_of(filter_of(merged(filter, results), format, target))
     assert len(units) > 2
     assert [unit.source.text for unit in again] == [one.translation.text for one in results]
@@ -328,9 +335,10 @@ def test_a_declared_encoding_is_read_and_the_output_is_utf8(format):
     has_label = is_binary(format) or b"UTF-8" in data
     for encoding in ["UTF-16", "ISO-8859-2"][: 1 + has_label]:
         result = translated(encoded(data, format, encoding), format)
-        outputs = members(result).values() if is_binary(format) else [result]
-        (output,) = (one for one in outputs if "ŁÓDŹ".encode() in one)
-        assert encoding not in output.decode()
+        if format not in OWN_ENCODING:
+            outputs = members(result).values() if is_binary(format) else [result]
+            (output,) = (one for one in outputs if "ŁÓDŹ".encode() in one)
+            assert encoding not in output.decode()
         assert "WE DRINK TEA IN ŁÓDŹ." in [
             unit.source.text for unit in units_of(filter_of(result, format, None))
         ]

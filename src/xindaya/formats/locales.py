@@ -8,7 +8,8 @@ import langcodes
 
 from xindaya.core.languages import base, find_code
 
-Platform = Literal["android", "apple", "chrome", "gettext", "java", "flutter", "bcp47"]
+Platform = Literal["android", "apple", "chrome", "gettext", "java", "icu", "bcp47"]
+"""`icu` is a tag with underscores, as Flutter and Symfony write it. Qt spells as Java does."""
 
 LOCALE = r"(?:b\+)?[A-Za-z]{2,3}(?:[-_+][A-Za-z0-9]{2,4}){0,2}(?:@[a-z]{2,8})?"
 """A regular expression for the shape of a language's spelling on any platform."""
@@ -32,7 +33,7 @@ def spelling(tag: str, platform: Platform) -> str:
     language, script, region = _subtags(tag)
     if platform == "android":
         return _android(_WITHDRAWN.get(language, language), script, region)
-    if language == "zh" and platform not in ("bcp47", "flutter") and (platform != "java" or script):
+    if language == "zh" and platform not in ("bcp47", "icu") and (platform != "java" or script):
         _, script, region = _subtags(_in_full(tag))
         if platform == "apple":
             return "zh-HK" if region in ("HK", "MO") else f"zh-{script}"

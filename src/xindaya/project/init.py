@@ -14,7 +14,8 @@ from xindaya.project.files.patterns import Glob
 from xindaya.project.files.tree import PathError, Tree
 from xindaya.project.layouts.grouping import Files, Grouping
 from xindaya.project.layouts.sources import Sources
-from xindaya.project.settings import SETTINGS_FILE, Project, project_of
+from xindaya.project.own_files import SETTINGS_FILE
+from xindaya.project.settings import Project, project_of
 
 FilePath = str | os.PathLike[str]
 

@@ -16,8 +16,9 @@ from xindaya.project.files.groups import TOP_LEVEL_KEYS, Group, by_target
 from xindaya.project.files.listing import Listed, Listing
 from xindaya.project.files.settings_file import Table
 from xindaya.project.files.tree import PathError, Tree, joined, relative_path
+from xindaya.project.lock import LockFile
+from xindaya.project.own_files import LOCK_FILE, SETTINGS_FILE, STORE_FOLDER
 
-SETTINGS_FILE, LOCK_FILE, STORE_FOLDER = "xindaya.toml", "xindaya.lock", ".xindaya"
 _ADVICE = {
     "endpoint": "A project cannot say where text is sent. Give `endpoint=` to each run.",
     **dict.fromkeys(["exclude", "format", "lang"], "Move it under the [[files]] that it is for."),
@@ -133,8 +134,6 @@ def _check_own_files(tree: Tree) -> None:
 
 def _recorded_sources(tree: Tree) -> set[str] | None:
     """Return the sources that the lock file names, or None if the project has never run."""
-    from xindaya.project.lock import LockFile
-
     if not tree.is_file(LOCK_FILE):
         return None
     return {source for _, source in LockFile(tree.root / LOCK_FILE).sections}

@@ -9,6 +9,7 @@ import pytest
 
 import xindaya
 from tests.support.scripted import translator
+from xindaya.formats.documents.registry import TEXT, format_of
 
 XLIFF = (
     '<?xml version="1.0"?>\n<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">\n'
@@ -45,7 +46,14 @@ STRUCTURED = {
     "a.xml": "<?xml version='1.0'?>\n<book>Tea</book>\n",
 }
 # These could be prose, but for their names.
-BY_NAME = "a.mdx a.rst a.adoc a.ini a.xaml a.plist a.stringsdict a.ssa a.ipynb a.ftl a.vue a.css Makefile"
+BY_NAME = "a.rst a.adoc a.ini a.xaml a.plist a.ts a.sty a.ipynb a.ftl a.vue a.css Makefile"
+UNREAD = {name: text for name, text in STRUCTURED.items() if format_of(name) == TEXT or name == "a.xml"}
+MOSTLY_SETTINGS = {
+    "a.yml": "greeting: Hello there\n",
+    "a.properties": "greeting=Hello there\n",
+    "a.csv": "id,text\n1,Hello there\n",
+    "a.tsv": "id\ttext\n1\tHello there\n",
+}
 PROSE = [
     "I like tea.\nYou like milk.\n",
     "Alice: Hello.\nBob: Hello.\nCarol: Tea?\nDan: Yes.\n",
@@ -81,9 +89,9 @@ def piped(text):
     return os.fdopen(reader, "rb")
 
 
-@pytest.mark.parametrize("name", [*STRUCTURED, *BY_NAME.split()])
+@pytest.mark.parametrize("name", [*UNREAD, *BY_NAME.split()])
 def test_a_structured_file_is_refused_until_it_is_called_text(name, tmp_path):
-    (path := tmp_path / name).write_text(text := STRUCTURED.get(name, "Tea.\n"), "utf-8")
+    (path := tmp_path / name).write_text(text := UNREAD.get(name, "Tea.\n"), "utf-8")
     with pytest.raises(xindaya.InputError, match='format="text"'):
         translator()[0].translate_file(path, tmp_path / "out")
     assert not (tmp_path / "out").exists()
@@ -115,7 +123,7 @@ def test_a_txt_file_is_text_whatever_it_holds(tmp_path):
     assert translated(tmp_path / "a.txt") == "TEA = HOT\nMILK = COLD\n"
 
 
-@pytest.mark.parametrize("name", ["a.sdlxliff", "a.mqxliff", "a.xml"])
+@pytest.mark.parametrize("name", ["a.mxliff", "a.xml"])
 def test_another_tools_xliff_is_read_when_its_format_is_given(name, tmp_path):
     (path := tmp_path / name).write_text(XLIFF)
     with pytest.raises(xindaya.InputError, match='format="xliff"'):
@@ -124,7 +132,14 @@ def test_another_tools_xliff_is_read_when_its_format_is_given(name, tmp_path):
 
 
 def test_a_folder_lists_what_it_copies(tmp_path, caplog):
-    files = {**STRUCTURED, "empty.txt": "", "empty.docx": "", "logo.png": "PNG"}
+    files = {
+        **UNREAD,
+        **MOSTLY_SETTINGS,
+        "a.ts": "let a = <TS>b;",
+        "empty.txt": "",
+        "empty.docx": "",
+        "logo.png": "PNG",
+    }
     (tmp_path / "in").mkdir()
     for name, text in {**files, "notes.txt": "Tea.\n"}.items():
         (tmp_path / "in" / name).write_bytes(text.encode())
@@ -135,6 +150,22 @@ def test_a_folder_lists_what_it_copies(tmp_path, caplog):
     for name, text in files.items():
         assert (tmp_path / "out" / name).read_bytes() == text.encode()
         assert f"Copied untranslated, {name}" in caplog.text
+    assert caplog.text.count("a.csv and 3 more") == caplog.text.count("xindaya init") == 1
+
+
+@pytest.mark.parametrize("name", MOSTLY_SETTINGS)
+def test_what_a_folder_copies_is_translated_when_it_is_named(name, tmp_path):
+    (path := tmp_path / name).write_bytes(MOSTLY_SETTINGS[name].encode())
+    assert translated(path) == MOSTLY_SETTINGS[name].replace("Hello there", "HELLO THERE")
+
+
+@pytest.mark.parametrize(
+    ("name", "format"),
+    [("a.yml", "yaml"), ("a.ts", "qt"), ("a.tsv", "tsv"), ("a.tex", "latex"), ("a.ass", "ass")],
+)
+def test_a_pipe_is_told_the_format_that_would_read_it(name, format):
+    with piped(STRUCTURED[name]) as pipe, pytest.raises(xindaya.InputError, match=f'format="{format}"'):
+        translated(pipe)
 
 
 @pytest.mark.parametrize(

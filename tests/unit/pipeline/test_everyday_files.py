@@ -83,7 +83,7 @@ def test_a_workbook_whose_only_text_stays_is_told_why():
     assert finding.place == "Sheet!A1" and "a formula" in finding.fault.message
 
 
-@pytest.mark.parametrize("suffix", [".properties", ".yml", ".strings"])
+@pytest.mark.parametrize("suffix", [".ftl", ".toml", ".ini"])
 def test_catalogues_whose_keys_cannot_be_read_are_not_paired_by_order(suffix, tmp_path):
     (english := tmp_path / f"en{suffix}").write_text("yes=Yes\ncancel=Cancel\n", "utf-8")
     (german := tmp_path / f"de{suffix}").write_text("cancel=Abbrechen\nyes=Ja\n", "utf-8")

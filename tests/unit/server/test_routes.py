@@ -178,10 +178,15 @@ def test_a_result_is_only_ever_saved(client, name):
 
 
 def test_an_upload_of_a_structured_file_is_refused(client):
-    for suffix in "yml strings xcstrings properties resx ts sdlxliff mqxliff tmx csv ass tex mdx rtf".split():
+    for suffix in ["toml", "jsonl", "mxliff", "tmx", "rst", "rtf"]:
         assert upload(client, "greeting: Hello", f"a.{suffix}").status_code == 400
-    status, result = ended(client, upload(client, "<book>Tea</book>", "a.xml"))
-    assert (status["status"], result.status_code) == ("error", 400)
+    for name, text in {"a.xml": "<book>Tea</book>", "a.ts": "let cups: number = 2;"}.items():
+        status, result = ended(client, upload(client, text, name))
+        assert (status["status"], result.status_code) == ("error", 400)
+
+
+def test_an_upload_counts_as_named_so_yaml_is_translated(client):
+    assert ended(client, upload(client, "greeting: Hello there", "a.yml"))[1].text == "greeting: HELLO THERE"
 
 
 def test_documents_can_be_cancelled_are_bounded_and_expire(client, engine, limit):

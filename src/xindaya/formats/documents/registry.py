@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language, tag_as_given
 from xindaya.formats.documents.structured import TYPESCRIPT, XML, FileKind, kind_by_content, kind_by_name
+from xindaya.formats.encoding import has_bom
 from xindaya.formats.plain import File, decode_head, is_compressed, name_of, peek, read_chunks, suffix_of
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ _ENTRIES = {
     "properties": "catalogues.properties.PropertiesEntries",
     "yaml": "catalogues.yaml_entries.YamlEntries",
     "resx": "catalogues.resx.ResxEntries",
-    "qt": "catalogues.qt.QtEntries",
+    "qt": "catalogues.qt_entries.QtEntries",
     "csv": "tables.entries.table_entries",
     "tsv": "tables.entries.table_entries",
 }
@@ -167,7 +168,8 @@ def format_in_project(path: Path, *, is_named: bool, is_suffix_named: bool) -> s
         return kind
     format = format_of(path)
     if is_named and format == TEXT and suffix != ".txt":
-        text = _as_text(peek(path)[0], TEXT, None)
+        head = peek(path)[0]
+        text = None if b"\0" in head and not has_bom(head) else _as_text(head, TEXT, None)
         return None if text is None else kind_by_content(text.splitlines()) or TEXT
     if is_named or (is_suffix_named and format in ONLY_WHEN_NAMED):
         return _other_kind(path, format) or format

@@ -24,6 +24,7 @@ _PLATFORMS_BY_PATTERN: dict[str, Platform] = {
     r"\{lang\}\.lproj/": "apple",
     r"(?:^|/)_locales/\{lang\}/": "chrome",
     r"\{lang\}/LC_MESSAGES/": "gettext",
+    r"(?:^|/)translations/[^/]+\.\{lang\}\.ya?ml$": "icu",
 }
 _PLATFORMS_BY_SUFFIX: dict[str, Platform] = {
     ".strings": "apple",
@@ -33,7 +34,7 @@ _PLATFORMS_BY_SUFFIX: dict[str, Platform] = {
     ".pot": "gettext",
     ".properties": "java",
     ".ts": "java",
-    ".arb": "flutter",
+    ".arb": "icu",
 }
 
 
@@ -151,7 +152,7 @@ class Group:
         has_underscore = re.search(
             rf"(?<![A-Za-z]){tag_as_given(self._source)[:2]}_[A-Z]{{2}}\b", self.glob.text
         )
-        return next(named, by_suffix or ("flutter" if has_underscore else "bcp47"))
+        return next(named, by_suffix or ("icu" if has_underscore else "bcp47"))
 
     def _other_spellings(self, language: str) -> list[str]:
         """Return the spellings of a language that no other language of the project has a right to."""

@@ -187,8 +187,8 @@ class Listing:
                 if place in sources and not is_multilingual:
                     other = sources[place]
                     raise PathError(
-                        f"{pair.target} is also a source, on line {other.group.table.line('source')}, and would "
-                        "be written over. Choose another target, or leave that source out."
+                        f"{pair.target} is also a source, on line {other.group.table.line('source')}, and "
+                        "would be written over. Choose another target, or leave that source out."
                     )
                 if (other := written.setdefault(place, pair)) is not pair:
                     raise PathError(_clash(other, pair))

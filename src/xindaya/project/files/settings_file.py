@@ -45,10 +45,10 @@ class Table:
             raise InputError(f"{name}, line {number}: {_syntax_fault(lines[number - 1], cause)}") from error
 
     def line(self, key: str = "", value: str = "") -> int:
-        """Return the line of a key, or of a value in its list or table. With no key, return the first."""
+        """Return the line of a key, or of a value in it. For a missing key, return the table's first."""
         starts = re.compile(rf"""(?:^\s*\[*|[{{,.])\s*["']?{re.escape(key)}["']?\s*[=.\]]""")
         code = [(number, line) for number, line in self._lines.items() if not line.lstrip().startswith("#")]
-        first = next((number for number, line in code if key and starts.search(line)), None)
+        first = next((number for number, line in code if key in self.values and starts.search(line)), None)
         if first is None:
             return min(self._lines, default=1)
         holds = re.compile(rf"""["']{re.escape(value)}["']|(?<![\w-]){re.escape(value)}\s*=""")

@@ -3,12 +3,12 @@
 A pattern is used only if the settings' own reader lists exactly the sources from it, with their targets.
 """
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from xindaya.core.languages import tag_as_given
 from xindaya.formats.documents import registry
 from xindaya.formats.locales import is_spelling_of
 from xindaya.project.files.groups import Group
@@ -38,11 +38,11 @@ class _Shape(NamedTuple):
 
 
 class Grouping:
-    """Makes the `[[files]]` tables of a folder. `own` are its glossaries and memories."""
+    """Makes the `[[files]]` tables of a folder. It takes the arguments of `Sources`."""
 
     def __init__(self, tree: Tree, source: str, targets: Sequence[str], own: Collection[str]) -> None:
         self._tree, self._source, self._targets, self._own = tree, source, targets, own
-        self._existing = Targets(tree, tag_as_given(source), list(map(tag_as_given, targets))).existing
+        self._existing = Targets(tree, source, targets).existing
 
     def tables(self, sources: Sequence[Source]) -> Iterator[Files]:
         """Yield tables that list just these sources."""
@@ -97,16 +97,20 @@ class Grouping:
         return group, Listing(self._tree, [group], self._source, self._targets, self._own).sources(group)
 
     def _spelt(self, table: Files, members: Sequence[Source]) -> Files:
-        """Add the spellings that Hugo needs: it finds a language in a name only in small letters."""
-        if not is_hugo_content(self._tree, members[0].path):
-            return table
+        """Add the spelling of each new language that the platform's own would not suit.
+
+        It follows the translations that exist, as zh_CN does pt_BR. Hugo needs small letters.
+        """
+        group, first = Group(Table("", table, {}), self._tree, self._source, self._targets), members[0].path
         names = {name for one in members for name in self._existing(one.target or "")}
-        tags = {language: tag_as_given(language) for language in self._targets}
-        lang = {
-            language: tag.lower()
-            for language, tag in tags.items()
-            if tag != tag.lower() and not any(is_spelling_of(name, tag) for name in names)
-        }
+        separators = {one for name in names for one in re.findall("[-_]", name)}
+        lang = {}
+        for language in self._targets:
+            ((_, usual),) = group.targets([first], language)
+            own = re.sub("[-_]", min(separators), usual) if len(separators) == 1 else usual
+            own = own.lower() if is_hugo_content(self._tree, first) else own
+            if own != usual and not any(is_spelling_of(name, language) for name in names):
+                lang[language] = own
         return table | ({"lang": lang} if lang else {})
 
     def _pictures(self, source: str, target: str, pages: Sequence[Source]) -> Iterator[Files]:

@@ -154,7 +154,7 @@ for module in (apple_java, yaml_resx_qt):
     CONTRACTS |= {format: Contract(*row) for format, row in module.CONTRACT_ROWS.items()}
 BILINGUAL = ("po", "xliff", "xcstrings", "qt")
 """These gain translations beside their sources, and give those only when they are opened with no target."""
-OWN_ENCODING = ("strings", "stringsdict", "properties", "csv", "tsv")
+OWN_ENCODING = ("strings", "stringsdict", "properties", "resx", "qt", "csv", "tsv")
 """These keep an encoding that their own programs may need."""
 
 

@@ -9,7 +9,8 @@ import pytest
 
 import xindaya
 from tests.support.scripted import translator
-from xindaya.formats.documents.registry import TEXT, format_of
+from xindaya.formats.documents.registry import FORMATS_BY_SUFFIX
+from xindaya.formats.plain import suffix_of
 
 XLIFF = (
     '<?xml version="1.0"?>\n<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">\n'
@@ -47,7 +48,8 @@ STRUCTURED = {
 }
 # These could be prose, but for their names.
 BY_NAME = "a.rst a.adoc a.ini a.xaml a.plist a.ts a.sty a.ipynb a.ftl a.vue a.css Makefile"
-UNREAD = {name: text for name, text in STRUCTURED.items() if format_of(name) == TEXT or name == "a.xml"}
+UNREAD = {name: text for name, text in STRUCTURED.items() if suffix_of(name) not in FORMATS_BY_SUFFIX}
+UNREAD["a.xml"] = STRUCTURED["a.xml"]
 MOSTLY_SETTINGS = {
     "a.yml": "greeting: Hello there\n",
     "a.properties": "greeting=Hello there\n",

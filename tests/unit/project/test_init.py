@@ -35,7 +35,10 @@ LAYOUTS = {
         "_locales/en/messages.json manifest.json",
         "_locales/en/messages.json>_locales/zh_CN/messages.json",
     ),
-    "rails": ("locales/en.yml locales/d.en.yml", "locales/d.en.yml>locales/d.zh-CN.yml locales/en.yml>locales/zh-CN.yml"),
+    "rails": (
+        "locales/en.yml locales/d.en.yml",
+        "locales/d.en.yml>locales/d.zh-CN.yml locales/en.yml>locales/zh-CN.yml",
+    ),
     "symfony": (
         "translations/messages.en.yaml",
         "translations/messages.en.yaml>translations/messages.zh_CN.yaml",
@@ -102,7 +105,9 @@ def test_a_translators_folder_follows_its_own_names(tmp_path):
 
 def test_a_word_is_not_taken_for_a_language(tmp_path):
     project = started(write_files(tmp_path, "docs/a.md docs/hr/a.md docs/hr/b.md docs/a_id.md"))
-    assert [pair.target for pair in project.pairs] == [f"docs/zh-CN/{name}.md" for name in ("a", "a_id", "hr/a", "hr/b")]
+    assert [pair.target for pair in project.pairs] == [
+        f"docs/zh-CN/{name}.md" for name in ("a", "a_id", "hr/a", "hr/b")
+    ]
 
 
 def test_a_stub_is_not_taken_for_the_source(tmp_path):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+import regex
+
 from xindaya.core.languages import base, find_language
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.ampersands import Label
@@ -16,13 +18,16 @@ from xindaya.formats.documents.catalogues.qt_numerus import numerus_rule
 from xindaya.formats.documents.catalogues.qt_xml import VARIANT_SEPARATOR
 from xindaya.formats.documents.codes import Code, Token
 from xindaya.formats.documents.inline import StandaloneCode
+from xindaya.text.edits import blanked
+from xindaya.text.protected import find_protected
 
 # A plural has one source for all counts, so English writes `%n file(s)` and `%n entry(ies)`.
 _OPTIONAL_PLURAL = re.compile(r"(?<=[A-Za-z])(?:(?<![aeiou])(y)\((?:ie)?s\)|\((e?s)\))")
-# Designer opens a rich text with this, and none of it is shown.
-_HEAD = re.compile(
-    r"\A\s*(?:<!DOCTYPE[^<>]*+>\s*+(?:<html>\s*+<head>.*?</head>)?|<html>\s*+<head>.*?</head>)", re.S
-)
+# Designer wraps a rich text in a whole page, of which only the body is shown.
+_OPENING = re.compile(r"(?is)(?:\s*+(?:<head>.*?</head>|<(?:!DOCTYPE|html|head|body|qt)\b[^<>]*+>))*+")
+_CLOSING = regex.compile(r"(?ir)(?:</(?:body|html|qt)>\s*+)*+")
+# Unlike printf's, these take no letter after them: `%1s` is a number of seconds.
+_PLACEHOLDER = re.compile(r"%L?(?:\d\d?|n)")
 
 
 class Qt(EntryCatalogue[QtEntries]):
@@ -68,8 +73,23 @@ class Qt(EntryCatalogue[QtEntries]):
 
 
 def _tokens(text: str) -> Iterator[Token]:
+    """Split a text into what is shown, its placeholders, and the codes around each length variant."""
     for number, variant in enumerate(text.split(VARIANT_SEPARATOR)):
-        head = _HEAD.match(variant)
-        if hidden := VARIANT_SEPARATOR * bool(number) + (head[0] if head else ""):
+        opening = _OPENING.match(variant)
+        closing = opening and _CLOSING.match(variant, opening.end())
+        assert opening and closing
+        if hidden := VARIANT_SEPARATOR * bool(number) + opening[0]:
             yield StandaloneCode(Code(hidden), BOUNDARY, keeps_order=True)
-        yield variant[head.end() :] if head else variant
+        yield from _with_placeholders(variant[opening.end() : closing.start()])
+        if closing[0]:
+            yield StandaloneCode(Code(closing[0]), BOUNDARY, keeps_order=True)
+
+
+def _with_placeholders(text: str) -> Iterator[Token]:
+    """Make a code of each placeholder, unless it is a part of a tag or an address."""
+    wholes = [span for span in find_protected(text) if text[span.start] != "%"] if "%" in text else []
+    at = 0
+    for found in _PLACEHOLDER.finditer(blanked(text, wholes)):
+        yield from (text[at : found.start()], StandaloneCode(Code(found[0]), found[0]))
+        at = found.end()
+    yield text[at:]

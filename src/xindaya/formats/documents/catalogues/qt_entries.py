@@ -12,7 +12,7 @@ from xindaya.formats.documents.catalogues.qt_numerus import numerus_rule
 from xindaya.formats.documents.catalogues.qt_xml import escaped, text_of, translation_content
 from xindaya.formats.documents.catalogues.xml_spans import XmlFile, with_content
 from xindaya.formats.po import form_count
-from xindaya.formats.unit_keys import po_key, readable
+from xindaya.formats.unit_keys import readable
 from xindaya.formats.xml import Element, local_name
 from xindaya.text.edits import Edit, Rewrite
 
@@ -50,20 +50,21 @@ class QtEntries(Entries):
         self._repeats: dict[str, list[Element]] = {}
         """The later messages of one key, which lrelease ignores."""
         for context in root.iterchildren("context"):
-            name = context.findtext("name") or ""
+            prefix = f"{readable(name)}|" if (name := _name(context)) else ""
             for message in context.iterchildren("message"):
-                self._read(name, message)
+                self._read(prefix, message)
 
-    def _read(self, context: str, message: Element) -> None:
+    def _read(self, prefix: str, message: Element) -> None:
         source, comment, translation = "", "", None
-        for child in message.iterchildren("source", "comment", "translation"):
+        for child in message:
             if (tag := child.tag) == "translation":
                 translation = child
             elif tag == "source":
                 source = text_of(child)
-            else:
+            elif tag == "comment":
                 comment = text_of(child)
-        key = readable(name) if (name := message.get("id")) else po_key(context, source)
+        attributes = dict(message.items())
+        key = readable(name) if (name := attributes.get("id")) else prefix + readable(source)
         key += f"|{readable(comment)}" if comment and not name else ""
         kind = "unfinished" if translation is None else translation.get("type")
         if kind in _RETIRED:
@@ -71,7 +72,7 @@ class QtEntries(Entries):
         elif key in self._messages:
             self._repeats.setdefault(key, []).append(message)
         elif source or name:
-            is_plural = message.get("numerus") == "yes"
+            is_plural = attributes.get("numerus") == "yes"
             texts = {} if translation is None else _texts(translation, is_plural)
             state = State.NEEDS_REVIEW if kind == "unfinished" else State.TRANSLATED
             self._messages[key] = message

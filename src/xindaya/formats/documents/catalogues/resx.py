@@ -105,18 +105,17 @@ class ResxEntries(Entries):
 
 
 def _is_string(element: Element) -> bool:
-    return (
-        element.get("mimetype") is None
-        and element.get("type", "System.String").split(",")[0] == "System.String"
-    )
+    names = element.keys()
+    is_typed = "type" in names and element.get("type", "").partition(",")[0] != "System.String"
+    return not is_typed and "mimetype" not in names
 
 
 def _entry(name: str, element: Element, is_form: bool) -> Entry:
     text, comment = element.text or "", ""
     for child in element:
-        if child.tag == "value":
+        if (tag := child.tag) == "value":
             text = "".join(_texts(child)) if len(child) else child.text or ""
-        elif child.tag == "comment":
+        elif tag == "comment":
             comment = child.text or ""
     if text.isspace() and element.get(XML_SPACE) != "preserve":
         text = ""

@@ -51,9 +51,8 @@ class YamlEntries(Entries):
 
     def align_with(self, source: Entries) -> None:
         self._source = source
-        if self.entries.keys() >= source.entries.keys():
-            return
-        self._read(source.entries)
+        if any(key in source.entries and key not in self.entries for key in self._messages.doubtful):
+            self._read(source.entries)
         aliases = self._messages.aliases
         for key in source.entries.keys() - self.entries.keys() if aliases else ():
             parents = [key[: dot.start()] for dot in re.finditer(r"\.|\Z", key)]

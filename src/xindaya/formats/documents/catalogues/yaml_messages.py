@@ -91,6 +91,8 @@ class YamlMessages:
         self.aliases: dict[str, Node] = {}
         self.telling: set[Node] = set()
         """The members without which their neighbours would be read differently."""
+        self.doubtful: set[str] = set()
+        """The keys that would be messages, if the source had them."""
         self._source = source
         self._blank: dict[str, Node] = {}
         self._repeats: dict[str, int] = {}
@@ -157,6 +159,7 @@ class YamlMessages:
         """Tell whether a node is a string, or was meant for one, as the Spanish `No` with no quotes is."""
         if is_string(node, is_rails=self._is_rails):
             return True
+        self.doubtful.add(key)
         return key in self._source and node.kind == "scalar" and not node.tag and not node.is_null
 
     def _is_metadata(self, node: Node) -> bool:
@@ -167,6 +170,8 @@ class YamlMessages:
         forms = {
             one.name: one for one in mapping.children if one.name in _CATEGORIES and self._is_text(one, key)
         }
+        if forms:
+            self.doubtful.update([key, *(f"{key}.{name}" for name in forms)])
         if not forms or any(f"{key}.{name}" in self._source for name in forms):
             return {}
         if key in self._source:

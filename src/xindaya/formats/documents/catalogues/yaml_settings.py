@@ -17,13 +17,18 @@ _NAMING_KEY = re.compile(
 )
 _NAME = re.compile(r"[a-z0-9][a-z0-9_./-]*|(?:UTF|ISO)-[\d-]+")
 _ENCODING_KEY = re.compile(r"(?:encoding|charset|fontname)\Z")
-# strftime's directives, with no word between them. printf has %d and %s too.
-_TIME_FORMAT = re.compile(r"(?=.*%[-_0^]?[aAbBeHIjklmMpPSyYzZ])(?:%[-_0^:]?[A-Za-z]|[\W\d_年月日时時分秒T])+")
+# A date's fields, with no word between them: strftime's, or those of Moment.js, whose words are in brackets.
+_DATE_FIELDS = re.compile(
+    r"(?:%[-_0^:]?[A-Za-z]|(?:M{1,4}|D[Do]?|Y{2,4}|LTS?|L{1,4}|l{1,4}|d{2,4}|[Hh]{1,2}|mm|ss|[aAzZ])\b"
+    r"|\[[^\[\]]{0,40}\]|<br ?/?>|[\W\d_年月日时時分秒T])++"
+)
+# printf has %d and %s too.
+_SURELY_DATE = re.compile(r"%[-_0^]?[aAbBeHIjklmMpPSyYzZ]|\b(?:MMMM?|YY(?:YY)?|LT|LLL?|dddd?|[Hh]:mm|HH)\b")
 
 
 def is_setting(key: str, text: str, *, is_rails: bool) -> bool:
     """Tell whether a string is for the program to act on, although it may look like words."""
-    if "%" in text and _TIME_FORMAT.fullmatch(text):
+    if _DATE_FIELDS.fullmatch(text) and _SURELY_DATE.search(text):
         return True
     if is_rails and ("format" in key or "date.order" in key or "i18n." in key) and _RAILS_KEY.search(key):
         return True

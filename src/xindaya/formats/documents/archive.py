@@ -25,7 +25,7 @@ class Archive:
     """
 
     def __init__(self, request: DocumentInput, within: "Archive | None" = None) -> None:
-        self._name, self._outermost = request.name, within or self
+        self._name, self._outermost, self.data = request.name, within or self, request.data
         self._parsed = self._unpacked_size = 0
         if request.data.startswith(_COMPOUND_FILE):
             raise InputError(
@@ -65,14 +65,14 @@ class Archive:
                 f"{self._name} unpacks to more than {MAX_PARSED_BYTES // 10**6} MB of text. "
                 "Split it into smaller documents."
             )
-        return self._unpacked(member)
+        return self.unpacked(member)
 
     def xml(self, member: str) -> Element:
         """Parse a member as XML, and return its root."""
         return parse_xml(self.read(member), f"{self._name} ({member})")
 
-    def rewritten(self, changed: Mapping[str, bytes], mimetype: str | None = None) -> bytes:
-        """Return a copy of the archive in which the `changed` members have new bytes.
+    def rewritten(self, changed: Mapping[str, bytes | None], mimetype: str | None = None) -> bytes:
+        """Return a copy in which the `changed` members are replaced or added, or if None are left out.
 
         A `mimetype` is written first and uncompressed, as EPUB requires.
         """
@@ -80,14 +80,26 @@ class Archive:
         with zipfile.ZipFile(result, "w") as copy:
             if mimetype:
                 copy.writestr(zipfile.ZipInfo("mimetype"), mimetype)
-            for name in (name for name in self.names if not (mimetype and name == "mimetype")):
-                old = self._zip.getinfo(name)
-                new = zipfile.ZipInfo(name, max(old.date_time, (1980, 1, 1, 0, 0, 0)))
-                new.compress_type, new.external_attr = old.compress_type, old.external_attr
-                copy.writestr(new, changed[name] if name in changed else self._unpacked(name))
+            for name in {**self.names, **changed}:
+                data = changed[name] if name in changed else self.unpacked(name)
+                if data is None or (mimetype and name == "mimetype"):
+                    continue
+                new = zipfile.ZipInfo(name)
+                new.compress_type = zipfile.ZIP_DEFLATED
+                if name in self.names:
+                    old = self._zip.getinfo(name)
+                    new.date_time = max(old.date_time, new.date_time)
+                    new.compress_type, new.external_attr = old.compress_type, old.external_attr
+                copy.writestr(new, data)
         return result.getvalue()
 
-    def _unpacked(self, member: str) -> bytes:
+    def checksum(self, member: str) -> str:
+        """Return the size and the CRC of a member, which tell two pictures apart without unpacking them."""
+        info = self._zip.getinfo(member)
+        return f"{info.file_size}-{info.CRC}"
+
+    def unpacked(self, member: str) -> bytes:
+        """Return the bytes of a member that is only copied."""
         with as_input_error(self._damaged), self._zip.open(member) as stream:
             # With a size, no more is inflated than the archive states.
             return stream.read(self._zip.getinfo(member).file_size + 1)

@@ -32,10 +32,11 @@ from itertools import chain
 from typing import Any
 
 from xindaya.core.progress import log
-from xindaya.core.types import Translation
+from xindaya.core.types import Mark, Span, Translation
 from xindaya.core.units import TextUnit, TranslatedUnit, Window, in_windows, text_key
 from xindaya.formats.documents.filter import Filter
-from xindaya.formats.documents.inline import TextFragment
+from xindaya.formats.documents.inline import PairedCode, StandaloneCode, TextFragment
+from xindaya.formats.documents.merging.layout import InlineCode, Layout
 from xindaya.formats.encoding import BOM, choose_encoding, guess_notice, has_bom, undecodable
 
 
@@ -58,10 +59,17 @@ class DocumentInput:
     """The source language, if the user gave one. It narrows the guess at a legacy encoding."""
     ignored_tags: frozenset[str] = frozenset()
     """The names of HTML elements, in lower case, that count as `translate="no"`."""
+    is_translated: bool = False
+    """Whether the file is a translation from `source` into `target`, opened to be brought up to date."""
+
+    @property
+    def languages(self) -> tuple[str | None, str | None]:
+        """The language that the file is in, and the other one of the pair."""
+        return (self.target, self.source) if self.is_translated else (self.source, self.target)
 
     def text(self, declared: str | None = None) -> str:
         """Decode the file. `declared` is the encoding that it names itself, where its format lets it."""
-        languages = [self.source] if self.source else []
+        languages = [language] if (language := self.languages[0]) else []
         encoding, guessed = choose_encoding(self.data, self.name, self.encoding, declared, languages)
         try:
             text = self.data.decode(encoding)
@@ -125,6 +133,35 @@ class Document(Filter):
         data = document.render(translations, source)
         self.notices = document.notices
         return data
+
+    def code_name(self, code: InlineCode) -> str:
+        """Return a name that a code shares with its translation's, such as `link https://example.com`.
+
+        Its first word is the code's kind. It is empty for a code that means nothing to a reader.
+        """
+        return f"code {code.text}" if isinstance(code, StandaloneCode) else "format"
+
+    def plain_format(self, index: int) -> tuple[str, PairedCode[Any] | None]:
+        """Return the name of the format that all of a fragment has, and a code for that of its plain text.
+
+        Only a format whose plain text has properties of its own, as a run in Word has, has either.
+        """
+        return "", None
+
+    def layout(self) -> Layout | None:
+        """Return the file as a tree of blocks, if its format can merge two versions block by block."""
+        return None
+
+    def skeleton(self) -> str:
+        """Return all that the file has but its text. A format with no `layout` is merged by this."""
+        # No code is dropped, so each is written beside a fixed text.
+        fixed = [
+            Translation("…", marks=tuple(Mark(Span(0, 0), mark.label) for mark in one.segment.marks))
+            for one in self.fragments
+        ]
+        # Git and editors change line ends and byte order marks.
+        lines = self.write(fixed, self.request.source).removeprefix(BOM.encode()).strip().splitlines()
+        return b"\n".join(lines).decode("latin-1")
 
     @abstractmethod
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:

@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from sys import intern
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import regex
 
@@ -57,6 +57,14 @@ class StandaloneCode(Generic[Markup]):
 
 
 Node = str | PairedCode[Markup] | StandaloneCode[Markup]
+
+
+class Leaf(NamedTuple, Generic[Markup]):
+    """A string or a standalone code, with its span in a segment's text and the paired codes around it."""
+
+    span: Span
+    node: Node[Markup]
+    styles: tuple[PairedCode[Markup], ...] = ()
 
 
 @dataclass(slots=True)
@@ -115,6 +123,14 @@ class TextFragment(Generic[Markup]):
             before, _, after = text.partition(words)
             return _joined([before, ILLEGAL_CHARACTER.sub(" ", translation.text), after])
         return _Flattened(self.nodes, self._reflow).around(translation)
+
+    def marked_codes(self) -> list[PairedCode[Markup] | StandaloneCode[Markup]]:
+        """Return the code that each of the segment's marks stands for."""
+        return _Flattened(self.nodes, self._reflow).codes() if self.segment.marks else []
+
+    def leaves(self) -> list[Leaf[Markup]]:
+        """Return the tree as a flat list. What stands before or after the text has an empty span there."""
+        return _Flattened(self.nodes, self._reflow).leaves()
 
 
 class _Flattened(Generic[Markup]):
@@ -186,6 +202,30 @@ class _Flattened(Generic[Markup]):
             one.is_spaced = start == end and text[start - 1 : end + 1] == "  "
             marks.append(Mark(one.span, intern(str(index))))
         return Segment(text, tuple(constraints), tuple(marks))
+
+    def codes(self) -> list[PairedCode[Markup] | StandaloneCode[Markup]]:
+        return [one.node for one in self._codes]
+
+    def leaves(self) -> list[Leaf[Markup]]:
+        end = len(self.segment.text)
+        found = [Leaf(Span(0, 0), node) for node in self._before]
+        found += self._leaves(self._tree, Span(0, end), ())
+        found += (Leaf(Span(end, end), node) for node in self._after)
+        return [one for one in found if one.node != ""]
+
+    def _leaves(
+        self, siblings: Sequence[_Placed[Markup]], within: Span, styles: tuple[PairedCode[Markup], ...]
+    ) -> Iterator[Leaf[Markup]]:
+        text, at = self.segment.text, within.start
+        for one in siblings:
+            span = Span(max(at, one.span.start), max(at, one.span.end))
+            yield Leaf(Span(at, span.start), text[at : span.start], styles)
+            if isinstance(one.node, PairedCode):
+                yield from self._leaves(one.children, span, (*styles, one.node))
+            else:
+                yield Leaf(span, one.node, styles)
+            at = span.end
+        yield Leaf(Span(at, within.end), text[at : within.end], styles)
 
     def around(self, translation: Translation) -> list[Node[Markup]]:
         """Put the codes where the translation's marks say."""

@@ -1,52 +1,30 @@
 """Merge a new version of a source into the translation that a person has edited."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from hashlib import blake2b
 
-from xindaya.core.errors import InputError
-from xindaya.core.types import Span, Translation
-from xindaya.formats.documents.base import Document
+from xindaya.core.types import Translation
+from xindaya.formats.documents.base import Document, DocumentInput
+from xindaya.formats.documents.merging import stored
+from xindaya.formats.documents.merging.codes import with_plain_marks
+from xindaya.formats.documents.merging.layout import Block, Layout, Nodes
+from xindaya.formats.documents.merging.matching import Matching, between, common_items
+from xindaya.formats.documents.merging.paragraphs import Kept, MergeConflictError, Merged, Paragraph, Recorded
+from xindaya.formats.documents.merging.plan import Plan, Side
+from xindaya.formats.documents.merging.trees import TreeMerge
+from xindaya.formats.documents.merging.whole import merge_whole, whole_layout
+from xindaya.formats.documents.registry import is_binary, parse_document
 
+__all__ = ["Kept", "MergeConflictError", "Merged", "Paragraph", "Recorded", "merge", "open_translation"]
 
-class Kept(NamedTuple):
-    """A stretch of a translation that is taken from the present target."""
-
-    span: Span
-    fragment: int
-    old_span: Span
-    is_restyled: bool = False
-
-
-class Paragraph(NamedTuple):
-    """The translation of one fragment of the new source."""
-
-    translation: Translation
-    recorded: int | None
-    kept: Sequence[Kept]
+_OVERRULED = "The source has changed here, and so has the translation's layout. The translation's stays."
 
 
-class Recorded(NamedTuple):
-    """A fragment of the old source."""
-
-    layout: str
-    targets: Sequence[int]
-
-
-class Merged(NamedTuple):
-    """The new target, with what the next merge must know of this source."""
-
-    data: bytes
-    layouts: list[str]
-    layout: str
-    notices: list[tuple[str, str]]
-
-
-class MergeConflictError(InputError):
-    """The source and the target have changed the same thing."""
-
-    def __init__(self, name: str, place: str, cause: str) -> None:
-        super().__init__(f"{name}, {place}: {cause}")
-        self.place, self.cause = place, cause
+def open_translation(format: str, source: DocumentInput, target: DocumentInput) -> Document:
+    """Parse a translation so that its fragments are those of its source, and can be written again."""
+    request = replace(source, name=target.name, data=target.data, encoding=target.encoding)
+    return parse_document(replace(request, is_translated=True), format)
 
 
 def merge(
@@ -59,6 +37,172 @@ def merge(
     *,
     overwrite: bool = False,
 ) -> Merged:
-    """Return the target with the source's changes."""
-    data = source.write([one.translation for one in paragraphs], source.request.source)
-    return Merged(data, [""] * len(paragraphs), "", list(source.notices))
+    """Return the target with the changes that its source has had since the last merge.
+
+    `paragraphs` has an item for each fragment of `source`, and `recorded` one for each that it had then.
+    `layout` is that merge's. It raises MergeConflictError where a person's edit would be lost, unless
+    `overwrite` lets the source win.
+    """
+    layout, _, hashes = layout.partition("#")
+    source_hash, _, fresh_hash = hashes.partition("#")
+    if (
+        target
+        and source_hash == _bytes_hash(source.request.data)
+        and _is_all_kept(target, paragraphs, recorded)
+    ):
+        return Merged(target.request.data, [one.layout for one in recorded], f"{layout}#{hashes}", [])
+    translations = [_to_write(source, target, index, one) for index, one in enumerate(paragraphs)]
+    data = source.write(translations, source.request.source)
+    fresh = open_translation(format, source.request, replace(source.request, data=data, encoding=None))
+    tree, notices = fresh.layout(), list(source.notices)
+    if tree is None:
+        result = Merged(data, [""] * len(paragraphs), whole_layout(source, fresh), notices)
+    else:
+        side, located = Side(fresh, tree), _located(translations, fresh)
+        result = _recorded(side, located, notices)
+    if is_binary(format):
+        # These would conflict in git, as such a file itself does.
+        result = result._replace(
+            layout=f"{result.layout}#{_bytes_hash(source.request.data)}#{_bytes_hash(data)}"
+        )
+    is_untouched = target and (data == target.request.data or fresh_hash == _bytes_hash(target.request.data))
+    if target is None or (is_untouched and all(one.translation.text for one in paragraphs)):
+        return result
+    try:
+        if tree is None:
+            return merge_whole(format, source, target, paragraphs, recorded, layout, result)
+        if not layout and not any(one.layout for one in recorded):
+            # With no record, all in which the target differs from its source is a person's.
+            strings = {one.recorded: own for one, own in zip(paragraphs, result.layouts, strict=True)}
+            recorded = [one._replace(layout=strings.get(at, "")) for at, one in enumerate(recorded)]
+            layout = result.layout.partition("#")[0]
+        merging = _Merge(format, target, side, located, paragraphs, recorded, overwrite)
+        return result._replace(data=merging.run(layout), notices=notices + merging.notices)
+    except MergeConflictError:
+        if not overwrite:
+            raise
+        return result
+
+
+def _is_all_kept(target: Document, paragraphs: Sequence[Paragraph], recorded: Sequence[Recorded]) -> bool:
+    """Tell whether each paragraph has only text that the target has in the same place."""
+    if [one.recorded for one in paragraphs] != list(range(len(recorded))):
+        return False
+    return all(
+        _letters(one.translation.text)
+        in _letters("".join(target.fragments[at].segment.text for at in row.targets))
+        and (one.kept or not one.translation.text)
+        for one, row in zip(paragraphs, recorded, strict=True)
+    )
+
+
+def _to_write(source: Document, target: Document | None, index: int, paragraph: Paragraph) -> Translation:
+    """Return the translation for the fresh rendering, which has every paragraph of the source."""
+    if not paragraph.translation.text:
+        segment = source.fragments[index].segment
+        return Translation(segment.text, marks=segment.marks)
+    return with_plain_marks(source, target, index, paragraph) if target else paragraph.translation
+
+
+def _bytes_hash(data: bytes) -> str:
+    return blake2b(data, digest_size=6).hexdigest()
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+def _located(translations: Sequence[Translation], fresh: Document) -> list[int | None]:
+    """Return the fragment in which each translation was written. One with no words has none."""
+    wanted = [_letters(one.text) for one in translations]
+    found = [_letters(one.segment.text) for one in fresh.fragments]
+    located = dict(pairs := common_items(wanted, found))
+    for missing, spare in between(pairs, (len(wanted), len(found))):
+        worded = [at for at in missing if any(map(str.isalpha, wanted[at]))]
+        located.update(zip(missing if len(missing) == len(spare) else worded, spare, strict=False))
+    return [located.get(at) for at in range(len(wanted))]
+
+
+def _recorded(fresh: Side, located: Sequence[int | None], notices: list[tuple[str, str]]) -> Merged:
+    """Return the fresh rendering, with the strings that make it the base of the next merge."""
+    sources: list[int | None] = [None] * len(fresh.document.fragments)
+    for index, new in enumerate(located):
+        if new is not None:
+            sources[new] = index
+    bases = [stored.fragment_base("") if new is None else fresh.base(new) for new in located]
+    layouts, rest = stored.spelt(fresh.layout.root, sources, bases)
+    return Merged(fresh.document.request.data, layouts, rest, notices)
+
+
+class _Merge:
+    """One merge of two trees, which answers the questions of the format's writer."""
+
+    def __init__(
+        self,
+        format: str,
+        target: Document,
+        fresh: Side,
+        located: Sequence[int | None],
+        paragraphs: Sequence[Paragraph],
+        recorded: Sequence[Recorded],
+        overwrite: bool,
+    ) -> None:
+        self._format, self._request, self._overwrite = format, target.request, overwrite
+        # Writing changes the parse, and the caller's must stay as it is.
+        document = parse_document(target.request, format)
+        layout = document.layout()
+        assert layout
+        self._target: Layout = layout
+        self._fresh, self._recorded = fresh, recorded
+        self._plan = Plan(Side(document, layout), fresh, located, paragraphs, recorded)
+        self._links = {
+            one.recorded: [new]
+            for one, new in zip(paragraphs, located, strict=True)
+            if one.recorded is not None and new is not None
+        }
+        self.pairs: Mapping[Block, Block] = {}
+        self.notices: list[tuple[str, str]] = []
+
+    def run(self, layout: str) -> bytes:
+        """Return the merged file."""
+        base = stored.base_tree([one.layout for one in self._recorded], layout)
+        own = Matching(base, self._target.root, {at: one.targets for at, one in enumerate(self._recorded)})
+        new = Matching(base, self._fresh.layout.root, self._links)
+        trees = TreeMerge(base, own, new, self._plan.fragments)
+        self.pairs = trees.pairs
+        self._plan.follow(trees.pairs, [*own.bases, *new.bases])
+        for place in (*(one.place for one in trees.removed_edits), *self._plan.lost_pictures()):
+            self.conflict(place, "this was edited, and the source no longer has it")
+        for block in trees.removed_changes:
+            self.overruled(block.place)
+        data = self._target.write(trees.root, self._fresh.layout, self)
+        if data != self._request.data or self._plan.fragments.new:
+            self._check(parse_document(replace(self._request, data=data, encoding=None), self._format))
+        return data
+
+    def _check(self, result: Document) -> None:
+        """Raise MergeConflictError if a text that the result must have is not in it."""
+        texts = dict.fromkeys(_letters(one.segment.text) for one in result.fragments)
+        whole = "".join(texts)
+        for text, place, is_added in self._plan.texts():
+            letters = _letters(text)
+            if letters in texts or not any(map(str.isalpha, letters)) or letters in whole:
+                continue
+            if not is_added:
+                cause = "the layout was edited, and the source's new text has no place in it"
+                raise MergeConflictError(self._request.name, place, cause)
+            self.conflict(place, "this was added to something that the source no longer has")
+
+    def target_changes(self) -> Mapping[int, Nodes]:
+        return self._plan.target_changes()
+
+    def fresh_nodes(self, index: int) -> Nodes | None:
+        return self._plan.fresh_nodes(index)
+
+    def conflict(self, place: str, cause: str) -> None:
+        if not self._overwrite:
+            raise MergeConflictError(self._request.name, place or "whole file", cause)
+
+    def overruled(self, place: str) -> None:
+        if (notice := (place or "whole file", _OVERRULED)) not in self.notices:
+            self.notices.append(notice)

@@ -1,22 +1,32 @@
 """The filter for Word documents."""
 
+from functools import cached_property
 from typing import Any
 
 from xindaya.core.languages import base as base_language
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.inline import TextFragment, plain_text, standalone_codes
+from xindaya.formats.documents.merging.layout import InlineCode
 from xindaya.formats.documents.office.ooxml.drawings import Drawings, is_fallback
 from xindaya.formats.documents.office.ooxml.elements import qualified
 from xindaya.formats.documents.office.ooxml.package import Nodes, OfficeDocument, XmlPart
 from xindaya.formats.documents.office.ooxml.runs import Run
 from xindaya.formats.documents.office.ooxml.text_size import text_width
+from xindaya.formats.documents.office.word.blocks import WordLayout
+from xindaya.formats.documents.office.word.code_names import word_code_name
+from xindaya.formats.documents.office.word.importing import STYLE_REFERENCES
 from xindaya.formats.documents.office.word.languages import set_fonts, set_languages
 from xindaya.formats.documents.office.word.layout import TextBox, let_rows_grow, make_word_horizontal
 from xindaya.formats.documents.office.word.numbering import Numbering
 from xindaya.formats.documents.office.word.places import PlaceTracker, own_text
 from xindaya.formats.documents.office.word.reader import ParagraphReader
 from xindaya.formats.documents.office.word.styles import WordStyles, attribute
-from xindaya.formats.documents.office.word.writer import BilingualWriter, ParagraphWriter, split_drop_capital
+from xindaya.formats.documents.office.word.writer import (
+    BilingualWriter,
+    EditWriter,
+    ParagraphWriter,
+    split_drop_capital,
+)
 from xindaya.formats.documents.office.xlsx import Xlsx
 from xindaya.formats.xml import Element, ancestor, children, find, local_name
 
@@ -118,13 +128,32 @@ class Docx(OfficeDocument):
                 letter, nodes = split_drop_capital(nodes)
                 for text in capital:
                     text.text, letter = letter, ""
-            ParagraphWriter(paragraph, original, self.locale, self._styles).write(nodes, base)
+            writer = EditWriter if self.request.is_translated else ParagraphWriter
+            writer(paragraph, original, self.locale, self._styles).write(nodes, base)
 
         place = places.current("" if ancestor(paragraph, "txbxContent") is None else "text box")
         fragment = TextFragment(original, place, kind=places.kind)
-        self.add(fragment, write, is_copy=is_fallback(paragraph))
+        self.add_paragraph(paragraph, fragment, base, write, is_copy=is_fallback(paragraph))
         for reference in paragraph.iter("{*}commentReference"):
             self._commented[attribute(reference, "id")] = fragment
+
+    def meaning(self, element: Element, value: str) -> str:
+        if (name := local_name(element)) in STYLE_REFERENCES:
+            return self._styles.name(attribute(element))
+        if name == "numId":
+            return self._styles.list_look(attribute(element))
+        return self._bookmarks.get(attribute(element, "id"), "") if name.startswith("bookmark") else value
+
+    @cached_property
+    def _bookmarks(self) -> dict[str | None, str]:
+        starts = (one for story in self._stories for one in story.iter("{*}bookmarkStart"))
+        return {attribute(one, "id"): attribute(one, "name") or "" for one in starts}
+
+    def code_name(self, code: InlineCode) -> str:
+        return super().code_name(code) if (name := word_code_name(self, code)) is None else name
+
+    def layout(self) -> WordLayout:
+        return WordLayout(self)
 
     def _roots(self, *kinds: str) -> list[Element]:
         return [*self._stories, *(part.root for part in self.related(self.main.name, *kinds))]

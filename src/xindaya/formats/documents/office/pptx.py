@@ -3,6 +3,7 @@
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.office.ooxml.drawings import Drawings
 from xindaya.formats.documents.office.ooxml.package import OfficeDocument, XmlPart
+from xindaya.formats.documents.office.ooxml.slides import SlideLayout
 from xindaya.formats.documents.office.xlsx import Xlsx
 from xindaya.formats.xml import Element, children, find
 
@@ -48,6 +49,9 @@ class Pptx(OfficeDocument):
             if shape.find("*/{*}nvPr/{*}ph") is None:
                 self._drawings.read(shape, place, is_copy=True)
         self._drawings.read_inner_parts(template, place)
+
+    def layout(self) -> SlideLayout:
+        return SlideLayout(self)
 
     def finish(self, source: str | None) -> None:
         self._drawings.finish(self._templates)

@@ -10,6 +10,7 @@ from openpyxl.utils import get_column_letter
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.office.excel.layout import CellStyles, SheetLayout
+from xindaya.formats.documents.office.excel.skeleton import workbook_skeleton
 from xindaya.formats.documents.office.excel.strings import add_header, read_string, set_string, string_text
 from xindaya.formats.documents.office.formulas.areas import LAST_COLUMN, Area, Site, written_areas
 from xindaya.formats.documents.office.formulas.flows import CellText, Flow
@@ -118,6 +119,9 @@ class Xlsx(OfficeDocument):
             for prompt in _PROMPTS:
                 original = unescape_cell(holder.get(prompt, ""))
                 self.add_label(original, f"{name}!{cells}, prompt", partial(_set_prompt, holder, prompt))
+
+    def skeleton(self) -> str:
+        return workbook_skeleton(self)
 
     def finish(self, source: str | None) -> None:
         self._drawings.finish()

@@ -1,12 +1,14 @@
 """The filter for EPUB 2 and 3 books."""
 
+import html
 import posixpath
 import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from xindaya.core.errors import InputError
@@ -15,9 +17,13 @@ from xindaya.core.types import Translation
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment, plain_text
+from xindaya.formats.documents.merging.layout import InlineCode
+from xindaya.formats.documents.web.book_layout import BookLayout
+from xindaya.formats.documents.web.code_names import code_name
 from xindaya.formats.documents.web.html import Page, refuse_too_many_tags
 from xindaya.formats.documents.web.html_languages import LangLabel, LangLabels
-from xindaya.formats.documents.web.html_writer import BESIDE, direction
+from xindaya.formats.documents.web.html_writer import BESIDE, Changes, direction
+from xindaya.formats.documents.web.layout import Gap, Outline, gap_mark
 from xindaya.formats.documents.web.vertical import becomes_horizontal, style_sheet
 from xindaya.formats.xml import XML_LANG, Element, line_of, xml_bytes
 
@@ -28,6 +34,7 @@ _DRAWING = "image/svg+xml"
 _NCX = "application/x-dtbncx+xml"
 _PROGRESSION = "page-progression-direction"
 _SIDE = re.compile("(?<=page-spread-)(?:left|right)")
+_XML_GAP = re.compile(r"\ue000(\d+)\ue001")
 _DC = "{http://purl.org/dc/elements/1.1/}"
 _DESCRIPTION = f"{_DC}description"
 
@@ -72,7 +79,7 @@ class Epub(Document):
             member: Page(replace(request, name=f"{request.name} ({member})", data=data), self._labels, member)
             for member, data in files.items()
         }
-        self.notices += self._labels.settle(request.source, request.target)
+        self.notices += self._labels.settle(*request.languages)
         self._texts = [one for one in self._texts if not (one.label and one.label.is_foreign)]
         self.fragments = [one.fragment for one in self._texts]
         self.fragments += [fragment for page in self._pages.values() for fragment in page.read()]
@@ -131,6 +138,27 @@ class Epub(Document):
             changed[member] = page.render(list(islice(rest, len(page.fragments))), source)
         return self._archive.rewritten(changed, mimetype="application/epub+zip")
 
+    def code_name(self, code: InlineCode) -> str:
+        return code_name(code)
+
+    def layout(self) -> BookLayout:
+        outline, texts = Outline(self.fragments), {}
+        roots = deepcopy(self._roots)
+        for element, attribute, fragment, _ in self._texts:
+            member = fragment.part
+            path = self._roots[member].getroottree().getelementpath(element)
+            copy = roots[member].find(path)
+            assert copy is not None
+            # XML cannot hold a gap's own characters.
+            outline.add(Gap([fragment], partial(_xml_text, fragment)))
+            mark = f"\ue000{len(outline.gaps) - 1}\ue001"
+            copy.set(attribute, mark) if attribute else setattr(copy, "text", mark)
+        for member, root in roots.items():
+            texts[member] = _XML_GAP.sub(lambda found: gap_mark(int(found[1])), xml_bytes(root).decode())
+        texts |= {member: page.outlined(outline) for member, page in self._pages.items()}
+        encoders = {member: page.encoded for member, page in self._pages.items()}
+        return BookLayout(self._archive, outline, texts, encoders)
+
     def _set_language(self, target: str) -> None:
         for language in islice(self._package.iter(f"{_DC}language"), 1):
             if self.request.bilingual and language.text != target:
@@ -155,6 +183,10 @@ class Epub(Document):
         # Kindle's own setting.
         for meta in self._package.iterfind(".//{*}meta[@name='primary-writing-mode']"):
             meta.set("content", "horizontal-rl" if way == "rtl" else "horizontal-lr")
+
+
+def _xml_text(fragment: TextFragment[Any], changes: Changes) -> str:
+    return html.escape(plain_text(changes.get(fragment, fragment.nodes)))
 
 
 def _swap_sides(spine: Element) -> None:

@@ -7,11 +7,14 @@ from xindaya.core.errors import InputError
 from xindaya.core.types import Span, Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment
+from xindaya.formats.documents.merging.layout import InlineCode
+from xindaya.formats.documents.web.code_names import code_name, outlined
 from xindaya.formats.documents.web.html_languages import LangLabels
 from xindaya.formats.documents.web.html_skeleton import Markup, SkeletonBuilder, SkeletonPart
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.html_tree import Element, Tree
 from xindaya.formats.documents.web.html_writer import SkeletonWriter, changes, direction
+from xindaya.formats.documents.web.layout import Outline, PageLayout
 from xindaya.formats.documents.web.vertical import becomes_horizontal, horizontal_page
 from xindaya.formats.encoding import declared_in_markup
 from xindaya.text.edits import Edit, Rewrite
@@ -34,11 +37,20 @@ class Html(Document):
         refuse_too_many_tags(request.name, [request.data])
         labels = LangLabels()
         self._page = Page(request, labels)
-        self.notices += labels.settle(request.source, request.target)
+        self.notices += labels.settle(*request.languages)
         self.fragments = self._page.read()
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         return self._page.render(translations, source)
+
+    def code_name(self, code: InlineCode) -> str:
+        return code_name(code)
+
+    def layout(self) -> PageLayout:
+        outline = Outline(self.fragments)
+        return PageLayout(
+            outline, outline.html(self._page.outlined(outline)), self.request.data, self._page.encoded
+        )
 
 
 def refuse_too_many_tags(name: str, files: Iterable[bytes]) -> None:
@@ -79,6 +91,18 @@ class Page:
         self._is_foreign = any(top.context.label.is_foreign for top in tops)
         self._parts, self.fragments = builder.parts(self._root), builder.fragments
         return self.fragments
+
+    def outlined(self, outline: Outline) -> str:
+        """Return the page's text with a gap for each fragment."""
+        return outlined(self._parts, outline)
+
+    def encoded(self, text: str) -> bytes:
+        """Encode a new version of the page as UTF-8, and correct any other encoding that it declares."""
+        tokens = tokenize(text[:_HEAD_BYTES], is_xml=self._is_xml)
+        for token, charset in ((token, found) for token in tokens if (found := _charset(token))):
+            if charset[2].lower() != "utf-8":
+                text = text.replace(token.source, token.source.replace(charset[0], f"{charset[1]}UTF-8"), 1)
+        return self._request.encoded(text)
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         """Return the page with its fragments translated, and its language and encoding declared."""

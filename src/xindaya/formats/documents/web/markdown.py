@@ -3,18 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from xindaya.core import units
 from xindaya.core.errors import InputError
 from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment
+from xindaya.formats.documents.merging.layout import InlineCode
+from xindaya.formats.documents.web.code_names import code_name, markup_of, outer_fragments
 from xindaya.formats.documents.web.html_languages import LangLabels
 from xindaya.formats.documents.web.html_runs import shown_text
 from xindaya.formats.documents.web.html_skeleton import Markup, SkeletonBuilder, SkeletonPart
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.html_tree import Element, Tree
-from xindaya.formats.documents.web.html_writer import BESIDE, SkeletonWriter, changes
+from xindaya.formats.documents.web.html_writer import BESIDE, Changes, SkeletonWriter, changes
+from xindaya.formats.documents.web.layout import Gap, Outline, PageLayout
 from xindaya.formats.documents.web.markdown_anchors import with_anchors
 from xindaya.formats.documents.web.markdown_blocks import BlockFinder, TextBlock
 from xindaya.formats.documents.web.markdown_extensions import IN_GRID
@@ -56,12 +60,13 @@ class Markdown(Document):
         if sum(map(self._text.count, _MARKS)) > MAX_MARKS:
             cause = f"{request.name} has over {MAX_MARKS:,} lines and marks."
             raise InputError(f"{cause} Split it into smaller files.")
+        self._line_end = found[0] if (found := _LINE_END.search(self._text)) else "\n"
         self._environment: Environment = {}
         self._labels = LangLabels()
         # Blocks of HTML may open and close around blocks of Markdown.
         self._around = Tree(request, self._labels)
         self._pieces = list(self._parsed(self._text, 1, self._environment))
-        self.notices += self._labels.settle(request.source, request.target)
+        self.notices += self._labels.settle(*request.languages)
         builder = SkeletonBuilder()
         _read(self._pieces, builder)
         self.fragments = builder.fragments
@@ -98,8 +103,7 @@ class Markdown(Document):
         tag = self.request.tag or self.request.target
         assert tag
         writer = SkeletonWriter(changes(self.fragments, translations), source, tag)
-        line_end = found[0] if (found := _LINE_END.search(self._text)) else "\n"
-        text = self._rewritten(self._text, self._pieces, writer, line_end)
+        text = self._rewritten(self._text, self._pieces, writer, self._line_end)
         # Finding the anchors parses the file twice more, and needs the memory.
         self._pieces = []
         return self.request.encoded(with_anchors(self._text, text, self.request))
@@ -107,20 +111,36 @@ class Markdown(Document):
     def _rewritten(
         self, text: str, pieces: Sequence[_ParsedBlock], writer: SkeletonWriter, line_end: str
     ) -> str:
-        edits = []
-        for piece in pieces:
-            if not any(fragment in writer.changes for fragment in piece.fragments):
-                continue
-            block, original = piece.block, piece.block.span.of(text)
-            if grid := block.grid:
-                cells = zip(map(grid.text, grid.cells), piece.cells, strict=True)
-                kept, new = "", grid.drawn([self._rewritten(old, own, writer, "\n") for old, own in cells])
-            elif block.kind == "html":
-                kept, new = "", replace(writer, bilingual=self.request.bilingual).text(piece.parts)
-            else:
-                kept, new = self._written(piece, original, writer)
-            edits.append(Edit(block.span, kept + _with_margin(new, block.margin, line_end)))
+        edits = (Edit(one.block.span, self._block_text(text, one, writer, line_end)) for one in pieces)
         return Rewrite(text, edits).text
+
+    def _block_text(self, text: str, piece: _ParsedBlock, writer: SkeletonWriter, line_end: str) -> str:
+        block, original = piece.block, piece.block.span.of(text)
+        if not any(fragment in writer.changes for fragment in piece.fragments):
+            return original
+        if grid := block.grid:
+            cells = zip(map(grid.text, grid.cells), piece.cells, strict=True)
+            kept, new = "", grid.drawn([self._rewritten(old, own, writer, "\n") for old, own in cells])
+        elif block.kind == "html":
+            kept, new = "", replace(writer, bilingual=self.request.bilingual).text(piece.parts)
+        else:
+            kept, new = self._written(piece, original, writer)
+        return kept + _with_margin(new, block.margin, line_end)
+
+    def code_name(self, code: InlineCode) -> str:
+        return code_name(code)
+
+    def layout(self) -> PageLayout:
+        def write(piece: _ParsedBlock, changes: Changes) -> str:
+            return self._block_text(self._text, piece, SkeletonWriter(changes, None, ""), self._line_end)
+
+        outline, edits = Outline(self.fragments), []
+        for piece in (one for one in self._pieces if one.fragments):
+            parts = piece.parts or [part for cell in piece.cells for one in cell for part in one.parts]
+            gap = Gap([*outer_fragments(parts)], partial(write, piece), " ".join(markup_of(parts).split()))
+            edits.append(Edit(piece.block.span, outline.add(gap)))
+        page = outline.markdown(Rewrite(self._text, edits).text)
+        return PageLayout(outline, page, self.request.data, self.request.encoded)
 
     def _written(self, piece: _ParsedBlock, original: str, writer: SkeletonWriter) -> tuple[str, str]:
         """Return what stays of the original, and the Markdown that follows it."""

@@ -132,7 +132,7 @@ class Drawings:
             fragment.kind = "cell"
         elif shapes.is_title(shape):
             fragment.kind = "heading"
-        self._document.add(fragment, write, is_copy=is_copy)
+        self._document.add_paragraph(paragraph, fragment, base, write, is_copy=is_copy)
 
     def _element(self, paragraph: Element, piece: Piece) -> Element:
         if not isinstance(piece, Run):

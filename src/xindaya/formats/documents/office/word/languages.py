@@ -10,13 +10,13 @@ from xindaya.formats.documents.office.word.styles import attribute, is_on, set_a
 from xindaya.formats.xml import Element, children, find
 
 # The order of the schema's CT_PPr and EG_RPrBase, from the first that is ever added here.
-_PARAGRAPH = (
+PARAGRAPH_ORDER = (
     "pageBreakBefore framePr widowControl numPr suppressLineNumbers pBdr shd tabs suppressAutoHyphens "
     "kinsoku wordWrap overflowPunct topLinePunct autoSpaceDE autoSpaceDN bidi adjustRightInd snapToGrid "
     "spacing ind contextualSpacing mirrorIndents suppressOverlap jc textDirection textAlignment "
     "textboxTightWrap outlineLvl divId cnfStyle rPr sectPr pPrChange"
 ).split()
-_RUN = (
+RUN_ORDER = (
     "rFonts b bCs i iCs caps smallCaps strike dstrike outline shadow emboss imprint noProof snapToGrid "
     "vanish webHidden color spacing w kern position sz szCs highlight u effect bdr shd fitText vertAlign "
     "rtl cs em lang eastAsianLayout specVanish oMath rPrChange"
@@ -25,12 +25,12 @@ _RUN = (
 
 def ensure_in_paragraph(properties: Element, name: str) -> Element:
     """Return a child of a `pPr`, adding it at its place in the schema's order if there is none."""
-    return ensure(properties, name, _PARAGRAPH[_PARAGRAPH.index(name) :])
+    return ensure(properties, name, PARAGRAPH_ORDER[PARAGRAPH_ORDER.index(name) :])
 
 
 def ensure_in_run(properties: Element, name: str) -> Element:
     """Return a child of an `rPr`, adding it at its place in the schema's order if there is none."""
-    return ensure(properties, name, _RUN[_RUN.index(name) :])
+    return ensure(properties, name, RUN_ORDER[RUN_ORDER.index(name) :])
 
 
 def _set_language(element: Element, locale: Locale) -> None:

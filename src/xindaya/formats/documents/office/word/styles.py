@@ -16,6 +16,7 @@ _CODE_STYLE = re.compile(
 _HEADING_STYLE = re.compile(r"(?i)heading ?[1-9]|title")
 _BODY_LEVEL = "9"
 _DEEPEST_STYLE = 20
+_LEVELS_SHOWN = 3
 
 
 def attribute(element: Element | None, name: str = "val") -> str | None:
@@ -66,6 +67,20 @@ class WordStyles:
                 return
             yield self._styles[name]
             name = attribute(find(self._styles[name], "basedOn"))
+
+    def name(self, key: str | None) -> str:
+        """Return a style's name in lower case, or "" for the default style of paragraphs."""
+        return (
+            ""
+            if key == self._usual
+            else (attribute(find(self._styles.get(key), "name")) or key or "").lower()
+        )
+
+    def list_look(self, key: str | None) -> str:
+        """Describe the numbers of a list's first levels, or return "" if there is no such list."""
+        abstract = self._abstract_lists.get(attribute(find(self._lists.get(key), "abstractNumId")))
+        levels = children(abstract, "lvl")[:_LEVELS_SHOWN]
+        return " ".join(attribute(find(one, name)) or "" for one in levels for name in ("numFmt", "lvlText"))
 
     def is_code(self, reference: Element | None) -> bool:
         """Tell whether a `pStyle` or an `rStyle` names a style for source code, or one based on that."""

@@ -94,6 +94,16 @@ class ParagraphWriter:
         yield element
 
 
+class EditWriter(ParagraphWriter):
+    """A writer of a merged paragraph, whose codes are in order, and whose tracked changes are a person's."""
+
+    def _run(self, properties: Element | None, content: Iterable[Element]) -> Element:
+        return new(self._paragraph, "r", [deepcopy(properties), *content])
+
+    def _standalone(self, code: StandaloneCode[Verbatim]) -> Iterator[Element]:
+        return self._kept(code.markup.items)
+
+
 class BilingualWriter(ParagraphWriter):
     """A writer that adds the translation in a new paragraph after the original.
 

@@ -68,6 +68,8 @@ def merge(
     is_untouched = target and (data == target.request.data or fresh_hash == _bytes_hash(target.request.data))
     if target is None or (is_untouched and all(one.translation.text for one in paragraphs)):
         return result
+    # Writing changes the parse, and the caller's must stay as it is.
+    target = open_translation(format, source.request, target.request)
     try:
         if tree is None:
             return merge_whole(format, source, target, paragraphs, recorded, layout, result)
@@ -148,13 +150,11 @@ class _Merge:
         overwrite: bool,
     ) -> None:
         self._format, self._request, self._overwrite = format, target.request, overwrite
-        # Writing changes the parse, and the caller's must stay as it is.
-        document = parse_document(target.request, format)
-        layout = document.layout()
+        layout = target.layout()
         assert layout
         self._target: Layout = layout
         self._fresh, self._recorded = fresh, recorded
-        self._plan = Plan(Side(document, layout), fresh, located, paragraphs, recorded)
+        self._plan = Plan(Side(target, layout), fresh, located, paragraphs, recorded)
         self._links = {
             one.recorded: [new]
             for one, new in zip(paragraphs, located, strict=True)
@@ -166,7 +166,7 @@ class _Merge:
     def run(self, layout: str) -> bytes:
         """Return the merged file."""
         base = stored.base_tree([one.layout for one in self._recorded], layout)
-        own = Matching(base, self._target.root, {at: one.targets for at, one in enumerate(self._recorded)})
+        own = Matching(base, self._target.root, self._plan.target_links())
         new = Matching(base, self._fresh.layout.root, self._links)
         trees = TreeMerge(base, own, new, self._plan.fragments)
         self.pairs = trees.pairs

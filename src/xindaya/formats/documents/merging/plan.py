@@ -120,6 +120,18 @@ class Plan:
         if at < len(text):
             yield _Piece(index, Span(at, len(text)), None)
 
+    def target_links(self) -> dict[int, list[int]]:
+        """Return the target's fragments for each recorded one, the one that best stands for it first.
+
+        If a person has split or joined paragraphs, that is one that still has some of its text.
+        """
+        staying = {one.recorded for one in self._paragraphs if one.translation.text}
+        links = {}
+        for row, (_, targets) in enumerate(self._recorded):
+            filled = [one for one in targets if one in self._pieces]
+            links[row] = filled if row in staying else [one for one in targets if one not in self._pieces]
+        return links
+
     def follow(self, pairs: Mapping[Block, Block], known: Iterable[Block]) -> None:
         """Take the target's version of each fresh block, and the blocks of either side that the base has."""
         self._referents, self._known = pairs, set(known)
@@ -267,6 +279,8 @@ class Plan:
             first, own = group[0], None
             if last and last.paragraph != first.paragraph and not CJK_CHARACTER.match(self._text(first)):
                 yield Part(Stretch([Leaf(Span(0, 1), " ")], Span(0, 1)))
+            if last and last.kept and self._text(first).strip(" ") == "" and not first.kept:
+                own = self._spaces_after(last.kept)
             last = group[-1]
             if first.kept and last.kept:
                 span = Span(first.kept.old_span.start, last.kept.old_span.end)
@@ -274,6 +288,12 @@ class Plan:
                 own = Stretch(self._target.leaves(first.kept.fragment), span, styles)
             end = max(one.span.end for one in group if one.paragraph == first.paragraph)
             yield Part(self._fresh_stretch(first, end, host, index), own, self._is_restyled(first))
+
+    def _spaces_after(self, kept: Kept) -> Stretch | None:
+        """Return the spaces after a kept sentence, with any picture that stands among them."""
+        rest = self._target.text(kept.fragment)[kept.old_span.end :]
+        span = Span(0, len(rest) - len(rest.lstrip(" "))).shifted(kept.old_span.end)
+        return Stretch(self._target.leaves(kept.fragment), span) if span.start < span.end else None
 
     def _fresh_stretch(self, piece: _Piece, end: int, host: Side, index: int) -> Stretch:
         text, span = self._paragraphs[piece.paragraph].translation.text, Span(piece.span.start, end)

@@ -14,7 +14,7 @@ from xindaya.formats.documents.web.html_skeleton import Markup, SkeletonBuilder,
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.html_tree import Element, Tree
 from xindaya.formats.documents.web.html_writer import SkeletonWriter, changes, direction
-from xindaya.formats.documents.web.layout import Outline, PageLayout
+from xindaya.formats.documents.web.layout import CHARSET, Outline, PageLayout
 from xindaya.formats.documents.web.vertical import becomes_horizontal, horizontal_page
 from xindaya.formats.encoding import declared_in_markup
 from xindaya.text.edits import Edit, Rewrite
@@ -97,12 +97,9 @@ class Page:
         return outlined(self._parts, outline)
 
     def encoded(self, text: str) -> bytes:
-        """Encode a new version of the page as UTF-8, and correct any other encoding that it declares."""
-        tokens = tokenize(text[:_HEAD_BYTES], is_xml=self._is_xml)
-        for token, charset in ((token, found) for token in tokens if (found := _charset(token))):
-            if charset[2].lower() != "utf-8":
-                text = text.replace(token.source, token.source.replace(charset[0], f"{charset[1]}UTF-8"), 1)
-        return self._request.encoded(text)
+        """Encode a new version of the page as UTF-8, and declare that."""
+        edits = self._declarations(text, None) if self._is_whole else ()
+        return self._request.encoded(Rewrite(text, edits).text)
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         """Return the page with its fragments translated, and its language and encoding declared."""
@@ -117,8 +114,8 @@ class Page:
             text = horizontal_page(text)
         return request.encoded(text)
 
-    def _declarations(self, text: str, target: str) -> Iterator[Edit]:
-        """Yield the edits that declare the language, direction and encoding of the translated page."""
+    def _declarations(self, text: str, target: str | None) -> Iterator[Edit]:
+        """Yield the edits that declare the encoding, and the language and direction of any `target`."""
         at, head, needs_charset = 0, 0, self._needs_charset and not text.isascii()
         for token in tokenize(text, is_xml=self._is_xml):
             name = token.name if token.kind is not Kind.END else ""
@@ -126,7 +123,7 @@ class Page:
                 needs_charset = False
                 if charset[2].lower() != "utf-8":
                     yield Edit(Span(at + charset.start(2), at + charset.end(2)), "UTF-8")
-            values = self._attributes(token, target) if name and not self._is_foreign else {}
+            values = self._attributes(token, target) if name and target and not self._is_foreign else {}
             for attribute, value in values.items():
                 if not re.search(TEMPLATE, token.get(attribute) or ""):
                     yield _setting(token, at, attribute, value)
@@ -136,7 +133,7 @@ class Page:
             elif name == "body":
                 break
         if needs_charset and head:
-            yield Edit(Span(head, head), '<meta charset="UTF-8"/>')
+            yield Edit(Span(head, head), CHARSET)
 
     def _attributes(self, tag: Token, target: str) -> dict[str, str]:
         values: dict[str, str] = {}

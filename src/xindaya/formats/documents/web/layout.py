@@ -24,6 +24,9 @@ _LIST_NUMBER = re.compile(r"\A([ \t>]*+)(\d+)(?=[.)]\s)")
 _PADDING = re.compile(r"(?<=\S)[ \t]+|(?<=--)-+")
 _SEPARATOR, _NUMBER = "separator", "number"
 
+CHARSET = '<meta charset="UTF-8"/>'
+"""A page gains this when its text needs it, so it is no change of the source's."""
+
 
 class Gap(NamedTuple):
     """A stretch of a page that holds fragments, and is written as one."""
@@ -113,7 +116,7 @@ class Outline:
         sources: dict[int, tuple[str, Token, str]] = {}
         codes, before, number = [], "", 1
         for token in _split(tokenize(outline, is_xml=bool(name))):
-            if token.source.isspace():
+            if token.source.isspace() or token.source == CHARSET:
                 before += token.source
             else:
                 opens = token.name if token.kind is Kind.START and not token.is_empty else None

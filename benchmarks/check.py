@@ -2,10 +2,10 @@
 
     python benchmarks/check.py PROJECT... [--languages 12] [--pofilter PATH] [--show]
 
-Each PROJECT is a folder with a folder for each language, such as `de/strings.xml`. A monolingual file's source
-has the same name under `en/`. Each file is checked as people left it, where any error counts as a false alarm,
-and again with errors seeded in it by `seeded_errors.py`. Entries that need review are no one's finished work,
-and are left out. The peers read only PO, so they are compared on those files.
+Each PROJECT is a folder with a folder for each language, such as `de/strings.xml`. A monolingual file's
+source has the same name under `en/`. Each file is checked as people left it, where any error counts as a
+false alarm, and again with errors seeded in it by `seeded_errors.py`. Entries that need review, and copies of
+the source, are left out. The peers read only PO, so they are compared on those files.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from pathlib import Path
 
 from seeded_errors import seeded
 
-from xindaya.project.checking.running import check_translations
+from xindaya import check_translations
 from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
 from xindaya.core.units import State
@@ -65,23 +65,33 @@ def general_form(catalogue: Entries, key: str, language: str) -> str | None:
     return usable[0] if usable else None
 
 
-def with_seeds(source: Entries, target: Entries, keys: list[str], language: str) -> tuple[bytes, dict[str, str]]:
+def with_seeds(
+    source: Entries, target: Entries, keys: list[str], language: str
+) -> tuple[bytes, dict[str, str]]:
     """Return the file with errors seeded in some of its entries, and the name of each error by key."""
-    rng, changes, names = random.Random(Path(target.request.name).parts[-3:].__repr__()), {}, {}
+    rng, changes, names = random.Random("/".join(Path(target.request.name).parts[-3:])), {}, {}
     for key in rng.sample(keys, len(keys)):
         entry, general = target.entries[key], general_form(target, key, language)
         forms = entry.xml or entry.texts
         original = source.entries[key].original
-        if general is not None and len(changes) < SEEDS_PER_FILE and (seed := seeded(original, forms, general, rng)):
+        if (
+            general is not None
+            and len(changes) < SEEDS_PER_FILE
+            and (seed := seeded(original, forms, general, rng))
+        ):
             # Inline elements stay elements, unless the error would leave the whole file unreadable.
             is_xml = entry.xml and all(map(is_well_formed, seed[1].values()))
-            texts = {form: text for form, text in seed[1].items()}
+            texts = seed[1]
             names[key], changes[key] = seed[0], entry._replace(texts=texts, xml=texts if is_xml else None)
     data = target.updated(source, changes)
     # A writer may mend what it is given, such as a missing form.
     written = read(Path(target.request.name), language, data)
     written.align_with(source)
-    kept = (key for key in names if key not in written.entries or written.entries[key].texts != target.entries[key].texts)
+    kept = (
+        key
+        for key in names
+        if key not in written.entries or written.entries[key].texts != target.entries[key].texts
+    )
     return data, {key: names[key] for key in kept}
 
 
@@ -97,7 +107,9 @@ def is_well_formed(xml: str) -> bool:
 
 def msgfmt(path: Path) -> set[str]:
     """Return the keys of the entries that `msgfmt -c` refuses."""
-    result = subprocess.run(["msgfmt", "-c", "-o", path.with_suffix(".mo"), path], capture_output=True, check=False)
+    result = subprocess.run(
+        ["msgfmt", "-c", "-o", path.with_suffix(".mo"), path], capture_output=True, check=False
+    )
     catalogue = read(path, None)
     starts = sorted((int(catalogue.place(key).split()[1].replace(",", "")), key) for key in catalogue.entries)
     lines = re.findall(r"\.po:(\d+):(?! warning)", result.stderr.decode(errors="replace"))
@@ -119,7 +131,9 @@ class Tally:
         self.rows: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.show = show
 
-    def add(self, rows: list[str], alarms: set[str], people: set[str], flagged: set[str], seeds: dict[str, str]) -> None:
+    def add(
+        self, rows: list[str], alarms: set[str], people: set[str], flagged: set[str], seeds: dict[str, str]
+    ) -> None:
         for row in rows:
             self.rows[row].update(people=len(people), alarms=len(alarms & people))
             self.rows[row].update(seeded=len(seeds), found=len(flagged & seeds.keys()))
@@ -132,7 +146,9 @@ class Tally:
             print(f"{name:44}{row['seeded']:8,}{found:9.2%}{people}")
 
 
-def measure(project: Path, arguments: argparse.Namespace, tally: Tally, scratch: Path, warnings: Counter[str]) -> None:
+def measure(
+    project: Path, arguments: argparse.Namespace, tally: Tally, scratch: Path, warnings: Counter[str]
+) -> None:
     for_peers = {}
     for number, (path, language) in enumerate(translations(project, arguments.languages)):
         format, original = format_of(path), project / "en" / path.name
@@ -163,13 +179,17 @@ def measure(project: Path, arguments: argparse.Namespace, tally: Tally, scratch:
         data, seeds = with_seeds(source, target, [key for key in people if key not in alarms], language)
         clean, broken = (scratch / f"{number}-{name}{path.suffix}" for name in ("clean", "seeded"))
         broken.write_bytes(data)
-        flagged = {one.key for one in check_translations(*sources, broken, source="en", target=language).errors}
+        flagged = {
+            one.key for one in check_translations(*sources, broken, source="en", target=language).errors
+        }
         tally.add(["all", f"format: {format}", f"project: {project.name}"], alarms, done, flagged, seeds)
         after = read(broken, language).entries
         for key, name in seeds.items():
             tally.add([name.partition(":")[0], name], set(), set(), flagged, {key: name})
             if key not in flagged:
-                tally.show("missed", name, path, key, source.entries[key].original, key in after and after[key].texts)
+                tally.show(
+                    "missed", name, path, key, source.entries[key].original, key in after and after[key].texts
+                )
         if format == "po" and arguments.pofilter:
             # The flags that msgfmt relies on are lost from a file that msgunfmt made.
             row = f"PO {'with' if b'#: ' in target.request.data else 'without'} flags"
@@ -188,7 +208,9 @@ def main() -> None:
     parser.add_argument("projects", nargs="+", type=Path)
     parser.add_argument("--languages", type=int, default=12, help="The most languages of each project.")
     parser.add_argument("--pofilter", metavar="PATH", help="Compare with this program, and with msgfmt.")
-    parser.add_argument("--show", action="store_true", help="Print each issue, and each error that was missed.")
+    parser.add_argument(
+        "--show", action="store_true", help="Print each issue, and each error that was missed."
+    )
     arguments = parser.parse_args()
     logging.getLogger("xindaya").setLevel(logging.ERROR)
     tally = Tally(lambda *fields: print(*map(repr, map(str, fields)), sep="\t") if arguments.show else None)
@@ -199,8 +221,11 @@ def main() -> None:
             measure(project, arguments, tally, scratch, warnings)
     tally.print()
     people, units, milliseconds = (warnings.pop(name) for name in ("people", "units", "milliseconds"))
-    print("Warnings for each 1,000 of people's:", *(f"{kind} {1000 * count / people:.1f}," for kind, count in (+warnings).most_common()))
-    print(f"{units:,} units took {milliseconds / 1000:.1f} CPU seconds: {100 * milliseconds / units:.1f} for 100,000.")
+    print(
+        "Warnings for each 1,000 of people's:",
+        *(f"{kind} {1000 * count / people:.1f}," for kind, count in (+warnings).most_common()),
+    )
+    print(f"{units:,} units were checked, at {100 * milliseconds / units:.1f} CPU seconds for 100,000.")
 
 
 if __name__ == "__main__":

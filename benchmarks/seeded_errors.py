@@ -24,7 +24,9 @@ _FULL_WIDTH = {ord(sign): ord(sign) + 0xFEE0 for sign in "%{}<>:"}
 _Seeds = Iterator[tuple[str, str]]
 
 
-def seeded(source: Forms, target: Forms, general: str, rng: random.Random) -> tuple[str, dict[str, str]] | None:
+def seeded(
+    source: Forms, target: Forms, general: str, rng: random.Random
+) -> tuple[str, dict[str, str]] | None:
     """Return the name of an error and the forms with it, or None if there is nothing to break.
 
     `general` is the form that most counts take.
@@ -64,18 +66,36 @@ def _placeholders(source: str, text: str, rng: random.Random) -> _Seeds:
     is_named = not is_printf or "(" in old
     yield "placeholder: dropped", changed("")
     yield "placeholder: full-width", changed(old.translate(_FULL_WIDTH))
-    yield "placeholder: spaced", changed(f"{old[0]} {old[1:]}" if old[:2] == "{{" or old[0] != "{" else f"{old[:2]} {old[2:]}" if len(old) > 3 else old)
+    yield (
+        "placeholder: spaced",
+        changed(
+            f"{old[0]} {old[1:]}"
+            if old[:2] == "{{" or old[0] != "{"
+            else f"{old[:2]} {old[2:]}"
+            if len(old) > 3
+            else old
+        ),
+    )
     if is_printf:
-        yield "placeholder: retyped", changed(re.sub(r"(?:\.\d)?(?:ll?|z)?.$", "d" if old[-1] in "s@" else "s", old, count=1))
+        yield (
+            "placeholder: retyped",
+            changed(re.sub(r"(?:\.\d)?(?:ll?|z)?.$", "d" if old[-1] in "s@" else "s", old, count=1)),
+        )
     if old[-1] in "}>" or "(" in old:
         yield "placeholder: cut short", changed(old[:-1])
     if is_named and (name := _NAME.search(old, old.find('"') + 1)):
         renamed = old[: name.start()] + rng.choice([name[0][:-1], name[0] + "s", "wert"]) + old[name.end() :]
-        yield "placeholder: translated", changed(old[: name.start()] + rng.choice(["名称", "имя", "número"]) + old[name.end() :])
+        yield (
+            "placeholder: translated",
+            changed(old[: name.start()] + rng.choice(["名称", "имя", "número"]) + old[name.end() :]),
+        )
     else:
         renamed = re.sub(r"\d(?=[$}]|$)", "8", old)
     yield "placeholder: renamed", changed(renamed)
-    yield "placeholder: added", f"{text.rstrip()} {renamed}{text[len(text.rstrip()) :]}" if renamed != old or not is_named else text
+    yield (
+        "placeholder: added",
+        f"{text.rstrip()} {renamed}{text[len(text.rstrip()) :]}" if renamed != old or not is_named else text,
+    )
 
 
 def _tags(source: str, text: str, rng: random.Random) -> _Seeds:
@@ -91,7 +111,7 @@ def _tags(source: str, text: str, rng: random.Random) -> _Seeds:
         "unopened": words + end,
         "closed by a start tag": start + words + f"<{name}>",
         "reversed": end + words + start,
-        "crossed": f"{start}<u>{words}{end}</u>",
+        "crossed": f"{start}<small>{words}{end}</small>",
         "end renamed": f"{start}{words}</{other}>",
         "spaced": f"{start}{words}< /{name}>",
         "full-width": (start + words + end).translate({ord("<"): "＜", ord(">"): "＞"}),

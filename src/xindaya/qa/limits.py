@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator
 from xindaya.core.types import Fault, Span
 from xindaya.text.protected import TAG
 
+_DIGIT = re.compile(r"\d")
 _UNIT = r" ?(?:char(?:acter)?s?\b|letters\b|个?字符?|個?字元?)"
 _LIMIT = re.compile(
     # Android's [CHAR LIMIT=20], Weblate's max-length:20 and Microsoft's {MaxLength=20}.
     r"(?:\bchar(?:acter)?[ _-]?limit|\bmax(?:imum)?\.?[ _-]?(?:len(?:gth)?|char(?:acter)?s?))"
     r"(?: is| of)? ?[=:]? ?(\d{1,6})\b(?! ?(?:px|pixels|bytes|words|lines))"
-    r"|(?:\bmax(?:imum)?\.?(?: of)?|\bat most|\bup to|\blimit(?:ed)?(?: is| of| to)?|\bnot? (?:be )?(?:more|longer) than"
-    rf"|\bnot exceed|\bwithin|<=|≤|最多|最长|最長|不(?:能|得)?超[过過]|限)[ :：]{{0,2}}(\d{{1,6}}){_UNIT}"
+    r"|(?:\bmax(?:imum)?\.?(?: of)?|\bat most|\bup to|\blimit(?:ed)?(?: is| of| to)?"
+    r"|\bnot? (?:be )?(?:more|longer) than|\bnot exceed|\bwithin|<=|≤"
+    rf"|最多|最长|最長|不(?:能|得)?超[过過]|限)[ :：]{{0,2}}(\d{{1,6}}){_UNIT}"
     rf"|(?<!\d)(\d{{1,6}})-?{_UNIT} ?(?:max|limit|or (?:less|fewer)|at most|以[内內])"
     rf"|\b(?:under|(?:less|fewer|shorter) than) (?P<below>\d{{1,6}}){_UNIT}",
     re.IGNORECASE,
@@ -21,7 +23,7 @@ _LIMIT = re.compile(
 
 def limit_in(note: str) -> int | None:
     """Return the most characters that a note allows, if it says so, as in "max 20 characters"."""
-    found = _LIMIT.search(note)
+    found = _LIMIT.search(note) if _DIGIT.search(note) else None
     return int(found[found.lastindex or 0]) - bool(found["below"]) if found else None
 
 

@@ -157,6 +157,9 @@ class MessageChecker:
         flat += (f"{{{name}}}" for name in arguments)
         style = style_of("\n".join(flat), "\n".join(target.values()), syntax, self.families)
         offered = [one for text in flat for one in find_placeholders(_RANGE.sub("", text), style)]
+        # i18next and Rails pass the count to every plural, whether or not the source shows it.
+        if "other" in source and style.families & {"mustache", "ruby"}:
+            offered += find_placeholders("%{count}" if "ruby" in style.families else "{{count}}", style)
         for name in sorted(chosen - {one.name for one in offered}):
             faults.append(
                 Fault(
@@ -186,7 +189,7 @@ class MessageChecker:
             if lacking := [form for form in needed if form not in filled]:
                 yield lacking_fault(lacking)
         elif any(map(str.isdecimal, target)):
-            if lacking := [form for form in target if form not in filled]:
+            if lacking := [form for form in target if form not in filled and counting.counts(form)]:
                 yield lacking_fault([described(form, counting) for form in lacking])
         elif plurals := _plurals(target):
             own = _plurals(source)

@@ -83,8 +83,8 @@ _STRFTIME = regex.compile(
 )
 _NO_DATE_FIELD = r"%(?:\d{1,2}\$|\(\w{1,60}\))?[s@]|%(?:\d{1,2}\$|\(\w{1,60}\))[\d.]{0,5}[dif]"
 _PRINTF_PARTS = regex.compile(
-    r"%(?:(?P<number>\d+)\$|\[(?P<number>\d+)\]|\((?P<name>[^()]+)\)|<(?!PRI)(?P<name>\w+)>)?(?P<flags>[-+ #0',I]*)"
-    r"(?:[\d.]|\*(?P<star>\d\$|))*+(?P<length>hh?|ll?|[Ljztq])?(?P<conversion>.+)"
+    r"%(?:(?P<number>\d+)\$|\[(?P<number>\d+)\]|\((?P<name>[^()]+)\)|<(?!PRI)(?P<name>\w+)>)?"
+    r"(?P<flags>[-+ #0',I]*)(?:[\d.]|\*(?P<star>\d\$|))*+(?P<length>hh?|ll?|[Ljztq])?(?P<conversion>.+)"
 )
 _CONVERSIONS = {letter: kind for kind in ("diouxX", "feEgGaAF", "sr") for letter in kind}
 _BRACE_PARTS = regex.compile(
@@ -153,6 +153,8 @@ def style_of(source: str, target: str, declared: str, common: frozenset[str]) ->
         among -= {"mustache", "ruby"} if flags & _DOUBLES_BRACES else set()
     elif "numbered" in common and "printf" not in common and not regex.search(r"%(?:\d\$)?[sd]", source):
         among -= {"printf"}
+    if "{ " in source and "braces" not in common:
+        among -= {"braces"}  # "an extra { or }"
     families |= _families_of(source, frozenset(among))
     is_formatted = "printf" in families and not is_date and (bool(flags) or is_printf(source))
     others = (_ANYWHERE | common) & among
@@ -226,14 +228,13 @@ def _arguments(family: str, text: str, flags: frozenset[str]) -> tuple[tuple[str
 
 
 def _printf_arguments(text: str, flags: frozenset[str]) -> Iterator[tuple[str | None, str]]:
-    parts = _PRINTF_PARTS.fullmatch(text) or compiled(r"%(?P<flags>)(?P<conversion>.*)").fullmatch(text)
+    parts = _PRINTF_PARTS.fullmatch(text)
     assert parts
-    fields = parts.groupdict()
-    conversion, length = fields["conversion"], fields.get("length") or ""
+    conversion, length = parts["conversion"], parts["length"] or ""
     # C's %m is the last error's message, and Java's %n a line break.
     if conversion in ("m", "n") and text == f"%{conversion}":
         return
-    for star in parts.captures("star") if "star" in fields else ():
+    for star in parts.captures("star"):
         yield star[:-1] or None, _CONVERSIONS["d"]
     kind = _CONVERSIONS.get(conversion, conversion)
     if length == "t" and kind != _CONVERSIONS["d"]:
@@ -243,7 +244,7 @@ def _printf_arguments(text: str, flags: frozenset[str]) -> Iterator[tuple[str | 
     elif "objc" in flags and length in ("ll", "q", "z"):
         length = "l"  # These are all 64 bits wide on Apple's systems.
     # A space is a flag too, but one that a translator adds is a slip: "100% sure" has "% s".
-    yield fields.get("number") or fields.get("name"), " " * (" " in fields["flags"]) + length + kind
+    yield parts["number"] or parts["name"], " " * (" " in parts["flags"]) + length + kind
 
 
 def is_surely_placeholder(text: str, found: Placeholder, style: Style) -> bool:

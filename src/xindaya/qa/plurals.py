@@ -1,7 +1,7 @@
 """Check that a message has the plural forms that its language needs, and find the source of each form."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -40,21 +40,25 @@ class Counting(NamedTuple):
         """The language's rule. An unknown language counts as English does."""
         return (ordinal_rule if self.is_ordinal else plural_rule)(self.language or "en")
 
-    @cache
     def counts(self, form: str) -> Sequence[int]:
-        """List the counts below 200 that take a form, which is an index, a category or such as `=1`."""
-        if form.isdecimal():
-            forms = forms_by_count(self.numbering) or forms_by_count(self.rule.field)
-            return [count for count, taken in enumerate(forms) if str(taken) == form]
-        return self.rule.counts(form)
+        """List the counts below 200 that take a form, which is an index or a category."""
+        return _counts(self.rule, self.numbering, form)
 
     def implies_count(self, form: str) -> bool:
         """Tell whether so few counts take a form that its words can say which, as "One file" does."""
         if form == "other" or not (form.isdecimal() or form in CATEGORIES):
             return form.startswith("=")
         counts = self.counts(form)
-        # Programs use `zero` for 0 in any language.
-        return len(counts) <= 3 if counts else form in _EXACT.values()
+        # Programs use `zero` for 0 in any language, and `many` for French millions.
+        return len(counts) <= 3 and (bool(counts) or form not in ("few", "many"))
+
+
+@lru_cache(maxsize=1024)
+def _counts(rule: PluralRule, numbering: str, form: str) -> Sequence[int]:
+    if not form.isdecimal():
+        return rule.counts(form)
+    forms = forms_by_count(numbering) or forms_by_count(rule.field)
+    return [count for count, taken in enumerate(forms) if str(taken) == form]
 
 
 def absent_categories(plurals: Sequence[Collection[str]]) -> frozenset[str]:
@@ -94,7 +98,6 @@ def category_faults(
         yield Fault("agreement", f"{name} never uses the form {unused[0]!r}. Take it out.", _NOWHERE)
 
 
-@cache
 def _needed(counting: Counting) -> list[str]:
     return [form for form in CATEGORIES if form == "other" or counting.counts(form)]
 

@@ -8,7 +8,8 @@ from xindaya.core.types import Fault, Span
 
 _FULL_WIDTH = {",": "，", ";": "；", ":": "：", "?": "？", "!": "！", ".": "。", "(": "（）"}
 _HALF_WIDTH = regex.compile(
-    r"(?<=\p{Han}[”’）》]?)(?:[,;?!]|:(?![:/\\])|\.(?![.\w*])|\.(?=\p{Han}\p{Han}+[，。]))|[,;?!](?= ?\p{Han})(?<=\w.)"
+    r"(?<=\p{Han}[”’）》]?)(?:[,;?!]|:(?![:/\\])|\.(?![.\w*])|\.(?=\p{Han}\p{Han}+[，。]))"
+    r"|[,;?!](?= ?\p{Han})(?<=\w.)"
     # An access key, as in 打开(O), has its own convention.
     r"|\((?=\p{Han}[^()]{0,200}\))(?<=\p{Han}\()"
 )

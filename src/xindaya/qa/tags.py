@@ -27,7 +27,10 @@ _XLIFF_CODE = regex.compile(
 _ANNOTATION = regex.compile(r"</?(?:xliff:g|mrk|sm|em(?= startRef))(?:\s[^<>]{0,2000})?>")
 _ANGULAR = regex.compile(r'<x id="(?P<side>START|CLOSE)_(?P<name>\w+?)(?:_\d+)?"/>')
 _VOID = frozenset("br hr img input wbr".split())
-_FORMATTING = frozenset("b bdi bdo big br code em i kbd p small span strong sub sup tt u wbr".split())
+# A translator may add these to a text that is HTML.
+_FORMATTING = frozenset(
+    "a abbr b bdi bdo big br code em i kbd li ol p q ruby rt small span strong sub sup tt u ul wbr".split()
+)
 # Unless they are closed, other names are words, as in "--file <path>".
 _ALWAYS_TAGS = frozenset("b br em hr i li ol p span strong u ul".split())
 _ITALICS = frozenset({"i", "em", "cite"})
@@ -125,7 +128,9 @@ def tag_faults(source: str, target: str, *, has_italics: bool = True) -> Iterato
     # Where a line breaks is the translator's to say.
     reflowed = [tag for tag in lost if tag.name == "<br" and starts[1]["<br"]]
     harmless = [tag for tag in added if tag.name[1:] in _FORMATTING or tag.name in starts[0]]
-    if broken := _broken(wanted, found):
+    # HTML lets a paragraph and an item go unclosed.
+    unclosable = {"<p", "<li"} - {tag.name for tag in wanted if tag.is_end}
+    if broken := _broken(*([tag for tag in tags if tag.name not in unclosable] for tags in (wanted, found))):
         yield Fault("tag", broken, _NOWHERE)
     elif lost := [tag for tag in lost if tag not in reflowed]:
         what = f"has {_listed(added)} in place of" if added else "lacks"
@@ -153,11 +158,20 @@ def _broken(wanted: Sequence[Tag], found: Sequence[Tag]) -> str | None:
         return (
             f"The source has no such {tag.shown}. Take it out." if tag.is_end and tag.name in added else None
         )
+    return nesting_message(found, tag)
+
+
+def nesting_message(found: Sequence[Tag], tag: Tag) -> str:
+    """Say why some tags do not nest. `tag` is the one that `misnested` returns."""
     starts = Counter(one.name for one in found if not one.is_end and not one.is_empty)
-    if unclosed := [one for one in found if not one.is_end and one.name in starts - ends[1]]:
-        return f"{unclosed[0].shown} is never closed. Put {unclosed[0]._replace(is_end=True).shown} after its text."
-    if unopened := [one for one in found if one.is_end and one.name in ends[1] - starts]:
-        return f"{unopened[0].shown} closes nothing. Put {unopened[0]._replace(is_end=False).shown} before its text."
+    ends = Counter(one.name for one in found if one.is_end)
+    left_open, left_over = starts - ends, ends - starts
+    if unclosed := [one for one in found if not one.is_end and one.name in left_open]:
+        start, end = unclosed[0].shown, unclosed[0]._replace(is_end=True).shown
+        return f"{start} is never closed. Put {end} after its text."
+    if unopened := [one for one in found if one.is_end and one.name in left_over]:
+        start, end = unopened[0]._replace(is_end=False).shown, unopened[0].shown
+        return f"{end} closes nothing. Put {start} before its text."
     return f"{tag.shown} is out of order. Open each tag before it is closed, and close the inner one first."
 
 

@@ -1,4 +1,4 @@
-"""The faults for which `msgfmt` and Android's `aapt` refuse a whole file, although it parses."""
+"""The faults that `msgfmt`, `lrelease` and Android's `aapt` find in a file that parses."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _ESCAPED = re.compile(r'\\.|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 
 
 def header_fault(catalogue: Entries) -> Fault | None:
-    """Return the fault of a PO file's Plural-Forms: it is not valid, or it fits none of the file's plurals."""
+    """Return the fault of a PO file's Plural-Forms: it is not valid, or it fits none of the plurals."""
     plurals = [
         one.texts for one in catalogue.entries.values() if SINGLE not in one.texts and not one.is_empty
     ]
@@ -31,9 +31,7 @@ def header_fault(catalogue: Entries) -> Fault | None:
         set(map(len, plurals)),
     )
     if plurals and not (forms and max(forms) < count):
-        message = (
-            "The header has no valid Plural-Forms, so a program cannot choose a form. Add the language's."
-        )
+        message = "The header has no valid Plural-Forms, so no form can be chosen. Add the language's."
     elif len(plurals) >= _FEWEST_TO_BLAME_THE_HEADER and len(sizes) == 1 and count not in sizes:
         message = (
             f"The header has nplurals={count}, and all {len(plurals):,} plurals have {len(plurals[0])} forms. "
@@ -42,6 +40,24 @@ def header_fault(catalogue: Entries) -> Fault | None:
     else:
         return None
     return Fault("plural", message, NOWHERE)
+
+
+def surplus_fault(catalogue: Entries) -> Fault | None:
+    """Warn if most plurals of a Qt file have more forms than Qt's rule, as those of CLDR's rule may.
+
+    `lrelease` drops the last ones.
+    """
+    count = form_count(catalogue.numbering)
+    sizes = [
+        len(one.texts) for one in catalogue.entries.values() if SINGLE not in one.texts and not one.is_empty
+    ]
+    longer = sum(size > count for size in sizes)
+    if not count or longer < max(_FEWEST_TO_BLAME_THE_HEADER, len(sizes) / 2):
+        return None
+    message = (
+        f"{longer:,} plurals have more forms than Qt's {count} for this language. Check that the first fit."
+    )
+    return Fault("agreement", message, NOWHERE)
 
 
 def uncompiled_keys(catalogue: Entries) -> set[str]:

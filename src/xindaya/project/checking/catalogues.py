@@ -6,15 +6,10 @@ from functools import partial
 from xindaya.core.languages import base
 from xindaya.core.progress import log
 from xindaya.core.types import Fault
-from xindaya.formats.documents.catalogues.apple.variables import resolved
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Forms
+from xindaya.formats.documents.catalogues.apple.variables import SYNTAX, resolved
+from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, Forms
 from xindaya.formats.documents.catalogues.property_settings import is_setting
-from xindaya.project.checking.build_rules import (
-    header_fault,
-    line_break_faults,
-    uncompiled_keys,
-    unescaped_apostrophes,
-)
+from xindaya.project.checking import build_rules
 from xindaya.project.checking.inspection import MISSING, NOWHERE, Inspection, Unit
 from xindaya.qa.limits import limit_faults, limit_in
 from xindaya.qa.messages import MessageChecker
@@ -22,92 +17,103 @@ from xindaya.qa.messages import MessageChecker
 _IDENTIFIER = re.compile(r"\w+(?:[._:-]\w+)+")
 _WITH_VARIABLES = ("stringsdict", "xcstrings")
 _FEWEST_WORDS_WITH_ONE_SENSE = 3
+_EXTRA = Fault("extra", "The source has no such key. Correct it, or take it out.", NOWHERE)
 
 
-def check_catalogue(
-    inspection: Inspection,
-    source: Entries,
-    target: Entries,
-    format: str,
-    languages: tuple[str | None, str | None],
-) -> None:
-    """Check a translation against its source. A file that holds both is given as both."""
-    name = target.request.name
+class CatalogueCheck:
+    """The check of one translation against its source. A file that holds both is given as both."""
 
-    def position(key: str) -> str:
-        own = target.place(key) if key in target.entries else ""
-        return ", ".join(filter(None, [own, target.is_multilingual and (target.request.tag or languages[1])]))
-
-    originals = _originals(source)
-    if source is target and _are_identifiers(source):
-        log.warning("%s has keys in place of source texts. Give the source's file before it.", name)
-        originals = {
-            key: entry.texts if not entry.is_empty else entry.original
-            for key, entry in source.entries.items()
+    def __init__(
+        self, source: Entries, target: Entries, format: str, languages: tuple[str | None, str | None]
+    ) -> None:
+        self._source, self._target, self._format = source, target, format
+        name, has_keys = target.request.name, _has_keys_for_sources(source)
+        self._originals = {
+            key: _own_text(one) if has_keys else one.original for key, one in source.entries.items()
         }
-        languages = languages[1], languages[1]
-    texts = (text for forms in originals.values() for text in forms.values())
-    # Flutter and Angular, which writes XLIFF, take an apostrophe for itself.
-    may_quote = format != "xliff" and not name.lower().endswith(".arb")
-    checker = MessageChecker(*languages, numbering=target.numbering).for_sources(texts, may_quote=may_quote)
-    checker = checker.for_targets(entry.texts for entry in target.entries.values())
-    # A regional variant needs only the messages in which it differs.
-    is_variant = languages[0] and languages[1] and base(languages[0]) == base(languages[1])
-    inspection.files += 1
-    uncompiled = uncompiled_keys(target) if format == "po" else set()
-    if bad_header := format == "po" and header_fault(target):
-        inspection.add(Unit(name, lambda: "line 1"), [bad_header])
-    for key, fault in unescaped_apostrophes(target) if format == "android" else ():
-        inspection.add(
-            Unit(name, partial(position, key), key, originals.get(key, {}), target.entries[key].texts),
-            [fault],
+        if has_keys and source is target:
+            log.warning("%s has keys in place of source texts. Give the source's file before it.", name)
+            languages = languages[1], languages[1]
+        # A regional variant needs only the messages in which it differs.
+        self._is_variant = all(languages) and len({base(one or "") for one in languages}) == 1
+        self._label = (target.request.tag or languages[1] or "") if target.is_multilingual else ""
+        self._uncompiled = build_rules.uncompiled_keys(target) if format == "po" else set()
+        find_fault = {"po": build_rules.header_fault, "qt": build_rules.surplus_fault}.get(format)
+        self._header_fault = find_fault(target) if find_fault else None
+        """What is wrong with the file's plural rule. It is then not held against each entry."""
+        # Flutter, and Angular with its XLIFF, take an apostrophe for itself.
+        may_quote = format != "xliff" and not name.lower().endswith(".arb")
+        self._checker = (
+            MessageChecker(*languages, numbering=target.numbering)
+            .for_sources(
+                (text for one in self._originals.values() for text in one.values()), may_quote=may_quote
+            )
+            .for_targets(entry.texts for entry in target.entries.values())
         )
-    for key, own in source.entries.items():
-        entry, original = target.entries.get(key), originals[key]
-        is_text = own.syntax != "setting" and not (
-            format == "properties" and is_setting(key, original[SINGLE])
+
+    def run(self, inspection: Inspection) -> None:
+        """Add the file's issues to an inspection."""
+        source, target = self._source, self._target
+        inspection.files += 1
+        if self._header_fault:
+            inspection.add(Unit(target.request.name, lambda: "line 1"), [self._header_fault])
+        for key, fault in build_rules.unescaped_apostrophes(target) if self._format == "android" else ():
+            inspection.add(self._unit(key), [fault])
+        for key, own in source.entries.items():
+            entry = target.entries.get(key)
+            if not self._is_text(key, own, self._originals[key]) or (entry and entry.is_locked):
+                continue
+            if entry and not entry.is_empty:
+                self._check_entry(inspection, self._unit(key), own, entry)
+            elif not self._is_variant:
+                inspection.add(self._unit(key), [MISSING])
+        for key, entry in target.entries.items():
+            if key not in source.entries and self._is_text(key, entry, entry.texts):
+                inspection.add(self._unit(key), [_EXTRA])
+
+    def _is_text(self, key: str, entry: Entry, forms: Forms) -> bool:
+        is_property = self._format == "properties" and is_setting(key, forms[SINGLE])
+        return not (entry.is_locked or entry.syntax == "setting" or is_property) and any(
+            map(str.strip, forms.values())
         )
-        if own.is_locked or not is_text or not any(text.strip() for text in original.values()):
-            continue
-        unit = Unit(
-            name, partial(position, key), key, original, entry.texts if entry else {}, key in uncompiled
-        )
-        if not entry or entry.is_empty:
-            inspection.add(unit, [MISSING] if not is_variant and not (entry and entry.is_locked) else [])
-            continue
-        if "objc-format" in (own.syntax, entry.syntax) and format in _WITH_VARIABLES:
-            unit = unit._replace(source=resolved(original), target=resolved(entry.texts))
-        needed = None if SINGLE in entry.texts or bad_header else target.plural_forms(key)
-        note = source.note(key)
+
+    def _unit(self, key: str) -> Unit:
+        texts = self._target.entries[key].texts if key in self._target.entries else {}
+        position, original = partial(self._position, key), self._originals.get(key, {})
+        return Unit(self._target.request.name, position, key, original, texts, key in self._uncompiled)
+
+    def _position(self, key: str) -> str:
+        place = self._target.place(key) if key in self._target.entries else ""
+        return ", ".join(filter(None, [place, self._label]))
+
+    def _check_entry(self, inspection: Inspection, unit: Unit, own: Entry, entry: Entry) -> None:
+        key, syntax = unit.key, own.syntax or entry.syntax
+        if syntax == SYNTAX and self._format in _WITH_VARIABLES:
+            unit = unit._replace(source=resolved(unit.source), target=resolved(unit.target))
+        needed = None if SINGLE in entry.texts or self._header_fault else self._target.plural_forms(key)
         # A msgctxt is there to tell the senses of a short label apart.
-        is_short = format == "po" and len(original.get(SINGLE, "").split()) < _FEWEST_WORDS_WITH_ONE_SENSE
-        checked = inspection.check(unit, checker, own.syntax or entry.syntax, needed, key if is_short else "")
-        if limit := own.max_length or entry.max_length or (note and limit_in(note)):
+        is_label = (
+            self._format == "po" and len(unit.source.get(SINGLE, "").split()) < _FEWEST_WORDS_WITH_ONE_SENSE
+        )
+        checked = inspection.check(unit, self._checker, syntax, needed, context=key if is_label else "")
+        if limit := own.max_length or entry.max_length or limit_in(self._source.note(key)):
             inspection.add(unit, limit_faults((one.target for one in checked.wordings), limit))
-        if format == "po":
-            inspection.add(unit, line_break_faults(own.original, entry))
-    for key, entry in target.entries.items():
-        if key not in source.entries and not entry.is_empty and entry.syntax != "setting":
-            fault = Fault("extra", "The source has no such key. Correct it, or take it out.", NOWHERE)
-            inspection.add(Unit(name, partial(position, key), key, {}, entry.texts), [fault])
+        if self._format == "po":
+            inspection.add(unit, build_rules.line_break_faults(own.original, entry))
 
 
-def _are_identifiers(catalogue: Entries) -> bool:
-    """Tell whether a bilingual file has keys such as `menu.open` for sources, as Symfony's may."""
+def _has_keys_for_sources(catalogue: Entries) -> bool:
+    """Tell whether a bilingual file has keys such as `menu.open` for its sources, as Symfony's may."""
     sources = [text for entry in catalogue.entries.values() for text in (entry.source or {}).values()]
-    return len(sources) > 2 and sum(bool(_IDENTIFIER.fullmatch(text)) for text in sources) > 0.8 * len(
-        sources
+    keys = sum(bool(_IDENTIFIER.fullmatch(text)) for text in sources)
+    return keys > max(0.8 * len(sources), 2)
+
+
+def _own_text(entry: Entry) -> Forms:
+    """Return the text of an entry whose source is only a key."""
+    names = {"0": "one", "1": "other"} if len(entry.texts) > 1 else {"0": "other"}
+    return (
+        entry.original
+        if entry.is_empty
+        else {names.get(form, form): text for form, text in entry.texts.items()}
     )
-
-
-def _originals(source: Entries) -> dict[str, Forms]:
-    """Return the text of each entry of a source. Where its own sources are keys, that is its translation."""
-    if not _are_identifiers(source):
-        return {key: entry.original for key, entry in source.entries.items()}
-    names = {"0": "one", "1": "other"}
-    return {
-        key: {names.get(form, form): text for form, text in entry.texts.items()}
-        if not entry.is_empty
-        else entry.original
-        for key, entry in source.entries.items()
-    }

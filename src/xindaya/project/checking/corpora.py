@@ -11,9 +11,10 @@ from xindaya.qa.messages import MessageChecker
 
 
 def check_corpus(
-    inspection: Inspection, files: Path | tuple[Path, Path], name: str, source: str | None, target: str | None
+    inspection: Inspection, files: Path | tuple[Path, Path], source: str | None, target: str | None
 ) -> None:
-    """Check each pair. `name` is what the issues call the file that has the translations."""
+    """Check each pair of a bilingual file, or of a source and its translation."""
+    name = str(files[1] if isinstance(files, tuple) else files)
     # A memory is read with its keys, and with the rows of a review that nobody has corrected.
     corpus = Corpus(files, ReadOptions(source, target, is_memory=True))
     rows = list(corpus.annotated())

@@ -26,7 +26,7 @@ def check_translations(
     """
     source, target = (parse_language(language) if language else None for language in (source, target))
     inputs = find_translations([Path(path) for path in paths], source, target)
-    inspection = Inspection(inputs.glossaries or None if glossary is None else glossary)
+    inspection = Inspection(([*inputs.glossaries] or None) if glossary is None else glossary)
     checker = FileChecker(inspection)
     with track("Checking", len(inputs.translations), "file") as advance:
         for one in inputs.translations:

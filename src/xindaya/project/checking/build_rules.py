@@ -54,9 +54,7 @@ def surplus_fault(catalogue: Entries) -> Fault | None:
     longer = sum(size > count for size in sizes)
     if not count or longer < max(_FEWEST_TO_BLAME_THE_HEADER, len(sizes) / 2):
         return None
-    message = (
-        f"{longer:,} plurals have more forms than Qt's {count} for this language. Check that the first fit."
-    )
+    message = f"{longer:,} plurals have more forms than Qt's {count} here. Check that the first fit."
     return Fault("agreement", message, NOWHERE)
 
 

@@ -10,7 +10,7 @@ from xindaya.formats.documents.catalogues.apple.variables import SYNTAX, resolve
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, Forms
 from xindaya.formats.documents.catalogues.property_settings import is_setting
 from xindaya.project.checking import build_rules
-from xindaya.project.checking.inspection import MISSING, NOWHERE, Inspection, Unit
+from xindaya.project.checking.inspection import NOWHERE, Inspection, Unit
 from xindaya.qa.limits import limit_faults, limit_in
 from xindaya.qa.messages import MessageChecker
 
@@ -66,7 +66,9 @@ class CatalogueCheck:
             if entry and not entry.is_empty:
                 self._check_entry(inspection, self._unit(key), own, entry)
             elif not self._is_variant:
-                inspection.add(self._unit(key), [MISSING])
+                inspection.add_missing(
+                    self._unit(key), "" if entry else f"{source.request.name}, {source.place(key)}"
+                )
         for key, entry in target.entries.items():
             if key not in source.entries and self._is_text(key, entry, entry.texts):
                 inspection.add(self._unit(key), [_EXTRA])

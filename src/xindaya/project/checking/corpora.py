@@ -5,7 +5,7 @@ from pathlib import Path
 
 from xindaya.corpus.corpus import Corpus
 from xindaya.corpus.direction import ReadOptions
-from xindaya.project.checking.inspection import MISSING, Inspection, Unit
+from xindaya.project.checking.inspection import Inspection, Unit
 from xindaya.project.checking.languages import language_of
 from xindaya.qa.messages import MessageChecker
 
@@ -27,5 +27,5 @@ def check_corpus(
         unit = Unit(name, partial("{} {}".format, measure, line), key, {"": original}, {"": text})
         if text.strip():
             inspection.check(unit, checker)
-        elif original.strip():
-            inspection.add(unit, [MISSING])
+        else:
+            inspection.add_missing(unit)

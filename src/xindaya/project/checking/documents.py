@@ -49,15 +49,11 @@ def check_document(inspection: Inspection, source: ParsedFile, target: ParsedFil
             inspection.add(unit, _code_faults(source, one, target.code_names(other), lost, format))
     paired = {one for one, _ in pairing.paragraphs}.union(source.covered_by(target))
     for original in (unit for index, unit in enumerate(source.units) if index not in paired):
-        message = (
-            f"{_quoted(original)} ({source.request.name}, {original.place}) has no translation. Add one."
-        )
-        inspection.add(Unit(name, str, "", {"": original.source.text}), [Fault("missing", message, NOWHERE)])
+        origin = f"{source.request.name}, {original.place}"
+        inspection.add_missing(Unit(name, str, "", {"": original.source.text}), origin)
     paired = {other for _, other in pairing.paragraphs}
     for own in (unit for index, unit in enumerate(target.units) if index not in paired):
-        fault = Fault(
-            "extra", f"The source has nothing for {_quoted(own)}. Check that this is meant.", NOWHERE
-        )
+        fault = Fault("extra", "The source has no such paragraph. Check that this is meant.", NOWHERE)
         inspection.add(Unit(name, partial(str, own.place), "", {}, {"": own.source.text}), [fault])
 
 
@@ -65,11 +61,6 @@ def _prose(unit: TextUnit) -> str:
     """Return a paragraph with its inline code blank. A template's tags stay, since they are placeholders."""
     text, spans = unit.source.text, (one.span for one in unit.source.constraints)
     return blanked(text, (span for span in spans if not _TEMPLATE.fullmatch(span.of(text))))
-
-
-def _quoted(unit: TextUnit) -> str:
-    text = " ".join(unit.source.text.split())
-    return repr(text[:_LONGEST_QUOTED] + "…" * (len(text) > _LONGEST_QUOTED))
 
 
 def _code_kinds(file: ParsedFile, indexes: Sequence[int]) -> Counter[str]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError
 from xindaya.core.languages import closest, find_language, script
 from xindaya.core.types import Fault
+from xindaya.corpus.direction import MissingLanguageError
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import Entries
 from xindaya.formats.documents.registry import TEXT, parse_entries, read_document
@@ -85,7 +86,7 @@ class FileChecker:
         is_corpus = one.format == CORPUS or (one.format in TABLES and _is_review(file))
         catalogue = None if is_corpus else self._entries(file, one.format)
         if not catalogue:
-            with self._reading(file):
+            with self._reading(file), suppress(*[MissingLanguageError] if one.only else []):
                 check_corpus(self._inspection, file, source, target)
         elif catalogue.is_multilingual:
             for tag in [one.tag or target] if target else catalogue.languages or [catalogue.language]:

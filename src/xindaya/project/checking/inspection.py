@@ -12,11 +12,11 @@ from xindaya.qa.messages import Checked, MessageChecker
 from xindaya.qa.proofreading import Proofreader
 from xindaya.qa.registry import check_for
 from xindaya.resources.opening import Terms, open_glossary
+from xindaya.text.words import LETTER
 
 NOWHERE = Span(0, 0)
-MISSING = Fault("missing", "It has no translation. Add one.", NOWHERE)
 _LINE = re.compile(r"\bline (\d[\d,]*)")
-_LONGEST_KEY = 70
+_LONGEST_KEY, _LONGEST_QUOTED = 140, 50
 
 
 class Unit(NamedTuple):
@@ -92,6 +92,14 @@ class Inspection:
                 *(" | ".join(forms.values()) for forms in (unit.source, unit.target)),
             )
             self._issues.setdefault(unit.file, []).append(issue)
+
+    def add_missing(self, unit: Unit, origin: str = "") -> None:
+        """Record that a unit with words has no translation. `origin` is its place in another file."""
+        if any(map(LETTER.search, unit.source.values())):
+            text = " ".join(next(iter(unit.source.values())).split())
+            shown = repr(text[:_LONGEST_QUOTED] + "…" * (len(text) > _LONGEST_QUOTED))
+            message = f"{shown}{f' ({origin})' * bool(origin)} has no translation. Add one."
+            self.add(unit, [Fault("missing", message, NOWHERE)])
 
     def add_unreadable(self, file: str, error: InputError) -> None:
         """Record that a file does not parse. The error's message may begin with the file and the line."""

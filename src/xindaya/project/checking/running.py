@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
+from xindaya.core.errors import UsageError
 from xindaya.core.languages import parse_language
-from xindaya.core.progress import track
+from xindaya.core.progress import log, track
 from xindaya.project.checking.files import FileChecker
 from xindaya.project.checking.inputs import find_translations
 from xindaya.project.checking.inspection import Inspection
@@ -30,6 +31,12 @@ def check_translations(
     checker = FileChecker(inspection)
     with track("Checking", len(inputs.translations), "file") as advance:
         for one in inputs.translations:
-            checker.check(one)
+            try:
+                checker.check(one)
+            except UsageError as error:
+                # One memory of several languages is no reason to leave the rest of a folder unchecked.
+                if len(inputs.translations) == 1:
+                    raise
+                log.warning("Not checked: %s", error)
             advance(1)
     return inspection.report()

@@ -112,6 +112,14 @@ def test_a_correction_serves_a_new_string_with_the_same_source(project):
     assert (project.json("de.json")["again"], project.seen) == ("Datei jetzt speichern", None)
 
 
+def test_what_has_no_words_is_translated_only_under_its_own_key(tmp_path):
+    project = Folder(tmp_path)
+    project.write("en.json", {"list": ",", "thousands": ",", "decimals": ".", "yes": "Yes, please"})
+    project.write("de.json", {"list": "、", "decimals": ""})
+    project.sync()
+    assert project.json("de.json") == {"list": "、", "thousands": ",", "decimals": "", "yes": "YES, PLEASE"}
+
+
 def test_the_other_sentences_of_a_changed_message_stay(tmp_path):
     project = Folder(tmp_path)
     project.write("en.json", {"help": "Welcome back, {name}. Pick a file."})

@@ -27,7 +27,7 @@ def read_back(
     for key, entry in entries.items():
         if (known := last.get(key)) and known.target == hashes[key]:
             units[key] = _with_state(known, entry.state) if entry.state else known
-        elif (known or key in source.hashes) and not entry.is_empty:
+        elif (known or key in source.hashes) and not _is_gap(source, key, entry):
             edited.append(key)
     if not edited or (not recorded and _is_copy_of_source(source, entries, hashes)):
         return units
@@ -57,6 +57,11 @@ def read_back(
                 key, entry.source or source.original(key), target, state, Author.PERSON
             )
     return units
+
+
+def _is_gap(source: SourceCatalogue, key: str, entry: Entry) -> bool:
+    """Tell whether an entry waits for a translation. An empty separator or setting is a person's choice."""
+    return entry.is_empty and (key not in source.hashes or source.file.is_bilingual or source.is_prose(key))
 
 
 def _shows_new_source(source: SourceCatalogue, entry: Entry, known: UnitRecord) -> bool:

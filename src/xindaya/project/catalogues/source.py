@@ -1,10 +1,11 @@
 """A source catalogue with its hashes, and the reading of its translations."""
 
+import re
 from dataclasses import replace
 
 from xindaya.core.errors import InputError
 from xindaya.core.units import State
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, Forms
+from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entries, Entry, Forms
 from xindaya.formats.documents.registry import parse_entries
 from xindaya.project.catalogues.sentences import sentence_hashes
 from xindaya.project.hashing import forms_hash, text_hash
@@ -12,6 +13,7 @@ from xindaya.project.records import Author, UnitRecord
 from xindaya.project.update import Files
 
 NO_TEXT = forms_hash({})
+_WORD = re.compile(r"(?<![%\w])[^\W\d_]")
 
 
 class SourceCatalogue:
@@ -28,6 +30,11 @@ class SourceCatalogue:
     def original(self, key: str) -> Forms:
         """Return the text of an entry that is to be translated."""
         return self.file.entries[key].original
+
+    def is_prose(self, key: str) -> bool:
+        """Tell whether an entry has words to translate. The translation of `,` or `%d %b` fits only its key."""
+        entry = self.file.entries[key]
+        return entry.syntax != SETTING and any(map(_WORD.search, entry.original.values()))
 
     def record(self, key: str, original: Forms, target: str, state: State, author: Author) -> UnitRecord:
         """Return the record of a translation of `original`, whose own hash is `target`."""

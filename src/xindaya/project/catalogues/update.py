@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from xindaya.core.units import CONFIRMED, State
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entry, Forms
+from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entry, Forms
 from xindaya.project.catalogues.changed_keys import pair_by_words
 from xindaya.project.catalogues.read_back import read_back
 from xindaya.project.catalogues.sentences import paired_forms, translations_by_sentence
@@ -40,7 +40,8 @@ class CatalogueUpdate(Update):
 
     def past_translations(self) -> Iterable[PastTranslation]:
         files, entries, units = self.files, self._old_entries, self._old_units.values()
-        return (_as_past(files, unit, entries[unit.key]) for unit in units if unit.target != NO_TEXT)
+        held = ((unit, entries[unit.key]) for unit in units if unit.target != NO_TEXT)
+        return (_as_past(files, unit, entry) for unit, entry in held if entry.syntax != SETTING)
 
     def sentences(self) -> Iterator[Sentence]:
         originals = self._source.file.entries
@@ -147,11 +148,12 @@ class CatalogueUpdate(Update):
         """Take people's translations from anywhere, and the model's from another file."""
         reused, name = {}, self.files.source.name
         for key in wanted:
+            is_prose = self._source.is_prose(key)
             found = [
                 past
                 for past in matches.exact(self._source.hashes[key])
                 if past.author == Author.PERSON or (past.file != name and not afresh)
-                if self._can_hold(key, past)
+                if (is_prose or (past.file, past.key) == (name, key)) and self._can_hold(key, past)
             ]
             if found:
                 past = min(

@@ -22,6 +22,8 @@ Forms = Mapping[str, str]
 A message with no plural has the one form `SINGLE`. A bilingual format's plural source has `one` and `other`.
 """
 SINGLE = ""
+SETTING = "setting"
+"""The `syntax` of an entry that each language sets, but that is no message, such as a date format."""
 
 
 class Entry(NamedTuple):

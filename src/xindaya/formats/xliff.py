@@ -9,6 +9,7 @@ from xindaya.core.units import CONFIRMED, State
 from xindaya.formats import xml
 from xindaya.formats.plain import File, name_of, write_lines
 from xindaya.formats.review import STATES, Metadata, ReviewRow, has_checksum, row_metadata
+from xindaya.formats.xliff_states import state_name, state_of, trados_definitions
 from xindaya.formats.xml import BREAK, XML_LANG, Element, TranslationUnit, Variant
 
 # These hold the original's own markup, or nothing. <g>, <pc> and <mrk> hold text.
@@ -108,7 +109,7 @@ def _sentences(
             # The notes have survived, so a row with none about warnings had none.
             cells.setdefault("warnings", "")
         cells["key"] = unit.get("resname") or unit.get("name", "")
-        cells["state"], cells["checksum"] = _state_name(segment, target), unit.get("id", "")
+        cells["state"], cells["checksum"] = state_name(segment, target), unit.get("id", "")
         row = row_metadata(plain_text(target), cells, f"{name}, line {xml.line_of(segment)}")
         yield plain_text(source), plain_text(target), row._replace(tags=_paired_tags(source, target))
         return
@@ -117,28 +118,24 @@ def _sentences(
     sources, sentences = segment_marks(xml.find(segment, "seg-source")), [("", source, target)]
     if sources and (targets := segment_marks(target)) and targets.keys() <= sources.keys():
         sentences = [(mark.get("mid", ""), mark, targets.get(mid)) for mid, mark in sources.items()]
+    definitions = trados_definitions(segment) if sources else {}
     for mid, source, translation in sentences:
-        metadata = _metadata(segment, mid, _state_name(segment, target)) if with_metadata else None
+        state = state_of(segment, target, definitions.get(mid))
+        # Trados and memoQ copy a source for the translator to type over.
+        if state == State.NEW and plain_text(translation) == plain_text(source):
+            translation = None
+        metadata = _metadata(segment, mid, state) if with_metadata else None
         yield plain_text(source), plain_text(translation), metadata
 
 
-def _metadata(segment: Element, mid: str, state_name: str) -> Metadata:
+def _metadata(segment: Element, mid: str, state: State) -> Metadata:
     """Return the metadata of a segment that has no checksum, so that only its state can be believed."""
     key, context = key_of(segment, mid), note_of(segment)
-    if (state := STATES.get(state_name, State.TRANSLATED)) in CONFIRMED:
+    if state in CONFIRMED:
         return Metadata(key, context, state)
     # Version 1 of our review notes which targets were matches. Any edit to one must still beat that memory.
     was_match = any("from the memory." in _text(note) for note in segment.iterchildren("{*}note"))
     return Metadata(key, context, State.NEEDS_REVIEW, is_human=was_match)
-
-
-def _state_name(segment: Element, target: Element | None) -> str:
-    """Return a segment's state, which version 1.2 puts on the target and version 2 on the segment."""
-    if segment.get("approved") == "yes":
-        return "approved"
-    state = ("" if target is None else target.get("state")) or segment.get("state", "")
-    detail = segment.get("subState", "")
-    return detail if state == "translated" and detail in STATES else state
 
 
 def _paired_tags(source: Element | None, target: Element | None) -> tuple[Link, ...]:

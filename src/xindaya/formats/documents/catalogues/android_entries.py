@@ -27,13 +27,19 @@ from xindaya.formats.documents.catalogues.android_strings import (
 )
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
 from xindaya.formats.documents.catalogues.message_syntax import is_printf
-from xindaya.formats.documents.catalogues.xml_codes import insert_after, insert_first, remove, text_of
+from xindaya.formats.documents.catalogues.xml_codes import (
+    empty_copy,
+    insert_after,
+    insert_first,
+    remove,
+    text_of,
+)
 from xindaya.formats.documents.catalogues.xml_editor import XmlEditor, content_xml, set_content_xml
-from xindaya.formats.xml import Element, xml_bytes
+from xindaya.formats.xml import Element, line_of, xml_bytes
 from xindaya.text.plural_rules import CATEGORIES
 
 _EMPTY = b'<?xml version="1.0" encoding="utf-8"?>\n<resources>\n</resources>\n'
-_XLIFF = {"xliff": "urn:oasis:names:tc:xliff:document:1.2"}
+_XLIFF: dict[str | None, str] = {"xliff": "urn:oasis:names:tc:xliff:document:1.2"}
 _INDENT = "    "
 
 
@@ -73,7 +79,7 @@ class AndroidEntries(Entries):
             texts, xml = {SINGLE: (whole := string_text(element))}, None
         is_formatted = "%" in whole and element.get("formatted") != "false" and is_printf(whole)
         syntax = "java-printf-format" if is_formatted else ""
-        self.entries[key] = Entry(texts, element.sourceline or 1, None, None, xml, is_locked, syntax)  # type: ignore[arg-type]
+        self.entries[key] = Entry(texts, line_of(element), None, None, xml, is_locked, syntax)
 
     def align_with(self, source: Entries) -> None:
         assert isinstance(source, AndroidEntries)
@@ -99,7 +105,7 @@ class AndroidEntries(Entries):
 
     def extracted(self, keys: Collection[str]) -> bytes:
         own, wanted = self._file.root, {self._elements[key] for key in keys}
-        root = etree.Element(own.tag, dict(own.attrib), own.nsmap)  # type: ignore[arg-type]
+        root = empty_copy(own)
         root.text, resources = "\n", set(map(_resource, wanted))
         for resource in filter(resources.__contains__, own):
             copy = deepcopy(resource)
@@ -180,8 +186,7 @@ class _Update:
 
     def _insert(self, model: Element, anchor: Element | None) -> Element:
         """Add an empty copy of a resource of the source, with its comment unless this file has that."""
-        new = deepcopy(model)
-        new.text, new[:] = None, []
+        new = empty_copy(model)
         comment = self._source._comments.get(model)
         is_known = comment is None or comment.text in self._notes
         for node in [new] if is_known else self._source._with_comment(model, new):

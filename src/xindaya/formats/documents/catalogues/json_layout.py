@@ -76,8 +76,8 @@ class JsonLayout:
             if records and all(names == {key} for names in fields):
                 return key
         # A translator's tool may have added a field.
-        key = self.source.record_key if self.source else None
-        return key if key and any(key in one.strings() for one in self.top.members) else None
+        field = self.source.record_key if self.source else None
+        return field if field and any(field in one.strings() for one in self.top.members) else None
 
     def is_metadata(self, value: Value) -> bool:
         """Tell whether a member is a note of ARB or MediaWiki, whose keys begin with @."""

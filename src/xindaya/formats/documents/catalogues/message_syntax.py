@@ -20,7 +20,7 @@ from xindaya.text.words import LETTER
 BOUNDARY = "\t"
 """The text of a code that no sentence runs across."""
 BAR = Code("|")
-NUMBERABLE = regex.compile(rf"(?!.*\*)%{syntax.PRINTF_FORMAT}(?<!m)")
+NUMBERABLE = regex.compile(rf"%{syntax.PLURAL_VARIABLE}|(?!.*\*)%{syntax.PRINTF_FORMAT}(?<!m)")
 """A placeholder that can take a number. %m takes no argument, and %*d two."""
 
 _SURELY_PRINTF = regex.compile(

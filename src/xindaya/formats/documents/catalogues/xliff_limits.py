@@ -4,14 +4,34 @@ import re
 from collections.abc import Iterable, Iterator
 
 from xindaya.formats.xliff import inherited
+from xindaya.formats.xliff_states import MEMOQ
 from xindaya.formats.xml import Element, find, line_of, local_name
 
 _SLR = "{urn:oasis:names:tc:xliff:sizerestriction:2.0}"
+_MEMOQ_LIMIT = f"{MEMOQ}maxlengthchars"
 _Warnings = Iterator[tuple[str, str]]
 _MAXIMUM = re.compile(r"(?:\d+,)?(\d{1,9})")
 _ENCODINGS = {"xliff:utf16": "utf-16-le", "xliff:utf32": "utf-32-le"}
 # No count of characters says that a text is too wide in these.
 _OTHER_UNITS = frozenset({"cm", "in", "mm", "percent", "pica", "row"})
+
+
+def has_limits(data: bytes) -> bool:
+    """Tell whether a file may set any limit. Looking for one in every segment is slow."""
+    return any(name in data for name in (b"maxwidth", b"maxlengthchars", b"sizeRestriction", b"\0"))
+
+
+def max_characters(segment: Element) -> int | None:
+    """Return the most characters that the translation of a unit's only segment may have."""
+    is_counted = inherited(segment, "size-unit") not in _OTHER_UNITS
+    unit = next(segment.iterancestors("{*}unit"), segment)
+    limits = [
+        inherited(segment, "maxwidth") if is_counted else None,
+        *map(unit.get, (_MEMOQ_LIMIT, f"{_SLR}sizeRestriction")),
+    ]
+    return min(
+        (int(found[1]) for one in limits if one and (found := _MAXIMUM.fullmatch(one.strip()))), default=None
+    )
 
 
 def length_warnings(segments: Iterable[Element]) -> _Warnings:
@@ -40,6 +60,8 @@ def _unit_warnings(unit: Element) -> _Warnings:
             yield from _excess(unit, len(text.encode()), width, "bytes")
         elif size_unit not in _OTHER_UNITS:
             yield from _excess(unit, len(text), width, "characters", "maxwidth")
+    if size := unit.get(_MEMOQ_LIMIT):
+        yield from _excess(unit, len(text), size, "characters")
     if size := inherited(unit, "maxbytes"):
         yield from _excess(unit, len(text.encode()), size, "bytes", "maxbytes")
 

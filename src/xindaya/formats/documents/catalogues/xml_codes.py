@@ -62,6 +62,11 @@ def fill(element: Element, content: Iterable[str | Code]) -> None:
             parents[-1].append(last)
 
 
+def empty_copy(element: Element) -> Element:
+    """Return an element with the name, the attributes and the namespaces of another, and no content."""
+    return etree.Element(element.tag, element.attrib, element.nsmap)  # type: ignore[arg-type]
+
+
 def insert_after(anchor: Element, new: Element) -> None:
     """Insert an element after `anchor`, on a line of its own if the anchor's line begins with an element."""
     parent, space = anchor.getparent(), ""
@@ -74,6 +79,14 @@ def insert_after(anchor: Element, new: Element) -> None:
     tail, anchor.tail = anchor.tail, None
     anchor.addnext(new)
     new.tail, anchor.tail = tail, line
+
+
+def insert_before(anchor: Element, new: Element) -> None:
+    """Insert an element before `anchor`, on a line of its own if the anchor is."""
+    insert_after(anchor, new)
+    line, tail = anchor.tail, new.tail
+    new.addnext(anchor)
+    new.tail, anchor.tail = line, tail
 
 
 def insert_first(parent: Element, new: Element, line: str) -> None:

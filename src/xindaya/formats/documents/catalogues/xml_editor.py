@@ -22,7 +22,7 @@ class XmlEditor:
         self._originals = dict(zip(self.root.iter(), file.root.iter(), strict=True))
         self.copies = {original: copy for copy, original in self._originals.items()}
         """The element to change for each of the file's own."""
-        self._declared: dict[str, str] = {}
+        self._declared: dict[str | None, str] = {}
 
     def declare(self, element: Element, namespaces: Mapping[str | None, str]) -> None:
         """Have the root declare the namespaces of a new element, with their prefixes in `namespaces`."""

@@ -8,7 +8,11 @@ FORMAT = "NSStringLocalizedFormatKey"
 
 
 def variable(type="lld", **forms):
-    return {"NSStringFormatSpecTypeKey": "NSStringPluralRuleType", "NSStringFormatValueTypeKey": type, **forms}
+    return {
+        "NSStringFormatSpecTypeKey": "NSStringPluralRuleType",
+        "NSStringFormatValueTypeKey": type,
+        **forms,
+    }
 
 
 def stringsdict(**entries):

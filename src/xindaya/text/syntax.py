@@ -318,7 +318,7 @@ KINDS = {
     ),
     "percent_name": Kind(_PROSE, "%", rf"(?<![0-9])(?:{PERCENT_NAME})"),
     "percent_word": Kind(_PROSE, "%", PERCENT_WORD),
-    "percent_argument": Kind(_PROSE, "%", rf"(?=%[<\[]|%\d{{1,2}}\$\(){PRINTF}|(?<![0-9])%L?n{_END}"),
+    "percent_argument": Kind(_PROSE, "%", rf"(?=%[<\[]|%\d{{1,2}}\$\S){PRINTF}|(?<![0-9])%L?n{_END}"),
     "dollar_name": Kind(_MESSAGE, "$", r"(?<!\$)\$[A-Za-z0-9_@]{1,60}\$|\$[A-Za-z_][A-Za-z0-9_]{0,60}"),
     "colon_name": Kind(_PROSE, ":", rf"(?<![^\s(\[\"“‘]):[a-z][a-z0-9_]{{1,40}}(?::{_END}|{_END})"),
     "any_colon_name": Kind(_MESSAGE, ":", r"(?<![A-Za-z0-9:\])}]):[A-Za-z_][A-Za-z0-9_]{0,60}"),
@@ -327,6 +327,8 @@ KINDS = {
         "_|<",
         r"(?<![A-Za-z0-9_])__[A-Za-z][A-Za-z0-9_]{0,60}__|\*\|[A-Z][A-Z0-9_:]{0,60}\|\*|<<\w{1,60}>>",
     ),
+    # Maven fills these in as it copies a resource.
+    "build_property": Kind(_MESSAGE, "@", rf"{_START}@[A-Za-z][\w-]{{0,40}}(?:\.[\w-]{{1,40}}){{1,8}}@"),
     "bang_name": Kind(_MESSAGE, "!", r"(?<![^\s(])![a-z][a-z_]{2,40}"),
     "colour_code": Kind(_MESSAGE, "§", r"(?:§[a-fk-or]|§\d(?=[A-Za-z§%{]))+"),
     # Markdown and shortcodes. Apple's adds attributes, as in `^[%lld cup](inflect: true)`.

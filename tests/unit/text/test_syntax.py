@@ -26,6 +26,7 @@ ITEMS = r"""
 ¦ 123e4567-e89b-12d3-a456-426614174000 ¦ +1 (555) 010-9999 ¦ +86 138 0013 8000 ¦ (021) 6234-5678
 ¦ 010-12345678 ¦ 555-010-9999 ext. 12 ¦ 555-0100 ¦ 1-800-RED-CARS ¦ 020 7946 0018
 ¦ MM/dd/yyyy ¦ YYYY-MM-DD HH:mm:ss ¦ h:mm ¦ yyyyMMdd ¦ yyyy年M月d日 ¦ MMMM d, yyyy ¦ yyyy
+¦ %1$(name)@ ¦ %2$qd ¦ %1$tY ¦ %2$,d ¦ %1$S ¦ ${app.name:Red Car}
 ¦ NODE_ENV=production ¦ example.me ¦ my.tea.store ¦ red.co
 """
 ITEMS = [item.strip() for item in ITEMS.split("¦")]

@@ -26,6 +26,7 @@ _PAIR = re.compile(
     r"(?P<tail>\r\n?|\n|\Z)"
 )
 _ESCAPE = re.compile(rf"{_CONTINUATION}|\\(?:u(?P<hex>[0-9A-Fa-f]{{4}})|(?P<sign>.))?")
+_ONLY_CODE_POINTS = re.compile(r"(?:\\u[0-9A-Fa-f]{4}|[ -\[\]-~]++)*+")
 _CONTROLS = dict(zip("fnrt", "\f\n\r\t", strict=True))
 _ESCAPES = {character: f"\\{letter}" for letter, character in _CONTROLS.items()}
 _ESCAPES |= {sign: f"\\{sign}" for sign in "\\ =:"}
@@ -68,6 +69,9 @@ class PropertiesEntries(FlatEntries):
     def _unescaped(self, text: str, position: int) -> str:
         if "\\" not in text:
             return text
+        if _ONLY_CODE_POINTS.fullmatch(text):
+            # Most of a Chinese file is written so, and this codec reads it many times faster.
+            return whole_characters(text.encode().decode("unicode_escape"))
 
         def character(escape: re.Match[str]) -> str:
             if escape["sign"] == "u":

@@ -38,6 +38,7 @@ _KEY = re.compile(
 def is_setting(key: str, value: str) -> bool:
     """Tell whether a value is for a program to read, and not for a person."""
     value = value.strip()
-    return bool(
-        value.isascii() and (_VALUE.fullmatch(value) or (_WORD.fullmatch(value) and _KEY.search(key)))
-    )
+    if not value.isascii() or _VALUE.fullmatch(value):
+        return value.isascii()
+    # In `label.level=level`, the key only names its message.
+    return bool(_WORD.fullmatch(value) and _KEY.search(key) and not key.lower().endswith(value.lower()))

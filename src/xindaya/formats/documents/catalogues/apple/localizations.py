@@ -15,8 +15,6 @@ from xindaya.formats.documents.catalogues.entries import SINGLE, Forms
 Localization = dict[str, Any]
 
 _ITEM = "item:"
-# Any other state, such as `needs_review`, `stale` or `new`, says that nobody has confirmed the text.
-_STATES = {"translated": State.TRANSLATED, "machine_translated": State.MACHINE}
 _STATE_NAMES = {
     None: "translated",
     State.TRANSLATED: "translated",
@@ -45,7 +43,10 @@ def read_localization(localization: Localization) -> tuple[Forms, set[str]]:
 
 def state_of(names: set[str]) -> State:
     """Return the state of a localization, which is that of its least trusted form."""
-    return min((_STATES.get(name, State.NEEDS_REVIEW) for name in names), key=list(State).index)
+    if "machine_translated" in names and names <= {"machine_translated", "translated"}:
+        return State.MACHINE
+    # Any other state, such as `needs_review`, `stale` or `new`, says that nobody has confirmed the text.
+    return State.TRANSLATED if names == {"translated"} else State.NEEDS_REVIEW
 
 
 def _units(node: Localization, path: str) -> Iterator[tuple[str, str, str]]:

@@ -45,7 +45,7 @@ class XcstringsEntries(Entries):
                 f'{request.name} is no string catalogue, which has "sourceLanguage" and "strings". '
                 'For other JSON, give `format="json"`.'
             ) from error
-        others = sorted(names - {self.source_language})
+        self.languages = others = sorted(names - {self.source_language})
         if tag := request.target and (request.tag or request.target):
             self.language = _spelling(tag, self.source_language, others)
         elif len(others) == 1:

@@ -233,6 +233,11 @@ def test_states_are_read_and_written():
     assert (written["translated"], written[REVIEW]) == (unit("Tee", REVIEW), unit("Tee"))
 
 
+def test_an_empty_translation_of_an_empty_key_stays():
+    file = entries(xcstrings({"": localized(de=unit(""))}), "xcstrings", "de")
+    assert file.updated(file, {"": Entry({}, state=State.NEW)}) == file.request.data
+
+
 def test_a_localization_is_rebuilt_from_its_forms_under_any_key():
     def substitution(number, specifier, other):
         return {"argNum": number, "formatSpecifier": specifier, **plural(one="eine", other=other)}

@@ -45,7 +45,7 @@ class PropertiesEntries(FlatEntries):
     """
 
     comment = re.compile(r"[#!]+([^\r\n]*)")
-    disabled = re.compile(r"[\w.-]++\s*+=.*")
+    disabled = re.compile(r"[A-Za-z][\w.-]*+\s*+=.*")
     separator = "="
 
     def __init__(self, request: DocumentInput) -> None:
@@ -152,9 +152,9 @@ class Properties(EntryCatalogue[PropertiesEntries]):
         if not self._is_pattern(key, source):
             return message.text
         text = message_format.with_safe_choices(message.text)
-        if message_format.has_lone_apostrophe(source):
-            # Either the program does not use MessageFormat, or the source is faulty. This is right in both.
-            return re.sub(r"(?<=\w)'(?=\w)", "’", text)
+        if message_format.has_lone_apostrophe(source) or ("'{" in source and "''" not in source):
+            # The program may fill in its arguments without MessageFormat. This is right either way.
+            return re.sub(r"(?<=\w)''?(?=\w)", "’", text)
         return text
 
     def _is_pattern(self, key: str, text: str) -> bool:

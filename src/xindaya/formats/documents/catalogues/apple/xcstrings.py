@@ -125,7 +125,8 @@ class XcstringsEntries(Entries):
             and source.entries[key].source != self.entries[key].source
         ):
             localizations[self.source_language] = source._source_of(source._records[key])
-        if self.language and self.language != self.source_language:
+        stays_empty = entry and entry.is_empty and key in self.entries and self.entries[key].is_empty
+        if self.language and self.language != self.source_language and not stays_empty:
             own, original = (localizations.get(name) or {} for name in (self.language, self.source_language))
             localizations[self.language] = entry and make_localization(
                 entry.texts, entry.state, own, original

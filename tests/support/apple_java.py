@@ -111,4 +111,4 @@ CONTRACT_ROWS = {
         "message",
     ),
 }
-"""The rows of these formats in the filters' contract: what must not change, a builder, and the kind of unit."""
+"""These formats' rows in the filters' contract: what must not change, a builder, and the kind of unit."""

@@ -95,8 +95,9 @@ def test_a_percent_sign_is_doubled_only_in_a_formatted_string():
 
 def test_comments_are_notes_but_for_headers_and_disabled_entries():
     strings = (
-        '// Copyright Tea Ltd\n"a" = "One";\n/* Far above */\n\n"b" = "Two"; // Beside\n/* First\n   line */\n'
-        '// Second\n"c" = "Three";\n/* No comment provided by engineer. */\n"d" = "Four";\n// "x" = "y";\n"e";'
+        '// Copyright Tea Ltd\n"a" = "One";\n/* Far above */\n\n"b" = "Two"; // Beside\n'
+        '/* First\n   line */\n// Second\n"c" = "Three";\n'
+        '/* No comment provided by engineer. */\n"d" = "Four";\n// "x" = "y";\n"e";'
     )
     notes = [entries(strings, "strings").note(key) for key in "abcde"]
     assert notes == ["", "Beside", "First line Second", "", ""]
@@ -194,6 +195,12 @@ def test_properties_load_wherever_their_source_did(source, expected):
     assert translated(source, "properties", identity) == source
 
 
+def test_chinese_properties_may_be_in_gbk():
+    source = "# 说明\na=请把茶倒进杯子里，然后慢慢喝。\n".encode("gbk")
+    result = translated(source, "properties", lambda text, _: "Tea." if "茶" in text else "", "zh", "en")
+    assert result == b"# \\u8BF4\\u660E\na=Tea.\n"
+
+
 def test_an_update_writes_characters_as_the_target_does():
     assert updated("a=茶\n", "a=Tea\nb=Pot\n", "properties", b="壶") == "a=茶\nb=壶\n"
     assert updated("a=\\u8336\n", "a=Café\nb=Pot\n", "properties", b="壶") == "a=\\u8336\nb=\\u58F6\n"
@@ -246,7 +253,7 @@ def test_entries_name_their_kind_of_placeholder():
 
 
 def test_settings_stay():
-    settings = """
+    settings = b"""
         cache=TRUE
         url=jdbc:h2:mem:shop
         spring.jpa.hibernate.ddl-auto=none
@@ -260,7 +267,7 @@ def test_settings_stay():
         jvm=-Xmx2g -Dfile.encoding=UTF-8
         version=@project.version@
         db.password=oolong
-    """.encode()
+    """
     assert translated(settings, "properties", lambda *_: "茶", target="zh") == settings
     messages = "server.error=Server error\nlogin.password=Password\nlogging.title=Logging\nnone=none\nok=OK"
     messages += "\nlabel.level=level\nlist=tea, milk\nsave.mode=Save as:\neither=and/or\nabbreviation=e.g."

@@ -35,6 +35,14 @@ class _Layout(NamedTuple):
     line: int
 
 
+class _Block(NamedTuple):
+    """The text of a new pair: the blank line above it, its comment, and its own lines."""
+
+    blank: str
+    comment: str
+    lines: str
+
+
 class FlatEntries(Entries):
     """The base of such formats, which give their grammar. Of two pairs with one key, the later counts."""
 
@@ -166,20 +174,20 @@ class FlatEntries(Entries):
         blocks = [source._block(key, value) for key, value in values.items()]
         after = self._pairs[following] if following is not None else None
         own = self._comment_of(after).split() if after else None
-        is_kept = after and (after.start() not in removed or self._heads_others(after))
-        if after and own and is_kept and own == blocks[0][1].split() and self._heads_others(after):
+        if after and own and own == blocks[0].comment.split() and self._heads_others(after):
             # The comment heads a group, which the first new pair now leads.
-            at, blocks[0] = self._layout(after).line, ("", "", blocks[0][2])
+            at, blocks[0] = self._layout(after).line, _Block("", "", blocks[0].lines)
         elif anchor is not None:
             at = self._pairs[anchor].end()
         elif after:
+            # It goes below the file's header, and above the first pair's own comment.
             at = self._removal(after).start if after.start() in removed else self._layout(after).blank
             if not at and source._is_spaced(following):
-                blocks.append((end, "", ""))
+                blocks.append(_Block(end, "", ""))
         else:
             at = len(self.text)
         if not at:
-            blocks[0] = ("", *blocks[0][1:])
+            blocks[0] = blocks[0]._replace(blank="")
         text = re.sub(r"\r\n?|\n", end, "".join(map("".join, blocks)))
         before = self.text[self._pairs[anchor].start() if anchor is not None else 0 : at]
         return Edit(Span(at, at), _missing_end(before, end) * bool(before) + text)
@@ -189,13 +197,13 @@ class FlatEntries(Entries):
         layout = self._layout(self._pairs[key]) if key in self._pairs else None
         return layout is not None and layout.blank < layout.comment
 
-    def _block(self, key: str, value: str) -> tuple[str, str, str]:
-        """Return a pair with another value: the blank line above it, its comment, and its own lines."""
+    def _block(self, key: str, value: str) -> _Block:
+        """Return the text of a pair with another value."""
         pair = self._pairs[key]
         layout, (span, value) = self._layout(pair), self._value_edit(pair, value)
         lines = self.text[layout.line : span.start] + value + self.text[span.end : pair.end()]
         ending = "" if lines.endswith(("\r", "\n")) else "\n"
-        return "\n" * self._is_spaced(key), self.text[layout.comment : layout.line], lines + ending
+        return _Block("\n" * self._is_spaced(key), self.text[layout.comment : layout.line], lines + ending)
 
 
 def _text(entry: Entry) -> str:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
 
 from xindaya.core.errors import InputError
+from xindaya.core.languages import script
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues import message_format
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entry
@@ -33,7 +35,7 @@ _ESCAPES |= {sign: f"\\{sign}" for sign in "\\ =:"}
 # At the start of a value, a space would be skipped, and so would a sign that can follow a key.
 _SPECIAL = r"\A[ =:]|[\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]"
 _ESCAPED_IN_UTF8, _ESCAPED_IN_ASCII = re.compile(_SPECIAL), re.compile(rf"{_SPECIAL}|[^\x00-\x7f]")
-_BEYOND_LATIN1 = re.compile(r"[^\x00-\xff]")
+_UNENCODABLE = {"ascii": re.compile(r"[^\x00-\x7f]"), "latin-1": re.compile(r"[^\x00-\xff]")}
 _ALL_ARE_PATTERNS = "# Every message is a MessageFormat pattern."
 
 
@@ -49,16 +51,7 @@ class PropertiesEntries(FlatEntries):
     separator = "="
 
     def __init__(self, request: DocumentInput) -> None:
-        self._encoding = "utf-8"
-        if request.encoding or has_bom(request.data) or b"\0" in request.data:
-            text = request.text()
-            if not has_bom(request.data) and text.encode() != request.data:
-                self._encoding = "latin-1" if _is_latin1(text, request.data) else "ascii"
-        else:
-            try:
-                text = request.data.decode()
-            except UnicodeDecodeError:
-                self._encoding, text = "latin-1", request.data.decode("latin-1")
+        text, self._encoding = _decoded(request)
         super().__init__(request, text)
         at = 0
         while pair := _PAIR.match(text, at):
@@ -110,9 +103,8 @@ class PropertiesEntries(FlatEntries):
     def escaped(self, text: str, source: FlatEntries) -> str:
         assert isinstance(source, PropertiesEntries)
         follows_source = self._encoding == "utf-8" and source.needs_utf8 and not self._has_escapes
-        return (_ESCAPED_IN_UTF8 if self.needs_utf8 or follows_source else _ESCAPED_IN_ASCII).sub(
-            _escape, text
-        )
+        special = _ESCAPED_IN_UTF8 if self.needs_utf8 or follows_source else _ESCAPED_IN_ASCII
+        return special.sub(_escape, text)
 
     @cached_property
     def _has_escapes(self) -> bool:
@@ -121,9 +113,7 @@ class PropertiesEntries(FlatEntries):
     def encoded(self, text: str) -> bytes:
         if self._encoding == "utf-8":
             return self.request.encoded(text)
-        return re.sub("[^\x00-\x7f]" if self._encoding == "ascii" else _BEYOND_LATIN1, _escape, text).encode(
-            "latin-1"
-        )
+        return _UNENCODABLE[self._encoding].sub(_escape, text).encode(self._encoding)
 
 
 class Properties(EntryCatalogue[PropertiesEntries]):
@@ -163,8 +153,19 @@ class Properties(EntryCatalogue[PropertiesEntries]):
         return is_shown or syntax == message_format.SYNTAX
 
 
-def _is_latin1(text: str, data: bytes) -> bool:
-    return text == data.decode("latin-1")
+def _decoded(request: DocumentInput) -> tuple[str, str]:
+    """Return a file's text, and the encoding to write it in. Where Java knows no other, that is ASCII."""
+    data = request.data
+    if not (request.encoding or has_bom(data) or b"\0" in data):
+        with suppress(UnicodeDecodeError):
+            return data.decode(), "utf-8"
+        # Chinese with no escapes cannot be in ISO-8859-1. Its build converts it from an encoding such as GBK.
+        if script(request.source or "en") == "Latn" or b"\\u" in data:
+            return data.decode("latin-1"), "latin-1"
+    text = request.text()
+    if has_bom(data) or text.encode() == data:
+        return text, "utf-8"
+    return text, "latin-1" if text == data.decode("latin-1") else "ascii"
 
 
 def _syntax_of(text: str) -> str:

@@ -173,7 +173,7 @@ class Stringsdict(AppleCatalogue[StringsdictEntries]):
 
 def _comments_above(key: Element) -> list[Element]:
     """List the comments before a key, up to a blank line or one that ends the line of another element."""
-    comments = []
+    comments: list[Element] = []
     for one in key.itersiblings(preceding=True):
         before = one.getprevious()
         ends_line = before is not None and "\n" not in (before.tail or "")

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from xindaya.core.types import Span
 from xindaya.core.units import CONFIRMED, State, text_key
@@ -127,12 +128,16 @@ class Bitext:
         homes = _homes(held)
         found: list[list[SentencePair]] = [[] for _ in self.paragraphs]
         for number, pairs in held.items():
-            sources = [pair.sources[0].paragraph for pair in pairs if pair.sources]
-            owner = next((one for one in sources if homes[one] == number), sources[0] if sources else None)
-            for pair in pairs if owner is not None else ():
-                if pair.sources and homes[pair.sources[0].paragraph] == number:
-                    owner = pair.sources[0].paragraph
-                assert owner is not None
+            sourced = (pair for pair in pairs if pair.sources)
+            runs = [list(run) for _, run in groupby(sourced, lambda pair: pair.sources[0].paragraph)]
+            # Where paragraphs were joined, each starts with its longest run of sentences.
+            longest = {run[0].sources[0].paragraph: run[0] for run in sorted(reversed(runs), key=len)}
+            starts = {pair: source for source, pair in longest.items() if homes[source] == number}
+            if not runs:
+                continue
+            owner = next((starts[pair] for pair in pairs if pair in starts), runs[0][0].sources[0].paragraph)
+            for pair in pairs:
+                owner = starts.get(pair, owner)
                 found[owner].append(pair)
         return found
 

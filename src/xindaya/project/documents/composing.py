@@ -7,10 +7,10 @@ from itertools import groupby
 import regex
 
 from xindaya.core.languages import is_unspaced
-from xindaya.core.types import Mark, Span, Translation
+from xindaya.core.types import Mark, Segment, Span, Translation
 from xindaya.formats.documents.merging.merge import Kept, Paragraph
 from xindaya.project.documents.bitext import SentencePair, breaks_in
-from xindaya.project.documents.marks import named_codes, placed_marks
+from xindaya.project.documents.marks import named_codes, part_of, placed_marks
 from xindaya.project.documents.parsed import ParsedFile
 from xindaya.project.documents.revising import Draft
 from xindaya.text.words import WIDE_CHARACTER
@@ -43,14 +43,16 @@ class _Composition:
     def add(self, run: Sequence[Draft]) -> None:
         """Add one kept draft, or all those that are parts of one translation."""
         draft, pair = run[0], run[0].pair
-        if not (text := draft.translation.text if draft.translation else pair.text):
+        whole = draft.translation
+        part = part_of(Segment(whole.text, (), whole.marks), Span(pair.span.start, run[-1].pair.span.end)) if whole else None
+        if not (text := part.text if part else pair.text):
             return
         gap = self._gap_before(draft) if self.text else ""
         start = len(self.text) + len(gap)
         if self._is_own(pair):
             self._gaps[pair.sources[0].span.start] = Span(len(self.text), start)
         self.text += gap + text
-        for mark in draft.translation.marks if draft.translation else self._kept_marks(draft):
+        for mark in part.marks if part else self._kept_marks(draft):
             # A code around several sentences has a part in each.
             span = mark.span.shifted(start)
             if (known := self._spans.get(mark.label)) and known.start < known.end:

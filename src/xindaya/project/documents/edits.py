@@ -124,10 +124,10 @@ def read_edits(recorded: Bitext, target: ParsedFile) -> Bitext | None:
     for pair in pairs:
         pair.sources = tuple(one for one in pair.sources if one not in translated)
         translated.update(pair.sources)
-    for pair in [*absent, *map(_deleted, present)]:
-        if sources := tuple(one for one in pair.sources if one not in translated):
-            pairs.append(replace(pair, sources=sources))
-            translated.update(sources)
+    for pair in [*absent, *_deleted(present)]:
+        if translated.isdisjoint(pair.sources):
+            pairs.append(pair)
+            translated.update(pair.sources)
     return replace(recorded, pairs=pairs)
 
 
@@ -148,8 +148,11 @@ def joined_sources(pairs: Sequence[SentencePair]) -> tuple[SourceSentence, ...]:
     return tuple(sorted(own, key=lambda source: source.number))
 
 
-def _deleted(pair: SentencePair) -> SentencePair:
-    return SentencePair(pair.sources, State.TRANSLATED, Author.PERSON, sketch=pair.sketch, is_edited=True)
+def _deleted(pairs: Sequence[SentencePair]) -> Iterator[SentencePair]:
+    """Yield, for each source of some pairs, the pair that says that a person has deleted its translation."""
+    for pair in pairs:
+        for source in pair.sources:
+            yield SentencePair((source,), State.TRANSLATED, Author.PERSON, sketch=pair.sketch, is_edited=True)
 
 
 def _restore(pairs: Sequence[SentencePair], deleted: list[SentencePair]) -> None:

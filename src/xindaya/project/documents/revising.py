@@ -58,6 +58,9 @@ class Revised:
             self._pending(sentence)
         self.held = old.translations()
         """The old pairs that make up each old paragraph's translation."""
+        held = {pair for pairs in self.held for pair in pairs}
+        self.notes = [pair for pair in old.pairs if pair.paragraph is not None and pair not in held]
+        """The pairs of the paragraphs that only the target has."""
         self.paragraphs = self._arranged(paragraphs)
         """The drafts of each new paragraph, in the order of the target."""
 
@@ -76,6 +79,7 @@ class Revised:
 
     def _decide(self, pairs: Sequence[SentencePair], afresh: bool) -> None:
         changed = []
+        self._follow_merged_lines(pairs)
         for pair in (one for one in pairs if one.sources):
             new = self._new_sources(pair)
             is_same = [one.hash for one in new] == [one.hash for one in pair.sources]
@@ -96,6 +100,17 @@ class Revised:
                 )
             else:
                 self._drop(pair, new)
+
+    def _follow_merged_lines(self, pairs: Sequence[SentencePair]) -> None:
+        """Give a sentence to the pair that the target has, if the record has a second that it has just lost.
+
+        That is no deletion. Two branches changed one paragraph, and the lock file has the lines of both.
+        """
+        lost = [pair.sources[0] for pair in pairs if pair.is_edited and not pair.hash]
+        by_hash = {source.hash: source for source in lost if source in self._successors}
+        for source in (source for pair in pairs if pair.hash for source in pair.sources):
+            if source not in self._successors and source.hash in by_hash:
+                self._successors[source] = self._successors.pop(by_hash.pop(source.hash))
 
     def _new_sources(self, pair: SentencePair) -> tuple[SourceSentence, ...]:
         return tuple(dict.fromkeys(new for old in pair.sources for new in self._successors.get(old, ())))

@@ -19,16 +19,18 @@ _SENTENCES_BEFORE = 3
 _STATES = list(State)
 
 
-def translate_pending(paragraphs: list[list[Draft]], source: ParsedFile, translate: Translate | None) -> None:
-    """Replace the drafts that wait with translated ones. With no `translate`, they get their source's text.
+def translate_pending(paragraphs: list[list[Draft]], source: ParsedFile, translate: Translate | None) -> bool:
+    """Replace the drafts that wait with translated ones, and return whether there were any.
 
-    Neighbours go as one unit, so a paragraph that is all new is translated just as `translate` would.
+    With no `translate`, they get their source's text. Neighbours go as one unit, so a paragraph that is all
+    new comes out as it does in a translation of the whole file.
     """
     runs = [list(_runs(drafts)) for drafts in paragraphs]
     units = list(_units(runs, source))
     results = iter(translate(units) if translate and units else map(_as_it_is, units))
     for drafts, own in zip(paragraphs, runs, strict=True):
         drafts[:] = [one for run in own for one in (_cut(run, next(results)) if run[0].is_pending else run)]
+    return bool(units)
 
 
 def _runs(drafts: Sequence[Draft]) -> Iterator[list[Draft]]:

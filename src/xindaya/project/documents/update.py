@@ -9,6 +9,7 @@ from xindaya.core.units import State
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.merging.merge import MergeConflictError, Merged, Recorded
 from xindaya.formats.documents.registry import TEXT
+from xindaya.project.documents.additions import prefer_additions
 from xindaya.project.documents.adopting import adopt
 from xindaya.project.documents.bitext import Bitext, SentencePair, SourceParagraph, source_paragraphs
 from xindaya.project.documents.composing import compose
@@ -35,6 +36,7 @@ from xindaya.project.update import (
 )
 
 _SUBTITLES = ("srt", "vtt", "ass")
+_UNDO = "Undo that edit, and make it again after the next run."
 _OR_OVERWRITE = "Or give `overwrite=True`, and the lock file keeps the text that the new version lacks."
 
 
@@ -86,9 +88,9 @@ class DocumentUpdate(Update):
     def source_hashes(self) -> set[str]:
         return {sentence.hash for paragraph in self._paragraphs for sentence in paragraph.sentences}
 
-    def past_translations(self) -> Iterator[PastTranslation]:
+    def past_translations(self) -> list[PastTranslation]:
         pairs = self._bitext.pairs if self._bitext else ()
-        return (self._past(pair) for pair in pairs if pair.text and pair.state != State.NEW)
+        return [self._past(pair) for pair in pairs if pair.text and pair.state != State.NEW]
 
     def _past(self, pair: SentencePair) -> PastTranslation:
         return past_translation(pair, self.files.source.name, self._target)
@@ -97,51 +99,56 @@ class DocumentUpdate(Update):
         self, matches: Matches, translate: Translate | None, *, overwrite: bool = False, afresh: bool = False
     ) -> Outcome:
         # 1. People's edits have been read back. A target that could not be paired can only be replaced.
-        old, target, given_up = self._bitext, self._target, []
-        if old is None:
-            if not overwrite:
-                self._refuse(
-                    "", "it cannot be paired with its source", "Give both the same paragraphs, or delete it."
-                )
-            old, target, given_up = Bitext(), None, list(self._unpaired())
+        old, target = (self._bitext, self._target) if self._bitext else (Bitext(), None)
+        if not self._bitext and not overwrite:
+            self._refuse("", "it cannot be paired with its source", "Give both the same paragraphs, or delete it.")
 
         # 2. Compare the source with the record. Pairs whose sources are the same stay, wherever those moved.
         revised = Revised(old, self._paragraphs, afresh=afresh)
 
         # 3. Other sentences take a translation that the project has or had. Only the rest go to the model.
         reused = reuse(revised, self._source, matches, afresh=afresh)
-        translate_pending(revised.paragraphs, self._source, translate)
+        is_stale = translate_pending(revised.paragraphs, self._source, translate)
+        if target and translate:
+            prefer_additions(revised, old.pairs, target)
 
         # 4. Merge the translations, and the source's changes of markup and layout, into the person's file.
         merged = self._merge(old, revised, target, overwrite)
+        is_written = not target or merged.data != target.request.data
 
         # 5. Read the result back: the record must have it as it reads, and no text of a person's may be lost.
-        assert self.files.source.target
-        request = DocumentInput(self._target_name, merged.data, source=self.files.source.target)
-        is_written = not target or merged.data != target.request.data
-        result = self._source.parse_target(request, merged.layouts) if is_written or not target else target
-        held = {pair for pairs in revised.held for pair in pairs}
-        notes = [pair for pair in old.pairs if pair.paragraph is not None and pair not in held]
-        pairs, lost, altered = read_back(revised.paragraphs, notes, result)
-        if not overwrite and (edit := next((pair for pair in lost if pair.paragraph is not None), None)):
-            assert target and edit.paragraph is not None
-            self._refuse(
-                target.units[edit.paragraph].place, "the new version has no place for this edit", "Undo it."
-            )
-        paragraphs = [
-            SourceParagraph(one.sentences, own)
-            for one, own in zip(self._paragraphs, merged.layouts, strict=True)
-        ]
-        new = Bitext(paragraphs, pairs, merged.layout)
+        if not target or is_written or merged.layouts != [one.layout for one in old.paragraphs]:
+            target = self._source.parse_target(self._written(merged.data), merged.layouts)
+        pairs, lost, altered = read_back(revised.paragraphs, revised.notes, target)
+        if not overwrite:
+            self._require_edits(lost)
+        sentences = (paragraph.sentences for paragraph in self._paragraphs)
+        new = Bitext(list(map(SourceParagraph, sentences, merged.layouts)), pairs, merged.layout)
 
-        gone = [self._past(pair) for pair in (*given_up, *revised.dropped, *lost, *altered) if pair.is_human]
-        outcome = Outcome(as_record(new), counts=revised.counts, reused=reused, would_write=is_written)
-        outcome.pushed_out = _not_reused(gone, reused)
-        outcome.to_review = list(self._to_review(new, result, {one.source: one for one in gone}, matches))
+        # 6. Hand on what people wrote and the new target lacks, and list what needs review.
+        dropped = revised.dropped if self._bitext else self._unpaired()
+        gone = [self._past(pair) for pair in (*dropped, *lost, *altered) if pair.is_human]
         if translate:
-            self._updated, outcome.data = new, merged.data if is_written else None
-            outcome.notices = merged.notices if is_written else []
-        return outcome
+            self._updated = new
+        return Outcome(
+            as_record(new),
+            merged.data if translate and is_written else None,
+            revised.counts,
+            list(self._to_review(new, target, {one.source: one for one in gone}, matches)),
+            _not_reused(gone, reused),
+            reused,
+            merged.notices if translate and is_written else [],
+            would_write=is_written or (is_stale and not translate),
+        )
+
+    def _written(self, data: bytes) -> DocumentInput:
+        return DocumentInput(self._target_name, data, source=self.files.source.target)
+
+    def _require_edits(self, lost: Sequence[SentencePair]) -> None:
+        for pair in lost:
+            if self._target and pair.paragraph is not None:
+                place = self._target.units[pair.paragraph].place
+                self._refuse(place, "the new version has no place for this edit", _UNDO)
 
     @property
     def _target_name(self) -> str:
@@ -153,12 +160,11 @@ class DocumentUpdate(Update):
             f"{where}: {cause.rstrip('.')}, so the file is left alone. {remedy} {_OR_OVERWRITE}"
         )
 
-    def _unpaired(self) -> Iterator[SentencePair]:
-        target = self._target
-        for at in range(len(target.units)) if target else ():
-            assert target
-            own = SentencePair((), State.TRANSLATED, Author.PERSON)
-            yield own.found_at(target, at, Span(0, len(target.text(at))))
+    def _unpaired(self) -> list[SentencePair]:
+        """Return each paragraph of the target as a person's own."""
+        assert self._target
+        own, target = SentencePair((), State.TRANSLATED, Author.PERSON), self._target
+        return [own.found_at(target, at, Span(0, len(target.text(at)))) for at in range(len(target.units))]
 
     def _merge(self, old: Bitext, revised: Revised, target: ParsedFile | None, overwrite: bool) -> Merged:
         paragraphs = [
@@ -173,7 +179,7 @@ class DocumentUpdate(Update):
             return self._source.merge(target, paragraphs, recorded, old.layout, overwrite=overwrite)
         except MergeConflictError as conflict:
             self._refuse(
-                conflict.place, conflict.cause, "Undo that edit, and make it again after the next run."
+                conflict.place, conflict.cause, _UNDO
             )
 
     def _to_review(

@@ -9,7 +9,7 @@ import pytest
 from tests.support.marked_up import Html, Markdown, Text, Word, plain
 from tests.support.projects import Folder, machine
 
-COMMON = "the a with of in and then to".split()
+COMMON = "the on with of in and then to".split()
 WORDS = "tea pot cup leaf water kettle spoon tray stove jar lid steam milk sugar bowl cloth fire salt".split()
 
 

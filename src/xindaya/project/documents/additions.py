@@ -1,0 +1,74 @@
+"""Recognise the translation of a new sentence that a person added to the target together with its source."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from xindaya.core.types import Span
+from xindaya.core.units import State
+from xindaya.project.documents.bitext import SentencePair
+from xindaya.project.documents.comparing import Comparison, Fingerprint
+from xindaya.project.documents.parsed import ParsedFile
+from xindaya.project.documents.revising import Draft, Revised
+from xindaya.project.documents.sketches import similarity, union
+
+_LEAST_SIMILARITY = 0.3
+"""Two translations of one text are more alike than this, and a note and a translation seldom are."""
+
+
+def prefer_additions(revised: Revised, old: Sequence[SentencePair], target: ParsedFile) -> None:
+    """Put a person's fresh additions in place of the new translations that stand there and resemble them.
+
+    Only the model's version tells such a sentence from a note, so it needs review.
+    """
+    added = _additions(revised, old)
+    if not added:
+        return
+    replacements: dict[SentencePair, SentencePair | None] = {}
+    for place, drafted in _new_pairs(revised).items():
+        theirs = added.get(place, [])
+        comparison = Comparison(
+            [Fingerprint(one.hash, one.sketch, one.sources[0].paragraph) for one in drafted],
+            [Fingerprint(one.hash, one.sketch, one.paragraph or 0) for one in theirs],
+        )
+        for ones, others in comparison.revisions:
+            new, own = [drafted[at] for at in ones], [theirs[at] for at in others]
+            if similarity(*(union(one.sketch for one in side) for side in (new, own))) >= _LEAST_SIMILARITY:
+                sources = tuple(source for pair in new for source in pair.sources)
+                pair = replace(own[0], sources=sources, state=State.NEEDS_REVIEW)
+                span = Span(own[0].span.start, own[-1].span.end)
+                replacements |= dict.fromkeys([*new, *own])
+                replacements[own[0]] = pair.found_at(target, pair.paragraph or 0, span)
+    for drafts in revised.paragraphs:
+        drafts[:] = [one for draft in drafts for one in _replaced(draft, replacements)]
+    revised.notes = [pair for note in revised.notes if (pair := replacements.get(note, note))]
+
+
+def _replaced(draft: Draft, replacements: dict[SentencePair, SentencePair | None]) -> list[Draft]:
+    if draft.pair not in replacements:
+        return [draft]
+    pair = replacements[draft.pair]
+    return [Draft(pair)] if pair else []
+
+
+def _additions(revised: Revised, old: Sequence[SentencePair]) -> dict[int | None, list[SentencePair]]:
+    """Group a person's fresh additions by the old source paragraph that they are in, or follow."""
+    found, place, dropped = defaultdict(list), None, set(revised.dropped)
+    owners = {pair: number for number, pairs in enumerate(revised.held) for pair in pairs}
+    surviving = set(revised.origins.values())
+    for pair in old:
+        place = owners[pair] if owners.get(pair) in surviving else place
+        if pair.is_edited and not pair.sources and pair not in dropped:
+            found[place].append(pair)
+    return found
+
+
+def _new_pairs(revised: Revised) -> dict[int | None, list[SentencePair]]:
+    """Group the translations of new sentences in the same way."""
+    found, place = defaultdict(list), None
+    for number, drafts in enumerate(revised.paragraphs):
+        place = revised.origins.get(number, place)
+        for draft in drafts:
+            if draft.translation and revised.changes[draft.pair.sources[0]] == "new":
+                found[place].append(draft.pair)
+    return found

@@ -68,6 +68,9 @@ class ParsedLines(ParsedFile):
             ]
             return Merged(self._encoded(lines, self._end.removesuffix("\n") + "\n"), layouts, new_layout, [])
         lines = list(self._patched(target, paragraphs, recorded))
+        if lines and target.units and lines[0].space.count("\n") > target._spaces[0].count("\n"):
+            # The blank lines that parted it from a line that has gone must not open the file.
+            lines[0] = lines[0]._replace(space="\n" + lines[0].space.rpartition("\n")[2])
         end = target._end if layout in ("", new_layout) else self._end
         is_same = end == target._end and lines == [
             *map(_Line, target._spaces, map(target.text, target._indexes))
@@ -109,6 +112,8 @@ class ParsedLines(ParsedFile):
                     last += 1
                 after[last].append(_Line(self._spaces[at] if line is None else spaces[line], text))
         yield from after[-1]
+        if after[-1] and 0 not in translated and len(spaces) > 1:
+            spaces[0] = spaces[1]
         for line in target._indexes:
             text = _joined(target.text(line), within[line]) if line in translated else target.text(line)
             yield from [_Line(spaces[line], text)] * bool(text)

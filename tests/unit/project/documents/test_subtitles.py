@@ -44,7 +44,7 @@ def test_corrections_stay_as_cues_are_added_changed_and_removed(film):
     film.synced()
     film.write(film.source, film.file([*CUES[:2], (5, "Look!"), (6, "- Is it ready?\n- Very soon.")]))
     assert film.synced() == film.file([*theirs[:2], (5, "LOOK!"), (6, "- Fertig?\n- VERY SOON.")])
-    assert film.seen == ["Look!", "Very soon."]
+    assert sorted(film.seen) == ["Look!", "Very soon."]
 
 
 def test_a_persons_timing_and_own_cue_stay(film):

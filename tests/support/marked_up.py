@@ -55,7 +55,9 @@ class Word:
         addresses = {}
 
         def run(text, properties=""):
-            return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>' * bool(text)
+            return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>' * bool(
+                text
+            )
 
         def runs(text):
             pieces = _CODE.split(text)

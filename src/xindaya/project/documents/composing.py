@@ -44,7 +44,11 @@ class _Composition:
         """Add one kept draft, or all those that are parts of one translation."""
         draft, pair = run[0], run[0].pair
         whole = draft.translation
-        part = part_of(Segment(whole.text, (), whole.marks), Span(pair.span.start, run[-1].pair.span.end)) if whole else None
+        part = (
+            part_of(Segment(whole.text, (), whole.marks), Span(pair.span.start, run[-1].pair.span.end))
+            if whole
+            else None
+        )
         if not (text := part.text if part else pair.text):
             return
         gap = self._gap_before(draft) if self.text else ""

@@ -8,7 +8,7 @@ from xindaya.core.types import Span
 from xindaya.core.units import TextUnit
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.merging.codes import code_names, codes_hash, shapes
-from xindaya.formats.documents.merging.merge import Merged, Paragraph, Recorded, merge
+from xindaya.formats.documents.merging.merge import Merged, Paragraph, Recorded, merge, open_translation
 from xindaya.formats.documents.registry import parse_document
 from xindaya.pipeline.segmentation.messages import find_messages
 from xindaya.text.edits import blanked, overlapping
@@ -85,8 +85,12 @@ class ParsedFile(ABC):
 class ParsedDocument(ParsedFile):
     """A file that its format's filter reads, with a paragraph for each fragment."""
 
-    def __init__(self, request: DocumentInput, format: str) -> None:
-        self._format, self._document = format, parse_document(request, format)
+    def __init__(self, request: DocumentInput, format: str, source: DocumentInput | None = None) -> None:
+        """Parse a source or, given its `source`, a target."""
+        self._format = format
+        self._document = (
+            open_translation(format, source, request) if source else parse_document(request, format)
+        )
         super().__init__(request, list(self._document.units()))
 
     def code_names(self, index: int) -> list[str]:
@@ -99,7 +103,7 @@ class ParsedDocument(ParsedFile):
         return shapes(self._document)
 
     def parse_target(self, request: DocumentInput, layouts: Sequence[str]) -> Self:
-        return type(self)(request, self._format)
+        return type(self)(request, self._format, self.request)
 
     def merge(
         self,

@@ -101,7 +101,9 @@ class DocumentUpdate(Update):
         # 1. People's edits have been read back. A target that could not be paired can only be replaced.
         old, target = (self._bitext, self._target) if self._bitext else (Bitext(), None)
         if not self._bitext and not overwrite:
-            self._refuse("", "it cannot be paired with its source", "Give both the same paragraphs, or delete it.")
+            self._refuse(
+                "", "it cannot be paired with its source", "Give both the same paragraphs, or delete it."
+            )
 
         # 2. Compare the source with the record. Pairs whose sources are the same stay, wherever those moved.
         revised = Revised(old, self._paragraphs, afresh=afresh)
@@ -178,9 +180,7 @@ class DocumentUpdate(Update):
         try:
             return self._source.merge(target, paragraphs, recorded, old.layout, overwrite=overwrite)
         except MergeConflictError as conflict:
-            self._refuse(
-                conflict.place, conflict.cause, _UNDO
-            )
+            self._refuse(conflict.place, conflict.cause, _UNDO)
 
     def _to_review(
         self, new: Bitext, target: ParsedFile, gone: dict[str, PastTranslation], matches: Matches

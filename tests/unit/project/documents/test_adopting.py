@@ -33,7 +33,9 @@ def test_an_existing_translation_is_peoples_work(tmp_path):
 
 
 def test_what_it_lacks_or_has_as_a_copy_is_new(tmp_path):
-    target = TARGET.replace("## Lagerung\n\n", "").replace("Über die Blätter gießen", "Pour it over the leaves")
+    target = TARGET.replace("## Lagerung\n\n", "").replace(
+        "Über die Blätter gießen", "Pour it over the leaves"
+    )
     tea = OneDocument(tmp_path, SOURCE, target=target)
     assert tea.synced() == TARGET.replace("Lagerung", "STORING").replace(
         "Über die Blätter gießen", "POUR IT OVER THE LEAVES"

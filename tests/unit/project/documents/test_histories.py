@@ -116,7 +116,9 @@ class History:
                     words.insert(self.random.randrange(1, len(words)), f"own{next(self.numbers)}")
                 case "mark up":
                     self.mark_up(words)
-                case "split" if len(words) > 9 and all(map(numbers_in, (" ".join(words[:5]), " ".join(words[5:])))):
+                case "split" if len(words) > 9 and all(
+                    map(numbers_in, (" ".join(words[:5]), " ".join(words[5:])))
+                ):
                     own.insert(at + 1, sentence_of([f"Own{next(self.numbers)}", *words[5:]]))
                     words = words[:5]
                 case "join" if own[at + 1 :] and all(map(numbers_in, own[at : at + 2])):
@@ -140,7 +142,11 @@ class History:
         if self.synced and self.source == self.last_source:
             assert data == files[self.names[1]]
         self.check(source, before)
-        self.synced, self.edited, self.last_source = source, set(), [[*paragraph] for paragraph in self.source]
+        self.synced, self.edited, self.last_source = (
+            source,
+            set(),
+            [[*paragraph] for paragraph in self.source],
+        )
 
         # A fresh clone finds nothing to do.
         clone = self.project.clone(self.root / str(next(self.numbers)))
@@ -154,7 +160,10 @@ class History:
         restyled = {at for at in same if source[at] != self.synced[at]}
         # Sentences that a person joined stand or fall together, and the author may part them.
         joined = {at for one in before if len(numbers_in(one)) > 1 for at in numbers_in(one)}
-        is_rearranged = any(action.startswith("source") and action.split()[1] in ("move", "split", "join") for action in self.log)
+        is_rearranged = any(
+            action.startswith("source") and action.split()[1] in ("move", "split", "join")
+            for action in self.log
+        )
         stable = same - joined if is_rearranged or same != set(self.synced) else same
 
         assert {at for text in self.project.seen or () for at in numbers_in(text)}.isdisjoint(stable)
@@ -174,10 +183,16 @@ class History:
             assert [plain(one) for one in after if at in numbers_in(one)] == [machine(plain(source[at]))]
         for at in restyled & has & stable - self.edited:
             translation = " ".join(one for one in after if at in numbers_in(one))
-            assert all(address in translation for address in re.findall(r"\(.*?\)", source[at]) if address not in self.synced[at])
+            assert all(
+                address in translation
+                for address in re.findall(r"\(.*?\)", source[at])
+                if address not in self.synced[at]
+            )
 
     def play(self, runs):
-        shared = [f"{verb} {noun}" for verb in ("add", "delete", "move") for noun in ("paragraph", "sentence")]
+        shared = [
+            f"{verb} {noun}" for verb in ("add", "delete", "move") for noun in ("paragraph", "sentence")
+        ]
         shared += ["split paragraph", "join paragraphs", "mark up", "reword", "reword", "reword"]
         for _ in range(runs):
             self.log = []

@@ -59,7 +59,9 @@ def test_sketches_estimate_the_share_of_common_words():
     chance, errors = random.Random(0), []
     for _ in range(200):
         one, other = ({f"w{number}" for number in chance.sample(range(40), 15)} for _ in range(2))
-        errors.append(abs(similarity(*(sketch_of(" ".join(own)) for own in (one, other))) - len(one & other) / 15))
+        errors.append(
+            abs(similarity(*(sketch_of(" ".join(own)) for own in (one, other))) - len(one & other) / 15)
+        )
     assert sum(errors) / len(errors) < 0.08
 
 

@@ -4,7 +4,12 @@ import pytest
 
 from tests.support.one_document import OneDocument
 
-CUES = [(1, "Boil some fresh water"), (3, "in a clean kettle."), (6, "- Is it ready?\n- Not yet."), (9, "Pour it.")]
+CUES = [
+    (1, "Boil some fresh water"),
+    (3, "in a clean kettle."),
+    (6, "- Is it ready?\n- Not yet."),
+    (9, "Pour it."),
+]
 
 
 def srt(cues):
@@ -19,7 +24,9 @@ def vtt(cues):
 def ass(cues):
     head = "[Events]\nFormat: Layer, Start, End, Style, Text\n"
     texts = ((at, text.replace("\n", "\\N")) for at, text in cues)
-    return head + "".join(f"Dialogue: 0,0:00:{at:02}.00,0:00:{at + 2:02}.00,Main,{text}\n" for at, text in texts)
+    return head + "".join(
+        f"Dialogue: 0,0:00:{at:02}.00,0:00:{at + 2:02}.00,Main,{text}\n" for at, text in texts
+    )
 
 
 def capitals(cues):

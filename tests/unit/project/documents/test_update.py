@@ -31,7 +31,9 @@ def test_only_the_changed_sentence_goes_to_the_model(tea):
     tea.edit("WARM THE POT FIRST.", "Die Kanne vorwärmen.")
     tea.revise("two spoons", "three spoons")
     tea.script = str.swapcase
-    assert tea.synced().startswith("BOIL FRESH WATER. Die Kanne vorwärmen. aDD THREE SPOONS OF LEAVES.\n\nWAIT")
+    assert tea.synced().startswith(
+        "BOIL FRESH WATER. Die Kanne vorwärmen. aDD THREE SPOONS OF LEAVES.\n\nWAIT"
+    )
     assert tea.seen == ["Add three spoons of leaves."]
     assert counts(tea.report) == (0, 1, 4, 0, 0)
 
@@ -50,7 +52,9 @@ def test_a_change_under_a_persons_sentence_needs_review_until_it_is_changed_back
     assert "Kanne" not in tea.text("xindaya.lock")
 
 
-@pytest.mark.parametrize("change", [("de.txt", "BIG", "große"), ("xindaya.lock", "needs-review", "translated")])
+@pytest.mark.parametrize(
+    "change", [("de.txt", "BIG", "große"), ("xindaya.lock", "needs-review", "translated")]
+)
 def test_a_review_ends_with_an_edit_or_with_a_new_state(tmp_path, change):
     tea = OneDocument(tmp_path, TEA, "txt")
     tea.edit("WARM THE POT FIRST.", "Die Kanne vorwärmen.")

@@ -27,12 +27,13 @@ _IN_OPTIONS = re.compile(r"\\.|%[^\r\n]*+|[{,]")
 
 _LOOKED_AT = 400
 _MARKUP = re.compile(r"\$[^$]*+\$|\\[A-Za-z]++(?:\{[^{}\s]*+\})?|\\.|%.*")
+_SIGNED = re.compile(r"\s*+(?:\\[A-Za-z]++\s*+)*+\{\}")
 _DATA = re.compile(r"[=_#^]|\w/\w.*/|\w\.[a-z]{2,4}\s*\Z|\A\s*[A-Za-z]+:\S")
 _PROSE = regex.compile(rf"[{CJK}]{{2}}|\p{{L}}[ ~\r\n]++[\p{{L}}'’-]++[,;:]?[ ~\r\n]++\p{{L}}{{2}}")
 
 
 class Argument(NamedTuple):
-    """One argument: the letter that its command's signature has for it, and the text within its delimiters."""
+    """One argument: its letter in its command's signature, and the text within its delimiters."""
 
     letter: str
     span: Span
@@ -99,4 +100,4 @@ def prose_values(source: Source, options: Span) -> Iterator[tuple[Span, bool]]:
 def is_plainly_prose(text: str) -> bool:
     """Tell whether an argument has three words in a row, or Chinese, and nothing of a path or an option."""
     shown = _MARKUP.sub("xx", text[:_LOOKED_AT])
-    return text.lstrip().startswith(PROSE_SIGN) or bool(_PROSE.search(shown) and not _DATA.search(shown))
+    return bool(_SIGNED.match(text) or (_PROSE.search(shown) and not _DATA.search(shown)))

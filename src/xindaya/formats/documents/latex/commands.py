@@ -77,7 +77,7 @@ _BLOCKS = {
         begingroup endgroup bgroup egroup printindex makeindex sectionpage partpage FloatBarrier onecolumn
         columnbreak IEEEpeerreviewmaketitle""",
     "o": """tableofcontents pause onslide toprule midrule bottomrule addlinespace pagebreak nopagebreak
-        printbibliography printglossary printglossaries printnomenclature hdashline""",
+        printbibliography printglossary printglossaries printnomenclature hdashline lipsum blindtext""",
     "O": "item twocolumn",
     "m": """bibliography bibliographystyle pagestyle thispagestyle pagenumbering cline hhline noalign
         includeonly graphicspath usetikzlibrary usepgfplotslibrary tikzset pgfplotsset lstset geometry
@@ -121,7 +121,7 @@ _PAIRED = {
         invisible CJKunderline CJKunderdot CJKunderwave""",
     "mM": "href hyperlink hypertarget foreignlanguage adjustbox",
     "omM": "textcolor colorbox rotatebox",
-    "mmM": "fcolorbox",
+    "ommM": "fcolorbox",
     "oM": "hyperref makecell thead shortstack",
     "ooM": "makebox framebox",
     "moM": "scalebox",
@@ -130,18 +130,18 @@ _PAIRED = {
 }
 _WORDS = {
     "": "LaTeX LaTeXe TeX XeTeX XeLaTeX BibTeX today checkmark",
-    "m": """ref eqref pageref autoref nameref vref cref Cref url path nolinkurl texttt ensuremath ce textsubscript
-        gls Gls glspl Glspl ac acs acl acf acp acrshort acrlong acrfull""",
+    "m": """ref eqref pageref autoref nameref vref cref Cref url path nolinkurl texttt ensuremath ce
+        textsubscript gls Gls glspl Glspl ac acs acl acf acp acrshort acrlong acrfull""",
     "om": "num si unit ang",
     "omm": "SI qty",
     "oom": "cite citet Citet citealt citealp citeauthor citeyear textcite Textcite newcite",
 }
 _MARKS = {
-    "": """noindent indent centering raggedright raggedleft protect xspace ignorespaces unskip leavevmode strut
+    "": """noindent indent centering raggedright raggedleft protect xspace ignorespaces unskip leavevmode
         tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge normalfont selectfont em bf
         it rm sf sc sl tt bfseries mdseries itshape slshape scshape upshape rmfamily sffamily ttfamily
-        boldmath quad qquad enspace nobreak allowbreak sloppy qed qedhere phantomsection songti heiti kaishu
-        fangsong lishu youyuan arraybackslash""",
+        strut boldmath quad qquad enspace nobreak allowbreak sloppy qed qedhere phantomsection songti heiti
+        kaishu fangsong lishu youyuan arraybackslash""",
     "o": "footnotemark",
     "m": """label hspace vspace phantom hphantom vphantom nocite textsuperscript inst zihao CJKfamily
         fontfamily usebeamerfont tnote""",
@@ -169,10 +169,17 @@ NAMES_DATA = re.compile(
 """The name of an unknown command whose arguments are never prose."""
 NAMES_PROSE = re.compile(r"(?i)(?:title|caption|section|chapter|heading|abstract|keywords?)(?:cn|zh)?$")
 """The name of an unknown command whose last argument is prose, however short it is."""
-PROSE_KEYS = frozenset("title subtitle caption keywords abstract pdftitle pdfsubject pdfkeywords".split())
+NAMES_MARK = re.compile(r"(?i)^index|index$")
+"""The name of an unknown command that prints nothing where it stands."""
+MATH_COMMANDS = frozenset(
+    """frac sum int prod sqrt left right leq geq neq times cdot partial infty mathbf mathrm mathcal mathbb
+    alpha beta gamma delta lambda mu sigma theta pi nonumber""".split()
+)
+"""Commands that only a formula may have."""
+PROSE_KEYS = frozenset("title subtitle frametitle caption keywords abstract pdftitle pdfsubject".split())
 CAPTION_NAMES = frozenset(
-    f"{name}name"
-    for name in "abstract appendix bib chapter contents figure index listfigure listtable proof ref table".split()
+    """abstractname appendixname bibname chaptername contentsname figurename indexname listfigurename
+    listtablename proofname refname tablename lstlistingname""".split()
 )
 """The commands that hold a word that LaTeX prints, which a document may define again."""
 
@@ -182,7 +189,7 @@ def _environments(body: Body, names: dict[str, str]) -> dict[str, Environment]:
 
 
 _PROSE = {
-    "": "document center flushleft flushright quote quotation verse titlepage IEEEkeywords appendices landscape",
+    "": "document center flushleft flushright quote quotation verse titlepage IEEEkeywords appendices",
     "o": """abstract itemize enumerate description compactitem compactenum figure table sidewaystable
         sidewaysfigure columns threeparttable tablenotes""",
     "O": """theorem lemma corollary proposition definition remark example proof claim conjecture exercise
@@ -216,5 +223,9 @@ ENVIRONMENTS = {
 }
 """The environments that are known, by name. One with a star is read as the one without."""
 
-NAMES_CODE = re.compile(r"(?i)verbatim|code$|listing$|^lst|minted|^(?:python|matlab|shell|bash|console)$")
-"""The name of an unknown environment that holds a program."""
+BODIES_BY_NAME = {
+    Body.VERBATIM: re.compile(r"(?i)verbatim|code$|listing$|^lst|minted|^(?:python|matlab|shell|bash)$"),
+    Body.MATH: re.compile(r"(?i)(?<!^sub)(?:equation|multline|align|eqn|math|mathpar)s?\*?$"),
+    Body.KEPT: re.compile(r"(?i)tikz|picture$|diagram$|bibliography"),
+}
+"""What an unknown environment holds, by its name."""

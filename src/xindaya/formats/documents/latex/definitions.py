@@ -1,20 +1,21 @@
 """Learn how to read the commands and environments that a file defines for itself."""
 
 import re
+from itertools import islice
 
 import regex
 
 from xindaya.formats.documents.latex.commands import (
+    BODIES_BY_NAME,
     COMMANDS,
     ENVIRONMENTS,
-    NAMES_CODE,
     Body,
     Command,
     Environment,
     Role,
 )
 
-_LONGEST_BODY = 2000
+_LONGEST_BODY, _MOST_USES = 2000, 10
 _COMMENT = re.compile(r"(\\.)|%[^\r\n]*+")
 _NAME = r"\s*+\{?\s*+\\(?P<name>[A-Za-z]++)\s*+\}?\s*+"
 _COUNT = r"(?:\[(?P<count>\d)\]\s*+(?P<default>\[[^\[\]]{0,200}\]\s*+)?)?(?=\{)"
@@ -47,6 +48,8 @@ class Definitions:
         """The commands that stand for the start (True) or the end of display mathematics, as `\\be` may."""
         self.short_verbs = "".join(sorted(set(_SHORT_VERB.findall(text))))
         """The characters that go around verbatim text with no `\\verb`."""
+        self.math_signs = "$#^\\" + "_" * (not re.search(r"[{,]underscore[},]", text))
+        """The characters that are an error in prose."""
         for found in _ENVIRONMENT.finditer(text):
             self._learn_environment(found["name"], _body(found))
         self._environments |= {one["name"]: Environment(Body.PROSE, "O") for one in _THEOREM.finditer(text)}
@@ -60,9 +63,10 @@ class Definitions:
                 )
 
     def environment(self, name: str) -> Environment:
-        """Return how to read an environment. An unknown one is prose, unless its name says that it is code."""
+        """Return how to read an environment. An unknown one is prose, unless its name says otherwise."""
         known = self._environments.get(name) or self._environments.get(name.removesuffix("*"))
-        return known or Environment(Body.VERBATIM if NAMES_CODE.search(name) else Body.PROSE)
+        guesses = (body for body, names in BODIES_BY_NAME.items() if names.search(name))
+        return known or Environment(next(guesses, Body.PROSE))
 
     def _learn_environment(self, name: str, opening: str) -> None:
         """Give an environment the body of the last one that it opens."""
@@ -71,7 +75,7 @@ class Definitions:
             self._environments[name] = Environment(Body.VERBATIM)
         elif edges and (edges[-1][0] == "begin" or edges[-1][2] == "["):
             self._environments[name] = Environment(self.environment(edges[-1][1] or "equation").body)
-        elif name not in ENVIRONMENTS:
+        elif name not in ENVIRONMENTS and "$" not in opening:
             self._environments[name] = Environment(Body.PROSE)
 
     def _learn_command(self, name: str, count: int, has_default: bool, body: str) -> None:
@@ -96,7 +100,10 @@ class Definitions:
 
     def _argument(self, body: str, number: int) -> str:
         """Return the letter of a signature for an argument, from the commands that it is passed to."""
-        uses = [_ENCLOSING.match(body, 0, use.start()) for use in re.finditer(f"#{number}", body)]
+        uses = [
+            _ENCLOSING.match(body, 0, use.start())
+            for use in islice(re.finditer(f"#{number}", body), _MOST_USES)
+        ]
         known = [self.commands.get(use[1]) if use else None for use in uses]
         letters = {command.signature[-1:] if command else "" for command in known}
         if not uses or "m" in letters or _NOT_TEXT.search(body):

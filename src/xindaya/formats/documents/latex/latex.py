@@ -29,7 +29,7 @@ class Latex(Document):
             under = "" if kind == "heading" else heading
             self.fragments.append(TextFragment(paragraph.nodes, place, reflow=True, heading=under, kind=kind))
             heading = self.fragments[-1].segment.text if kind == "heading" else heading
-        message = "Left untranslated, since it has _, ^, # or an unmatched $, and so may be mathematics."
+        message = "Left untranslated, since it looks like mathematics outside a formula."
         self.notices += ((reader.lines.place(start), message) for start in sorted(reader.skipped))
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:

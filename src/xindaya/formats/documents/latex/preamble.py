@@ -45,7 +45,7 @@ _WRAPPED_IN_CJK = re.compile(r"\s*+\\begin\{CJK\*?\}\{\w+\}\{(?:gbsn|gkai|song)\
 _NO_CJK_ENVIRONMENTS = r"\newenvironment{CJK}[3][]{}{}\newenvironment{CJK*}[3][]{}{}"
 
 _POLYGLOSSIA = re.compile(r"\\set(?:main|default)language\s*+(?:\[[^\[\]]*+\])?\{(\w+)\}")
-_PROVIDED = re.compile(r"\\babelprovide\s*+\[([^\[\]]*\bmain\b[^\[\]]*+)\]\s*+\{([\w-]+)\}")
+_PROVIDED = re.compile(r"\\babelprovide\s*+\[([^\[\]]{0,200}\bmain\b[^\[\]]{0,200}+)\]\s*+\{([\w-]+)\}")
 _OTHER_NAMES = {"en": "american|british", "pt": "brazil|portuges", "fr": "francais", "hu": "magyar"}
 
 

@@ -28,7 +28,9 @@ from xindaya.formats.documents.latex.characters import (
 )
 from xindaya.formats.documents.latex.commands import (
     CAPTION_NAMES,
+    MATH_COMMANDS,
     NAMES_DATA,
+    NAMES_MARK,
     NAMES_PROSE,
     Body,
     Command,
@@ -53,6 +55,8 @@ _REST_OF_LINE = re.compile(r"[ \t]*+(?:[%\r\n]|\Z)")
 _BARE_COMMAND = re.compile(r"\\[A-Za-z]+")
 _TYPEWRITER = re.compile(r"\s*+\\(?:tt|ttfamily)(?![A-Za-z])")
 _END = re.compile(r"\\end\s*+\{document\}|^[ \t]*+\\endinput\b", re.MULTILINE)
+# An item's letter, a length, or the option of a command that was not known to take one.
+_LABEL = re.compile(r"\(?[a-z][.)]?|[\d.]+ ?(?:pt|em|ex|cm|mm)|\[[!htbpHclr]{1,5}\]")
 _LONGEST_INDENT = 200
 
 
@@ -126,6 +130,8 @@ class Reader:
             if not any(item.has_words for item in run):
                 continue
             run = run[shown[0] : shown[-1] + 1]
+            if _LABEL.fullmatch(self._text, run[0].span.start, run[-1].span.end):
+                continue
             if any(item.is_stray for item in run):
                 self.skipped.append(run[0].span.start)
                 continue
@@ -171,10 +177,11 @@ class Reader:
             stretch.items.append(_CELL_BOUNDARY)
         elif sign == "~":
             # A tie before a reference goes with that, wherever the translation puts it.
-            is_tie = self._text.startswith(("\\", "$"), span.end)
+            is_tie = self._text.startswith(("\\", "$"), span.end) and not SPELLING.match(self._text, span.end)
             stretch.items.append(_Item(" " if is_tie else NO_BREAK_SPACE, span))
         else:
-            stretch.items.append(_BOUNDARY if sign in "{}" else _Item(sign, span, is_stray=sign in "$#^_\\"))
+            is_stray = sign in self._source.definitions.math_signs
+            stretch.items.append(_BOUNDARY if sign in "{}" else _Item(sign, span, is_stray))
 
     def _enclosed(self, span: Span, stretch: _Stretch) -> None:
         """Add a group, a formula, inline code, or whatever else the scan found the end of."""
@@ -223,6 +230,9 @@ class Reader:
         if found := primitive(self._source, name, span.end, stretch.end, is_known=bool(known)):
             stretch.items.append(_mark(Span(span.start, found.end)) if found.is_inline else _BOUNDARY)
             return found.end
+        if name in MATH_COMMANDS and not known:
+            stretch.items.append(_Item(name, span, is_stray=True))
+            return span.end
         command = known or self._guessed(name, span.end, stretch)
         arguments, end = find_arguments(self._source, command.signature, span.end, stretch.end)
         whole, role = Span(span.start, end), command.role
@@ -272,8 +282,8 @@ class Reader:
         if not name.isalpha():
             return Command(Role.MARK if name in ";:!" else Role.WORD)
         signature = guess_signature(self._source, at, stretch.end, is_command=True)
-        if NAMES_DATA.search(name):
-            return Command(Role.WORD, signature.replace("G", "m"))
+        if (is_mark := NAMES_MARK.search(name)) or NAMES_DATA.search(name):
+            return Command(Role.MARK if is_mark else Role.WORD, signature.replace("G", "m"))
         if NAMES_PROSE.search(name) and signature.endswith("G"):
             return Command(Role.BLOCK, f"{signature[:-1]}M")
         return Command(Role.PAIRED, signature)

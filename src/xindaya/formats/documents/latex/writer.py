@@ -24,7 +24,7 @@ _LOOK_BACK = 100
 
 
 class Writer:
-    """The writer of one file. `translations` has the new nodes of each paragraph that changes, by its start."""
+    """The writer of one file. `translations` has each paragraph that changes and its new nodes, by start."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class Writer:
         self._is_wide, self._is_bilingual, self._line_end = is_wide, is_bilingual, line_end(text)
 
     def written(self, span: Span, after: int = -1) -> str:
-        """Return a span of the file with its translations, of the paragraphs that start later than `after`."""
+        """Return a span of the file with the translations of the paragraphs that start after `after`."""
         pieces, at = [], span.start
         while (index := bisect_left(self._starts, max(at, after + 1))) < len(self._starts):
             paragraph, nodes = self._translations[self._starts[index]]

@@ -38,9 +38,9 @@ class Ass(Subtitles):
     def __init__(self, request: DocumentInput) -> None:
         self._dialogue: dict[int, Event] = {}
         """The events of dialogue, by the index of their line."""
-        self._sign_events: list[Event] = []
+        self.sign_events: list[Event] = []
         super().__init__(request)
-        self.signs = [(event, one) for event in self._sign_events if (one := _sign(event)).has_words]
+        self.signs = [(event, one) for event in self.sign_events if (one := _sign(event)).has_words]
         """The event of each of the last fragments, with that fragment."""
         self.fragments += (fragment for _, fragment in self.signs)
 
@@ -53,7 +53,7 @@ class Ass(Subtitles):
         tracks: dict[tuple[str, str], list[Event]] = {}
         for event in events:
             if _is_sign(event, is_all_placed):
-                self._sign_events.append(event)
+                self.sign_events.append(event)
             else:
                 self._dialogue[event.line] = event
                 tracks.setdefault((event.style, event.layer), []).append(event)

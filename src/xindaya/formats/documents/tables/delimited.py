@@ -1,6 +1,6 @@
 """The filters for CSV and TSV. A table of languages is a catalogue, and in any other prose changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -11,7 +11,7 @@ from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue
 from xindaya.formats.documents.inline import TextFragment, plain_text
 from xindaya.formats.documents.tables import prose
 from xindaya.formats.documents.tables.entries import TableEntries, table_entries
-from xindaya.formats.documents.tables.table import Table
+from xindaya.formats.documents.tables.table import Row, Table
 from xindaya.formats.rows import HEAD_ROWS
 from xindaya.text.words import LETTER
 
@@ -43,8 +43,8 @@ class LanguageTable(EntryCatalogue[TableEntries]):
 class ProseTable(Document):
     """A table of data, in which the columns of prose are translated where they stand.
 
-    Whether a name stays depends on its language. So a header's cells, and those of a column that only its
-    name keeps, are units even when no engine may change them, and a translated table has the same units.
+    A translated header may look like one that programs read. So a header's cells are units even when no
+    engine may change them, and a translated table then has the same units as its original.
     """
 
     delimiter: ClassVar[str | None] = None
@@ -57,38 +57,30 @@ class ProseTable(Document):
         rows = {at: cells for at, row in enumerate(table.rows) if any(cells := table.texts(row))}
         rows = {at: cells for at, cells in rows.items() if not _is_comment(cells)}
         is_wide = any(sum(map(bool, cells)) > 1 for cells in rows.values())
+        # The rows above this one are titles.
         first = next((at for at, cells in rows.items() if sum(map(bool, cells)) > is_wide), 0)
-        below = [cells for at, cells in rows.items() if at > first]
-        names = rows.get(first, [])
-        if not (names and prose.is_header(names, _columns(below))):
-            below, names = [names, *below], []
-        self._is_header_kept = prose.is_read_by_programs(names)
-        self._names = dict(enumerate(names))
-        self._columns = {
+        names, body = rows.get(first, []), [cells for at, cells in rows.items() if at > first]
+        if not (names and prose.is_header(names, _columns(body))):
+            names, body = [], [names, *body]
+        self._header, self._names = first if names else None, dict(enumerate(names))
+        self._is_data = {
             column: prose.names_data(name, names)
-            for column, cells in enumerate(_columns(below))
+            for column, cells in enumerate(_columns(body))
             if prose.holds_prose(name := self._names.get(column, ""), cells)
         }
-        """The columns that look like prose, each with whether its name says that it is data all the same."""
+        """For each column that looks like prose, whether its name says that it is data all the same."""
+        is_header_kept = prose.is_read_by_programs(names)
         for at, cells in rows.items():
-            is_header = bool(names) and at == first
-            for column, is_kept in self._header(cells) if is_header else self._prose(cells, at < first):
-                self._add(at, column, is_kept, is_header)
+            for column, text in enumerate(cells):
+                if at == self._header:
+                    if LETTER.search(text):
+                        self._add(at, column, "heading", "", is_kept=is_header_kept)
+                elif (at < first or not self._is_data.get(column, True)) and prose.is_prose(text):
+                    self._add(at, column, "cell", self._names.get(column, ""), is_kept=False)
 
-    def _header(self, cells: list[str]) -> Iterator[tuple[int, bool]]:
-        return ((column, self._is_header_kept) for column, name in enumerate(cells) if LETTER.search(name))
-
-    def _prose(self, cells: list[str], is_title: bool) -> Iterator[tuple[int, bool]]:
-        for column, text in enumerate(cells):
-            is_kept = False if is_title else self._columns.get(column)
-            if is_kept is not None and not (is_kept and self._is_header_kept) and prose.is_prose(text):
-                yield column, is_kept
-
-    def _add(self, at: int, column: int, is_kept: bool, is_header: bool) -> None:
+    def _add(self, at: int, column: int, kind: Kind, note: str, *, is_kept: bool) -> None:
         row = self._table.rows[at]
-        note = "" if is_header else self._names.get(column, "")
         place = f"line {row.line}, column {column + 1}"
-        kind: Kind = "heading" if is_header else "cell"
         fragment = TextFragment[None]([self._table.text(row, column)], place, kind=kind, note=note)
         if is_kept:
             text = fragment.segment.text
@@ -98,19 +90,27 @@ class ProseTable(Document):
 
     def render(self, translations: Sequence[Translation], source: str | None) -> bytes:
         rows = list(self._table.rows)
-        for fragment, (at, column), translation in zip(
-            self.fragments, self._cells, translations, strict=True
-        ):
-            original, words = plain_text(fragment.nodes), translation.text.strip()
+        for fragment, cell, translation in zip(self.fragments, self._cells, translations, strict=True):
+            (at, column), words = cell, translation.text.strip()
             if not words or translation.text == fragment.segment.text:
                 continue
+            original = plain_text(fragment.nodes)
             if words.islower() and prose.could_be_value(words) and not original.isascii():
                 # A word from a script with no capitals would otherwise look like a program's value.
                 translation = replace(translation, text=words.capitalize())
             text = plain_text(fragment.translated(translation))
             text = f"{original} / {text}" if self.request.bilingual else text
             rows[at] = self._table.with_text(rows[at], column, text, column)
+        if self._header is not None:
+            self._restore_names(rows[self._header], self._table.rows[self._header])
         return self._table.written(rows)
+
+    def _restore_names(self, header: Row, original: Row) -> None:
+        """Give a column its old name if the new one would make the next reader take it for another kind."""
+        names = self._table.texts(header)
+        for column, is_data in self._is_data.items():
+            if column < len(names) and prose.names_data(names[column], names) != is_data:
+                header.cells[column] = original.cells[column]
 
 
 class TabbedProseTable(ProseTable):

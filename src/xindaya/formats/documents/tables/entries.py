@@ -36,6 +36,7 @@ class TableEntries(Entries):
         self._source, self._target = self._columns()
         self.source_language = header.languages[self._source]
         self.language = request.target if self._target is None else header.languages[self._target]
+        self.languages = [tag for column, tag in header.languages.items() if column != self._source]
         repeats = Counter[str]()
         for index in range(header.row + 1, len(table.rows)):
             row = table.rows[index]

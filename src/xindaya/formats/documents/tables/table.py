@@ -73,7 +73,7 @@ class Table:
                 yield Row(number, line[1].split(self._separators or "\n"), line[2])
                 at, number = line.end(), number + 1
                 continue
-            start, cells = at, []
+            start, cells = at, list[str]()
             while not cells or text[at - 1] == self._separators:
                 cells.append(self._cell(text, at, number))
                 at += len(cells[-1]) + 1

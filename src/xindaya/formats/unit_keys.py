@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Container
+from functools import lru_cache
 
 from xindaya.core.units import text_key
 
@@ -17,6 +18,8 @@ def po_key(context: str | None, msgid: str, form: int | None = None) -> str:
     return name if form is None else f"{name}[{form}]"
 
 
+# A project reads the same names in the file of each language.
+@lru_cache(maxsize=1 << 16)
 def readable(name: str) -> str:
     """Return a name as part of a key. A long or unusual one is cut short, and a hash keeps it distinct."""
     if len(name) <= _LONGEST_NAME and _PLAIN.fullmatch(name) and name.isprintable():

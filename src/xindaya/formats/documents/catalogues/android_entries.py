@@ -76,7 +76,8 @@ class AndroidEntries(Entries):
             xml = {form: content_xml(one) for form, one in strings.items()} if has_markup else None
             whole = " ".join(texts.values())
         else:
-            texts, xml = {SINGLE: (whole := string_text(element))}, None
+            texts = {SINGLE: (whole := string_text(element))}
+            xml = {SINGLE: content_xml(element)} if is_locked and is_reference(element) else None
         is_formatted = "%" in whole and element.get("formatted") != "false" and is_printf(whole)
         syntax = "java-printf-format" if is_formatted else ""
         self.entries[key] = Entry(texts, line_of(element), None, None, xml, is_locked, syntax)

@@ -19,6 +19,7 @@ class Json(Catalogue):
     def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         self._tree = JsonTree(request.text(), request.name)
+        self._tree.reveal()
         self._layout = layout = JsonLayout(self._tree, request.source)
         self._singles: list[tuple[Value, Message]] = []
         self._plurals: list[tuple[JsonMessage, dict[str, tuple[Value, Message]]]] = []

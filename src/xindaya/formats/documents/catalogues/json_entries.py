@@ -1,19 +1,16 @@
 """Read and change the entries of a JSON or ARB catalogue by key."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
-from xindaya.formats.documents.catalogues.json_layout import JsonLayout
+from xindaya.formats.documents.catalogues.json_layout import JsonLayout, parse_catalogue
 from xindaya.formats.documents.catalogues.json_merge import merged
-from xindaya.formats.documents.catalogues.json_plurals import may_be_plural
-from xindaya.formats.documents.catalogues.json_tree import JsonEditor, JsonTree
-from xindaya.formats.documents.catalogues.splicing import LineNumbers
+from xindaya.formats.documents.catalogues.json_tree import JsonEditor, JsonTree, Name, Run
+from xindaya.formats.documents.catalogues.splicing import LineNumbers, insertions
+from xindaya.formats.unit_keys import readable
 from xindaya.text.plural_rules import ordinal_rule, plural_rule
-
-_MOST_FIELDS = 8
-"""No record has so many fields beside its message."""
 
 
 class JsonEntries(Entries):
@@ -26,7 +23,7 @@ class JsonEntries(Entries):
         super().__init__(request)
         text = request.text()
         self._is_blank = not text.strip()
-        self._tree = JsonTree("{}" if self._is_blank else text, request.name)
+        self._tree = parse_catalogue("{}" if self._is_blank else text, request.name)
         self._read(JsonLayout(self._tree, request.source))
 
     def _read(self, layout: JsonLayout) -> None:
@@ -37,13 +34,25 @@ class JsonEntries(Entries):
         language = self.request.source or self.language
         self.numbering = plural_rule(language).field if language else ""
         self.entries = {}
-        for key, message in layout.by_key.items():
-            if message.plural:
-                texts = {form: string.text or "" for form, string in message.strings.items()}
-                self.entries[key] = Entry(texts, min(string.start for string in message.strings.values()))
+        self.__dict__.pop("_starts", None)
+        self._in_runs: dict[str, str] = {}
+        """The name of each entry that was read as part of a run."""
+        for part in layout.parts:
+            if part.run:
+                keys = _keys(part.path, texts := part.run.texts)
+                self._in_runs.update(zip(keys, texts, strict=True))
+                self.entries.update(
+                    zip(keys, [Entry({SINGLE: text}) for text in texts.values()], strict=True)
+                )
             else:
-                string = message.strings[SINGLE]
-                self.entries[key] = Entry({SINGLE: string.text or ""}, string.start)
+                self.entries[layout.key(part)] = Entry(
+                    {form: one.text or "" for form, one in part.strings.items()}
+                )
+
+    def _revealed(self, keys: Iterable[str | None], names: Iterable[Name] = ()) -> JsonLayout:
+        """Return the layout once some entries, and the members with some names, are in no run."""
+        self._tree.reveal({*names, *(self._in_runs[key] for key in keys if key in self._in_runs)})
+        return JsonLayout(self._tree, self.request.source, self._layout.source)
 
     def align_with(self, source: Entries) -> None:
         assert isinstance(source, JsonEntries)
@@ -52,17 +61,29 @@ class JsonEntries(Entries):
             self._read(JsonLayout(self._tree, self.request.source, source._layout))
 
     @cached_property
+    def _starts(self) -> dict[str, int]:
+        starts = {}
+        for part in self._layout.parts:
+            if part.run:
+                found = self._tree.starts_in(part.run)
+                starts.update(zip(_keys(part.path, found), found.values(), strict=True))
+            else:
+                starts[self._layout.key(part)] = min(one.start for one in part.strings.values())
+        return starts
+
+    @cached_property
     def _lines(self) -> LineNumbers:
         return LineNumbers(self._tree.text)
 
     def place(self, key: str) -> str:
-        return self._lines.place(self.entries[key].position)
+        return self._lines.place(self._starts[key])
 
     def note(self, key: str) -> str:
-        return self._layout.note(self._layout.by_key[key])
+        return self._layout.note(message) if (message := self._layout.by_key.get(key)) else ""
 
     def plural_forms(self, key: str) -> Collection[str] | None:
-        group, language = self._layout.by_key[key].plural, self.request.source or self.language
+        message, language = self._layout.by_key.get(key), self.request.source or self.language
+        group = message.plural if message else None
         if not (group and language):
             return None
         if group.prefix is None:
@@ -71,7 +92,7 @@ class JsonEntries(Entries):
         return ordinal_rule(language).categories if group.is_ordinal else None
 
     def extracted(self, keys: Collection[str]) -> bytes:
-        layout, editor = self._layout, JsonEditor(self._tree)
+        layout, editor = self._revealed(keys), JsonEditor(self._tree)
         kept = {layout.locale}
         for message in (layout.by_key[key] for key in keys):
             strings = [*message.strings.values(), layout.annotation(message)]
@@ -81,22 +102,18 @@ class JsonEntries(Entries):
             while value and value is not layout.top and (value := value.parent) and value not in holders:
                 holders.add(value)
         for holder in holders - kept:
-            left_out = [one for one in holder.members if one not in kept and one not in holders]
-            # What stays as null keeps the indexes, and shows that its neighbours are no plural and no record.
-            if not keys or (layout.record_key and all("id" in one.strings() for one in holder.members)):
-                stand_ins = []
-            elif self._tree.bracket(holder) == "[":
-                stand_ins = left_out
-            elif layout.record_key:
-                stand_ins = []
-            elif any(may_be_plural(str(one.name)) for one in holder.members if one in kept):
-                stand_ins = left_out
-            else:
-                stand_ins = left_out[:_MOST_FIELDS]
-            for one in stand_ins:
-                editor.set_raw(one, "null")
-            removed = set(left_out) - set(stand_ins)
-            editor.set_members(holder, [one for one in holder.members if one not in removed])
+            is_list = self._tree.bracket(holder) == "[" and not layout.has_ids
+            # A null keeps the indexes, and shows that its neighbours are no plural and no record.
+            has_stand_ins = bool(keys) and (is_list or not layout.record_key)
+            members = []
+            for one in holder.members:
+                if one in kept or one in holders:
+                    members.append(one)
+                elif has_stand_ins:
+                    members.append(
+                        editor.new(f"~{one.start}" if isinstance(one, Run) else one.name, holder, "null")
+                    )
+            editor.set_members(holder, members)
         return editor.text().encode()
 
     def updated(self, source: Entries, changes: Mapping[str, Entry | None]) -> bytes:
@@ -104,11 +121,21 @@ class JsonEntries(Entries):
         if not changes and not self._is_blank:
             return self.request.data
         self.align_with(source)
-        layout, tag = self._layout, self.request.tag or self.request.source or self.request.target or ""
+        keys = [*changes, *insertions(self.entries, source.entries, changes)]
+        model = source._revealed(keys)
+        layout = self._revealed(
+            keys, (one.name for holder in model.tree.containers() for one in holder.members)
+        )
+        tag = self.request.tag or self.request.source or self.request.target or ""
         if not self._tree.root.members:
             start = _empty_like(source._layout, tag, self._tree.text if not self._is_blank else None)
             layout = JsonLayout(JsonTree(start, self.request.name), self.request.source, source._layout)
-        return self.request.encoded(merged(layout, source._layout, changes, tag))
+        return self.request.encoded(merged(layout, model, changes, tag))
+
+
+def _keys(path: Iterable[str], names: Iterable[str]) -> list[str]:
+    prefix = "".join(f"{name}." for name in path)
+    return [readable(prefix + name) for name in names]
 
 
 def _empty_like(source: JsonLayout, tag: str, own: str | None) -> str:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from xindaya.core.languages import base, find_code
 from xindaya.formats.documents.catalogues.entries import SINGLE
-from xindaya.formats.documents.catalogues.json_plurals import PluralKeys, find_plural_keys
-from xindaya.formats.documents.catalogues.json_tree import JsonTree, Name, Value
+from xindaya.formats.documents.catalogues.json_plurals import PluralKeys, find_plural_keys, plural_like
+from xindaya.formats.documents.catalogues.json_tree import JsonTree, Name, Run, Value
 from xindaya.formats.unit_keys import readable
 
 LOCALE = "@@locale"
@@ -34,6 +34,18 @@ class JsonMessage(NamedTuple):
     strings: dict[str, Value]
     """The string of each form, by the form's name in an `Entry`."""
     plural: PluralKeys | None = None
+    run: Run | None = None
+    """The run that it stands for, if it is no single message. `path` is then its holder's."""
+
+
+def parse_catalogue(text: str, name: str) -> JsonTree:
+    """Parse a file, and leave in runs only the strings that are each a message, whatever the layout."""
+    tree = JsonTree(text, name)
+    members = [one for container in tree.containers() for one in container.members]
+    names = [name for one in members for name in (one.texts if isinstance(one, Run) else [str(one.name)])]
+    notes = [name for name in names if name.startswith("@")] if '"@' in text else []
+    tree.reveal({*plural_like(names), *notes, *(name[1:] for name in notes)})
+    return tree
 
 
 class JsonLayout:
@@ -79,13 +91,23 @@ class JsonLayout:
         field = self.source.record_key if self.source else None
         return field if field and any(field in one.strings() for one in self.top.members) else None
 
+    @cached_property
+    def has_ids(self) -> bool:
+        """Whether the messages are records that each have their key as an `id`."""
+        return bool(self.record_key) and all("id" in one.strings() for one in self.top.members)
+
     def is_metadata(self, value: Value) -> bool:
         """Tell whether a member is a note of ARB or MediaWiki, whose keys begin with @."""
         return value.parent is self.top and not self.record_key and str(value.name).startswith("@")
 
     @cached_property
     def messages(self) -> list[JsonMessage]:
-        """The messages, in the file's order. A plural stands where its general form does."""
+        """The messages that are in no run."""
+        return [one for one in self.parts if one.strings]
+
+    @cached_property
+    def parts(self) -> list[JsonMessage]:
+        """The messages and the runs, in the file's order. A plural stands where its general form does."""
         if self.top.text is not None:
             return [JsonMessage((), self.top, {SINGLE: self.top})]
         return list(self._records(self.record_key) if self.record_key else self._nested(self.top, ()))
@@ -126,7 +148,9 @@ class JsonLayout:
             name = str(value.name)
             if name.startswith("@") and not path:
                 continue
-            if value.text is None:
+            if isinstance(value, Run):
+                yield JsonMessage(path, holder, {}, None, value)
+            elif value.text is None:
                 yield from self._nested(value, (*path, name)) if value.members else ()
             elif value not in plurals:
                 yield JsonMessage((*path, name), holder, {SINGLE: value})
@@ -139,6 +163,8 @@ class JsonLayout:
         if self.locale or (self.source and self.source.locale) or self.tree.bracket(holder) != "{":
             return {}
         strings = {str(name): one for name, one in holder.strings().items()}
+        if not strings:
+            return {}
         texts = {name: one.text or "" for name, one in strings.items()}
         groups = list(find_plural_keys(texts, frozenset(str(one.name) for one in holder.members)))
         if self.source:

@@ -6,7 +6,7 @@ from itertools import compress
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entry, Forms
 from xindaya.formats.documents.catalogues.json_layout import LOCALE, JsonLayout, JsonMessage
 from xindaya.formats.documents.catalogues.json_plurals import set_forms
-from xindaya.formats.documents.catalogues.json_tree import JsonEditor, Name, Value, encoded
+from xindaya.formats.documents.catalogues.json_tree import JsonEditor, Name, Run, Value, encoded
 
 
 def merged(own: JsonLayout, source: JsonLayout, changes: Mapping[str, Entry | None], tag: str) -> str:
@@ -32,7 +32,7 @@ class _Merge:
         """The source's containers that have a changed message below them."""
         self._twins: dict[Value, Value] = {}
         """The translation's last string of each message, by the source's strings."""
-        holders = {one.holder for one in source.messages}
+        holders = {one.holder for one in source.parts}
         self._holders = {value for holder in holders for value in _with_ancestors(holder)}
         self._change(changes)
         self._gaining = {value for string in self._added for value in _with_ancestors(string)}
@@ -89,8 +89,9 @@ class _Merge:
 
     def _is_list(self, container: Value) -> bool:
         """Tell whether the members of one of the translation's containers are known by their indexes."""
-        has_ids = self._source.record_key and all("id" in one.strings() for one in self._source.top.members)
-        return self.editor.bracket(container) == "[" and not (has_ids and container is self._own.top)
+        return self.editor.bracket(container) == "[" and not (
+            self._source.has_ids and container is self._own.top
+        )
 
     def _merge(self, model: Value, own: Value, *, is_copy: bool) -> None:
         """Add what a container lacks of its `model` in the source.
@@ -128,7 +129,11 @@ class _Merge:
     def _has_text(self, value: Value) -> bool:
         if value in self._removed:
             return False
-        return value.text is not None or any(map(self._has_text, self.editor.members(value)))
+        return (
+            value.text is not None
+            or isinstance(value, Run)
+            or any(map(self._has_text, self.editor.members(value)))
+        )
 
     def _new_members(self, part: Value, parent: Value, old: Value | None, *, is_copy: bool) -> list[Value]:
         """Return what a member of the source adds to `parent`, in place of `old` if there is one."""
@@ -146,7 +151,7 @@ class _Merge:
             return [self._copy(part, parent)] if is_wanted and not old else []
         if part in self._holders:
             return self._new_container(part, parent, old, is_copy=is_copy)
-        if part.text is not None:
+        if part.text is not None or isinstance(part, Run):
             return []
         if old and not (is_copy and not self._has_text(old)):
             return []
@@ -177,7 +182,8 @@ class _Merge:
         if part.name == LOCALE:
             return editor.new(part.name, parent, encoded(self._tag.replace("-", "_")))
         raw = tree.raw(part)
-        if not part.members or ("\n" not in raw and part not in self._touched):
+        is_inline = "\n" not in raw and part not in self._touched
+        if not part.members or is_inline or any(isinstance(one, Run) for one in part.members):
             return editor.new(part.name, parent, raw)
         new = editor.new(part.name, parent, raw[0] + raw[-1])
         editor.set_members(new, [self._copy(one, new) for one in part.members])

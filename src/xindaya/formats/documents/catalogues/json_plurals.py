@@ -15,7 +15,7 @@ from xindaya.text.plural_rules import CATEGORIES, ordinal_rule, plural_rule
 
 _KEY = re.compile(rf"(?P<prefix>.+[_.]|)(?P<category>{'|'.join(CATEGORIES)})", re.DOTALL)
 _VERSION_3_FORMS = ("one", "other", *"012345")
-_ENDINGS = (*CATEGORIES, "_plural", "_0")
+_ENDINGS = (*CATEGORIES, "_plural", *(f"_{form}" for form in range(6)))
 _I18NEXT_COUNT = re.compile(r"\{\{-?\s*count\b")
 # go-i18n keeps these beside the forms.
 _METADATA = frozenset({"id", "description", "hash"})
@@ -79,16 +79,17 @@ class PluralKeys(NamedTuple):
         return [TargetKey(singular, singular), *keys] if singular == self.stem and rule.forms != 2 else keys
 
 
-def may_be_plural(key: str) -> bool:
-    """Tell whether a key ends as that of a plural form does."""
-    return key.endswith(_ENDINGS)
+def plural_like(keys: Iterable[str]) -> set[str]:
+    """Return the keys that end as that of a plural form does, and each of them without its ending."""
+    found = [key for key in keys if key.endswith(_ENDINGS)]
+    return {*found, *(key.rpartition(sign)[0] for key in found for sign in "_.")}
 
 
 def find_plural_keys(texts: Mapping[str, str], names: frozenset[str]) -> Iterator[PluralKeys]:
     """Yield the plural messages of an object. `texts` has its strings, and `names` all its keys."""
     groups: dict[str, dict[str, str]] = {}
     for key, text in texts.items():
-        if not may_be_plural(key):
+        if not key.endswith(_ENDINGS):
             continue
         stem, _, suffix = key.rpartition("_")
         if found := _KEY.fullmatch(key):

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
+from itertools import accumulate
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError
 
 _DEEPEST = 200
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_CLOSED = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+_STRING = rf"{_CLOSED}?"
 _COMMENT = re.compile(rf"({_STRING})|//.*|/\*(?s:.*?)(?:\*/|\Z)")
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])")
-_TOKEN = re.compile(rf"(?:({_STRING})\s*+:\s*+)?({_STRING}|[\[\]{{}}]|[^\s,\]}}]++)[\s,]*+")
+_MEMBER = rf"(?:({_CLOSED})\s*+:\s*+)?({_CLOSED}|[\[\]{{}}]|[^\s,\]}}]++)[\s,]*+"
+_PAIR = rf"{_CLOSED}\s*+:\s*+{_CLOSED}"
+_EACH_PAIR = re.compile(rf"{_PAIR}[\s,]*+")
+_LONE_MEMBER = re.compile(_MEMBER)
+# A run is longer than any record or plural object.
+_TOKEN = re.compile(rf"(?P<run>{_PAIR}(?:[\s,]*+{_PAIR}){{9,}}+)[\s,]*+|{_MEMBER}")
 _BLOCK_COMMENT = r"/\*(?s:.*?)\*/"
 # What may follow a member: its comma, and comments up to the end of its line.
 _AFTER = re.compile(
@@ -22,6 +29,7 @@ _AFTER = re.compile(
 )
 _INDENT = re.compile(r'\n([ \t]*+)["{\[]')
 _COLON = re.compile(rf"{_STRING}(?:([ \t]*+:[ \t]*+))?")
+_DECODER = json.JSONDecoder()
 
 Name = str | int
 
@@ -50,12 +58,67 @@ class Value:
         return {one.name: one for one in self.members if one.text is not None}
 
 
+class Run(Value):
+    """Many neighbouring members that are strings. A catalogue is mostly these, and they are read in bulk."""
+
+    __slots__ = ("texts",)
+
+    def __init__(self, parent: Value | None, start: int, end: int, strict: str) -> None:
+        super().__init__(f"\0{start}", parent, start, start)
+        self.end = end
+        self.texts: dict[str, str] = json.loads(f"{{{strict[start:end]}}}")
+
+
 class JsonTree:
     """A parsed file. Chrome and VS Code allow comments, and a comma after the last member."""
 
     def __init__(self, text: str, name: str) -> None:
-        self.text = text
-        self.root = _scan(_strict(text, name), name)
+        self.text, self._strict = text, _strict(text, name)
+        self.root = _scan(self._strict, name)
+
+    def containers(self) -> Iterator[Value]:
+        """Yield each object and array that has members."""
+        waiting = [self.root]
+        while waiting:
+            yield (container := waiting.pop())
+            waiting += [one for one in container.members if one.members]
+
+    def reveal(self, names: Set[Name] | None = None) -> None:
+        """Take the members with some names out of their runs, as values of their own. None means all."""
+        for container in self.containers():
+            runs = [one for one in container.members if isinstance(one, Run)]
+            parts = {
+                run: self._split(run, names)
+                for run in runs
+                if names is None or not names.isdisjoint(run.texts)
+            }
+            if parts:
+                container.members = [one for old in container.members for one in parts.get(old, [old])]
+
+    def starts_in(self, run: Run) -> dict[str, int]:
+        """Return where each member of a run begins, by name."""
+        pairs = _EACH_PAIR.findall(self._strict, run.start, run.end)
+        names = run.texts if len(pairs) == len(run.texts) else [_DECODER.raw_decode(one)[0] for one in pairs]
+        return dict(zip(names, accumulate(map(len, pairs), initial=run.start), strict=False))
+
+    def _split(self, run: Run, names: Set[Name] | None) -> list[Value]:
+        pairs = _EACH_PAIR.findall(self._strict, run.start, run.end)
+        starts, parts, done = list(accumulate(map(len, pairs), initial=run.start)), list[Value](), 0
+        # With a name that stands twice, the names of the run are not those of its members one by one.
+        is_whole = names is None or len(pairs) != len(run.texts)
+        chosen = (
+            range(len(pairs))
+            if is_whole
+            else [at for at, name in enumerate(run.texts) if name in (names or ())]
+        )
+        for index in [*chosen, len(pairs)]:
+            if done < index:
+                end = starts[index - 1] + len(pairs[index - 1].rstrip(", \t\r\n"))
+                parts.append(Run(run.parent, starts[done], end, self._strict))
+            if index < len(pairs) and (token := _LONE_MEMBER.match(self._strict, starts[index])):
+                parts.append(_value(_decoded(token[1]), run.parent, token, 2))
+            done = index + 1
+        return parts
 
     def bracket(self, value: Value) -> str:
         """Return the bracket that opens an object or an array, and "" for any other value."""
@@ -97,23 +160,28 @@ def _scan(text: str, name: str) -> Value:
     members: list[Value] = []
     outer: list[list[Value]] = []
     for token in _TOKEN.finditer(text):
-        key, raw = token.groups()
-        if raw in "]}" and parent:
-            parent.end = token.end(2)
+        run, key, raw = token.groups()
+        if run:
+            members.append(Run(parent, *token.span(1), text))
+        elif raw in "]}" and parent:
+            parent.end = token.end(3)
             parent, members = parent.parent, outer.pop()
-            continue
-        value = Value(_decoded(key) if key else len(members), parent, token.start(), token.start(2))
-        members.append(value)
-        if raw in "[{":
-            if len(outer) == _DEEPEST:
-                raise _too_deep(name)
-            outer.append(members)
-            parent = value
-            value.members = members = []
         else:
-            value.end += len(raw)
-            value.text = _decoded(raw) if raw[0] == '"' else None
+            members.append(value := _value(_decoded(key) if key else len(members), parent, token, 3))
+            if raw in "[{":
+                if len(outer) == _DEEPEST:
+                    raise _too_deep(name)
+                outer.append(members)
+                parent = value
+                value.members = members = []
     return members[0]
+
+
+def _value(name: Name, parent: Value | None, token: re.Match[str], group: int) -> Value:
+    value, raw = Value(name, parent, token.start(), token.start(group)), token[group]
+    value.end += len(raw)
+    value.text = _decoded(raw) if raw[0] == '"' else None
+    return value
 
 
 def _decoded(string: str) -> str:

@@ -53,7 +53,7 @@ class ParsedXliff(NamedTuple):
 
 def needs_new_skeleton(own: XmlFile, source: XmlFile) -> bool:
     """Tell whether a CAT tool's file was made from another version of the document than its source."""
-    if {TRADOS[1:-1], MEMOQ[1:-1]}.isdisjoint(source.root.nsmap.values()):
+    if not _is_from_cat_tool(source):
         return False
 
     def outline(root: Element) -> list[str | None]:
@@ -61,6 +61,11 @@ def needs_new_skeleton(own: XmlFile, source: XmlFile) -> bool:
         return [*(one.text for one in root.iter("{*}internal-file")), *names]
 
     return outline(own.root) != outline(source.root)
+
+
+def _is_from_cat_tool(file: XmlFile) -> bool:
+    """Tell whether a file is Trados's or memoQ's, from which the tool makes the whole document again."""
+    return not {TRADOS[1:-1], MEMOQ[1:-1]}.isdisjoint(file.root.nsmap.values())
 
 
 def on_skeleton(source: XmlFile, own: XmlFile | None, tag: str) -> bytes:
@@ -137,11 +142,17 @@ class _Merge:
         changes, own = self._changes, self._own
         element = self.editor.copies[old.element] if old else None
         names = [name for name in model.sentences if changes.get(name, own.entries.get(name))]
-        if not names:
+        if not names and not (old and model is not old and _is_from_cat_tool(self._source.file)):
             if element is not None:
                 _remove_with_empty_groups(element)
             return None
         entries = {name: changes[name] for name in model.sentences if name in changes}
+        if not model.is_translatable and model is not old:
+            copy = deepcopy(model.element)
+            self._insert(copy, model.element, anchor)
+            if element is not None:
+                remove(element)
+            return copy
         if old is None or element is None:
             element = self._blank_copy(model.element)
             self._insert(element, model.element, anchor)
@@ -204,7 +215,7 @@ class _Merge:
         for name, (sentence,) in keyed_sentences(unit, key).items():
             segments.setdefault(sentence.segment, {})[name] = sentence
         for sentences in segments.values():
-            if any(entries.get(name) for name in sentences):
+            if any(entries.get(name) and not one.is_locked for name, one in sentences.items()):
                 sentences.update(zip(list(sentences), with_targets(list(sentences.values())), strict=True))
             for name in (name for name in sentences if name in entries):
                 entry = entries[name]
@@ -216,7 +227,7 @@ class _Merge:
         copy_ignorables(unit)
 
     def _set(self, sentence: Sentence, entry: Entry | None, form: str) -> None:
-        if (target := sentence.target) is None:
+        if (target := sentence.target) is None or sentence.is_locked:
             return
         if entry is None or not entry.texts.get(form):
             target.text, target[:] = None, []

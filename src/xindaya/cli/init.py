@@ -50,6 +50,6 @@ def init(
     if len(sources) > _MOST_SHOWN:
         print(f"... and {len(sources) - _MOST_SHOWN:,} more, by the same patterns")
     if copied := len({pair.source for pair in project.pairs if not pair.format}):
-        print(f"Pictures to copy beside the translations: {copied:,}")
+        print(f"Pictures and styles to copy beside the translations: {copied:,}")
     kept = " The translations that exist are kept, as people's work." if existing else ""
     log.info("Wrote xindaya.toml.%s\nNext, to translate, run: xindaya sync", kept)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import describe, parse_language, tag_as_given
+from xindaya.core.languages import base, describe, parse_language, tag_as_given
 from xindaya.core.progress import log
 from xindaya.formats.outputs import check_outputs, open_output
 from xindaya.project.files.patterns import Glob
@@ -73,7 +73,28 @@ def init_project(
         ) from error
     with open_output(output, overwrite=overwrite) as stream:
         stream.write(text.encode())
+    _warn_of_flutters_fallback(project)
     return project
+
+
+def _warn_of_flutters_fallback(project: Project) -> None:
+    """Warn of an ARB file for a region whose language has none, since `flutter gen-l10n` refuses that."""
+    targets = {pair.target for pair in project.pairs}
+    for pair in project.pairs:
+        fallback = pair.target.removesuffix(f"{pair.tag.replace('-', '_')}.arb") + f"{base(pair.tag)}.arb"
+        if (
+            pair.target.endswith(".arb")
+            and fallback not in targets
+            and not (project.folder / fallback).exists()
+        ):
+            log.warning(
+                "Flutter builds %s only beside %s. To write that one instead, add to its [[files]]: "
+                'lang = { %s = "%s" }',
+                pair.target,
+                fallback,
+                pair.language,
+                base(pair.tag),
+            )
 
 
 def _languages(source: str, targets: Sequence[str]) -> list[str]:

@@ -155,6 +155,10 @@ def _align_folders(
                 failures[name] = str(error)
                 log.error("Not aligned, %s: %s", name, error)
             advance(1)
+    if len(failures) == len(pairs):
+        raise InputError(
+            f"No pair of files in {original} and {translation} could be read. Repair them first."
+        )
     log.info("Pairs of files aligned: %s.", f"{len(pairs) - len(failures):,}")
     unpaired = tuple(map(str, [*found.unpaired, *(path for path, _ in copies)]))
     return SentenceAlignment(beads, source, target, found.tags, files, unpaired=unpaired, failures=failures)

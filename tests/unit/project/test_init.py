@@ -110,6 +110,14 @@ def test_a_word_is_not_taken_for_a_language(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("targets", "warnings"), [(["zh-CN"], 1), (["de"], 0), (["zh", "zh-TW", "en-GB"], 0)]
+)
+def test_flutter_needs_a_file_for_the_plain_language(tmp_path, caplog, targets, warnings):
+    started(write_files(tmp_path, "app_en.arb"), targets=targets)
+    assert caplog.text.count("Flutter") == caplog.text.count("only beside app_zh.arb") == warnings
+
+
 def test_a_stub_is_not_taken_for_the_source(tmp_path):
     write_files(tmp_path, {"messages.properties": "a=Tea\nb=Milk\nc=Sugar\n", "messages_en.properties": "#"})
     assert listed(started(tmp_path)) == "messages.properties>messages_zh_CN.properties"
@@ -138,6 +146,8 @@ def test_many_modules_share_one_group(tmp_path):
         ("manul.docx", {}, "Did you mean manual.docx"),
         ("..", {}, "is outside"),
         ("a.pdf", {}, "save it as .docx"),
+        ("zh.json", {}, "Nothing in zh.json"),
+        ("{a}.md", {}, "Rename it"),
         ("src", {}, "Nothing in src"),
         ("manual.docx", {"targets": ["English"]}, "cannot be a target too"),
         ("manual.docx", {"model": "ruls"}, "Did you mean rules"),
@@ -146,7 +156,7 @@ def test_many_modules_share_one_group(tmp_path):
     ],
 )
 def test_bad_input_gets_a_message_and_no_settings(tmp_path, files, options, message):
-    write_files(tmp_path, "manual.docx a.pdf src/a.py en.lproj/a.strings")
+    write_files(tmp_path, "zh.json {a}.md manual.docx a.pdf src/a.py en.lproj/a.strings")
     with pytest.raises(xindaya.XindayaError, match=message):
         started(tmp_path, files, **options)
     assert not (tmp_path / "xindaya.toml").exists()

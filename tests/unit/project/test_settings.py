@@ -178,6 +178,8 @@ def test_the_group_that_names_a_file_beats_a_pattern(tmp_path):
         ("locales/en/*.json", "locales/*.json", 14, "Did you mean 'locales/**/*.json'?"),
         ("locales/en/*.json", "locales/en/*.jsn", 14, "Did you mean 'locales/en/*.json'?"),
         ("locales/en/*.json", "locales/**.json", 14, "whole folders"),
+        ("locales/en/*.json", "*a*a*a*a*b", 14, "too many wildcards"),
+        ("locales/en/*.json", "a/" * 200, 14, "255 characters"),
         ("locales/en/*.json", "a.md", 14, "already a source, on line 10"),
         ("locales/en/*.json", "a.pdf", 14, "save it as .docx"),
         ("locales/en/*.json", "a.de.md", 11, "a.de.md is also a source, on line 14"),
@@ -204,6 +206,9 @@ def test_a_fault_is_named_with_its_line(tmp_path, old, new, line, message):
     [
         ("a/x.md b/X.md", "*/*.md", "{lang}/{stem}.md", "one file on Windows and macOS"),
         ("a.md", "*.md", "{path}", "also a source"),
+        ("a.json", "a.json", "{lang}.xml", "keeps its format"),
+        ("a.md", "a.md", "{lang}.txt", "keeps its format"),
+        ("a.png", "a.png", "{lang}.py", "keeps its format"),
         ("a.toml", "*.toml", "xindaya.toml", "the project's own files"),
     ],
 )

@@ -15,7 +15,7 @@ from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags, base, chinese_name, english_name
 from xindaya.corpus.folders import visible_files
 from xindaya.formats.documents.registry import FORMATS_BY_SUFFIX, format_in_project, is_multilingual
-from xindaya.formats.documents.structured import FileKind
+from xindaya.formats.documents.structured import XML, FileKind
 from xindaya.formats.locales import language_marks, spellings, tag_of
 
 _EVERYDAY_NAMES = {"zh": ("chn", "中", "汉语", "简体", "简体中文", "繁體", "繁體中文"), "en": ("英",)}
@@ -104,7 +104,7 @@ def _texts(folder: Path, other: Path) -> Iterator[str]:
         except InputError:
             # It is named when it fails to be read.
             found = FileKind("unreadable")
-        if isinstance(found, str) or (found and found.has_prose):
+        if isinstance(found, str) or (found and found.has_prose and found != XML):
             yield path.relative_to(outer).as_posix()
 
 

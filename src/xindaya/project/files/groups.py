@@ -1,11 +1,10 @@
 """One `[[files]]` table of the settings: its sources, their formats, and their targets in each language."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import PurePosixPath
 
-from xindaya.core.errors import UsageError
 from xindaya.core.languages import find_language, tag_as_given
 from xindaya.formats.documents import registry
 from xindaya.formats.documents.structured import FileKind
@@ -112,14 +111,10 @@ class Group:
 
     def check_format(self, source: str, target: str, format: str | None) -> None:
         """Refuse a target whose suffix promises another format than its source has."""
-        old, new = (PurePosixPath(path).suffix.lower() for path in (source, target))
-        if old == new:
-            return
-        try:
-            registry.check_output(format or registry.TEXT, target)
-        except UsageError:
-            format = None
-        if format is None or not (new or self._format or format == registry.TEXT):
+        old, new = (posixpath.splitext(path)[1].lower() for path in (source, target))
+        promised = registry.FORMATS_BY_SUFFIX.get(new, registry.TEXT)
+        # Where `format` is needed, a suffix that no format claims says nothing.
+        if old != new and promised != format and not (self._format and promised == registry.TEXT):
             raise PathError(
                 f"{source} would become {target}, but a translation keeps its format. "
                 "End the target with {suffix} or {path}."

@@ -85,6 +85,10 @@ class Listing:
             paths = [path for path in paths if path not in others]
         with group.table.blaming("source", group.written):
             for path in paths:
+                if re.search("[\ud800-\udfff]", path):
+                    raise PathError(
+                        f"the name {path!a} is not UTF-8, so the lock file cannot hold it. Rename it."
+                    )
                 if ".git" in folded(self._tree.real(path)).split("/"):
                     raise PathError(f"{path} is one of Git's own files. Leave it out.")
         return paths
@@ -142,7 +146,7 @@ class Listing:
         if near:
             remedy = f"Did you mean {near.text!r}?"
         elif group.matches():
-            fault, remedy = f"{fault} but targets and those that are left out", "Correct it, or its exclude."
+            fault, remedy = f"{fault} to translate", "All that it finds are targets, or are excluded."
         elif re.search(r"[{?\[]", group.written):
             remedy = "Its only wildcards are * and **, and fields such as {lang} belong in the target."
         else:
@@ -192,6 +196,13 @@ class Listing:
                     )
                 if (other := written.setdefault(place, pair)) is not pair:
                     raise PathError(_clash(other, pair))
+        for place, pair in written.items():
+            while place := place.rpartition("/")[0]:
+                if place in written:
+                    message = (
+                        f"{pair.target} needs a folder where {written[place].target} is to be. Rename one."
+                    )
+                    raise pair.group.table.error("target", message)
 
     def _holds_every_language(self, pair: Listed) -> bool:
         return pair.format is not None and registry.is_multilingual(

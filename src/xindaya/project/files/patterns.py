@@ -21,8 +21,10 @@ _EXPRESSIONS = {
     "{stem}": "[^/]+",
     "{suffix}": r"(?:\.[^./]+)?",
 }
-# Matching takes time that grows as a name's length to this power.
-_MOST_WILDCARDS = 6
+_MOST_WILDCARDS = 8
+# Each wildcard that shares its name with another multiplies the time of matching by the name's length.
+_MOST_SHARING = 2
+_OPEN_ENDED = re.compile(r"\*+|\{path\}|\{stem\}")
 _NEAR_ENOUGH = 0.75
 
 
@@ -32,6 +34,9 @@ def _tidied(written: str) -> str:
         raise PathError("** stands for whole folders, as in docs/**/*.md. Within a name, write one *.")
     if len(_FIELD.findall(path)) > _MOST_WILDCARDS:
         raise PathError(f"a pattern may have {_MOST_WILDCARDS} wildcards and fields. Split it into several.")
+    counts = (len(_OPEN_ENDED.findall(name)) for name in path.split("/"))
+    if sum(max(0, count - 1) for count in counts) > _MOST_SHARING or path.count("{path}") > 1:
+        raise PathError("it has too many wildcards or fields within its names. Use fewer.")
     return f"{path}/*" if path.endswith("**") else path
 
 
@@ -127,6 +132,7 @@ class Template:
         self._parts = ["{suffix}" if one == ".{suffix}" else one for one in _FIELD.split(self.text)]
         for at, part in enumerate(self._parts):
             self._check(part, is_field=bool(at % 2))
+        self._filled: dict[str, list[str]] = {}
         self.has_language = LANG in self._parts
 
     def _check(self, part: str, *, is_field: bool) -> None:
@@ -148,6 +154,11 @@ class Template:
 
     def around_language(self, source: str) -> list[str]:
         """Return the target of a source, as the pieces that a language's spelling joins."""
+        if source not in self._filled:
+            self._filled[source] = self._fill(source)
+        return self._filled[source]
+
+    def _fill(self, source: str) -> list[str]:
         found, name = self._source.match(source), PurePosixPath(source)
         assert found
         wildcards = list(zip(self._source.wildcards, found.groups(), strict=True))

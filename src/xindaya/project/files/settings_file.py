@@ -10,6 +10,7 @@ from typing import Any
 from xindaya.core.errors import InputError, UsageError
 from xindaya.project.files.tree import PathError
 
+_LONGEST_QUOTED = 120
 _HEADER = re.compile(r"""\s*\[\[?\s*["']?([\w-]+)["']?\s*(\.[^\]]*)?\]\]?\s*(?:#.*)?$""")
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
 _MERGE_MARKER = re.compile(r"([<=>|])\1{6}")
@@ -70,7 +71,7 @@ class Table:
         try:
             yield
         except PathError as error:
-            raise self.error(key, f"{key} {value!r}: {error}", value) from error
+            raise self.error(key, f"{key} {value[:_LONGEST_QUOTED]!r}: {error}", value) from error
         except UsageError as error:
             raise self.error(key, str(error), value) from error
 

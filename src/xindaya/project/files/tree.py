@@ -2,8 +2,10 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path, PureWindowsPath
+
+_LONGEST_PATH = 255
 
 
 class PathError(ValueError):
@@ -29,6 +31,8 @@ def relative_path(written: str) -> str:
     """Return a path of the settings with single forward slashes, and refuse one that leaves the project."""
     if not written.strip():
         raise PathError("it is empty. Give a path within the project.")
+    if len(written) > _LONGEST_PATH:
+        raise PathError(f"a path may have {_LONGEST_PATH} characters. Shorten it.")
     if any(character < " " for character in written):
         raise PathError("it holds a control character. Write / between folders, since \\ starts an escape.")
     parts = [part for part in written.replace("\\", "/").split("/") if part not in ("", ".")]
@@ -38,6 +42,14 @@ def relative_path(written: str) -> str:
             "or move xindaya.toml up."
         )
     return "/".join(parts)
+
+
+def _holds(test: Callable[[], bool]) -> bool:
+    """Ask a folder's entry what it is. A link that leads to itself is nothing."""
+    try:
+        return test()
+    except OSError:
+        return False
 
 
 class Tree:
@@ -80,11 +92,11 @@ class Tree:
 
     def is_file(self, path: str) -> bool:
         """Tell whether a file has exactly this path."""
-        return self.entry(path) is not None and os.path.isfile(self.root / path)  # noqa: PTH113
+        return (entry := self.entry(path)) is not None and _holds(entry.is_file)
 
     def is_folder(self, path: str) -> bool:
         """Tell whether a folder has exactly this path."""
-        return not path or (self.entry(path) is not None and os.path.isdir(self.root / path))  # noqa: PTH112
+        return not path or ((entry := self.entry(path)) is not None and _holds(entry.is_dir))
 
     def folders(self, top: str) -> Iterator[str]:
         """Yield a folder and those in it at any depth, but for hidden ones, links and `node_modules`."""
@@ -101,7 +113,7 @@ class Tree:
         """Yield the visible files of a folder's `folders`."""
         for folder in self.folders(top):
             for name, entry in self.entries(folder).items():
-                if not is_hidden(name) and os.path.isfile(entry):  # noqa: PTH113
+                if not is_hidden(name) and _holds(entry.is_file):
                     yield joined(folder, name)
 
     def real(self, path: str) -> str:
@@ -109,7 +121,9 @@ class Tree:
         if path not in self._real:
             folder, _, name = path.rpartition("/")
             real = joined(self.real(folder), name)
-            if self.names_like(folder, name):
+            # Windows' junctions pass for folders, so only a plain file is known to be no link.
+            entries = (self.entries(folder)[one] for one in self.names_like(folder, name))
+            if not all(entry.is_file(follow_symlinks=False) for entry in entries):
                 resolved = Path(os.path.realpath(self.root / real))
                 if not resolved.is_relative_to(self.root):
                     raise PathError(

@@ -114,7 +114,7 @@ class Grouping:
         return table | ({"lang": lang} if lang else {})
 
     def _pictures(self, source: str, target: str, pages: Sequence[Source]) -> Iterator[Files]:
-        """Yield a table that copies each kind of picture in a folder of pages, whose links are relative."""
+        """Yield a table that copies each kind of file that a folder's pages show by relative links."""
         has_links = any(
             one.format in ("markdown", "mdx", "html", "latex") and not one.is_named for one in pages
         )
@@ -126,7 +126,8 @@ class Grouping:
         ):
             return
         suffixes = {PurePosixPath(path).suffix.lower() for path in self._tree.files(source)}
-        for suffix in sorted(suffixes & PICTURES):
+        has_html = any(one.format == "html" for one in pages)
+        for suffix in sorted(suffixes & (PICTURES | {".css", ".js"} if has_html else PICTURES)):
             yield {"source": joined(source, f"**/*{suffix}"), "target": joined(target, "{path}")}
 
 

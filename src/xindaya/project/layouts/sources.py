@@ -50,6 +50,8 @@ _STRINGS_NAMES = {
     "csv": _TABLE_OF_STRINGS,
     "tsv": _TABLE_OF_STRINGS,
 }
+# What no pattern can hold, and the bytes of a name that is not UTF-8.
+_UNSPELLABLE = re.compile(r"[*{}\\\x00-\x1f\ud800-\udfff]")
 _WEB_OR_PLAIN = ("html", registry.TEXT)
 PICTURES = frozenset(".png .jpg .jpeg .gif .svg .webp .avif".split())
 
@@ -113,6 +115,10 @@ class Sources:
     def _named(self, paths: Sequence[str]) -> Iterator[Source]:
         files = []
         for path in paths:
+            if found := _UNSPELLABLE.search(path):
+                raise InputError(
+                    f"{path!a} has {found[0]!a} in its name, which the settings cannot. Rename it."
+                )
             format = registry.format_in_project(self._tree.root / path, is_named=True, is_suffix_named=True)
             if path in self._aside or (len(paths) > 1 and not isinstance(format, str)):
                 log.warning("Left out %s, which is not a file to translate.", path)
@@ -127,6 +133,8 @@ class Sources:
         for file in files:
             if file.path in translations:
                 log.info("%s is taken for a translation.", file.path)
+            elif file.format not in registry.MULTILINGUAL and self._is_foreign(file.path, ()):
+                log.warning("Left out %s, whose path names a target language. Give its original.", file.path)
             else:
                 target = file.followed or next(self._targets.possible(file.path))
                 yield Source(file.path, None if self._is_multilingual(file) else target, file.format, True)
@@ -145,7 +153,11 @@ class Sources:
         found = list(self._documents(documents, top, is_software=is_software))
         if not strings and not found and not is_software:
             # The folder was named for these, though they have no usual layout.
-            strings = [one for one in catalogues if one.format not in registry.ONLY_WHEN_NAMED]
+            strings = [
+                one
+                for one in catalogues
+                if one.format not in registry.ONLY_WHEN_NAMED and not language_marks(one.path)
+            ]
         elif not strings and not found and not self.unread:
             readme = [
                 one
@@ -161,8 +173,7 @@ class Sources:
     def _readable(self, top: str) -> Iterator[_File]:
         for path in self._walk(top):
             is_aside = any(path == one or path.startswith(f"{one}/") for one in self._aside)
-            # A pattern could not spell these.
-            if is_aside or re.search(r"[*{}\\\x00-\x1f]", path):
+            if is_aside or _UNSPELLABLE.search(path):
                 continue
             file = self._tree.root / path
             format = registry.format_in_project(file, is_named=False, is_suffix_named=True)

@@ -15,7 +15,7 @@ import pytest
 from lxml import etree
 from markdown_it import MarkdownIt
 
-from tests.support import apple_java, office, yaml_resx_qt
+from tests.support import apple_java, latex_tables_ass, office, yaml_resx_qt
 from tests.support.documents import backwards, hostile, identity, shouting, translated
 from tests.support.epub import book
 from tests.support.office import members
@@ -150,7 +150,7 @@ CONTRACTS = {
         "message",
     ),
 }
-for module in (apple_java, yaml_resx_qt):
+for module in (apple_java, latex_tables_ass, yaml_resx_qt):
     CONTRACTS |= {format: Contract(*row) for format, row in module.CONTRACT_ROWS.items()}
 BILINGUAL = ("po", "xliff", "xcstrings", "qt")
 """These gain translations beside their sources, and give those only when they are opened with no target."""

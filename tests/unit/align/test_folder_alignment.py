@@ -82,8 +82,7 @@ def folders(tmp_path):
 
 
 def test_catalogues_of_every_format_are_paired_by_key(folders):
-    alignment = xindaya.align_sentences(*folders)
-    assert (alignment.source, alignment.target) == ("en", "zh")
+    alignment = xindaya.align_sentences(*folders, source="en", target="zh")
     assert [(bead.file, bead.source, bead.target) for bead in alignment.beads] == [
         (f"app/m.{suffix}", *pair) for suffix in sorted(CATALOGUES) for pair in PAIRS
     ]
@@ -130,9 +129,13 @@ def test_unpaired_and_unreadable_files_are_named_and_stop_no_other(folders, tmp_
 
 @pytest.mark.slow
 def test_documents_are_aligned_and_two_tables_keep_their_lines(tmp_path):
-    write_files(tmp_path, {"en/a.md": "I like tea. It is 90 degrees.", "zh/a.md": "我喜欢茶。它是90度。"})
-    beads = xindaya.align_sentences(tmp_path / "en", tmp_path / "zh").beads
-    assert [(bead.file, bead.target) for bead in beads] == [("a.md", "我喜欢茶。"), ("a.md", "它是90度。")]
+    write_files(tmp_path, {"old/a.md": "I like tea. It is 90 degrees.", "new/a.md": "我喜欢茶。它是90度。"})
+    alignment = xindaya.align_sentences(tmp_path / "old", tmp_path / "new")
+    assert (alignment.source, alignment.target) == ("en", "zh")
+    assert [(bead.file, bead.target) for bead in alignment.beads] == [
+        ("a.md", "我喜欢茶。"),
+        ("a.md", "它是90度。"),
+    ]
     write_files(tmp_path, {"en.csv": "Yes, I like tea.\n", "zh.csv": "是的,我喜欢茶。\n"})
     (bead,) = xindaya.align_sentences(tmp_path / "en.csv", tmp_path / "zh.csv", presplit=True).beads
     assert (bead.source, bead.target) == ("Yes, I like tea.", "是的,我喜欢茶。")

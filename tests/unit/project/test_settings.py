@@ -5,8 +5,6 @@ import re
 from itertools import product
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import xindaya
 from tests.support.folders import write_files
@@ -255,18 +253,18 @@ def test_settings_that_windows_saved_are_the_same(tmp_path, encoding):
     assert load_project(tmp_path) == project
 
 
-@pytest.fixture(scope="module")
-def tree(tmp_path_factory):
-    folders = ["".join(names) for depth in range(3) for names in product(["a/", "ab/"], repeat=depth)]
-    files = " ".join(folder + name for folder in folders for name in ("a.md", "b.md", "b.txt"))
-    return Tree(write_files(tmp_path_factory.mktemp("tree"), files))
+def test_a_pattern_finds_what_pathlib_does(tmp_path):
+    def paths(folders, names):
+        return [
+            "".join([*above, name])
+            for depth in range(3)
+            for above in product(folders, repeat=depth)
+            for name in names
+        ]
 
-
-@given(
-    st.lists(st.sampled_from(["a", "a*", "*", "**"]), max_size=3),
-    st.sampled_from(["*", "*.md", "b.*", "a.md"]),
-)
-def test_a_pattern_finds_what_pathlib_does(tree, folders, name):
-    pattern = "/".join([*folders, name])
-    expected = {path.relative_to(tree.root).as_posix() for path in tree.root.glob(pattern) if path.is_file()}
-    assert Glob(pattern).files(tree) == sorted(expected)
+    tree = Tree(write_files(tmp_path, " ".join(paths(["a/", "ab/"], ["a.md", "b.md", "b.txt"]))))
+    for pattern in paths(["a/", "a*/", "*/", "**/"], ["*", "*.md", "b.*", "a.md"]):
+        expected = {
+            path.relative_to(tmp_path).as_posix() for path in tmp_path.glob(pattern) if path.is_file()
+        }
+        assert Glob(pattern).files(tree) == sorted(expected), pattern

@@ -22,6 +22,8 @@ from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_ca
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, Forms
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.plurals import category_note
+from xindaya.formats.documents.codes import Code
+from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.formats.unit_keys import readable
 from xindaya.text.plural_forms import Form, example_among, target_forms
 from xindaya.text.plural_rules import CATEGORIES, plural_rule
@@ -71,14 +73,15 @@ class EntryCatalogue(Catalogue, Generic[FormatEntries]):
         if done and not catalogue.is_multilingual:
             self.warn_if_mixed(catalogue.language)
         for key, entry in entries.items():
-            if (
-                key not in done
-                and not entry.is_locked
-                and any(entry.original.values())
-                and self.is_message(key)
-            ):
+            if key in done or entry.is_locked or not any(entry.original.values()):
+                continue
+            if self.is_message(key):
                 self._planned[key] = list(self._target_forms(key, entry.original))
                 self._add(key, self._planned[key])
+            else:
+                # Every entry has a message, and this one has no words.
+                code = StandaloneCode(Code(text := " ".join(entry.original.values())), text)
+                self._add(key, [_Planned(SINGLE, text, Message([code], self.catalogue.place(key), None))])
 
     @abstractmethod
     def read(self, request: DocumentInput) -> FormatEntries:

@@ -16,8 +16,6 @@ from xindaya.formats.documents.catalogues.message_syntax import is_printf
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.property_settings import is_setting
 from xindaya.formats.documents.catalogues.splicing import line_end, whole_characters
-from xindaya.formats.documents.codes import Code
-from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.formats.encoding import has_bom
 
 _PRINTF_SYNTAX = "java-printf-format"
@@ -126,10 +124,11 @@ class Properties(EntryCatalogue[PropertiesEntries]):
         self.notices += entries.duplicates()
         return entries
 
+    def is_message(self, key: str) -> bool:
+        return not is_setting(key, self.catalogue.entries[key].texts[SINGLE])
+
     def message(self, key: str, form: str, text: str) -> Message:
         place, target = self.catalogue.place(key), self.request.target
-        if is_setting(key, text):
-            return Message([StandaloneCode(Code(text), text)], place, target)
         if self.catalogue.entries[key].syntax == _PRINTF_SYNTAX:
             # Neither a line break nor the argument before can take a number.
             return Message([text], place, target, "%", can_number="%n" not in text and "%<" not in text)

@@ -57,7 +57,7 @@ def replaced(text, pairs):
 
 
 def updated(path, suffix, source, edits, changes, **options):
-    """Return the first translation, the one after a person's edits and the source's changes, and the report."""
+    """Return the first translation, the one after the edits and the source's changes, and the report."""
     folder = Folder(path, [(f"en.{suffix}", f"{{lang}}.{suffix}")])
     name = f"de.{suffix}"
     folder.write(f"en.{suffix}", source)
@@ -160,7 +160,7 @@ def test_a_line_that_both_sides_change_is_left_alone_until_it_may_be_overwritten
 @pytest.mark.parametrize(
     "edits",
     [
-        [("WARM THE POT", "Wärme die <b>Kanne</b>"), ("en.html", "de.html")],
+        [("WARM THE POT", "Heize die <b>Kanne</b>"), ("en.html", "de.html")],
         [
             ("<ul>\n", '<ul class="x">\n  <li>Zuerst etwas von mir.</li>\n'),
             ("</head>", "<style>p {}</style></head>"),

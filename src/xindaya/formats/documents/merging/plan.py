@@ -58,6 +58,13 @@ class _Piece(NamedTuple):
     kept: Kept | None
 
 
+def _fresh_pieces(paragraph: int, text: str, span: Span) -> Iterator[_Piece]:
+    """Yield a span that is not kept, with the spaces at its start apart."""
+    middle = span.end - len(span.of(text).lstrip(" "))
+    spans = Span(span.start, middle), Span(middle, span.end)
+    return (_Piece(paragraph, one, None) for one in spans if one.start < one.end)
+
+
 class Plan:
     """The pieces of the new translation, shared among the target's fragments.
 
@@ -112,13 +119,11 @@ class Plan:
     def _cut(self, index: int) -> Iterator[_Piece]:
         at, text = 0, self._paragraphs[index].translation.text
         for kept in self._paragraphs[index].kept:
-            if at < kept.span.start:
-                yield _Piece(index, Span(at, kept.span.start), None)
+            yield from _fresh_pieces(index, text, Span(at, kept.span.start))
             if kept.span.start < kept.span.end:
                 yield _Piece(index, kept.span, kept)
             at = kept.span.end
-        if at < len(text):
-            yield _Piece(index, Span(at, len(text)), None)
+        yield from _fresh_pieces(index, text, Span(at, len(text)))
 
     def target_links(self) -> dict[int, list[int]]:
         """Return the target's fragments for each recorded one, the one that best stands for it first.

@@ -46,7 +46,7 @@ def word(*body, addresses=(), **parts):
 
 
 def updated(path, suffix, source, edited, changed):
-    """Return the target after a person has replaced it, or a function has edited it, and the source changes."""
+    """Return the target after it is replaced, or edited by a function, and the source changes."""
     folder, name = Folder(path, [(f"en.{suffix}", f"{{lang}}.{suffix}")]), f"de.{suffix}"
     folder.write(f"en.{suffix}", source)
     folder.sync()
@@ -166,11 +166,11 @@ def test_a_new_row_and_a_new_style_take_the_ids_of_a_saved_target(tmp_path):
 
 def test_bold_stays_where_it_has_most_of_the_translation_but_not_of_the_source(tmp_path):
     folder = Folder(tmp_path, [("en.docx", "{lang}.docx")])
-    folder.script = lambda text: text.upper().replace("WARM", "W" * 30)
+    folder.script = lambda text: text.upper().replace("WARM", "DURCHWAERMEN")
     for last in ("Pour it.", "Drink it."):
         folder.write("en.docx", word(paragraph(run("Warm", BOLD), " the pot."), paragraph(last)))
         folder.sync()
-    assert bold(folder.files()["de.docx"]) == ["W" * 30]
+    assert bold(folder.files()["de.docx"]) == ["DURCHWAERMEN"]
 
 
 def test_a_slide_keeps_a_moved_shape_and_its_wording(tmp_path):
@@ -189,6 +189,7 @@ def test_a_slide_keeps_a_moved_shape_and_its_wording(tmp_path):
 
 def workbook(*rows, is_bold=False):
     book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active.column_dimensions["A"].width = 40
     for one in rows:
         book.active.append([one, 1])
     if is_bold:

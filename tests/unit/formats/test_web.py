@@ -214,7 +214,7 @@ def test_no_engine_can_break_html(seed):
 
 UNTOUCHED = """\
 ---
-title: front matter
+layout: front matter
 ---
 
 ```python

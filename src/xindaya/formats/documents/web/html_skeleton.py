@@ -19,6 +19,7 @@ _TEXT_ATTRIBUTES = names(
 )
 _OWN_TEXT_ATTRIBUTES = {"th": "abbr", "table": "summary"}
 _OWN_TEXT_ATTRIBUTES |= dict.fromkeys(["option", "optgroup", "track", "tabitem"], "label")
+_COMPONENT_ATTRIBUTES = names("label description caption summary text heading subtitle tagline tooltip")
 _TEXT_METADATA = names(
     "description keywords og:title og:description og:image:alt twitter:title twitter:description "
     "twitter:image:alt"
@@ -238,6 +239,9 @@ def _is_text(attribute: Attribute, tag: Token) -> bool:
     # A style sheet's title is the name of its set.
     if tag.name == "style" or (tag.name == "link" and "stylesheet" in (tag.get("rel") or "").lower()):
         return False
+    # Only JSX's components keep the capitals in their names.
+    if tag.name[:1].isupper() and attribute.name in _COMPONENT_ATTRIBUTES:
+        return True
     return attribute.name in _TEXT_ATTRIBUTES or attribute.name == _OWN_TEXT_ATTRIBUTES.get(tag.name)
 
 

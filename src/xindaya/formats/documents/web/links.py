@@ -13,8 +13,8 @@ from xindaya.core.errors import XindayaError
 from xindaya.formats.documents.registry import MAX_TEXT_BYTES
 from xindaya.formats.encoding import choose_encoding, declared_in_markup
 
-_MARKDOWN = (".md", ".markdown")
-_PAGES = (*_MARKDOWN, ".mdx", ".html", ".htm", ".xhtml")
+_MARKDOWN = (".md", ".markdown", ".mdx")
+_PAGES = (*_MARKDOWN, ".html", ".htm", ".xhtml")
 _INDEXES = ("index", "_index", "readme")
 # The page is read as text, because front matter, components and template tags hold links too.
 # Each search starts at a "#" and looks back, so ordinary text costs nothing.

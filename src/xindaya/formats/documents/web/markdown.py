@@ -11,7 +11,9 @@ from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.documents.merging.layout import InlineCode
+from xindaya.formats.documents.web import jsx
 from xindaya.formats.documents.web.code_names import code_name, markup_of, outer_fragments
+from xindaya.formats.documents.web.front_matter import quoted, value_tokens
 from xindaya.formats.documents.web.html_languages import LangLabels
 from xindaya.formats.documents.web.html_runs import shown_text
 from xindaya.formats.documents.web.html_skeleton import Markup, SkeletonBuilder, SkeletonPart
@@ -54,6 +56,8 @@ class _ParsedBlock:
 class Markdown(Document):
     """A Markdown file, each of whose blocks is read as a small HTML tree of its own."""
 
+    is_mdx = False
+
     def __init__(self, request: DocumentInput) -> None:
         super().__init__(request)
         self._text = request.text()
@@ -61,7 +65,7 @@ class Markdown(Document):
             cause = f"{request.name} has over {MAX_MARKS:,} lines and marks."
             raise InputError(f"{cause} Split it into smaller files.")
         self._line_end = found[0] if (found := _LINE_END.search(self._text)) else "\n"
-        self._environment: Environment = {}
+        self._environment: Environment = {jsx.MDX: True} if self.is_mdx else {}
         self._labels = LangLabels()
         # Blocks of HTML may open and close around blocks of Markdown.
         self._around = Tree(request, self._labels)
@@ -81,10 +85,17 @@ class Markdown(Document):
                 continue
             if IN_GRID in environment and block.kind in ("paragraph", "tight"):
                 block = block._replace(kind="line")
-            yield _ParsedBlock(block, (self._html if block.kind == "html" else self._prose)(block, line))
+            read = {"html": self._html, "value": self._value}.get(block.kind, self._prose)
+            yield _ParsedBlock(block, read(block, line))
+
+    def _value(self, block: TextBlock, line: int) -> Element:
+        context = replace(self._around.context, is_plain=True)
+        return Tree(self.request, self._labels, context).add(value_tokens(block.content, line)).root()
 
     def _html(self, block: TextBlock, line: int) -> Element:
-        tokens = list(tokenize(block.content, line))
+        tokens = [
+            *(jsx.Source(block.content).tokens(0, line) if self.is_mdx else tokenize(block.content, line))
+        ]
         tree = Tree(self.request, self._labels, self._around.context)
         self._around.add(tokens)
         # Its first tag makes it a block of HTML, and so must stay first.
@@ -106,7 +117,7 @@ class Markdown(Document):
         text = self._rewritten(self._text, self._pieces, writer, self._line_end)
         # Finding the anchors parses the file twice more, and needs the memory.
         self._pieces = []
-        return self.request.encoded(with_anchors(self._text, text, self.request))
+        return self.request.encoded(with_anchors(self._text, text, self.request, is_mdx=self.is_mdx))
 
     def _rewritten(
         self, text: str, pieces: Sequence[_ParsedBlock], writer: SkeletonWriter, line_end: str
@@ -123,6 +134,11 @@ class Markdown(Document):
             kept, new = "", grid.drawn([self._rewritten(old, own, writer, "\n") for old, own in cells])
         elif block.kind == "html":
             kept, new = "", replace(writer, bilingual=self.request.bilingual).text(piece.parts)
+        elif block.kind == "value":
+            kept, new = (
+                "",
+                quoted(replace(writer, bilingual=self.request.bilingual).text(piece.parts), block.style),
+            )
         else:
             kept, new = self._written(piece, original, writer)
         return kept + _with_margin(new, block.margin, line_end)
@@ -152,7 +168,8 @@ class Markdown(Document):
         text = inline_markdown(pieces, self._environment, starts_lines=kind not in _WITHIN_A_LINE)
         # A block that started with a tag needs no guard against doing so.
         text = _enclosed(text.removeprefix("&#8203;") if original[0] == "<" else text, kind, original)
-        return (original, _BETWEEN.get(kind, BESIDE) + text) if is_copy else ("", text)
+        between = _BETWEEN.get(kind, BESIDE).replace("<br>", "<br/>" if self.is_mdx else "<br>")
+        return (original, between + text) if is_copy else ("", text)
 
 
 def _read(pieces: Sequence[_ParsedBlock], builder: SkeletonBuilder, usual: units.Kind = "paragraph") -> None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
+from xindaya.formats.documents.web.jsx import MDX
 from xindaya.formats.documents.web.links import links_in
 from xindaya.formats.documents.web.markdown_blocks import BlockFinder
 from xindaya.formats.documents.web.markdown_parser import Environment, inline_tokens
@@ -37,16 +38,16 @@ class _Heading(NamedTuple):
     takes_attributes: bool
 
 
-def with_anchors(original: str, translated: str, request: DocumentInput) -> str:
+def with_anchors(original: str, translated: str, request: DocumentInput, *, is_mdx: bool = False) -> str:
     """Add an anchor to each heading of the translation that a link would no longer reach."""
     own_paths = ("", PurePath(request.name).name)
     own = (link.fragment for link in links_in(original) if link.path.removeprefix("./") in own_paths)
     anchors = {*request.anchors, *own}
     if not anchors:
         return translated
-    before, ids = _headings(original)
-    after, _ = _headings(translated)
-    is_hugo = bool(_HUGO.match(original))
+    before, ids = _headings(original, is_mdx)
+    after, _ = _headings(translated, is_mdx)
+    is_hugo = not is_mdx and bool(_HUGO.match(original))
     edits = []
     old, new = ([one.text for one in side] for side in (before, after))
     for index, lost in _lost(anchors - ids, old, new).items():
@@ -86,9 +87,9 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
-def _headings(text: str) -> tuple[list[_Heading], set[str]]:
+def _headings(text: str, is_mdx: bool) -> tuple[list[_Heading], set[str]]:
     """Return the headings whose ids come from their words, and the ids that the author wrote."""
-    environment: Environment = {}
+    environment: Environment = {MDX: True} if is_mdx else {}
     headings, ids = [], set()
     for block in BlockFinder(text).blocks("", environment):
         ids.update(_ID.findall(block.content + block.tail))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -10,7 +11,9 @@ from markdown_it.token import Token as Parsed
 
 from xindaya.core.types import Span
 from xindaya.formats.documents.inline import MAX_DEPTH
+from xindaya.formats.documents.web.front_matter import Value, values_in
 from xindaya.formats.documents.web.html_tree import too_deep
+from xindaya.formats.documents.web.jsx import MDX
 from xindaya.formats.documents.web.markdown_extensions import FOOTNOTE
 from xindaya.formats.documents.web.markdown_parser import ATTRIBUTES, Environment, parser
 from xindaya.formats.documents.web.markdown_tables import DrawnTable
@@ -36,7 +39,7 @@ class TextBlock(NamedTuple):
     kind: str
     """One of `html`, `grid`, `heading`, `underlined` and `cell`, or a kind of prose: a `paragraph`,
     a `tight` one in a list with no blank lines, or a `line` that no blank line may follow. Text within a
-    line of syntax is a `title`, or is `quoted`, `bracketed` or `barred`."""
+    line of syntax is a `title`, or is `quoted`, `bracketed` or `barred`. Front matter has a `value`."""
     content: str
     line: int
     """The first line, counted from 0."""
@@ -46,6 +49,8 @@ class TextBlock(NamedTuple):
     tail: str = ""
     """The id or the attributes after a heading."""
     grid: DrawnTable | None = None
+    style: str = ""
+    """How a value of the front matter is quoted."""
 
 
 class BlockFinder:
@@ -57,12 +62,13 @@ class BlockFinder:
         self._lines = [line.rstrip("\r\n").replace("\0", "\ufffd") for line in lines]
 
     def blocks(self, name: str, environment: Environment) -> Iterator[TextBlock]:
-        """Yield the blocks in order. `environment` gets the reference definitions before the first."""
+        """Yield the blocks in order. `environment` gets the reference definitions before any prose."""
         body = "\n".join(self._lines)
         if front := _FRONT_MATTER.match(body):
+            yield from map(partial(self._front_matter, front[0]), values_in(front[0]))
             body = "\n" * front[0].count("\n") + body[front.end() :]
         # Taken from the end, each token is freed as soon as it is read.
-        tokens = parser().parse(body, environment)[::-1]
+        tokens = parser(is_mdx=MDX in environment).parse(body, environment)[::-1]
         column, outer, opening = 0, Parsed("", "", 0), Parsed("", "", 0)
         while tokens:
             token = tokens.pop()
@@ -74,6 +80,9 @@ class BlockFinder:
             elif token.type == "html_block":
                 # markdown-it may have turned a tab of the margin into spaces.
                 yield self._whole_lines("html", token.content.strip(" \t\n"), line)
+            elif token.type == "jsx":
+                # Its lines have their own margins, which may be part of a string.
+                yield self._whole_lines("html", token.content, line)._replace(margin="")
             elif token.type == "grid":
                 yield self._whole_lines("grid", token.content, line)._replace(grid=token.meta["grid"])
             elif token.type == "label" and token.content:
@@ -95,6 +104,12 @@ class BlockFinder:
                 kind = "line" if is_definition else "tight" if opening.hidden else "paragraph"
                 yield from self._paragraph(kind, token.content, line, outer.type == "blockquote_open")
             outer, opening = opening, token
+
+    def _front_matter(self, source: str, value: Value) -> TextBlock:
+        lines = [source.count("\n", 0, at) for at in value.span]
+        columns = (at - source.rfind("\n", 0, at) - 1 for at in value.span)
+        span = Span(*(self._starts[line] + column for line, column in zip(lines, columns, strict=True)))
+        return TextBlock("value", value.text, lines[0], span, value.margin, style=value.style)
 
     def _heading(self, markup: str, content: str, line: int) -> TextBlock:
         block = self._whole_lines("heading" if "#" in markup else "underlined", content, line)

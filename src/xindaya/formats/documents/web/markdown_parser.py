@@ -5,6 +5,7 @@ The parser is taught the common extensions whose text must not be translated, an
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 from typing import Any, Self
@@ -16,6 +17,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token as Parsed
 
 from xindaya.formats.documents.inline import MAX_DEPTH
+from xindaya.formats.documents.web import jsx
 from xindaya.formats.documents.web import markdown_extensions as extensions
 from xindaya.formats.documents.web.html_tokens import CODE_BLOCK, Kind, Token, escape_text, template, tokenize
 from xindaya.text.syntax import TEMPLATE, TEX
@@ -55,7 +57,7 @@ _SPACE = re.compile(r"\s*")
 
 
 @cache
-def parser(*, is_lenient: bool = False) -> MarkdownIt:
+def parser(*, is_lenient: bool = False, is_mdx: bool = False) -> MarkdownIt:
     """Return the shared parser, whose `parse` gives only blocks.
 
     An inline token that is not text has its `source` in `meta`. A lenient parser reads what an author meant,
@@ -89,11 +91,25 @@ def parser(*, is_lenient: bool = False) -> MarkdownIt:
         ("autolink", rules_inline.autolink),
     ]:
         markdown.inline.ruler.at(name, _recording(inline_rule))
+    if is_mdx:
+        _teach_mdx(markdown, interrupts)
     if is_lenient:
         markdown.inline.ruler.at("emphasis", _emphasis_without_spaces)
     # The first parse compiles the rules, which two threads must not do at once.
     markdown.inline.parse("*a*", markdown, {}, markdown.parse("a\n> b"))
     return markdown
+
+
+def _teach_mdx(markdown: MarkdownIt, interrupts: list[str]) -> None:
+    """Put JSX in the place of HTML, and take away indented code, and the syntax of Pandoc that needs it."""
+    markdown.disable(
+        "code html_block html_inline tag_around_markdown grid_table simple_table definition".split()
+    )
+    markdown.block.ruler.before("table", "esm", jsx.esm)
+    markdown.block.ruler.before("table", "jsx", jsx.flow, {"alt": interrupts})
+    markdown.block.ruler.at("list", jsx.list_block, {"alt": interrupts[:3]})
+    markdown.block.ruler.at("paragraph", jsx.paragraph)
+    markdown.inline.ruler.before("pair", "jsx", jsx.inline)
 
 
 def _recording(rule: _InlineRule) -> _InlineRule:
@@ -202,7 +218,7 @@ class Delimiter(str):
 
 def inline_tokens(text: str, line: int, environment: Environment, is_lenient: bool = True) -> Iterator[Token]:
     """Yield the HTML tokens for the inline content of a block that starts at a line."""
-    markdown = parser(is_lenient=is_lenient)
+    markdown = parser(is_lenient=is_lenient, is_mdx=jsx.MDX in environment)
     return _tokens(markdown.inline.parse(text, markdown, environment, []), line)
 
 
@@ -236,6 +252,8 @@ def _tokens(parsed: Sequence[Parsed], line: int) -> Iterator[Token]:
             yield _link_end(one, line)
         elif one.type == "html_inline":
             yield next(tokenize(one.content, line))
+        elif one.type == "jsx":
+            yield replace(one.meta["token"], line=line, escape=Literal)
         elif one.type == "template":
             yield template(source, line)
         elif one.type == "silent":

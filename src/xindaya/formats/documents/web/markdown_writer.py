@@ -7,6 +7,7 @@ from itertools import groupby
 import regex
 
 from xindaya.formats.documents.web import markdown_parser
+from xindaya.formats.documents.web.jsx import MDX
 from xindaya.formats.documents.web.markdown_parser import Delimiter, Environment, HardBreak, Literal
 from xindaya.text.protected import pattern_for
 from xindaya.text.words import CJK_CHARACTER
@@ -30,6 +31,8 @@ _STARTS_A_BLOCK = re.compile(
 )
 _DEFINITION = re.compile(r"^([ \t]*\[(?:[^\[\]\\]|\\.)*\]):", re.MULTILINE)
 _HTML_BLOCK = re.compile(r"^(?=<[!?]|<(?:script|pre|style|textarea)\b)|\A(?=<[^<>]*>[ \t]*$)", re.MULTILINE)
+_STARTS_JSX = re.compile(r"(\\[\\{<])|\{|<(?! [^\n])")
+_STARTS_A_MODULE = re.compile(r"^(?:i(?=mport )|e(?=xport ))", re.MULTILINE)
 _LINE_END = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
 _SPACE = regex.compile(r"\s*")
 _SPACE_BACKWARDS = regex.compile(r"(?r)\s*")
@@ -43,11 +46,11 @@ def inline_markdown(pieces: Iterable[str], environment: Environment, *, starts_l
     spaced = _with_text_between(pieces)
     flanked = _flanked(spaced)
     for attempt, escapes in [*((flanked, one) for one in _ESCAPES), (_with_tags(spaced), _ESCAPES[1])]:
-        text = _written(attempt, escapes, starts_lines)
+        text = _written(attempt, escapes, starts_lines, MDX in environment)
         again = markdown_parser.inline_tokens(text, 1, environment, is_lenient=False)
         if _meaning(token.source for token in again) == _meaning(attempt):
             return text
-    return _written(_with_tags(spaced), _ESCAPES[-1], starts_lines)
+    return _written(_with_tags(spaced), _ESCAPES[-1], starts_lines, MDX in environment)
 
 
 def _meaning(pieces: Iterable[str]) -> str:
@@ -60,7 +63,7 @@ def _meaning(pieces: Iterable[str]) -> str:
     return re.sub("[\1-\3]+", lambda signs: "".join(sorted(signs[0])), text)
 
 
-def _written(pieces: Sequence[str], escapes: regex.Pattern[str], starts_lines: bool) -> str:
+def _written(pieces: Sequence[str], escapes: regex.Pattern[str], starts_lines: bool, is_mdx: bool) -> str:
     written: list[str] = []
     is_line_empty = True
     filled = (at for at, piece in enumerate(pieces) if piece.strip() and not isinstance(piece, HardBreak))
@@ -71,7 +74,12 @@ def _written(pieces: Sequence[str], escapes: regex.Pattern[str], starts_lines: b
         elif isinstance(piece, Literal):
             # GitHub ends a bare address only at a space.
             piece = escapes.sub(r"\\\g<0>", _ADDRESS_BEFORE_WIDE.sub(r"\g<0> ", piece))
+            if is_mdx:
+                piece = _STARTS_JSX.sub(lambda found: found[1] or f"\\{found[0]}", piece)
             piece = _LINE_END.sub("\n", piece.lstrip(" \t\n") if is_line_empty else piece)
+        elif piece.startswith("`") and written and written[-1].endswith("`"):
+            # Two spans of code that touch would be read as one.
+            written.append(" ")
         if piece:
             is_line_empty = piece.endswith("\n")
             written.append(piece)
@@ -79,6 +87,8 @@ def _written(pieces: Sequence[str], escapes: regex.Pattern[str], starts_lines: b
     if starts_lines:
         text = _DEFINITION.sub(r"\1\\:", _STARTS_A_BLOCK.sub(r"\g<0>\\", text))
         text = _HTML_BLOCK.sub("&#8203;", text)
+        if is_mdx:
+            text = _STARTS_A_MODULE.sub(lambda found: f"&#{ord(found[0])};", text)
     return text
 
 

@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 
 from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError
+from xindaya.core.languages import find_language
 from xindaya.core.units import State
 from xindaya.project.hashing import file_hash
 from xindaya.project.own_files import LOCK_FILE
@@ -70,8 +71,9 @@ class Section(NamedTuple):
 class LockFile:
     """The contents of a lock file. Nothing is stored until `write`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, targets: Iterable[str] = ()) -> None:
+        """Read the file, if there is one. Its languages are respelt as the project's `targets` spell them."""
+        self.path, self._spellings = path, {find_language(target): target for target in targets}
         self.sections: dict[tuple[str, str], list[Section]] = {}
         """The versions of each record, by language and source. Only a kill or a merge leaves several."""
         self.pushed_out: dict[str, list[PastTranslation]] = {}
@@ -95,15 +97,16 @@ class LockFile:
             lines = text[end + 1 : at if at >= 0 else None].strip("\n")
             try:
                 self._add(json.loads(text[start:end]), f"{lines}\n" if lines else "")
-            except (ValueError, TypeError, KeyError, RecursionError) as error:
+            except (ValueError, TypeError, LookupError, RecursionError) as error:
                 raise InputError(f"{_place(text, start)}: this section is damaged. {_RESTORE}") from error
 
     def _add(self, header: Sequence[Any], lines: str) -> None:
+        language = self._spellings.get(find_language(str(header[0])) or "", str(header[0]))
         if len(header) == 1:
             found = (json.loads(line) for line in lines.split("\n") if line.strip() and line[0] != "#")
-            self.push_out(str(header[0]), map(_past_translation, found))
+            self.push_out(language, map(_past_translation, found))
             return
-        language, source, target = map(str, header[:3])
+        source, target = map(str, header[1:3])
         more = dict(header[3]) if header[3:] else {}
         before, after = more.get("pending", (None, None))
         pending = None if after is None else (str(before), str(after))

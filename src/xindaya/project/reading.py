@@ -108,7 +108,7 @@ class ProjectReader:
 
 def project_sentences(project: Project, language: str) -> Iterator[tuple[FilePair, Sentence]]:
     """Yield each translated unit of a language, with people's edits read back. Nothing is written."""
-    reader, lock = ProjectReader(project), LockFile(project.folder / LOCK_FILE)
+    reader, lock = ProjectReader(project), LockFile(project.folder / LOCK_FILE, project.targets)
     for pair in project.pairs:
         if pair.language == language and pair.format:
             contents = reader.contents(pair)

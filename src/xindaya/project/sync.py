@@ -38,11 +38,11 @@ def sync_project(
     """
     project = load_project(find_project(folder))
     languages = chosen_targets(project, targets)
-    lock = LockFile(project.folder / LOCK_FILE)
+    lock = LockFile(project.folder / LOCK_FILE, project.targets)
     with ExitStack() as stack:
         if not dry_run:
             stack.enter_context(exclusive_run(project.folder))
-            lock = LockFile(lock.path) if lock.has_changed_on_disk() else lock
+            lock = LockFile(lock.path, project.targets) if lock.has_changed_on_disk() else lock
         store = stack.enter_context(open_store(project.folder, is_read_only=dry_run))
 
         @cache

@@ -171,6 +171,16 @@ def test_a_renamed_file_takes_its_target_along_and_a_deleted_one_leaves_it(tmp_p
     assert "de/b.json" not in project.text("xindaya.lock")
 
 
+def test_a_language_that_is_respelt_keeps_its_record(tmp_path):
+    project = Folder(tmp_path, targets=["zh"])
+    project.script = lambda text: "文件"
+    project.write("en.json", SOURCE)
+    project.sync()
+    project.replace("xindaya.toml", '"zh"', '"zh-CN"')
+    assert counts(project.sync()) == (0, 0, 3, 0, 0)
+    assert "\tperson\t" not in project.text("xindaya.lock")
+
+
 def test_a_picture_is_copied_until_a_person_replaces_it(tmp_path):
     project = Folder(tmp_path, [("en/*", "{lang}/{path}")])
     for version in ("one", "two"):

@@ -13,7 +13,7 @@ from xindaya.project.records import Author, UnitRecord
 from xindaya.project.update import Files
 
 NO_TEXT = forms_hash({})
-_WORD = re.compile(r"(?<![%\w])[^\W\d_]")
+_WORD = re.compile(r"(?<![%$A-Za-z])[^\W\d_]")
 
 
 class SourceCatalogue:
@@ -32,7 +32,7 @@ class SourceCatalogue:
         return self.file.entries[key].original
 
     def is_prose(self, key: str) -> bool:
-        """Tell whether an entry has words to translate. The translation of `,` or `%d %b` fits only its key."""
+        """Tell whether an entry has words to translate. A `,` or a `%d %b` differs from key to key."""
         entry = self.file.entries[key]
         return entry.syntax != SETTING and any(map(_WORD.search, entry.original.values()))
 

@@ -48,7 +48,7 @@ def _replaced(draft: Draft, replacements: dict[SentencePair, SentencePair | None
     if draft.pair not in replacements:
         return [draft]
     pair = replacements[draft.pair]
-    return [Draft(pair)] if pair else []
+    return [Draft(pair, made_for=pair.source_codes)] if pair else []
 
 
 def _additions(revised: Revised, old: Sequence[SentencePair]) -> dict[int | None, list[SentencePair]]:

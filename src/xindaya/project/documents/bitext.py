@@ -8,7 +8,9 @@ from itertools import groupby
 from xindaya.core.types import Span
 from xindaya.core.units import CONFIRMED, State, text_key
 from xindaya.project.documents.comparing import Fingerprint
+from xindaya.project.documents.marks import code_hashes
 from xindaya.project.documents.parsed import ParsedFile
+from xindaya.project.documents.sequences import longest_rising
 from xindaya.project.documents.sketches import sketch_of
 from xindaya.project.hashing import text_hash
 from xindaya.project.records import Author
@@ -32,7 +34,7 @@ class SourceSentence:
     hash: str
     sketch: int
     codes: str
-    """The hash of its inline codes."""
+    """Its `code_hashes`, end to end."""
     breaks: str
     """A letter for each line break or tab between it and the sentence before."""
     words: str = ""
@@ -89,6 +91,10 @@ class SentencePair:
         return joint_hash(self.sources)
 
     @property
+    def source_codes(self) -> str:
+        return "".join(source.codes for source in self.sources)
+
+    @property
     def is_human(self) -> bool:
         """Whether it has a text that a person wrote or confirmed."""
         is_confirmed = self.author == Author.MODEL and self.state in CONFIRMED
@@ -132,7 +138,9 @@ class Bitext:
             runs = [list(run) for _, run in groupby(sourced, lambda pair: pair.sources[0].paragraph)]
             # Where paragraphs were joined, each starts with its longest run of sentences.
             longest = {run[0].sources[0].paragraph: run[0] for run in sorted(reversed(runs), key=len)}
-            starts = {pair: source for source, pair in longest.items() if homes[source] == number}
+            places = {pair: at for at, pair in enumerate(pairs)}
+            at_home = ((places[pair], source) for source, pair in longest.items() if homes[source] == number)
+            starts = {pairs[at]: source for at, source in longest_rising(at_home)}
             if not runs:
                 continue
             owner = next((starts[pair] for pair in pairs if pair in starts), runs[0][0].sources[0].paragraph)
@@ -167,7 +175,7 @@ def source_paragraphs(source: ParsedFile) -> list[SourceParagraph]:
         text, sentences, end = unit.source.text, [], 0
         visible = blanked(text, (constraint.span for constraint in unit.source.constraints))
         for number, span in enumerate(source.sentence_spans(index) or [Span(0, len(text))], 1):
-            own, codes = span.of(text), source.codes_hash(index, span)
+            own, codes = span.of(text), "".join(code_hashes(source, index, span).values())
             hashes = text_hash(own), sketch_of(own), codes, breaks_in(text[end : span.start])
             has_words, end = bool(LETTER.search(span.of(visible))), span.end
             sentences.append(

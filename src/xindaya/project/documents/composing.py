@@ -10,7 +10,7 @@ from xindaya.core.languages import is_unspaced
 from xindaya.core.types import Mark, Segment, Span, Translation
 from xindaya.formats.documents.merging.merge import Kept, Paragraph
 from xindaya.project.documents.bitext import SentencePair, breaks_in
-from xindaya.project.documents.marks import named_codes, part_of, placed_marks
+from xindaya.project.documents.marks import Translated, named_codes, part_of, placed_marks
 from xindaya.project.documents.parsed import ParsedFile
 from xindaya.project.documents.revising import Draft
 from xindaya.text.words import WIDE_CHARACTER
@@ -111,9 +111,9 @@ class _Composition:
             if not self._target or pair.paragraph is None
             else named_codes(self._target, pair.paragraph, pair.span)
         )
-        span = Span(pair.sources[0].span.start, pair.sources[-1].span.end)
+        spans, translated = [one.span for one in pair.sources], Translated(pair.text, codes, draft.made_for)
         may_align = draft.is_restyled or not self._source.reads_codes_back
-        return placed_marks(self._source, self._index, span, pair.text, codes, may_align=may_align)
+        return placed_marks(self._source, self._index, spans, translated, may_align=may_align)
 
     def marks(self) -> tuple[Mark, ...]:
         """Return every mark. One that no sentence has is on its line break, or else empty, between two."""

@@ -1,14 +1,18 @@
 """Place a source's inline codes on a translation that was not made for them: one that is kept or reused."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from xindaya.align.pairs.aligner import PairAligner
 from xindaya.core.types import Mark, Segment, Span, Translation
+from xindaya.core.units import text_key
 from xindaya.pipeline.tags.projection import with_projected_tags
 from xindaya.project.documents.parsed import ParsedFile
+
+_NAME, _PLACE = 4, 2
 
 
 class NamedCode(NamedTuple):
@@ -48,35 +52,98 @@ def named_codes(file: ParsedFile, paragraph: int, span: Span) -> list[NamedCode]
     return [NamedCode(names[int(mark.label)], *mark.span) for mark in marks]
 
 
-def placed_marks(
-    source: ParsedFile, paragraph: int, span: Span, text: str, codes: Sequence[NamedCode], *, may_align: bool
-) -> list[Mark]:
-    """Return the marks of some source sentences on their translation `text`, which has `codes`.
+def code_hashes(source: ParsedFile, paragraph: int, span: Span) -> dict[str, str]:
+    """Return, by label, a hash of each code on a sentence's words. It has a part for its name and its place."""
+    segment = source.units[paragraph].source
+    marks = [mark for mark in segment.marks if mark.span.start < mark.span.end and mark.span.overlaps(span)]
+    names = source.code_names(paragraph) if marks else []
+    places = (mark.span.within(span).shifted(-span.start) for mark in marks)
+    return {
+        mark.label: _name_hash(names[int(mark.label)]) + text_key(f"{start} {end}")[:_PLACE]
+        for mark, (start, end) in zip(marks, places, strict=True)
+    }
 
-    A mark goes where the code of its name is or, as with a link to a new address, one of its kind. Any other
-    is placed by aligning the words, or is left out without `may_align`. No model is asked.
+
+def _name_hash(name: str) -> str:
+    return text_key(name)[:_NAME]
+
+
+class Translated(NamedTuple):
+    """A translation with its codes, and the `code_hashes` of the source that it was made for, end to end."""
+
+    text: str
+    codes: Sequence[NamedCode]
+    source_codes: str
+
+
+def placed_marks(
+    source: ParsedFile, paragraph: int, sentences: Sequence[Span], translated: Translated, *, may_align: bool
+) -> list[Mark]:
+    """Return the marks of some source sentences on their translation. No model is asked.
+
+    A mark goes where its code is, even if that has changed, as a link with a new address has. One that is
+    new, or is on other words, is placed by aligning the words. Without `may_align` it is left out.
     """
-    segment = part_of(source.units[paragraph].source, span)
+    whole = Span(min(span.start for span in sentences), max(span.end for span in sentences))
+    segment = part_of(source.units[paragraph].source, whole)
     if not segment.marks:
         return []
-    names = source.code_names(paragraph)
-    found = dict(_by_name({mark.label: names[int(mark.label)] for mark in segment.marks}, codes))
-    missing = [mark for mark in segment.marks if mark.label not in found]
-    if missing and may_align:
-        own = {names[int(mark.label)] for mark in segment.marks}
-        kinds = {mark.label: names[int(mark.label)].partition(" ")[0] for mark in missing}
-        others = (one._replace(name=one.name.partition(" ")[0]) for one in codes if one.name not in own)
-        found |= _by_name(kinds, others)
-    if may_align and len(found) < len(segment.marks):
+
+    @cache
+    def aligned() -> dict[str, Span]:
         aligner = PairAligner(source.language, source.request.target or source.language)
-        linked = Translation(text, links=aligner.align(segment.text, text).links)
-        found = {mark.label: mark.span for mark in with_projected_tags(segment, linked).marks} | found
+        linked = Translation(translated.text, links=aligner.align(segment.text, translated.text).links)
+        return {mark.label: mark.span for mark in with_projected_tags(segment, linked).marks}
+
+    hashes = [item for span in sentences for item in code_hashes(source, paragraph, span).items()]
+    names = source.code_names(paragraph)
+    labels, known = _labels_by_old_name(hashes, translated.source_codes)
+    for mark in (one for one in segment.marks if one.span.start == one.span.end):
+        labels[_name_hash(names[int(mark.label)])].append(mark.label)
+    found: dict[str, Span] = {}
+    for name, own in labels.items():
+        spans = [Span(start, end) for other, start, end in translated.codes if _name_hash(other) == name]
+        if len(own) == len(spans) or not may_align:
+            found |= {label: span for label, span in zip(own, spans, strict=False) if label}
+            continue
+        # A person has added or removed such a code, so their order does not tell which is which.
+        for _, label, span in sorted(
+            (_distance(aligned()[one], span), one, span) for one in own if one for span in spans
+        ):
+            if label not in found and span not in found.values():
+                found[label] = span
+    is_new = [
+        mark.label
+        for mark in segment.marks
+        if mark.label not in found and not (source.reads_codes_back and mark.label in known)
+    ]
+    found |= {label: aligned()[label] for label in is_new if may_align}
     return [Mark(span, label) for label, span in found.items()]
 
 
-def _by_name(names: dict[str, str], codes: Iterable[NamedCode]) -> Iterator[tuple[str, Span]]:
-    """Pair labels with the codes of their names, in order."""
-    spans: dict[str, deque[Span]] = defaultdict(deque)
-    for name, start, end in codes:
-        spans[name].append(Span(start, end))
-    return ((label, spans[name].popleft()) for label, name in names.items() if spans[name])
+def _labels_by_old_name(
+    hashes: Sequence[tuple[str, str]], before: str
+) -> tuple[dict[str, list[str]], set[str]]:
+    """Group the codes that a source had by name, each as the label that it has now, or "" if it has gone.
+
+    Return also the labels of those that have not changed.
+    """
+    old = [before[at : at + _NAME + _PLACE] for at in range(0, len(before), _NAME + _PLACE)]
+    free, now = list(hashes), [""] * len(old)
+    same: set[str] = set()
+    for start in (0, _NAME):
+        for at in (at for at in range(len(old)) if not now[at]):
+            if item := next((one for one in free if one[1][start:] == old[at][start:]), None):
+                now[at] = item[0]
+                free.remove(item)
+        same = same if start else set(now)
+    labels = defaultdict(list)
+    for hash, label in zip(old, now, strict=True):
+        # A code around several sentences has a part in each.
+        if not label or label not in labels[hash[:_NAME]]:
+            labels[hash[:_NAME]].append(label)
+    return labels, same
+
+
+def _distance(one: Span, other: Span) -> int:
+    return abs(one.start - other.start) + abs(one.end - other.end)

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 from xindaya.core.types import Span
 from xindaya.core.units import TextUnit
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.merging.codes import code_names, codes_hash, shapes
+from xindaya.formats.documents.merging.codes import code_names, shapes
 from xindaya.formats.documents.merging.merge import Merged, Paragraph, Recorded, merge, open_translation
 from xindaya.formats.documents.registry import parse_document
 from xindaya.pipeline.segmentation.messages import find_messages
@@ -48,10 +48,6 @@ class ParsedFile(ABC):
     def code_names(self, index: int) -> list[str]:
         """Return a name for each mark of a paragraph, which is the same in a source and its translation."""
         return []
-
-    def codes_hash(self, index: int, span: Span) -> str:
-        """Return a hash of the inline codes in one sentence, or "" if it has none."""
-        return ""
 
     def shapes(self) -> list[str]:
         """Return the kind of block that each paragraph stands in, such as a heading's level."""
@@ -95,9 +91,6 @@ class ParsedDocument(ParsedFile):
 
     def code_names(self, index: int) -> list[str]:
         return code_names(self._document, index) if self.units[index].source.marks else []
-
-    def codes_hash(self, index: int, span: Span) -> str:
-        return codes_hash(self._document, index, span)
 
     def shapes(self) -> list[str]:
         return shapes(self._document)

@@ -100,7 +100,8 @@ class ParsedLines(ParsedFile):
         for at, paragraph in enumerate(paragraphs):
             old = Recorded("", ()) if paragraph.recorded is None else recorded[paragraph.recorded]
             parts = list(_parts(paragraph, old.targets))
-            if parts and old.targets and old.layout not in ("", _hash(self._spaces[at])):
+            # The source's first line has no blank one before it, but may follow a person's note.
+            if old.targets and (at or not old.targets[0]) and old.layout not in ("", _hash(self._spaces[at])):
                 spaces[old.targets[0]] = self._spaces[at]
             for line, offset, text in parts:
                 if line is not None and at in in_order:

@@ -7,7 +7,7 @@ from xindaya.core.types import Span, Translation
 from xindaya.core.units import State
 from xindaya.formats.documents.catalogues.entries import SINGLE
 from xindaya.project.documents.bitext import SentencePair, joint_hash
-from xindaya.project.documents.marks import NamedCode, named_codes, placed_marks
+from xindaya.project.documents.marks import NamedCode, Translated, named_codes, placed_marks
 from xindaya.project.documents.parsed import ParsedFile
 from xindaya.project.documents.revising import Draft, Revised
 from xindaya.project.hashing import word_hashes
@@ -18,11 +18,11 @@ _MOST_JOINED = 4
 
 
 def past_translation(pair: SentencePair, file: str, target: ParsedFile | None) -> PastTranslation:
-    """Return a pair of a target as a past translation, with its inline codes as lists for JSON."""
+    """Return a pair of a target as a past translation, with its inline codes and its source's."""
     codes = named_codes(target, pair.paragraph, pair.span) if target and pair.paragraph is not None else []
     words = "".join(one.words or word_hashes(one.text) for one in pair.sources) if pair.is_human else ""
     author = Author.PERSON if pair.is_human else pair.author
-    markup = [list(code) for code in codes] or None
+    markup = {"source": pair.source_codes, "target": [list(code) for code in codes]} if codes else None
     return PastTranslation(
         pair.source_hash, words, file, pair.key, pair.state, author, {SINGLE: pair.text}, markup
     )
@@ -69,14 +69,15 @@ def _reused(drafts: Sequence[Draft], past: PastTranslation, source: ParsedFile, 
     if not pair.is_human and drafts[0].pair.state == State.NEEDS_REVIEW:
         pair.state, pair.close_match = State.NEEDS_REVIEW, drafts[0].pair.close_match
     revised.changes.update((one, "kept") for one in sources if revised.changes[one] == "new")
-    span = Span(min(one.span.start for one in sources), max(one.span.end for one in sources))
-    marks = placed_marks(source, sources[0].paragraph, span, text, _stored_codes(past), may_align=True)
+    spans = [one.span for one in sources]
+    marks = placed_marks(source, sources[0].paragraph, spans, _with_codes(past), may_align=True)
     return Draft(pair, translation=Translation(text, marks=tuple(marks)))
 
 
-def _stored_codes(past: PastTranslation) -> list[NamedCode]:
-    """Return a past translation's codes, or none if its markup is a catalogue's or is damaged."""
-    with suppress(TypeError, ValueError):
-        codes = [NamedCode(str(name), int(start), int(end)) for name, start, end in past.markup]
-        return [code for code in codes if 0 <= code.start <= code.end <= len(past.text)]
-    return []
+def _with_codes(past: PastTranslation) -> Translated:
+    """Return a past translation with its codes, or with none if its markup is a catalogue's or is damaged."""
+    with suppress(TypeError, ValueError, KeyError):
+        codes = [NamedCode(str(name), int(start), int(end)) for name, start, end in past.markup["target"]]
+        codes = [code for code in codes if 0 <= code.start <= code.end <= len(past.text)]
+        return Translated(past.text, codes, str(past.markup["source"]))
+    return Translated(past.text, (), "")

@@ -22,10 +22,15 @@ class Draft:
     is_pending: bool = False
     translation: Translation | None = None
     """What it is a part of, at `pair.span`, if it is not kept. The marks are the source paragraph's."""
-    is_restyled: bool = False
-    """Whether its source has the same words with other markup."""
+    made_for: str = ""
+    """If it is kept, the codes that its source had."""
     has_new_breaks: bool = False
     """Whether the line breaks before its source have changed."""
+
+    @property
+    def is_restyled(self) -> bool:
+        """Whether it is kept, and its source has other markup."""
+        return self.made_for != self.pair.source_codes
 
 
 class Revised:
@@ -63,6 +68,9 @@ class Revised:
         """The pairs of the paragraphs that only the target has."""
         self.paragraphs = self._arranged(paragraphs)
         """The drafts of each new paragraph, in the order of the target."""
+        self.is_same = not self.dropped and list(map(_content, olds)) == list(map(_content, news))
+        """Whether the source has the sentences that it had, and each has its translation."""
+        self.is_same &= not any(draft.is_pending for draft in self._drafts.values())
 
     @property
     def counts(self) -> Counter[Change]:
@@ -119,11 +127,8 @@ class Revised:
         return all(one not in self._drafts and one.paragraph == sentences[0].paragraph for one in sentences)
 
     def _keep(self, old: SentencePair, new: SentencePair, change: Change) -> None:
-        is_restyled = [one.codes for one in old.sources if one.codes] != [
-            one.codes for one in new.sources if one.codes
-        ]
         has_new_breaks = old.sources[0].breaks != new.sources[0].breaks
-        self._kept[old] = Draft(new, is_restyled=is_restyled, has_new_breaks=has_new_breaks)
+        self._kept[old] = Draft(new, made_for=old.source_codes, has_new_breaks=has_new_breaks)
         self._drafts.update(dict.fromkeys(new.sources, self._kept[old]))
         self.changes.update(dict.fromkeys(new.sources, change))
 
@@ -199,3 +204,7 @@ class Revised:
         yield from (*drafts[:first], *following[None])
         for draft in drafts[first:]:
             yield from (draft, *following[draft])
+
+
+def _content(sentence: SourceSentence) -> tuple[int, str, str, str]:
+    return sentence.paragraph, sentence.hash, sentence.codes, sentence.breaks

@@ -173,14 +173,21 @@ class DocumentUpdate(Update):
             compose(at, drafts, revised.origins.get(at), self._source, target)
             for at, drafts in enumerate(revised.paragraphs)
         ]
+        targets = [list(dict.fromkeys(pair.paragraph or 0 for pair in pairs)) for pairs in revised.held]
+        # A paragraph that a person joined to another takes only its own words with it when it is removed.
+        surviving = set(revised.origins.values())
+        needed = {index for at in surviving for index in targets[at]}
         recorded = [
-            Recorded(one.layout, list(dict.fromkeys(pair.paragraph or 0 for pair in pairs)))
-            for one, pairs in zip(old.paragraphs, revised.held, strict=True)
+            Recorded(one.layout, [index for index in targets[at] if at in surviving or index not in needed])
+            for at, one in enumerate(old.paragraphs)
         ]
         try:
-            return self._source.merge(target, paragraphs, recorded, old.layout, overwrite=overwrite)
+            merged = self._source.merge(target, paragraphs, recorded, old.layout, overwrite=overwrite)
         except MergeConflictError as conflict:
             self._refuse(conflict.place, conflict.cause, _UNDO)
+        layouts = [one.layout for one in old.paragraphs], old.layout
+        is_same = revised.is_same and (not self._recorded or layouts == (merged.layouts, merged.layout))
+        return merged._replace(data=target.request.data) if target and is_same else merged
 
     def _to_review(
         self, new: Bitext, target: ParsedFile, gone: dict[str, PastTranslation], matches: Matches

@@ -73,4 +73,4 @@ CONTRACT_ROWS = {
     ),
     "qt": (_elements, lambda texts: ts(Shop="".join(map(message, texts.values()))).encode(), "message"),
 }
-"""The rows of these formats in the filters' contract: what must not change, a builder, and the kind of unit."""
+"""These formats' rows in the filters' contract: what must not change, a builder, and the kind of unit."""

@@ -131,9 +131,8 @@ def test_a_removed_key_does_not_uncover_its_duplicate():
     assert updated("a: Old\nb: B\na: New\n", "b: B\n", {"a": None}) == "b: B\n"
 
 
-PIECES = [
-    *"yes null 1.0 0x1F 1:20 2024-01-02 ~ : # - ? , [ ] { } & * ! | > ' \" % @ ` \\ --- ... << = 茶 😀".split()
-]
+PIECES = [*"yes null 1.0 0x1F 1:20 2024-01-02 ~ : # - ? , [ ] { } & * ! | > ' \" % @ ` \\ --- ... <<".split()]
+PIECES += ["=", "茶", "😀"]
 PIECES += [
     " ",
     "  ",

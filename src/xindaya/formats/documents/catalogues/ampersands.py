@@ -10,8 +10,8 @@ from xindaya.text.protected import TAG, find_protected
 
 _KEY = regex.compile(r"&&(*SKIP)(*FAIL)|&(?!#?\w{1,30};)[\p{L}\p{N}]")
 _IN_BRACKETS = regex.compile(r" ?[(（]([&_][A-Za-z0-9])[)）]")
-# R&D, Q&A and AT&T. O&K is a button.
-_ABBREVIATION = regex.compile(r"\b(?!O&K\b)\p{Lu}{1,2}&\p{Lu}\b")
+# R&D, AT&T and Copy&Paste. O&K is a button.
+_CONJUNCTION = regex.compile(r"\b(?!O&K\b)\p{Lu}{1,2}&\p{Lu}\b|\p{Ll}&\p{Lu}\p{Ll}")
 _ADDRESS = regex.compile(r"[:/?=]")
 _LONE = regex.compile(r"(?<!&)&(?![&\p{L}\p{N}#])")
 
@@ -47,9 +47,9 @@ class Label(NamedTuple):
 
 
 def _key_index(text: str, has_underscores: bool) -> int | None:
-    """Return where a text's one access key is. An `&` in an address or in an abbreviation is none."""
+    """Return where a text's one access key is. An `&` in an address or between words is none."""
     addresses = [span for span in find_protected(text) if _ADDRESS.search(span.of(text))]
-    visible = _ABBREVIATION.sub(lambda found: " " * len(found[0]), blanked(text, addresses))
+    visible = _CONJUNCTION.sub(lambda found: " " * len(found[0]), blanked(text, addresses))
     keys = [found.start() for found in _KEY.finditer(visible)]
     if len(keys) == 1:
         return keys[0]

@@ -24,7 +24,7 @@ from xindaya.text.protected import find_protected
 # A plural has one source for all counts, so English writes `%n file(s)` and `%n entry(ies)`.
 _OPTIONAL_PLURAL = re.compile(r"(?<=[A-Za-z])(?:(?<![aeiou])(y)\((?:ie)?s\)|\((e?s)\))")
 # Designer wraps a rich text in a whole page, of which only the body is shown.
-_OPENING = re.compile(r"(?is)(?:\s*+(?:<head>.*?</head>|<(?:!DOCTYPE|html|head|body|qt)\b[^<>]*+>))*+")
+_OPENING = re.compile(r"(?is)(?:\s*+(?:<head>.{0,5000}?</head>|<(?:!DOCTYPE|html|head|body|qt)\b[^<>]*+>))*+")
 _CLOSING = regex.compile(r"(?ir)(?:</(?:body|html|qt)>\s*+)*+")
 # Unlike printf's, these take no letter after them: `%1s` is a number of seconds.
 _PLACEHOLDER = re.compile(r"%L?(?:\d\d?|n)")

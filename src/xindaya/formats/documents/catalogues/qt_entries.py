@@ -21,6 +21,7 @@ _STARTS_AS_XML = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*+(?:<|\Z)")
 _LINE_END = re.compile(r"\r\n?|\n")
 _RETIRED = ("vanished", "obsolete")
 _OF_ONE_LANGUAGE = ("translatorcomment", "oldsource", "oldcomment")
+_LONGEST_NAME = 200
 _UNTRANSLATED = Entry({})
 
 
@@ -46,11 +47,14 @@ class QtEntries(Entries):
         self.language, self.source_language = root.get("language") or None, root.get("sourcelanguage") or None
         self.numbering = numerus_rule(self.language) if self.language else ""
         self._messages: dict[str, Element] = {}
+        self._contexts: dict[Element | None, str] = {}
+        """The name of each context."""
         self._retired: dict[str, Element] = {}
         self._repeats: dict[str, list[Element]] = {}
         """The later messages of one key, which lrelease ignores."""
         for context in root.iterchildren("context"):
-            prefix = f"{readable(name)}|" if (name := _name(context)) else ""
+            self._contexts[context] = name = context.findtext("name") or ""
+            prefix = f"{readable(name)}|" if name else ""
             for message in context.iterchildren("message"):
                 self._read(prefix, message)
 
@@ -89,7 +93,7 @@ class QtEntries(Entries):
     def note(self, key: str) -> str:
         message = self._messages[key]
         comments = map(text_of, message.iterchildren("comment", "extracomment", "translatorcomment"))
-        return "\n".join(filter(None, [_name(message.getparent()), *comments]))
+        return "\n".join(filter(None, [self._contexts[message.getparent()][:_LONGEST_NAME], *comments]))
 
     def plural_forms(self, key: str) -> Collection[str] | None:
         is_numbered = self.numbering and SINGLE not in self.entries[key].original
@@ -189,12 +193,12 @@ class QtEntries(Entries):
     def _insertions(self, source: "QtEntries", added: Mapping[str, Entry]) -> tuple[list[Edit], set[Element]]:
         """Return the edits that add messages in the source's order, and the contexts that gain any."""
         file = self._file
-        contexts = {_name(one): one for one in reversed(file.root.findall("context"))}
+        contexts = {self._contexts[one]: one for one in reversed(file.root.findall("context"))}
         by_context: dict[str, list[str]] = {}
         for key, message in source._messages.items():
-            by_context.setdefault(_name(message.getparent()), []).append(key)
+            by_context.setdefault(source._contexts[message.getparent()], []).append(key)
+        # The XML to add within each element, after one of its children or before them all.
         new: dict[tuple[Element, Element | None], list[str]] = {}
-        """The XML to add within each element, after one of its children or before them all."""
         last_context = None
         for name, keys in by_context.items():
             copies = {
@@ -233,10 +237,6 @@ class QtEntries(Entries):
         if len(parent):
             return file.insert_after(parent[-1], xml)
         return file.set_content(parent, "".join(file.newline + one for one in xml) + file.newline)
-
-
-def _name(context: Element | None) -> str:
-    return "" if context is None else context.findtext("name") or ""
 
 
 def _texts(translation: Element, is_plural: bool) -> dict[str, str]:

@@ -9,8 +9,8 @@ _ENDS_IN_ONE = "n%10==1 && n%100!=11"
 # The number of forms and the rule, by language. Any other has one form, as Chinese, Hungarian and Turkish do.
 _FAMILIES = {
     "aa ab af am as ay az ba bg bn ca co da de el en eo es et eu fi fo fur fy gl gu ha he hi ia ie it ka kk "
-    "kl km kn ks ku kw ky la lb ln lo mg ml mn mr nb ne nl nn no nso oc or pa ps pt-pt qu rm rn rw sd si sn so "
-    "sq ss st sv sw ta te tg tk tn to ts ug ur uz vo wo xh yi zu": (2, "n!=1"),
+    "kl km kn ks ku kw ky la lb ln lo mg ml mn mr nb ne nl nn no nso oc or pa ps pt-pt qu rm rn rw sd si "
+    "sn so sq ss st sv sw ta te tg tk tn to ts ug ur uz vo wo xh yi zu": (2, "n!=1"),
     "br fil fr hy pt ti tl wa": (2, "n>1"),
     "is": (2, f"{_ENDS_IN_ONE} ? 0 : 1"),
     "lv": (3, f"{_ENDS_IN_ONE} ? 0 : n!=0 ? 1 : 2"),

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.entries import Entry
+from xindaya.formats.documents.catalogues.entries import SETTING, Entry
 from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER
 from xindaya.formats.documents.catalogues.yaml_entries import YamlEntries
-from xindaya.formats.documents.catalogues.yaml_settings import SETTING
 from xindaya.text.plural_forms import Form
 
 

@@ -121,10 +121,12 @@ class YamlEditor:
             else:
                 is_leading = False
                 yield from self._edits(child, touched) if child in touched else ()
-            for new in after.get(child, ()):
+            if child in after:
                 at = self._tail_end(child)
-                is_spaced = new.is_spaced and self._is_gap(at) and not self._ends_in_keep(child)
-                yield Edit(Span(at, at), self._joined([""] * is_spaced + self._lines(new, column)))
+                has_gaps = self._is_gap(at) and not self._ends_in_keep(child)
+                for new in after[child]:
+                    lines = [""] * (has_gaps and new.is_spaced) + self._lines(new, column)
+                    yield Edit(Span(at, at), self._joined(lines))
             previous = child
 
     def _lines_of(self, node: Node, previous: Node | None, is_leading: bool) -> Span:

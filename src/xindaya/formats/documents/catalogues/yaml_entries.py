@@ -7,14 +7,14 @@ from functools import cached_property
 from xindaya.core.errors import InputError
 from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
+from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entries, Entry
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER
 from xindaya.formats.documents.catalogues.splicing import LineNumbers
 from xindaya.formats.documents.catalogues.yaml_merge import YamlMerge
 from xindaya.formats.documents.catalogues.yaml_messages import MessageNodes, YamlMessages
 from xindaya.formats.documents.catalogues.yaml_nodes import Node, YamlText
 from xindaya.formats.documents.catalogues.yaml_scalars import inline_scalar
-from xindaya.formats.documents.catalogues.yaml_settings import SETTING, is_setting
+from xindaya.formats.documents.catalogues.yaml_settings import is_setting
 
 _GO_ACTION = re.compile(r"\{\{-? *\.")
 

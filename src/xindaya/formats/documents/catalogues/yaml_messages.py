@@ -5,16 +5,19 @@ from collections.abc import Collection, Mapping
 from itertools import chain
 from typing import NamedTuple
 
+from xindaya.core.errors import InputError
 from xindaya.core.languages import base, find_code
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER
+from xindaya.formats.documents.catalogues.splicing import LineNumbers
 from xindaya.formats.documents.catalogues.yaml_nodes import Node, YamlText
 from xindaya.formats.documents.catalogues.yaml_scalars import inline_scalar, is_string
 from xindaya.text.plural_rules import CATEGORIES, plural_rule
 
 METADATA = frozenset({"id", "description", "hash", "leftDelim", "rightDelim", "leftdelim", "rightdelim"})
 """What go-i18n keeps beside a message's forms."""
+_LONGEST_PREFIX = 5000
 _CATEGORIES = frozenset(CATEGORIES)
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_](?:[A-Za-z]{4}|[A-Za-z]{2}|\d{3})){0,2}")
 
@@ -132,6 +135,13 @@ class YamlMessages:
 
     def _read(self, members: Collection[Node], prefix: str) -> None:
         for node in members:
+            # Every key repeats those above it.
+            if len(prefix) > _LONGEST_PREFIX:
+                place = LineNumbers(self.file.text).place(node.start)
+                raise InputError(
+                    f"{self.name}, {place}: the keys above this have over {_LONGEST_PREFIX:,} characters. "
+                    "Shorten them."
+                )
             key = prefix + node.name
             if node.kind == "scalar":
                 if self._is_text(node, key):

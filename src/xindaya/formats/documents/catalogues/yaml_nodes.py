@@ -194,7 +194,7 @@ class YamlText:
         parent.end = event.end_mark.index if is_braced else at
 
     def _block_end(self, node: Node) -> int:
-        """Return where the last line of a block scalar ends. The parser's mark is past the blank lines after it."""
+        """Return where the last line of a block scalar ends. The parser's mark is further on."""
         start = self.content_start(node)
         raw = self.text[start : node.end].rstrip(" ")
         if self.keeps_blank_lines(node) or node.value.rstrip("\n").rpartition("\n")[2].isspace():

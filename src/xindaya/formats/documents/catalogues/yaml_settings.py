@@ -2,9 +2,6 @@
 
 import re
 
-SETTING = "setting"
-"""The `Entry.syntax` of such a string."""
-
 # Rails' own keys. A program may keep a copy of them under one of its own, such as `js`.
 _RAILS_KEY = re.compile(
     r"(?:\A|\.)(?:(?:date|time|datetime)\.formats\.[^.]+|date\.order\.\d|i18n\.(?:plural|transliterate)\..+"

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.documents import opened, texts, translated
+from tests.support.projects import Folder
 from tests.support.yaml_resx_qt import entries_of, resource, resx, texts_of
 from xindaya import InputError
 from xindaya.formats.documents.catalogues.entries import Entry
@@ -121,10 +122,13 @@ def test_a_value_is_written_as_it_was(old, text, new):
     assert new in result.decode() and texts_of(entries_of(result, "resx")) == {"a": text}
 
 
-def test_an_extract_has_no_pictures_or_layout():
+def test_a_projects_new_target_leaves_the_rest_to_the_neutral_file(tmp_path):
     size = resource("a.Size", "1, 2", attributes=' type="System.Drawing.Size"')
-    file = entries_of(resx(size, resource("a.Text", "Tea"), resource(">>a.Name", "a")), "resx")
-    assert file.extracted(["a.Text"]).decode() == resx(resource("a.Text", "Tea"))
+    others = size + resource(">>a.Name", "a") + resource("b.Text", "Little Leaf", "{Locked}")
+    folder = Folder(tmp_path, [("Form.resx", "Form.{lang}.resx")])
+    folder.write("Form.resx", resx(others, resource("a.Text", "Tea")))
+    folder.sync()
+    assert folder.text("Form.de.resx") == resx(resource("a.Text", "TEA"))
 
 
 def test_other_xml_is_refused():

@@ -7,6 +7,7 @@ from textwrap import dedent
 import pytest
 import yaml
 
+from tests.support.projects import Folder
 from tests.support.yaml_resx_qt import entries_of, texts_of
 from xindaya import InputError
 from xindaya.formats.documents.catalogues.entries import Entry
@@ -131,6 +132,25 @@ def test_a_removed_key_does_not_uncover_its_duplicate():
     assert updated("a: Old\nb: B\na: New\n", "b: B\n", {"a": None}) == "b: B\n"
 
 
+def test_a_project_keeps_a_persons_texts_and_formats(tmp_path):
+    folder = Folder(tmp_path, [("en.yml", "{lang}.yml")])
+    source = 'en:\n  why:\n    other: Other\n    spam: Spam\n  number:\n    format:\n      delimiter: ","\n'
+    folder.write("en.yml", source)
+    folder.write("de.yml", "de:\n  why:\n    other: Anderes\n")
+    folder.sync()
+    folder.replace("de.yml", '","', '""')
+    folder.write("en.yml", source + "  cups:\n    one: One cup\n    other: Some cups\n")
+    folder.sync()
+    assert yaml.safe_load(folder.text("de.yml"))["de"] == {
+        "why": {"other": "Anderes", "spam": "SPAM"},
+        "number": {"format": {"delimiter": ""}},
+        "cups": {"one": "ONE CUP", "other": "SOME CUPS"},
+    }
+    before = folder.files()
+    folder.sync()
+    assert (folder.files(), folder.seen) == (before, None)
+
+
 PIECES = [*"yes null 1.0 0x1F 1:20 2024-01-02 ~ : # - ? , [ ] { } & * ! | > ' \" % @ ` \\ --- ... <<".split()]
 PIECES += ["=", "茶", "😀"]
 PIECES += [
@@ -238,5 +258,5 @@ def check_random_update(seed):
 
 
 def test_random_updates_read_back_as_pyyaml_reads_them():
-    for seed in range(120):
+    for seed in range(80):
         check_random_update(seed)

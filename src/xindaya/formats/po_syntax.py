@@ -17,6 +17,11 @@ _FORM = rf"msgstr\s*+\[\s*+(\d{{1,3}})\s*+\]\s*+({_STRINGS})"
 _ENTRY = re.compile(
     rf"({_GAP})({_KEYS}){_GAP}(?P<values>msgstr\s*+(?P<value>{_STRINGS})|{_FORM}(?:{_GAP}{_FORM})*+)"
 )
+_PLAIN = r'"([^"\\\n]*+)"'
+_SIMPLE_ENTRY = re.compile(
+    rf'\s*+((?:#[^~\n].*+\n)*+)((?:msgctxt {_PLAIN}\r?\n)?msgid {_PLAIN})\r?\n(msgstr {_PLAIN})(?!{_GAP}")'
+)
+_NO_FORMS: Mapping[int, str] = {}
 _EACH_FORM = re.compile(rf"#.*|{_FORM}")
 _EACH_STRING = re.compile(rf"#.*|({_STRING})")
 _TO_THE_END = re.compile(rf"{_GAP}\Z")
@@ -119,7 +124,14 @@ def obsolete_entries(text: str, entries: list[PoEntry]) -> Iterator[PoEntry]:
 
 
 def _scan(text: str, at: int, end: int) -> Iterator[PoEntry]:
-    while found := _ENTRY.match(text, at, end):
+    while True:
+        # Most entries have no plural, and each string on one line with no escape.
+        while found := _SIMPLE_ENTRY.match(text, at, end):
+            comments, _, context, msgid, _, value = found.groups()
+            yield PoEntry(context, msgid, "", value, _NO_FORMS, comments, at, *found.span(2), *found.span(5))
+            at = found.end()
+        if not (found := _ENTRY.match(text, at, end)):
+            return
         gap, context, msgid, plural, value = found.group(1, "context", "id", "plural", "value")
         if "#~" in gap and (obsolete := _LAST_OBSOLETE_LINE.match(gap)):
             gap = gap[obsolete.end() :]

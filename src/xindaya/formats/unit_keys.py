@@ -12,6 +12,7 @@ _LONGEST_NAME = 60
 _PLAIN = re.compile(r"(?![=+@'-])[^ |]+(?: [^ |]+)*(?<!\])")
 
 
+@lru_cache(maxsize=1 << 16)
 def po_key(context: str | None, msgid: str, form: int | None = None) -> str:
     """Return the key of a PO translation, such as `verb|Open`, or `%d file[2]` for its `msgstr[2]`."""
     name = f"{readable(context)}|{readable(msgid)}" if context else readable(msgid)

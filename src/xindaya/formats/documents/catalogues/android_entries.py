@@ -20,6 +20,7 @@ from xindaya.formats.documents.catalogues.android_resources import (
 )
 from xindaya.formats.documents.catalogues.android_strings import (
     is_cdata,
+    is_literal,
     is_reference,
     mark_unformatted,
     string_text,
@@ -35,7 +36,7 @@ from xindaya.formats.documents.catalogues.xml_codes import (
     text_of,
 )
 from xindaya.formats.documents.catalogues.xml_editor import XmlEditor, content_xml, set_content_xml
-from xindaya.formats.xml import Element, line_of, xml_bytes
+from xindaya.formats.xml import Element, xml_bytes
 from xindaya.text.plural_rules import CATEGORIES
 
 _EMPTY = b'<?xml version="1.0" encoding="utf-8"?>\n<resources>\n</resources>\n'
@@ -57,9 +58,23 @@ class AndroidEntries(Entries):
         self._shared, self.entries = shared, {}
         self._elements: dict[str, Element] = {}
         self._arrays: dict[str, Element] = {}
+        self._resources: dict[Element, str] = {}
+        """The key of each string, plural and array."""
         for resource in text_resources(self._file.root):
-            key, is_locked = resource_key(resource, shared), is_untranslatable(resource)
-            if resource.tag == "string-array":
+            attributes, tag = resource.items(), resource.tag
+            if (
+                tag == "string"
+                and len(attributes) == 1
+                and is_literal(text := resource.text or "")
+                and not len(resource)
+            ):
+                # Most strings have only a name and plain text, and are spared all that follows.
+                key = self._resources[resource] = str(attributes[0][1])
+                self._elements[key], self.entries[key] = resource, Entry({SINGLE: text})
+                continue
+            key = self._resources[resource] = resource_key(resource, shared)
+            is_locked = is_untranslatable(resource)
+            if tag == "string-array":
                 self._arrays[key] = resource
                 for index, item in enumerate(resource.iterchildren("item")):
                     if not is_reference(item):
@@ -80,7 +95,7 @@ class AndroidEntries(Entries):
             xml = {SINGLE: content_xml(element)} if is_locked and is_reference(element) else None
         is_formatted = "%" in whole and element.get("formatted") != "false" and is_printf(whole)
         syntax = "java-printf-format" if is_formatted else ""
-        self.entries[key] = Entry(texts, line_of(element), None, None, xml, is_locked, syntax)
+        self.entries[key] = Entry(texts, 0, None, None, xml, is_locked, syntax)
 
     def align_with(self, source: Entries) -> None:
         assert isinstance(source, AndroidEntries)
@@ -95,7 +110,7 @@ class AndroidEntries(Entries):
                     self._add(key, item, True)
 
     def place(self, key: str) -> str:
-        return f"line {self.entries[key].position}"
+        return self._file.place(self._elements[key])
 
     @cached_property
     def _comments(self) -> dict[Element, Element]:
@@ -129,7 +144,8 @@ class AndroidEntries(Entries):
         if not changes and not self._is_blank:
             return self.request.data
         self.align_with(source)
-        editor = XmlEditor(self._file)
+        touched = {self._elements[key] for key in changes if key in self._elements}
+        editor = XmlEditor(self._file, set(self._resources) - touched - set(self._arrays.values()))
         _Update(self, source, editor).run(changes)
         return self._file.encoded(editor.text())
 
@@ -158,24 +174,31 @@ class _Update:
                     self._set(copies[old], model, entry)
         for name, array in own._arrays.items():
             self._set_array(name, copies[array], changes)
+        self._add_missing(changes)
+
+    def _add_missing(self, changes: Mapping[str, Entry | None]) -> None:
+        """Add resources, each after the nearest one before it in the source that this file has."""
+        own, source, copies = self._own, self._source, self._editor.copies
+        wanted = {
+            _resource(source._elements[key])
+            for key, entry in changes.items()
+            if entry and key in source._elements
+        }
         anchor = None
-        for model in text_resources(source._file.root):
-            key = resource_key(model, source._shared)
-            is_array = model.tag == "string-array"
-            old = (own._arrays if is_array else own._elements).get(key)
-            twin = copies[old] if old is not None and copies[old].getparent() is not None else None
-            if twin is not None and (
-                (twin.tag == "plurals") == (model.tag == "plurals") or not changes.get(key)
-            ):
-                anchor = self._end_of_line(twin)
-            elif is_array and any(changes.get(f"{key}[{index}]") for index in range(len(model))):
-                anchor = self._insert(model, anchor)
-                self._set_array(key, anchor, changes, is_new=True)
-            elif not is_array and source._elements.get(key) is model and (entry := changes.get(key)):
-                if twin is not None:
-                    remove(twin)
-                anchor = self._insert(model, anchor)
-                self._set(anchor, model, entry)
+        for model, key in source._resources.items():
+            old = (own._arrays if source._arrays.get(key) is model else own._elements).get(key)
+            twin = None if old is None or copies[old].getparent() is None else copies[old]
+            if model in wanted and twin is not None and (twin.tag == "plurals") != (model.tag == "plurals"):
+                remove(twin)
+            elif twin is not None:
+                anchor = twin
+                continue
+            if model in wanted:
+                anchor = self._insert(model, None if anchor is None else self._end_of_line(anchor))
+                if model.tag == "string-array":
+                    self._set_array(key, anchor, changes, is_new=True)
+                elif entry := changes[key]:
+                    self._set(anchor, model, entry)
 
     def _end_of_line(self, element: Element) -> Element:
         """Return a comment that follows an element on its line, or else the element."""

@@ -16,7 +16,7 @@ _PIECE = re.compile(
     r'\\u(?P<code>[0-9A-Fa-f]{4})|\\(?P<escape>.?)|(?P<space>\s+)|"|[^\\"\s]+(?: [^\\"\s]+)*+',
     re.ASCII | re.DOTALL,
 )
-_NOT_LITERAL = re.compile(r'[\\"\t\n\r]|  |\A | \Z')
+_SIGN = re.compile(r'[\\"\t\n\r%@?]')
 _SPECIAL = re.compile(r"""[\\'"\x00-\x1f\ufffe\uffff]|[^\S \xa0]|(?<= ) """)
 _ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", "'": "\\'", '"': '\\"'}
 
@@ -25,6 +25,11 @@ def is_reference(element: Element) -> bool:
     """Tell whether a string only names another resource."""
     text = element.text or ""
     return ("@" in text or "?" in text) and bool(_REFERENCE.fullmatch(text_of(element)))
+
+
+def is_literal(text: str) -> bool:
+    """Tell whether a program gets a text as it stands, with no escape, reference or placeholder in it."""
+    return not _SIGN.search(text) and "  " not in text and text == text.strip(" ")
 
 
 def string_tokens(element: Element) -> Iterator[Token]:
@@ -36,7 +41,7 @@ def string_text(element: Element) -> str:
     """Return what a program gets, with styles as tags. An <xliff:g> leaves only its content."""
     if len(element) == 0:
         text = element.text or ""
-        return "".join(map(str, _unescaped([text]))) if _NOT_LITERAL.search(text) else text
+        return text if is_literal(text) else "".join(map(str, _unescaped([text])))
     return "".join(map(_shown, _unescaped(tokens_of(element, lambda _: None))))
 
 

@@ -34,11 +34,13 @@ from xindaya.formats.documents.catalogues.xliff_units import (
 )
 from xindaya.formats.documents.catalogues.xml_codes import remove, text_of
 from xindaya.formats.documents.catalogues.xml_editor import content_xml
+from xindaya.formats.review import STATES
 from xindaya.formats.xliff import note_of
 from xindaya.formats.xliff_states import state_of
-from xindaya.formats.xml import Element, find, line_of, xml_bytes
+from xindaya.formats.xml import XML_SPACE, Element, find, line_of, xml_bytes
 from xindaya.text.plural_rules import plural_rule
 
+_PLAIN_ATTRIBUTES = frozenset({"id", "resname", "datatype", XML_SPACE})
 _EMPTY = b'<xliff version="1.2"/>'
 
 
@@ -66,6 +68,9 @@ class XliffEntries(Entries):
         self._unit_keys: dict[str, str] = {}
         self.entries = {}
         for unit_key, unit in self._units.items():
+            if unit.is_translatable and not self._has_limits and (entry := _plain_entry(unit.element)):
+                self._unit_keys[unit_key], self.entries[unit_key] = unit_key, entry
+                continue
             for key, sentences in unit.sentences.items():
                 # Trados has a unit for all that lies between two paragraphs.
                 if unit.is_translatable or text_of(sentences[0].source).strip():
@@ -101,7 +106,12 @@ class XliffEntries(Entries):
         if source._names_files != self._names_files and not has_several_files(self._file.root):
             self._read(source._names_files)
         for unit_key, unit in self._units.items():
-            model = source._units.get(unit_key)
+            is_alike = (
+                unit_key in self.entries
+                and unit_key in source.entries
+                and unit.element.tag.endswith("trans-unit")
+            )
+            model = None if is_alike else source._units.get(unit_key)
             if model and len(model.sentences) == 1 and unit.sentences.keys() != model.sentences.keys():
                 self._join(unit_key, unit, next(iter(model.sentences)))
 
@@ -160,6 +170,31 @@ class XliffEntries(Entries):
     @property
     def _catalogue(self) -> ParsedXliff:
         return ParsedXliff(self._file, self._units, self._unit_keys, self.entries)
+
+
+def _plain_entry(unit: Element) -> Entry | None:
+    """Read a <trans-unit> that has only plain text and no lock, as most have. Return None for any other."""
+    if not len(unit) or not _PLAIN_ATTRIBUTES.issuperset(unit.keys()):
+        return None
+    source, *others = unit
+    text, target = source.text or "", others[0] if others else None
+    if not str(source.tag).endswith("}source") or len(source) or "\n" in text:
+        return None
+    if target is None:
+        return Entry({SINGLE: ""}, line_of(unit), {SINGLE: text})
+    translation, state = target.text or "", STATES.get(target.get("state", "translated"))
+    if (
+        not str(target.tag).endswith("}target")
+        or len(target)
+        or "\n" in translation
+        or not translation.strip()
+    ):
+        return None
+    return (
+        Entry({SINGLE: translation}, line_of(unit), {SINGLE: text}, state)
+        if state and state != State.NEW
+        else None
+    )
 
 
 def _translation(sentence: Sentence) -> Element | None:

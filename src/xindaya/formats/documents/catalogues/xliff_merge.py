@@ -101,12 +101,13 @@ class _Merge:
         self, own: ParsedXliff, source: ParsedXliff, changes: Mapping[str, Entry | None], tag: str
     ) -> None:
         self._own, self._source, self._changes, self._tag = own, source, changes, tag
-        self.editor = editor = XmlEditor(own.file)
+        touched = {side.unit_keys[key] for key in changes for side in (own, source) if key in side.unit_keys}
+        left_alone = {unit.element for key, unit in own.units.items() if key not in touched}
+        self.editor = editor = XmlEditor(own.file, left_alone)
         self._namespaces = {**source.file.root.nsmap, **editor.root.nsmap}
         self._written: list[Element] = []
         self._hosts = self._find_hosts()
         """The element of the translation that stands for each file, body and group of the source."""
-        touched = {side.unit_keys[key] for key in changes for side in (own, source) if key in side.unit_keys}
         _set_language(editor.root, tag)
         anchor = None
         for key, model in source.units.items():
@@ -130,7 +131,7 @@ class _Merge:
                 if (body := find(file, "body")) is not None and (own := find(twin, "body")) is not None:
                     hosts[body] = own
         for key, model in self._source.units.items():
-            if old := self._own.units.get(key):
+            if model.element.getparent() not in hosts and (old := self._own.units.get(key)):
                 groups = model.element.iterancestors("{*}group")
                 for group, host in zip(groups, self.editor.copies[old.element].iterancestors(), strict=False):
                     if local_name(host) != "file" or find(host, "body") is None:
@@ -286,7 +287,7 @@ def _remove_with_empty_groups(element: Element) -> None:
 
 def _remove_unused(root: Element, before: Element) -> None:
     """Remove Trados's units of locked content that were in use `before` a change, and are not after it."""
-    if units := locked_units(root):
+    if TRADOS[1:-1] in root.nsmap.values() and (units := locked_units(root)):
         unused = {x.get("xid", "") for x in references(before)} - {x.get("xid") for x in references(root)}
         for name in unused & units.keys():
             remove(units[name])

@@ -60,13 +60,14 @@ def language_attribute(root: Element) -> tuple[list[Element], str]:
 def sentences_of(segment: Element) -> list[Sentence]:
     """List a segment's sentences. XLIFF 1.2 may mark several in <seg-source> and <target>."""
     source = segmented = target = None
-    for child in segment.iterchildren("{*}source", "{*}target", "{*}seg-source", reversed=True):
-        if (tag := child.tag).endswith("target"):
-            target = child
-        elif tag.endswith("-source"):
-            segmented = child
-        else:
+    for child in segment:
+        name = str(child.tag).rpartition("}")[2]
+        if name == "source":
             source = child
+        elif name == "target":
+            target = child
+        elif name == "seg-source":
+            segmented = child
     if source is None:
         return []
     has_text = target is not None and target.get("state") not in UNTRANSLATED and is_filled(target)

@@ -1,7 +1,6 @@
 """List the units of an XLIFF file, and give each of their sentences a key that every language shares."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
 
 from xindaya.formats.documents.catalogues.xliff_segments import (
     PLURALS,
@@ -11,20 +10,25 @@ from xindaya.formats.documents.catalogues.xliff_segments import (
     without_form,
 )
 from xindaya.formats.unit_keys import unused_key
-from xindaya.formats.xml import Element
+from xindaya.formats.xml import Element, local_name
 
 UNIT_TAGS = ("{*}trans-unit", "{*}unit", "{*}group")
 """The tags of what may be a unit."""
 
 
-class Unit(NamedTuple):
+class Unit:
     """A <trans-unit>, a <unit>, or a group of gettext plurals, which is one message."""
 
-    element: Element
-    sentences: dict[str, list[Sentence]]
-    """The sentence of each of its entries by key, or for a plural one for each form."""
-    is_translatable: bool
-    is_plural: bool = False
+    def __init__(self, element: Element, key: str, is_translatable: bool, is_plural: bool) -> None:
+        self.element, self.key = element, key
+        self.is_translatable, self.is_plural = is_translatable, is_plural
+
+    @cached_property
+    def sentences(self) -> dict[str, list[Sentence]]:
+        """The sentence of each of its entries by key, or for a plural one for each form."""
+        if self.is_plural:
+            return {self.key: [sentences_of(form)[0] for form in plural_units(self.element)]}
+        return keyed_sentences(self.element, self.key)
 
 
 def file_name(file: Element) -> str:
@@ -42,29 +46,26 @@ def read_units(root: Element, names_files: bool) -> dict[str, Unit]:
     units: dict[str, Unit] = {}
     for file in root.iterchildren("{*}file"):
         prefix = f"{file_name(file)}|" if names_files else ""
-        for element, is_translatable in _units_in(file, file.get("translate") != "no"):
-            if is_plural := element.tag.endswith("group"):
-                forms = plural_units(element)
-                key = unused_key(prefix + without_form(forms[0].get("id", "")), units)
-                sentences = {key: [sentences_of(form)[0] for form in forms]}
-                is_translatable &= forms[0].get("translate") != "no"
-            else:
-                key = unused_key(prefix + element.get("id", ""), units)
-                sentences = keyed_sentences(element, key)
-            units[key] = Unit(element, sentences, is_translatable, is_plural)
+        _read_parts(file, prefix, file.get("translate") != "no", units)
     return units
 
 
-def _units_in(parent: Element, is_translatable: bool) -> Iterator[tuple[Element, bool]]:
+def _read_parts(parent: Element, prefix: str, is_translatable: bool, units: dict[str, Unit]) -> None:
     for child in parent.iterchildren(*UNIT_TAGS, "{*}body", "{*}bin-unit"):
-        own = is_translatable if (value := child.get("translate")) is None else value != "no"
-        if child.tag.endswith("unit") and not child.tag.endswith("bin-unit"):
-            if child.get("restype") != "x-gettext-domain-header":
-                yield child, own
-        elif child.get("restype") == PLURALS and len(plural_units(child)) > 1:
-            yield child, own
+        attributes, name = dict(child.items()), local_name(child)
+        own, kind = (
+            attributes.get("translate", "yes" if is_translatable else "no") != "no",
+            attributes.get("restype"),
+        )
+        if name in ("trans-unit", "unit"):
+            if kind != "x-gettext-domain-header":
+                key = unused_key(f"{prefix}{attributes.get('id', '')!s}", units)
+                units[key] = Unit(child, key, own, False)
+        elif kind == PLURALS and len(forms := plural_units(child)) > 1:
+            key = unused_key(prefix + without_form(forms[0].get("id", "")), units)
+            units[key] = Unit(child, key, own and forms[0].get("translate") != "no", True)
         else:
-            yield from _units_in(child, own)
+            _read_parts(child, prefix, own, units)
 
 
 def keyed_sentences(unit: Element, key: str) -> dict[str, list[Sentence]]:

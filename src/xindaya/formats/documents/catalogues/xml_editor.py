@@ -1,7 +1,7 @@
 """Change an XML file as a tree, and write it back with the bytes of all that did not change."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from copy import deepcopy
 
 from lxml import etree
@@ -15,9 +15,13 @@ _DECLARATION = re.compile(r' xmlns(?::([^\s=]+))?="([^"]*)"')
 
 
 class XmlEditor:
-    """A copy of a file's tree, which may be changed in any way."""
+    """A copy of a file's tree, which may be changed in any way.
 
-    def __init__(self, file: XmlFile) -> None:
+    `left_alone` has any of the file's elements that will at most be removed. They need not be compared.
+    """
+
+    def __init__(self, file: XmlFile, left_alone: Container[Element] = ()) -> None:
+        self._left_alone = left_alone
         self.file, self.root = file, deepcopy(file.root)
         self._originals = dict(zip(self.root.iter(), file.root.iter(), strict=True))
         self.copies = {original: copy for copy, original in self._originals.items()}
@@ -60,9 +64,32 @@ class XmlEditor:
             pieces = [file.text[spans.content_start : end]]
         else:
             pieces = [self._lines(escape(element.text or "") if len(element) else content_xml(element))]
-        for child in element:
-            pieces += [self._written(child), self._tail(child)]
+        for run in self._runs(element):
+            if (first := self._originals.get(run[0])) is not None and first in self._left_alone:
+                pieces.append(file.text[file.spans(first).start : file.spans(self._originals[run[-1]]).end])
+            else:
+                pieces.append(self._written(run[0]))
+            pieces.append(self._tail(run[-1]))
         return "".join(pieces)
+
+    def _runs(self, parent: Element) -> list[list[Element]]:
+        """Group the children that were left alone and are still neighbours. Any other is a run of one."""
+        runs: list[list[Element]] = []
+        last: Element | None = None
+        for child in parent:
+            original = self._originals.get(child)
+            if original not in self._left_alone:
+                original = None
+            if (
+                last is None
+                or original is None
+                or last.getnext() is not original
+                or last.tail != runs[-1][-1].tail
+            ):
+                runs.append([])
+            runs[-1].append(child)
+            last = original
+        return runs
 
     def _tail(self, element: Element) -> str:
         file, original = self.file, self._originals.get(element)

@@ -12,6 +12,7 @@ Read with lxml, from `XmlFile.root`, and never change that tree. The spans are f
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError
@@ -27,11 +28,13 @@ _ASIDE = r"<!--.*?-->|<\?.*?\?>"
 _PROLOG = re.compile(
     rf"(?:\s++|{_ASIDE}|<!DOCTYPE(?:{_QUOTED}|\[(?:{_ASIDE}|{_QUOTED}|[^\]])*+\]|[^>])*+>)*+", re.DOTALL
 )
-_MARKUP = re.compile(
-    rf"""(<[^!?/](?:[^>"']++|{_QUOTED})*+>)(?:(?<!/>)[^<]*+(</[^>]*+>))?|(</[^>]*+>)|({_ASIDE})"""
-    r"|<!\[CDATA\[.*?\]\]>",
-    re.DOTALL,
-)
+_CDATA = r"<!\[CDATA\[.*?\]\]>"
+_START_TAG = rf"""<(?:[^>"']++|{_QUOTED})*+>"""
+# All up to the next node, and then enough of it to pass over what only looks like another.
+_TO_NEXT_NODE = re.compile(rf"(?:[^<]++|</|{_CDATA})*+(?=<)()(?:{_ASIDE}|<)", re.DOTALL)
+_OPENING = re.compile(rf"{_ASIDE}|{_START_TAG}", re.DOTALL)
+_TO_END_TAG = re.compile(rf"(?:[^<]++|{_CDATA})*+(</[^>]*+>)", re.DOTALL)
+_ENTITY_WITH_MARKUP = re.compile(r"""<!ENTITY[^"'>]*+(?:"[^"<]*?|'[^'<]*?)(?:<|&#0*60;|&#x0*3[cC];)""")
 _NAME = re.compile(r"<([^\s/>]+)")
 _ATTRIBUTE = re.compile(rf"\s+([^\s=]+)\s*=\s*({_QUOTED})")
 _DECLARED_ENCODING = re.compile(r"""\A(<\?xml[^>]*?encoding\s*=\s*["'])[^"']*""")
@@ -53,6 +56,7 @@ class XmlFile:
     def __init__(self, request: DocumentInput) -> None:
         self.request = request
         self.root = parse_xml(request.data, request.name, request.encoding)
+        self._spans: dict[Element, ElementSpans] = {}
 
     @cached_property
     def _encoding(self) -> str:
@@ -72,51 +76,51 @@ class XmlFile:
         return line_end(self.text)
 
     @cached_property
-    def _spans(self) -> dict[Element, list[int]]:
+    def _starts(self) -> dict[Element, int]:
         prolog, nodes = _PROLOG.match(self.text), list(self.root.iter())
         assert prolog
-        found: list[list[int]] = []
-        unclosed: list[list[int]] = []
-        for markup in _MARKUP.finditer(self.text, prolog.end()):
-            (start, end), kind = markup.span(), markup.lastindex
-            if kind == 2:
-                found.append([start, markup.end(1), markup.start(2), end])
-            elif kind == 3:
-                unclosed.pop()[2:] = start, end
-            elif kind:
-                found.append([start, end, end, end])
-                if kind == 1 and self.text[end - 2] != "/":
-                    unclosed.append(found[-1])
-            if not unclosed:
-                break
-        if len(found) != len(nodes):
+        starts = [
+            found.end(1) for found in islice(_TO_NEXT_NODE.finditer(self.text, prolog.end()), len(nodes))
+        ]
+        if "<!ENTITY" in prolog[0] and _ENTITY_WITH_MARKUP.search(prolog[0]):
             raise InputError(
                 f"{self.request.name} has entities that hold elements. Write those in their place."
             )
-        return dict(zip(nodes, found, strict=True))
+        return dict(zip(nodes, starts, strict=True))
 
     def spans(self, element: Element) -> ElementSpans:
         """Return where an element, a comment or a processing instruction within the root stands."""
-        return ElementSpans(*self._spans[element])
+        if (spans := self._spans.get(element)) is None:
+            opening = _OPENING.match(self.text, self._starts[element])
+            assert opening
+            start, end = opening.span()
+            spans = ElementSpans(start, end, end, end)
+            if isinstance(element.tag, str) and self.text[end - 2] != "/":
+                last = next(element.iterchildren(reversed=True), None)
+                closing = _TO_END_TAG.match(self.text, end if last is None else self.spans(last).end)
+                assert closing
+                spans = ElementSpans(start, end, *closing.span(1))
+            self._spans[element] = spans
+        return spans
 
     def outer(self, element: Element) -> str:
         """Return an element as the file spells it, with its tags."""
-        start, _, _, end = self._spans[element]
+        start, _, _, end = self.spans(element)
         return self.text[start:end]
 
     def inner(self, element: Element) -> str:
         """Return an element's content as the file spells it."""
-        _, start, end, _ = self._spans[element]
+        _, start, end, _ = self.spans(element)
         return self.text[start:end]
 
     def start_tag(self, element: Element) -> str:
         """Return an element's start tag as the file spells it. That of an empty one may end in `/>`."""
-        start, end, _, _ = self._spans[element]
+        start, end, _, _ = self.spans(element)
         return self.text[start:end]
 
     def line_start(self, element: Element) -> str:
         """Return the line end and the indentation before an element, or "" unless it begins its line."""
-        start = end = self._spans[element][0]
+        start = end = self.spans(element).start
         while start and self.text[start - 1] in " \t":
             start -= 1
         is_first = start and self.text[start - 1] in "\r\n"
@@ -130,29 +134,29 @@ class XmlFile:
         self, element: Element, xml: str, attributes: Mapping[str, str | None] | None = None
     ) -> Edit:
         """Return the edit that gives an element other content, and perhaps some attributes."""
-        start, _, content_end, end = self._spans[element]
+        start, _, content_end, end = self.spans(element)
         tag = with_attributes(self.start_tag(element), attributes or {})
         return Edit(Span(start, end), with_content(tag, xml, self.text[content_end:end]))
 
     def set_attributes(self, element: Element, attributes: Mapping[str, str | None]) -> Edit:
         """Return the edit of an element's start tag that `with_attributes` makes."""
-        start, end, _, _ = self._spans[element]
+        start, end, _, _ = self.spans(element)
         return Edit(Span(start, end), with_attributes(self.start_tag(element), attributes))
 
     def remove(self, element: Element) -> Edit:
         """Return the edit that removes an element, with the line end before it if it begins its line."""
-        start, _, _, end = self._spans[element]
+        start, _, _, end = self.spans(element)
         return Edit(Span(start - len(self.line_start(element)), end), "")
 
     def insert_after(self, element: Element, siblings: Iterable[str]) -> Edit:
         """Return the edit that puts some XML after an element, each piece on a line of its own if that is."""
-        end, line = self._spans[element][3], self.line_start(element)
+        end, line = self.spans(element).end, self.line_start(element)
         return Edit(Span(end, end), "".join(line + xml for xml in siblings))
 
     def insert_before(self, element: Element, siblings: Iterable[str]) -> Edit:
         """Return the edit that puts some XML before an element, even one that another edit removes."""
         line = self.line_start(element)
-        start = self._spans[element][0] - len(line)
+        start = self.spans(element).start - len(line)
         return Edit(Span(start, start), "".join(line + xml for xml in siblings))
 
     def edited(self, edits: Iterable[Edit]) -> bytes:

@@ -58,7 +58,7 @@ def with_text(tex, new, target="zh"):
         (r"A \mine{key} and \mine{three plain words} here", [r"A \mine{key} and three plain words here"]),
         (
             r"\figref{图一} 和 \mine{图片/茶.png} 和 \mine{绿茶}",
-            [r"\figref{图一} 和 \mine{图片/茶.png} 和 绿茶"],
+            [r"\figref{图一}和\mine{图片/茶.png}和 绿茶"],
         ),
         (r"\newcommand{\key}[1]{\textbf{#1}}A \key{pot}", ["A pot"]),
         (r"\newcommand{\key}[1]{\texttt{#1}}A \key{tea in a pot}", [r"A \key{tea in a pot}"]),
@@ -119,10 +119,11 @@ def test_codes_follow_their_words():
 @pytest.mark.parametrize(
     ("tex", "new", "target", "expected"),
     [
-        (r"Use \LaTeX, then", r"用\LaTeX排版", "zh", r"用\LaTeX{}排版"),
+        (r"Use \LaTeX, then", r"用\LaTeX排版", "zh", r"用 \LaTeX{} 排版"),
         (r"用\ours。", r"Use \ours now", "en", r"Use \ours{} now"),
         (r"\noindent``Tea''", "茶", "zh", r"\noindent 茶"),
         (r"See Figure~\ref{a}", r"Siehe Bild \ref{a}", "de", r"Siehe Bild~\ref{a}"),
+        (r"See Figure~\ref{a}", r"如图\ref{a}所示", "zh", r"如图~\ref{a} 所示"),
         (r"\item Tea", "[茶]", "zh", r"\item \relax[茶]"),
         (r"\item[Tea]", "[茶]", "zh", r"\item[[茶{]}]"),
         ("茶", '“A” — it’s "b"…', "en", r"``A'' --- it's ``b''\ldots{}"),

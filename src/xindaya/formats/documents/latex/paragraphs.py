@@ -1,10 +1,13 @@
-"""The paragraphs that the reader finds in a LaTeX file, and the markup of the codes within them."""
+"""The paragraphs that the reader finds in a LaTeX file, the items that it makes them of, and their codes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from xindaya.core.types import Span
 from xindaya.core.units import Kind
-from xindaya.formats.documents.inline import Node
+from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
+from xindaya.text.words import CJK_CHARACTER, LETTER
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +43,52 @@ class Paragraph:
     span: Span
     nodes: list[Node[Markup]]
     setting: Setting
+
+
+class Item(NamedTuple):
+    """A piece of a paragraph, or with no node, a boundary between two."""
+
+    node: Node[Markup] | None
+    span: Span
+    is_stray: bool = False
+    """Whether it is a sign that only mathematics may have."""
+
+    @property
+    def is_shown(self) -> bool:
+        text = self.node.text if isinstance(self.node, StandaloneCode) else self.node
+        return bool(text.strip() if isinstance(text, str) else text)
+
+    @property
+    def has_words(self) -> bool:
+        return isinstance(self.node, PairedCode) or (
+            isinstance(self.node, str) and bool(LETTER.search(self.node))
+        )
+
+
+BOUNDARY = Item(None, Span(0, 0))
+CELL_BOUNDARY = Item(None, Span(0, 1))
+"""The boundary before a cell of a table."""
+
+
+def mark(span: Span, *, is_declaration: bool = False) -> Item:
+    """Make the item for a code that prints no word, such as a comment, a label or `\\small`."""
+    return Item(StandaloneCode(Markup(span, is_open_ended=is_declaration)), span)
+
+
+def nodes_of(items: Sequence[Item]) -> list[Node[Markup]]:
+    """Return the nodes of some items, without the spaces between Chinese and a formula or a reference.
+
+    Those are typography, and the writer puts them in wherever the target needs them.
+    """
+    nodes: list[Node[Markup]] = ["", *(item.node for item in items if item.node), ""]
+    return [
+        node
+        for before, node, after in zip(nodes, nodes[1:], nodes[2:], strict=False)
+        if node not in (" ", "\n")
+        or not (_is_set_apart(before, after, -1) or _is_set_apart(after, before, 0))
+    ]
+
+
+def _is_set_apart(text: Node[Markup], code: Node[Markup], edge: int) -> bool:
+    is_word = isinstance(code, StandaloneCode) and bool(code.text.strip())
+    return is_word and isinstance(text, str) and bool(text and CJK_CHARACTER.match(text[edge]))

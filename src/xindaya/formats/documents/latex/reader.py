@@ -7,12 +7,11 @@ with no boundary inside are a paired code. With one, they only hold paragraphs, 
 import re
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Span
 from xindaya.formats.documents.catalogues.splicing import LineNumbers
-from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
+from xindaya.formats.documents.inline import PairedCode, StandaloneCode
 from xindaya.formats.documents.latex.arguments import (
     Argument,
     find_arguments,
@@ -36,10 +35,18 @@ from xindaya.formats.documents.latex.commands import (
     Command,
     Role,
 )
-from xindaya.formats.documents.latex.paragraphs import Markup, Paragraph, Setting
+from xindaya.formats.documents.latex.paragraphs import (
+    BOUNDARY,
+    CELL_BOUNDARY,
+    Item,
+    Markup,
+    Paragraph,
+    Setting,
+    mark,
+    nodes_of,
+)
 from xindaya.formats.documents.latex.primitives import primitive
 from xindaya.formats.documents.latex.source import BEGIN_DOCUMENT, BLANK_LINE, LINE_END, Source
-from xindaya.text.words import LETTER
 
 _DEEPEST = 40
 """The most groups within each other that are read. Any deeper ones stay as they are."""
@@ -60,31 +67,6 @@ _LABEL = re.compile(r"\(?[a-z][.)]?|[\d.]+ ?(?:pt|em|ex|cm|mm)|\[[!htbpHclr]{1,5
 _LONGEST_INDENT = 200
 
 
-class _Item(NamedTuple):
-    """A piece of a paragraph, or with no node, a boundary between two."""
-
-    node: Node[Markup] | None
-    span: Span
-    is_stray: bool = False
-    """Whether it is a sign that only mathematics may have."""
-
-    @property
-    def is_shown(self) -> bool:
-        text = self.node.text if isinstance(self.node, StandaloneCode) else self.node
-        return bool(text.strip() if isinstance(text, str) else text)
-
-    @property
-    def has_words(self) -> bool:
-        return isinstance(self.node, PairedCode) or (
-            isinstance(self.node, str) and bool(LETTER.search(self.node))
-        )
-
-
-_BOUNDARY = _Item(None, Span(0, 0))
-_CELL_BOUNDARY = _Item(None, Span(0, 1))
-"""The boundary before a cell of a table."""
-
-
 @dataclass
 class _Stretch:
     """The state of reading the file, or the inside of one group."""
@@ -93,7 +75,7 @@ class _Stretch:
     depth: int
     is_prose: bool
     """If not, as in a preamble, only the arguments of commands such as `\\title` are read."""
-    items: list[_Item] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
     tables: list[bool] = field(default_factory=lambda: [False])
     """For each environment that is open, whether it is a table."""
 
@@ -124,7 +106,7 @@ class Reader:
             run = list(group)
             at += len(run)
             if is_boundary:
-                own = replace(own, kind="cell" if run[-1] is _CELL_BOUNDARY else setting.kind)
+                own = replace(own, kind="cell" if run[-1] is CELL_BOUNDARY else setting.kind)
                 continue
             shown = [index for index, item in enumerate(run) if item.is_shown]
             if not any(item.has_words for item in run):
@@ -135,13 +117,13 @@ class Reader:
             if any(item.is_stray for item in run):
                 self.skipped.append(run[0].span.start)
                 continue
-            if at < len(items) and items[at] is _CELL_BOUNDARY:
+            if at < len(items) and items[at] is CELL_BOUNDARY:
                 own = replace(own, kind="cell")
-            nodes = [item.node for item in run if item.node]
+            nodes = nodes_of(run)
             self.paragraphs.append(Paragraph(Span(run[0].span.start, run[-1].span.end), nodes, own))
             own = replace(own, is_guessed=False)
 
-    def _items(self, span: Span, depth: int, *, is_prose: bool) -> list[_Item]:
+    def _items(self, span: Span, depth: int, *, is_prose: bool) -> list[Item]:
         stretch, at = _Stretch(span.end, depth + 1, is_prose), span.start
         while depth < _DEEPEST and (token := self._token.match(self._text, at, span.end)):
             at = self._step(token, stretch)
@@ -151,16 +133,16 @@ class Reader:
         """Add the items of what starts with a token, and return its end."""
         span, items = Span(*token.span()), stretch.items
         if token["text"]:
-            items.append(_Item(without_ligatures(token[0]), span))
+            items.append(Item(without_ligatures(token[0]), span))
         elif token["space"]:
             space = "\n" if "\n" in token[0] or "\r" in token[0] else " "
-            items.append(_BOUNDARY if BLANK_LINE.search(token[0]) else _Item(space, span))
+            items.append(BOUNDARY if BLANK_LINE.search(token[0]) else Item(space, span))
         elif token["comment"]:
-            items.append(_mark(span))
+            items.append(mark(span))
         elif token["edge"]:
             return self._environment(token, stretch)
         elif token[0][0] in "\\{" and (spelling := SPELLING.match(self._text, span.start, stretch.end)):
-            items.append(_Item(spelt_character(spelling), Span(*spelling.span())))
+            items.append(Item(spelt_character(spelling), Span(*spelling.span())))
             return spelling.end()
         elif (end := self._source.ends.get(span.start, stretch.end + 1)) <= stretch.end:
             self._enclosed(Span(span.start, end), stretch)
@@ -174,14 +156,14 @@ class Reader:
     def _sign(self, sign: str, span: Span, stretch: _Stretch) -> None:
         if sign == "&":
             stretch.tables[-1] = True
-            stretch.items.append(_CELL_BOUNDARY)
+            stretch.items.append(CELL_BOUNDARY)
         elif sign == "~":
             # A tie before a reference goes with that, wherever the translation puts it.
             is_tie = self._text.startswith(("\\", "$"), span.end) and not SPELLING.match(self._text, span.end)
-            stretch.items.append(_Item(" " if is_tie else NO_BREAK_SPACE, span))
+            stretch.items.append(Item(" " if is_tie else NO_BREAK_SPACE, span))
         else:
             is_stray = sign in self._source.definitions.math_signs
-            stretch.items.append(_BOUNDARY if sign in "{}" else _Item(sign, span, is_stray))
+            stretch.items.append(BOUNDARY if sign in "{}" else Item(sign, span, is_stray))
 
     def _enclosed(self, span: Span, stretch: _Stretch) -> None:
         """Add a group, a formula, inline code, or whatever else the scan found the end of."""
@@ -191,13 +173,13 @@ class Reader:
         elif span.start in self._source.inline_code or opening == "\\(" or (opening[0] == "$" != opening[1]):
             stretch.items.append(self._word(span))
         else:
-            stretch.items.append(_BOUNDARY)
+            stretch.items.append(BOUNDARY)
 
-    def _word(self, span: Span, *, is_open_ended: bool = False) -> _Item:
+    def _word(self, span: Span, *, is_open_ended: bool = False) -> Item:
         before = "~" * (self._text[span.start - 1 : span.start] == "~")
         # Whether a name has `{}` after it depends on the word that follows it.
         text = " ".join(span.of(self._text).removesuffix("{}").split())
-        return _Item(StandaloneCode(Markup(span, before=before, is_open_ended=is_open_ended), text), span)
+        return Item(StandaloneCode(Markup(span, before=before, is_open_ended=is_open_ended), text), span)
 
     def _paired(self, span: Span, inside: Span, stretch: _Stretch, *, is_guessed: bool = False) -> None:
         """Add a group or a command, of which the part `inside` is words of the sentence."""
@@ -206,20 +188,20 @@ class Reader:
             return
         items = self._items(inside, stretch.depth, is_prose=stretch.is_prose)
         if any(item.node is None for item in items):
-            stretch.items += [_BOUNDARY, *items, _BOUNDARY]
+            stretch.items += [BOUNDARY, *items, BOUNDARY]
             return
         if not any(item.has_words for item in items) or any(item.is_stray for item in items):
             is_shown = any(item.is_shown for item in items) or not items
-            stretch.items.append(self._word(span) if is_shown else _mark(span))
+            stretch.items.append(self._word(span) if is_shown else mark(span))
             return
         # The declarations that a group starts with, such as `\bf`, must stay at its start.
         is_group = inside.start == span.start + 1
         first = next(at for at, item in enumerate(items) if not self._is_declaration(item, is_group))
         opening, closing = Span(span.start, items[first].span.start), Span(inside.end, span.end)
         markup = Markup(opening, closing, is_guessed=is_guessed)
-        stretch.items.append(_Item(PairedCode(markup, [one.node for one in items[first:] if one.node]), span))
+        stretch.items.append(Item(PairedCode(markup, nodes_of(items[first:])), span))
 
-    def _is_declaration(self, item: _Item, may_be_unknown: bool) -> bool:
+    def _is_declaration(self, item: Item, may_be_unknown: bool) -> bool:
         if not isinstance(item.node, StandaloneCode):
             return item.node in (" ", "\n")
         is_bare = item.node.markup.is_open_ended and _BARE_COMMAND.fullmatch(self._text, *item.span)
@@ -228,10 +210,10 @@ class Reader:
     def _command(self, name: str, span: Span, stretch: _Stretch) -> int:
         known = self._source.definitions.commands.get(name)
         if found := primitive(self._source, name, span.end, stretch.end, is_known=bool(known)):
-            stretch.items.append(_mark(Span(span.start, found.end)) if found.is_inline else _BOUNDARY)
+            stretch.items.append(mark(Span(span.start, found.end)) if found.is_inline else BOUNDARY)
             return found.end
         if name in MATH_COMMANDS and not known:
-            stretch.items.append(_Item(name, span, is_stray=True))
+            stretch.items.append(Item(name, span, is_stray=True))
             return span.end
         command = known or self._guessed(name, span.end, stretch)
         arguments, end = find_arguments(self._source, command.signature, span.end, stretch.end)
@@ -252,7 +234,7 @@ class Reader:
             or is_row_end
             or (role is not Role.MARK and self.paragraphs[count:])
         ):
-            stretch.items.append(_CELL_BOUNDARY if is_row_end else _BOUNDARY)
+            stretch.items.append(CELL_BOUNDARY if is_row_end else BOUNDARY)
         elif role in (Role.MARK, Role.LINE_BREAK):
             return self._beside_words(name, role, whole, stretch)
         else:
@@ -264,16 +246,16 @@ class Reader:
         items, spaces = stretch.items, _SPACES.match(self._text, span.end, stretch.end)
         assert spaces
         if role is Role.LINE_BREAK:
-            items.append(_Item(StandaloneCode(Markup(span, is_open_ended=True), "\n"), span))
+            items.append(Item(StandaloneCode(Markup(span, is_open_ended=True), "\n"), span))
             return spaces.end()
         if "cite" in name and items and items[-1].node in (" ", "\n"):
             # The space before a citation is part of it, or the sentence would have one before its stop.
             space = items.pop().span
             before = "~" if space.of(self._text) == "~" else " "
-            items.append(_Item(StandaloneCode(Markup(span, before=before)), Span(space.start, span.end)))
+            items.append(Item(StandaloneCode(Markup(span, before=before)), Span(space.start, span.end)))
             return span.end
         is_bare = bool(_BARE_COMMAND.fullmatch(self._text, *span))
-        items.append(_mark(span, is_declaration=is_bare))
+        items.append(mark(span, is_declaration=is_bare))
         # TeX skips the spaces after a name, but those of `\quad` stand for the one that it makes.
         return spaces.end() if is_bare and "quad" not in name else span.end
 
@@ -313,7 +295,7 @@ class Reader:
                     self._read(value, stretch.depth, replace(setting, needs_braces=not has_braces))
 
     def _environment(self, token: re.Match[str], stretch: _Stretch) -> int:
-        stretch.items.append(_BOUNDARY)
+        stretch.items.append(BOUNDARY)
         if token["edge"] == "end":
             stretch.tables = stretch.tables[:-1] or [False]
             return token.end()
@@ -326,7 +308,7 @@ class Reader:
         self._read_arguments(arguments, prose, Setting("heading", is_argument=True), stretch)
         if body in (Body.PROSE, Body.TABLE):
             stretch.tables.append(body is Body.TABLE)
-            stretch.items += [_CELL_BOUNDARY] * (body is Body.TABLE)
+            stretch.items += [CELL_BOUNDARY] * (body is Body.TABLE)
             return at
         end = min(
             self._source.ends.get(token.start()) or self._unclosed_end(token, body, stretch), stretch.end
@@ -346,7 +328,3 @@ class Reader:
             f"{self._name}, {self.lines.place(token.start())}: this {name} environment is never closed. "
             f"Add \\end{{{name}}}, or look for an unmatched brace inside it."
         )
-
-
-def _mark(span: Span, *, is_declaration: bool = False) -> _Item:
-    return _Item(StandaloneCode(Markup(span, is_open_ended=is_declaration)), span)

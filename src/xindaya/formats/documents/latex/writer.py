@@ -12,7 +12,7 @@ from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, m
 from xindaya.formats.documents.latex.arguments import PROSE_SIGN, is_plainly_prose
 from xindaya.formats.documents.latex.characters import escaped
 from xindaya.formats.documents.latex.paragraphs import Markup, Paragraph
-from xindaya.text.words import WIDE_CHARACTER
+from xindaya.text.words import CJK_CHARACTER, WIDE_CHARACTER
 
 _CONTROL_WORD = regex.compile(r"(?r)(?<!\\)(?:\\\\)*\\[A-Za-z]+")
 _REST_OF_LINE = re.compile(r"[ \t]*+[\r\n]")
@@ -103,6 +103,8 @@ class Writer:
         else:
             if markup.before and (line.strip_space() or not (code.text or self._is_wide)):
                 line.add(markup.before)
+            elif code.text and line.ends_in_chinese:
+                line.add(markup.before or " ")
             line.add(raw, is_open_ended=markup.is_open_ended, is_word=bool(code.text))
 
 
@@ -122,6 +124,10 @@ class _Line:
     @property
     def text(self) -> str:
         return "".join(self._pieces)
+
+    @property
+    def ends_in_chinese(self) -> bool:
+        return bool(self._pieces and CJK_CHARACTER.match(self._last[-1:]))
 
     def follow(self, before: str, *, takes_group: bool) -> None:
         """Start after some text of the file, which may end with a command such as `\\item`."""
@@ -147,6 +153,9 @@ class _Line:
 
     def add_text(self, text: str) -> None:
         """Add escaped text."""
+        if self._is_word and not self._is_comment and CJK_CHARACTER.match(text):
+            # TeX would neither space Chinese from a command's output, nor break a line between them.
+            text = f" {text}"
         if self._is_comment and text.startswith(" "):
             # TeX skips the spaces at the start of a line.
             self._pieces.insert(-1, "{} " if self._is_word else " ")

@@ -47,7 +47,7 @@ class TableEntries(Entries):
             while key in self.entries:
                 repeats[name] += 1
                 key = f"{name}#{repeats[name] + 1}"
-            limit = table.text(row, header.limit).strip()
+            limit = "" if header.limit is None else table.text(row, header.limit).strip()
             most = int(limit) or None if limit.isdecimal() and len(limit) < 10 else None
             texts = {SINGLE: text if text.strip() else ""}
             self.entries[key] = Entry(texts, index, {SINGLE: source}, max_length=most)

@@ -23,7 +23,7 @@ _KEYS = (
     re.compile(r"no\.?|#|index|序号|序號|"),
 )
 _COMMENT = re.compile(
-    r"_?(?:\w+[ _])?(?:comments?|notes?|context|desc|descriptions?|remarks?)"
+    r"_?(?:\w+[ _])?(?:comments?|notes?|context|desc|descriptions?|remarks?)(?: [-–(f].*)?"
     r"|备注|備註|注释|註釋|说明|說明|描述|上下文"
 )
 _LIMIT = re.compile(

@@ -67,23 +67,32 @@ class Table:
         self.rows = list(self._read(text))
 
     def _read(self, text: str) -> Iterator[Row]:
-        at, number = len(self._hint), 1 + bool(self._hint)
-        while at < len(text) and (line := _LINE.match(text, at)):
-            if '"' not in line[1]:
-                yield Row(number, line[1].split(self._separators or "\n"), line[2])
-                at, number = line.end(), number + 1
-                continue
-            start, cells = at, list[str]()
-            while not cells or text[at - 1] == self._separators:
-                cells.append(self._cell(text, at, number))
-                at += len(cells[-1]) + 1
-                if at > len(text):
-                    break
-            end = _LINE.match(text, at - 1)
-            assert end
-            yield Row(number, cells, end[2])
-            at = end.end()
-            number += 1 if at == line.end() else len(_ANY_LINE_END.findall(text, start, at))
+        # No line has LF in it, so that splits nothing.
+        at, number, separator = len(self._hint), 1 + bool(self._hint), self._separators or "\n"
+        well_formed = re.compile(
+            rf'[{separator}]("(?:[^"]++|"")*+"(?![^{separator}])|(?! *")[^{separator}]*+)'
+        )
+        while at < len(text) and (found := _LINE.match(text, at)):
+            line, end = found.groups()
+            cells = well_formed.findall(separator + line) if '"' in line else line.split(separator)
+            if cells and len(separator.join(cells)) == len(line):
+                yield Row(number, cells, end)
+                at, number = found.end(), number + 1
+            else:
+                start, (row, at) = at, self._row(text, at, number)
+                yield row
+                number += len(_ANY_LINE_END.findall(text, start, at))
+
+    def _row(self, text: str, at: int, number: int) -> tuple[Row, int]:
+        """Read a row cell by cell, as a line end or a stray quote in it needs, and return its end too."""
+        cells = [self._cell(text, at, number)]
+        at += len(cells[-1])
+        while self._separators and text.startswith(self._separators, at):
+            cells.append(self._cell(text, at + 1, number))
+            at += 1 + len(cells[-1])
+        end = _LINE.match(text, at)
+        assert end
+        return Row(number, cells, end[2]), end.end()
 
     def _cell(self, text: str, at: int, number: int) -> str:
         quoted = _QUOTED.match(text, at)
@@ -102,12 +111,14 @@ class Table:
 
     def text(self, row: Row, column: int | None) -> str:
         """Return what a cell says, with LF for a line end."""
-        cell = row.written(column)
+        if column is None or column >= len(row.cells):
+            return ""
+        cell = row.cells[column]
         if '"' in cell and (quoted := _QUOTED.fullmatch(cell)):
-            cell = _ANY_LINE_END.sub("\n", quoted[2].replace('""', '"'))
+            cell = quoted[2].replace('""', '"').replace("\r\n", "\n").replace("\r", "\n")
         elif self._is_spaced and column:
             cell = cell.lstrip(" ")
-        return without_formula_guard(cell)
+        return without_formula_guard(cell) if "'" in cell else cell
 
     def texts(self, row: Row) -> list[str]:
         """Return what each cell of a row says, without the white space at its ends."""

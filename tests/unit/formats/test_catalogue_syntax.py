@@ -12,9 +12,9 @@ from tests.support.documents import backwards, hostile, opened, shouting, transl
 from tests.support.scripted import saying, translator
 from xindaya import Memory, Translation
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.json import Json
-from xindaya.formats.documents.catalogues.po import Po
-from xindaya.formats.documents.catalogues.xliff import Xliff
+from xindaya.formats.documents.catalogues.json.filter import Json
+from xindaya.formats.documents.catalogues.po.filter import Po
+from xindaya.formats.documents.catalogues.xliff.filter import Xliff
 
 SDL = 'xmlns:sdl="http://sdl.com/FileTypes/SdlXliff/1.0" xmlns:mq="MQXliff"'
 

@@ -13,7 +13,7 @@ from xindaya.core.types import Segment
 from xindaya.core.units import State
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
-from xindaya.formats.documents.catalogues.json import Json
+from xindaya.formats.documents.catalogues.json.filter import Json
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.registry import (
     MULTILINGUAL,

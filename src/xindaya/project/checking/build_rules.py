@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from xindaya.core.types import Fault
 from xindaya.core.units import State
-from xindaya.formats.documents.catalogues.android_resources import (
+from xindaya.formats.documents.catalogues.android.resources import (
     open_resources,
     resource_key,
     shared_names,

@@ -44,7 +44,7 @@ class XmlEditor:
 
     def _written(self, element: Element) -> str:
         file, original = self.file, self._originals.get(element)
-        if original is None:
+        if original is None or element.tag != original.tag:
             return self._new(element)
         is_root = element is self.root
         if not is_root and _serialised(element) == _serialised(original):

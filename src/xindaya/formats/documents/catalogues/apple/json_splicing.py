@@ -8,7 +8,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from xindaya.formats.documents.catalogues.json_tree import encoded
+from xindaya.formats.documents.catalogues.json.tree import encoded
 from xindaya.formats.documents.catalogues.splicing import insertions, line_end
 
 _NAME = re.compile(r'\s*+(?P<name>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*+:\s*+)')

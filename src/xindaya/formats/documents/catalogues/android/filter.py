@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from xindaya.core.languages import find_language
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.android_resources import (
+from xindaya.formats.documents.catalogues.android.resources import (
     LOCALE,
     describing_comments,
     is_untranslatable,
@@ -14,7 +14,7 @@ from xindaya.formats.documents.catalogues.android_resources import (
     shared_names,
     text_resources,
 )
-from xindaya.formats.documents.catalogues.android_strings import (
+from xindaya.formats.documents.catalogues.android.strings import (
     is_cdata,
     is_reference,
     mark_unformatted,

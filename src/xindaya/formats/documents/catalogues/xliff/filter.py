@@ -5,10 +5,10 @@ from xindaya.core.units import State
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
 from xindaya.formats.documents.catalogues.messages import Message
-from xindaya.formats.documents.catalogues.xliff_codes import xliff_tokens
-from xindaya.formats.documents.catalogues.xliff_limits import length_warnings
-from xindaya.formats.documents.catalogues.xliff_locked_content import copy_locked_content
-from xindaya.formats.documents.catalogues.xliff_segments import (
+from xindaya.formats.documents.catalogues.xliff.codes import xliff_tokens
+from xindaya.formats.documents.catalogues.xliff.limits import length_warnings
+from xindaya.formats.documents.catalogues.xliff.locked_content import copy_locked_content
+from xindaya.formats.documents.catalogues.xliff.segments import (
     PLURALS,
     Sentence,
     copy_ignorables,
@@ -22,7 +22,7 @@ from xindaya.formats.documents.catalogues.xliff_segments import (
     with_targets,
     without_form,
 )
-from xindaya.formats.documents.catalogues.xliff_units import has_several_files, read_units
+from xindaya.formats.documents.catalogues.xliff.units import has_several_files, read_units
 from xindaya.formats.documents.catalogues.xml_codes import fill
 from xindaya.formats.documents.catalogues.xml_editor import XmlEditor
 from xindaya.formats.xliff import inherited, is_translatable, key_of, note_of

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from xindaya.formats.documents.catalogues.xliff_segments import (
+from xindaya.formats.documents.catalogues.xliff.segments import (
     PLURALS,
     Sentence,
     plural_units,

@@ -9,7 +9,7 @@ from xindaya.core.languages import find_language
 from xindaya.core.units import CONFIRMED, State
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, Forms
-from xindaya.formats.documents.catalogues.po_file import (
+from xindaya.formats.documents.catalogues.po.file import (
     ACCESS_KEY_FIELD,
     CREDITS,
     PoText,

@@ -8,7 +8,7 @@ from functools import cached_property
 from lxml import etree
 
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.android_resources import (
+from xindaya.formats.documents.catalogues.android.resources import (
     LOCALE,
     describing_comments,
     is_untranslatable,
@@ -18,7 +18,7 @@ from xindaya.formats.documents.catalogues.android_resources import (
     shared_names,
     text_resources,
 )
-from xindaya.formats.documents.catalogues.android_strings import (
+from xindaya.formats.documents.catalogues.android.strings import (
     is_cdata,
     is_literal,
     is_reference,
@@ -122,15 +122,17 @@ class AndroidEntries(Entries):
     def extracted(self, keys: Collection[str]) -> bytes:
         own, wanted = self._file.root, {self._elements[key] for key in keys}
         root = empty_copy(own)
+        lone = self._shared.difference(keys)
         root.text, resources = "\n", set(map(_resource, wanted))
         for resource in filter(resources.__contains__, own):
             copy = deepcopy(resource)
             for item, twin in zip(resource, copy, strict=True) if resource.tag == "string-array" else ():
-                if item.tag == "item" and item not in wanted:
+                if item.tag == "item" and item not in wanted and not is_reference(item):
                     # A reference keeps the indexes, and is no entry.
                     twin.text, twin[:] = "@null", []
-            if resource_key(resource, self._shared).startswith("plurals/"):
-                copy.set("name", resource_key(resource, self._shared))
+            if resource.tag == "plurals" and (name := resource.get("name", "")) in lone:
+                # The string of the same name decides the plural's key. The filter leaves this one out.
+                etree.SubElement(root, "string", name=name, translatable="false").tail = "\n"
             for node in self._with_comment(resource, copy):
                 root.append(node)
                 node.tail = "\n"

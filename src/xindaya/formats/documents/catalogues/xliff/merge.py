@@ -8,13 +8,13 @@ from lxml import etree
 
 from xindaya.core.units import State
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entry
-from xindaya.formats.documents.catalogues.xliff_codes import tagged_text
-from xindaya.formats.documents.catalogues.xliff_locked_content import (
+from xindaya.formats.documents.catalogues.xliff.codes import tagged_text
+from xindaya.formats.documents.catalogues.xliff.locked_content import (
     copy_locked_content,
     locked_units,
     references,
 )
-from xindaya.formats.documents.catalogues.xliff_segments import (
+from xindaya.formats.documents.catalogues.xliff.segments import (
     Sentence,
     clear_targets,
     copy_ignorables,
@@ -24,7 +24,7 @@ from xindaya.formats.documents.catalogues.xliff_segments import (
     sentences_of,
     with_targets,
 )
-from xindaya.formats.documents.catalogues.xliff_units import (
+from xindaya.formats.documents.catalogues.xliff.units import (
     UNIT_TAGS,
     Unit,
     file_name,

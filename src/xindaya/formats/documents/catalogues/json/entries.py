@@ -5,9 +5,9 @@ from functools import cached_property
 
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
-from xindaya.formats.documents.catalogues.json_layout import JsonLayout, parse_catalogue
-from xindaya.formats.documents.catalogues.json_merge import merged
-from xindaya.formats.documents.catalogues.json_tree import JsonEditor, JsonTree, Name, Run
+from xindaya.formats.documents.catalogues.json.layout import JsonLayout, parse_catalogue
+from xindaya.formats.documents.catalogues.json.merge import merged
+from xindaya.formats.documents.catalogues.json.tree import JsonEditor, JsonTree, Name, Run
 from xindaya.formats.documents.catalogues.splicing import LineNumbers, insertions
 from xindaya.formats.unit_keys import readable
 from xindaya.text.plural_rules import ordinal_rule, plural_rule

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
-from xindaya.formats.documents.catalogues.xliff_locked_content import PREFIX
+from xindaya.formats.documents.catalogues.xliff.locked_content import PREFIX
 from xindaya.formats.documents.catalogues.xml_codes import text_of, tokens_of
 from xindaya.formats.documents.codes import Code, Token
 from xindaya.formats.documents.inline import StandaloneCode

@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Collection, Mapping
-from copy import deepcopy
 from dataclasses import replace
 
 from xindaya.core.languages import find_language
 from xindaya.core.units import State
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
-from xindaya.formats.documents.catalogues.xliff_codes import tagged_text
-from xindaya.formats.documents.catalogues.xliff_limits import has_limits, max_characters
-from xindaya.formats.documents.catalogues.xliff_merge import (
+from xindaya.formats.documents.catalogues.xliff.codes import tagged_text
+from xindaya.formats.documents.catalogues.xliff.limits import has_limits, max_characters
+from xindaya.formats.documents.catalogues.xliff.merge import (
     ParsedXliff,
     merged,
     needs_new_skeleton,
     on_skeleton,
 )
-from xindaya.formats.documents.catalogues.xliff_segments import (
+from xindaya.formats.documents.catalogues.xliff.segments import (
     Sentence,
     clear_targets,
     is_filled,
@@ -25,19 +24,18 @@ from xindaya.formats.documents.catalogues.xliff_segments import (
     language_attribute,
     open_xliff,
 )
-from xindaya.formats.documents.catalogues.xliff_units import (
-    UNIT_TAGS,
+from xindaya.formats.documents.catalogues.xliff.units import (
     Unit,
     has_several_files,
     keyed_sentences,
     read_units,
 )
 from xindaya.formats.documents.catalogues.xml_codes import remove, text_of
-from xindaya.formats.documents.catalogues.xml_editor import content_xml
+from xindaya.formats.documents.catalogues.xml_editor import XmlEditor, content_xml
 from xindaya.formats.review import STATES
 from xindaya.formats.xliff import note_of
 from xindaya.formats.xliff_states import state_of
-from xindaya.formats.xml import XML_SPACE, Element, find, line_of, xml_bytes
+from xindaya.formats.xml import XML_SPACE, Element, find, line_of
 from xindaya.text.plural_rules import plural_rule
 
 _PLAIN_ATTRIBUTES = frozenset({"id", "resname", "datatype", XML_SPACE})
@@ -139,13 +137,14 @@ class XliffEntries(Entries):
         return note_of(next(iter(self._units[self._unit_keys[key]].sentences.values()))[0].segment)
 
     def extracted(self, keys: Collection[str]) -> bytes:
-        root, wanted = deepcopy(self._file.root), set(keys)
-        unit_keys = {self._unit_keys[key] for key in wanted}
-        twins = dict(zip(self._file.root.iter(*UNIT_TAGS), root.iter(*UNIT_TAGS), strict=True))
+        wanted = set(keys)
+        unit_keys, with_entries = {self._unit_keys[key] for key in wanted}, set(self._unit_keys.values())
+        editor = XmlEditor(self._file)
         for unit_key, unit in self._units.items():
-            element = twins[unit.element]
-            if unit_key not in unit_keys:
+            element = editor.copies[unit.element]
+            if unit_key in with_entries and unit_key not in unit_keys:
                 remove(element)
+            if unit_key not in unit_keys or not unit.is_translatable:
                 continue
             clear_targets(element)
             if not unit.is_plural:
@@ -153,7 +152,7 @@ class XliffEntries(Entries):
             # The number that tells a repeated id apart must not depend on which others are here.
             if (found := re.search(r"#\d+\Z", unit_key)) and not element.get("id", "").endswith(found[0]):
                 element.set("id", element.get("id", "") + found[0])
-        return xml_bytes(root) + b"\n"
+        return self._file.encoded(editor.text())
 
     def updated(self, source: Entries, changes: Mapping[str, Entry | None]) -> bytes:
         assert isinstance(source, XliffEntries)

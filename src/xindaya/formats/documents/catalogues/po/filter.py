@@ -10,7 +10,7 @@ from xindaya.formats.documents.catalogues.access_keys import find_key, with_key
 from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
 from xindaya.formats.documents.catalogues.entries import SINGLE
 from xindaya.formats.documents.catalogues.messages import Message
-from xindaya.formats.documents.catalogues.po_file import CREDITS, PoText, with_fuzzy
+from xindaya.formats.documents.catalogues.po.file import CREDITS, PoText, with_fuzzy
 from xindaya.formats.po import UTF8_HEADER
 from xindaya.formats.po_syntax import PoEntry
 from xindaya.formats.unit_keys import po_key

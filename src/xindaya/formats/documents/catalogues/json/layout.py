@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from xindaya.core.languages import base, find_code
 from xindaya.formats.documents.catalogues.entries import SINGLE
-from xindaya.formats.documents.catalogues.json_plurals import PluralKeys, find_plural_keys, plural_like
-from xindaya.formats.documents.catalogues.json_tree import JsonTree, Name, Run, Value
+from xindaya.formats.documents.catalogues.json.plurals import PluralKeys, find_plural_keys, plural_like
+from xindaya.formats.documents.catalogues.json.tree import JsonTree, Name, Run, Value
 from xindaya.formats.unit_keys import readable
 
 LOCALE = "@@locale"

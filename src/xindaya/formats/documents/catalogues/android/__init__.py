@@ -1,0 +1,1 @@
+"""The filter and the entries of Android's string resources."""

@@ -1,0 +1,1 @@
+"""The filter and the entries of JSON and ARB catalogues."""

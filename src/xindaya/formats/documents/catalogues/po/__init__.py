@@ -1,0 +1,1 @@
+"""The filter and the entries of gettext's PO and POT catalogues."""

@@ -188,7 +188,7 @@ def test_aliases_are_never_expanded():
     [
         ("a: Tea\nb: 'open\nc: Cup\n", "line 2: this is not valid YAML"),
         ("a: Tea\nb: c: d\n", "line 2: this is not valid YAML"),
-        ("a:\n\tb: Tea\n", "line 2: this is not valid YAML"),
+        ("a:\n\tb: Tea\n", "line 2: .*a tab indents it"),
         ("a: 茶茶茶茶\nb: \x07\nc: Cup\n", "line 2: .* U\\+0007"),
         ("a: Tea\nb: *c\n", "line 2: .*no anchor &c"),
         ("a: " + "[" * 101 + "]" * 101, "nested over 100 deep"),

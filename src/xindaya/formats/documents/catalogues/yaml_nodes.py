@@ -111,7 +111,11 @@ class YamlText:
             # A quote or a bracket that is never closed is best shown where it opens.
             is_unclosed = "quoted" in (error.context or "") or "flow" in (error.context or "")
             mark = error.context_mark if is_unclosed else error.problem_mark
-            raise self._invalid(mark.index if mark else 0, str(error.problem)) from error
+            at = mark.index if mark else 0
+            cause = (
+                "a tab indents it, where only spaces may" if self.text.startswith("\t", at) else error.problem
+            )
+            raise self._invalid(at, str(cause)) from error
         except yaml.reader.ReaderError as error:
             position = len(self.text.encode()[: error.position].decode(errors="ignore"))
             raise self._invalid(position, f"it has the character U+{error.character:04X}") from error

@@ -191,7 +191,10 @@ def breaks_in(gap: str) -> str:
 
 
 def _codes_around(target: ParsedFile, paragraph: int, span: Span) -> str:
-    """Hash which words have which codes. Codes with no text are left out, since saving a file adds some."""
+    """Hash which words have which codes.
+
+    Saving a file may add a code with no text, or a font to a whole paragraph, so those are left out.
+    """
     segment = target.units[paragraph].source
     if not segment.marks:
         return ""
@@ -199,6 +202,7 @@ def _codes_around(target: ParsedFile, paragraph: int, span: Span) -> str:
         (name, trimmed(segment.text, mark.span.within(span)).shifted(-span.start))
         for name, mark in zip(target.code_names(paragraph), segment.marks, strict=True)
         if mark.span.overlaps(span) and mark.span.within(span).of(segment.text).strip()
+        if not (name.startswith("format") and mark.span == (0, len(segment.text)))
     }
     return text_key(" ".join(f"{name} {start} {end}" for name, (start, end) in sorted(covered)))[:6] * bool(
         covered

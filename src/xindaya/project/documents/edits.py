@@ -120,6 +120,10 @@ def read_edits(recorded: Bitext, target: ParsedFile) -> Bitext | None:
     pairs = [_as_edited(one, target) for one in located]
     absent = [pair for pair in recorded.pairs if pair.paragraph is None]
     _restore(pairs, [pair for pair in absent if not pair.hash][:_MOST_DELETED])
+    unconfirmed = {pair.hash for pair in present if not pair.is_human}
+    for pair in (one for one in pairs if one.is_edited and not one.sources and one.hash in unconfirmed):
+        # A copy of the model's words, such as the second header that LibreOffice saves, is nobody's work.
+        pair.state, pair.author, pair.is_edited = State.NEW, Author.MODEL, False
     translated: set[SourceSentence] = set()
     for pair in pairs:
         pair.sources = tuple(one for one in pair.sources if one not in translated)

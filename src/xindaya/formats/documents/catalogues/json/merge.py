@@ -36,6 +36,7 @@ class _Merge:
         self._holders = {value for holder in holders for value in _with_ancestors(holder)}
         self._change(changes)
         self._gaining = {value for string in self._added for value in _with_ancestors(string)}
+        self._shrunk = {value for one in self._removed for value in _with_ancestors(one.parent)}
         self._remove()
         if source.top.members and own.tree.bracket(own.top) == source.tree.bracket(source.top):
             self._merge(source.top, own.top, is_copy=False)
@@ -72,8 +73,7 @@ class _Merge:
     def _remove(self) -> None:
         """Remove members, and then the parents that are left with nothing, from the deepest up."""
         editor, gone = self.editor, self._removed
-        parents = {parent for one in gone for parent in _with_ancestors(one.parent)}
-        for parent in sorted(parents, key=lambda one: -one.opening):
+        for parent in sorted(self._shrunk, key=lambda one: -one.opening):
             members = list(editor.members(parent))
             if self._is_list(parent):
                 while members and members[-1] in gone:
@@ -99,7 +99,8 @@ class _Merge:
         With `is_copy`, all that is no message follows the source, since the items of a list may have shifted.
         """
         editor, is_list = self.editor, self._is_list(own)
-        is_copy = is_copy or (is_list and model in self._touched and not self._source.record_key)
+        is_changed = model in self._touched or own in self._shrunk
+        is_copy = is_copy or (is_list and is_changed and not self._source.record_key)
         members = dict.fromkeys(editor.members(own))
         by_name = {_identity(one, is_list): one for one in members}
         following: dict[Value | None, list[Value]] = {}
@@ -110,6 +111,9 @@ class _Merge:
             old = by_name.get(_identity(part, is_list))
             new = self._new_members(part, own, old, is_copy=is_copy)
             anchor = twin if (twin := self._twins.get(part)) in members else old or anchor
+            if anchor and old and not is_list:
+                # ARB's note stays beside its message.
+                anchor = by_name.get(f"@{old.name}", anchor)
             if new:
                 leaving.update(by_name.get(_identity(one, is_list)) for one in new)
                 following.setdefault(anchor, []).extend([*gaps, *new])

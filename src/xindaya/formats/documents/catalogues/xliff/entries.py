@@ -35,7 +35,7 @@ from xindaya.formats.documents.catalogues.xml_editor import XmlEditor, content_x
 from xindaya.formats.review import STATES
 from xindaya.formats.xliff import note_of
 from xindaya.formats.xliff_states import state_of
-from xindaya.formats.xml import XML_SPACE, Element, find, line_of
+from xindaya.formats.xml import XML_SPACE, Element, find, line_of, local_name
 from xindaya.text.plural_rules import plural_rule
 
 _PLAIN_ATTRIBUTES = frozenset({"id", "resname", "datatype", XML_SPACE})
@@ -59,7 +59,14 @@ class XliffEntries(Entries):
         if language := find_language(self.language or "") or request.target:
             self.numbering = plural_rule(language).field
         self._has_limits = has_limits(request.data)
+        self._is_monolingual = self._has_text_in_targets()
+        """Whether each <source> is only a key, and the text to translate is the <target>, as in Symfony."""
         self._read(has_several_files(root))
+
+    def _has_text_in_targets(self) -> bool:
+        source, target = self.request.source, self.request.target
+        is_project_source = bool(target) and source != target and find_language(self.language or "") == source
+        return bool(self.language) and (self.language == self.source_language or is_project_source)
 
     def _read(self, names_files: bool) -> None:
         self._names_files, self._units = names_files, read_units(self._file.root, names_files)
@@ -73,6 +80,10 @@ class XliffEntries(Entries):
                 # Trados has a unit for all that lies between two paragraphs.
                 if unit.is_translatable or text_of(sentences[0].source).strip():
                     self._unit_keys[key], self.entries[key] = unit_key, self._entry(unit, sentences)
+
+        for key, entry in self.entries.items() if self._is_monolingual else ():
+            if entry.texts.get(SINGLE):
+                self.entries[key] = entry._replace(source=entry.texts)
 
     def _entry(self, unit: Unit, sentences: list[Sentence]) -> Entry:
         first = sentences[0]
@@ -113,6 +124,9 @@ class XliffEntries(Entries):
             if model and len(model.sentences) == 1 and unit.sentences.keys() != model.sentences.keys():
                 self._join(unit_key, unit, next(iter(model.sentences)))
 
+        if source._is_monolingual and source is not self:
+            self.entries = {key: entry._replace(source=None) for key, entry in self.entries.items()}
+
     def _join(self, unit_key: str, unit: Unit, key: str) -> None:
         """Read as one entry the sentences into which a translator's tool has split a unit of the source."""
         if unit.is_plural or not unit.sentences or not unit.sentences.keys() <= self.entries.keys():
@@ -146,6 +160,8 @@ class XliffEntries(Entries):
                 remove(element)
             if unit_key not in unit_keys or not unit.is_translatable:
                 continue
+            if self._is_monolingual and not unit.is_plural:
+                _move_targets_to_sources(element, unit_key)
             clear_targets(element)
             if not unit.is_plural:
                 _keep_sentences(element, unit_key, wanted)
@@ -168,7 +184,7 @@ class XliffEntries(Entries):
 
     @property
     def _catalogue(self) -> ParsedXliff:
-        return ParsedXliff(self._file, self._units, self._unit_keys, self.entries)
+        return ParsedXliff(self._file, self._units, self._unit_keys, self.entries, self._is_monolingual)
 
 
 def _plain_entry(unit: Element) -> Entry | None:
@@ -202,6 +218,16 @@ def _translation(sentence: Sentence) -> Element | None:
     if sentence.is_translated or target is None:
         return target
     return target if is_filled(target) and tagged_text(target) != tagged_text(sentence.source) else None
+
+
+def _move_targets_to_sources(unit: Element, unit_key: str) -> None:
+    """Make a unit's text its source. The key that stood there becomes its name, which Symfony prefers."""
+    for (sentence,) in keyed_sentences(unit, unit_key).values():
+        source, target = sentence.source, _translation(sentence)
+        if target is not None and tagged_text(target) != tagged_text(source):
+            name = "name" if local_name(unit) == "unit" else "resname"
+            unit.set(name, unit.get(name) or text_of(source))
+            source.text, source[:] = target.text, list(target)
 
 
 def _keep_sentences(unit: Element, unit_key: str, keys: Collection[str]) -> None:

@@ -49,6 +49,8 @@ class ParsedXliff(NamedTuple):
     unit_keys: Mapping[str, str]
     """The key of each entry's unit."""
     entries: Mapping[str, Entry]
+    is_monolingual: bool
+    """Whether its sources are only keys, which a translation may spell in its own way."""
 
 
 def needs_new_skeleton(own: XmlFile, source: XmlFile) -> bool:
@@ -157,7 +159,7 @@ class _Merge:
         if old is None or element is None:
             element = self._blank_copy(model.element)
             self._insert(element, model.element, anchor)
-        elif _originals(old) != _originals(model):
+        elif self._has_other_source(old, model):
             element = self._with_new_source(element, old, model)
             entries = {name: changes.get(name, own.entries.get(name)) for name in model.sentences}
         if model.is_plural:
@@ -165,6 +167,13 @@ class _Merge:
         else:
             self._set_sentences(element, key, entries)
         return element
+
+    def _has_other_source(self, old: Unit, model: Unit) -> bool:
+        # With no name, a unit is looked up by its source.
+        has_name = old.element.get("resname") or old.element.get("name")
+        if self._source.is_monolingual and has_name:
+            return old.sentences.keys() != model.sentences.keys()
+        return _originals(old) != _originals(model)
 
     def _blank_copy(self, model: Element) -> Element:
         copy = deepcopy(model)

@@ -28,13 +28,18 @@ class _Family(NamedTuple):
     """Whether prose can look like them, so that they count only in a file where they are common."""
 
 
-_BRACES = r"\{\s*+(?:[$-]?\w[\w.\[\]-]{0,80}+)?\s*+(?:[:!,](?:[^{}\n]|\{\w{0,60}\}){0,200}+)?\}"
+_NOT_MEDIAWIKI = r"(?![A-Za-z]{1,20}:[^{}]{0,200}\|)"
+"""MediaWiki's `{{PLURAL:$1|a|b}}` holds text, and is the translator's to add."""
+_BRACES = (
+    r"\{"
+    + _NOT_MEDIAWIKI
+    + r"\s*+(?:[$-]?\w[\w.\[\]-]{0,80}+)?\s*+(?:[:!,](?:[^{}\n]|\{\w{0,60}\}){0,200}+)?\}"
+)
 _FAMILIES = {
     "element": _Family(r'<(?:x|ph|[be]x|[se]c|[be]pt|it) id="[^"]*"/>'),
     "reference": _Family(pattern_for("message_call", "message_link")),
     "statement": _Family(r"\{%(?=[\s-])[^{}\n]{1,200}?%\}|<%[=\s-][^\n]{0,200}?%>"),
-    # MediaWiki's {{PLURAL:$1|a|b}} holds text, and is the translator's to add.
-    "mustache": _Family(r"\{\{(?![A-Za-z]{1,20}:[^{}]{0,200}\|)(?:\{[^{}\n]{1,200}\}|[^{}\n]{1,200})\}\}"),
+    "mustache": _Family(r"\{\{" + _NOT_MEDIAWIKI + r"(?:\{[^{}\n]{1,200}\}|[^{}\n]{1,200})\}\}"),
     "ruby": _Family(r"%\{[^{}\n]{1,80}\}|%<\w{1,60}>[\d.]{0,5}[a-z]"),
     "dollar_braces": _Family(rf"\${_BRACES}", is_weak=True),
     "braces": _Family(_BRACES),
@@ -74,6 +79,7 @@ _DECLARED = {
     for flag in flags.split()
 }
 _DOUBLES_BRACES = frozenset({"python-brace", "csharp", "rust", "c++"})
+_QT = frozenset({"qt", "qt-plural"})
 _LEAST_SHARE = 0.25
 SIGN = regex.compile(r"[%{}$<@]|:[A-Za-z]|__|\[\[|\*\|")
 """A quick test: a text with no match has no placeholder and no tag."""
@@ -153,7 +159,7 @@ def style_of(source: str, target: str, declared: str, common: frozenset[str]) ->
         among -= {"mustache", "ruby"} if flags & _DOUBLES_BRACES else set()
     elif "numbered" in common and "printf" not in common and not regex.search(r"%(?:\d\$)?[sd]", source):
         among -= {"printf"}
-    if "{ " in source and "braces" not in common:
+    if ("{ " in source and (flags or "braces" not in common)) or (flags & _QT and "braces" not in common):
         among -= {"braces"}  # "an extra { or }"
     families |= _families_of(source, frozenset(among))
     is_formatted = "printf" in families and not is_date and (bool(flags) or is_printf(source))

@@ -18,9 +18,9 @@ def test_the_registry_has_just_the_kinds_that_the_source_gives():
 
 
 def test_the_manual_lists_each_kind_with_its_severity():
-    section = (ROOT / "docs/faithfulness.md").read_text("utf-8").split("## Warnings")[1].split("\n## ")[0]
-    listed = dict(re.findall(r"^\| `(\w+)` \| (\w+) \|", section, re.MULTILINE))
-    assert listed == {kind: check.severity for kind, check in CHECKS.items()}
+    pages = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("faithfulness", "checking"))
+    listed = set(re.findall(r"^\| `(\w+)` \| (error|warning) \|", pages, re.MULTILINE))
+    assert listed == {(kind, check.severity) for kind, check in CHECKS.items()}
 
 
 def test_a_kind_of_a_users_own_engine_costs_least():

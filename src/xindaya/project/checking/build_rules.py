@@ -43,7 +43,7 @@ def header_fault(catalogue: Entries) -> Fault | None:
 
 
 def surplus_fault(catalogue: Entries) -> Fault | None:
-    """Warn if most plurals of a Qt file have more forms than Qt's rule, as those of CLDR's rule may.
+    """Warn if most plurals of a Qt file have more forms than Qt has, as they may by CLDR's rule.
 
     `lrelease` drops the last ones.
     """

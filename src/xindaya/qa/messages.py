@@ -262,7 +262,7 @@ class MessageChecker:
             lost = [one for one in lost if one.family == "printf"]
         faults = list(placeholder_faults(target, found, lost, offered, style))
         yield from faults
-        if not faults and is_alone and len(wanted) != len(found):
+        if not faults and is_alone and len(wanted) != len(found) and "|" not in source + target:
             yield from repeat_faults(wanted, found)
         if not faults and wording.general:
             shown = _counts_among(find_placeholders(wording.general, style), counts, style)

@@ -147,18 +147,15 @@ def tag_faults(source: str, target: str, *, has_italics: bool = True) -> Iterato
 
 def _broken(wanted: Sequence[Tag], found: Sequence[Tag]) -> str | None:
     """Return a message if a translation's tags nest worse than its source's. Some sources are fragments."""
-    if not (tag := misnested(found)):
-        return None
-    ends = [Counter(one.name for one in tags if one.is_end) for tags in (wanted, found)]
-    if misnested(wanted):
-        lost, added = ends[0] - ends[1], ends[1] - ends[0]
-        own = [one for one in wanted if one.is_end and one.name in lost]
-        if own:
-            return f"The translation lacks {own[0].shown}. Put it back."
-        return (
-            f"The source has no such {tag.shown}. Take it out." if tag.is_end and tag.name in added else None
-        )
-    return nesting_message(found, tag)
+    tag = misnested(found)
+    if not misnested(wanted):
+        return nesting_message(found, tag) if tag else None
+    own, ends = (Counter(one.shown for one in tags if one.is_end) for tags in (wanted, found))
+    if lost := own - ends:
+        return f"The translation lacks {next(iter(lost))}. Put it back."
+    if tag and tag.is_end and tag.shown in ends - own:
+        return f"The source has no such {tag.shown}. Take it out."
+    return None
 
 
 def nesting_message(found: Sequence[Tag], tag: Tag) -> str:

@@ -107,7 +107,7 @@ def test_what_is_legitimate_has_no_fault(source, target, syntax):
         ('Hi <x id="PH"/>', 'Hallo <x id="PH_1"/>', "", "placeholder", "in place of"),
         ("Hi {0}", "Hallo {0}}", "", "syntax", "brace"),
         ("Open {0}", "Ouvrir l'élément {0}", "java-format", "syntax", "apostrophe turns {0}"),
-        (ICU, "{n, plural, one {# de l'{dir}} other {# de l'{dir}}}", "", "syntax", "apostrophe turns {dir}"),
+        (ICU, "{n, plural, one {# de {dir}} other {# de l'{dir}}}", "", "syntax", "apostrophe turns {dir}"),
         (ICU, "{n, plural, one {# in {dir}} other {# in {dir}}", "", "syntax", "ICU"),
         (ICU, "{n, plural, one {# in {dir}} one {{dir}} other {# in {dir}}}", "", "syntax", "twice"),
         (

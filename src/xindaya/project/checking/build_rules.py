@@ -34,7 +34,7 @@ def header_fault(catalogue: Entries) -> Fault | None:
         message = "The header has no valid Plural-Forms, so no form can be chosen. Add the language's."
     elif len(plurals) >= _FEWEST_TO_BLAME_THE_HEADER and len(sizes) == 1 and count not in sizes:
         message = (
-            f"The header has nplurals={count}, and all {len(plurals):,} plurals have {len(plurals[0])} forms. "
+            f"The header has nplurals={count}, and all {len(plurals):,} plurals have {min(sizes)} forms. "
             "Correct Plural-Forms, or the plurals."
         )
     else:

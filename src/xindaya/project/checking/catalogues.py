@@ -82,7 +82,8 @@ class CatalogueCheck:
     def _unit(self, key: str) -> Unit:
         texts = self._target.entries[key].texts if key in self._target.entries else {}
         position, original = partial(self._position, key), self._originals.get(key, {})
-        return Unit(self._target.request.name, position, key, original, texts, key in self._uncompiled)
+        unused = "It is fuzzy, and so not compiled." if key in self._uncompiled else ""
+        return Unit(self._target.request.name, position, key, original, texts, unused)
 
     def _position(self, key: str) -> str:
         place = self._target.place(key) if key in self._target.entries else ""

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from xindaya.core.units import State
 from xindaya.corpus.corpus import Corpus
 from xindaya.corpus.direction import ReadOptions
 from xindaya.project.checking.inspection import Inspection, Unit
@@ -24,7 +25,10 @@ def check_corpus(
     inspection.files += 1
     for original, text, _, line, metadata in rows:
         key = metadata.key if metadata else ""
-        unit = Unit(name, partial("{} {}".format, measure, line), key, {"": original}, {"": text})
+        # A filter numbers the arguments and nests the tags as it writes, which a review does not show.
+        is_untouched = metadata and metadata.checksum and metadata.state == State.MACHINE
+        unused = "Nobody has edited this row, so check the translated file." if is_untouched else ""
+        unit = Unit(name, partial("{} {}".format, measure, line), key, {"": original}, {"": text}, unused)
         if text.strip():
             inspection.check(unit, checker)
         else:

@@ -28,8 +28,8 @@ class Unit(NamedTuple):
     key: str = ""
     source: Mapping[str, str] = {}
     target: Mapping[str, str] = {}
-    is_unused: bool = False
-    """Whether no program will see it as it is, so that none of its faults is an error."""
+    unused: str = ""
+    """Why no program will see it as it is, if none will. None of its faults is then an error."""
 
     @property
     def place(self) -> str:
@@ -82,10 +82,9 @@ class Inspection:
             line, severity = _LINE.search(unit.position()), check_for(fault.kind).severity
             issue = Issue(
                 fault.kind,
-                "warning" if unit.is_unused else severity,
+                "warning" if unit.unused else severity,
                 unit.place,
-                fault.message
-                + " It is fuzzy, and so not compiled." * (unit.is_unused and severity == "error"),
+                f"{fault.message} {unit.unused}" if unit.unused and severity == "error" else fault.message,
                 unit.file,
                 int(line[1].replace(",", "")) if line else None,
                 unit.key,

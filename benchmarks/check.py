@@ -20,6 +20,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import polib
+from lxml import etree
 from seeded_errors import seeded
 
 from xindaya import check_translations
@@ -27,10 +29,12 @@ from xindaya.core.errors import InputError
 from xindaya.core.languages import find_language
 from xindaya.core.units import State
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.entries import Entries
+from xindaya.formats.documents.catalogues.entries import Entries, Entry
+from xindaya.formats.documents.catalogues.po_entries import PoEntries
 from xindaya.formats.documents.registry import format_of, parse_entries
 from xindaya.formats.locales import tag_of
 from xindaya.formats.po import forms_by_count
+from xindaya.formats.unit_keys import po_key
 from xindaya.text.plural_rules import plural_rule
 
 SEEDS_PER_FILE = 60
@@ -73,6 +77,9 @@ def with_seeds(
     for key in rng.sample(keys, len(keys)):
         entry, general = target.entries[key], general_form(target, key, language)
         forms = entry.xml or entry.texts
+        # To drop a form that the file's rule never takes would be no error.
+        if general and len(target.plural_forms(key) or forms) != len(forms):
+            continue
         original = source.entries[key].original
         if (
             general is not None
@@ -83,7 +90,7 @@ def with_seeds(
             is_xml = entry.xml and all(map(is_well_formed, seed[1].values()))
             texts = seed[1]
             names[key], changes[key] = seed[0], entry._replace(texts=texts, xml=texts if is_xml else None)
-    data = target.updated(source, changes)
+    data = written_po(target, changes) if isinstance(target, PoEntries) else target.updated(source, changes)
     # A writer may mend what it is given, such as a missing form.
     written = read(Path(target.request.name), language, data)
     written.align_with(source)
@@ -95,9 +102,18 @@ def with_seeds(
     return data, {key: names[key] for key in kept}
 
 
-def is_well_formed(xml: str) -> bool:
-    from lxml import etree
+def written_po(catalogue: Entries, changes: dict[str, Entry]) -> bytes:
+    """Write a PO file with polib, since our own writer would give each plural the right number of forms."""
+    file = polib.pofile(catalogue.request.name)
+    file.metadata["Content-Type"] = "text/plain; charset=UTF-8"
+    for entry in file:
+        if not entry.obsolete and (change := changes.get(po_key(entry.msgctxt, entry.msgid))):
+            entry.msgstr = change.texts.get("", "")
+            entry.msgstr_plural = {int(form): text for form, text in change.texts.items() if form}
+    return str(file).encode()
 
+
+def is_well_formed(xml: str) -> bool:
     try:
         etree.fromstring(f'<a xmlns:xliff="x">{xml}</a>')
     except etree.XMLSyntaxError:

@@ -12,7 +12,7 @@ Forms = Mapping[str, str]
 
 _PRINTF = r"(?<!%)%(?:\d\$|\(\w+\))?(?:\.\d)?(?:ll?|z)?[sdufi@]"
 _PLACEHOLDER = re.compile(
-    rf'<x id="(?!START|CLOSE)\w+"[^>]*/>|{_PRINTF}|%\{{\w+\}}|%[a-zA-Z_]{{4,}}%|\{{\{{ ?[\w.]+ ?\}}\}}'
+    rf'<x id="\w+"[^>]*/>|%[a-zA-Z_]{{4,}}%|{_PRINTF}|%\{{\w+\}}|\{{\{{ ?[\w.]+ ?\}}\}}'
     r"|(?<![$\w{])\{\w+\}|(?<![\d\w%])%[1-9n](?![\w$])|(?<= ):[a-z]{3,}\b"
 )
 _DATE = re.compile(r"%-?[YyHIMbBaAej]\b|%m\W%d|%d\W%m")
@@ -52,7 +52,7 @@ def _placeholders(source: str, text: str, rng: random.Random) -> _Seeds:
     found = [
         one
         for one in _PLACEHOLDER.finditer(text)
-        if one[0] in source and one.start() > last_side
+        if one[0].partition('" ')[0] in source and one.start() > last_side
         if text.count(one[0], last_side + 1) == 1 or re.fullmatch(r"%[a-z@]+", one[0])
     ]
     if not found:
@@ -94,7 +94,9 @@ def _placeholders(source: str, text: str, rng: random.Random) -> _Seeds:
     yield "placeholder: renamed", changed(renamed)
     yield (
         "placeholder: added",
-        f"{text.rstrip()} {renamed}{text[len(text.rstrip()) :]}" if renamed != old or not is_named else text,
+        f"{text.rstrip()} {renamed}{text[len(text.rstrip()) :]}"
+        if renamed not in source or (is_printf and not is_named and "$" not in old)
+        else text,
     )
 
 

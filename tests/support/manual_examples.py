@@ -2,7 +2,7 @@
 
 - Every `sh` and `python` block runs, in order, in one folder. The Python blocks share a namespace.
 - A `text` block straight after one must appear in what it printed, on either stream. `...` stands for
-  anything, and all white space is alike. A command may fail only if that text has `Error:`.
+  anything, and all white space is alike. A command may fail only if that text has `Error:` or `Error,`.
 - A block after the line `<!-- not run: REASON -->` is skipped.
 
 `xindaya` commands run in this process, with no network. They may have `|`, `&&`, `<`, `>` and `>>` around
@@ -124,7 +124,7 @@ class _Reader:
             other_order = (contents_of(output) + contents_of(errors)).decode(errors="replace")
         for written, real in self._servers.items():
             printed, other_order = printed.replace(real, written), other_order.replace(real, written)
-        if failure and "Error:" not in (block.output or ""):
+        if failure and not re.search("Error[:,]", block.output or ""):
             pytest.fail(f"{block}: `{failure.strip()}` failed:\n{printed}", pytrace=False)
         if block.output and not (appears(block.output, printed) or appears(block.output, other_order)):
             pytest.fail(f"{block}: the page shows\n{block.output}but it printed\n{printed}", pytrace=False)

@@ -51,6 +51,8 @@ Forms = Mapping[str, str]
 _NOWHERE = Span(0, 0)
 _CHOICE = regex.compile(r"(?i)\{\s*+[^\s{},]{1,100}+\s*+,\s*+(?:plural|selectordinal|select|choice)\s*+,")
 _COUNT, _RANGE = regex.compile(COUNT), regex.compile(PLURAL_RANGE)
+_BARS = regex.compile(r"\|++(?![^{}]{0,200}\}\})")
+_NAMED = regex.compile(r"%?\{\{? ?[^\W\d]\w{0,60} ?\}?\}|%\w{1,60}%|:count\b")
 _QUOTED_ARGUMENT = regex.compile(r"(?<!')'\{\d\}'(?!')")
 _WITH_ITALICS = ("Latn", "Cyrl", "Grek", "Armn", None)
 
@@ -89,7 +91,7 @@ class MessageChecker:
     numbering: str = ""
     """Gettext's Plural-Forms field, if the file has one."""
     absent: frozenset[str] = frozenset()
-    """The plural categories that the file never uses."""
+    """The plural categories that the file seldom has."""
 
     def for_sources(self, sources: Iterable[str], *, may_quote: bool = False) -> "MessageChecker":
         """Return this checker with the conventions that a file's sources show.
@@ -106,7 +108,7 @@ class MessageChecker:
         return replace(self, families=common_families(texts), quoting=quoting)
 
     def for_targets(self, targets: Iterable[Forms]) -> "MessageChecker":
-        """Return this checker with the plural categories that a file's translations never use."""
+        """Return this checker with the plural categories that a file's translations seldom have."""
         plurals: list[Collection[str]] = []
         for forms in targets:
             plurals += _plurals(forms).values()
@@ -317,21 +319,12 @@ def _is_broken(text: str, choices: Sequence[Choice]) -> bool:
 
 def _sides(wording: Wording) -> Iterator[Wording]:
     """Open the `one|many` of Laravel, Symfony and vue-i18n. Which count takes which side is theirs to say."""
-    if (
-        "|" not in wording.source
-        or not _COUNT.search(wording.source)
-        or "{{" in wording.source.partition("|")[0].rpartition("}}")[2]
-    ):
-        yield wording
-        return
-    sources, targets = (regex.split(r"\|+", _RANGE.sub("", text)) for text in wording[:2])
-    if not _COUNT.search(sources[-1]):
+    sources, targets = (_BARS.split(_RANGE.sub("", text)) if "|" in text else [text] for text in wording[:2])
+    first, last = (set(_NAMED.findall(sources[index])) if sources[1:] else set() for index in (0, -1))
+    # "{name} | {count} files" is a title, and no plural.
+    if not (first <= last and (first or any(map(_COUNT.fullmatch, last)))):
         yield wording._replace(source="|".join(sources), target="|".join(targets))
         return
-    for number, target in enumerate(targets, 1):
-        if number == len(targets):
-            yield Wording(sources[-1], target, str(number))
-        else:
-            yield Wording(
-                sources[number - 1 if len(sources) == len(targets) else 0], target, str(number), True
-            )
+    for number, target in enumerate(targets[:-1], 1):
+        yield Wording(sources[number - 1 if len(sources) == len(targets) else 0], target, str(number), True)
+    yield Wording(sources[-1], targets[-1], str(len(targets)))

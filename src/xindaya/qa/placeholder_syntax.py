@@ -79,7 +79,6 @@ _DECLARED = {
     for flag in flags.split()
 }
 _DOUBLES_BRACES = frozenset({"python-brace", "csharp", "rust", "c++"})
-_QT = frozenset({"qt", "qt-plural"})
 _LEAST_SHARE = 0.25
 SIGN = regex.compile(r"[%{}$<@]|:[A-Za-z]|__|\[\[|\*\|")
 """A quick test: a text with no match has no placeholder and no tag."""
@@ -159,7 +158,7 @@ def style_of(source: str, target: str, declared: str, common: frozenset[str]) ->
         among -= {"mustache", "ruby"} if flags & _DOUBLES_BRACES else set()
     elif "numbered" in common and "printf" not in common and not regex.search(r"%(?:\d\$)?[sd]", source):
         among -= {"printf"}
-    if ("{ " in source and (flags or "braces" not in common)) or (flags & _QT and "braces" not in common):
+    if "{ " in source and (flags or "braces" not in common):
         among -= {"braces"}  # "an extra { or }"
     families |= _families_of(source, frozenset(among))
     is_formatted = "printf" in families and not is_date and (bool(flags) or is_printf(source))

@@ -1,5 +1,6 @@
 """Check that a message has the plural forms that its language needs, and find the source of each form."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -33,7 +34,7 @@ class Counting(NamedTuple):
     """Gettext's Plural-Forms field, if the file has one for its numbered forms."""
     is_ordinal: bool = False
     absent: frozenset[str] = frozenset()
-    """The categories that none of the file's many plurals has. Its program may have a rule of its own."""
+    """The categories that few of the file's many plurals have. Its program may have a rule of its own."""
 
     @property
     def rule(self) -> PluralRule:
@@ -62,8 +63,10 @@ def _counts(rule: PluralRule, numbering: str, form: str) -> Sequence[int]:
 
 
 def absent_categories(plurals: Sequence[Collection[str]]) -> frozenset[str]:
-    """Return the categories that no plural of a file has, if it has so many that this is no slip."""
-    return frozenset(CATEGORIES[:-1]).difference(*plurals) if len(plurals) >= _MANY_PLURALS else frozenset()
+    """Return the categories that most plurals of a file lack, if it has so many that this is no slip."""
+    counts = Counter(form for forms in plurals for form in forms)
+    rare = (form for form in CATEGORIES[:-1] if counts[form] < len(plurals) / 4)
+    return frozenset(rare if len(plurals) >= _MANY_PLURALS else ())
 
 
 def category_faults(
@@ -89,7 +92,7 @@ def category_faults(
     lacking = _lacking(present, needed, counting)
     if lacking and counting.absent.issuperset(lacking):
         forms = " or ".join(described(form, counting) for form in lacking)
-        message = f"No plural of the file has the form {forms}. Add it, unless the program has another rule."
+        message = f"Most plurals here lack the form {forms}. Add it, unless the program has another rule."
         yield Fault("agreement", message, _NOWHERE)
     elif lacking:
         yield lacking_fault([described(form, counting) for form in lacking])

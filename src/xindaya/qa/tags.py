@@ -25,7 +25,10 @@ _XLIFF_CODE = regex.compile(
 )
 # These annotate the text for translators, and no program sees them.
 _ANNOTATION = regex.compile(r"</?(?:xliff:g|mrk|sm|em(?= startRef))(?:\s[^<>]{0,2000})?>")
-_ANGULAR = regex.compile(r'<x id="(?P<side>START|CLOSE)_(?P<name>\w+?)(?:_\d+)?"/>')
+_PAIRED_CODE = regex.compile(
+    r'<x id="(?:(?P<start>START)|CLOSE)_(?P<name>\w+?)(?:_\d+)?"/>'
+    r'|<(?:(?P<start>bpt|bx|sc)|ept|ex|ec) id="(?P<name>[^"]*)"/>'
+)
 _VOID = frozenset("br hr img input wbr".split())
 # A translator may add these to a text that is HTML.
 _FORMATTING = frozenset(
@@ -119,8 +122,10 @@ def tag_faults(source: str, target: str, *, has_italics: bool = True) -> Iterato
     if not any(sign in text for text in (source, target) for sign in ("<", "[/")):
         return
     wanted, found = find_tags(source, target)
-    if not misnested(_angular_tags(source)) and misnested(_angular_tags(target)):
-        yield Fault("tag", "The START and CLOSE elements do not nest. Close the inner one first.", _NOWHERE)
+    own, codes = _paired_codes(source), _paired_codes(target)
+    # One that is lost is reported with the placeholders.
+    if len(own) == len(codes) and misnested(codes) and not misnested(own):
+        yield Fault("tag", "The inline elements are out of order. Put each start before its end.", _NOWHERE)
     starts = [Counter(tag.name for tag in tags if not tag.is_end) for tags in (wanted, found)]
     by_name = {tag.name: tag for tag in reversed([*wanted, *found]) if not tag.is_end}
     lost = [by_name[name] for name in starts[0] - starts[1] if has_italics or name[1:] not in _ITALICS]
@@ -190,9 +195,9 @@ def _changed_attribute(wanted: Iterable[Tag], found: Iterable[Tag]) -> str | Non
     return None
 
 
-def _angular_tags(text: str) -> list[Tag]:
-    """Return the tags that Angular writes as pairs of XLIFF's empty elements."""
-    return [Tag(Span(*one.span()), one["name"], one["side"] == "CLOSE") for one in _ANGULAR.finditer(text)]
+def _paired_codes(text: str) -> list[Tag]:
+    """Return the tags that XLIFF has as pairs of empty elements. Angular names its pairs in their ids."""
+    return [Tag(Span(*one.span()), one["name"], not one["start"]) for one in _PAIRED_CODE.finditer(text)]
 
 
 def _link_faults(source: str, target: str) -> Iterator[Fault]:

@@ -93,7 +93,9 @@ class CatalogueCheck:
         key, syntax = unit.key, own.syntax or entry.syntax
         if syntax == SYNTAX and self._format in _WITH_VARIABLES:
             unit = unit._replace(source=resolved(unit.source), target=resolved(unit.target))
-        needed = None if SINGLE in entry.texts or self._header_fault else self._target.plural_forms(key)
+        needed = None if SINGLE in entry.texts else self._target.plural_forms(key)
+        if needed and self._header_fault and (self._format == "po" or len(entry.texts) > len(needed)):
+            needed = None
         # A msgctxt is there to tell the senses of a short label apart.
         is_label = (
             self._format == "po" and len(unit.source.get(SINGLE, "").split()) < _FEWEST_WORDS_WITH_ONE_SENSE

@@ -7,6 +7,7 @@ from typing import Literal
 import regex
 
 from xindaya.core.types import Fault, Span
+from xindaya.formats.documents.catalogues.message_format import has_lone_apostrophe
 from xindaya.qa.placeholder_syntax import Placeholder, Style, is_surely_placeholder
 from xindaya.text.edits import blanked
 from xindaya.text.syntax import COUNT
@@ -23,18 +24,39 @@ _ICU_QUOTE = regex.compile(r"''|('[{}](?:[^']|'')*+'?)")
 _BRACE = regex.compile(r"[{}]")
 
 
-def is_count(placeholder: Placeholder) -> bool:
-    """Tell whether its name or its type shows a placeholder to be a count."""
-    return bool(_COUNT.fullmatch(placeholder.text)) or placeholder.name == "n"
+def counts_among(found: Sequence[Placeholder], choosers: Collection[str], style: Style) -> list[Placeholder]:
+    """Return the placeholders that may be a plural's count, if their program lets a form leave that out."""
+    if "python" in style.flags and any(one.is_unnumbered for one in found):
+        return []
+    return (
+        [one for one in found if one.name in choosers or one.name == "n" or "count" in one.name.lower()]
+        or [one for one in found if _COUNT.fullmatch(one.text)]
+        or (list(found) if len({one.argument for one in found}) == 1 else [])
+    )
 
 
 def lost_placeholders(
-    wanted: Sequence[Placeholder], found: Sequence[Placeholder], optional: Collection[Placeholder] = ()
+    wanted: Sequence[Placeholder],
+    found: Sequence[Placeholder],
+    offered: Sequence[Placeholder],
+    counts: Sequence[Placeholder] = (),
 ) -> list[Placeholder]:
-    """Return one placeholder for each argument that a translation must show, and does not."""
-    present = {one.argument for one in (*found, *optional)}
-    lost = {one.argument: one for one in wanted if one.argument not in present}
-    return [one for one in lost.values() if one.family not in ("stray", "escape")]
+    """Return a placeholder for each argument that a translation must show and does not.
+
+    One of the `counts` may be left out. `offered` has the placeholders of all the source's plural forms.
+    """
+    own, present, passed = (_by_argument(some) for some in (wanted, found, offered))
+    lost = [one for argument, one in own.items() if argument not in present]
+    spared = next((one.argument for one in counts if one.argument not in present), None)
+    lost = [one for one in lost if one.argument != spared]
+    # Chinese may word every count as the source does one, with {singular} in place of {plural}.
+    if len(present.keys() - own.keys()) >= len(lost) and present.keys() <= passed.keys():
+        return [one for one in lost if one.family == "printf"]
+    return lost
+
+
+def _by_argument(found: Sequence[Placeholder]) -> dict[tuple[str, str], Placeholder]:
+    return {one.argument: one for one in found if one.family not in ("stray", "escape")}
 
 
 def placeholder_faults(
@@ -145,21 +167,33 @@ def _is_spaced(placeholder: Placeholder) -> bool:
 def repeat_faults(wanted: Sequence[Placeholder], found: Sequence[Placeholder]) -> Iterator[Fault]:
     """Warn of a placeholder that a translation has more often or less often than its source."""
     own, counts = (Counter(one.argument for one in some) for some in (wanted, found))
-    for one in {one.argument: one for one in wanted if one.family not in ("stray", "escape")}.values():
+    for one in _by_argument(wanted).values():
         if 0 < counts[one.argument] != own[one.argument]:
             times = f"{counts[one.argument]} of {one.text}, and the source {own[one.argument]}"
             yield Fault("markup", f"The translation has {times}. Check that this is meant.", one.span)
 
 
-def has_stray_brace(text: str, placeholders: Sequence[Placeholder]) -> bool:
+def brace_faults(
+    source: str, target: str, wanted: Sequence[Placeholder], found: Sequence[Placeholder], quoting: Quoting
+) -> Iterator[Fault]:
+    """Report a brace that is left over and an apostrophe that quotes, unless the source has the like."""
+    quoted = _quoted(target, found, quoting)
+    if _has_stray_brace(target, found) and not _has_stray_brace(source, wanted):
+        yield Fault("syntax", "A brace is no part of a placeholder. Close it, or take it out.", _NOWHERE)
+    elif quoted and not _quoted(source, wanted, quoting):
+        message = f"An apostrophe turns {quoted[0].text} into plain text. Double it, or write ’."
+        yield Fault("syntax", message, _NOWHERE)
+    elif quoting == "java" and has_lone_apostrophe(target) and not has_lone_apostrophe(source):
+        yield Fault("markup", "Java will not print a lone apostrophe here. Double it, or write ’.", _NOWHERE)
+
+
+def _has_stray_brace(text: str, placeholders: Sequence[Placeholder]) -> bool:
     """Tell whether a text has a brace that is no part of a placeholder, and is not quoted."""
     rest = blanked(text, (one.span for one in placeholders))
     return bool(_BRACE.search(rest) and _BRACE.search(regex.sub(r"'[{}]+'|\{'.'\}", "", rest)))
 
 
-def quoted_placeholders(
-    text: str, placeholders: Sequence[Placeholder], quoting: Quoting
-) -> list[Placeholder]:
+def _quoted(text: str, placeholders: Sequence[Placeholder], quoting: Quoting) -> list[Placeholder]:
     """Return the placeholders that an apostrophe turns into plain text."""
     if not quoting or "'" not in text:
         return []

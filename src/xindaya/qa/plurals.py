@@ -1,9 +1,8 @@
-"""Check that a message has the plural forms that its language needs, and find the source of each form."""
+"""Check that a message has the plural forms that its language needs."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -11,18 +10,17 @@ import regex
 from xindaya.core.languages import english_name
 from xindaya.core.types import Fault, Span
 from xindaya.formats.po import forms_by_count
-from xindaya.text.edits import Edit, Rewrite
-from xindaya.text.icu import Branch, Choice, with_nested
+from xindaya.text.icu import Choice, find_choices, with_nested
 from xindaya.text.plural_rules import CATEGORIES, PluralRule, ordinal_rule, plural_rule
 
-Selection = Mapping[str, str]
-"""The branch that is taken for each argument of an ICU message. Any other argument takes `other`."""
+Forms = Mapping[str, str]
+"""A message's text for each plural form, as in a catalogue's `Entry`."""
 
 _NOWHERE = Span(0, 0)
 _EXACT = {"=0": "zero", "=1": "one", "=2": "two"}
-_EQUIVALENT = _EXACT | {category: exact for exact, category in _EXACT.items()}
+EQUIVALENT = _EXACT | {category: exact for exact, category in _EXACT.items()}
+"""The selector that stands in for another, as `=1` does for `one`."""
 _EXACT_SELECTOR = regex.compile(r"=-?\d+(?:\.\d+)?")
-_MOST_SELECTIONS = 200
 _MANY_PLURALS = 8
 
 
@@ -62,14 +60,59 @@ def _counts(rule: PluralRule, numbering: str, form: str) -> Sequence[int]:
     return [count for count, taken in enumerate(forms) if str(taken) == form]
 
 
-def absent_categories(plurals: Sequence[Collection[str]]) -> frozenset[str]:
+def absent_categories(messages: Iterable[Forms]) -> frozenset[str]:
     """Return the categories that most plurals of a file lack, if it has so many that this is no slip."""
+    plurals: list[Collection[str]] = []
+    for forms in messages:
+        plurals += _by_path(forms).values() if "" not in forms or len(forms) > 1 else ()
+        choices = with_nested(one for text in forms.values() if "{" in text for one in find_choices(text))
+        plurals += ([branch.selector for branch in one.branches] for one in choices if one.kind == "plural")
     counts = Counter(form for forms in plurals for form in forms)
     rare = (form for form in CATEGORIES[:-1] if counts[form] < len(plurals) / 4)
     return frozenset(rare if len(plurals) >= _MANY_PLURALS else ())
 
 
-def category_faults(
+def _by_path(forms: Forms) -> dict[str, dict[str, str]]:
+    """Group an entry's plural forms by their path. Apple's may hold several plurals, as `files/one`."""
+    groups: dict[str, dict[str, str]] = {}
+    for form, text in forms.items():
+        path, _, category = form.rpartition("/")
+        if category and ":" not in category:
+            groups.setdefault(path, {})[category] = text
+    return {path: group for path, group in groups.items() if not group.keys().isdisjoint(CATEGORIES)}
+
+
+def entry_faults(
+    source: Forms, target: Forms, needed: Collection[str] | None, counting: Counting, of_source: Counting
+) -> Iterator[Fault]:
+    """Report the forms that an entry lacks, has too many of or leaves empty. Its file may name the `needed`."""
+    if any(map(str.isdecimal, needed or target)):
+        yield from _numbered_faults(target, needed or target, counting)
+    elif needed:
+        if lacking := [form for form in needed if not target.get(form)]:
+            yield _lacking_fault(lacking)
+    elif plurals := _by_path(target):
+        own = _by_path(source)
+        for path, forms in plurals.items():
+            in_source = own.get(path, {})
+            present = [form for form, text in forms.items() if text or in_source.get(form) == ""]
+            yield from _category_faults(present, in_source, counting, of_source)
+    elif len(set(source.values())) > 1 and "" in _by_path(source) and counting.rule.forms > 1:
+        message = "The source has plural forms, and the translation one wording. Check that it fits all."
+        yield Fault("agreement", message, _NOWHERE)
+
+
+def _numbered_faults(target: Forms, needed: Collection[str], counting: Counting) -> Iterator[Fault]:
+    # A form that no whole number takes may be empty.
+    lacking = [form for form in needed if form not in target or (not target[form] and counting.counts(form))]
+    if sum(map(str.isdecimal, target)) > len(needed):
+        message = f"The plural has {len(target)} forms, and the file's rule {len(needed)}."
+        yield Fault("plural", f"{message} Take out the rest, or correct the rule.", _NOWHERE)
+    elif lacking:
+        yield _lacking_fault([described(form, counting) for form in lacking])
+
+
+def _category_faults(
     present: Collection[str], in_source: Collection[str], counting: Counting, source: Counting
 ) -> Iterator[Fault]:
     """Report the CLDR categories that a plural lacks, has no use for, or misspells."""
@@ -95,7 +138,7 @@ def category_faults(
         message = f"Most plurals here lack the form {forms}. Add it, unless the program has another rule."
         yield Fault("agreement", message, _NOWHERE)
     elif lacking:
-        yield lacking_fault([described(form, counting) for form in lacking])
+        yield _lacking_fault([described(form, counting) for form in lacking])
     elif unused and counting.language:
         name = english_name(counting.language)
         yield Fault("agreement", f"{name} never uses the form {unused[0]!r}. Take it out.", _NOWHERE)
@@ -109,12 +152,12 @@ def _lacking(present: Collection[str], needed: Sequence[str], counting: Counting
     return [
         form
         for form in needed
-        if form not in present and _EQUIVALENT.get(form) not in present
+        if form not in present and EQUIVALENT.get(form) not in present
         if form == "other" or not all(f"={count}" in present for count in counting.counts(form))
     ]
 
 
-def lacking_fault(forms: Sequence[str]) -> Fault:
+def _lacking_fault(forms: Sequence[str]) -> Fault:
     """Return the error that a plural lacks some forms, or has left them empty."""
     listed = " and ".join(forms)
     return Fault(
@@ -152,7 +195,7 @@ def choice_faults(
         elif choice.kind in ("plural", "selectordinal"):
             is_ordinal = choice.kind == "selectordinal"
             sides = (one._replace(is_ordinal=is_ordinal) for one in (counting, source))
-            yield from category_faults(present, own, *sides)
+            yield from _category_faults(present, own, *sides)
         elif choice.kind == "select" and own:
             yield from _select_faults(choice, present, own)
     names = {choice.name for choice in with_nested(found)}
@@ -174,39 +217,3 @@ def _select_faults(choice: Choice, present: Sequence[str], own: Collection[str])
     elif lost:
         message = f"The select of {choice.name} lacks the branch {lost[0]!r}. Check that 'other' fits it."
         yield Fault("agreement", message, _NOWHERE)
-
-
-def selections(choices: Sequence[Choice]) -> list[Selection]:
-    """List enough selections that each branch is taken by one. The first takes `other` throughout."""
-
-    def below(choices: Sequence[Choice], taken: Selection) -> Iterator[Selection]:
-        for choice in choices:
-            for branch in choice.branches:
-                selection = {**taken, choice.name: branch.selector}
-                if branch is not _taken(choice, {}):
-                    yield selection
-                yield from below(branch.choices, selection)
-
-    return [{}, *islice(below(choices, {}), _MOST_SELECTIONS)]
-
-
-def selected(text: str, choices: Sequence[Choice], selection: Selection) -> str:
-    """Return a message with one branch in place of each choice, and `{name}` in place of each `#`."""
-
-    def edits(choices: Sequence[Choice], count: str) -> Iterator[Edit]:
-        for choice in choices:
-            branch = _taken(choice, selection)
-            name = choice.name if choice.kind in ("plural", "selectordinal") else count
-            yield Edit(Span(choice.span.start, branch.body.start), "")
-            yield from (Edit(span, f"{{{name}}}") for span in branch.counts if name)
-            yield from edits(branch.choices, name)
-            yield Edit(Span(branch.body.end, choice.span.end), "")
-
-    return Rewrite(text, sorted(edits(choices, ""))).text if choices else text
-
-
-def _taken(choice: Choice, selection: Selection) -> Branch:
-    """Return the selected branch, or else the one that a program would fall back on."""
-    branches, selector = {one.selector: one for one in choice.branches}, selection.get(choice.name, "other")
-    names = (selector, _EQUIVALENT.get(selector), "other")
-    return next((branches[name] for name in names if name in branches), choice.branches[-1])

@@ -13,12 +13,13 @@ import regex
 from xindaya.core.languages import base, script
 from xindaya.core.types import Fault
 from xindaya.qa.checks import Checker
-from xindaya.qa.messages import Checked, Wording
+from xindaya.qa.messages import Checked
 from xindaya.qa.omission import text_width
 from xindaya.qa.placeholder_syntax import Style, find_placeholders
 from xindaya.qa.punctuation import punctuation_faults
 from xindaya.qa.tags import find_tags
 from xindaya.qa.untranslated import copied_words
+from xindaya.qa.wordings import Wording
 from xindaya.resources.glossary import Glossary
 from xindaya.text.chinese import in_script_of
 from xindaya.text.edits import blanked

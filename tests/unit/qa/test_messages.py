@@ -73,6 +73,7 @@ def kinds(*arguments, **options):
         ("no apples | one apple | {count} apples", "ein Apfel | {count} Äpfel", ""),
         ("{0} None|[1,*] :count apples", "{0} Keine|{1} Ein Apfel|[2,*] :count Äpfel", ""),
         ("%s | %d files", "%2$d Dateien | %1$s", ""),
+        ("{0} of {1} | Tea", "{1} mit {0} | Tee", ""),
         ("{name} | {count} files", "{count} Dateien | {name}", ""),
         ("$1 {{PLURAL:$1|file|files}}", "$1 Dateien", ""),
     ],
@@ -199,6 +200,9 @@ def test_only_a_form_that_few_counts_take_may_leave_out_its_count():
     russian = {"language": "ru", "needed": "012", "numbering": RUSSIAN}
     assert kinds(FILES, forms, **russian) == ["placeholder"]
     assert kinds({**FILES, "one": "One file"}, forms, **russian) == ["agreement"]
+    two = {"other": "%(a)d of %(b)d"}
+    assert faults(two, {**two, "one": "Eine von %(b)d"}) == []
+    assert kinds(two, {**two, "one": "Eine"}) == ["placeholder"]
     # Python refuses an argument that is left over, and printf would give the count to %s.
     assert kinds(FILES, {"0": "Eine", "1": "%d"}, "python-format", needed="01") == ["placeholder"]
     assert kinds({"other": "%d in %s"}, {"one": "Eine in %s", "other": "%d in %s"}) == ["placeholder"]

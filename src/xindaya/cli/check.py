@@ -37,7 +37,9 @@ def check(
     and syntax. Numbers, terms, missing and untranslated text, two translations of one source, length limits
     and Chinese punctuation are warnings.
     """
-    report = xindaya.check_translations(*paths or (), source=source, target=target, glossary=glossary or None)
+    report = xindaya.check_translations(
+        *paths or (), source=source, target=target, glossary=[*glossary] if glossary else None
+    )
     if json:
         for issue in report.issues:
             print(json_module.dumps(issue.to_dict(), ensure_ascii=False))

@@ -1,4 +1,4 @@
-"""Find what would break a program in a translated message: its placeholders, tags, plural forms and syntax."""
+"""Find what would break a program in a translated message: placeholders, tags, plural forms and syntax."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace

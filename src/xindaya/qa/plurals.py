@@ -85,7 +85,7 @@ def _by_path(forms: Forms) -> dict[str, dict[str, str]]:
 def entry_faults(
     source: Forms, target: Forms, needed: Collection[str] | None, counting: Counting, of_source: Counting
 ) -> Iterator[Fault]:
-    """Report the forms that an entry lacks, has too many of or leaves empty. Its file may name the `needed`."""
+    """Report the forms that an entry lacks, has too many of or leaves empty. `needed` is its file's."""
     if any(map(str.isdecimal, needed or target)):
         yield from _numbered_faults(target, needed or target, counting)
     elif needed:

@@ -89,7 +89,7 @@ class FileChecker:
             with self._reading(file), suppress(*[MissingLanguageError] if one.only else []):
                 check_corpus(self._inspection, file, source, target)
         elif catalogue.is_multilingual:
-            for tag in [one.tag or target] if target else catalogue.languages or [catalogue.language]:
+            for tag in [one.tag or target] if target else catalogue.languages:
                 own = self._entries(file, one.format, source, tag)
                 assert own
                 self._check_entries(own, own, one.format, source, own.request.target)

@@ -20,7 +20,8 @@ from xindaya.project.checking.folders import (
     translations_in,
 )
 from xindaya.project.checking.languages import language_in
-from xindaya.project.settings import SETTINGS_FILE, FilePair, Project, load_project
+from xindaya.project.own_files import SETTINGS_FILE
+from xindaya.project.settings import FilePair, Project, load_project
 
 
 class Inputs(NamedTuple):
@@ -84,8 +85,8 @@ def _in_project(paths: Sequence[Path], source: str | None, target: str | None) -
     project = load_project(folder)
     pairs = [pair for pair in project.pairs if pair.format]
     by_source, by_target = (
-        [{pair for pair in pairs if (folder / pair[side]).is_relative_to(place)} for place in places]
-        for side in (0, 1)
+        [{pair for pair in pairs if (folder / getattr(pair, side)).is_relative_to(place)} for place in places]
+        for side in ("source", "target")
     )
     chosen = set[FilePair]().union(*by_source, *by_target)
     is_each_listed = all(one or other for one, other in zip(by_source, by_target, strict=True))

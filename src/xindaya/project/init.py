@@ -153,7 +153,7 @@ def _tables(tree: Tree, paths: list[str], source: str, targets: list[str], own: 
             f"Nothing in {', '.join(path or '.' for path in paths)} looks like text in {describe(source)}. "
             "Check `source=`, or name the files themselves. Gettext's catalogues need their .pot file."
         )
-    return list(Grouping(tree, source, targets, own).tables(sources))
+    return list(Grouping(tree, source, targets, own, sources).tables())
 
 
 def _lines(

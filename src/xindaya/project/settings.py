@@ -11,7 +11,7 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import parse_language, tag_as_given
 from xindaya.formats.locales import is_spelling_of, tag_of
-from xindaya.formats.plain import read_lines
+from xindaya.formats.plain import parted_at_cr, read_lines
 from xindaya.project.files.groups import TOP_LEVEL_KEYS, Group, by_target
 from xindaya.project.files.listing import Listed, Listing
 from xindaya.project.files.settings_file import Table
@@ -78,7 +78,7 @@ def load_project(folder: Path) -> Project:
             "Make one with: xindaya init FILES --from LANGUAGE --to LANGUAGE"
         )
     _check_own_files(tree)
-    return project_of(tree, list(read_lines(file)))
+    return project_of(tree, list(parted_at_cr(read_lines(file))))
 
 
 def project_of(tree: Tree, settings: list[str]) -> Project:

@@ -118,6 +118,11 @@ def test_flutter_needs_a_file_for_the_plain_language(tmp_path, caplog, targets, 
     assert caplog.text.count("Flutter") == caplog.text.count("only beside app_zh.arb") == warnings
 
 
+def test_a_module_spells_a_language_as_the_others_do(tmp_path):
+    project = started(write_files(tmp_path, "a/locales/en.yml a/locales/zh.yml b/locales/en.yml"))
+    assert [pair.target for pair in project.pairs] == ["a/locales/zh.yml", "b/locales/zh.yml"]
+
+
 def test_a_stub_is_not_taken_for_the_source(tmp_path):
     write_files(tmp_path, {"messages.properties": "a=Tea\nb=Milk\nc=Sugar\n", "messages_en.properties": "#"})
     assert listed(started(tmp_path)) == "messages.properties>messages_zh_CN.properties"

@@ -136,8 +136,8 @@ def _syntax_fault(line: str, cause: str) -> str:
         return "this is a merge marker. Keep the lines that you want, and delete the markers."
     if "\\" in line:
         remedy = "Write / between folders, since \\ starts an escape."
-    elif re.search("[“”‘’，＝【】［］]", line):
-        remedy = "Type the quotes, commas and brackets in ASCII."
+    elif re.search("[“”‘’，＝【】［］\u00a0\u3000]", line):
+        remedy = "Type the quotes, commas, brackets and spaces in ASCII."
     elif "overwrite" in cause or "twice" in cause:
         remedy = "Give each key once, and start each group of files with [[files]]."
     else:

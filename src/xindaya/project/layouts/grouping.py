@@ -38,16 +38,25 @@ class _Shape(NamedTuple):
 
 
 class Grouping:
-    """Makes the `[[files]]` tables of a folder. It takes the arguments of `Sources`."""
+    """Makes the `[[files]]` tables for some sources. Its other arguments are those of `Sources`."""
 
-    def __init__(self, tree: Tree, source: str, targets: Sequence[str], own: Collection[str]) -> None:
+    def __init__(
+        self, tree: Tree, source: str, targets: Sequence[str], own: Collection[str], sources: Sequence[Source]
+    ) -> None:
         self._tree, self._source, self._targets, self._own = tree, source, targets, own
         self._existing = Targets(tree, source, targets).existing
-
-    def tables(self, sources: Sequence[Source]) -> Iterator[Files]:
-        """Yield tables that list just these sources."""
-        shapes: dict[_Shape, dict[str, list[Source]]] = {}
+        self._sources = sources
+        self._spellings: dict[tuple[str, str], set[str]] = {}
+        """The spellings of languages that the translations of each `_kind` have."""
         for one in sources:
+            self._spellings.setdefault(_kind(one), set()).update(
+                self._existing(one.target) if one.target else ()
+            )
+
+    def tables(self) -> Iterator[Files]:
+        """Yield tables that list just the sources."""
+        shapes: dict[_Shape, dict[str, list[Source]]] = {}
+        for one in self._sources:
             if one.target is None:
                 yield {"source": one.path}
             else:
@@ -104,10 +113,12 @@ class Grouping:
         group, first = Group(Table("", table, {}), self._tree, self._source, self._targets), members[0].path
         names = {name for one in members for name in self._existing(one.target or "")}
         separators = {one for name in names for one in re.findall("[-_]", name)}
-        lang = {}
+        elsewhere, lang = self._spellings[_kind(members[0])], {}
         for language in self._targets:
             ((_, usual),) = group.targets([first], language)
             own = re.sub("[-_]", min(separators), usual) if len(separators) == 1 else usual
+            # One program must know a language by one name, in each of its modules.
+            own = min((name for name in elsewhere if is_spelling_of(name, language)), default=own)
             own = own.lower() if is_hugo_content(self._tree, first) else own
             if own != usual and not any(is_spelling_of(name, language) for name in names):
                 lang[language] = own
@@ -129,6 +140,12 @@ class Grouping:
         has_html = any(one.format == "html" for one in pages)
         for suffix in sorted(suffixes & (PICTURES | {".css", ".js"} if has_html else PICTURES)):
             yield {"source": joined(source, f"**/*{suffix}"), "target": joined(target, "{path}")}
+
+
+def _kind(source: Source) -> tuple[str, str]:
+    """Return what the sources of one platform share: a format, and the name of their languages' folder."""
+    folder = (source.target or "").partition(LANG)[0].rpartition("/")[0]
+    return source.format, PurePosixPath(folder).name
 
 
 def _shared_start(sequences: Sequence[Sequence[str]]) -> list[str]:

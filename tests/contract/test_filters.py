@@ -18,6 +18,7 @@ from markdown_it import MarkdownIt
 from tests.support import apple_java, latex_tables_ass, office, yaml_resx_qt
 from tests.support.documents import backwards, hostile, identity, shouting, translated
 from tests.support.epub import book
+from tests.support.mdx import mdx_tags
 from tests.support.office import members
 from tests.support.office_samples import saved, word, workbook
 from tests.support.paths import TESTS
@@ -125,6 +126,7 @@ CONTRACTS = {
     "text": Contract(lambda data: data.count(b"\n"), listing("{1}\n"), "line"),
     "html": Contract(html_tags, listing("<p>{1}</p>", '<meta charset="UTF-8">'), PROSE),
     "markdown": Contract(markdown_tags, listing("{1}\n\n"), PROSE),
+    "mdx": Contract(mdx_tags, listing("{1}\n\n"), PROSE),
     "epub": Contract(archive_tags("p", "a", "b", "span", "li", "td"), chapter, PROSE),
     "docx": Contract(
         archive_tags("p", "tc", "hyperlink", "fldChar", "footnoteReference", "commentReference", "drawing"),

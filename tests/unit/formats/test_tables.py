@@ -102,6 +102,7 @@ def test_only_prose_changes():
     [
         ("Name,Email,Note\nAnn Lee,a@b.org,Likes tea\n", "Name,Email,Note\nAnn Lee,a@b.org,LIKES TEA\n"),
         ("Kind of tea,Unit price\nGreen,4\n", "KIND OF TEA,UNIT PRICE\nGREEN,4\n"),
+        ("Tea,,Sums,\nsku,name,net,tax\nT-1,Green,4,1\n", "TEA,,SUMS,\nsku,name,net,tax\nT-1,GREEN,4,1\n"),
         ("word,count\napple,4\n", "word,count\nAPPLE,4\n"),
         ("1,Warm the pot.\n2,Pour.\n", "1,WARM THE POT.\n2,POUR.\n"),
         ("sep=|\nid|text\n1|Hot, sweet\n", "sep=|\nid|text\n1|HOT, SWEET\n"),

@@ -1,19 +1,64 @@
 """The paragraphs that the reader finds in a LaTeX file, the items that it makes them of, and their codes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from xindaya.core.types import Span
 from xindaya.core.units import Kind
 from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
+from xindaya.text.edits import gaps
 from xindaya.text.words import CJK_CHARACTER, LETTER
+
+
+@dataclass(eq=False)
+class Tex:
+    """The text of a file, with its paragraphs in the order that they start."""
+
+    text: str
+    paragraphs: list[Paragraph] = field(default_factory=list)
+
+    @property
+    def whole(self) -> Span:
+        """A span that holds every paragraph, even one that fills the file."""
+        return Span(0, len(self.text) + 1)
+
+    def outermost(self, span: Span) -> Iterator[Paragraph]:
+        """Yield the paragraphs within a span that lie in no other paragraph within it."""
+        at = span.start
+        while (index := bisect_left(self.paragraphs, at, key=_start)) < len(self.paragraphs):
+            paragraph = self.paragraphs[index]
+            if paragraph.span.start >= span.end:
+                return
+            # A paragraph that starts with a code is not within that code.
+            is_within = paragraph.span.end <= span.end and paragraph.span != span
+            yield from [paragraph] * is_within
+            at = paragraph.span.end if is_within else paragraph.span.start + 1
+
+    def within(self, paragraph: Paragraph) -> list[Paragraph]:
+        """Return a paragraph with all that lie in it."""
+        first, last = (bisect_left(self.paragraphs, at, key=_start) for at in paragraph.span)
+        return self.paragraphs[first:last]
+
+    def without_prose(self, span: Span) -> str:
+        """Return a span with its paragraphs and white space left out, which is the same in a translation."""
+        kept = gaps([one.span.shifted(-span.start) for one in self.outermost(span)], span.end - span.start)
+        return "".join("".join(one.shifted(span.start).of(self.text).split()) for one in kept)
+
+
+def _start(paragraph: Paragraph) -> int:
+    return paragraph.span.start
 
 
 @dataclass(frozen=True, slots=True)
 class Markup:
-    """The place of a code in the source. A paired code has its opening in `span`."""
+    """The place of a code in its file. A paired code has its opening in `span`."""
 
+    file: Tex
+    """A merge puts the codes of one file into the paragraphs of another."""
     span: Span
     closing: Span | None = None
     before: str = ""
@@ -36,10 +81,11 @@ class Setting:
     is_guessed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Paragraph:
     """A run of prose. It may lie within a code of another, as a footnote does."""
 
+    file: Tex
     span: Span
     nodes: list[Node[Markup]]
     setting: Setting
@@ -70,9 +116,9 @@ CELL_BOUNDARY = Item(None, Span(0, 1))
 """The boundary before a cell of a table."""
 
 
-def mark(span: Span, *, is_declaration: bool = False) -> Item:
+def mark(file: Tex, span: Span, *, is_declaration: bool = False) -> Item:
     """Make the item for a code that prints no word, such as a comment, a label or `\\small`."""
-    return Item(StandaloneCode(Markup(span, is_open_ended=is_declaration)), span)
+    return Item(StandaloneCode(Markup(file, span, is_open_ended=is_declaration)), span)
 
 
 def nodes_of(items: Sequence[Item]) -> list[Node[Markup]]:

@@ -13,6 +13,7 @@ from xindaya.core.types import Span
 from xindaya.formats.documents.catalogues.splicing import LineNumbers
 from xindaya.formats.documents.inline import PairedCode, StandaloneCode
 from xindaya.formats.documents.latex.arguments import (
+    PROSE_SIGN,
     Argument,
     find_arguments,
     guess_signature,
@@ -42,6 +43,7 @@ from xindaya.formats.documents.latex.paragraphs import (
     Markup,
     Paragraph,
     Setting,
+    Tex,
     mark,
     nodes_of,
 )
@@ -81,13 +83,13 @@ class _Stretch:
 
 
 class Reader:
-    """The reader of one file, which finds its `paragraphs` as it is made. `name` is for messages."""
+    """The reader of one file, which finds the paragraphs of `file` as it is made. `name` is for messages."""
 
     def __init__(self, source: Source, name: str) -> None:
         self._source, self._text, self._name = source, source.text, name
         self._token = re.compile(_TOKEN.replace("SIGNS", source.definitions.short_verbs), re.DOTALL)
         self.lines = LineNumbers(source.text)
-        self.paragraphs: list[Paragraph] = []
+        self.file = Tex(source.text)
         self.skipped: list[int] = []
         """The start of each paragraph that stays, since it may be mathematics."""
         code = source.code()
@@ -96,7 +98,7 @@ class Reader:
         end = found.start() if (found := _END.search(code, start)) else len(code)
         self._items(Span(0, start), 0, is_prose=False)
         self._read(Span(start, end), 0, Setting())
-        self.paragraphs.sort(key=lambda paragraph: (paragraph.span.start, -paragraph.span.end))
+        self.file.paragraphs.sort(key=lambda paragraph: (paragraph.span.start, -paragraph.span.end))
 
     def _read(self, span: Span, depth: int, setting: Setting) -> None:
         """Add the paragraphs of a span of prose."""
@@ -120,7 +122,9 @@ class Reader:
             if at < len(items) and items[at] is CELL_BOUNDARY:
                 own = replace(own, kind="cell")
             nodes = nodes_of(run)
-            self.paragraphs.append(Paragraph(Span(run[0].span.start, run[-1].span.end), nodes, own))
+            self.file.paragraphs.append(
+                Paragraph(self.file, Span(run[0].span.start, run[-1].span.end), nodes, own)
+            )
             own = replace(own, is_guessed=False)
 
     def _items(self, span: Span, depth: int, *, is_prose: bool) -> list[Item]:
@@ -138,7 +142,7 @@ class Reader:
             space = "\n" if "\n" in token[0] or "\r" in token[0] else " "
             items.append(BOUNDARY if BLANK_LINE.search(token[0]) else Item(space, span))
         elif token["comment"]:
-            items.append(mark(span))
+            items.append(mark(self.file, span))
         elif token["edge"]:
             return self._environment(token, stretch)
         elif token[0][0] in "\\{" and (spelling := SPELLING.match(self._text, span.start, stretch.end)):
@@ -179,7 +183,9 @@ class Reader:
         before = "~" * (self._text[span.start - 1 : span.start] == "~")
         # Whether a name has `{}` after it depends on the word that follows it.
         text = " ".join(span.of(self._text).removesuffix("{}").split())
-        return Item(StandaloneCode(Markup(span, before=before, is_open_ended=is_open_ended), text), span)
+        return Item(
+            StandaloneCode(Markup(self.file, span, before=before, is_open_ended=is_open_ended), text), span
+        )
 
     def _paired(self, span: Span, inside: Span, stretch: _Stretch, *, is_guessed: bool = False) -> None:
         """Add a group or a command, of which the part `inside` is words of the sentence."""
@@ -192,13 +198,13 @@ class Reader:
             return
         if not any(item.has_words for item in items) or any(item.is_stray for item in items):
             is_shown = any(item.is_shown for item in items) or not items
-            stretch.items.append(self._word(span) if is_shown else mark(span))
+            stretch.items.append(self._word(span) if is_shown else mark(self.file, span))
             return
         # The declarations that a group starts with, such as `\bf`, must stay at its start.
         is_group = inside.start == span.start + 1
         first = next(at for at, item in enumerate(items) if not self._is_declaration(item, is_group))
         opening, closing = Span(span.start, items[first].span.start), Span(inside.end, span.end)
-        markup = Markup(opening, closing, is_guessed=is_guessed)
+        markup = Markup(self.file, opening, closing, is_guessed=is_guessed)
         stretch.items.append(Item(PairedCode(markup, nodes_of(items[first:])), span))
 
     def _is_declaration(self, item: Item, may_be_unknown: bool) -> bool:
@@ -210,7 +216,9 @@ class Reader:
     def _command(self, name: str, span: Span, stretch: _Stretch) -> int:
         known = self._source.definitions.commands.get(name)
         if found := primitive(self._source, name, span.end, stretch.end, is_known=bool(known)):
-            stretch.items.append(mark(Span(span.start, found.end)) if found.is_inline else BOUNDARY)
+            stretch.items.append(
+                mark(self.file, Span(span.start, found.end)) if found.is_inline else BOUNDARY
+            )
             return found.end
         if name in MATH_COMMANDS and not known:
             stretch.items.append(Item(name, span, is_stray=True))
@@ -225,14 +233,14 @@ class Reader:
         if role is Role.PAIRED and len(prose) == 1 and not is_apart:
             self._paired(whole, prose[0].span, stretch, is_guessed=prose[0].letter == "G")
             return end
-        count = len(self.paragraphs)
+        count = len(self.file.paragraphs)
         self._read_arguments(arguments, prose, Setting(command.kind, is_argument=True), stretch)
         is_row_end = name == "\\" and stretch.tables[-1]
         if (
             role is Role.BLOCK
             or is_apart
             or is_row_end
-            or (role is not Role.MARK and self.paragraphs[count:])
+            or (role is not Role.MARK and self.file.paragraphs[count:])
         ):
             stretch.items.append(CELL_BOUNDARY if is_row_end else BOUNDARY)
         elif role in (Role.MARK, Role.LINE_BREAK):
@@ -246,16 +254,18 @@ class Reader:
         items, spaces = stretch.items, _SPACES.match(self._text, span.end, stretch.end)
         assert spaces
         if role is Role.LINE_BREAK:
-            items.append(Item(StandaloneCode(Markup(span, is_open_ended=True), "\n"), span))
+            items.append(Item(StandaloneCode(Markup(self.file, span, is_open_ended=True), "\n"), span))
             return spaces.end()
         if "cite" in name and items and items[-1].node in (" ", "\n"):
             # The space before a citation is part of it, or the sentence would have one before its stop.
             space = items.pop().span
             before = "~" if space.of(self._text) == "~" else " "
-            items.append(Item(StandaloneCode(Markup(span, before=before)), Span(space.start, span.end)))
+            items.append(
+                Item(StandaloneCode(Markup(self.file, span, before=before)), Span(space.start, span.end))
+            )
             return span.end
         is_bare = bool(_BARE_COMMAND.fullmatch(self._text, *span))
-        items.append(mark(span, is_declaration=is_bare))
+        items.append(mark(self.file, span, is_declaration=is_bare))
         # TeX skips the spaces after a name, but those of `\quad` stand for the one that it makes.
         return spaces.end() if is_bare and "quad" not in name else span.end
 
@@ -286,7 +296,8 @@ class Reader:
         for argument in arguments:
             letter, span = argument
             if argument in prose:
-                own = replace(setting, is_in_brackets=letter in "Og", is_guessed=letter in "Gg")
+                is_guessed = letter in "Gg" and not self._text.startswith(PROSE_SIGN, span.start)
+                own = replace(setting, is_in_brackets=letter in "Og", is_guessed=is_guessed)
                 self._read(span, stretch.depth, own)
             elif letter == "N":
                 self._items(span, stretch.depth, is_prose=False)

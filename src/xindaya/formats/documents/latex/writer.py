@@ -1,17 +1,15 @@
 """Put translations into a LaTeX file, so that no text runs into the command before it."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 
 import regex
 
 from xindaya.core.types import Span
-from xindaya.formats.documents.catalogues.splicing import line_end
 from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, map_codes
 from xindaya.formats.documents.latex.arguments import PROSE_SIGN, is_plainly_prose
 from xindaya.formats.documents.latex.characters import escaped
-from xindaya.formats.documents.latex.paragraphs import Markup, Paragraph
+from xindaya.formats.documents.latex.paragraphs import Markup, Paragraph, Tex
 from xindaya.text.words import CJK_CHARACTER, WIDE_CHARACTER
 
 _CONTROL_WORD = regex.compile(r"(?r)(?<!\\)(?:\\\\)*\\[A-Za-z]+")
@@ -24,46 +22,50 @@ _LOOK_BACK = 100
 
 
 class Writer:
-    """The writer of one file. `translations` has each paragraph that changes and its new nodes, by start."""
+    """A writer of translations. `changes` has the new nodes of each paragraph that changes."""
 
     def __init__(
         self,
-        text: str,
-        translations: Mapping[int, tuple[Paragraph, list[Node[Markup]]]],
+        changes: Mapping[Paragraph, list[Node[Markup]]],
+        line_end: str,
         *,
         is_wide: bool,
         is_bilingual: bool,
     ) -> None:
-        self._text, self._translations, self._starts = text, translations, sorted(translations)
-        self._is_wide, self._is_bilingual, self._line_end = is_wide, is_bilingual, line_end(text)
+        self._changes, self._line_end, self._is_wide, self._is_bilingual = (
+            changes,
+            line_end,
+            is_wide,
+            is_bilingual,
+        )
 
-    def written(self, span: Span, after: int = -1) -> str:
-        """Return a span of the file with the translations of the paragraphs that start after `after`."""
+    def written(self, file: Tex, span: Span) -> str:
+        """Return a span of a file, with the translations of the paragraphs within it."""
         pieces, at = [], span.start
-        while (index := bisect_left(self._starts, max(at, after + 1))) < len(self._starts):
-            paragraph, nodes = self._translations[self._starts[index]]
-            if paragraph.span.end > span.end:
-                break
-            pieces += [self._text[at : paragraph.span.start], self._paragraph(paragraph, nodes)]
+        for paragraph in file.outermost(span):
+            pieces += [file.text[at : paragraph.span.start], self.paragraph(paragraph)]
             at = paragraph.span.end
-        return "".join([*pieces, self._text[at : span.end]])
+        return "".join([*pieces, file.text[at : span.end]])
 
-    def _paragraph(self, paragraph: Paragraph, nodes: list[Node[Markup]]) -> str:
-        span, setting = paragraph.span, paragraph.setting
+    def paragraph(self, paragraph: Paragraph) -> str:
+        """Return what replaces a paragraph's span."""
+        file, span, setting = paragraph.file, paragraph.span, paragraph.setting
+        if (nodes := self._changes.get(paragraph)) is None:
+            return self.written(file, span)
         # A paragraph that had several lines gets one for each sentence, which keeps its diffs small.
-        indent = _LAST_INDENT.search(self._text, *span)
+        indent = _LAST_INDENT.search(file.text, *span)
         line = _Line(self._line_end + indent[1] if indent else "")
         if self._is_bilingual:
             is_block = setting.kind == "paragraph" and not setting.is_argument
-            line.add(self.written(span, after=span.start) + (self._line_end * 2 if is_block else " / "))
+            line.add(self.written(file, span) + (self._line_end * 2 if is_block else " / "))
             # The labels, notes and comments are in the original.
             nodes = map_codes(nodes, lambda code: code if code.text else "")
         else:
-            before = self._text[max(0, span.start - _LOOK_BACK) : span.start]
-            line.follow(before, takes_group=self._text[span.start] != "{")
+            before = file.text[max(0, span.start - _LOOK_BACK) : span.start]
+            line.follow(before, takes_group=file.text[span.start] != "{")
         self._add(nodes, line, paragraph)
         text = line.text
-        if _REST_OF_LINE.match(self._text, span.end):
+        if _REST_OF_LINE.match(file.text, span.end):
             # Two line ends would end the paragraph.
             text = text.rstrip(" \t\r\n")
         if setting.is_guessed and not is_plainly_prose(text):
@@ -78,27 +80,29 @@ class Writer:
             elif isinstance(node, PairedCode):
                 self._add_paired(node, line, paragraph)
             else:
-                self._add_standalone(node, line, paragraph)
+                self._add_standalone(node, line)
 
     def _add_paired(self, code: PairedCode[Markup], line: "_Line", paragraph: Paragraph) -> None:
         assert code.markup.closing
-        opening = self.written(code.markup.span, paragraph.span.start)
+        opening = self.written(code.markup.file, code.markup.span)
         inner = _Line(line.new_line)
         inner.follow(opening, takes_group=False)
         self._add(code.children, inner, paragraph)
         sign = PROSE_SIGN * (code.markup.is_guessed and not is_plainly_prose(inner.text))
-        line.add(opening + sign + inner.text + self.written(code.markup.closing))
+        line.add(opening + sign + inner.text + self.written(code.markup.file, code.markup.closing))
 
-    def _add_standalone(self, code: StandaloneCode[Markup], line: "_Line", paragraph: Paragraph) -> None:
+    def _add_standalone(self, code: StandaloneCode[Markup], line: "_Line") -> None:
         markup = code.markup
-        raw = self.written(markup.span, paragraph.span.start)
+        raw = self.written(markup.file, markup.span)
         if raw.startswith("%"):
-            starts_line = self._text[max(0, markup.span.start - _LOOK_BACK) : markup.span.start].rstrip(" \t")
+            starts_line = markup.file.text[max(0, markup.span.start - _LOOK_BACK) : markup.span.start].rstrip(
+                " \t"
+            )
             line.add_comment(raw, had_own_line=starts_line.endswith(("\n", "\r")))
         elif code.text == "\n":
             # LaTeX refuses a break with no line to end.
             line.add(raw if line.has_text else f"\\leavevmode{raw}", is_open_ended=True)
-            if _REST_OF_LINE.match(self._text, markup.span.end):
+            if _REST_OF_LINE.match(markup.file.text, markup.span.end):
                 line.end_line()
         else:
             if markup.before and (line.strip_space() or not (code.text or self._is_wide)):

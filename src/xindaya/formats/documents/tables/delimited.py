@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
+from statistics import median_high
 from typing import ClassVar
 
 from xindaya.core.types import Constraint, Segment, Span, Translation
@@ -56,9 +58,7 @@ class ProseTable(Document):
         """The row and the column of each fragment."""
         rows = {at: cells for at, row in enumerate(table.rows) if any(cells := table.texts(row))}
         rows = {at: cells for at, cells in rows.items() if not _is_comment(cells)}
-        is_wide = any(sum(map(bool, cells)) > 1 for cells in rows.values())
-        # The rows above this one are titles.
-        first = next((at for at, cells in rows.items() if sum(map(bool, cells)) > is_wide), 0)
+        first = _first_full_row(rows)
         names, body = rows.get(first, []), [cells for at, cells in rows.items() if at > first]
         if not (names and prose.is_header(names, _columns(body))):
             names, body = [], [names, *body]
@@ -121,6 +121,13 @@ class TabbedProseTable(ProseTable):
 
 def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith(("# ", "//")) and not any(cells[1:])
+
+
+def _first_full_row(rows: dict[int, list[str]]) -> int:
+    """Return the row at which the table proper starts. Those above are titles, or name groups of columns."""
+    counts = {at: sum(map(bool, cells)) for at, cells in islice(rows.items(), HEAD_ROWS)}
+    usual = median_high(counts.values()) if counts else 0
+    return next((at for at, count in counts.items() if 2 * count > usual), 0)
 
 
 def _columns(rows: Sequence[list[str]]) -> list[list[str]]:

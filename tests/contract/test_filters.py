@@ -52,7 +52,9 @@ def html_tags(data):
 
 
 def markdown_tags(data):
-    tags = html_tags(MarkdownIt("commonmark").enable("table").render(data.decode()).encode())
+    # Front matter is YAML, in which no text is markup.
+    page = re.sub(r"(?s)\A---\n.*?\n---\n", "", data.decode())
+    tags = html_tags(MarkdownIt("commonmark").enable("table").render(page).encode())
     # A heading gains an anchor if its slug changes.
     del tags["a", None]
     return tags
@@ -126,7 +128,7 @@ CONTRACTS = {
     "text": Contract(lambda data: data.count(b"\n"), listing("{1}\n"), "line"),
     "html": Contract(html_tags, listing("<p>{1}</p>", '<meta charset="UTF-8">'), PROSE),
     "markdown": Contract(markdown_tags, listing("{1}\n\n"), PROSE),
-    "mdx": Contract(mdx_tags, listing("{1}\n\n"), PROSE),
+    "mdx": Contract(mdx_tags, listing("{1}\n\n"), "heading paragraph"),
     "epub": Contract(archive_tags("p", "a", "b", "span", "li", "td"), chapter, PROSE),
     "docx": Contract(
         archive_tags("p", "tc", "hyperlink", "fldChar", "footnoteReference", "commentReference", "drawing"),

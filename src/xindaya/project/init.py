@@ -100,7 +100,7 @@ def _warn_of_flutters_fallback(project: Project) -> None:
 def _languages(source: str, targets: Sequence[str]) -> list[str]:
     languages = {parse_language(target): tag_as_given(target) for target in targets}
     if not languages:
-        raise UsageError("Say which languages to translate into, with `targets=`.")
+        raise UsageError("Name at least one language to translate into.")
     if parse_language(source) in languages:
         raise UsageError(f"{describe(parse_language(source))} is the source, so it cannot be a target too.")
     return list(languages.values())

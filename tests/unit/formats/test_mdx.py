@@ -75,7 +75,7 @@ YAML = [
 ]
 TOML = ['"Green tea"', "'Green tea' # a comment", '"""\nGreen tea"""', "'''Green tea'''"]
 HARD = [
-    *(f"{one} a{one}" for one in NASTY if one.strip() and one.isprintable()),
+    *(f"{one} a{one}".strip() for one in NASTY if one.strip() and one.isprintable()),
     "a: b",
     "a #b",
     "no",

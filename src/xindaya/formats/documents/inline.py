@@ -113,7 +113,7 @@ class TextFragment(Generic[Markup]):
         return f"{self._place}, under {quoted_heading(heading)}" if heading else self._place
 
     def translated(self, translation: Translation) -> list[Node[Markup]]:
-        """Return the translation as a well-nested tree that has every code once.
+        """Return the translation as a well-nested tree that has each code that it marks once.
 
         Its strings are plain text, still to be escaped. An unchanged text gives `self.nodes` itself.
         """
@@ -230,7 +230,8 @@ class _Flattened(Generic[Markup]):
     def around(self, translation: Translation) -> list[Node[Markup]]:
         """Put the codes where the translation's marks say."""
         spans = {id(self._codes[int(mark.label)]): mark.span for mark in translation.marks}
-        codes = [(one.node, spans[id(one)]) for one in self._codes if isinstance(one.node, StandaloneCode)]
+        marked = (one for one in self._codes if id(one) in spans)
+        codes = [(one.node, spans[id(one)]) for one in marked if isinstance(one.node, StandaloneCode)]
         words = [_Placed(code, span) for code, span in codes if span.start < span.end]
         words.sort(key=lambda one: one.span)
         text = ILLEGAL_CHARACTER.sub(" ", translation.text)
@@ -316,6 +317,12 @@ def _without_edges(nodes: list[Node[Markup]]) -> tuple[list[Node[Markup]], ...]:
     return before, inner, after
 
 
+def _marked(siblings: Sequence[_Placed[Markup]], spans: dict[int, Span]) -> Iterator[_Placed[Markup]]:
+    """Yield the codes that a translation has marks for. The children of any other take its place."""
+    for one in siblings:
+        yield from [one] if id(one) in spans else _marked(one.children, spans)
+
+
 def _rebuilt(
     siblings: Sequence[_Placed[Markup]],
     words: Sequence[_Placed[Markup]],
@@ -334,7 +341,7 @@ def _rebuilt(
 
     own = [
         replace(one, span=clamped(span))
-        for one in siblings
+        for one in _marked(siblings, spans)
         if (span := spans[id(one)]).start == span.end or isinstance(one.node, PairedCode)
     ]
     tags = sorted((one for one in own if one.span.start < one.span.end), key=lambda one: one.span)

@@ -6,26 +6,12 @@ from dataclasses import replace
 from xindaya.core.types import Mark, Span, Translation
 from xindaya.formats.documents.base import Document
 from xindaya.formats.documents.inline import Leaf, plain_text
-from xindaya.formats.documents.merging.layout import short_hash
 from xindaya.formats.documents.merging.paragraphs import Paragraph
 
 
 def code_names(document: Document, index: int) -> list[str]:
     """Return a name for each mark of a fragment. A source and its translation have the same names."""
     return [document.code_name(code) for code in document.fragments[index].marked_codes()]
-
-
-def codes_hash(document: Document, index: int, span: Span) -> str:
-    """Return a short hash of the markup of one sentence of a fragment, or "" if it has none."""
-    fragment = document.fragments[index]
-    if not fragment.segment.marks:
-        return ""
-    found = []
-    for mark, name in zip(fragment.segment.marks, code_names(document, index), strict=True):
-        # A silent code is merged with its paragraph.
-        if mark.span.start < mark.span.end and mark.span.overlaps(span):
-            found.append(f"{mark.span.within(span).shifted(-span.start)[:]} {name}")
-    return short_hash("\0".join(found)) if found else ""
 
 
 def shapes(document: Document) -> list[str]:

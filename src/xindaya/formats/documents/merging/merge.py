@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 
-from xindaya.core.types import Translation
+from xindaya.core.types import Mark, Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.merging import stored
 from xindaya.formats.documents.merging.codes import with_plain_marks
@@ -72,7 +72,11 @@ def merge(
     target = open_translation(format, source.request, target.request)
     try:
         if tree is None:
-            return merge_whole(format, source, target, paragraphs, recorded, layout, result)
+            written = [
+                one._replace(translation=own) if one.translation.text else one
+                for one, own in zip(paragraphs, translations, strict=True)
+            ]
+            return merge_whole(format, source, target, written, recorded, layout, result)
         if not layout and not any(one.layout for one in recorded):
             # With no record, all in which the target differs from its source is a person's.
             strings = {one.recorded: own for one, own in zip(paragraphs, result.layouts, strict=True)}
@@ -103,7 +107,19 @@ def _to_write(source: Document, target: Document | None, index: int, paragraph: 
     if not paragraph.translation.text:
         segment = source.fragments[index].segment
         return Translation(segment.text, marks=segment.marks)
-    return with_plain_marks(source, target, index, paragraph) if target else paragraph.translation
+    if not target or not (paragraph.kept or paragraph.recorded is not None):
+        return paragraph.translation
+    translation, marks = (
+        with_plain_marks(source, target, index, paragraph),
+        source.fragments[index].segment.marks,
+    )
+    # A code that has lost its words was in a sentence that a person removed, or they removed the code.
+    wanted = (one for one in translation.marks if _has_text(one) or not _has_text(marks[int(one.label)]))
+    return replace(translation, marks=tuple(wanted))
+
+
+def _has_text(mark: Mark) -> bool:
+    return mark.span.start < mark.span.end
 
 
 def _bytes_hash(data: bytes) -> str:

@@ -1,6 +1,6 @@
 """Merge a file whose format has no tree of blocks. Only one side may have changed more than the text."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -80,7 +80,7 @@ def _with_own_codes(
         for mark in sorted(translation.marks, key=lambda mark: mark.span):
             spans[names[int(mark.label)]].append(mark.span)
         own = code_names(target, targets[0])
-        if sorted(own) != sorted(names):
+        if Counter(own) != Counter({name: len(found) for name, found in spans.items()}):
             return None
         marks = (Mark(spans[name].pop(0), str(label)) for label, name in enumerate(own))
         translations[targets[0]] = Translation(translation.text, marks=tuple(marks))

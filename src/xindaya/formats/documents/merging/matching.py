@@ -10,7 +10,8 @@ from rapidfuzz.distance import Indel
 from xindaya.formats.documents.merging.layout import Block
 from xindaya.formats.documents.merging.stored import kind_hash, property_hashes
 
-_MOST_CELLS = 10**9
+_CELLS = ("tc", "td", "th")
+_LARGEST_TABLE = 10**9
 """The largest table of a longest common subsequence, which takes a bit for each cell."""
 
 
@@ -44,7 +45,7 @@ def common_items(one: Sequence[Hashable], other: Sequence[Hashable]) -> list[tup
         for side in (one, other)
     )
     runs = [(0, 0, start)]
-    if 0 < len(first) * len(second) <= _MOST_CELLS:
+    if 0 < len(first) * len(second) <= _LARGEST_TABLE:
         inner = Indel.editops(first, second).as_matching_blocks()
         runs += ((start + one.a, start + one.b, one.size) for one in inner)
     runs.append((len(one) - end, len(other) - end, end))
@@ -65,8 +66,11 @@ class Matching:
     an equal sibling between the same neighbours, or else with one of its kind.
     """
 
-    def __init__(self, base: Block, side: Block, links: Mapping[int, Sequence[int]]) -> None:
+    def __init__(
+        self, base: Block, side: Block, links: Mapping[int, Sequence[int]], *, is_target: bool
+    ) -> None:
         """Pair two trees. `links` has the side's fragments for each of the base's."""
+        self._is_target = is_target
         self.of_base: dict[Block, Block] = {base: side}
         self.bases: dict[Block, Block] = {side: base}
         self.hashes = {block: property_hashes(block) for block in side.walk()}
@@ -88,6 +92,16 @@ class Matching:
 
     def _is_free(self, block: Block) -> bool:
         return block not in self.of_base and block not in self.bases
+
+    def _may_pair(self, block: Block) -> bool:
+        """Tell whether a block that no fragment has paired may pair by its kind and its place.
+
+        Text of a person's own is no version of what they deleted there, though it may fill the same cell.
+        """
+        is_own = self._is_target and block in self.hashes and block.kind not in _CELLS
+        return self._is_free(block) and not any(
+            one.fragments for one in (block.walk() if is_own else [block])
+        )
 
     def _pair_parents(self, old_parents: Mapping[Block, Block], new_parents: Mapping[Block, Block]) -> None:
         """Pair the blocks that have the most paired children in common, from the leaves up."""
@@ -127,7 +141,7 @@ class Matching:
         steady = [paired[at] for at in longest_rising([place for _, place in paired])]
         for stretches in between(steady, (len(old.children), len(new.children))):
             olds, news = (
-                [one for at in stretch if self._is_free(one := parent.children[at]) and not one.fragments]
+                [one for at in stretch if self._may_pair(one := parent.children[at])]
                 for parent, stretch in zip((old, new), stretches, strict=True)
             )
             for a, b in common_items([*map(key, olds)], [*map(key, news)]):

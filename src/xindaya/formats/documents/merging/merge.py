@@ -182,8 +182,8 @@ class _Merge:
     def run(self, layout: str) -> bytes:
         """Return the merged file."""
         base = stored.base_tree([one.layout for one in self._recorded], layout)
-        own = Matching(base, self._target.root, self._plan.target_links())
-        new = Matching(base, self._fresh.layout.root, self._links)
+        own = Matching(base, self._target.root, self._plan.target_links(), is_target=True)
+        new = Matching(base, self._fresh.layout.root, self._links, is_target=False)
         trees = TreeMerge(base, own, new, self._plan.fragments)
         self.pairs = trees.pairs
         self._plan.follow(trees.pairs, [*own.bases, *new.bases])

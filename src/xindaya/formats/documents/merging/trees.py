@@ -108,8 +108,7 @@ class TreeMerge:
         if new:
             is_emptied = own.fragments and not own.children and self._is_emptied(own)
             return new not in self._moved and not (is_emptied and not self._is_needed(new))
-        texts = [one for one in own.walk() if one.fragments]
-        if own.fragments or not is_known or (texts and self._target.bases.keys().isdisjoint(texts)):
+        if own.fragments or not is_known:
             # It may be a person's own, or hold what is left of a paragraph that they joined to another.
             return not self._is_emptied(own)
         self.removed_edits += filter(self._is_edited, own.walk())

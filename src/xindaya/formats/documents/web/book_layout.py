@@ -5,7 +5,8 @@ from typing import Self
 
 from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.merging.layout import CONTENT, Block, Layout, MergedBlock, Merging
-from xindaya.formats.documents.web.layout import Outline, PageWriter, SourceBlock
+from xindaya.formats.documents.merging.outline import Outline, PageWriter, SourceBlock
+from xindaya.formats.documents.web.layout import html_blocks
 
 
 class BookLayout(Layout):
@@ -20,7 +21,7 @@ class BookLayout(Layout):
     ) -> None:
         self._archive, self._outline, self._texts, self._encoders = archive, outline, texts, encoders
         others = (name for name in sorted(archive.names) if name not in texts and not name.endswith("/"))
-        self.root = Block("", children=[outline.html(text, name) for name, text in texts.items()])
+        self.root = Block("", children=[html_blocks(outline, text, name) for name, text in texts.items()])
         self.root.children += (
             Block(f"file {name}", {CONTENT: archive.checksum(name)}, place=name) for name in others
         )

@@ -7,9 +7,9 @@ from typing import Any
 
 from xindaya.formats.documents.inline import PairedCode, TextFragment
 from xindaya.formats.documents.merging.layout import InlineCode
+from xindaya.formats.documents.merging.outline import Gap, Outline
 from xindaya.formats.documents.web.html_skeleton import Guarded, Language, Once, SkeletonPart, Slot
 from xindaya.formats.documents.web.html_writer import Changes, SkeletonWriter
-from xindaya.formats.documents.web.layout import Gap, Outline
 from xindaya.formats.documents.web.markdown_parser import Delimiter, HardBreak
 
 _LINK = re.compile(r"\[|<a\s", re.IGNORECASE)

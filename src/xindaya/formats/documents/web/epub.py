@@ -18,12 +18,12 @@ from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment, plain_text
 from xindaya.formats.documents.merging.layout import InlineCode
+from xindaya.formats.documents.merging.outline import Gap, Outline, gap_mark
 from xindaya.formats.documents.web.book_layout import BookLayout
 from xindaya.formats.documents.web.code_names import code_name
 from xindaya.formats.documents.web.html import Page, refuse_too_many_tags
 from xindaya.formats.documents.web.html_languages import LangLabel, LangLabels
 from xindaya.formats.documents.web.html_writer import BESIDE, Changes, direction
-from xindaya.formats.documents.web.layout import Gap, Outline, gap_mark
 from xindaya.formats.documents.web.vertical import becomes_horizontal, style_sheet
 from xindaya.formats.xml import XML_LANG, Element, line_of, xml_bytes
 

@@ -8,13 +8,14 @@ from xindaya.core.types import Span, Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.documents.merging.layout import InlineCode
+from xindaya.formats.documents.merging.outline import Outline, PageLayout
 from xindaya.formats.documents.web.code_names import code_name, outlined
 from xindaya.formats.documents.web.html_languages import LangLabels
 from xindaya.formats.documents.web.html_skeleton import Markup, SkeletonBuilder, SkeletonPart
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.html_tree import Element, Tree
 from xindaya.formats.documents.web.html_writer import SkeletonWriter, changes, direction
-from xindaya.formats.documents.web.layout import CHARSET, Outline, PageLayout
+from xindaya.formats.documents.web.layout import CHARSET, html_blocks
 from xindaya.formats.documents.web.vertical import becomes_horizontal, horizontal_page
 from xindaya.formats.encoding import declared_in_markup
 from xindaya.text.edits import Edit, Rewrite
@@ -49,7 +50,7 @@ class Html(Document):
     def layout(self) -> PageLayout:
         outline = Outline(self.fragments)
         return PageLayout(
-            outline, outline.html(self._page.outlined(outline)), self.request.data, self._page.encoded
+            outline, html_blocks(outline, self._page.outlined(outline)), self.request.data, self._page.encoded
         )
 
 

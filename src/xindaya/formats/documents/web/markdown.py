@@ -11,6 +11,7 @@ from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment
 from xindaya.formats.documents.merging.layout import InlineCode
+from xindaya.formats.documents.merging.outline import Gap, Outline, PageLayout
 from xindaya.formats.documents.web import jsx
 from xindaya.formats.documents.web.code_names import code_name, markup_of, outer_fragments
 from xindaya.formats.documents.web.front_matter import quoted, value_tokens
@@ -20,7 +21,7 @@ from xindaya.formats.documents.web.html_skeleton import Markup, SkeletonBuilder,
 from xindaya.formats.documents.web.html_tokens import Kind, Token, tokenize
 from xindaya.formats.documents.web.html_tree import Element, Tree
 from xindaya.formats.documents.web.html_writer import BESIDE, Changes, SkeletonWriter, changes
-from xindaya.formats.documents.web.layout import Gap, Outline, PageLayout
+from xindaya.formats.documents.web.layout import markdown_blocks
 from xindaya.formats.documents.web.markdown_anchors import with_anchors
 from xindaya.formats.documents.web.markdown_blocks import BlockFinder, TextBlock
 from xindaya.formats.documents.web.markdown_extensions import IN_GRID
@@ -155,7 +156,7 @@ class Markdown(Document):
             parts = piece.parts or [part for cell in piece.cells for one in cell for part in one.parts]
             gap = Gap([*outer_fragments(parts)], partial(write, piece), " ".join(markup_of(parts).split()))
             edits.append(Edit(piece.block.span, outline.add(gap)))
-        page = outline.markdown(Rewrite(self._text, edits).text)
+        page = markdown_blocks(outline, Rewrite(self._text, edits).text)
         return PageLayout(outline, page, self.request.data, self.request.encoded)
 
     def _written(self, piece: _ParsedBlock, original: str, writer: SkeletonWriter) -> tuple[str, str]:

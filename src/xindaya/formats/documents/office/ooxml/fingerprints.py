@@ -16,7 +16,7 @@ _UNSEEN_ATTRIBUTE = re.compile(
 )
 _UNSEEN = frozenset(
     "lang noProof webHidden kern bCs iCs szCs rtl cs ea sym snapToGrid rPrChange pPrChange extLst proofErr "
-    "lastRenderedPageBreak Fallback endParaRPr".split()
+    "lastRenderedPageBreak Fallback endParaRPr charset family scheme".split()
 )
 _SPELLINGS = {"true": "1", "on": "1", "false": "0", "off": "0", "start": "left", "end": "right"}
 _TEXTS = ("descr", "title", "tooltip", "name")

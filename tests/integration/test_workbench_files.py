@@ -54,7 +54,7 @@ def test_errors_name_no_flag_and_stay_in_view_among_successes(page):
     page.set_input_files("#document-file", [upload("page.xml", "<html><p>Tea</p></html>"), *good])
     expect(page.get_by_role("button", name="Download")).to_have_count(6)
     expect(job(page, "page.xml").get_by_role("alert")).to_be_in_viewport()
-    bad = {"old.doc": "Tea", "app.yml": "a: b", "binary.txt": "\0\1\2\3" * 9}
+    bad = {"old.doc": "Tea", "app.toml": "a = 1", "binary.txt": "\0\1\2\3" * 9}
     page.set_input_files("#document-file", [upload(*one) for one in bad.items()])
     expect(page.locator(".job .problem")).to_have_count(4)
     assert "--" not in page.inner_text("#jobs")

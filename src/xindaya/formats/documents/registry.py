@@ -45,9 +45,9 @@ _FORMATS = {
     "stringsdict": ("catalogues.apple.stringsdict.Stringsdict", ".stringsdict"),
     "xcstrings": ("catalogues.apple.xcstrings.Xcstrings", ".xcstrings"),
     "properties": ("catalogues.properties.Properties", ".properties"),
-    "yaml": ("catalogues.yaml.Yaml", ".yml .yaml"),
+    "yaml": ("catalogues.yaml.filter.Yaml", ".yml .yaml"),
     "resx": ("catalogues.resx.Resx", ".resx .resw"),
-    "qt": ("catalogues.qt.Qt", ".ts"),
+    "qt": ("catalogues.qt.filter.Qt", ".ts"),
 }
 # What reads each format of catalogue by key. A table's returns None unless its header names languages.
 _ENTRIES = {
@@ -59,9 +59,9 @@ _ENTRIES = {
     "stringsdict": "catalogues.apple.stringsdict.StringsdictEntries",
     "xcstrings": "catalogues.apple.xcstrings.XcstringsEntries",
     "properties": "catalogues.properties.PropertiesEntries",
-    "yaml": "catalogues.yaml_entries.YamlEntries",
+    "yaml": "catalogues.yaml.entries.YamlEntries",
     "resx": "catalogues.resx.ResxEntries",
-    "qt": "catalogues.qt_entries.QtEntries",
+    "qt": "catalogues.qt.entries.QtEntries",
     "csv": "tables.entries.table_entries",
     "tsv": "tables.entries.table_entries",
 }

@@ -7,7 +7,7 @@ from xindaya.formats.documents.catalogues.entries import SETTING, Entry
 from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER
-from xindaya.formats.documents.catalogues.yaml_entries import YamlEntries
+from xindaya.formats.documents.catalogues.yaml.entries import YamlEntries
 from xindaya.text.plural_forms import Form
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from xindaya.formats.documents.catalogues.entries import SINGLE, Forms
-from xindaya.formats.documents.catalogues.yaml_editor import NewNode
-from xindaya.formats.documents.catalogues.yaml_messages import MessageNodes, YamlMessages
-from xindaya.formats.documents.catalogues.yaml_nodes import Node, with_ancestors
-from xindaya.formats.documents.catalogues.yaml_scalars import inline_scalar, is_string
+from xindaya.formats.documents.catalogues.yaml.editor import NewNode
+from xindaya.formats.documents.catalogues.yaml.messages import MessageNodes, YamlMessages
+from xindaya.formats.documents.catalogues.yaml.nodes import Node, with_ancestors
+from xindaya.formats.documents.catalogues.yaml.scalars import inline_scalar, is_string
 
 
 class YamlCopies:

@@ -8,8 +8,8 @@ from xindaya.core.types import Span
 from xindaya.core.units import CONFIRMED, State
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
-from xindaya.formats.documents.catalogues.qt_numerus import numerus_rule
-from xindaya.formats.documents.catalogues.qt_xml import escaped, text_of, translation_content
+from xindaya.formats.documents.catalogues.qt.numerus import numerus_rule
+from xindaya.formats.documents.catalogues.qt.xml import escaped, text_of, translation_content
 from xindaya.formats.documents.catalogues.xml_spans import XmlFile, with_content
 from xindaya.formats.po import form_count
 from xindaya.formats.unit_keys import readable

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xindaya.core.types import Span
-from xindaya.formats.documents.catalogues.yaml_nodes import Node, NodeKind, YamlText, with_ancestors
-from xindaya.formats.documents.catalogues.yaml_scalars import block_scalar, inline_scalar
+from xindaya.formats.documents.catalogues.yaml.nodes import Node, NodeKind, YamlText, with_ancestors
+from xindaya.formats.documents.catalogues.yaml.scalars import block_scalar, inline_scalar
 from xindaya.text.edits import Edit, Rewrite
 
 _BLOCK_HEADER = re.compile(r"[|>][+-]?(\d?)[+-]?([^\r\n]*+)[ \r\n]*?[\r\n]( *+)(?=[^ \r\n])")

@@ -13,9 +13,9 @@ from xindaya.formats.documents.catalogues.entries import Entry
 from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue
 from xindaya.formats.documents.catalogues.message_syntax import BOUNDARY
 from xindaya.formats.documents.catalogues.messages import Message
-from xindaya.formats.documents.catalogues.qt_entries import QtEntries
-from xindaya.formats.documents.catalogues.qt_numerus import numerus_rule
-from xindaya.formats.documents.catalogues.qt_xml import VARIANT_SEPARATOR
+from xindaya.formats.documents.catalogues.qt.entries import QtEntries
+from xindaya.formats.documents.catalogues.qt.numerus import numerus_rule
+from xindaya.formats.documents.catalogues.qt.xml import VARIANT_SEPARATOR
 from xindaya.formats.documents.codes import Code, Token
 from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.text.edits import blanked

@@ -6,7 +6,7 @@ Psych adds symbols and `1,000`. So a text is written without quotes only if all 
 
 import re
 
-from xindaya.formats.documents.catalogues.yaml_nodes import Node
+from xindaya.formats.documents.catalogues.yaml.nodes import Node
 
 _STRING_TAGS = (None, "!", "tag:yaml.org,2002:str")
 # Numbers in any base, dates and times, and the words and signs that have a meaning.

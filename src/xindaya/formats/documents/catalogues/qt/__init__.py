@@ -1,0 +1,1 @@
+"""Qt Linguist's catalogues, which have the suffix .ts."""

@@ -1,0 +1,1 @@
+"""YAML catalogues, as Rails, Symfony, Hugo and go-i18n write them."""

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.documents import backwards, hostile, identity, opened, shouting, texts, translated
 from tests.support.latex_tables_ass import latex_syntax
+from tests.support.one_document import OneDocument
 from xindaya.core.errors import InputError
 from xindaya.core.types import Mark, Span, Translation
 from xindaya.formats.documents.latex.characters import escaped
@@ -253,3 +254,15 @@ def test_a_main_file_with_no_words_is_prepared_for_its_chapters():
 def test_deep_nesting_is_kept_whole():
     tex = "Tea " + "\\emph{a pot " * 500 + "}" * 500
     assert written(tex).count("}") == 500
+
+
+def test_a_project_keeps_a_persons_preamble_and_markup_as_the_source_changes(tmp_path):
+    source = document().replace("Tea", "Warm the pot\\footnote{Not the cup.}. Add leaves.\n\\[ t = 3 \\]")
+    project = OneDocument(tmp_path, source, "tex")
+    project.edit("\\begin{document}", "\\usepackage{mine}\n\\begin{document}")
+    project.edit("WARM THE", "\\emph{Heat} THE")
+    project.revise("Add leaves.\n\\[ t = 3 \\]", "Add \\textbf{green} tea.\n\\[ t = 4 \\]\n\\section{Pour}")
+    assert project.synced().endswith(
+        "\\usepackage{mine}\n\\begin{document}\n\\emph{Heat} THE POT\\footnote{NOT THE CUP.}. "
+        "ADD \\textbf{GREEN} TEA.\n\\[ t = 4 \\]\n\\section{POUR}\n\\end{document}\n"
+    )

@@ -30,7 +30,7 @@ _VALID_START = re.compile(
     rf"{_GAP}(?:msgctxt\s*+{_STRINGS}{_GAP})?(?:msgid\s*+{_STRINGS}{_GAP}(?:msgid_plural\s*+{_STRINGS}{_GAP})?)?"
 )
 _OBSOLETE_MARK = re.compile(r"(?m)^[ \t]*+#~(?![|,.:])")
-_LAST_OBSOLETE_LINE = re.compile(r"(?s:.*)#~.*\n?")
+_LAST_OBSOLETE_LINE = re.compile(r"(?s:.*)(?<!\S)#~.*\n?")
 _ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|(.))")
 _CHARACTERS = dict(zip('abfnrtv\\"', '\a\b\f\n\r\t\v\\"', strict=True))
 _ESCAPES = str.maketrans({character: f"\\{letter}" for letter, character in _CHARACTERS.items()})

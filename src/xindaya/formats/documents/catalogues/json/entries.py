@@ -62,7 +62,7 @@ class JsonEntries(Entries):
 
     @cached_property
     def _starts(self) -> dict[str, int]:
-        starts = {}
+        starts: dict[str, int] = {}
         for part in self._layout.parts:
             if part.run:
                 found = self._tree.starts_in(part.run)

@@ -87,7 +87,7 @@ class JsonTree:
         """Take the members with some names out of their runs, as values of their own. None means all."""
         for container in self.containers():
             runs = [one for one in container.members if isinstance(one, Run)]
-            parts = {
+            parts: dict[Value, list[Value]] = {
                 run: self._split(run, names)
                 for run in runs
                 if names is None or not names.isdisjoint(run.texts)

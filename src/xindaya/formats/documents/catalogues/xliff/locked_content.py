@@ -29,7 +29,7 @@ def references(element: Element | None) -> list[Element]:
 
 def copy_locked_content(root: Element, segments: Iterable[Element], source: Element | None = None) -> None:
     """Add the units that some changed segments refer to. `source` may have any that are missing."""
-    if not (segments := [segment for segment in segments if references(segment)]):
+    if not (segments := [segment for segment in dict.fromkeys(segments) if references(segment)]):
         return
     own, codes = locked_units(root), references(root)
     known = {**locked_units(root if source is None else source), **own}
@@ -42,9 +42,10 @@ def copy_locked_content(root: Element, segments: Iterable[Element], source: Elem
             if x.get("xid") not in known:
                 x.set("xid", original.get("xid", ""))
                 uses[x.get("xid")] += 1
+        written = set(in_target)
         for x in references(segment):
             name = x.get("xid", "")
-            is_shared = x in in_target and uses[name] > 1
+            is_shared = x in written and uses[name] > 1
             if name not in known or (name in own and not is_shared):
                 continue
             copy = deepcopy(known[name])

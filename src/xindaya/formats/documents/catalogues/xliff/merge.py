@@ -126,8 +126,9 @@ class _Merge:
     def _find_hosts(self) -> dict[Element, Element]:
         root, source = self.editor.root, self._source.file.root
         hosts, files = {source: root}, {file_name(file): file for file in children(root, "file")}
+        is_named = has_several_files(source)
         for file in children(source, "file"):
-            twin = files.get(file_name(file)) if has_several_files(source) else find(root, "file")
+            twin = files.get(file_name(file)) if is_named else find(root, "file")
             if twin is not None:
                 hosts[file] = twin
                 if (body := find(file, "body")) is not None and (own := find(twin, "body")) is not None:

@@ -114,9 +114,12 @@ def is_filled(element: Element) -> bool:
     """Tell whether a target has any text or inline code."""
     if len(element) == 0:
         return bool(element.text and not element.text.isspace())
-    marks = segment_marks(element).values()
-    if marks:
-        return any(map(is_filled, marks))
+    # What lies between the sentences is there from the start.
+    marks = list(segment_marks(element).values())
+    return any(map(_has_content, marks or [element]))
+
+
+def _has_content(element: Element) -> bool:
     codes = (code for code in element.iterchildren("*") if code.get("mtype") != "x-sdl-location")
     return bool(text_of(element).strip()) or next(codes, None) is not None
 

@@ -104,8 +104,9 @@ class LanguageSync:
             self._report.add_written([pair.target] * is_stale + [LOCK_FILE] * ([after] != before))
             return None
         is_stored = last is not None and len(before) == 1 and last.record == digest(before)
-        known = _unchanged_keys(before[0], after) if is_stored else set()
-        sentences = [sentence for sentence in update.sentences() if sentence.key not in known]
+        sentences = list(
+            update.sentences_of(after.keys_changed_since(before[0])) if is_stored else update.sentences()
+        )
         done = partial(self._stored, found.source, outcome, sentences)
         return Change(
             pair,
@@ -218,10 +219,3 @@ class LanguageSync:
             self._writer.add(
                 Change(pair, former.target, None, [section], after, human, (), None, lambda *_: None)
             )
-
-
-def _unchanged_keys(before: Section, after: Section) -> set[str]:
-    """Return the keys all of whose lines are the same in two versions of a section."""
-    old, new = set(before.lines.split("\n")), set(after.lines.split("\n"))
-    changed = {line.partition("\t")[0] for line in new - old}
-    return {line.partition("\t")[0] for line in new} - changed

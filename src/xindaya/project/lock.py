@@ -18,6 +18,7 @@ The section with only a language has the translations of people that have been p
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,7 +42,9 @@ _MERGE_MARKER = re.compile(r"\n(?:<{7}|={7}|>{7}|\|{7})(?![^ \n])")
 _UNIT = rf"[^\t\n]++\t(?:{'|'.join(State)})\t(?:{'|'.join(Author)})(?:\t.*+)?"
 _VALID_LINES = re.compile(rf"(?:(?:{_UNIT}|[\[{{#].*+|version \d++| *+)\n)*+")
 _CLOSE_MATCH = re.compile(rf"\t{State.NEEDS_REVIEW}(?:\t[^\t\n]*+){{4}}\t(\w+)")
-_PLAIN_KEY = re.compile(r'(?![\[{#"<=>| ]|version )')
+_FIELDS = re.compile(
+    rf"\n(?!#)([^\t\n]++)\t({'|'.join(State)})\t({'|'.join(Author)})" + r"\t?([^\t\n]*+)" * 5
+)
 _STATES, _AUTHORS = {str(one): one for one in State}, {str(one): one for one in Author}
 _RESTORE = f"Correct it, or restore the file with: git checkout {LOCK_FILE}"
 
@@ -60,12 +63,21 @@ class Section(NamedTuple):
     @classmethod
     def of(cls, target: str, record: FileRecord) -> "Section":
         """Return the section that holds a record."""
-        return cls(target, "\n".join(map(_line, record.units)), record.details)
+        lines = (
+            "\t".join(unit if _is_plain(unit.key) else (_json(unit.key), *unit[1:])).rstrip("\t")
+            for unit in record.units
+        )
+        return cls(target, "\n\n".join(lines) + "\n" if record.units else "", record.details)
 
     def record(self) -> FileRecord:
         """Parse the lines."""
-        lines = (line for line in self.lines.split("\n") if "\t" in line and line[0] != "#")
-        return FileRecord(list(map(_unit, lines)), self.details)
+        return FileRecord(_units(self.lines), self.details)
+
+    def keys_changed_since(self, earlier: "Section") -> dict[str, None]:
+        """Return the keys of the lines that an earlier version of the section lacks, in their order."""
+        known = set(earlier.lines.split("\n"))
+        new = "\n".join(line for line in self.lines.split("\n") if line not in known)
+        return dict.fromkeys(unit.key for unit in _units(new))
 
 
 class LockFile:
@@ -210,20 +222,25 @@ def _section_text(language: str, source: str, section: Section) -> str:
     return f"\n{_json([language, source, section.target, *filter(None, [given])])}\n{section.lines}"
 
 
-def _line(unit: UnitRecord) -> str:
-    key = unit.key
-    if not (key and key.isprintable() and _PLAIN_KEY.match(key)):
-        unit = unit._replace(key=_json(key))
-    return "\t".join(unit).rstrip("\t") + "\n"
+def _is_plain(key: str) -> bool:
+    """Tell whether a key can start a line as it is, and needs no quoting."""
+    return key[:1] not in '[{#"<=>| ' and key.isprintable() and not key.startswith("version ")
 
 
-def _unit(line: str) -> UnitRecord:
-    key, state, author, source, target, words, close_match, details, *_ = (line + "\t" * 5).split("\t")
+def _units(lines: str) -> list[UnitRecord]:
+    # A NamedTuple's own constructor is written in Python, and would take half of the time.
+    new = partial(tuple.__new__, UnitRecord)
+    return [
+        new((_unquoted(key) if key[0] == '"' else key, _STATES[state], _AUTHORS[author], *hashes))
+        for key, state, author, *hashes in _FIELDS.findall(f"\n{lines}")
+    ]
+
+
+def _unquoted(key: str) -> str:
     try:
-        key = json.loads(key) if key[0] == '"' else key
-        return UnitRecord(key, _STATES[state], _AUTHORS[author], source, target, words, close_match, details)
-    except (ValueError, KeyError, IndexError) as error:
-        raise InputError(f"{LOCK_FILE}: the line of {key} is damaged. {_RESTORE}") from error
+        return str(json.loads(key))
+    except ValueError as error:
+        raise InputError(f"{LOCK_FILE}: the key {key} is damaged. {_RESTORE}") from error
 
 
 def _past_line(past: PastTranslation) -> str:

@@ -7,7 +7,7 @@ reads and writes no file, and does not use the store. That is why a fresh clone 
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
@@ -125,3 +125,7 @@ class Update(ABC):
     @abstractmethod
     def sentences(self) -> Iterator[Sentence]:
         """Yield the source's units that have a translation: as `run` left them, or before it as read back."""
+
+    def sentences_of(self, keys: Collection[str]) -> Iterator[Sentence]:
+        """Yield those of `sentences` that have one of these keys."""
+        return (sentence for sentence in self.sentences() if sentence.key in keys)

@@ -4,7 +4,7 @@ The target is edited in place, so its order, its comments and any entries of its
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from xindaya.core.units import CONFIRMED, State
 from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entry, Forms
@@ -44,9 +44,12 @@ class CatalogueUpdate(Update):
         return (_as_past(files, unit, entry) for unit, entry in held if entry.syntax != SETTING)
 
     def sentences(self) -> Iterator[Sentence]:
-        originals = self._source.file.entries
-        for key, source in self._source.hashes.items():
-            if (unit := self._units.get(key)) and unit.source == source and unit.target != NO_TEXT:
+        return self.sentences_of(self._source.hashes)
+
+    def sentences_of(self, keys: Collection[str]) -> Iterator[Sentence]:
+        originals, sources = self._source.file.entries, self._source.hashes
+        for key in keys:
+            if (unit := self._units.get(key)) and unit.source == sources.get(key) and unit.target != NO_TEXT:
                 for original, text in paired_forms(originals[key].original, self._entries[key].texts):
                     yield Sentence(key, original, text, unit.state, unit.author)
 

@@ -17,7 +17,7 @@ from xindaya.formats.documents.latex.reader import Reader
 from xindaya.formats.documents.latex.source import Source
 from xindaya.formats.documents.latex.writer import Writer
 from xindaya.formats.documents.merging.layout import InlineCode, Nodes
-from xindaya.formats.documents.web.layout import Gap, Outline, PageLayout
+from xindaya.formats.documents.merging.outline import Gap, Outline, PageLayout
 from xindaya.text.edits import Edit, Rewrite
 
 _READS_A_FILE = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)(?![A-Za-z])")
@@ -84,4 +84,5 @@ class Latex(Document):
         text = Rewrite(
             self._file.text, [Edit(paragraph.span, outline.add(gap)) for paragraph, gap in gaps]
         ).text
-        return PageLayout(outline, outline.markdown(text), self.request.data, self.request.encoded)
+        page = outline.lines(text, lambda line: " ".join(line.split()))
+        return PageLayout(outline, page, self.request.data, self.request.encoded)

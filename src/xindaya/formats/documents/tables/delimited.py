@@ -11,8 +11,10 @@ from xindaya.core.units import Kind
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue
 from xindaya.formats.documents.inline import TextFragment, plain_text
+from xindaya.formats.documents.merging.outline import PageLayout
 from xindaya.formats.documents.tables import prose
 from xindaya.formats.documents.tables.entries import TableEntries, table_entries
+from xindaya.formats.documents.tables.layout import table_layout
 from xindaya.formats.documents.tables.table import Row, Table
 from xindaya.formats.rows import HEAD_ROWS
 from xindaya.text.words import LETTER
@@ -105,6 +107,9 @@ class ProseTable(Document):
             self._restore_names(rows[self._header], self._table.rows[self._header])
         return self._table.written(rows)
 
+    def layout(self) -> PageLayout:
+        return table_layout(self._table, self.request.data, self.fragments, self._cells)
+
     def _restore_names(self, header: Row, original: Row) -> None:
         """Give a column its old name if the new one would make the next reader take it for another kind."""
         names = self._table.texts(header)
@@ -114,7 +119,7 @@ class ProseTable(Document):
 
 
 class TabbedProseTable(ProseTable):
-    """Such a table in TSV, where a comma never divides cells."""
+    """A table of data in TSV, where a comma never divides cells."""
 
     delimiter = "\t"
 

@@ -49,7 +49,8 @@ class Table:
         self._request, text = request, request.text()
         head = [line[0] for line in islice(_LINE.finditer(text), HEAD_ROWS)]
         hinted = hinted_delimiter(head[0])
-        self._hint = head[0] if hinted else ""
+        self.hint = head[0] if hinted else ""
+        """The `sep=` line, if there is one."""
         self.delimiter = hinted or delimiter or choose_delimiter(head)
         self.line_end = line_end(text)
         used = [line for line in head[bool(hinted) :] if self.delimiter in line]
@@ -68,7 +69,7 @@ class Table:
 
     def _read(self, text: str) -> Iterator[Row]:
         # No line has LF in it, so that splits nothing.
-        at, number, separator = len(self._hint), 1 + bool(self._hint), self._separators or "\n"
+        at, number, separator = len(self.hint), 1 + bool(self.hint), self._separators or "\n"
         well_formed = re.compile(
             rf'[{separator}]("(?:[^"]++|"")*+"(?![^{separator}])|(?! *")[^{separator}]*+)'
         )
@@ -142,7 +143,7 @@ class Table:
         rows = list(rows)
         ends = [row.end or self.line_end for row in rows[:-1]] + [self.rows[-1].end if self.rows else ""]
         lines = (self.delimiter.join(row.cells) + end for row, end in zip(rows, ends, strict=False))
-        return self.encoded(self._hint + "".join(lines))
+        return self.encoded(self.hint + "".join(lines))
 
     def encoded(self, text: str) -> bytes:
         """Encode a text as the table was, or as UTF-8 if that encoding lacks any of its characters."""

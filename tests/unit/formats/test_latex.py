@@ -55,6 +55,7 @@ def with_text(tex, new, target="zh"):
             r"Caf\'e \c{c}a na\"\i ve {\ss} ``a'' `b' c--d---e 5\% \$~x",
             ["Café ça naïve ß “a” ‘b’ c–d—e 5% $\xa0x"],
         ),
+        (r"So \begin{CJK}{UTF8}{gbsn}茶\end{CJK} is", [r"So \begin{CJK}{UTF8}{gbsn}茶\end{CJK} is"]),
         (r"Use \texttt{a pot} or {\tt a cup}.", [r"Use \texttt{a pot} or {\tt a cup}."]),
         (r"A \mine{key} and \mine{three plain words} here", [r"A \mine{key} and three plain words here"]),
         (

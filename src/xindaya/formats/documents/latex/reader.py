@@ -66,6 +66,10 @@ _TYPEWRITER = re.compile(r"\s*+\\(?:tt|ttfamily)(?![A-Za-z])")
 _END = re.compile(r"\\end\s*+\{document\}|^[ \t]*+\\endinput\b", re.MULTILINE)
 # An item's letter, a length, or the option of a command that was not known to take one.
 _LABEL = re.compile(r"\(?[a-z][.)]?|[\d.]+ ?(?:pt|em|ex|cm|mm)|\[[!htbpHclr]{1,5}\]")
+# A formula in its long spelling, or the few Chinese characters that an English sentence quotes.
+_INLINE_ENVIRONMENT = re.compile(
+    r"\\begin\{math\}.{0,200}?\\end\{math\}|\\begin\{CJK\*?\}[^\n。，]{0,40}?\\end\{CJK\*?\}"
+)
 _LONGEST_INDENT = 200
 
 
@@ -306,6 +310,11 @@ class Reader:
                     self._read(value, stretch.depth, replace(setting, needs_braces=not has_braces))
 
     def _environment(self, token: re.Match[str], stretch: _Stretch) -> int:
+        if (word := _INLINE_ENVIRONMENT.match(self._text, token.start(), stretch.end)) and not (
+            self._is_alone_on_its_lines(span := Span(*word.span()))
+        ):
+            stretch.items.append(self._word(span))
+            return span.end
         stretch.items.append(BOUNDARY)
         if token["edge"] == "end":
             stretch.tables = stretch.tables[:-1] or [False]

@@ -30,7 +30,6 @@ from xindaya.core.languages import find_language
 from xindaya.core.units import State
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import Entries, Entry
-from xindaya.formats.documents.catalogues.po_entries import PoEntries
 from xindaya.formats.documents.registry import format_of, parse_entries
 from xindaya.formats.locales import tag_of
 from xindaya.formats.po import forms_by_count
@@ -90,7 +89,11 @@ def with_seeds(
             is_xml = entry.xml and all(map(is_well_formed, seed[1].values()))
             texts = seed[1]
             names[key], changes[key] = seed[0], entry._replace(texts=texts, xml=texts if is_xml else None)
-    data = written_po(target, changes) if isinstance(target, PoEntries) else target.updated(source, changes)
+    data = (
+        written_po(target, changes)
+        if target.request.name.endswith(".po")
+        else target.updated(source, changes)
+    )
     # A writer may mend what it is given, such as a missing form.
     written = read(Path(target.request.name), language, data)
     written.align_with(source)

@@ -63,8 +63,9 @@ def translate(
 ) -> None:
     """Translate a text, a document, a folder or standard input.
 
-    Documents keep their layout: HTML, Markdown, DOCX, PPTX, XLSX, EPUB, SRT, WebVTT, PO, XLIFF, JSON messages
-    and Android strings. Plain text is translated line for line. Other structured files are refused.
+    Documents keep their layout: HTML, Markdown, MDX, LaTeX, DOCX, PPTX, XLSX, EPUB, CSV, TSV, SRT, WebVTT and
+    ASS. So do catalogues: PO, XLIFF, JSON, YAML, Android, Apple, Java properties, resx and Qt. Plain text is
+    translated line for line. Other structured files are refused.
 
     Without --from, the language is detected. --model fast is a small model, and --model best the best that
     fits the memory. Without --model, an installed model is used, or the fast one is fetched, or else, for

@@ -146,24 +146,24 @@ def _families_of(text: str, among: frozenset[str] = frozenset(_FAMILIES)) -> fro
 
 
 def style_of(source: str, target: str, declared: str, common: frozenset[str]) -> Style:
-    """Work out a message's style from its texts, its format flags and its file's `common_families`."""
+    """Work out a message's style from its texts, its format flag and its file's `common_families`."""
     flags = frozenset({declared.removesuffix("-format")} & _DECLARED.keys())
     among = {name for name, family in _FAMILIES.items() if name in common or not family.is_weak}
-    # Babel flags a date's pattern as python-format, and Qt has no flag for printf.
+    # Babel flags a date's pattern as python-format.
     is_date = bool("%" in source and flags <= {"python"} and _is_date(source, target))
     families = frozenset().union(*map(_DECLARED.__getitem__, flags))
     if flags:
-        # Android and Apple declare printf for any text with a percent sign, whatever else fills it in.
+        # The flag settles what % and $ mean, but a second formatter may fill in braces.
         among &= {"element", "reference", "statement", "mustache", "braces", "ruby"}
         among -= {"mustache", "ruby"} if flags & _DOUBLES_BRACES else set()
     elif "numbered" in common and "printf" not in common and not regex.search(r"%(?:\d\$)?[sd]", source):
-        among -= {"printf"}
+        among -= {"printf"}  # Here %1s is %1 and a plural's ending.
     if "{ " in source and (flags or "braces" not in common):
         among -= {"braces"}  # "an extra { or }"
     families |= _families_of(source, frozenset(among))
     is_formatted = "printf" in families and not is_date and (bool(flags) or is_printf(source))
     others = (_ANYWHERE | common) & among
-    if is_formatted or "printf" in families:
+    if "printf" in families:
         others -= {"percent_name", "percent_word", "numbered"}
     if "braces" in families:
         # Turkish writes {0}% as %{0}.

@@ -8,6 +8,7 @@ from xindaya.core.units import State
 from xindaya.project.documents.bitext import Bitext, SentencePair, SourceParagraph, SourceSentence
 from xindaya.project.documents.pairing import Counterparts, Pairing
 from xindaya.project.documents.parsed import ParsedFile
+from xindaya.project.documents.sketches import similarity, union, word_count
 from xindaya.project.records import Author
 from xindaya.qa.untranslated import untranslated_words
 from xindaya.text.edits import blanked
@@ -16,6 +17,7 @@ from xindaya.text.words import LETTER, WORD
 
 _LONGEST_NAME = 3
 """The most words in a name, which is rightly the same in a translation."""
+_FEWEST_WORDS_COMPARED, _ALIKE_IF_COPIED = 10, 0.85
 
 
 def adopt(paragraphs: list[SourceParagraph], source: ParsedFile, target: ParsedFile) -> Bitext | None:
@@ -37,6 +39,10 @@ def adopt(paragraphs: list[SourceParagraph], source: ParsedFile, target: ParsedF
             pair.state, pair.author = State.NEW, Author.MODEL
         elif is_a_copy or _is_prose(pair, source, target):
             pair.state, pair.author, pair.is_untranslated = State.NEW, Author.MODEL, True
+    for pair in pairs:
+        # It may have a few words of a person's, so it stays theirs, and the lock file will keep it.
+        if _is_near_copy(pair) and _is_prose(pair, source, target):
+            pair.is_untranslated = True
     for index in source.covered_by(target):
         pairs += (
             SentencePair((one,), State.TRANSLATED, Author.PERSON) for one in paragraphs[index].sentences
@@ -62,6 +68,14 @@ def _pairs(
 
 def _is_copy(pair: SentencePair) -> bool:
     return "".join(pair.text.split()) == "".join("".join(one.text for one in pair.sources).split())
+
+
+def _is_near_copy(pair: SentencePair) -> bool:
+    """Tell whether a long text has nearly all its source's words, as a copy of an older version has."""
+    source = union(one.sketch for one in pair.sources)
+    return (
+        word_count(source) >= _FEWEST_WORDS_COMPARED and similarity(source, pair.sketch) >= _ALIKE_IF_COPIED
+    )
 
 
 def _is_prose(pair: SentencePair, source: ParsedFile, target: ParsedFile) -> bool:

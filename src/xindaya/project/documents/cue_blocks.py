@@ -50,7 +50,7 @@ class CueBlock(NamedTuple):
 
     @property
     def unnumbered_lead(self) -> str:
-        """Its lead without what renumbering or saving changes."""
+        """The lead without what renumbering or saving changes."""
         return " ".join(_NUMBER.sub("", self.lead).split())
 
 

@@ -21,11 +21,10 @@ def past_translation(pair: SentencePair, file: str, target: ParsedFile | None) -
     """Return a pair of a target as a past translation, with its inline codes and its source's."""
     codes = named_codes(target, pair.paragraph, pair.span) if target and pair.paragraph is not None else []
     words = "".join(one.words or word_hashes(one.text) for one in pair.sources) if pair.is_human else ""
+    source = "" if pair.is_untranslated else pair.source_hash
     author = Author.PERSON if pair.is_human else pair.author
     markup = {"source": pair.source_codes, "target": [list(code) for code in codes]} if codes else None
-    return PastTranslation(
-        pair.source_hash, words, file, pair.key, pair.state, author, {SINGLE: pair.text}, markup
-    )
+    return PastTranslation(source, words, file, pair.key, pair.state, author, {SINGLE: pair.text}, markup)
 
 
 def reuse(revised: Revised, source: ParsedFile, matches: Matches, *, afresh: bool) -> list[PastTranslation]:

@@ -37,7 +37,7 @@ class Revised:
     """The drafts of a new source's translation, given the bitext of the old one."""
 
     def __init__(self, old: Bitext, paragraphs: Sequence[SourceParagraph], *, afresh: bool = False) -> None:
-        """With `afresh`, what no person wrote waits for a translation again."""
+        """Compare the two sources. With `afresh`, what no person wrote waits for a translation again."""
         olds = [sentence for paragraph in old.paragraphs for sentence in paragraph.sentences]
         news = [sentence for paragraph in paragraphs for sentence in paragraph.sentences]
         comparison = Comparison([one.fingerprint for one in olds], [one.fingerprint for one in news])
@@ -137,7 +137,7 @@ class Revised:
         for sentence in (one for one in successors if self._drafts.get(one, self._pending(one)).is_pending):
             self.changes[sentence] = "new" if pair.is_untranslated else "changed"
             new = self._drafts[sentence].pair
-            if pair.is_human:
+            if pair.is_human and not pair.is_untranslated:
                 new.state, new.close_match = State.NEEDS_REVIEW, pair.source_hash
             elif pair.state == State.NEEDS_REVIEW and not new.close_match:
                 new.state, new.close_match = pair.state, pair.close_match

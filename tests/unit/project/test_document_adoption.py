@@ -43,6 +43,14 @@ def test_what_it_lacks_or_has_as_a_copy_is_new(tmp_path):
     assert counts(tea.report) == (2, 0, 3, 0, 0)
 
 
+def test_a_copy_of_an_older_source_is_new_and_its_text_is_kept(tmp_path):
+    old = "Keep the dry leaves in a closed tin, well away from light, heat and damp air."
+    new = old.replace("dry", "fine dry")
+    tea = OneDocument(tmp_path, f"{SOURCE}\n{new}\n", target=f"{TARGET}\n{old}\n")
+    assert tea.synced() == f"{TARGET}\n{new.upper()}\n"
+    assert old in tea.text("xindaya.lock")
+
+
 def test_a_copy_of_the_source_is_translated(tmp_path):
     assert OneDocument(tmp_path, SOURCE, target=SOURCE).synced() == SOURCE.upper()
 

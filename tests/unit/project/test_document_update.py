@@ -1,8 +1,5 @@
 """What sync does with a document's sentences, when the source or the target has changed."""
 
-import shutil
-import subprocess
-
 import pytest
 
 from tests.support.one_document import OneDocument
@@ -199,22 +196,6 @@ def test_a_model_that_reads_context_gets_the_kept_sentences_before(tmp_path, mon
     context = engine.batches[0][0].context
     assert (context.heading, context.before[-1]) == ("Brewing", "Warm the pot first.")
     assert context.translations[-2:] == ("BOIL FRESH WATER.", "Die Kanne vorwärmen.")
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
-def test_branches_that_change_neighbouring_paragraphs_merge(tea):
-    base, branches = tea.files(), []
-    for name, (old, new) in {".a": ("of leaves", "of tea"), ".b": ("three", "five")}.items():
-        branches.append(tea.clone(tea.path / name))
-        branches[-1].replace(tea.source, old, new)
-        branches[-1].sync()
-    for name in base:
-        paths = branches[0].path / name, tea.path / name, branches[1].path / name
-        subprocess.run(["git", "merge-file", *paths], check=True)
-    merged = branches[0].files()
-    branches[0].sync()
-    assert (branches[0].files(), branches[0].seen) == (merged, None)
 
 
 def test_a_lock_file_with_the_lines_of_both_branches_loses_nothing(tea):

@@ -29,7 +29,7 @@ def test_corrections_keep_their_bold_and_links_when_a_tenth_of_the_sentences_cha
         pytest.skip("it needs LibreOffice's soffice on PATH")
     chance = random.Random(0)
     words = [[*chance.sample(WORDS, 7), f"https://tea.example/{at}"] for at in range(100)]
-    source = ["The {} and **{}** of {} are [{} {}]({7}) in a {} {}.".format(*own) for own in words]
+    source = ["The {0} and **{1}** of {2} are [{3} {4}]({7}) in a {5} {6}.".format(*own) for own in words]
     corrected = ["Der {0} [mit {3}]({7}) und {1} ist **im {6}** ein {4} {5}.".format(*own) for own in words]
     project = OneDocument(tmp_path, word_file(source), "docx")
     expected = [

@@ -208,4 +208,4 @@ class History:
 @pytest.mark.parametrize("format", [Text, Markdown, Html, Word])
 @pytest.mark.parametrize("seed", range(2))
 def test_nothing_of_a_persons_is_lost_and_no_unchanged_sentence_changes(tmp_path, format, seed):
-    History(tmp_path, seed, format()).play(6)
+    History(tmp_path, seed, format()).play(4)

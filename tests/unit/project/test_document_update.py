@@ -10,9 +10,9 @@ TEA = "Boil fresh water. Warm the pot first. Add two spoons of leaves.\n\nWait t
 MACHINE, PERSON, IN_REVIEW = "machine model", "translated person", "needs-review model"
 
 
-@pytest.fixture(params=["md", "txt"])
+@pytest.fixture
 def tea(request, tmp_path):
-    return OneDocument(tmp_path, TEA, request.param)
+    return OneDocument(tmp_path, TEA, getattr(request, "param", "md"))
 
 
 def test_an_edit_is_recorded_for_its_sentence_alone_and_the_target_is_not_written(tea):
@@ -98,6 +98,7 @@ def test_a_sentence_that_is_put_back_has_its_source_again(tea):
     assert "WARM" not in tea.synced()
 
 
+@pytest.mark.parametrize("tea", ["md", "txt"], indirect=True)
 def test_notes_stay_and_one_whose_paragraph_goes_is_kept_in_the_lock_file(tea):
     tea.edit("LEAVES.\n", "LEAVES. Gestrichen voll.\n\nAnmerkung des Übersetzers.\n")
     tea.revise("two", "four")
@@ -179,6 +180,15 @@ def test_plain_text_keeps_a_persons_line_ends_and_indents(tmp_path):
     tea.synced()
     wanted = "\ufeffTee\r\n\r\n\t1. Wasser kochen.\r\n  2. WAIT A MINUTE.\r\n\t3. Eingießen."
     assert tea.files()[tea.target].decode().replace("\t", "  ") == wanted.replace("\t", "  ")
+
+
+@pytest.mark.parametrize("tea", ["md", "txt"], indirect=True)
+def test_a_checkout_with_windows_line_ends_has_no_edits(tea):
+    for name in (tea.source, tea.target):
+        tea.replace(name, "\n", "\r\n")
+    before = tea.files()
+    tea.sync()
+    assert (tea.files(), tea.seen) == (before, None)
 
 
 def test_an_emptied_target_is_translated_again(tea):

@@ -53,7 +53,7 @@ def named_codes(file: ParsedFile, paragraph: int, span: Span) -> list[NamedCode]
 
 
 def code_hashes(source: ParsedFile, paragraph: int, span: Span) -> dict[str, str]:
-    """Return, by label, a hash of each code on a sentence's words. It has a part for its name and its place."""
+    """Return, by label, a hash of each code on a sentence's words, with a part for its name and its place."""
     segment = source.units[paragraph].source
     marks = [mark for mark in segment.marks if mark.span.start < mark.span.end and mark.span.overlaps(span)]
     names = source.code_names(paragraph) if marks else []

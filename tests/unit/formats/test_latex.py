@@ -133,6 +133,7 @@ def test_codes_follow_their_words():
         ("Tea", r"X% & $_#{\~^", "de", r"X\% \& \$\_\#\{\textbackslash{}\textasciitilde{}\textasciicircum{}"),
         ("Tea is\n  hot", "茶很热。水很冷。", "zh", "茶很热。\n  水很冷。"),
         (r"\begin{mine}[title=Tea]", "Tee, heiß", "de", r"\begin{mine}[title={Tee, heiß}]"),
+        ("一", "a", "en", "{a}"),
         (r"\mine{绿茶}", "Tea", "en", r"\mine{{}Tea}"),
     ],
 )

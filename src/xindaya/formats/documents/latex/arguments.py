@@ -11,6 +11,8 @@ from xindaya.formats.documents.latex.commands import PROSE_KEYS
 from xindaya.formats.documents.latex.source import LINE_END, Source
 from xindaya.text.words import CJK
 
+LABEL = re.compile(r"\(?[a-z][.)]?|[\d.]+ ?(?:pt|em|ex|cm|mm)|\[[!htbpHclr]{1,5}\]")
+"""What is no prose when it stands alone: an item's letter, a length, or an unknown command's option."""
 PROSE_SIGN = "{}"
 """What starts an argument that is prose although it does not look it, as a short translation may not."""
 

@@ -13,6 +13,7 @@ from xindaya.core.types import Span
 from xindaya.formats.documents.catalogues.splicing import LineNumbers
 from xindaya.formats.documents.inline import PairedCode, StandaloneCode
 from xindaya.formats.documents.latex.arguments import (
+    LABEL,
     PROSE_SIGN,
     Argument,
     find_arguments,
@@ -64,8 +65,6 @@ _REST_OF_LINE = re.compile(r"[ \t]*+(?:[%\r\n]|\Z)")
 _BARE_COMMAND = re.compile(r"\\[A-Za-z]+")
 _TYPEWRITER = re.compile(r"\s*+\\(?:tt|ttfamily)(?![A-Za-z])")
 _END = re.compile(r"\\end\s*+\{document\}|^[ \t]*+\\endinput\b", re.MULTILINE)
-# An item's letter, a length, or the option of a command that was not known to take one.
-_LABEL = re.compile(r"\(?[a-z][.)]?|[\d.]+ ?(?:pt|em|ex|cm|mm)|\[[!htbpHclr]{1,5}\]")
 # A formula in its long spelling, or the few Chinese characters that an English sentence quotes.
 _INLINE_ENVIRONMENT = re.compile(
     r"\\begin\{math\}.{0,200}?\\end\{math\}|\\begin\{CJK\*?\}[^\n。，]{0,40}?\\end\{CJK\*?\}"
@@ -118,7 +117,7 @@ class Reader:
             if not any(item.has_words for item in run):
                 continue
             run = run[shown[0] : shown[-1] + 1]
-            if _LABEL.fullmatch(self._text, run[0].span.start, run[-1].span.end):
+            if LABEL.fullmatch(self._text, run[0].span.start, run[-1].span.end):
                 continue
             if any(item.is_stray for item in run):
                 self.skipped.append(run[0].span.start)

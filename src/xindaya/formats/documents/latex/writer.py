@@ -7,7 +7,7 @@ import regex
 
 from xindaya.core.types import Span
 from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode, map_codes
-from xindaya.formats.documents.latex.arguments import PROSE_SIGN, is_plainly_prose
+from xindaya.formats.documents.latex.arguments import LABEL, PROSE_SIGN, is_plainly_prose
 from xindaya.formats.documents.latex.characters import escaped
 from xindaya.formats.documents.latex.paragraphs import Markup, Paragraph, Tex
 from xindaya.text.words import CJK_CHARACTER, WIDE_CHARACTER
@@ -70,7 +70,8 @@ class Writer:
             text = text.rstrip(" \t\r\n")
         if setting.is_guessed and not is_plainly_prose(text):
             text = PROSE_SIGN + text
-        return f"{{{text}}}" if setting.needs_braces else text
+        # In braces, a translation such as "a" is still read as prose.
+        return f"{{{text}}}" if setting.needs_braces or LABEL.fullmatch(text) else text
 
     def _add(self, nodes: Iterable[Node[Markup]], line: "_Line", paragraph: Paragraph) -> None:
         for node in nodes:

@@ -69,7 +69,8 @@ def state_of(segment: Element, target: Element | None, definition: Element | Non
 
 def set_state(segment: Element, target: Element, definition: Element | None, state: State) -> None:
     """Mark a sentence that has a new text or a new state. MACHINE also says where the text came from."""
-    is_machine, is_confirmed = state == State.MACHINE, state in CONFIRMED
+    # A text with no words is NEW, and no person wrote it either.
+    is_machine, is_confirmed = state in (State.NEW, State.MACHINE), state in CONFIRMED
     if definition is not None:
         level = {State.TRANSLATED: "Translated", State.APPROVED: "ApprovedTranslation"}.get(state, "Draft")
         if is_machine:
@@ -78,12 +79,8 @@ def set_state(segment: Element, target: Element, definition: Element | None, sta
         else:
             definition.attrib.update({"conf": level, "origin": definition.get("origin", "interactive")})
     elif segment.get(_STATUS) is not None:
-        names = {
-            State.MACHINE: "MachineTranslated",
-            State.TRANSLATED: "ManuallyConfirmed",
-            State.APPROVED: "Proofread",
-        }
-        segment.set(_STATUS, names.get(state, "PartiallyEdited"))
+        names = {State.TRANSLATED: "ManuallyConfirmed", State.APPROVED: "Proofread"}
+        segment.set(_STATUS, "MachineTranslated" if is_machine else names.get(state, "PartiallyEdited"))
         if is_machine:
             segment.attrib.pop(f"{MEMOQ}percent", "")
     elif segment.tag.endswith("segment"):

@@ -34,7 +34,8 @@ class JsonEntries(Entries):
         language = self.request.source or self.language
         self.numbering = plural_rule(language).field if language else ""
         self.entries = {}
-        self.__dict__.pop("_starts", None)
+        self._starts: dict[str, int] = {}
+        """Where each entry begins, once a place has been asked for."""
         self._in_runs: dict[str, str] = {}
         """The name of each entry that was read as part of a run."""
         for part in layout.parts:
@@ -60,8 +61,7 @@ class JsonEntries(Entries):
         if not is_aligned and not self._layout.reads_as(source._layout):
             self._read(JsonLayout(self._tree, self.request.source, source._layout))
 
-    @cached_property
-    def _starts(self) -> dict[str, int]:
+    def _find_starts(self) -> dict[str, int]:
         starts: dict[str, int] = {}
         for part in self._layout.parts:
             if part.run:
@@ -76,6 +76,7 @@ class JsonEntries(Entries):
         return LineNumbers(self._tree.text)
 
     def place(self, key: str) -> str:
+        self._starts = self._starts or self._find_starts()
         return self._lines.place(self._starts[key])
 
     def note(self, key: str) -> str:

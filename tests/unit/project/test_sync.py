@@ -89,6 +89,16 @@ def test_translations_from_before_the_first_run_are_peoples_and_their_file_keeps
     assert "SAVE" not in project.text("xindaya.lock") + project.text("de.json")
 
 
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_new_key_does_not_take_the_place_of_one_that_only_the_target_has(project, monkeypatch, is_large):
+    if is_large:
+        monkeypatch.setattr("xindaya.project.catalogues.target._MOST_ALWAYS_READ_AGAIN", 0)
+    project.write("de.json", project.json("de.json") | {"menu": "Nur hier"})
+    project.write("en.json", SOURCE | {"menu": {"edit": "Edit the text"}})
+    assert "without changing menu" in project.sync().failures["de.json"]
+    assert project.json("de.json")["menu"] == "Nur hier"
+
+
 def test_a_copy_of_the_source_is_no_translation(tmp_path):
     project = Folder(tmp_path)
     project.write("en.json", SOURCE)

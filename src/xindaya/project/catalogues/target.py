@@ -1,6 +1,6 @@
 """Open a catalogue's target, and write changed entries into it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError
@@ -48,16 +48,23 @@ def with_changes(
     if not changes:
         return Written(target.request.data, target.entries)
     data = target.updated(source.file, changes)
-    if fit and len(target.entries) > _MOST_ALWAYS_READ_AGAIN:
+    if fit and len(target.entries) > _MOST_ALWAYS_READ_AGAIN and not _may_collide(source, target, changes):
         return Written(data, target.entries | {key: entry for key, entry in changes.items() if entry})
     entries = source.read_translation(files, data).entries
     for key, entry in target.entries.items():
         if key not in changes and (key not in entries or entries[key].texts != entry.texts):
             raise InputError(
                 f"{target.request.name}, {target.place(key)}: the file cannot be updated without changing "
-                f"{key}. Write that entry as the source has it."
+                f"{key}. Rename or remove that entry."
             )
     return Written(data, entries)
+
+
+def _may_collide(source: SourceCatalogue, target: Entries, changed: Collection[str]) -> bool:
+    """Tell whether a changed key may nest with one that only the target has, as `a.b` does with `a`."""
+    own = tuple(target.entries.keys() - source.file.entries.keys() - set(changed))
+    new = tuple(key for key in changed if key not in target.entries)
+    return any(key.startswith(own) for key in new) or any(key.startswith(new) for key in own)
 
 
 def _has_already(source: SourceCatalogue, target: Entries, key: str, entry: Entry | None) -> bool:

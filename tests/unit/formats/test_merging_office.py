@@ -173,6 +173,13 @@ def test_bold_stays_where_it_has_most_of_the_translation_but_not_of_the_source(t
     assert bold(folder.files()["de.docx"]) == ["DURCHWAERMEN"]
 
 
+def test_a_section_break_leaves_with_its_source(tmp_path):
+    section = '<w:sectPr><w:pgSz w:w="100" w:h="200"/></w:sectPr>'
+    before, after = word(styled(section, "Warm the pot.")), word(paragraph("Warm the pot."))
+    data, _ = updated(tmp_path, "docx", before, word(styled(section, run("WARM THE POT.", BOLD))), after)
+    assert (bold(data), select(data, "//w:sectPr")) == (["WARM THE POT."], [])
+
+
 def test_a_slide_keeps_a_moved_shape_and_its_wording(tmp_path):
     source = (TESTS / "samples" / "tea.pptx").read_bytes()
     name, text = "ppt/slides/slide1.xml", texts(source, "pptx")[0]

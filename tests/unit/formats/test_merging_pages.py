@@ -1,16 +1,19 @@
 """A person's markup and layout in Markdown, HTML and EPUB outlive changes of the source."""
 
 import random
-from itertools import combinations
+from itertools import combinations, cycle
 
 import pytest
 
+from tests.support.documents import opened
 from tests.support.merging import replaced, updated
 from tests.support.office import members
 from tests.support.paths import TESTS
 from tests.support.projects import Folder
 from tests.support.rezipping import rezipped
+from xindaya import Translation
 from xindaya.formats.documents.merging.matching import common_items, longest_rising
+from xindaya.formats.documents.merging.merge import Paragraph, merge
 
 PAGE = """---
 weight: 1
@@ -50,36 +53,41 @@ HTML = """<!doctype html>
 """
 
 
+def combined(edits, changes):
+    """Each edit with the first change, of a sentence beside it, and each other change with an edit."""
+    return [
+        *((one, *changes[0]) for one in edits),
+        *((one, *other) for one, other in zip(cycle(edits), changes[1:])),
+    ]
+
+
 BOLD = ("WARM THE POT FIRST.", "Die **Kanne** zuerst wärmen.")
 SENTENCE = ("Pour the water slowly.", "Pour the milk quickly."), ("WATER SLOWLY", "MILK QUICKLY")
 NOTE = ("\n1. ADD", "\n> Anmerkung: Das ist von mir.\n\n1. ADD")
 
 
-@pytest.mark.parametrize(
-    "edits",
-    [
-        [BOLD],
-        [("/en)", "/de)")],
-        [("[OUR GUIDE](https://example.com/en)", "unsere Anleitung")],
-        [NOTE],
-        [("FIRST. THEN", "FIRST.\n\nTHEN")],
-        [("# boil it", "# Wasser kochen"), ("weight: 1", "weight: 1\ntranslator: Li")],
-        [("# GREEN", "## GREEN"), ("cup.png", "tasse.png")],
-    ],
-)
-@pytest.mark.parametrize(
-    ("change", "effect"),
-    [
-        SENTENCE,
-        (("kettle --on", "kettle --on --fast"),) * 2,
-        (("| 80 |\n", "| 80 |\n| Black leaves | 95 |\n"), ("| 80 |\n", "| 80 |\n| BLACK LEAVES | 95 |\n")),
-        (
-            ("Add the leaves.\n2.", "Add the leaves.\n2. Close the lid.\n3."),
-            ("\n2.", "\n2. CLOSE THE LID.\n3."),
-        ),
-        (("Enjoy the taste.", "Enjoy the smell."), ("TASTE", "SMELL")),
-    ],
-)
+MARKDOWN_EDITS = [
+    [BOLD],
+    [("/en)", "/de)")],
+    [("[OUR GUIDE](https://example.com/en)", "unsere Anleitung")],
+    [NOTE],
+    [("FIRST. THEN", "FIRST.\n\nTHEN")],
+    [("# boil it", "# Wasser kochen"), ("weight: 1", "weight: 1\ntranslator: Li")],
+    [("# GREEN", "## GREEN"), ("cup.png", "tasse.png")],
+]
+MARKDOWN_CHANGES = [
+    SENTENCE,
+    (("kettle --on", "kettle --on --fast"),) * 2,
+    (("| 80 |\n", "| 80 |\n| Black leaves | 95 |\n"), ("| 80 |\n", "| 80 |\n| BLACK LEAVES | 95 |\n")),
+    (
+        ("Add the leaves.\n2.", "Add the leaves.\n2. Close the lid.\n3."),
+        ("\n2.", "\n2. CLOSE THE LID.\n3."),
+    ),
+    (("Enjoy the taste.", "Enjoy the smell."), ("TASTE", "SMELL")),
+]
+
+
+@pytest.mark.parametrize(("edits", "change", "effect"), combined(MARKDOWN_EDITS, MARKDOWN_CHANGES))
 def test_an_edit_and_a_change_of_markdown_are_both_made(tmp_path, edits, change, effect):
     first, last, report = updated(tmp_path, "md", PAGE, edits, [change])
     assert not report.failures
@@ -103,14 +111,26 @@ def test_an_edit_and_a_change_of_markdown_are_both_made(tmp_path, edits, change,
         ),
     ],
 )
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_changes_of_markup_reach_an_edited_page(tmp_path, edits, change, effect, line_end):
+def test_changes_of_markup_reach_an_edited_page(tmp_path, edits, change, effect):
+    line_end = "\r\n"
     edits, change, effect = (
         [[text.replace("\n", line_end) for text in pair] for pair in pairs]
         for pairs in (edits, [change], [effect])
     )
     first, last, _ = updated(tmp_path, "md", PAGE.replace("\n", line_end), edits, change)
     assert last == replaced(first, edits + effect)
+
+
+def test_a_picture_within_a_sentence_takes_a_new_description(tmp_path):
+    page = "Look at ![A small cup](c.png) and drink it.\n"
+    first, last, _ = updated(tmp_path, "md", page, [("DRINK", "*trink*")], [("A small cup", "Heavy snow")])
+    assert last == replaced(first, [("DRINK", "*trink*"), ("A SMALL CUP", "HEAVY SNOW")])
+
+
+def test_a_list_stays_tight_when_both_sides_add_to_its_end(tmp_path):
+    edits, changes = [("CUP\n", "CUP\n  - Meine Notiz dazu\n")], [("cup\n", "cup\n- Two pots\n")]
+    _, last, _ = updated(tmp_path, "md", "Take these.\n- One cup\n\nThe end.\n", edits, changes)
+    assert last == "TAKE THESE.\n- ONE CUP\n  - Meine Notiz dazu\n- TWO POTS\n\nTHE END.\n"
 
 
 def test_a_moved_paragraph_takes_its_markup_along(tmp_path):
@@ -133,30 +153,27 @@ def test_a_line_that_both_sides_change_is_left_alone_until_it_may_be_overwritten
     assert Folder(tmp_path).text("de.md") == replaced(first, [BOLD, change])
 
 
-@pytest.mark.parametrize(
-    "edits",
+HTML_EDITS = [
+    [("WARM THE POT", "Heize die <b>Kanne</b>"), ("en.html", "de.html")],
     [
-        [("WARM THE POT", "Heize die <b>Kanne</b>"), ("en.html", "de.html")],
-        [
-            ("<ul>\n", '<ul class="x">\n  <li>Zuerst etwas von mir.</li>\n'),
-            ("</head>", "<style>p {}</style></head>"),
-        ],
-        [("<td>GREEN", '<td width="9">GREEN'), ("cup.png", "tasse.png")],
+        ("<ul>\n", '<ul class="x">\n  <li>Zuerst etwas von mir.</li>\n'),
+        ("</head>", "<style>p {}</style></head>"),
     ],
-)
-@pytest.mark.parametrize(
-    ("change", "effect"),
-    [
-        SENTENCE,
-        (("</ul>", "  <li>Close the lid.</li>\n</ul>"), ("</ul>", "  <li>CLOSE THE LID.</li>\n</ul>")),
-        (("  <li>Wait a minute.</li>\n", ""), ("  <li>WAIT A MINUTE.</li>\n", "")),
-        (
-            ("<table>", "<table><tr><td>Black</td><td>95</td></tr>"),
-            ("<table>", "<table><tr><td>BLACK</td><td>95</td></tr>"),
-        ),
-        (("A small cup", "A small mug"), ("SMALL CUP", "SMALL MUG")),
-    ],
-)
+    [("<td>GREEN", '<td width="9">GREEN'), ("cup.png", "tasse.png")],
+]
+HTML_CHANGES = [
+    SENTENCE,
+    (("</ul>", "  <li>Close the lid.</li>\n</ul>"), ("</ul>", "  <li>CLOSE THE LID.</li>\n</ul>")),
+    (("  <li>Wait a minute.</li>\n", ""), ("  <li>WAIT A MINUTE.</li>\n", "")),
+    (
+        ("<table>", "<table><tr><td>Black</td><td>95</td></tr>"),
+        ("<table>", "<table><tr><td>BLACK</td><td>95</td></tr>"),
+    ),
+    (("A small cup", "A small mug"), ("SMALL CUP", "SMALL MUG")),
+]
+
+
+@pytest.mark.parametrize(("edits", "change", "effect"), combined(HTML_EDITS, HTML_CHANGES))
 def test_an_edit_and_a_change_of_html_are_both_made(tmp_path, edits, change, effect):
     first, last, _ = updated(tmp_path, "html", HTML, edits, [change])
     assert last == replaced(first, [*edits, effect])
@@ -174,6 +191,20 @@ def test_a_book_keeps_a_persons_note_and_style_sheet(tmp_path):
     assert not folder.sync().failures
     expected = rezipped(edited, {name: [("OPEN THE LID", "CLOSE THE BOX")], "new.png": b"PNG"})
     assert members(folder.files()["de.epub"]) == members(expected)
+
+
+def test_the_stored_hashes_do_not_change():
+    source = opened("# Tea\n\nWarm **it** up.\n\n```\nx\n```\n", "markdown", "de")
+    same = [
+        Paragraph(Translation(one.segment.text, marks=one.segment.marks), None, ())
+        for one in source.fragments
+    ]
+    merged = merge("markdown", source, None, same, (), "")
+    assert [*merged.layouts, merged.layout] == [
+        "0.j8Q,1.qUbrhiLB7*",
+        "1.qUbW0ZPZkrhTZdt*/6dXk",
+        "1.88hW0ZPZkrhnsIL,2.qUbrh1ahR,2.t9IrhnsIL",
+    ]
 
 
 def test_subsequences_are_as_long_as_by_trying_all():

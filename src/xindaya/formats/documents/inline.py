@@ -222,6 +222,10 @@ class _Flattened(Generic[Markup]):
             yield Leaf(Span(at, span.start), text[at : span.start], styles)
             if isinstance(one.node, PairedCode):
                 yield from self._leaves(one.children, span, (*styles, one.node))
+            elif span.start < span.end and not one.node.text:
+                # The spaces on its two sides have become one.
+                end = Span(span.end, span.end)
+                yield from (Leaf(span, " ", styles), Leaf(end, one.node, styles), Leaf(end, " ", styles))
             else:
                 yield Leaf(span, one.node, styles)
             at = span.end

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import string
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Any, Protocol, Self
+from typing import Any, NoReturn, Protocol, Self
 
 from xindaya.formats.documents.inline import Node, PairedCode, StandaloneCode
 
@@ -38,6 +38,8 @@ class Block:
     """The indexes of its own fragments, which follow each other."""
     children: list[Any] = field(default_factory=list)
     place: str = ""
+    is_known_by_text: bool = False
+    """Whether it is another block if it has wholly other text, as a slide is."""
 
     def walk(self) -> Iterator[Self]:
         """Yield the block and all within it, in reading order."""
@@ -69,6 +71,10 @@ class Merging(Protocol):
     def pairs(self) -> Mapping[Any, Any]:
         """The target's version of each fresh block that has one."""
 
+    @property
+    def new_fragments(self) -> Collection[int]:
+        """The fresh fragments that have no version in the target."""
+
     def target_changes(self) -> Mapping[int, Nodes]:
         """Return the new nodes of each fragment of the target that changes."""
 
@@ -77,6 +83,9 @@ class Merging(Protocol):
 
     def conflict(self, place: str, cause: str) -> None:
         """Raise MergeConflictError, unless the source may overwrite a person's edits."""
+
+    def refuse(self, place: str, cause: str) -> NoReturn:
+        """Raise MergeConflictError, since the merged file would be damaged."""
 
     def overruled(self, place: str) -> None:
         """Note that a change in the source is not made, because a person has changed the same thing."""

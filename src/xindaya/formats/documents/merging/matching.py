@@ -99,8 +99,9 @@ class Matching:
         Text of a person's own is no version of what they deleted there, though it may fill the same cell.
         """
         is_own = self._is_target and block in self.hashes and block.kind not in _CELLS
+        needs_no_text = is_own or block.is_known_by_text
         return self._is_free(block) and not any(
-            one.fragments for one in (block.walk() if is_own else [block])
+            one.fragments for one in (block.walk() if needs_no_text else [block])
         )
 
     def _pair_parents(self, old_parents: Mapping[Block, Block], new_parents: Mapping[Block, Block]) -> None:

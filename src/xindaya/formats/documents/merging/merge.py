@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
+from typing import NoReturn
 
-from xindaya.core.types import Mark, Translation
+from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.merging import stored
 from xindaya.formats.documents.merging.codes import with_plain_marks
@@ -104,22 +105,16 @@ def _is_all_kept(target: Document, paragraphs: Sequence[Paragraph], recorded: Se
 
 def _to_write(source: Document, target: Document | None, index: int, paragraph: Paragraph) -> Translation:
     """Return the translation for the fresh rendering, which has every paragraph of the source."""
+    segment = source.fragments[index].segment
     if not paragraph.translation.text:
-        segment = source.fragments[index].segment
         return Translation(segment.text, marks=segment.marks)
     if not target or not (paragraph.kept or paragraph.recorded is not None):
         return paragraph.translation
-    translation, marks = (
-        with_plain_marks(source, target, index, paragraph),
-        source.fragments[index].segment.marks,
-    )
+    translation = with_plain_marks(source, target, index, paragraph)
+    worded = {one.label for one in segment.marks if one.span.of(segment.text).strip(" ")}
     # A code that has lost its words was in a sentence that a person removed, or they removed the code.
-    wanted = (one for one in translation.marks if _has_text(one) or not _has_text(marks[int(one.label)]))
+    wanted = (one for one in translation.marks if one.span.start < one.span.end or one.label not in worded)
     return replace(translation, marks=tuple(wanted))
-
-
-def _has_text(mark: Mark) -> bool:
-    return mark.span.start < mark.span.end
 
 
 def _bytes_hash(data: bytes) -> str:
@@ -176,6 +171,7 @@ class _Merge:
             for one, new in zip(paragraphs, located, strict=True)
             if one.recorded is not None and new is not None
         }
+        self.new_fragments = self._plan.fragments.new
         self.pairs: Mapping[Block, Block] = {}
         self.notices: list[tuple[str, str]] = []
 
@@ -205,8 +201,7 @@ class _Merge:
             if letters in texts or not any(map(str.isalpha, letters)) or letters in whole:
                 continue
             if not is_added:
-                cause = "the layout was edited, and the source's new text has no place in it"
-                raise MergeConflictError(self._request.name, place, cause)
+                self.refuse(place, "the layout was edited, and the source's new text has no place in it")
             self.conflict(place, "this was added to something that the source no longer has")
 
     def target_changes(self) -> Mapping[int, Nodes]:
@@ -217,7 +212,10 @@ class _Merge:
 
     def conflict(self, place: str, cause: str) -> None:
         if not self._overwrite:
-            raise MergeConflictError(self._request.name, place or "whole file", cause)
+            self.refuse(place, cause)
+
+    def refuse(self, place: str, cause: str) -> NoReturn:
+        raise MergeConflictError(self._request.name, place or "whole file", cause)
 
     def overruled(self, place: str) -> None:
         if (notice := (place or "whole file", _OVERRULED)) not in self.notices:

@@ -177,8 +177,10 @@ class PageWriter:
             while earlier := self._places[first][0]:
                 first = earlier
             return self._with_line_ends(first.before)
-        following = self._places[last.target or last.fresh][1]
-        spaces = [one.before for one in (own or new, following) if isinstance(one, SourceBlock)]
+        previous = last.target or last.fresh
+        # A paragraph needs the blank line that followed the block before. An item or a row may not.
+        other = previous if (own or new).start[:1] in "-*+|0123456789 \t" else self._places[previous][1]
+        spaces = [one.before for one in (own or new, other) if isinstance(one, SourceBlock)]
         widest = max(spaces, key=lambda space: space.count("\n"))
         usual = {"line": "\n\n", "code": "\n\n", "row": "\n"}.get((own or new).kind, "")
         return self._with_line_ends(widest or usual)

@@ -25,6 +25,8 @@ class Side:
         self.document, self.layout = document, layout
         self.leaves = cache(lambda index: document.fragments[index].leaves())
         self.name = cache(document.code_name)
+        self.in_blocks = {index for block in layout.root.walk() for index in block.fragments}
+        """The fragments that are a block's own. The others are within an inline code, or outside the tree."""
 
     def text(self, index: int) -> str:
         """Return the text of a fragment."""
@@ -88,7 +90,14 @@ class Plan:
             for index in one.targets:
                 self._rows[index].append(row)
         self._pieces: dict[int, list[_Piece]] = defaultdict(list)
-        self._homes = [self._share(index) for index in range(len(paragraphs))]
+        self._homes: list[Sequence[int]] = []
+        staying = {one.recorded for one in paragraphs}
+        self._spare = {
+            index for index, rows in self._rows.items() if staying.isdisjoint(rows)
+        } - target.in_blocks
+        """The target's labels, such as the descriptions of pictures, whose source has gone."""
+        for index in range(len(paragraphs)):
+            self._homes.append(self._share(index))
         self._fresh_markup: set[int] = set()
         self._referents: Mapping[Block, Block] = {}
         self._known: set[Block] = set()
@@ -108,6 +117,10 @@ class Plan:
         if not homes:
             added = (one.fragment for one in kept if one.fragment not in self._rows)
             homes = [one for one in dict.fromkeys(added) if one not in self._pieces]
+        if not homes and self._located[index] not in self._fresh.in_blocks:
+            # A label that is wholly new takes the place of the one that stood there.
+            following = max(self._homes[-1], default=-1) + 1 if self._homes else 0
+            homes = [following] if following in self._spare and following not in self._pieces else []
         if not homes or not translation.text:
             return ()
         home = homes[0]

@@ -14,6 +14,9 @@ from xindaya.formats.documents.office.ooxml.importing import Importer
 from xindaya.formats.documents.office.ooxml.package import OfficeDocument
 from xindaya.formats.xml import Element, children, find, local_name
 
+RELATED = "related "
+"""The start of the name of a property that is a part's relationship of some kind."""
+
 _ATTRIBUTE = "@"
 
 
@@ -100,15 +103,16 @@ class OfficeLayout(Layout):
         for index in (index for one in blocks if not one.target for index in one.fresh.fragments):
             if nodes := merging.fresh_nodes(index):
                 changes.append((fresh.document, index, nodes))
-        if not changes and all(map(_is_unchanged, blocks)):
+        has_new_title = self.document.take_title(fresh.document, merging.new_fragments)
+        if not changes and not has_new_title and all(map(_is_unchanged, blocks)):
             return self.document.request.data
         if self.document.main.root.tag != fresh.document.main.root.tag:
-            merging.conflict("", "only one of it and its source is saved as Strict Open XML")
+            merging.refuse("", "only one of it and its source is saved as Strict Open XML")
         importer = self.importer(fresh, merging.pairs)
         self.write_texts(changes, merging)
         for block in blocks:
             if block.target and block.fresh:
-                self._write_properties(block, merging)
+                self._write_properties(block, merging, importer)
         for story in (one for one in root.children if one.target):
             self._arrange(story, story.target, importer)
         importer.finish()
@@ -121,11 +125,15 @@ class OfficeLayout(Layout):
                 write(nodes)
         self.document.rewrite_embedded({at: nodes for own, at, nodes in changes if own is self.document})
 
-    def _write_properties(self, block: MergedBlock, merging: Merging) -> None:
+    def _write_properties(self, block: MergedBlock, merging: Merging, importer: Importer) -> None:
         own, new = block.target.subject, block.fresh.subject
         for name in sorted(block.changed):
-            if name in block.edited:
+            # A table with other columns needs their widths.
+            grids = (len(children(one.find(".//{*}tblGrid"))) for one in (own, new))
+            if name in block.edited and not (name.endswith("tblGrid") and len(set(grids)) > 1):
                 merging.overruled(block.target.place)
+            elif name.startswith(RELATED):
+                importer.relate_all(block.target.part, block.fresh.part, name.removeprefix(RELATED))
             elif name == CONTENT:
                 own[:] = [*children(own, "pPr"), *(one for one in children(new) if local_name(one) != "pPr")]
             else:
@@ -142,7 +150,8 @@ class OfficeLayout(Layout):
         order = self.orders.get(local_name(own)) or [*map(local_name, children(new))]
         is_first = name not in order or order.index(name) == 0
         slot = ensure(own, name, None if is_first else order[order.index(name) + 1 :])
-        if path[1:]:
+        # Even an empty `sectPr` ends a section.
+        if path[1:] and not (name == "sectPr" and find(new, name) is None):
             self._copy_property(slot, find(new, name), path[1:])
             return
         old = children(own, name)
@@ -156,9 +165,7 @@ class OfficeLayout(Layout):
         hosts = [_host(one, host) for one in block.children]
         old, new = ([one.element for one in all if not one.is_attached] for all in (host.children, hosts))
         if old != new and (holder := host.holder) is not None:
-            following = [one for one in children(holder) if local_name(one) in ("extLst", "tcPr")]
-            # A cell's properties come first in Word, and last in DrawingML.
-            end = next((one for one in following if one is not holder[0]), None)
+            end = find(holder, "extLst")
             for one in (one for one in old if one.getparent() is holder):
                 holder.remove(one)
             for one in new:

@@ -80,6 +80,7 @@ def referred(document: "OfficeDocument", element: Element, key: str) -> str:
         return document.archive.checksum(member)
     root = document.part(member).root
     plots = [local_name(one) for one in root.iter("{*}*") if local_name(one).endswith("Chart")]
-    numbers = [one.text for cache in root.iter("{*}numCache", "{*}numLit") for one in cache.iter("{*}v")]
-    texts = sum(any(one.itertext()) for one in root.iter("{*}p", "{*}pt"))
+    values = (one.text or "" for cache in root.iter("{*}numCache", "{*}numLit") for one in cache.iter("{*}v"))
+    numbers = [one.removesuffix(".0") for one in values]
+    texts = sum(any(one.itertext()) for one in root.iter("{*}p"))
     return f"{kind}{plots}{numbers}{texts}"

@@ -97,13 +97,14 @@ class Importer:
         self._add(part, copy)
         return found
 
-    def related(self, kind: str) -> str | None:
-        """Give the target's main part the fresh one's part of some kind, and return its name there."""
-        for key, (own, name) in self.fresh.relationships(self.fresh.main.name).items():
-            if key and own == kind:
-                self.relate(self.target.main.name, self.fresh, self.fresh.main.name, key)
-                return self.parts[name]
-        return None
+    def relate_all(self, part: str, origin: str, kind: str) -> None:
+        """Replace a part's relationships of one kind with those of a fresh part."""
+        listing = self.target.listing(part)
+        for key in (key for key, one in self.target.relationships(part).items() if key and one.kind == kind):
+            self.target.part(self.target.member(listing_name(part))).root.remove(listing[key])
+        self.target.forget_listings(part)
+        for key in (key for key, one in self.fresh.relationships(origin).items() if key and one.kind == kind):
+            self.relate(part, self.fresh, origin, key)
 
     def _retargeted(self, listed: Element, part: str, document: OfficeDocument, origin: str) -> Element:
         copy = deepcopy(listed)

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -16,6 +17,7 @@ from xindaya.formats.documents.archive import Archive
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import Node, PairedCode, TextFragment, plain_text
 from xindaya.formats.documents.merging.layout import InlineCode
+from xindaya.formats.documents.office.ooxml.elements import remove
 from xindaya.formats.documents.office.ooxml.fingerprints import attributes, fingerprints
 from xindaya.formats.documents.office.ooxml.languages import ThirdLanguages, locale_of
 from xindaya.formats.documents.office.ooxml.runs import Run, RunFormat
@@ -269,6 +271,20 @@ class OfficeDocument(Document):
         self.scope = "properties"
         if (title := self._property("title")) is not None:
             self.add_text(title, "title property")
+
+    def take_title(self, fresh: "OfficeDocument", new: Collection[int]) -> bool:
+        """Take the title of a fresh rendering if it is among the `new` fragments, and tell whether it was."""
+        title, properties = fresh._property("title"), next(self.related("", "core-properties"), None)
+        if (
+            title is None
+            or not properties
+            or fresh.size - 1 not in new
+            or fresh.fragments[-1].part != "properties"
+        ):
+            return False
+        remove(properties.root, "title")
+        properties.root.append(deepcopy(title))
+        return True
 
     def _property(self, name: str) -> Element | None:
         properties = next(self.related("", "core-properties"), None)

@@ -5,8 +5,8 @@ from copy import deepcopy
 from itertools import count
 from typing import ClassVar, Self
 
-from xindaya.formats.documents.merging.layout import MergedBlock
-from xindaya.formats.documents.office.ooxml.blocks import ElementBlock, OfficeLayout
+from xindaya.formats.documents.merging.layout import MergedBlock, Merging
+from xindaya.formats.documents.office.ooxml.blocks import RELATED, ElementBlock, OfficeLayout
 from xindaya.formats.documents.office.ooxml.elements import new
 from xindaya.formats.documents.office.ooxml.fingerprints import fingerprints
 from xindaya.formats.documents.office.ooxml.importing import Importer
@@ -43,6 +43,9 @@ class SlideLayout(OfficeLayout):
             slides.children.append(
                 slide := self._part(document.part(name), "slide", f"slide {number}", entry)
             )
+            names = (get(find(one.root, "cSld"), "name") for one in document.related(name, "slideLayout"))
+            slide.properties = {**slide.properties, f"{RELATED}slideLayout": str([*names])}
+            slide.is_known_by_text = True
             for notes in document.related(name, "notesSlide"):
                 slide.children.append(self._part(notes, "notes", f"slide {number}, notes"))
                 slide.children[-1].is_attached = True
@@ -56,7 +59,9 @@ class SlideLayout(OfficeLayout):
     def _part(self, part: XmlPart, kind: str, place: str, entry: Element | None = None) -> ElementBlock:
         self._place = place
         block = self.block(part.root if entry is None else entry, kind, part.root)
-        block.part, block.place = part.name, place
+        block.part = part.name
+        for one in block.walk():
+            one.place = one.place if one.fragments else place
         block.properties = {
             name: value for name, value in block.properties.items() if name != "sldLayoutIdLst"
         }
@@ -72,15 +77,24 @@ class SlideLayout(OfficeLayout):
         parts = {one.part: own.part for one, own in pairs.items() if getattr(one, "part", "")}
         return _SlideImporter(self.document, fresh.document, parts)
 
+    def write(self, root: MergedBlock, fresh: Self, merging: Merging) -> bytes:
+        data = super().write(root, fresh, merging)
+        for slide in self.root.children[0].children if data != self.document.request.data else ():
+            for table in slide.subject.iter("{*}tbl"):
+                columns = len(children(find(table, "tblGrid")))
+                if columns and any(len(children(row, "tc")) != columns for row in children(table, "tr")):
+                    merging.refuse(
+                        slide.place, "a table's rows or columns were edited, and so were its source's"
+                    )
+        return data
+
     def rearranged(self, holder: Element) -> None:
         if local_name(holder) == "txBody" and find(holder, "p") is None:
             holder.append(new(holder[0], "p"))
 
     def attach(self, block: MergedBlock, parent: MergedBlock, importer: Importer) -> None:
         if block.fresh and parent.target:
-            for key, (_, name) in importer.fresh.relationships(parent.fresh.part).items():
-                if key and name == block.fresh.part:
-                    importer.relate(parent.target.part, importer.fresh, parent.fresh.part, key)
+            importer.relate_all(parent.target.part, parent.fresh.part, "notesSlide")
 
 
 class _SlideImporter(Importer):
@@ -134,7 +148,14 @@ class _SlideImporter(Importer):
                 name, holder = self.origin_of(entry), entry.getparent()
                 if name in self.parts and name not in twins and holder is not None:
                     if (own := find(root, local_name(holder))) is None:
-                        root.insert(1, own := new(root, local_name(holder)))
+                        earlier = next(
+                            holder.itersiblings("{*}sldMasterIdLst", "{*}clrMap", preceding=True), None
+                        )
+                        before = None if earlier is None else find(root, local_name(earlier))
+                        root.insert(
+                            0 if before is None else root.index(before) + 1,
+                            own := new(root, local_name(holder)),
+                        )
                     own.append(copy := deepcopy(entry))
                     self.waiting.append((part, copy))
         listed = [one for part in self.target.open_parts() for one in part.root.iter(*entries[:2])]

@@ -120,7 +120,7 @@ class WordImporter(Importer):
         """Return the fresh part of a kind and the target's. If the target has none, it gets the fresh one."""
         new, own = (next(one.related(one.main.name, kind), None) for one in (self.fresh, self.target))
         if new and not own:
-            self.related(kind)
+            self.relate_all(self.target.main.name, self.fresh.main.name, kind)
         return new, (own if new and own and own.root is not new.root else None)
 
     def _append(self, part: XmlPart, element: Element, before: Element | None = None) -> None:

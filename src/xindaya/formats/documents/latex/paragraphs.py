@@ -126,7 +126,14 @@ def nodes_of(items: Sequence[Item]) -> list[Node[Markup]]:
 
     Those are typography, and the writer puts them in wherever the target needs them.
     """
-    nodes: list[Node[Markup]] = ["", *(item.node for item in items if item.node), ""]
+    nodes: list[Node[Markup]] = [""]
+    is_after_space = False
+    for item in items:
+        # A label or a comment with a space on each side stands for one space.
+        is_space = item.node in (" ", "\n")
+        nodes += [item.node] if item.node and not (is_space and is_after_space) else []
+        is_after_space = is_space or (is_after_space and not item.is_shown)
+    nodes.append("")
     return [
         node
         for before, node, after in zip(nodes, nodes[1:], nodes[2:], strict=False)

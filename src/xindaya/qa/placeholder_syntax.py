@@ -49,9 +49,9 @@ _FAMILIES = {
     "percent_word": _Family(
         rf"{syntax.PERCENT_WORD}|%[A-Z][A-Z_]{{3,40}}", r"%[A-Za-z_]{2,41}", is_weak=True
     ),
-    # An address has escapes such as %2F.
+    # An address has escapes such as %2F, and prose has "%-encoding".
     "printf": _Family(
-        rf"%%(*SKIP)(*FAIL)|(?!%L?n\b|%[0-9A-F]{{2}}(?<=[/?=]\S{{0,300}})|%\d\d?+(?![$.]|[sdfiuxl]))"
+        rf"%%(*SKIP)(*FAIL)|(?!%L?n\b|%-[a-z]{{3}}|%[0-9A-F]{{2}}(?<=[/?=]\S{{0,300}})|%\d\d?+(?![$.]|[sdfiuxl]))"
         rf"{syntax.LIKELY_PRINTF}"
     ),
     "numbered": _Family(

@@ -86,7 +86,11 @@ def entry_faults(
     source: Forms, target: Forms, needed: Collection[str] | None, counting: Counting, of_source: Counting
 ) -> Iterator[Fault]:
     """Report the forms that an entry lacks, has too many of or leaves empty. `needed` is its file's."""
-    if any(map(str.isdecimal, needed or target)):
+    if needed and "0" in needed and not any(map(str.isdecimal, target)):
+        # Version 3 of i18next numbers its keys, and falls back on the bare one.
+        message = f"This language's forms need keys that end in _0 to _{len(needed) - 1}. Rename these."
+        yield from [Fault("agreement", message, _NOWHERE)] if len(needed) > 1 else []
+    elif any(map(str.isdecimal, needed or target)):
         yield from _numbered_faults(target, needed or target, counting)
     elif needed:
         if lacking := [form for form in needed if not target.get(form)]:
@@ -178,16 +182,13 @@ def choice_faults(
     wanted: Sequence[Choice], found: Sequence[Choice], counting: Counting, source: Counting
 ) -> Iterator[Fault]:
     """Report the faults of the selectors of a translation's ICU choices, given those of its source."""
-    selectors: dict[tuple[str, str], set[str]] = {}
+    selectors: dict[tuple[str, str], list[set[str]]] = {}
     for choice in with_nested(wanted):
-        selectors.setdefault((choice.name, choice.kind), set()).update(
-            one.selector for one in choice.branches
-        )
+        selectors.setdefault((choice.name, choice.kind), []).append({one.selector for one in choice.branches})
     for choice in with_nested(found):
-        present, own = (
-            [one.selector for one in choice.branches],
-            selectors.get((choice.name, choice.kind), set()),
-        )
+        present = [one.selector for one in choice.branches]
+        # A source may choose by one argument several times, with other branches each time.
+        own = min(selectors.get((choice.name, choice.kind), [set()]), key=lambda one: len(one ^ {*present}))
         if len(set(present)) < len(present):
             yield Fault(
                 "syntax", f"The {choice.kind} of {choice.name} has a branch twice. Take one out.", _NOWHERE

@@ -156,7 +156,8 @@ def _broken(wanted: Sequence[Tag], found: Sequence[Tag]) -> str | None:
     if not misnested(wanted):
         return nesting_message(found, tag) if tag else None
     own, ends = (Counter(one.shown for one in tags if one.is_end) for tags in (wanted, found))
-    if lost := own - ends:
+    # A translator may have mended a source's slip.
+    if (lost := own - ends) and (tag or not ends):
         return f"The translation lacks {next(iter(lost))}. Put it back."
     if tag and tag.is_end and tag.shown in ends - own:
         return f"The source has no such {tag.shown}. Take it out."

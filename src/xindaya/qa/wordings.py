@@ -21,7 +21,7 @@ _Selection = Mapping[str, str]
 _MOST_SELECTIONS = 200
 _COUNT, _RANGE = regex.compile(COUNT), regex.compile(PLURAL_RANGE)
 _BARS = regex.compile(r"\|++(?![^{}]{0,200}\}\})")
-_NAMED = regex.compile(r"%?\{\{? ?[^\W\d]\w{0,60} ?\}?\}|%\w{1,60}%|:count\b")
+_NAMED = regex.compile(r"%?\{\{? ?\w{1,60} ?\}?\}|%\w{1,60}%|:count\b")
 
 
 class Wording(NamedTuple):
@@ -89,7 +89,7 @@ def _sides(wording: Wording) -> Iterator[Wording]:
     # A range such as {0} looks like a placeholder, so only one in square brackets shows that there are any.
     has_ranges = any(found[0] != "{" for found in _RANGE.findall(wording.source))
     sources, targets = (_BARS.split(_RANGE.sub("", text) if has_ranges else text) for text in wording[:2])
-    first, last = (set(_NAMED.findall(sources[index])) for index in (0, -1))
+    first, last = (set(_NAMED.findall(side)) for side in ("".join(sources[:-1]), sources[-1]))
     # "{name} | {count} files" is a title, and no plural.
     is_plural = has_ranges or (first <= last and (first or any(map(_COUNT.fullmatch, last))))
     if not is_plural or len(sources) == 1:

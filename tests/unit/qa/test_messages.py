@@ -57,6 +57,13 @@ def kinds(*arguments, **options):
         ("It costs $5", "Es kostet 5 $", ""),
         ("%@ has %lld", "%2$ld: %1$@", "objc-format"),
         ("Don''t stop {0}", "N''arrêtez pas {0}", "java-format"),
+        ("Bad %-encoding", "Falsche %-Kodierung", ""),
+        ("<b>A</b> and B</b>", "<b>A</b> und B", ""),
+        (
+            "{n, plural, =0 {No} other {#}} {n, plural, one {cup} other {cups}}",
+            "{n, plural, =0 {Keine} other {#}} {n, plural, one {Tasse} other {Tassen}}",
+            "",
+        ),
         ("<none>", "<keine>", ""),
         ("Use --file <path> <option>", "Nutze --file <Pfad> <a>", ""),
         ("a < b and c > d", "a<b und c>d", ""),
@@ -156,6 +163,7 @@ def test_what_is_legitimate_has_no_fault(source, target, syntax):
             "out of order",
         ),
         ("{{ max }} cup|{{ max }} cups", "{{ max }} Tasse|Tassen", "", "placeholder", "{{ max }}"),
+        ("None|{0} cup|{0} cups", "Keine|{0} Tasse|Tassen", "", "placeholder", "{0}"),
         ("[b]Hi[/b]", "[b]Hallo[b]", "", "tag", "[b] is never closed"),
         ("[Help](a.html)", "[帮助]（a.html）", "", "tag", "link"),
     ],
@@ -218,6 +226,7 @@ def test_a_plural_needs_the_forms_of_its_file_or_else_of_its_language():
     assert "lacks the form one" in message({"one": "", "other": "%d"})
     assert "lacks the form 1 " in message({"0": "%d", "1": "", "2": "%d"}, needed="012", numbering=RUSSIAN)
     assert "has 3 forms" in message(dict.fromkeys("012", "%d"), needed="01")
+    assert kinds(FILES, FILES, needed="012", language="cs") == ["agreement"]
     # Only millions take `many` in French.
     assert message(FILES, language="fr") == ""
 

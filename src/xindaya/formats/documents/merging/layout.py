@@ -38,7 +38,7 @@ class Block:
     """The indexes of its own fragments, which follow each other."""
     children: list[Any] = field(default_factory=list)
     place: str = ""
-    is_known_by_text: bool = False
+    is_known_by_text: bool = field(default=False, kw_only=True)
     """Whether it is another block if it has wholly other text, as a slide is."""
 
     def walk(self) -> Iterator[Self]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import yaml
+from yaml.resolver import Resolver
 
 from xindaya.core.types import Span
 from xindaya.formats.documents.web.html_tokens import Kind, Token
@@ -52,9 +53,8 @@ def values_in(front_matter: str) -> list[Value]:
 
 
 def _yaml_values(source: str) -> Iterator[Value]:
-    loader, depth, items = yaml.SafeLoader(source), 0, []
-    while loader.check_event():
-        event = loader.get_event()
+    depth, items = 0, []
+    for event in yaml.parse(source, yaml.SafeLoader):
         if depth == 0 and (isinstance(event, yaml.SequenceStartEvent) or getattr(event, "flow_style", False)):
             return
         if depth == 1 and isinstance(event, yaml.NodeEvent):
@@ -65,7 +65,7 @@ def _yaml_values(source: str) -> Iterator[Value]:
     for key, value in zip(items[::2], items[1::2], strict=False):
         if getattr(key, "value", "").lower() not in _KEYS or not isinstance(value, yaml.ScalarEvent):
             continue
-        if (value.tag or loader.resolve(yaml.ScalarNode, value.value, value.implicit)) != _STRING:
+        if value.tag not in (None, _STRING) or not (value.style or value.tag or _is_string(value.value)):
             continue
         assert value.start_mark and value.end_mark
         start = next(_ANCHOR_OR_TAG.finditer(source, value.start_mark.index)).end()
@@ -114,4 +114,9 @@ def quoted(text: str, style: str) -> str:
 def _is_plain(text: str) -> bool:
     """Tell whether every version of YAML reads a text with no quotation marks as that string."""
     has_syntax = re.search(r"\A[\W\d_]|:(?: |\Z)| #|\s\Z", text) or text.lower() in ("y", "n")
-    return not has_syntax and yaml.SafeLoader("").resolve(yaml.ScalarNode, text, (True, False)) == _STRING
+    return not has_syntax and _is_string(text)
+
+
+def _is_string(plain: str) -> bool:
+    """Tell whether a scalar with no quotation marks is a string, and not a number, a date or a truth value."""
+    return bool(Resolver().resolve(yaml.ScalarNode, plain, (True, False)) == _STRING)  # type: ignore[no-untyped-call]

@@ -82,5 +82,6 @@ def referred(document: "OfficeDocument", element: Element, key: str) -> str:
     plots = [local_name(one) for one in root.iter("{*}*") if local_name(one).endswith("Chart")]
     values = (one.text or "" for cache in root.iter("{*}numCache", "{*}numLit") for one in cache.iter("{*}v"))
     numbers = [one.removesuffix(".0") for one in values]
-    texts = sum(any(one.itertext()) for one in root.iter("{*}p"))
+    # LibreOffice writes out the title that a chart would otherwise make up.
+    texts = "" if plots else sum(any(one.itertext()) for one in root.iter("{*}p"))
     return f"{kind}{plots}{numbers}{texts}"

@@ -125,6 +125,10 @@ def test_repeats_of_a_sentence_keep_their_own_translations(tmp_path):
     tea.synced()
     tea.write(tea.source, "Start.\n\nOpen.\n\nOpen.\n\nOpen.\n\nShut.\n")
     assert tea.synced() == "START.\n\nÖffnen.\n\nOPEN.\n\nOffen.\n\nSHUT.\n"
+    for old, new in (("Open.\n\nShut", "Open it.\n\nShut"), ("Open it.", "Open.")):
+        tea.revise(old, new)
+        text = tea.synced()
+    assert text == "START.\n\nÖffnen.\n\nOPEN.\n\nOffen.\n\nSHUT.\n"
 
 
 def test_a_sentence_takes_its_translation_and_its_bold_to_another_file(tmp_path):

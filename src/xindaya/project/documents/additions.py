@@ -41,7 +41,7 @@ def prefer_additions(revised: Revised, old: Sequence[SentencePair], target: Pars
                 replacements[own[0]] = pair.found_at(target, pair.paragraph or 0, span)
     for drafts in revised.paragraphs:
         drafts[:] = [one for draft in drafts for one in _replaced(draft, replacements)]
-    revised.notes = [pair for note in revised.notes if (pair := replacements.get(note, note))]
+    revised.notes = [new_note for note in revised.notes if (new_note := replacements.get(note, note))]
 
 
 def _replaced(draft: Draft, replacements: dict[SentencePair, SentencePair | None]) -> list[Draft]:
@@ -69,6 +69,6 @@ def _new_pairs(revised: Revised) -> dict[int | None, list[SentencePair]]:
     for number, drafts in enumerate(revised.paragraphs):
         place = revised.origins.get(number, place)
         for draft in drafts:
-            if draft.translation and revised.changes[draft.pair.sources[0]] == "new":
+            if draft.translation and revised.changes[draft.pair.sources[0]] != "changed":
                 found[place].append(draft.pair)
     return found

@@ -137,7 +137,7 @@ class Bitext:
             sourced = (pair for pair in pairs if pair.sources)
             runs = [list(run) for _, run in groupby(sourced, lambda pair: pair.sources[0].paragraph)]
             # Where paragraphs were joined, each starts with its longest run of sentences.
-            longest = {run[0].sources[0].paragraph: run[0] for run in sorted(runs[::-1], key=len)}
+            longest = {run[0].sources[0].paragraph: run[0] for run in sorted(runs, key=len)}
             places = {pair: at for at, pair in enumerate(pairs)}
             at_home = ((places[pair], source) for source, pair in longest.items() if homes[source] == number)
             starts = {pairs[at]: source for at, source in longest_rising(at_home)}

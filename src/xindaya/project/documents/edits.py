@@ -135,6 +135,11 @@ def read_edits(recorded: Bitext, target: ParsedFile) -> Bitext | None:
     return replace(recorded, pairs=pairs)
 
 
+def edit_cost(edited: Bitext) -> int:
+    """Count the edits that were read back. A sentence that was added or deleted counts twice."""
+    return sum(1 if pair.sources and pair.hash else 2 for pair in edited.pairs if pair.is_edited)
+
+
 def _as_edited(located: Located, target: ParsedFile) -> SentencePair:
     paragraph, span, olds = located
     if len(olds) == 1:

@@ -137,7 +137,7 @@ def _labels_by_old_name(
                 now[at] = item[0]
                 free.remove(item)
         same = same if start else set(now)
-    labels = defaultdict(list)
+    labels: dict[str, list[str]] = defaultdict(list)
     for hash, label in zip(old, now, strict=True):
         # A code around several sentences has a part in each.
         if not label or label not in labels[hash[:_NAME]]:

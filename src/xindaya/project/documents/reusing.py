@@ -1,6 +1,6 @@
 """Exchange translations with the rest of the project: offer a target's pairs, and reuse past ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from xindaya.core.types import Span, Translation
@@ -36,7 +36,7 @@ def reuse(revised: Revised, source: ParsedFile, matches: Matches, *, afresh: boo
     for drafts in revised.paragraphs:
         at = 0
         while at < len(drafts):
-            for count, past in _found(drafts[at : at + _MOST_JOINED], matches, source.request.name):
+            for count, past in _found(drafts[at : at + _MOST_JOINED], matches):
                 if past.author == Author.PERSON or not afresh:
                     drafts[at : at + count] = [_reused(drafts[at : at + count], past, source, revised)]
                     reused.append(past)
@@ -45,20 +45,23 @@ def reuse(revised: Revised, source: ParsedFile, matches: Matches, *, afresh: boo
     return reused
 
 
-def _found(drafts: Sequence[Draft], matches: Matches, file: str) -> Iterator[tuple[int, PastTranslation]]:
-    """Yield the translations of the first few drafts together, best first, each after their number."""
+def _found(drafts: Sequence[Draft], matches: Matches) -> list[tuple[int, PastTranslation]]:
+    """Return the translations of the first few drafts together, best first, each after their number."""
     found = []
     for count in range(len(drafts), 0, -1) if any(draft.is_pending for draft in drafts) else ():
         own = drafts[:count]
-        sources = [sentence for draft in own for sentence in draft.pair.sources]
-        hash = joint_hash(sources)
+        hash = joint_hash([sentence for draft in own for sentence in draft.pair.sources])
         # A sentence that a person had joined to another gives way when that other is changed back.
         is_wanted = all(draft.is_pending or draft.pair.close_match == hash for draft in own)
         if is_wanted and any(draft.is_pending for draft in own) and not any(one.pair.is_human for one in own):
-            usable = (past for past in matches.exact(hash) if past.texts.get(SINGLE) and len(past.texts) == 1)
-            found += [(count, past, past.key != sources[0].key) for past in usable if past.state != State.NEW]
-    found.sort(key=lambda one: (one[1].author != Author.PERSON, one[1].file != file, one[2]))
-    return ((count, past) for count, past, _ in found)
+            # A repeated sentence that is changed back gets its own translation, and not another repeat's.
+            former = matches.pushed_out(hash) if own[0].pair.close_match == hash else None
+            found += [(count, past) for past in (former, *matches.exact(hash)) if past and _is_usable(past)]
+    return sorted(found, key=lambda one: one[1].author != Author.PERSON)
+
+
+def _is_usable(past: PastTranslation) -> bool:
+    return past.state != State.NEW and len(past.texts) == 1 and bool(past.texts.get(SINGLE))
 
 
 def _reused(drafts: Sequence[Draft], past: PastTranslation, source: ParsedFile, revised: Revised) -> Draft:

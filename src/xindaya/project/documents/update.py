@@ -13,7 +13,7 @@ from xindaya.project.documents.additions import prefer_additions
 from xindaya.project.documents.adopting import adopt
 from xindaya.project.documents.bitext import Bitext, SentencePair, SourceParagraph, source_paragraphs
 from xindaya.project.documents.composing import compose
-from xindaya.project.documents.edits import read_edits
+from xindaya.project.documents.edits import edit_cost, read_edits
 from xindaya.project.documents.parsed import ParsedDocument, ParsedFile
 from xindaya.project.documents.plain_text import ParsedLines
 from xindaya.project.documents.recording import as_record, from_record
@@ -22,8 +22,7 @@ from xindaya.project.documents.revising import Revised
 from xindaya.project.documents.subtitles import ParsedSubtitles
 from xindaya.project.documents.translating import translate_pending
 from xindaya.project.documents.verifying import read_back
-from xindaya.project.hashing import text_hash
-from xindaya.project.records import Author, FileRecord, PastTranslation, closest_record
+from xindaya.project.records import Author, FileRecord, PastTranslation
 from xindaya.project.update import (
     Files,
     Matches,
@@ -61,18 +60,18 @@ class DocumentUpdate(Update):
         request = self.files.target
         if not request or not request.data.strip():
             return None, Bitext()
-        record = self.records[0] if len(self.records) == 1 else None
-        if len(self.records) > 1:
-            target = self._source.parse_target(request, ())
-            spans = ((at, span) for at in range(len(target.units)) for span in target.sentence_spans(at))
-            record = closest_record(self.records, [text_hash(span.of(target.text(at))) for at, span in spans])
-        recorded = from_record(record) if record else Bitext()
-        target = self._source.parse_target(request, [one.layout for one in recorded.paragraphs])
-        if not target.units and not (record and all(pair.paragraph is None for pair in recorded.pairs)):
-            return None, Bitext()
-        if record and (edited := read_edits(recorded, target)):
-            return target, edited
-        return (self._source.parse_target(request, ()) if record else target), None
+        readings = []
+        for recorded in map(from_record, self.records):
+            target = self._source.parse_target(request, [one.layout for one in recorded.paragraphs])
+            if not target.units and any(pair.paragraph is not None for pair in recorded.pairs):
+                return None, Bitext()
+            if edited := read_edits(recorded, target):
+                readings.append((target, edited))
+        if readings:
+            # After a kill there may be two records. The true one needs fewer edits to explain the target.
+            return min(readings, key=lambda reading: edit_cost(reading[1]))
+        target = self._source.parse_target(request, ())
+        return (target, None) if target.units else (None, Bitext())
 
     @cached_property
     def _paragraphs(self) -> list[SourceParagraph]:

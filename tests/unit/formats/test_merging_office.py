@@ -194,6 +194,16 @@ def test_a_slide_keeps_a_moved_shape_and_its_wording(tmp_path):
     assert "424242" in select(data, "//a:off/@x", name)
 
 
+def test_a_workbook_with_a_colour_that_openpyxl_refuses_is_updated(tmp_path):
+    def odd(*rows):
+        return rezipped(workbook(*rows), {"xl/styles.xml": [('theme="1"', 'rgb="red"')]})
+
+    data, _ = updated(
+        tmp_path, "xlsx", odd("Old pot", "Hot tea"), odd("Alte Kanne", "HOT TEA"), odd("Old pot", "Hot milk")
+    )
+    assert texts(data, "xlsx") == ["Alte Kanne", "HOT MILK"]
+
+
 def workbook(*rows, is_bold=False):
     book, data = openpyxl.Workbook(), io.BytesIO()
     book.active.column_dimensions["A"].width = 40

@@ -121,7 +121,7 @@ class Xlsx(OfficeDocument):
                 self.add_label(original, f"{name}!{cells}, prompt", partial(_set_prompt, holder, prompt))
 
     def skeleton(self) -> str:
-        return workbook_skeleton(self)
+        return workbook_skeleton(self) or super().skeleton()
 
     def finish(self, source: str | None) -> None:
         self._drawings.finish()

@@ -118,5 +118,5 @@ def _is_plain(text: str) -> bool:
 
 
 def _is_string(plain: str) -> bool:
-    """Tell whether a scalar with no quotation marks is a string, and not a number, a date or a truth value."""
+    """Tell whether a plain scalar is a string, and not a number, a date or a truth value."""
     return bool(Resolver().resolve(yaml.ScalarNode, plain, (True, False)) == _STRING)  # type: ignore[no-untyped-call]

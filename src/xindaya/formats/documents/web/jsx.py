@@ -22,7 +22,7 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 # An apostrophe after a letter is in JSX's text, and so are the slashes of an address.
 _IN_CODE = re.compile(
     r"""[{}]|"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
-    r"|/\*(?:(?!/\*\s).)*?\*/|(?<![^\s{])//[^\n]*|[()\[\]]|\n[ \t]*(?=\n)|\\.",
+    r"|/\*(?:(?!/\*).)*?\*/|(?<![^\s{])//[^\n]*|[()\[\]]|\n[ \t]*(?=\n)|\\.",
     re.DOTALL,
 )
 _ESM = re.compile(r"(?:import|export) ")

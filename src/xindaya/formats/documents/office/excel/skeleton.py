@@ -8,27 +8,38 @@ from typing import Any
 
 import openpyxl
 
+from xindaya.formats.documents.office.ooxml.elements import measure
 from xindaya.formats.documents.office.ooxml.fingerprints import fingerprints, referred
 from xindaya.formats.documents.office.ooxml.package import OfficeDocument
-from xindaya.formats.plain import as_input_error
 
 _SIDES = ("left", "right", "top", "bottom")
 _USUAL_COLOURS = ("FF000000", "00000000", 1, 8, 64, None)
 
 
-def workbook_skeleton(document: OfficeDocument) -> str:
-    """Return a workbook's values, formulas, formats, sizes, rules and drawings."""
-    name = document.request.name
-    # openpyxl warns of each extension that it does not read.
-    with (
-        warnings.catch_warnings(action="ignore"),
-        as_input_error(lambda error: f"{name} is damaged ({error})."),
-    ):
-        book = openpyxl.load_workbook(io.BytesIO(document.request.data))
+def workbook_skeleton(document: OfficeDocument) -> str | None:
+    """Return a workbook's values, formulas, formats, sizes, rules and drawings.
+
+    Return None if openpyxl, which is stricter than Excel and does not know Strict Open XML, cannot read it.
+    """
+    try:
+        # It warns of each extension that it does not read.
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(document.request.data))
+    except (OSError, LookupError, TypeError, ValueError, AttributeError):
+        return None
+    if not book.worksheets:
+        return None
     found: list[object] = [sorted((key, one.attr_text) for key, one in book.defined_names.items())]
     for sheet in book.worksheets:
         found += _sheet(sheet)
     for part in document.listed("{*}sheets/{*}sheet"):
+        root = document.part(part).root
+        rows = (
+            one for one in root.iterfind("{*}sheetData/{*}row") if one.get("customHeight") in ("1", "true")
+        )
+        found += ((one.get("r"), round(measure(one, "ht"))) for one in rows)
+        found += (one.text for one in root.iter("{*}formula", "{*}formula1"))
+        found += fingerprints(document, root.iter("{*}tabColor"))
         for drawing in document.related(part, "drawing"):
             found += (one.text for one in drawing.root.iterfind("*/{*}from/{*}row"))
             found += (referred(document, drawing.root, key) for key in sorted(document.listing(drawing.name)))

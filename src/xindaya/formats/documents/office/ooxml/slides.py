@@ -62,6 +62,8 @@ class SlideLayout(OfficeLayout):
         block.part = part.name
         for one in block.walk():
             one.place = one.place if one.fragments else place
+            # A text may move into the notes, but its shape may not.
+            one.kind = f"{kind} sp" if one.kind == "sp" else one.kind
         block.properties = {
             name: value for name, value in block.properties.items() if name != "sldLayoutIdLst"
         }

@@ -211,7 +211,7 @@ def measure(
                 )
         if format == "po" and arguments.pofilter:
             # The flags that msgfmt relies on are lost from a file that msgunfmt made.
-            row = f"PO {'with' if b'#: ' in target.request.data else 'without'} flags"
+            row = "PO with flags" if b"\n#: " in target.request.data else "PO without flags"
             clean.write_bytes(target.request.data)
             tally.add([f"{row}: check"], alarms, done, flagged, seeds)
             tally.add([f"{row}: msgfmt -c"], msgfmt(clean), done, msgfmt(broken), seeds)

@@ -158,8 +158,8 @@ def style_of(source: str, target: str, declared: str, common: frozenset[str]) ->
         among -= {"mustache", "ruby"} if flags & _DOUBLES_BRACES else set()
     elif "numbered" in common and "printf" not in common and not regex.search(r"%(?:\d\$)?[sd]", source):
         among -= {"printf"}  # Here %1s is %1 and a plural's ending.
-    if "{ " in source and (flags or "braces" not in common):
-        among -= {"braces"}  # "an extra { or }"
+    if "c" in flags or ("{ " in source and (flags or "braces" not in common)):
+        among -= {"braces"}  # "Usage: %s {script}", and "an extra { or }"
     families |= _families_of(source, frozenset(among))
     is_formatted = "printf" in families and not is_date and (bool(flags) or is_printf(source))
     others = (_ANYWHERE | common) & among

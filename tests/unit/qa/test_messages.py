@@ -64,6 +64,7 @@ def kinds(*arguments, **options):
             "{n, plural, =0 {Keine} other {#}} {n, plural, one {Tasse} other {Tassen}}",
             "",
         ),
+        ("Usage: %s {script}", "Aufruf: %s {Skript}", "c-format"),
         ("<none>", "<keine>", ""),
         ("Use --file <path> <option>", "Nutze --file <Pfad> <a>", ""),
         ("a < b and c > d", "a<b und c>d", ""),

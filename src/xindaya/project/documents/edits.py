@@ -12,6 +12,7 @@ from xindaya.core.units import State
 from xindaya.project.documents.bitext import Bitext, SentencePair, SourceSentence
 from xindaya.project.documents.comparing import Comparison, Fingerprint
 from xindaya.project.documents.parsed import ParsedFile
+from xindaya.project.documents.sequences import longest_rising
 from xindaya.project.documents.sketches import similarity, sketch_of
 from xindaya.project.hashing import text_hash
 from xindaya.project.records import Author
@@ -135,9 +136,19 @@ def read_edits(recorded: Bitext, target: ParsedFile) -> Bitext | None:
     return replace(recorded, pairs=pairs)
 
 
-def edit_cost(edited: Bitext) -> int:
-    """Count the edits that were read back. A sentence that was added or deleted counts twice."""
-    return sum(1 if pair.sources and pair.hash else 2 for pair in edited.pairs if pair.is_edited)
+def unexplained_edits(edited: Bitext, recorded: Bitext, versions: Sequence[Bitext]) -> int:
+    """Count the edits and moves that were read back against one version of a record.
+
+    An edit that another version has recorded was made before both, and says nothing against this one.
+    An addition or a deletion counts twice, since it is rarer than a rewording.
+    """
+    peoples = (pair for one in versions for pair in one.pairs if pair.author == Author.PERSON)
+    known = {(source, one.hash) for one in peoples for source in (one.source_hash, one.close_match or None)}
+    fresh = (pair for pair in edited.pairs if pair.is_edited and (pair.source_hash, pair.hash) not in known)
+    edits = sum(1 if pair.sources and pair.hash else 2 for pair in fresh)
+    places = {source: at for at, pair in enumerate(recorded.pairs) for source in pair.sources}
+    order = [places[pair.sources[0]] for pair in edited.pairs if pair.sources and pair.paragraph is not None]
+    return edits + len(order) - len(longest_rising(enumerate(order)))
 
 
 def _as_edited(located: Located, target: ParsedFile) -> SentencePair:

@@ -13,7 +13,7 @@ from xindaya.project.documents.additions import prefer_additions
 from xindaya.project.documents.adopting import adopt
 from xindaya.project.documents.bitext import Bitext, SentencePair, SourceParagraph, source_paragraphs
 from xindaya.project.documents.composing import compose
-from xindaya.project.documents.edits import edit_cost, read_edits
+from xindaya.project.documents.edits import read_edits, unexplained_edits
 from xindaya.project.documents.parsed import ParsedDocument, ParsedFile
 from xindaya.project.documents.plain_text import ParsedLines
 from xindaya.project.documents.recording import as_record, from_record
@@ -60,16 +60,16 @@ class DocumentUpdate(Update):
         request = self.files.target
         if not request or not request.data.strip():
             return None, Bitext()
-        readings = []
-        for recorded in map(from_record, self.records):
+        versions, readings = list(map(from_record, self.records)), []
+        for recorded in versions:
             target = self._source.parse_target(request, [one.layout for one in recorded.paragraphs])
             if not target.units and any(pair.paragraph is not None for pair in recorded.pairs):
                 return None, Bitext()
             if edited := read_edits(recorded, target):
-                readings.append((target, edited))
+                readings.append((unexplained_edits(edited, recorded, versions), target, edited))
         if readings:
-            # After a kill there may be two records. The true one needs fewer edits to explain the target.
-            return min(readings, key=lambda reading: edit_cost(reading[1]))
+            # After a kill there may be two records. The true one leaves fewer edits unexplained.
+            return min(readings, key=lambda reading: reading[0])[1:]
         target = self._source.parse_target(request, ())
         return (target, None) if target.units else (None, Bitext())
 

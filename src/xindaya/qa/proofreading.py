@@ -127,4 +127,4 @@ def _without_markup(text: str, style: Style | None) -> str:
     if not style:
         return text
     tags = find_tags(text)[0] if "<" in text or "[" in text else []
-    return blanked(text, (one.span for one in (*find_placeholders(text, style), *tags)))
+    return blanked(text, [*(one.span for one in find_placeholders(text, style)), *(tag.span for tag in tags)])

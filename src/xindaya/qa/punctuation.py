@@ -19,7 +19,7 @@ _MARK = regex.compile(f"[{''.join(_PAIRS)}]")
 _UNPAIRED_BY_NATURE = regex.compile(
     r"(?<=\p{Latin})’(?=\p{Latin})|(?<=(?:^|[\s：；。，])\w{1,2})）(?<!（[^）]{0,200}）)"
 )
-_SOURCE_PAIRS = ("()", "“”", "[]")
+_SOURCE_PAIRS = (("(", ")"), ("“", "”"), ("[", "]"))
 _AROUND = 8
 _NOWHERE = Span(0, 0)
 
@@ -41,7 +41,7 @@ def punctuation_faults(source: str, target: str) -> Iterator[Fault]:
 
 
 def _unpaired(text: str) -> str | None:
-    for start, end in _PAIRS:
+    for start, end in map(tuple, _PAIRS):
         depth = 0
         for mark in _MARK.findall(text):
             depth += (mark == start) - (mark == end)

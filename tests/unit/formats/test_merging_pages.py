@@ -201,9 +201,9 @@ def test_the_stored_hashes_do_not_change():
     ]
     merged = merge("markdown", source, None, same, (), "")
     assert [*merged.layouts, merged.layout] == [
-        "0.j8Q,1.qUbrhiLB7*",
-        "1.qUbW0ZPZkrhTZdt*/6dXk",
-        "1.88hW0ZPZkrhnsIL,2.qUbrh1ahR,2.t9IrhnsIL",
+        "0.j8Q,1.qUbrhiLB7*~Z8ri",
+        "1.qUbW0ZPZkrhTZdt*/6dXk~2AYM",
+        "1.88hW0ZPZkrhnsIL,2.qUbrh1ahR,2.t9IrhnsIL~2Jqo",
     ]
 
 

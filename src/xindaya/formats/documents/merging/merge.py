@@ -9,13 +9,14 @@ from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.merging import stored
 from xindaya.formats.documents.merging.codes import with_plain_marks
-from xindaya.formats.documents.merging.layout import Block, Layout, Nodes
+from xindaya.formats.documents.merging.layout import Block, Layout, Nodes, short_hash
 from xindaya.formats.documents.merging.matching import Matching, between, common_items
 from xindaya.formats.documents.merging.paragraphs import Kept, MergeConflictError, Merged, Paragraph, Recorded
 from xindaya.formats.documents.merging.plan import Plan, Side
 from xindaya.formats.documents.merging.trees import TreeMerge
 from xindaya.formats.documents.merging.whole import merge_whole, whole_layout
 from xindaya.formats.documents.registry import is_binary, parse_document
+from xindaya.text.edits import blanked
 
 __all__ = ["Kept", "MergeConflictError", "Merged", "Paragraph", "Recorded", "merge", "open_translation"]
 
@@ -44,14 +45,51 @@ def merge(
     `layout` is that merge's. It raises MergeConflictError where a person's edit would be lost, unless
     `overwrite` lets the source win.
     """
-    layout, _, hashes = layout.partition("#")
-    source_hash, _, fresh_hash = hashes.partition("#")
-    if (
-        target
-        and source_hash == _bytes_hash(source.request.data)
-        and _is_all_kept(target, paragraphs, recorded)
-    ):
-        return Merged(target.request.data, [one.layout for one in recorded], f"{layout}#{hashes}", [])
+    # A rendering depends on the translations too, so only the source's own hashes show that it is unchanged.
+    own = _source_hashes(format, source)
+    old = [*(one.layout for one in recorded), layout]
+    is_same = [one.partition("~")[2] for one in old] == own
+    if target and is_same and _is_all_kept(paragraphs, recorded):
+        return Merged(target.request.data, old[:-1], layout, [])
+    recorded = [one._replace(layout=one.layout.partition("~")[0]) for one in recorded]
+    result = _merged(format, source, target, paragraphs, recorded, layout.partition("~")[0], overwrite)
+    *layouts, rest = map("~".join, zip([*result.layouts, result.layout], own, strict=True))
+    return result._replace(layouts=layouts, layout=rest)
+
+
+def _source_hashes(format: str, source: Document) -> list[str]:
+    """Return a hash for each fragment of a source with the blocks before it, and one for the rest."""
+    request = source.request
+    # The caller's parse may have been written already.
+    document = None if is_binary(format) else parse_document(request, format)
+    if not document or not (tree := document.layout()):
+        return [""] * source.size + [_bytes_hash(request.data)]
+    own = _recorded(Side(document, tree), range(source.size), [])
+    texts = [*(one.segment.text for one in source.fragments), " ".join(sorted(request.anchors))]
+    return [short_hash(one + text) for one, text in zip([*own.layouts, own.layout], texts, strict=True)]
+
+
+def _is_all_kept(paragraphs: Sequence[Paragraph], recorded: Sequence[Recorded]) -> bool:
+    """Tell whether each paragraph has only words that the target has in the same place."""
+    if [one.recorded for one in paragraphs] != list(range(len(recorded))):
+        return False
+    for (translation, _, kept), row in zip(paragraphs, recorded, strict=True):
+        spans = (one.span for one in kept if one.fragment in row.targets and not one.is_restyled)
+        if any(map(str.isalpha, blanked(translation.text, spans))):
+            return False
+    return True
+
+
+def _merged(
+    format: str,
+    source: Document,
+    target: Document | None,
+    paragraphs: Sequence[Paragraph],
+    recorded: Sequence[Recorded],
+    layout: str,
+    overwrite: bool,
+) -> Merged:
+    layout, _, fresh_hash = layout.partition("#")
     translations = [_to_write(source, target, index, one) for index, one in enumerate(paragraphs)]
     data = source.write(translations, source.request.source)
     fresh = open_translation(format, source.request, replace(source.request, data=data, encoding=None))
@@ -62,10 +100,8 @@ def merge(
         side, located = Side(fresh, tree), _located(translations, fresh)
         result = _recorded(side, located, notices)
     if is_binary(format):
-        # These would conflict in git, as such a file itself does.
-        result = result._replace(
-            layout=f"{result.layout}#{_bytes_hash(source.request.data)}#{_bytes_hash(data)}"
-        )
+        # A hash of all the bytes would conflict in git, as such a file itself does.
+        result = result._replace(layout=f"{result.layout}#{_bytes_hash(data)}")
     is_untouched = target and (data == target.request.data or fresh_hash == _bytes_hash(target.request.data))
     if target is None or (is_untouched and all(one.translation.text for one in paragraphs)):
         return result
@@ -89,18 +125,6 @@ def merge(
         if not overwrite:
             raise
         return result
-
-
-def _is_all_kept(target: Document, paragraphs: Sequence[Paragraph], recorded: Sequence[Recorded]) -> bool:
-    """Tell whether each paragraph has only text that the target has in the same place."""
-    if [one.recorded for one in paragraphs] != list(range(len(recorded))):
-        return False
-    return all(
-        _letters(one.translation.text)
-        in _letters("".join(target.fragments[at].segment.text for at in row.targets))
-        and (one.kept or not one.translation.text)
-        for one, row in zip(paragraphs, recorded, strict=True)
-    )
 
 
 def _to_write(source: Document, target: Document | None, index: int, paragraph: Paragraph) -> Translation:

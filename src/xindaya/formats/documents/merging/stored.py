@@ -2,11 +2,12 @@
 
 Each fragment has a string of its own, so that two branches that change different paragraphs merge in git:
 
-    BLOCK,BLOCK,.../CODES/FORMAT
+    BLOCK,BLOCK,.../CODES/FORMAT~SOURCE
 
 The blocks are those since the last fragment's, in reading order, and the last is the fragment's own. Each is
 its depth, a full stop, the hash of its kind, and the hashes of each property's name and value. `+` stands for
 the block of the fragment before. CODES has a hash for each inline code, and FORMAT one for the plain text.
+SOURCE, which `merge` adds, is one hash of the same things and of the text as the source itself has them.
 """
 
 import re

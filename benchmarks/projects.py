@@ -109,9 +109,8 @@ def main():
                 ten.append(measure(sync).cpu_seconds)
                 peer.append(msgmerge_seconds(folder, rows, more))
             idle, fresh, ten, peer = map(median, (idle, fresh, ten, peer))
-            print(
-                f"{suffix:6}  {first:9.1f}  {idle:13.2f}  {fresh:16.2f}  {ten:15.2f}  {peer:8.2f}  {ten / peer:5.1f}"
-            )
+            ours = f"{first:9.1f}  {idle:13.2f}  {fresh:16.2f}  {ten:15.2f}"
+            print(f"{suffix:6}  {ours}  {peer:8.2f}  {ten / peer:5.1f}")
 
 
 if __name__ == "__main__":

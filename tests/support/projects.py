@@ -20,7 +20,7 @@ class Killed(BaseException):
 
 
 class Folder:
-    """A project. `seen` has the sentences that went to the model in the last run, or is None if none loaded."""
+    """A project. `seen` has the sentences that the last run gave the model, or is None if none loaded."""
 
     def __init__(self, path, files=(("en.json", "{lang}.json"),), targets=("de",), more=""):
         self.path, self.seen, self.script = path, None, machine

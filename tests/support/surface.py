@@ -57,8 +57,15 @@ JSON_COMMANDS = {
     "corpus split": ["corpus split tea.tsv --dev 1 --test 1 -o parts"],
     "lm score": ["lm score tea.lm tea.tsv", "lm score tea.lm tea.tsv --lines"],
     "models list": ["models list"],
+    "sync": ["sync project"],
+    "check": ["check project"],
 }
 _TEA = "zh\ten\n我喜欢茶。\tI like tea.\n他喝水。\tHe drinks water.\n{name}睡觉。\tThe cat sleeps.\n"
+_PROJECT = {
+    "xindaya.toml": 'source = "en"\ntargets = ["zh"]\n[[files]]\nsource = "a.pot"\ntarget = "{lang}.po"\n',
+    "a.pot": 'msgid "Add 2 cups"\nmsgstr ""\n',
+    "zh.po": '#, fuzzy\nmsgid "Add 2 cups"\nmsgstr "加 3 杯"\n',
+}
 # The keys under these are one model's or one text's own.
 _FREE_KEYS = re.compile(r"(?:(?:steps|children|runners_up|input)\[\]\.scores|\.warnings|\.features)$")
 
@@ -252,6 +259,9 @@ def json_surface(folder):
         shutil.unpack_archive(FIXTURES / f"{name}-v1.tar.xz", folder, filter="data")
     (folder / "tea.tsv").write_text(_TEA, encoding="utf-8")
     (folder / "tea.md").write_text("我喜欢茶。", encoding="utf-8")
+    (folder / "project").mkdir()
+    for name, text in _PROJECT.items():
+        (folder / "project" / name).write_text(text, encoding="utf-8")
     for name, lines in JSON_COMMANDS.items():
         parts = {}
         for line in lines:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from xindaya.core.units import State
 from xindaya.project.hashing import file_hash
-from xindaya.project.records import Author, FileRecord, PastTranslation, UnitRecord, closest_record
+from xindaya.project.records import Author, FileRecord, PastTranslation, UnitRecord
 from xindaya.project.update import Matches, Outcome, ReviewItem, Sentence, Translate, Update
 
 _KEY = "file"
@@ -27,13 +27,12 @@ class CopyUpdate(Update):
     ) -> Outcome:
         original, copy = self.files.source, self.files.target
         source, target = file_hash(original.data), file_hash(copy.data if copy else None)
-        record = closest_record(self.records, [target])
-        last = record.units[0] if record and record.units else None
-        if not copy or target == source or (last and last.target == target and not last.is_human):
+        last = next((unit for record in self.records for unit in record.units if unit.target == target), None)
+        if not copy or target == source or (last and not last.is_human):
             unit = UnitRecord(_KEY, State.NEW, Author.MODEL, source, source)
             return Outcome(FileRecord([unit]), original.data if target != source else None)
         state = State.TRANSLATED
-        if last and last.target == target:
+        if last:
             state = last.state if last.source == source else State.NEEDS_REVIEW
         item = ReviewItem(copy.name, "the file", _KEY, original.name, copy.name)
         record = FileRecord([UnitRecord(_KEY, state, Author.PERSON, source, target)])

@@ -1,6 +1,6 @@
 """What the lock file records: the units of each target, and the translations that have left one."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -67,14 +67,3 @@ class PastTranslation(NamedTuple):
     def text(self) -> str:
         """The translation as one string, for people to read."""
         return " | ".join(self.texts.values())
-
-
-def closest_record(versions: Sequence[FileRecord], target_hashes: Collection[str]) -> FileRecord | None:
-    """Return the record that best fits the hashes of a target's units, and of equals the earliest.
-
-    A run records what it is about to write beside what it found, so a kill leaves two versions.
-    """
-    if len(versions) < 2:
-        return versions[0] if versions else None
-    found = set(target_hashes)
-    return min(versions, key=lambda record: len(found ^ {unit.target for unit in record.units}))

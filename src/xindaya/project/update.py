@@ -97,8 +97,8 @@ class UnreadableEditError(InputError):
 class Update(ABC):
     """Brings one target up to date with its source. Making it reads both, and reads people's edits back.
 
-    `records` has the lock file's versions of the target's record, for `closest_record`. With none, whatever
-    the target holds is people's work.
+    `records` has the lock file's versions of the target's record, the earliest first: a kill or a merge may
+    leave several. With none, whatever the target holds is people's work.
     """
 
     def __init__(self, files: Files, records: Sequence[FileRecord]) -> None:

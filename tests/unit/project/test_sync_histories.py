@@ -57,7 +57,7 @@ class History:
         """All that the translator has written, and has not replaced."""
         self.settled = {}
         """The translation that each source text had after the last whole run, or was given since."""
-        self.is_killed = False
+        self.is_killed, self.reviewed = False, set()
         self.save()
 
     def unit(self):
@@ -104,7 +104,9 @@ class History:
         self.written = self.written - {old} | {new}
         self.settled = {source: new if text == old else text for source, text in self.settled.items()}
         if self.is_killed:
-            # A unit that was moving between files may be in both, and the person may have edited the old copy.
+            # A unit that was moving between files may be in both, and this may be the old copy.
+            # And the killed run may have asked for a review, which this edit then ends.
+            self.reviewed.add(new)
             self.settled = {source: text for source, text in self.settled.items() if text != new}
 
     def pairs(self):
@@ -124,7 +126,7 @@ class History:
             if source in self.settled:
                 assert text == self.settled[source], "An unchanged unit changed."
             else:
-                is_its_own = text.split()[1:] == machine(source).split()[1:]
+                is_its_own = text.split()[1:] == machine(source).split()[1:] or text in self.reviewed
                 assert is_its_own or source in to_review, "A stale translation was kept in silence."
         self.settled, self.is_killed = dict(self.pairs()), False
         assert clone.sync().review == report.review

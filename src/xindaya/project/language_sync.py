@@ -15,7 +15,7 @@ from xindaya.project.matches import ProjectMatches
 from xindaya.project.own_files import LOCK_FILE
 from xindaya.project.reading import Contents, ProjectReader
 from xindaya.project.records import Author, PastTranslation
-from xindaya.project.report import SyncReport
+from xindaya.project.report import ReportBuilder, SyncReport
 from xindaya.project.settings import FilePair
 from xindaya.project.store import LastRun, ProjectStore
 from xindaya.project.update import Outcome, Sentence, Shown
@@ -48,7 +48,7 @@ class LanguageSync:
             if own == language
         }
         self._matches = ProjectMatches(recorded, lock.pushed_out.get(language, ()), self._past_translations)
-        self._report = SyncReport(language)
+        self._report = ReportBuilder(language)
 
     def run(self) -> SyncReport:
         """Update each target. The report is complete once the writer has been flushed."""
@@ -62,7 +62,7 @@ class LanguageSync:
                 self._writer.add(change)
         for source in self._former.unclaimed():
             self._remove(self._former.named(source))
-        return self._report
+        return self._report.report
 
     def update(self, pair: FilePair) -> Change | None:
         """Work out one target's new contents and record, or return None if there is nothing to store."""
@@ -77,7 +77,7 @@ class LanguageSync:
         # 2. Find the target to start from: its own, a former name's, or the store's copy of a deleted one.
         target, versions, former = found.target, before, self._former_pair(pair, found, before)
         if former:
-            target, versions = former.target if target is None else target, former.versions
+            target, versions = former.target if target is None else target, list(former.versions)
         is_missing = target is None
         if is_missing:
             target = self._deleted_target(pair, versions, last)
@@ -201,7 +201,9 @@ class LanguageSync:
         """Push out people's translations of a source that has gone. Its target is for a person to delete."""
         pair, section = former.pair, self._lock.sections[self._language, former.pair.source][-1]
         if not section.is_removed:
-            self._report.removed += len(section.record().units) if pair.format or not pair.target else 0
+            self._report.add(
+                {"removed": len(section.record().units) if pair.format or not pair.target else 0}, ()
+            )
         if former.target is None:
             self._report.add_written([LOCK_FILE])
             if self._writer:

@@ -34,29 +34,38 @@ class SyncReport:
         """How many units need review."""
         return len(self.review)
 
+
+class ReportBuilder:
+    """Fills a language's report, and logs its warnings as they come."""
+
+    def __init__(self, language: str) -> None:
+        self.report = SyncReport(language)
+
     def add(self, counts: Mapping[Change, int], review: Iterable[ReviewItem]) -> None:
         """Count a file's units."""
         for name, count in counts.items():
-            setattr(self, name, getattr(self, name) + count)
+            setattr(self.report, name, getattr(self.report, name) + count)
         if items := list(review):
             # A file that had nothing to do is counted sooner than one that waits to be written.
-            at = bisect_right(self.review, items[0].file, key=lambda item: item.file)
-            self.review[at:at] = items
+            at = bisect_right(self.report.review, items[0].file, key=lambda item: item.file)
+            self.report.review[at:at] = items
 
     def add_written(self, paths: Iterable[str]) -> None:
         """List files that were written."""
-        self.written += [path for path in paths if path != LOCK_FILE or path not in self.written]
+        self.report.written += [
+            path for path in paths if path != LOCK_FILE or path not in self.report.written
+        ]
 
     def add_warning(self, kind: str, place: str, message: str) -> None:
         """List and log a warning."""
-        self.warnings.append({"kind": kind, "place": place, "message": message})
+        self.report.warnings.append({"kind": kind, "place": place, "message": message})
         log.warning("Warning, %s (%s): %s", place, kind, message)
 
     def add_failure(self, target: str, error: Exception) -> None:
         """List and log a target that is left as it is. A reason that several share is logged once."""
         reason = f"{error.strerror}. Check the permissions." if isinstance(error, OSError) else str(error)
-        if reason != next(reversed(self.failures.values()), None):
+        if reason != next(reversed(self.report.failures.values()), None):
             log.error("Left as it is, %s: %s", target, reason)
         else:
             log.error("Left as it is, %s: for the same reason.", target)
-        self.failures[target] = reason
+        self.report.failures[target] = reason

@@ -66,7 +66,7 @@ class ProjectStore:
         if not (row := self._database.execute(query, (language, _name(file))).fetchone()):
             return None
         kept, items = json.loads(row[2])
-        return LastRun(row[0], row[1], Counter(kept=kept), [ReviewItem(*item) for item in items])
+        return LastRun(row[0], row[1], Counter({"kept": kept}), [ReviewItem(*item) for item in items])
 
     def last_target(self, language: str, file: str) -> bytes | None:
         """Return a source's target as the last run left it, if it held a person's work."""

@@ -147,11 +147,11 @@ def format_in_folder(path: Path, encoding: str | None = None) -> str | FileKind 
     For a file that is only copied, return its kind if it is structured, and None if it is empty, a picture or
     data. The kind of YAML, properties and tables has their format.
     """
-    format = kind_by_name(path) or format_of(path)
-    if isinstance(format, str) and isinstance(format := _format_unasked(path, format), str):
-        head = peek(path)[0]
-        return None if _is_blank(head, _as_text(head, format, encoding)) else format
-    return format
+    format = kind_by_name(path) or _format_unasked(path, format_of(path))
+    if not isinstance(format, str):
+        return format
+    head = peek(path)[0]
+    return None if _is_blank(head, _as_text(head, format, encoding)) else format
 
 
 def format_in_project(path: Path, *, is_named: bool, is_suffix_named: bool) -> str | FileKind | None:

@@ -29,7 +29,8 @@ class CatalogueUpdate(Update):
         self._recorded = [unit for record in records for unit in record.units]
         self._old_entries: Mapping[str, Entry] = self._target.entries if self._target else {}
         self._old_units = read_back(source, self._old_entries, self._recorded)
-        self._entries, self._units = self._old_entries, dict(self._old_units)
+        self._entries: Mapping[str, Entry] = self._old_entries
+        self._units = dict(self._old_units)
         """The target's entries and their records, which `run` brings up to date."""
         self._changes: dict[str, Entry | None] = {}
         self._changes_fit = True

@@ -7,10 +7,11 @@ UTF-8 that is not all ASCII beats a declaration, because a file that is saved ag
 import codecs
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import base
+from xindaya.core.languages import base, script
 
 BOM = "\ufeff"
 
@@ -124,9 +125,31 @@ def declared_in_markup(data: bytes) -> str | None:
     return next((match[1].decode() for match in found if match[1]), None)
 
 
+def read_by_java(data: bytes, language: str) -> str | None:
+    """Return the encoding in which `ResourceBundle` reads a properties file, unless it must be another."""
+    if has_bom(data) or b"\0" in data:
+        return None
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return "utf-8"
+    # Chinese with no escapes cannot be in ISO-8859-1. Its build converts it from an encoding such as GBK.
+    return "latin-1" if script(language) == "Latn" or b"\\u" in data else None
+
+
 def has_bom(data: bytes) -> bool:
     """Tell whether a file starts with a byte order mark, in any encoding."""
     return data.startswith(tuple(_MARKS))
+
+
+def encode_like(original: bytes, text: str, encoding: str) -> bytes:
+    """Encode the new text of a file, with a byte order mark if the `original` has one."""
+    # Some codecs, such as utf-16, write a mark of their own.
+    return (BOM * (has_bom(original) and not "".encode(encoding)) + text).encode(encoding)
+
+
+def whole_characters(text: str) -> str:
+    """Join the surrogate pairs that two escapes make of an emoji. Half of a pair becomes U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def guess_notice(name: str, encoding: str) -> str:

@@ -6,7 +6,9 @@ from tests.support.documents import opened, texts, translated
 from tests.support.projects import Folder
 from tests.support.yaml_resx_qt import entries_of, resource, resx, texts_of
 from xindaya import InputError
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import Entry
+from xindaya.formats.documents.catalogues.resx import ResxEntries
 
 
 def values(data, script=lambda text, options: text.upper(), target="de"):
@@ -134,3 +136,9 @@ def test_a_projects_new_target_leaves_the_rest_to_the_neutral_file(tmp_path):
 def test_other_xml_is_refused():
     with pytest.raises(InputError, match="this is <resources>, not the <root> of a resx"):
         entries_of("<resources/>", "resx")
+
+
+def test_a_file_whose_encoding_is_named_as_utf_16_keeps_one_byte_order_mark():
+    data = resx(resource("drink", "Green tea")).encode("utf-16")
+    entries = ResxEntries(DocumentInput("a.resx", data, "utf-16"))
+    assert entries.updated(entries, {}) == data

@@ -10,7 +10,8 @@ from typing import ClassVar, NamedTuple
 from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
-from xindaya.formats.documents.catalogues.splicing import LineNumbers, insertions, line_end
+from xindaya.formats.documents.catalogues.splicing import insertions
+from xindaya.formats.documents.line_ends import LINE_END, LineNumbers, line_end
 from xindaya.text.edits import Edit, Rewrite
 
 Pair = re.Match[str]
@@ -188,7 +189,7 @@ class FlatEntries(Entries):
             at = len(self.text)
         if not at:
             blocks[0] = blocks[0]._replace(blank="")
-        text = re.sub(r"\r\n?|\n", end, "".join(map("".join, blocks)))
+        text = LINE_END.sub(end, "".join(map("".join, blocks)))
         before = self.text[self._pairs[anchor].start() if anchor is not None else 0 : at]
         return Edit(Span(at, at), _missing_end(before, end) * bool(before) + text)
 

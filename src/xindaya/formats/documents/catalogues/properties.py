@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from functools import cached_property
 
 from xindaya.core.errors import InputError
-from xindaya.core.languages import script
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues import message_format
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entry
@@ -15,8 +13,8 @@ from xindaya.formats.documents.catalogues.flat_entries import FlatEntries
 from xindaya.formats.documents.catalogues.message_syntax import is_printf
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.property_settings import is_setting
-from xindaya.formats.documents.catalogues.splicing import line_end, whole_characters
-from xindaya.formats.encoding import has_bom
+from xindaya.formats.documents.line_ends import line_end
+from xindaya.formats.encoding import has_bom, read_by_java, whole_characters
 
 _PRINTF_SYNTAX = "java-printf-format"
 _CONTINUATION = r"\\(?:\r\n?|\n)[ \t\f]*+"
@@ -156,12 +154,8 @@ class Properties(EntryCatalogue[PropertiesEntries]):
 def _decoded(request: DocumentInput) -> tuple[str, str]:
     """Return a file's text, and the encoding to write it in. Where Java knows no other, that is ASCII."""
     data = request.data
-    if not (request.encoding or has_bom(data) or b"\0" in data):
-        with suppress(UnicodeDecodeError):
-            return data.decode(), "utf-8"
-        # Chinese with no escapes cannot be in ISO-8859-1. Its build converts it from an encoding such as GBK.
-        if script(request.source or "en") == "Latn" or b"\\u" in data:
-            return data.decode("latin-1"), "latin-1"
+    if not request.encoding and (encoding := read_by_java(data, request.source or "en")):
+        return data.decode(encoding), encoding
     text = request.text()
     if has_bom(data) or text.encode() == data:
         return text, "utf-8"

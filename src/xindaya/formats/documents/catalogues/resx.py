@@ -20,13 +20,13 @@ from xindaya.formats.documents.catalogues.resx_rules import (
 )
 from xindaya.formats.documents.catalogues.splicing import insertions
 from xindaya.formats.documents.catalogues.xml_spans import XmlFile, with_attributes, with_content
+from xindaya.formats.documents.line_ends import LINE_END
 from xindaya.formats.xml import ILLEGAL_CHARACTER, XML_SPACE, Element, escape, local_name
 from xindaya.text.edits import Edit
 
 _DESIGNER = ">>"
 """How the names start in which the designer of Windows Forms keeps its controls' names and parents."""
 _FORMAT_ITEM = re.compile(r"\{\d+ *[,:}]")
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class ResxEntries(Entries):
@@ -101,7 +101,7 @@ class ResxEntries(Entries):
             content = f"<value>{content}</value>{comments}" if comments else content
         space = {"xml:space": "preserve"} if text != text.strip() else {}
         xml = with_content(with_attributes(file.start_tag(element), space), content, file.text[end:stop])
-        return _LINE_END.sub(newline, xml) if newline else xml
+        return LINE_END.sub(newline, xml) if newline else xml
 
 
 def _is_string(element: Element) -> bool:

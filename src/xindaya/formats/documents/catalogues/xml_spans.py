@@ -11,6 +11,7 @@ Read with lxml, from `XmlFile.root`, and never change that tree. The spans are f
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -18,8 +19,8 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError
 from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.splicing import line_end
-from xindaya.formats.encoding import BOM, choose_encoding, declared_in_markup, has_bom
+from xindaya.formats.documents.line_ends import line_end
+from xindaya.formats.encoding import BOM, choose_encoding, declared_in_markup, encode_like
 from xindaya.formats.xml import Element, escape, is_plain_utf8, line_of, parse_xml
 from xindaya.text.edits import Edit, Rewrite
 
@@ -165,14 +166,11 @@ class XmlFile:
 
     def encoded(self, text: str, *, as_utf8: bool = False) -> bytes:
         """Encode a new text as the file is encoded, or as UTF-8 if a legacy encoding cannot hold it."""
-        mark = BOM * has_bom(self.request.data)
         if not as_utf8:
-            try:
-                return (mark + text).encode(self._encoding)
-            except UnicodeEncodeError:
-                pass
+            with suppress(UnicodeEncodeError):
+                return encode_like(self.request.data, text, self._encoding)
         is_labelled = (declared_in_markup(text[:200].encode()) or "utf-8").lower() == "utf-8"
-        return (mark + (text if is_labelled else _DECLARED_ENCODING.sub(r"\1UTF-8", text))).encode()
+        return self.request.encoded(text if is_labelled else _DECLARED_ENCODING.sub(r"\1UTF-8", text))
 
 
 def with_attributes(tag: str, attributes: Mapping[str, str | None]) -> str:

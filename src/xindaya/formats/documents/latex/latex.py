@@ -9,13 +9,14 @@ from xindaya.core.languages import describe, is_unspaced
 from xindaya.core.progress import log
 from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, DocumentInput
-from xindaya.formats.documents.catalogues.splicing import line_end
 from xindaya.formats.documents.inline import PairedCode, TextFragment
+from xindaya.formats.documents.latex.input_encoding import declared_as_utf8, declared_encoding
 from xindaya.formats.documents.latex.paragraphs import Markup, Paragraph
-from xindaya.formats.documents.latex.preamble import declared_as_utf8, declared_encoding, prepared
+from xindaya.formats.documents.latex.preamble import prepared
 from xindaya.formats.documents.latex.reader import Reader
 from xindaya.formats.documents.latex.source import Source
 from xindaya.formats.documents.latex.writer import Writer
+from xindaya.formats.documents.line_ends import line_end
 from xindaya.formats.documents.merging.layout import InlineCode, Nodes
 from xindaya.formats.documents.merging.outline import Gap, Outline, PageLayout
 from xindaya.text.edits import Edit, Rewrite

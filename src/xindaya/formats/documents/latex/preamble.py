@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from xindaya.core.languages import base, script
 from xindaya.core.types import Span
-from xindaya.formats.documents.catalogues.splicing import line_end
 from xindaya.formats.documents.latex.arguments import find_arguments
 from xindaya.formats.documents.latex.scripts import Loaded, babel_line, babel_name, setup_for
 from xindaya.formats.documents.latex.source import BEGIN_DOCUMENT, Source
+from xindaya.formats.documents.line_ends import LINE_END, line_end
 from xindaya.text.edits import Edit, Rewrite
 
 _LOADING = re.compile(
@@ -19,19 +19,6 @@ _LOADING = re.compile(
 _PROGRAM = re.compile(r"(?im)^[ \t]*+%+[ \t]*+! ?TEX +(?:TS-)?program *= *([\w-]+)")
 _STANDARD_CLASSES = frozenset("article report book letter beamer".split())
 _UNICODE_PROGRAMS = ("xelatex", "lualatex")
-
-_MAGIC_ENCODING = r"(?im)^[ \t]*+%+[ \t]*+! ?TEX +encoding *= *([\w-]+)"
-_CJK_ENCODING = r"\\begin\{CJK\*?\}\{(\w+)\}"
-_INPUT_ENCODING = r"(?m)^[^%\r\n]{0,200}?\\usepackage\[(\w+)\]\{inputenc\}"
-_CTEX_ENCODING = r"\\(?:documentclass|usepackage)\[[^\[\]]{0,200}?\b(GBK)\b[^\[\]]{0,200}\]\{ctex"
-_ENCODINGS = {
-    _INPUT_ENCODING: "utf8",
-    _CJK_ENCODING: "UTF8",
-    _CTEX_ENCODING: "UTF8",
-    _MAGIC_ENCODING: "UTF-8",
-}
-"""Each way to name a file's encoding, with its spelling of UTF-8."""
-_CODECS = {"ansinew": "cp1252", "applemac": "mac-roman", "Bg5": "big5", "GB": "gb2312"}
 
 _PDFTEX_ONLY = re.compile(
     r"(?<!\\ifnum)(?<!\\ifnum )\\pdf(?:output|minorversion|compresslevel|objcompresslevel|gentounicode"
@@ -54,20 +41,6 @@ class Prepared(NamedTuple):
 
     text: str
     program: str | None = None
-
-
-def declared_encoding(data: bytes) -> str | None:
-    """Return the encoding that a file names for itself."""
-    text = data.decode("latin-1")
-    name = next((found[1] for pattern in _ENCODINGS if (found := re.search(pattern, text))), None)
-    return _CODECS.get(name or "", name)
-
-
-def declared_as_utf8(text: str) -> str:
-    """Make a file that names another encoding name UTF-8."""
-    found = ((one, name) for pattern, name in _ENCODINGS.items() for one in re.finditer(pattern, text))
-    edits = [Edit(Span(*one.span(1)), name) for one, name in found if not one[1].lower().startswith("utf")]
-    return Rewrite(text, edits).text
 
 
 def prepared(text: str, target: str) -> Prepared:
@@ -175,7 +148,7 @@ class _Preamble:
         return Edit(Span(*loading.span()), f"\\{loading['command']}{brackets}{{{','.join(names)}}}")
 
     def _commented(self, span: Span) -> Edit:
-        text = "% " + re.sub(r"\r\n?|\n", r"\g<0>% ", span.of(self._text))
+        text = "% " + LINE_END.sub(r"\g<0>% ", span.of(self._text))
         is_last_on_its_line = re.compile(r"[ \t]*+[%\r\n]").match(self._text, span.end)
         return Edit(span, text if is_last_on_its_line else text + self._line_end)
 

@@ -10,7 +10,6 @@ from itertools import groupby
 
 from xindaya.core.errors import InputError
 from xindaya.core.types import Span
-from xindaya.formats.documents.catalogues.splicing import LineNumbers
 from xindaya.formats.documents.inline import PairedCode, StandaloneCode
 from xindaya.formats.documents.latex.arguments import (
     LABEL,
@@ -50,6 +49,7 @@ from xindaya.formats.documents.latex.paragraphs import (
 )
 from xindaya.formats.documents.latex.primitives import primitive
 from xindaya.formats.documents.latex.source import BEGIN_DOCUMENT, BLANK_LINE, LINE_END, Source
+from xindaya.formats.documents.line_ends import LineNumbers
 
 _DEEPEST = 40
 """The most groups within each other that are read. Any deeper ones stay as they are."""

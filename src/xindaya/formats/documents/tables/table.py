@@ -14,13 +14,12 @@ from xindaya.formats.csv import (
     without_formula_guard,
 )
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.splicing import line_end
-from xindaya.formats.encoding import BOM, choose_encoding, has_bom
+from xindaya.formats.documents.line_ends import LINE_END, line_end
+from xindaya.formats.encoding import BOM, choose_encoding, encode_like
 from xindaya.formats.plain import suffix_of
 from xindaya.formats.rows import HEAD_ROWS
 
 _LINE = re.compile(r"([^\r\n]*+)(\r*\n|\r|\Z)")
-_ANY_LINE_END = re.compile(r"\r\n?|\n")
 _QUOTED = re.compile(r'( *)"((?:[^"]++|"")*+)"( *)')
 _CAN_CALL = re.compile(r"[(|!]")
 _MOSTLY = 0.8
@@ -82,7 +81,7 @@ class Table:
             else:
                 start, (row, at) = at, self._row(text, at, number)
                 yield row
-                number += len(_ANY_LINE_END.findall(text, start, at))
+                number += len(LINE_END.findall(text, start, at))
 
     def _row(self, text: str, at: int, number: int) -> tuple[Row, int]:
         """Read a row cell by cell, as a line end or a stray quote in it needs, and return its end too."""
@@ -99,7 +98,7 @@ class Table:
         quoted = _QUOTED.match(text, at)
         if quoted and text[quoted.end() : quoted.end() + 1] in f"\r\n{self._separators}":
             # Between tabs, two stray quotes would swallow all the rows from one to the other.
-            if not (self._is_raw and "\t" in quoted[2] and _ANY_LINE_END.search(quoted[2])):
+            if not (self._is_raw and "\t" in quoted[2] and LINE_END.search(quoted[2])):
                 return quoted[0]
         elif text.startswith('"', at) and not self._is_raw and (not quoted or "\n" in quoted[2]):
             raise InputError(
@@ -132,8 +131,8 @@ class Table:
         is_like_original = row.written(original).lstrip(' "')[:1] == text[:1] and not _CAN_CALL.search(text)
         cell = text if is_like_original and text[:1] in "-+@" else str(with_formula_guard(text))
         if _QUOTED.fullmatch(model) or self._needs_quotes.search(cell):
-            inner = line_end(model) if _ANY_LINE_END.search(model) else "\n"
-            cell = '"' + _ANY_LINE_END.sub(inner, cell.replace('"', '""')) + '"'
+            inner = line_end(model) if LINE_END.search(model) else "\n"
+            cell = '"' + LINE_END.sub(inner, cell.replace('"', '""')) + '"'
         cells = row.cells + [""] * (column + 1 - len(row.cells))
         cells[column] = " " * (self._is_spaced and column > 0 and bool(cell)) + cell
         return Row(row.line, cells, row.end)
@@ -150,10 +149,8 @@ class Table:
         request = self._request
         languages = [request.source] if request.source else []
         encoding = choose_encoding(request.data, request.name, request.encoding, None, languages).encoding
-        # Some codecs, such as utf-16, write a mark of their own.
-        mark = BOM * (has_bom(request.data) and not "".encode(encoding))
         try:
-            return (mark + text).encode("utf-8" if encoding == "ascii" else encoding)
+            return encode_like(request.data, text, "utf-8" if encoding == "ascii" else encoding)
         except UnicodeEncodeError:
             # Without the byte order mark, Excel would go on reading the file in the legacy encoding.
             return (BOM + text).encode()

@@ -9,6 +9,7 @@ from xindaya.formats.documents.catalogues.message_syntax import is_unnumbered
 from xindaya.formats.documents.catalogues.xml_codes import fill, text_of, tokens_of
 from xindaya.formats.documents.codes import Code, Token
 from xindaya.formats.documents.inline import StandaloneCode
+from xindaya.formats.encoding import whole_characters
 from xindaya.formats.xml import Element, local_name
 
 _REFERENCE = re.compile(r"\s*(?:@(?:null|empty|[+*]?[\w.:]+/[\w.]+)|\?[\w.:/]+)\s*", re.ASCII)
@@ -87,8 +88,7 @@ def _unescaped(tokens: Iterable[Token]) -> Iterator[Token]:
                 pieces.append({"n": "\n", "t": "\t"}.get(piece["escape"], piece["escape"]))
             else:
                 pieces.append(" " if piece["space"] and not is_quoted else piece[0])
-        # An emoji may be written as the two escapes of a surrogate pair.
-        yield "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        yield whole_characters("".join(pieces))
 
 
 def is_cdata(element: Element) -> bool:

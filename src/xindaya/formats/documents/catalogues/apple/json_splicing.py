@@ -8,8 +8,9 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from xindaya.formats.documents.catalogues.json.tree import encoded
-from xindaya.formats.documents.catalogues.splicing import insertions, line_end
+from xindaya.formats.documents.catalogues.json.editor import encoded
+from xindaya.formats.documents.catalogues.splicing import insertions
+from xindaya.formats.documents.line_ends import line_end
 
 _NAME = re.compile(r'\s*+(?P<name>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*+:\s*+)')
 _COMMA = re.compile(r"\s*+,")

@@ -8,8 +8,7 @@ from xindaya.formats.documents.catalogues.apple.filter import AppleCatalogue, re
 from xindaya.formats.documents.catalogues.apple.variables import syntax_of
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entry
 from xindaya.formats.documents.catalogues.flat_entries import FlatEntries
-from xindaya.formats.documents.catalogues.splicing import whole_characters
-from xindaya.formats.encoding import BOM, has_bom
+from xindaya.formats.encoding import choose_encoding, encode_like, whole_characters
 
 _GAP = r"(?:[\s\ufeff]++|//[^\r\n]*+|/\*.*?\*/)*+"
 _STRING = r"""(?>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|(?!/[/*])[A-Za-z0-9_$/:.-]++)"""
@@ -66,11 +65,13 @@ class StringsEntries(FlatEntries):
         return '"' + _SPECIAL.sub(lambda one: _ESCAPES.get(one[0], f"\\U{ord(one[0]):04X}"), text) + '"'
 
     def encoded(self, text: str) -> bytes:
-        mark = BOM * has_bom(self.request.data)
-        for encoding in ("utf-16-le", "utf-16-be") if self.request.data else ():
-            if self.request.data.startswith((mark + self.text[:1]).encode(encoding)):
-                return (mark + text).encode(encoding)
-        return self.request.encoded(text)
+        request = self.request
+        # UTF-16 has a NUL beside each sign.
+        if b"\0" in request.data:
+            encoding = choose_encoding(request.data, request.name, request.encoding).encoding
+            if encoding.startswith("utf-16"):
+                return encode_like(request.data, text, encoding)
+        return request.encoded(text)
 
 
 class Strings(AppleCatalogue[StringsEntries]):

@@ -17,7 +17,8 @@ from xindaya.formats.documents.catalogues.apple.localizations import (
 )
 from xindaya.formats.documents.catalogues.apple.variables import syntax_of
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
-from xindaya.formats.documents.catalogues.splicing import LineNumbers, insertions
+from xindaya.formats.documents.catalogues.splicing import insertions
+from xindaya.formats.documents.line_ends import LineNumbers
 from xindaya.formats.locales import is_spelling_of, spelling
 
 Record = dict[str, Any]

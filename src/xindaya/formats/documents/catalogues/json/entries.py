@@ -5,10 +5,12 @@ from functools import cached_property
 
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
+from xindaya.formats.documents.catalogues.json.editor import JsonEditor
 from xindaya.formats.documents.catalogues.json.layout import JsonLayout, parse_catalogue
 from xindaya.formats.documents.catalogues.json.merge import merged
-from xindaya.formats.documents.catalogues.json.tree import JsonEditor, JsonTree, Name, Run
-from xindaya.formats.documents.catalogues.splicing import LineNumbers, insertions
+from xindaya.formats.documents.catalogues.json.tree import JsonTree, Name, Run
+from xindaya.formats.documents.catalogues.splicing import insertions
+from xindaya.formats.documents.line_ends import LineNumbers
 from xindaya.formats.unit_keys import readable
 from xindaya.text.plural_rules import ordinal_rule, plural_rule
 

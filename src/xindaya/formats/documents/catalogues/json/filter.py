@@ -4,9 +4,10 @@ from xindaya.core.languages import find_language
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
 from xindaya.formats.documents.catalogues.entries import SINGLE
+from xindaya.formats.documents.catalogues.json.editor import JsonEditor, encoded
 from xindaya.formats.documents.catalogues.json.layout import JsonLayout, JsonMessage
 from xindaya.formats.documents.catalogues.json.plurals import PluralKeys, TargetKey, set_forms
-from xindaya.formats.documents.catalogues.json.tree import JsonEditor, JsonTree, Value, encoded
+from xindaya.formats.documents.catalogues.json.tree import JsonTree, Value
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.unit_keys import readable
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from itertools import compress
 
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entry, Forms
+from xindaya.formats.documents.catalogues.json.editor import JsonEditor, encoded
 from xindaya.formats.documents.catalogues.json.layout import LOCALE, JsonLayout, JsonMessage
 from xindaya.formats.documents.catalogues.json.plurals import set_forms
-from xindaya.formats.documents.catalogues.json.tree import JsonEditor, Name, Run, Value, encoded
+from xindaya.formats.documents.catalogues.json.tree import Name, Run, Value
 
 
 def merged(own: JsonLayout, source: JsonLayout, changes: Mapping[str, Entry | None], tag: str) -> str:

@@ -8,7 +8,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from xindaya.formats.documents.catalogues.json.tree import JsonEditor, Value
+from xindaya.formats.documents.catalogues.json.editor import JsonEditor
+from xindaya.formats.documents.catalogues.json.tree import Value
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER, category_note, numbered_forms
 from xindaya.text.plural_forms import target_forms
 from xindaya.text.plural_rules import CATEGORIES, ordinal_rule, plural_rule

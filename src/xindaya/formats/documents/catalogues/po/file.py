@@ -6,7 +6,7 @@ from functools import cached_property
 from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.access_keys import key_signs
-from xindaya.formats.documents.catalogues.splicing import LineNumbers, line_end
+from xindaya.formats.documents.line_ends import LineNumbers, line_end
 from xindaya.formats.po import declared_charset, form_count, forms_by_count
 from xindaya.formats.po_syntax import PoEntry, header_fields, quoted, scan_po, wrapped
 from xindaya.formats.unit_keys import po_key, unused_key

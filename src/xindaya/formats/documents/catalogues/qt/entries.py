@@ -11,6 +11,7 @@ from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
 from xindaya.formats.documents.catalogues.qt.numerus import numerus_rule
 from xindaya.formats.documents.catalogues.qt.xml import escaped, text_of, translation_content
 from xindaya.formats.documents.catalogues.xml_spans import XmlFile, with_content
+from xindaya.formats.documents.line_ends import LINE_END
 from xindaya.formats.po import form_count
 from xindaya.formats.unit_keys import readable
 from xindaya.formats.xml import Element, local_name
@@ -18,7 +19,6 @@ from xindaya.text.edits import Edit, Rewrite
 
 # A byte order mark, and the NULs of UTF-16, may come before the first sign.
 _STARTS_AS_XML = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*+(?:<|\Z)")
-_LINE_END = re.compile(r"\r\n?|\n")
 _RETIRED = ("vanished", "obsolete")
 _OF_ONE_LANGUAGE = ("translatorcomment", "oldsource", "oldcomment")
 _LONGEST_NAME = 200
@@ -188,7 +188,7 @@ class QtEntries(Entries):
         start = self._file.spans(message).start
         edits = self._copy_edits(message, entry, target.numbering)
         moved = (Edit(Span(span.start - start, span.end - start), new) for span, new in edits)
-        return _LINE_END.sub(target._file.newline, Rewrite(self._file.outer(message), moved).text)
+        return LINE_END.sub(target._file.newline, Rewrite(self._file.outer(message), moved).text)
 
     def _insertions(self, source: "QtEntries", added: Mapping[str, Entry]) -> tuple[list[Edit], set[Element]]:
         """Return the edits that add messages in the source's order, and the contexts that gain any."""
@@ -226,7 +226,7 @@ class QtEntries(Entries):
         first, last = context.findall("message")[0], context[-1]
         opening = file.text[start : file.spans(first).start].removesuffix(line := file.line_start(first))
         closing = file.text[file.spans(last).end : content_end] + file.text[content_end:end]
-        return _LINE_END.sub(newline, opening + "".join(line + one for one in messages) + closing)
+        return LINE_END.sub(newline, opening + "".join(line + one for one in messages) + closing)
 
     def _inserted(self, parent: Element, after: Element | None, xml: list[str]) -> Edit:
         file = self._file

@@ -9,12 +9,12 @@ from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entries, Entry
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER
-from xindaya.formats.documents.catalogues.splicing import LineNumbers
 from xindaya.formats.documents.catalogues.yaml.merge import YamlMerge
 from xindaya.formats.documents.catalogues.yaml.messages import MessageNodes, YamlMessages
 from xindaya.formats.documents.catalogues.yaml.nodes import Node, YamlText
 from xindaya.formats.documents.catalogues.yaml.scalars import inline_scalar
 from xindaya.formats.documents.catalogues.yaml.settings import is_setting
+from xindaya.formats.documents.line_ends import LineNumbers
 
 _GO_ACTION = re.compile(r"\{\{-? *\.")
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.formats.documents.catalogues.entries import SINGLE, Forms
-from xindaya.formats.documents.catalogues.splicing import LineNumbers
 from xindaya.formats.documents.catalogues.yaml.copies import YamlCopies, message_node
 from xindaya.formats.documents.catalogues.yaml.editor import NewNode, YamlEditor
 from xindaya.formats.documents.catalogues.yaml.messages import YamlMessages
 from xindaya.formats.documents.catalogues.yaml.nodes import Node, with_ancestors
+from xindaya.formats.documents.line_ends import LineNumbers
 from xindaya.text.plural_rules import CATEGORIES
 
 

@@ -10,9 +10,9 @@ from xindaya.core.languages import base, find_code
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER
-from xindaya.formats.documents.catalogues.splicing import LineNumbers
 from xindaya.formats.documents.catalogues.yaml.nodes import Node, YamlText
 from xindaya.formats.documents.catalogues.yaml.scalars import inline_scalar, is_string
+from xindaya.formats.documents.line_ends import LineNumbers
 from xindaya.text.plural_rules import CATEGORIES, plural_rule
 
 METADATA = frozenset({"id", "description", "hash", "leftDelim", "rightDelim", "leftdelim", "rightdelim"})

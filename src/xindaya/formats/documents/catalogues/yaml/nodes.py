@@ -8,7 +8,7 @@ import regex
 import yaml
 
 from xindaya.core.errors import InputError
-from xindaya.formats.documents.catalogues.splicing import LineNumbers, line_end
+from xindaya.formats.documents.line_ends import LineNumbers, line_end
 
 MAX_DEPTH = 100
 

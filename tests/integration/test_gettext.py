@@ -2,6 +2,7 @@
 
 import gettext
 import io
+import random
 import shutil
 import subprocess
 
@@ -10,6 +11,7 @@ import pytest
 
 from tests.support.documents import translated
 from tests.support.po_samples import ENGINES, KEPT_PLURAL, POT, po_header
+from xindaya.qa.messages import MessageChecker
 
 
 def compiled(data):
@@ -57,3 +59,28 @@ def test_po_keeps_its_line_ends_and_gains_a_header():
     assert result.endswith('\r\n\r\n#: a.c\r\n#, fuzzy\r\nmsgid "Café"\r\nmsgstr "CAFÉ"\r\n'.encode())
     assert result.count(b"\n") == result.count(b"\r\n")
     assert compiled(result).gettext("Café") == "CAFÉ"
+
+
+@pytest.mark.skipif(not shutil.which("msgfmt"), reason="it needs msgfmt, from gettext")
+@pytest.mark.slow
+def test_printf_is_judged_as_msgfmt_judges_it(tmp_path):
+    rng, checker, expected = random.Random(1), MessageChecker("en", "de"), {}
+    lines = ['msgid ""', 'msgstr "Content-Type: text/plain; charset=UTF-8"']
+    conversions = ["s", "d", "ld", "5.1f", "c", "zd"]
+    for number in range(400):
+        own = rng.choices(conversions, k=rng.randint(1, 3))
+        order = rng.sample(range(len(own)), len(own))[: rng.choice([3, 3, 1])]
+        others = [rng.choice(conversions) if rng.random() < 0.1 else own[at] for at in order]
+        is_numbered = rng.random() < 0.5
+        source = f"{number}: " + " ".join(f"%{one}" for one in own)
+        target = " ".join(
+            f"%{f'{at + 1}$' * is_numbered}{one}" for at, one in zip(order, others, strict=True)
+        )
+        lines += ["#, c-format", f'msgid "{source}"', f'msgstr "{target}"']
+        expected[len(lines)] = bool(checker.check({"": source}, {"": target}, "c-format").faults)
+    (tmp_path / "de.po").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    result = subprocess.run(
+        ["msgfmt", "--check-format", "de.po"], cwd=tmp_path, capture_output=True, check=False
+    )
+    assert expected == {line: f"de.po:{line}:".encode() in result.stderr for line in expected}
+    assert 100 < sum(expected.values()) < 300

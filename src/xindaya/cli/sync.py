@@ -10,6 +10,7 @@ from typer import Argument, Option
 import xindaya
 from xindaya.cli import options
 from xindaya.core.progress import log
+from xindaya.text.excerpts import excerpt, printable
 
 _MOST_LISTED = 20
 _LONGEST_QUOTED = 200
@@ -93,9 +94,7 @@ def _print(report: "xindaya.SyncReport") -> None:
 
 
 def _quoted(text: str) -> str:
-    """Return a text on one line, with nothing that a terminal would obey."""
-    line = "".join(one if one.isprintable() else " " for one in text[:_LONGEST_QUOTED])
-    return line + "…" * (len(text) > _LONGEST_QUOTED)
+    return printable(excerpt(text, _LONGEST_QUOTED))
 
 
 def _listed(paths: list[str]) -> str:

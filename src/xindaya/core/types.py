@@ -33,6 +33,9 @@ class Span(NamedTuple):
         return Span(self.start + by, self.end + by)
 
 
+NOWHERE = Span(0, 0)
+"""The span of something that has no place in its text."""
+
 SpanMap = Callable[[Span], Span]
 
 

@@ -69,6 +69,11 @@ CONFIRMED = (State.TRANSLATED, State.APPROVED)
 """The states of a person's work. Only text in these is ever called a match."""
 
 
+def least_trusted(states: Iterable[State]) -> State:
+    """Return the state of a whole whose parts have these states. With no parts, it is `NEW`."""
+    return min(states, key=list(State).index, default=State.NEW)
+
+
 class Origin(NamedTuple):
     """Where a target came from."""
 

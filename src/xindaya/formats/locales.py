@@ -98,6 +98,12 @@ def language_marks(path: str, *, anywhere: bool = False) -> list[tuple[int, int]
     return marks
 
 
+def tag_in(path: str) -> str | None:
+    """Return the BCP 47 tag of the last language that a path spells, if it spells any."""
+    marks = language_marks(path)
+    return tag_of(path[slice(*marks[-1])]) if marks else None
+
+
 def is_spelling_of(name: str, tag: str) -> bool:
     """Tell whether a part of a name is one of a language's `spellings`, in any letter case."""
     return name.lower() in _lowered(spellings(tag))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from xindaya.core.types import Link, Match, Span, Translation
-from xindaya.core.units import UNCONFIRMED, Origin, State, Target, TextUnit, TranslatedUnit
+from xindaya.core.units import UNCONFIRMED, Origin, State, Target, TextUnit, TranslatedUnit, least_trusted
 from xindaya.pipeline.job import Job
 from xindaya.pipeline.leverage import Fit, Plan
 from xindaya.text.chinese import in_script_of
@@ -55,7 +55,7 @@ def _provenance(plan: Plan, indexes: Sequence[int], job: Job) -> tuple[State, Or
             return State.MACHINE, Origin("engine", job.engine.info.name)
     if not (matches := [plan.matches[spans[index]] for index in indexes if spans[index] in plan.matches]):
         return State.NEW, Origin("source")
-    state = min((match.pair.metadata.state for match in matches), key=list(State).index)
+    state = least_trusted(match.pair.metadata.state for match in matches)
     return state, Origin("memory", "key" if all(match.fit <= Fit.SAME_KEY for match in matches) else "")
 
 

@@ -5,13 +5,13 @@ from typing import Generic, TypeVar
 
 import regex
 
-from xindaya.core.types import Fault, Span
+from xindaya.core.types import NOWHERE, Fault
+from xindaya.text.words import LETTER
 
 Place = TypeVar("Place")
 
 # Access keys, case, spaces and the marks at the end make no other translation.
 _INCIDENTAL = regex.compile(r"[(（][_&~]\w[)）]|[_&~\s]|[.:：。…!！]++\s*+\Z")
-_LETTER = regex.compile(r"\p{L}")
 
 
 class Variants(Generic[Place]):
@@ -22,7 +22,7 @@ class Variants(Generic[Place]):
 
     def add(self, source: str, target: str, place: Place, context: str = "") -> None:
         """Record a translation. Sources with different contexts are meant to differ."""
-        if source != target and _LETTER.search(source):
+        if source != target and LETTER.search(source):
             variants = self._by_source.setdefault((source, context), {})
             variants.setdefault(_INCIDENTAL.sub("", target).casefold(), (target, []))[1].append(place)
 
@@ -36,5 +36,5 @@ class Variants(Generic[Place]):
                 )
                 yield (
                     places[0],
-                    Fault("inconsistent", f"{message} Use one, if they mean the same.", Span(0, 0)),
+                    Fault("inconsistent", f"{message} Use one, if they mean the same.", NOWHERE),
                 )

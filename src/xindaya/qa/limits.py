@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from xindaya.core.types import Fault, Span
+from xindaya.core.types import NOWHERE, Fault
 from xindaya.text.protected import TAG
 
 _DIGIT = re.compile(r"\d")
@@ -31,4 +31,4 @@ def limit_faults(texts: Iterable[str], limit: int) -> Iterator[Fault]:
     """Warn if the longest wording of a translation has more characters than its limit. Tags take no room."""
     if (length := max((len(TAG.sub("", text)) for text in texts), default=0)) > limit:
         message = f"The translation has {length} characters, over its limit of {limit}. Shorten it."
-        yield Fault("limit", message, Span(0, 0))
+        yield Fault("limit", message, NOWHERE)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from xindaya.core.languages import script
-from xindaya.core.types import Fault, Span
+from xindaya.core.types import NOWHERE, Fault
 from xindaya.formats.documents.catalogues.message_format import has_lone_apostrophe
 from xindaya.qa import placeholders, plurals
 from xindaya.qa.placeholder_syntax import (
@@ -24,7 +24,6 @@ from xindaya.qa.tags import tag_faults, with_plain_codes
 from xindaya.qa.wordings import Wording, flattened, form_wording, opened
 from xindaya.text.icu import Choice, find_choices, with_nested
 
-_NOWHERE = Span(0, 0)
 _CHOICE = regex.compile(r"(?i)\{\s*+[^\s{},]{1,100}+\s*+,\s*+(?:plural|selectordinal|select|choice)\s*+,")
 _QUOTED_ARGUMENT = regex.compile(r"(?<!')'\{\d\}'(?!')")
 _WITH_ITALICS = ("Latn", "Cyrl", "Grek", "Armn")
@@ -107,7 +106,7 @@ class MessageChecker:
             if _is_broken(form.source, wanted):
                 continue
             if _is_broken(form.target, found):
-                faults.append(Fault("syntax", _BROKEN_ICU, _NOWHERE))
+                faults.append(Fault("syntax", _BROKEN_ICU, NOWHERE))
                 continue
             faults += _unknown_choosers(found, arguments)
             faults += plurals.choice_faults(wanted, found, *countings)
@@ -157,12 +156,12 @@ class MessageChecker:
         if counts and {one.argument for one in counts}.isdisjoint(one.argument for one in found):
             form = plurals.described(wording.form.split()[-1].rpartition("/")[2], self._counting)
             message = f"The form {form} does not show the count. Add {counts[0].text}."
-            yield Fault("agreement", message, _NOWHERE)
+            yield Fault("agreement", message, NOWHERE)
 
 
 def _unknown_choosers(choices: Sequence[Choice], arguments: _Arguments) -> Iterator[Fault]:
     for name in sorted({one.name for one in with_nested(choices)} - {one.name for one in arguments.offered}):
-        yield Fault("placeholder", f"The source has no argument {name}. Copy its name from there.", _NOWHERE)
+        yield Fault("placeholder", f"The source has no argument {name}. Copy its name from there.", NOWHERE)
 
 
 def _is_broken(text: str, choices: Sequence[Choice]) -> bool:

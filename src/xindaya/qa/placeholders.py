@@ -6,7 +6,7 @@ from typing import Literal
 
 import regex
 
-from xindaya.core.types import Fault, Span
+from xindaya.core.types import NOWHERE, Fault, Span
 from xindaya.formats.documents.catalogues.message_format import has_lone_apostrophe
 from xindaya.qa.placeholder_syntax import Placeholder, Style, is_surely_placeholder
 from xindaya.text.edits import blanked
@@ -15,7 +15,6 @@ from xindaya.text.syntax import COUNT
 Quoting = Literal["", "icu", "java"]
 """What an apostrophe quotes. In ICU it is only a brace, and in Java's MessageFormat all up to the next."""
 
-_NOWHERE = Span(0, 0)
 _COUNT = regex.compile(COUNT)
 _ICU_TYPES = frozenset("number date time spellout ordinal duration list".split())
 _ALLOW_NO_SPACE = frozenset({"python-brace", "csharp", "java", "perl-brace", "rust", "c++"})
@@ -94,7 +93,7 @@ def placeholder_faults(
     elif added:
         is_percent = style.is_formatted and any(one.type.startswith(" ") for one in added.values())
         remedy = "Write a percent sign as %%." if is_percent else "Take it out: nothing will fill it in."
-        yield Fault("placeholder", f"The source has no {_listed(added.values())}. {remedy}", _NOWHERE)
+        yield Fault("placeholder", f"The source has no {_listed(added.values())}. {remedy}", NOWHERE)
     elif fault := _misspelt(found, by_argument, style):
         yield fault
 
@@ -113,7 +112,7 @@ def _misspelt(
     for one in found:
         own = by_argument.get(one.argument)
         if one.family == "stray" and not own:
-            return Fault("placeholder", "A percent sign begins no placeholder. Write it as %%.", _NOWHERE)
+            return Fault("placeholder", "A percent sign begins no placeholder. Write it as %%.", NOWHERE)
         if own and not any(_has_type(one, other) for other in own):
             remedy = "Copy it as the source has it."
             if one.type.startswith(" "):
@@ -132,15 +131,15 @@ def _misspelt(
         )
         if family == "printf" and "python" in style.flags and False in kinds - own_kinds:
             return Fault(
-                "placeholder", "Python cannot number placeholders. Keep the source's order.", _NOWHERE
+                "placeholder", "Python cannot number placeholders. Keep the source's order.", NOWHERE
             )
         # Java counts the unnumbered ones apart.
         if len(kinds) > 1 and len(own_kinds) == 1 and "java-printf" not in style.flags:
             return Fault(
-                "placeholder", "Some placeholders are numbered and some not. Number them all.", _NOWHERE
+                "placeholder", "Some placeholders are numbered and some not. Number them all.", NOWHERE
             )
         if family == "braces" and True in kinds - own_kinds and not style.flags & {"python-brace", "rust"}:
-            return Fault("placeholder", "A placeholder has lost its number. Put it back.", _NOWHERE)
+            return Fault("placeholder", "A placeholder has lost its number. Put it back.", NOWHERE)
     for one in found:
         own = by_argument.get(one.argument, [])
         if one.family in ("braces", "mustache") and own and _is_spaced(one) not in map(_is_spaced, own):
@@ -179,12 +178,12 @@ def brace_faults(
     """Report a brace that is left over and an apostrophe that quotes, unless the source has the like."""
     quoted = _quoted(target, found, quoting)
     if _has_stray_brace(target, found) and not _has_stray_brace(source, wanted):
-        yield Fault("syntax", "A brace is no part of a placeholder. Close it, or take it out.", _NOWHERE)
+        yield Fault("syntax", "A brace is no part of a placeholder. Close it, or take it out.", NOWHERE)
     elif quoted and not _quoted(source, wanted, quoting):
         message = f"An apostrophe turns {quoted[0].text} into plain text. Double it, or write ’."
-        yield Fault("syntax", message, _NOWHERE)
+        yield Fault("syntax", message, NOWHERE)
     elif quoting == "java" and has_lone_apostrophe(target) and not has_lone_apostrophe(source):
-        yield Fault("markup", "Java will not print a lone apostrophe here. Double it, or write ’.", _NOWHERE)
+        yield Fault("markup", "Java will not print a lone apostrophe here. Double it, or write ’.", NOWHERE)
 
 
 def _has_stray_brace(text: str, placeholders: Sequence[Placeholder]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from xindaya.core.languages import english_name
-from xindaya.core.types import Fault, Span
+from xindaya.core.types import NOWHERE, Fault
 from xindaya.formats.po import forms_by_count
 from xindaya.text.icu import Choice, find_choices, with_nested
 from xindaya.text.plural_rules import CATEGORIES, PluralRule, ordinal_rule, plural_rule
@@ -16,7 +16,6 @@ from xindaya.text.plural_rules import CATEGORIES, PluralRule, ordinal_rule, plur
 Forms = Mapping[str, str]
 """A message's text for each plural form, as in a catalogue's `Entry`."""
 
-_NOWHERE = Span(0, 0)
 _EXACT = {"=0": "zero", "=1": "one", "=2": "two"}
 EQUIVALENT = _EXACT | {category: exact for exact, category in _EXACT.items()}
 """The selector that stands in for another, as `=1` does for `one`."""
@@ -89,7 +88,7 @@ def entry_faults(
     if needed and "0" in needed and not any(map(str.isdecimal, target)):
         # Version 3 of i18next numbers its keys, and falls back on the bare one.
         message = f"This language's forms need keys that end in _0 to _{len(needed) - 1}. Rename these."
-        yield from [Fault("agreement", message, _NOWHERE)] if len(needed) > 1 else []
+        yield from [Fault("agreement", message, NOWHERE)] if len(needed) > 1 else []
     elif any(map(str.isdecimal, needed or target)):
         yield from _numbered_faults(target, needed or target, counting)
     elif needed:
@@ -103,7 +102,7 @@ def entry_faults(
             yield from _category_faults(present, in_source, counting, of_source)
     elif len(set(source.values())) > 1 and "" in _by_path(source) and counting.rule.forms > 1:
         message = "The source has plural forms, and the translation one wording. Check that it fits all."
-        yield Fault("agreement", message, _NOWHERE)
+        yield Fault("agreement", message, NOWHERE)
 
 
 def _numbered_faults(target: Forms, needed: Collection[str], counting: Counting) -> Iterator[Fault]:
@@ -111,7 +110,7 @@ def _numbered_faults(target: Forms, needed: Collection[str], counting: Counting)
     lacking = [form for form in needed if form not in target or (not target[form] and counting.counts(form))]
     if sum(map(str.isdecimal, target)) > len(needed):
         message = f"The plural has {len(target)} forms, and the file's rule {len(needed)}."
-        yield Fault("plural", f"{message} Take out the rest, or correct the rule.", _NOWHERE)
+        yield Fault("plural", f"{message} Take out the rest, or correct the rule.", NOWHERE)
     elif lacking:
         yield _lacking_fault([described(form, counting) for form in lacking])
 
@@ -127,7 +126,7 @@ def _category_faults(
         yield Fault(
             "plural",
             f"{unknown[0][:40]!r} is no plural form. Leave their names in English: {names}.",
-            _NOWHERE,
+            NOWHERE,
         )
         return
     needed = _needed(counting) if counting.language else ["other"]
@@ -140,12 +139,12 @@ def _category_faults(
     if lacking and counting.absent.issuperset(lacking):
         forms = " or ".join(described(form, counting) for form in lacking)
         message = f"Most plurals here lack the form {forms}. Add it, unless the program has another rule."
-        yield Fault("agreement", message, _NOWHERE)
+        yield Fault("agreement", message, NOWHERE)
     elif lacking:
         yield _lacking_fault([described(form, counting) for form in lacking])
     elif unused and counting.language:
         name = english_name(counting.language)
-        yield Fault("agreement", f"{name} never uses the form {unused[0]!r}. Take it out.", _NOWHERE)
+        yield Fault("agreement", f"{name} never uses the form {unused[0]!r}. Take it out.", NOWHERE)
 
 
 def _needed(counting: Counting) -> list[str]:
@@ -167,7 +166,7 @@ def _lacking_fault(forms: Sequence[str]) -> Fault:
     return Fault(
         "plural",
         f"The plural lacks the form{'s' * (len(forms) > 1)} {listed}. Add {'them' if forms[1:] else 'it'}.",
-        _NOWHERE,
+        NOWHERE,
     )
 
 
@@ -191,7 +190,7 @@ def choice_faults(
         own = min(selectors.get((choice.name, choice.kind), [set()]), key=lambda one: len(one ^ {*present}))
         if len(set(present)) < len(present):
             yield Fault(
-                "syntax", f"The {choice.kind} of {choice.name} has a branch twice. Take one out.", _NOWHERE
+                "syntax", f"The {choice.kind} of {choice.name} has a branch twice. Take one out.", NOWHERE
             )
         elif choice.kind in ("plural", "selectordinal"):
             is_ordinal = choice.kind == "selectordinal"
@@ -205,7 +204,7 @@ def choice_faults(
             message = (
                 f"The source has a {kind} of {name}, and the translation one wording. Check that it fits all."
             )
-            yield Fault("agreement", message, _NOWHERE)
+            yield Fault("agreement", message, NOWHERE)
 
 
 def _select_faults(choice: Choice, present: Sequence[str], own: Collection[str]) -> Iterator[Fault]:
@@ -214,7 +213,7 @@ def _select_faults(choice: Choice, present: Sequence[str], own: Collection[str])
         what = f"has {added[0][:40]!r} in place of" if added else "lacks"
         wanted = "other" if "other" in lost else lost[0]
         message = f"The select of {choice.name} {what} the branch {wanted!r}. Copy its name from the source."
-        yield Fault("syntax", message, _NOWHERE)
+        yield Fault("syntax", message, NOWHERE)
     elif lost:
         message = f"The select of {choice.name} lacks the branch {lost[0]!r}. Check that 'other' fits it."
-        yield Fault("agreement", message, _NOWHERE)
+        yield Fault("agreement", message, NOWHERE)

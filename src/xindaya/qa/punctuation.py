@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from xindaya.core.types import Fault, Span
+from xindaya.core.types import NOWHERE, Fault
 
 _FULL_WIDTH = {",": "，", ";": "；", ":": "：", "?": "？", "!": "！", ".": "。", "(": "（）"}
 _HALF_WIDTH = regex.compile(
@@ -21,7 +21,6 @@ _UNPAIRED_BY_NATURE = regex.compile(
 )
 _SOURCE_PAIRS = (("(", ")"), ("“", "”"), ("[", "]"))
 _AROUND = 8
-_NOWHERE = Span(0, 0)
 
 
 def punctuation_faults(source: str, target: str) -> Iterator[Fault]:
@@ -29,7 +28,7 @@ def punctuation_faults(source: str, target: str) -> Iterator[Fault]:
     if found := _HALF_WIDTH.search(target):
         shown = " ".join(target[max(found.start() - _AROUND, 0) : found.end()].split())
         yield Fault(
-            "punctuation", f"{shown!r} has a half-width {found[0]!r}. Write {_FULL_WIDTH[found[0]]}", _NOWHERE
+            "punctuation", f"{shown!r} has a half-width {found[0]!r}. Write {_FULL_WIDTH[found[0]]}", NOWHERE
         )
     # A sentence may be part of a longer quotation, and a message part of a sentence.
     is_fragment = source.count('"') % 2 or any(
@@ -37,7 +36,7 @@ def punctuation_faults(source: str, target: str) -> Iterator[Fault]:
     )
     if _MARK.search(target) and not is_fragment and (mark := _unpaired(_UNPAIRED_BY_NATURE.sub("", target))):
         partner = next(pair for pair in _PAIRS if mark in pair).replace(mark, "")
-        yield Fault("punctuation", f"{mark} has no {partner} to match it. Add one, or take it out.", _NOWHERE)
+        yield Fault("punctuation", f"{mark} has no {partner} to match it. Add one, or take it out.", NOWHERE)
 
 
 def _unpaired(text: str) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from xindaya.core.types import Fault, Span
+from xindaya.core.types import NOWHERE, Fault, Span
 from xindaya.text.protected import compiled
 from xindaya.text.syntax import KINDS, TAG_START
 
@@ -38,7 +38,6 @@ _FORMATTING = frozenset(
 _ALWAYS_TAGS = frozenset("b br em hr i li ol p span strong u ul".split())
 _ITALICS = frozenset({"i", "em", "cite"})
 _NEEDED_ATTRIBUTES = ("href", "src", "id", "to")
-_NOWHERE = Span(0, 0)
 
 
 class Tag(NamedTuple):
@@ -125,7 +124,7 @@ def tag_faults(source: str, target: str, *, has_italics: bool = True) -> Iterato
     own, codes = _paired_codes(source), _paired_codes(target)
     # One that is lost is reported with the placeholders.
     if len(own) == len(codes) and misnested(codes) and not misnested(own):
-        yield Fault("tag", "The inline elements are out of order. Put each start before its end.", _NOWHERE)
+        yield Fault("tag", "The inline elements are out of order. Put each start before its end.", NOWHERE)
     starts = [Counter(tag.name for tag in tags if not tag.is_end) for tags in (wanted, found)]
     by_name = {tag.name: tag for tag in reversed([*wanted, *found]) if not tag.is_end}
     lost = [by_name[name] for name in starts[0] - starts[1] if has_italics or name[1:] not in _ITALICS]
@@ -136,18 +135,18 @@ def tag_faults(source: str, target: str, *, has_italics: bool = True) -> Iterato
     # HTML lets a paragraph and an item go unclosed.
     unclosable = {"<p", "<li"} - {tag.name for tag in wanted if tag.is_end}
     if broken := _broken(*([tag for tag in tags if tag.name not in unclosable] for tags in (wanted, found))):
-        yield Fault("tag", broken, _NOWHERE)
+        yield Fault("tag", broken, NOWHERE)
     elif lost := [tag for tag in lost if tag not in reflowed]:
         what = f"has {_listed(added)} in place of" if added else "lacks"
         message = f"The translation {what} {_listed(lost)}. Copy tags exactly as the source has them."
         yield Fault("tag", message, lost[0].span)
     elif unknown := [tag for tag in added if tag not in harmless]:
-        yield Fault("tag", f"The source has no {_listed(unknown)}. Take it out.", _NOWHERE)
+        yield Fault("tag", f"The source has no {_listed(unknown)}. Take it out.", NOWHERE)
     elif changed := _changed_attribute(wanted, found):
-        yield Fault("tag", changed, _NOWHERE)
+        yield Fault("tag", changed, NOWHERE)
     elif reflowed or harmless:
         message = f"The translation has {'more' if harmless else 'fewer'} of {_listed(harmless or reflowed)}"
-        yield Fault("markup", f"{message} than the source. Check that this is meant.", _NOWHERE)
+        yield Fault("markup", f"{message} than the source. Check that this is meant.", NOWHERE)
 
 
 def _broken(wanted: Sequence[Tag], found: Sequence[Tag]) -> str | None:

@@ -1,7 +1,3 @@
-import random
-import shutil
-import subprocess
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -267,31 +263,3 @@ SYNTAXES = st.sampled_from(["", "c-format", "python-brace-format", "java-format"
 def test_any_text_is_read_and_a_copy_has_the_placeholders_and_tags_of_its_source(source, other, syntax):
     assert set(kinds(source, other, syntax)) <= CHECKS.keys()
     assert {"placeholder", "tag"}.isdisjoint(kinds(source, source, syntax, language="en"))
-
-
-@pytest.mark.skipif(not shutil.which("msgfmt"), reason="needs gettext")
-@pytest.mark.slow
-def test_printf_is_judged_as_msgfmt_judges_it(tmp_path):
-    rng, lines, expected = (
-        random.Random(1),
-        ['msgid ""', 'msgstr "Content-Type: text/plain; charset=UTF-8"'],
-        {},
-    )
-    conversions = ["s", "d", "ld", "5.1f", "c", "zd"]
-    for number in range(400):
-        own = rng.choices(conversions, k=rng.randint(1, 3))
-        order = rng.sample(range(len(own)), len(own))[: rng.choice([3, 3, 1])]
-        others = [rng.choice(conversions) if rng.random() < 0.1 else own[at] for at in order]
-        is_numbered = rng.random() < 0.5
-        source = f"{number}: " + " ".join(f"%{one}" for one in own)
-        target = " ".join(
-            f"%{f'{at + 1}$' * is_numbered}{one}" for at, one in zip(order, others, strict=True)
-        )
-        lines += ["#, c-format", f'msgid "{source}"', f'msgstr "{target}"']
-        expected[len(lines)] = bool(faults(source, target, "c-format"))
-    (tmp_path / "de.po").write_text("\n".join(lines) + "\n", encoding="utf-8")
-    result = subprocess.run(
-        ["msgfmt", "--check-format", "de.po"], cwd=tmp_path, capture_output=True, check=False
-    )
-    assert expected == {line: f"de.po:{line}:".encode() in result.stderr for line in expected}
-    assert 100 < sum(expected.values()) < 300

@@ -16,7 +16,7 @@ from xindaya.core.languages import Tags, base, chinese_name, english_name
 from xindaya.corpus.folders import visible_files
 from xindaya.formats.documents.registry import FORMATS_BY_SUFFIX, format_in_project, is_multilingual
 from xindaya.formats.documents.structured import XML, FileKind
-from xindaya.formats.locales import language_marks, spellings, tag_of
+from xindaya.formats.locales import language_marks, spellings, tag_in
 
 _EVERYDAY_NAMES = {"zh": ("chn", "中", "汉语", "简体", "简体中文", "繁體", "繁體中文"), "en": ("英",)}
 _SEPARATORS = re.compile(r"[\s._()\[\]【】-]+")
@@ -121,7 +121,7 @@ def _unmarked(path: str) -> str:
 def _named_language(folder: Path, paths: Sequence[str]) -> str | None:
     """Return the language that a folder's name tells, or else that most of its files' names do."""
     for names in ([folder.resolve().name], paths):
-        tags = Counter(tag_of(name[start:end]) for name in names for start, end in language_marks(name)[-1:])
+        tags = Counter(filter(None, map(tag_in, names)))
         for tag, count in tags.most_common(1):
             if 2 * count > len(names):
                 return tag

@@ -6,13 +6,12 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from statistics import fmean
 
-from xindaya.core.types import Span, Step, Translation
+from xindaya.core.types import NOWHERE, Span, Step, Translation
 from xindaya.engines.llm.completion import CompletionRequest, Message, Reply, Token
 from xindaya.engines.llm.response_parsing import answer_start
 from xindaya.text.words import trimmed
 
 # A language model does not show which source words a token translates.
-_NOWHERE = Span(0, 0)
 
 
 def with_messages(
@@ -45,7 +44,7 @@ def _token_steps(tokens: tuple[Token, ...], text: str) -> Iterator[Step]:
 
 
 def _step(token: Token, target: Span) -> Step:
-    return Step("token", _NOWHERE, target, token.text, {"log_probability": token.log_probability})
+    return Step("token", NOWHERE, target, token.text, {"log_probability": token.log_probability})
 
 
 def _places(content: str, text: str) -> dict[int, int]:

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from xindaya.core.types import Link, Span, Step
+from xindaya.core.types import NOWHERE, Link, Span, Step
 from xindaya.engines.rules.language_pair import Analysis, Output
 from xindaya.engines.rules.notation.grammar import Rule
 from xindaya.engines.rules.notation.tags import TagSet
 from xindaya.engines.rules.stages.generation import Firing
 from xindaya.engines.rules.stages.trees import Branch, Node, Word
-
-_NOWHERE = Span(0, 0)
 
 
 def links_of(output: Output) -> tuple[Link, ...]:
@@ -21,8 +19,8 @@ def links_of(output: Output) -> tuple[Link, ...]:
 
 def _around(spans: Iterable[Span]) -> Span:
     """Return the smallest span that holds all the given ones."""
-    spans = [span for span in spans if span != _NOWHERE]
-    return Span(min(span.start for span in spans), max(span.end for span in spans)) if spans else _NOWHERE
+    spans = [span for span in spans if span != NOWHERE]
+    return Span(min(span.start for span in spans), max(span.end for span in spans)) if spans else NOWHERE
 
 
 def _in_order(part: Branch | Word) -> Branch | Word:
@@ -86,7 +84,7 @@ class Tracer:
         return (Step("origin", source, target, place),) if self._cites_rules else ()
 
     def _analysed(self, node: Node) -> Step:
-        spans = node.span, self._targets.get(node, _NOWHERE)
+        spans = node.span, self._targets.get(node, NOWHERE)
         changes = tuple(
             Step("rule", *spans, rule.name, children=self._cited(rule, *spans)) for rule in node.changed_by
         )
@@ -99,7 +97,7 @@ class Tracer:
         return Step("word", *spans, label, runners_up=tuple(others), children=changes)
 
     def _sense(self, node: Node) -> Step:
-        spans, reading = (node.span, self._targets.get(node, _NOWHERE)), node.readings[0]
+        spans, reading = (node.span, self._targets.get(node, NOWHERE)), node.readings[0]
         others = (Step("sense", *spans, one.text) for one in reading.senses if one.text != node.sense.text)
         origin = reading.origin if node.sense in reading.senses else "a rule"
         children = (Step("origin", *spans, origin),)
@@ -115,7 +113,7 @@ class Tracer:
             whole = Step("phrase", node.span, self._targets[node], node.sense.text, children=parts)
             return parts[0] if len(parts) == 1 else whole
         lost = (word for child in part.removed for word in child.words())
-        removals = tuple(Step("removal", word.span, _NOWHERE, node.rule.name) for word in lost)
+        removals = tuple(Step("removal", word.span, NOWHERE, node.rule.name) for word in lost)
         label = f"{self._tags.names(node.tags)[0]} {node.rule.name}"
         return Step("phrase", node.span, self._targets[node], label, children=parts + removals)
 
@@ -124,6 +122,6 @@ class Tracer:
         source = _around(word.sources[0] for word in before)
         kept = {span for word in after for span in word.sources}
         lost = [span for word in before for span in word.sources if span not in kept]
-        removals = tuple(Step("removal", span, _NOWHERE, rule.name) for span in lost)
+        removals = tuple(Step("removal", span, NOWHERE, rule.name) for span in lost)
         target = _around(map(self._places.__getitem__, after))
         return Step("rule", source, target, rule.name, children=removals + self._cited(rule, source, target))

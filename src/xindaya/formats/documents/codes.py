@@ -24,6 +24,16 @@ class Code:
 Token = str | StandaloneCode[Code]
 
 
+def with_codes(text: str, spans: Iterable[tuple[int, int]], *, keeps_order: bool = False) -> list[Token]:
+    """Split a text into tokens, with a code that shows its own characters for each of some spans."""
+    tokens: list[Token] = []
+    at = 0
+    for start, end in spans:
+        tokens += [text[at:start], StandaloneCode(Code(text[start:end]), text[start:end], keeps_order)]
+        at = end
+    return [*tokens, text[at:]]
+
+
 def paired(tokens: Iterable[Token]) -> list[Node[Code]]:
     """Nest tokens into a tree. A code with no partner, or whose pair crosses another, stays standalone."""
     nodes: list[Node[Code]] = []

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from xindaya.core.errors import InputError, UsageError
 from xindaya.core.languages import Tags, base, describe
 from xindaya.core.progress import bars_hidden, log
-from xindaya.core.types import Fault, Span
+from xindaya.core.types import NOWHERE, Fault
 from xindaya.core.units import TranslatedUnit
 from xindaya.formats import plain
 from xindaya.formats.documents.filter import Filter
@@ -144,7 +144,7 @@ class FileTranslator:
 
     def warn(self, place: str, message: str) -> None:
         """Give a warning about a file, and not about a translation."""
-        self._summary.warn(place, Fault("document", message, Span(0, 0)))
+        self._summary.warn(place, Fault("document", message, NOWHERE))
 
     def finish(self) -> Summary:
         """Write the review, and return the summary."""

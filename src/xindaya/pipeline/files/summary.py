@@ -11,6 +11,7 @@ from xindaya.core.progress import log
 from xindaya.core.types import Fault, Match, Translation
 from xindaya.core.units import CONFIRMED, State, Target, TranslatedUnit
 from xindaya.pipeline.targets import offered_matches
+from xindaya.text.excerpts import excerpt
 from xindaya.text.sentences import split_sentences
 from xindaya.text.words import WORD
 
@@ -96,9 +97,7 @@ class SummaryBuilder:
         finding = Finding(place, fault)
         if len(self._findings) < MOST_FINDINGS:
             self._findings.append(finding)
-            self._finding_sentences.append(
-                sentence[:_LONGEST_QUOTED] + "…" * (len(sentence) > _LONGEST_QUOTED)
-            )
+            self._finding_sentences.append(excerpt(sentence, _LONGEST_QUOTED))
         log.warning("Warning, %s (%s): %s", place, fault.kind, fault.message, extra={"finding": finding})
 
     def summary(self) -> Summary:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from xindaya.core.types import Fault
+from xindaya.core.types import NOWHERE, Fault
 from xindaya.core.units import State
 from xindaya.formats.documents.catalogues.android.resources import (
     open_resources,
@@ -13,7 +13,6 @@ from xindaya.formats.documents.catalogues.android.resources import (
 )
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, Forms
 from xindaya.formats.po import form_count, forms_by_count
-from xindaya.project.checking.inspection import NOWHERE
 
 _FEWEST_TO_BLAME_THE_HEADER = 3
 # An escape, or a run in double quotes, in which an apostrophe needs none.

@@ -5,12 +5,12 @@ from functools import partial
 
 from xindaya.core.languages import base
 from xindaya.core.progress import log
-from xindaya.core.types import Fault
+from xindaya.core.types import NOWHERE, Fault
 from xindaya.formats.documents.catalogues.apple.variables import SYNTAX, resolved
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, Forms
+from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entries, Entry, Forms
 from xindaya.formats.documents.catalogues.property_settings import is_setting
 from xindaya.project.checking import build_rules
-from xindaya.project.checking.inspection import NOWHERE, Inspection, Unit
+from xindaya.project.checking.inspection import Inspection, Unit
 from xindaya.qa.limits import limit_faults, limit_in
 from xindaya.qa.messages import MessageChecker
 
@@ -75,7 +75,7 @@ class CatalogueCheck:
 
     def _is_text(self, key: str, entry: Entry, forms: Forms) -> bool:
         is_property = self._format == "properties" and is_setting(key, forms[SINGLE])
-        return not (entry.is_locked or entry.syntax == "setting" or is_property) and any(
+        return not (entry.is_locked or entry.syntax == SETTING or is_property) and any(
             map(str.strip, forms.values())
         )
 

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from xindaya.core.types import Fault
+from xindaya.core.types import NOWHERE, Fault
 from xindaya.core.units import TextUnit
-from xindaya.project.checking.inspection import NOWHERE, Inspection, Unit
+from xindaya.project.checking.inspection import Inspection, Unit
 from xindaya.project.documents.pairing import Pairing
 from xindaya.project.documents.parsed import ParsedFile
 from xindaya.qa.messages import MessageChecker

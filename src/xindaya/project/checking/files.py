@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import closest, find_language, script
-from xindaya.core.types import Fault
+from xindaya.core.types import NOWHERE, Fault
 from xindaya.corpus.direction import MissingLanguageError
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import Entries
@@ -18,7 +18,7 @@ from xindaya.formats.plain import peek, read_lines, suffix_of
 from xindaya.formats.review import has_checksum
 from xindaya.project.checking.catalogues import CatalogueCheck
 from xindaya.project.checking.corpora import check_corpus
-from xindaya.project.checking.inspection import NOWHERE, Inspection, Unit
+from xindaya.project.checking.inspection import Inspection, Unit
 from xindaya.project.checking.languages import language_in, language_of
 
 CORPUS = "corpus"

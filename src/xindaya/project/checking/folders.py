@@ -11,6 +11,7 @@ from xindaya.formats.documents.registry import TEXT, format_of
 from xindaya.formats.locales import language_marks, spellings, tag_of
 from xindaya.formats.plain import peek, suffix_of
 from xindaya.project.checking.files import CORPUS, TABLES, Translated
+from xindaya.project.files.tree import is_hidden
 
 BILINGUAL = ("po", "xliff", "qt", "xcstrings")
 _MONOLINGUAL = ("json", "yaml", "android", "strings", "stringsdict", "properties", "resx")
@@ -24,8 +25,8 @@ _ROOTS = {"qt": b"<TS", "android": b"<resources"}
 def files_in(folder: Path) -> Iterator[tuple[Path, str]]:
     """Yield each file that a format reads, with that format. Hidden files and installed packages are not."""
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(one for one in folders if not one.startswith(".") and one not in _NOT_OURS)
-        for path in (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$"))):
+        folders[:] = sorted(one for one in folders if not is_hidden(one) and one not in _NOT_OURS)
+        for path in (Path(parent, name) for name in sorted(names) if not is_hidden(name)):
             if path.is_file() and (format := _format_of(path)):
                 yield path, format
 

@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError
-from xindaya.core.types import Fault, Span
+from xindaya.core.types import NOWHERE, Fault
 from xindaya.project.checking.report import CheckReport, Issue
 from xindaya.qa.consistency import Variants
 from xindaya.qa.messages import Checked, MessageChecker
 from xindaya.qa.proofreading import Proofreader
 from xindaya.qa.registry import check_for
 from xindaya.resources.opening import Terms, open_glossary
+from xindaya.text.excerpts import excerpt, printable
 from xindaya.text.words import LETTER
 
-NOWHERE = Span(0, 0)
 _LINE = re.compile(r"\bline (\d[\d,]*)")
 _LONGEST_KEY, _LONGEST_QUOTED = 140, 50
 
@@ -34,8 +34,7 @@ class Unit(NamedTuple):
     @property
     def place(self) -> str:
         """The file, the position and the key."""
-        key = self.key if len(self.key) <= _LONGEST_KEY else f"{self.key[:_LONGEST_KEY]}…"
-        shown = f'key "{"".join(one if one.isprintable() else " " for one in key)}"' if key else ""
+        shown = f'key "{printable(excerpt(self.key, _LONGEST_KEY))}"' if self.key else ""
         return ", ".join(filter(None, [self.file, self.position(), shown]))
 
 
@@ -96,7 +95,7 @@ class Inspection:
         """Record that a unit with words has no translation. `origin` is its place in another file."""
         if any(map(LETTER.search, unit.source.values())):
             text = " ".join(next(iter(unit.source.values())).split())
-            shown = repr(text[:_LONGEST_QUOTED] + "…" * (len(text) > _LONGEST_QUOTED))
+            shown = repr(excerpt(text, _LONGEST_QUOTED))
             message = f"{shown}{f' ({origin})' * bool(origin)} has no translation. Add one."
             self.add(unit, [Fault("missing", message, NOWHERE)])
 

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from xindaya.core.languages import find_language
-from xindaya.formats.locales import language_marks, tag_of
+from xindaya.formats.locales import tag_in
 
 _NEAREST_PARTS = 3
 _TEXTS_SAMPLED = 200
@@ -19,8 +19,7 @@ def language_in(path: Path, other: Path | None = None) -> str | None:
     shared = set(other.absolute().parts) if other else set()
     parts = [part for part in path.absolute().parts[-_NEAREST_PARTS:] if part not in shared]
     text = "/".join(parts).removesuffix(path.suffix if other and other.suffix == path.suffix else "")
-    marks = language_marks(text)
-    return find_language(tag_of(text[slice(*marks[-1])]) or "") if marks else None
+    return find_language(tag) if (tag := tag_in(text)) else None
 
 
 def language_of(texts: Iterable[str], *, are_messages: bool = False) -> str | None:

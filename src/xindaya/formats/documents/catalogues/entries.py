@@ -26,6 +26,11 @@ SETTING = "setting"
 """The `syntax` of an entry that each language sets, but that is no message, such as a date format."""
 
 
+def general_form(texts: Forms) -> str:
+    """Return the text for a place that holds only one: a plural's `other`, or else the last form."""
+    return texts.get(SINGLE) or texts.get("other") or ["", *texts.values()][-1]
+
+
 class Entry(NamedTuple):
     """One message of a catalogue, with all of its plural forms."""
 

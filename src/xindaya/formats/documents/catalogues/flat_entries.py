@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
+from xindaya.formats.documents.catalogues.entries import Entries, Entry, general_form
 from xindaya.formats.documents.catalogues.splicing import insertions
 from xindaya.formats.documents.line_ends import LINE_END, LineNumbers, line_end
 from xindaya.text.edits import Edit, Rewrite
@@ -114,12 +114,18 @@ class FlatEntries(Entries):
                 removed |= {pair.start(): pair for pair, _ in copies}
             elif (texts := self.entries[key].texts) != entry.texts:
                 alike = (pair for pair, own in copies if own.texts == texts)
-                edits += (self._value_edit(pair, self.escaped(_text(entry), source)) for pair in alike)
+                edits += (
+                    self._value_edit(pair, self.escaped(general_form(entry.texts), source)) for pair in alike
+                )
         following = dict(pairwise([None, *self._pairs]))
         added = insertions(self.entries, source.entries, changes)
         spans = [self._removal(pair) for pair in removed.values()]
         for anchor, keys in added.items():
-            values = {key: self.escaped(_text(entry), source) for key in keys if (entry := changes[key])}
+            values = {
+                key: self.escaped(general_form(entry.texts), source)
+                for key in keys
+                if (entry := changes[key])
+            }
             edits.append(self._insertion(source, values, anchor, following.get(anchor), removed))
         return self.encoded(Rewrite(self.text, [*edits, *(Edit(span, "") for span in spans)]).text)
 
@@ -205,11 +211,6 @@ class FlatEntries(Entries):
         lines = self.text[layout.line : span.start] + value + self.text[span.end : pair.end()]
         ending = "" if lines.endswith(("\r", "\n")) else "\n"
         return _Block("\n" * self._is_spaced(key), self.text[layout.comment : layout.line], lines + ending)
-
-
-def _text(entry: Entry) -> str:
-    """Return an entry's one text. If it came from a format that has plurals, that is its general form."""
-    return entry.texts.get(SINGLE, entry.texts.get("other", ""))
 
 
 def _words(comment: re.Match[str]) -> str:

@@ -3,8 +3,7 @@
 import re
 
 from xindaya.core.types import Span
-from xindaya.formats.documents.codes import Code, Token
-from xindaya.formats.documents.inline import StandaloneCode
+from xindaya.formats.documents.codes import Token, with_codes
 from xindaya.text.edits import Edit, Rewrite, blanked, gaps
 from xindaya.text.icu import find_choices, placeholders_of, syntax_of
 
@@ -32,14 +31,7 @@ def shows_doubling(text: str) -> bool:
 def pattern_tokens(text: str) -> list[Token]:
     """Make a code of each quotation, such as `'{0}'`, and give the words of a choice plain apostrophes."""
     choices = [choice.span for choice in find_choices(text)]
-    tokens: list[Token] = []
-    at = 0
-    for found in _QUOTATION.finditer(blanked(text, choices)):
-        if found[1]:
-            quotation = Span(*found.span()).of(text)
-            tokens += [text[at : found.start()], StandaloneCode(Code(quotation), quotation)]
-            at = found.end()
-    tokens.append(text[at:])
+    tokens = with_codes(text, (one.span() for one in _QUOTATION.finditer(blanked(text, choices)) if one[1]))
     return [_with_plain_choices(token) if isinstance(token, str) and choices else token for token in tokens]
 
 

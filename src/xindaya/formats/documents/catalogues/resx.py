@@ -9,7 +9,7 @@ from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.access_keys import key_signs
 from xindaya.formats.documents.catalogues.ampersands import Label
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
+from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, general_form
 from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.resx_rules import (
@@ -88,7 +88,7 @@ class ResxEntries(Entries):
     def _with_text(self, key: str, entry: Entry, newline: str | None) -> str:
         """Return a `<data>` with another text. `newline` is given if that is for another file."""
         file, element = self._file, self._elements[key]
-        text = ILLEGAL_CHARACTER.sub(" ", next(reversed(list(entry.texts.values())), ""))
+        text = ILLEGAL_CHARACTER.sub(" ", general_form(entry.texts))
         _, start, end, stop = file.spans(element)
         if (value := element.find("value")) is not None:
             is_cdata = file.inner(value).startswith("<![CDATA[") and "]]>" not in text and "\r" not in text

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from xindaya.formats.documents.codes import Code, Token
+from xindaya.formats.documents.codes import Code, Token, with_codes
 from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.text.edits import blanked
 from xindaya.text.protected import find_protected
@@ -53,7 +53,7 @@ def with_locks(text: str, comment: str, target: str | None) -> list[Token]:
         words += (item.replace(f"\\{quote}", quote) if quote else item for item in items)
     # Placeholders and signs are kept in any case.
     words = [word for word in words if LETTER.search(word) and word in text]
-    return list(_split(text, words)) if words else [text]
+    return with_codes(text, _spans_of(words, text)) if words else [text]
 
 
 def _is_locked_for(languages: list[str], target: str) -> bool:
@@ -63,13 +63,11 @@ def _is_locked_for(languages: list[str], target: str) -> bool:
     return any(tag.startswith(own) or own.startswith(tag) for tag in tags) != languages[0].startswith("!")
 
 
-def _split(text: str, words: list[str]) -> Iterator[Token]:
-    """Yield a text in pieces. A word within a tag, an address or a longer word stays a part of that."""
-    visible, at = blanked(text, find_protected(text), "\0"), 0
+def _spans_of(words: list[str], text: str) -> Iterator[tuple[int, int]]:
+    """Yield where some words stand in a text, unless it is within a tag, an address or a longer word."""
+    visible = blanked(text, find_protected(text), "\0")
     choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
     for found in re.finditer(rf"(?<![A-Za-z])(?:{choices})(?![A-Za-z])", text):
         start, end = found.span()
         if "\0\0" not in (visible[max(start - 1, 0) : start + 1], visible[end - 1 : end + 1]):
-            yield from (text[at:start], StandaloneCode(Code(found[0]), found[0]))
-            at = end
-    yield text[at:]
+            yield start, end

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from xindaya.formats.documents.inline import TextFragment
+from xindaya.formats.documents.line_ends import LINE_END
 from xindaya.formats.documents.merging.layout import CONTENT, Block, Layout, MergedBlock, Merging, Nodes
 
 Changes = dict[TextFragment[Any], Nodes]
@@ -20,7 +21,6 @@ NUMBER = "number"
 _SEPARATOR = "separator"
 # No decoded text has a lone surrogate.
 _GAP = re.compile(r"\ud800(\d+)\ud801")
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Gap(NamedTuple):
@@ -129,7 +129,7 @@ class PageWriter:
     def page(self, page: MergedBlock) -> str:
         """Return the text of a merged page."""
         blocks = [*(page.target or page.fresh).walk()]
-        self._line_end = next((end[0] for one in blocks if (end := _LINE_END.search(one.before))), "\n")
+        self._line_end = next((end[0] for one in blocks if (end := LINE_END.search(one.before))), "\n")
         self._places = {
             one: (before, after)
             for parent in (*blocks, *(page.fresh.walk() if page.fresh else ()))
@@ -186,4 +186,4 @@ class PageWriter:
         return self._with_line_ends(widest or usual)
 
     def _with_line_ends(self, text: str) -> str:
-        return _LINE_END.sub(self._line_end, text)
+        return LINE_END.sub(self._line_end, text)

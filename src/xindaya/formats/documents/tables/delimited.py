@@ -40,9 +40,6 @@ class LanguageTable(EntryCatalogue[TableEntries]):
         assert entries
         return entries
 
-    def note(self, key: str) -> str:
-        return self.catalogue.note(key)
-
 
 class ProseTable(Document):
     """A table of data, in which the columns of prose are translated where they stand.

@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections import Counter
 from collections.abc import Collection, Mapping
 
 from xindaya.core.errors import InputError
@@ -12,6 +11,7 @@ from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
 from xindaya.formats.documents.catalogues.splicing import insertions
 from xindaya.formats.documents.tables.header import Header, find_header
 from xindaya.formats.documents.tables.table import Row, Table
+from xindaya.formats.unit_keys import unused_key
 
 
 def table_entries(request: DocumentInput, table: Table | None = None) -> "TableEntries | None":
@@ -37,16 +37,13 @@ class TableEntries(Entries):
         self.source_language = header.languages[self._source]
         self.language = request.target if self._target is None else header.languages[self._target]
         self.languages = [tag for column, tag in header.languages.items() if column != self._source]
-        repeats = Counter[str]()
         for index in range(header.row + 1, len(table.rows)):
             row = table.rows[index]
             source, text = table.text(row, self._source), table.text(row, self._target)
             if not source.strip() and not text.strip():
                 continue
-            key = name = table.text(row, header.key).strip() or source.strip() or text.strip()
-            while key in self.entries:
-                repeats[name] += 1
-                key = f"{name}#{repeats[name] + 1}"
+            name = table.text(row, header.key).strip() or source.strip() or text.strip()
+            key = unused_key(name, self.entries)
             limit = "" if header.limit is None else table.text(row, header.limit).strip()
             most = int(limit) or None if limit.isdecimal() and len(limit) < 10 else None
             texts = {SINGLE: text if text.strip() else ""}

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import yaml
-from yaml.resolver import Resolver
 
 from xindaya.core.types import Span
+from xindaya.formats.documents.catalogues.yaml.scalars import has_other_type, needs_quotes
 from xindaya.formats.documents.web.html_tokens import Kind, Token
 from xindaya.text.syntax import TEMPLATE
 
@@ -65,7 +65,9 @@ def _yaml_values(source: str) -> Iterator[Value]:
     for key, value in zip(items[::2], items[1::2], strict=False):
         if getattr(key, "value", "").lower() not in _KEYS or not isinstance(value, yaml.ScalarEvent):
             continue
-        if value.tag not in (None, _STRING) or not (value.style or value.tag or _is_string(value.value)):
+        if value.tag not in (None, _STRING) or not (
+            value.style or value.tag or not has_other_type(value.value)
+        ):
             continue
         assert value.start_mark and value.end_mark
         start = next(_ANCHOR_OR_TAG.finditer(source, value.start_mark.index)).end()
@@ -105,18 +107,7 @@ def quoted(text: str, style: str) -> str:
     if "\n" not in text:
         if style == "'" or (style == "toml'" and "'" not in text):
             return "'{}'".format(text.replace("'", "''"))
-        if not style and _is_plain(text):
+        if not style and not needs_quotes(text):
             return text
     # YAML and TOML both read JSON's escapes.
     return json.dumps(text, ensure_ascii=False)
-
-
-def _is_plain(text: str) -> bool:
-    """Tell whether every version of YAML reads a text with no quotation marks as that string."""
-    has_syntax = re.search(r"\A[\W\d_]|:(?: |\Z)| #|\s\Z", text) or text.lower() in ("y", "n")
-    return not has_syntax and _is_string(text)
-
-
-def _is_string(plain: str) -> bool:
-    """Tell whether a plain scalar is a string, and not a number, a date or a truth value."""
-    return bool(Resolver().resolve(yaml.ScalarNode, plain, (True, False)) == _STRING)  # type: ignore[no-untyped-call]

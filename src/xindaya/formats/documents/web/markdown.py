@@ -10,6 +10,7 @@ from xindaya.core.errors import InputError
 from xindaya.core.types import Translation
 from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.inline import TextFragment
+from xindaya.formats.documents.line_ends import line_end
 from xindaya.formats.documents.merging.layout import InlineCode
 from xindaya.formats.documents.merging.outline import Gap, Outline, PageLayout
 from xindaya.formats.documents.web import jsx
@@ -33,7 +34,6 @@ MAX_MARKS = 1_000_000
 """The limit for line ends and signs of markup, together. Parsed, each takes up to about two kilobytes."""
 
 _MARKS = "\n|*[<`"
-_LINE_END = re.compile(r"\r\n?|\n")
 _CLOSING_MARKS = re.compile(r"(?<!\S)(?=#+\Z)")
 _BARE_BAR = re.compile(r"(`[^`]*`|\\.)|\|")
 _UNIT_KINDS: dict[str, units.Kind] = {"heading": "heading", "underlined": "heading", "cell": "cell"}
@@ -65,7 +65,7 @@ class Markdown(Document):
         if sum(map(self._text.count, _MARKS)) > MAX_MARKS:
             cause = f"{request.name} has over {MAX_MARKS:,} lines and marks."
             raise InputError(f"{cause} Split it into smaller files.")
-        self._line_end = found[0] if (found := _LINE_END.search(self._text)) else "\n"
+        self._line_end = line_end(self._text)
         self._environment: Environment = {jsx.MDX: True} if self.is_mdx else {}
         self._labels = LangLabels()
         # Blocks of HTML may open and close around blocks of Markdown.

@@ -5,8 +5,7 @@ from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.apple.variables import SPECIFIER, variable_of
 from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue, FormatEntries
 from xindaya.formats.documents.catalogues.messages import Message
-from xindaya.formats.documents.codes import Code, Token
-from xindaya.formats.documents.inline import StandaloneCode
+from xindaya.formats.documents.codes import Token, with_codes
 
 
 class AppleCatalogue(EntryCatalogue[FormatEntries]):
@@ -32,10 +31,5 @@ def refuse_compiled(request: DocumentInput, *starts: bytes) -> None:
 
 def _with_labels_in_order(text: str) -> list[Token]:
     """Make a code of each `%(name)@`. Unlike Python's, it takes whichever argument is next."""
-    tokens: list[Token] = []
-    at = 0
-    for found in SPECIFIER.finditer(text):
-        if found["label"] and not found["number"]:
-            tokens += [text[at : found.start()], StandaloneCode(Code(found[0]), found[0], keeps_order=True)]
-            at = found.end()
-    return [*tokens, text[at:]]
+    labelled = (one.span() for one in SPECIFIER.finditer(text) if one["label"] and not one["number"])
+    return with_codes(text, labelled, keeps_order=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import compress
 
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entry, Forms
+from xindaya.formats.documents.catalogues.entries import SINGLE, Entry, Forms, general_form
 from xindaya.formats.documents.catalogues.json.editor import JsonEditor, encoded
 from xindaya.formats.documents.catalogues.json.layout import LOCALE, JsonLayout, JsonMessage
 from xindaya.formats.documents.catalogues.json.plurals import set_forms
@@ -183,7 +183,7 @@ class _Merge:
         """Copy a value of the source, to be laid out as the translation is."""
         editor, tree = self.editor, self._source.tree
         if part in self._added:
-            return editor.new(part.name, parent, encoded(_general(self._added[part][1])))
+            return editor.new(part.name, parent, encoded(general_form(self._added[part][1])))
         if part.name == LOCALE:
             return editor.new(part.name, parent, encoded(self._tag.replace("-", "_")))
         raw = tree.raw(part)
@@ -207,12 +207,8 @@ def _named_forms(model: JsonMessage, texts: Forms, name: Name) -> dict[Name, str
     if model.plural:
         return {model.plural.key_of(form or "other"): text for form, text in texts.items()}
     if SINGLE in texts or isinstance(name, int):
-        return {name: _general(texts)}
+        return {name: general_form(texts)}
     return {f"{name}_{form}": text for form, text in texts.items()}
-
-
-def _general(texts: Forms) -> str:
-    return texts.get("other") or [*texts.values(), ""][0]
 
 
 def _bare(raw: str) -> str:

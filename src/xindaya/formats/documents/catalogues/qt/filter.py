@@ -16,7 +16,7 @@ from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.qt.entries import QtEntries
 from xindaya.formats.documents.catalogues.qt.numerus import numerus_rule
 from xindaya.formats.documents.catalogues.qt.xml import VARIANT_SEPARATOR
-from xindaya.formats.documents.codes import Code, Token
+from xindaya.formats.documents.codes import Code, Token, with_codes
 from xindaya.formats.documents.inline import StandaloneCode
 from xindaya.text.edits import blanked
 from xindaya.text.protected import find_protected
@@ -85,11 +85,7 @@ def _tokens(text: str) -> Iterator[Token]:
             yield StandaloneCode(Code(closing[0]), BOUNDARY, keeps_order=True)
 
 
-def _with_placeholders(text: str) -> Iterator[Token]:
+def _with_placeholders(text: str) -> list[Token]:
     """Make a code of each placeholder, unless it is a part of a tag or an address."""
     wholes = [span for span in find_protected(text) if text[span.start] != "%"] if "%" in text else []
-    at = 0
-    for found in _PLACEHOLDER.finditer(blanked(text, wholes)):
-        yield from (text[at : found.start()], StandaloneCode(Code(found[0]), found[0]))
-        at = found.end()
-    yield text[at:]
+    return with_codes(text, (one.span() for one in _PLACEHOLDER.finditer(blanked(text, wholes))))

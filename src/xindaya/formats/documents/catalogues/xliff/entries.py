@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from xindaya.core.languages import find_language
-from xindaya.core.units import State
+from xindaya.core.units import State, least_trusted
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry
 from xindaya.formats.documents.catalogues.xliff.codes import tagged_text
@@ -139,9 +139,7 @@ class XliffEntries(Entries):
         )
         if not all(part.is_empty for part in parts):
             xml = {SINGLE: content_xml(target)} if len(target) else None
-            entry = entry._replace(
-                texts={SINGLE: tagged_text(target)}, xml=xml, state=min(states, key=list(State).index)
-            )
+            entry = entry._replace(texts={SINGLE: tagged_text(target)}, xml=xml, state=least_trusted(states))
         self._unit_keys[key], self.entries[key] = unit_key, entry
 
     def place(self, key: str) -> str:

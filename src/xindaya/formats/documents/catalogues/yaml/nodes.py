@@ -1,7 +1,7 @@
 """Parse YAML into nodes that know where they stand in the text. No alias is expanded, and no tag is run."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 import regex
@@ -46,7 +46,7 @@ class Node:
     """What an alias stands for."""
     is_flow = False
     """Whether it is a collection in brackets or braces."""
-    children: "list[Node] | tuple[()]" = ()
+    children: "Sequence[Node]" = ()
 
     def __init__(
         self, kind: NodeKind, parent: "Node | None", before: int, value_start: int, end: int
@@ -173,7 +173,8 @@ class YamlText:
         if not (is_mapping or parent.is_flow or text.startswith("-", at)):
             at -= 1
         before = at if parent.is_flow else parent.before
-        children = parent.children = []
+        children: list[Node] = []
+        parent.children = children
         while type(event := next_event()) in _KINDS:
             start = _BETWEEN_MEMBERS.match(text, at).end()  # type: ignore[union-attr]
             if not is_mapping:

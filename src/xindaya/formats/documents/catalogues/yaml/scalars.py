@@ -35,15 +35,24 @@ def is_string(node: Node, *, is_rails: bool) -> bool:
     """Tell whether a node is a string. Outside Rails, `Yes` and `Off` with a capital are, as in YAML 1.2."""
     if node.kind != "scalar" or node.tag not in _STRING_TAGS:
         return False
-    if node.style or node.tag == _STRING_TAGS[-1] or not _OTHER_TYPE.fullmatch(node.value):
+    if node.style or node.tag == _STRING_TAGS[-1] or not has_other_type(node.value):
         return True
     return not is_rails and node.value in _ANSWERS
 
 
+def has_other_type(plain: str) -> bool:
+    """Tell whether some parser takes a scalar with no quotes for a number, a date or another non-string."""
+    return bool(_OTHER_TYPE.fullmatch(plain))
+
+
+def needs_quotes(text: str) -> bool:
+    """Tell whether some parser would misread a string that has no quotes, outside brackets and braces."""
+    return bool(_NEEDS_QUOTES.search(text)) or has_other_type(text)
+
+
 def inline_scalar(text: str, style: str, *, is_in_flow: bool) -> str:
     """Write a string on one line: in `style` if that can hold it, and otherwise in double quotes."""
-    is_misread = _NEEDS_QUOTES.search(text) or _OTHER_TYPE.fullmatch(text)
-    if not (style or is_misread or (is_in_flow and _FLOW_SIGN.search(text))):
+    if not (style or needs_quotes(text) or (is_in_flow and _FLOW_SIGN.search(text))):
         return text
     if style == "'" and "\n" not in text and not _NEEDS_ESCAPE.search(text):
         return "'" + text.replace("'", "''") + "'"

@@ -12,6 +12,7 @@ from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import Entry
 from xindaya.formats.documents.catalogues.property_settings import is_setting
 from xindaya.formats.documents.registry import parse_entries
+from xindaya.project.catalogues.source import SourceCatalogue
 
 LOADERS = {"strings": load_strings, "properties": load_properties}
 
@@ -250,6 +251,11 @@ def test_entries_name_their_kind_of_placeholder():
     assert [entry.syntax for entry in read.values()] == ["java-format", "java-printf-format", ""]
     read = entries('a = "%@"; b = "%1$(n)lld"; c = "50% off";', "strings").entries
     assert [entry.syntax for entry in read.values()] == ["objc-format", "objc-format", ""]
+
+
+def test_a_setting_takes_no_translation_from_a_message_with_the_same_text():
+    source = SourceCatalogue(entries("label.none=none\nspring.jpa.ddl-auto=none\n", "properties"), "en")
+    assert [source.is_prose(key) for key in source.hashes] == [True, False]
 
 
 def test_settings_stay():

@@ -8,7 +8,6 @@ from xindaya.core.progress import log
 from xindaya.core.types import NOWHERE, Fault
 from xindaya.formats.documents.catalogues.apple.variables import SYNTAX, resolved
 from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entries, Entry, Forms
-from xindaya.formats.documents.catalogues.property_settings import is_setting
 from xindaya.project.checking import build_rules
 from xindaya.project.checking.inspection import Inspection, Unit
 from xindaya.qa.limits import limit_faults, limit_in
@@ -61,7 +60,7 @@ class CatalogueCheck:
             inspection.add(self._unit(key), [fault])
         for key, own in source.entries.items():
             entry = target.entries.get(key)
-            if not self._is_text(key, own, self._originals[key]) or (entry and entry.is_locked):
+            if not _is_text(own, self._originals[key]) or (entry and entry.is_locked):
                 continue
             if entry and not entry.is_empty:
                 self._check_entry(inspection, self._unit(key), own, entry)
@@ -70,14 +69,8 @@ class CatalogueCheck:
                     self._unit(key), "" if entry else f"{source.request.name}, {source.place(key)}"
                 )
         for key, entry in target.entries.items():
-            if key not in source.entries and self._is_text(key, entry, entry.texts):
+            if key not in source.entries and _is_text(entry, entry.texts):
                 inspection.add(self._unit(key), [_EXTRA])
-
-    def _is_text(self, key: str, entry: Entry, forms: Forms) -> bool:
-        is_property = self._format == "properties" and is_setting(key, forms[SINGLE])
-        return not (entry.is_locked or entry.syntax == SETTING or is_property) and any(
-            map(str.strip, forms.values())
-        )
 
     def _unit(self, key: str) -> Unit:
         texts = self._target.entries[key].texts if key in self._target.entries else {}
@@ -105,6 +98,10 @@ class CatalogueCheck:
             inspection.add(unit, limit_faults((one.target for one in checked.wordings), limit))
         if self._format == "po":
             inspection.add(unit, build_rules.line_break_faults(own.original, entry))
+
+
+def _is_text(entry: Entry, forms: Forms) -> bool:
+    return not entry.is_locked and entry.syntax != SETTING and any(map(str.strip, forms.values()))
 
 
 def _has_keys_for_sources(catalogue: Entries) -> bool:

@@ -19,7 +19,7 @@ from xindaya.core.languages import find_language
 from xindaya.core.units import State
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, Forms
+from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entries, Entry, Forms
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.plurals import category_note
 from xindaya.formats.documents.codes import Code
@@ -75,11 +75,11 @@ class EntryCatalogue(Catalogue, Generic[FormatEntries]):
         for key, entry in entries.items():
             if key in done or entry.is_locked or not any(entry.original.values()):
                 continue
-            if self.is_message(key):
+            if entry.syntax != SETTING:
                 self._planned[key] = list(self._target_forms(key, entry.original))
                 self._add(key, self._planned[key])
             else:
-                # Every entry has a message, and this one has no words.
+                # Every entry has a message. A setting's has no words, and so stays as it is.
                 code = StandaloneCode(Code(text := " ".join(entry.original.values())), text)
                 self._add(key, [_Planned(SINGLE, text, Message([code], self.catalogue.place(key), None))])
 
@@ -90,10 +90,6 @@ class EntryCatalogue(Catalogue, Generic[FormatEntries]):
     def note(self, key: str) -> str:
         """Return what the file tells a translator about an entry."""
         return self.catalogue.note(key)
-
-    def is_message(self, key: str) -> bool:
-        """Tell whether an entry is for people to read. Any other, such as a setting, stays as it is."""
-        return True
 
     def unit_key(self, key: str) -> str:
         """Return the key of an entry's text unit, to which a plural form adds its name in brackets."""

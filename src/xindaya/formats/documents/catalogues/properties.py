@@ -7,7 +7,7 @@ from functools import cached_property
 from xindaya.core.errors import InputError
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues import message_format
-from xindaya.formats.documents.catalogues.entries import SINGLE, Entry
+from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entry
 from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue
 from xindaya.formats.documents.catalogues.flat_entries import FlatEntries
 from xindaya.formats.documents.catalogues.message_syntax import is_printf
@@ -55,7 +55,7 @@ class PropertiesEntries(FlatEntries):
         while pair := _PAIR.match(text, at):
             start, at = pair.start("key"), pair.end()
             key, value = self._unescaped(pair["key"], start), self._unescaped(pair["value"] or "", start)
-            self.add(key, pair, Entry({SINGLE: value}, start, syntax=_syntax_of(value)))
+            self.add(key, pair, Entry({SINGLE: value}, start, syntax=_syntax_of(key, value)))
 
     def _unescaped(self, text: str, position: int) -> str:
         if "\\" not in text:
@@ -122,9 +122,6 @@ class Properties(EntryCatalogue[PropertiesEntries]):
         self.notices += entries.duplicates()
         return entries
 
-    def is_message(self, key: str) -> bool:
-        return not is_setting(key, self.catalogue.entries[key].texts[SINGLE])
-
     def message(self, key: str, form: str, text: str) -> Message:
         place, target = self.catalogue.place(key), self.request.target
         if self.catalogue.entries[key].syntax == _PRINTF_SYNTAX:
@@ -162,7 +159,9 @@ def _decoded(request: DocumentInput) -> tuple[str, str]:
     return text, "latin-1" if text == data.decode("latin-1") else "ascii"
 
 
-def _syntax_of(text: str) -> str:
+def _syntax_of(key: str, text: str) -> str:
+    if is_setting(key, text):
+        return SETTING
     if "{" in text and message_format.ARGUMENT.search(text):
         return message_format.SYNTAX
     return _PRINTF_SYNTAX if "%" in text and is_printf(text.replace("%n", "")) else ""

@@ -38,6 +38,9 @@ _KEY = re.compile(
 def is_setting(key: str, value: str) -> bool:
     """Tell whether a value is for a program to read, and not for a person."""
     value = value.strip()
+    # Most values plainly start a sentence, and are spared the slow patterns.
+    if " " in value and value[0].isupper() and value[1].islower() and "%" not in value:
+        return False
     if not value.isascii() or _VALUE.fullmatch(value):
         return value.isascii()
     # In `label.level=level`, the key only names its message.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from xindaya.formats.documents.base import DocumentInput
-from xindaya.formats.documents.catalogues.entries import SETTING, Entry
+from xindaya.formats.documents.catalogues.entries import Entry
 from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue
 from xindaya.formats.documents.catalogues.messages import Message
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER
@@ -16,9 +16,6 @@ class Yaml(EntryCatalogue[YamlEntries]):
 
     def read(self, request: DocumentInput) -> YamlEntries:
         return YamlEntries(request)
-
-    def is_message(self, key: str) -> bool:
-        return self.catalogue.entries[key].syntax != SETTING
 
     def categories(self, sources: Mapping[str, Message], target: str) -> list[Form]:
         if len(sources) == 1 and not COUNT_PLACEHOLDER.search(sources["other"].source):

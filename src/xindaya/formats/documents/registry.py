@@ -296,7 +296,17 @@ def parse_document(request: "DocumentInput", format: str) -> "Document":
 
 def parse_entries(request: "DocumentInput", format: str) -> "Entries | None":
     """Read a catalogue's entries by key, or return None if the file is no catalogue."""
-    return _imported(_ENTRIES[format])(request) if format in _ENTRIES else None
+    if format not in _ENTRIES:
+        return None
+    # In properties and tables the markers are valid syntax, and one side would silently win.
+    data = b"\n" + request.data
+    if (at := data.find(b"\n<<<<<<< ")) >= 0 and b"\n>>>>>>> " in data[at:]:
+        line = data.count(b"\n", 0, at + 1)
+        raise InputError(
+            f"{request.name}, line {line}: it has the markers of a merge conflict. Resolve the conflict."
+        )
+    entries: Entries = _imported(_ENTRIES[format])(request)
+    return entries
 
 
 def _imported(path: str) -> Any:

@@ -14,6 +14,7 @@ from xindaya.formats.documents.catalogues.po.file import (
     CREDITS,
     PoText,
     flag_lines,
+    original_texts,
     value_lines,
     with_fuzzy,
 )
@@ -42,7 +43,25 @@ class PoEntries(Entries):
         self.language = file.fields.get("Language") or None
         self.source_language = file.fields.get("X-Source-Language") or None
         self.numbering = file.fields.get("Plural-Forms", "")
-        self.entries = {key: _entry(entry) for key, entry in file.entries.items()}
+        self._is_monolingual = self._has_source_in_msgstrs()
+        """Whether this is a source in its own language, whose msgids may be only keys."""
+        self.entries = {key: _entry(entry, self._is_monolingual) for key, entry in file.entries.items()}
+
+    def _has_source_in_msgstrs(self) -> bool:
+        request, file = self.request, self._file
+        if not request.target or request.source == request.target:
+            return False
+        is_own = find_language(self.language) == request.source if self.language else file.has_keys_for_msgids
+        return is_own and any(
+            original_texts(one, is_monolingual=True) != (one.msgid, one.msgid_plural)
+            for one in file.entries.values()
+        )
+
+    def align_with(self, source: Entries) -> None:
+        assert isinstance(source, PoEntries)
+        for key, entry in self.entries.items() if source._is_monolingual else ():
+            if key not in source.entries or source.entries[key].source != entry.source:
+                self.entries[key] = entry._replace(source=None)
 
     def place(self, key: str) -> str:
         return self._file.place(self._file.entries[key])
@@ -58,10 +77,15 @@ class PoEntries(Entries):
         file, wanted = self._file, set(keys)
         # The other entries would have shown which signs mark access keys.
         signs = {ACCESS_KEY_FIELD: "".join(sorted(file.key_signs))} if wanted and file.key_signs else {}
-        blocks = [self._header_alone({**UTF8_HEADER, **signs}).rstrip()]
+        # The filter translates the msgstrs of a file whose two languages are the same.
+        names = ("Language", "X-Source-Language") if self._is_monolingual else ()
+        languages = dict.fromkeys(names, self.language or self.request.source or "")
+        blocks = [self._header_alone({**UTF8_HEADER, **signs, **languages}).rstrip()]
         for key, entry in file.entries.items():
             if key in wanted:
                 texts = {"0": "", "1": ""} if entry.msgid_plural else {SINGLE: ""}
+                if self._is_monolingual:
+                    texts = dict(zip(texts, original_texts(entry, is_monolingual=True), strict=False))
                 blocks.append(file.newline.join(_new_lines(file, entry, texts, is_fuzzy=False)))
         return ((2 * file.newline).join(blocks) + file.newline).encode()
 
@@ -198,9 +222,10 @@ class PoEntries(Entries):
         return fitted
 
 
-def _entry(entry: PoEntry) -> Entry:
+def _entry(entry: PoEntry, is_monolingual: bool = False) -> Entry:
     msgid, forms = entry.msgid, entry.msgstr_plural
-    source = {"one": msgid, "other": entry.msgid_plural} if entry.msgid_plural else {SINGLE: msgid}
+    one, other = original_texts(entry, is_monolingual=True) if is_monolingual else (msgid, entry.msgid_plural)
+    source = {"one": one, "other": other} if other else {SINGLE: one}
     texts = {str(form): forms[form] for form in sorted(forms)} if forms else {SINGLE: entry.msgstr}
     flags, syntax, state = entry.flags if "#," in entry.comments else (), "", None
     if entry.msgstr or any(forms.values()):

@@ -1,5 +1,6 @@
 """A whole PO file, and edits of its entries that leave every other line as it is."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from xindaya.text.edits import Edit
 ACCESS_KEY_FIELD = "X-Accelerator-Marker"
 CREDITS = frozenset({"translator-credits", "translator_credits", "Your names", "Your emails"})
 """The msgids under which GNOME and KDE want the translators' names."""
+_KEY = re.compile(r"\w+(?:[._:/-]\w+)+|[a-z]+(?:[A-Z][a-z]*)+", re.ASCII)
 
 
 class PoText:
@@ -52,6 +54,12 @@ class PoText:
         """The header's Plural-Forms, unless it is missing, a template's or wrong."""
         own = self.fields.get("Plural-Forms", "")
         return own if max(forms_by_count(own), default=form_count(own)) < form_count(own) else None
+
+    @property
+    def has_keys_for_msgids(self) -> bool:
+        """Whether most msgids are names such as `menu.open`, and the text is in the msgstrs."""
+        filled = [entry for entry in self.entries.values() if entry.is_translated]
+        return 2 * sum(bool(_KEY.fullmatch(entry.msgid)) for entry in filled) > len(filled)
 
     def keys_of(self, entry: PoEntry) -> list[str]:
         """Return the lines of an entry's msgctxt and msgids, as they are wrapped."""
@@ -94,6 +102,14 @@ class PoText:
         yield from self.set_flags(header, with_fuzzy(header.flags, False))
         if old != [*fields.values(), ""]:
             yield self.replaced(header.values_start, header.end, lines)
+
+
+def original_texts(entry: PoEntry, *, is_monolingual: bool) -> tuple[str, str]:
+    """Return an entry's singular and any plural: its msgids, or its msgstrs in a source's own catalogue."""
+    forms = [text for _, text in sorted(entry.msgstr_plural.items())] or [entry.msgstr]
+    if not is_monolingual or not all(forms) or entry.fuzzy:
+        return entry.msgid, entry.msgid_plural
+    return forms[0], forms[-1] if entry.msgid_plural else ""
 
 
 def with_fuzzy(flags: list[str], is_fuzzy: bool) -> list[str]:

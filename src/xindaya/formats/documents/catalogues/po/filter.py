@@ -10,7 +10,7 @@ from xindaya.formats.documents.catalogues.access_keys import find_key, with_key
 from xindaya.formats.documents.catalogues.catalogue import Catalogue, gettext_categories, gettext_forms
 from xindaya.formats.documents.catalogues.entries import SINGLE
 from xindaya.formats.documents.catalogues.messages import Message
-from xindaya.formats.documents.catalogues.po.file import CREDITS, PoText, with_fuzzy
+from xindaya.formats.documents.catalogues.po.file import CREDITS, PoText, original_texts, with_fuzzy
 from xindaya.formats.po import UTF8_HEADER
 from xindaya.formats.po_syntax import PoEntry
 from xindaya.formats.unit_keys import po_key
@@ -39,13 +39,22 @@ class Po(Catalogue):
                 self._read_translation(entry)
             return
         self.source = find_language(self._header.get("X-Source-Language", ""))
+        self._is_monolingual = self._has_source_in_msgstrs()
+        done = [] if self._is_monolingual else done
         self.already_translated = len(done)
         if done:
             self.warn_if_mixed(self._header.get("Language"))
         self._plural_forms = self._choose_plural_forms(done)
         for entry in entries:
-            if not entry.is_translated and entry.msgid not in CREDITS:
+            if (self._is_monolingual or not entry.is_translated) and entry.msgid not in CREDITS:
                 self._untranslated.append((entry, self._read_source(entry)))
+
+    def _has_source_in_msgstrs(self) -> bool:
+        """Tell whether the msgstrs are the source. `Language: en` alone is often a leftover."""
+        language = find_language(self._header.get("Language", ""))
+        if not language or language == self.request.target:
+            return False
+        return language == self.source or (language == self.request.source and self._file.has_keys_for_msgids)
 
     def _add(self, message: Message, entry: PoEntry, form: int | None, category: str | None) -> Message:
         # A fuzzy translation is not aligned by its name, since it may translate an older msgid.
@@ -69,13 +78,14 @@ class Po(Catalogue):
 
     def _read_source(self, entry: PoEntry) -> list[tuple[str, Message]]:
         """Add a message for each msgstr that an entry needs, and return each with its source text."""
-        singular = self._message(entry.msgid, entry)
+        one, other = original_texts(entry, is_monolingual=self._is_monolingual)
+        singular = self._message(one, entry)
         if not entry.msgid_plural:
-            return [(entry.msgid, self._add(singular, entry, None, None))]
-        forms = gettext_forms(singular, self._message(entry.msgid_plural, entry), self._plural_forms)
+            return [(one, self._add(singular, entry, None, None))]
+        forms = gettext_forms(singular, self._message(other, entry), self._plural_forms)
         names = gettext_categories(self._plural_forms, len(forms))
         return [
-            (entry.msgid_plural if is_plural else entry.msgid, self._add(message, entry, form, names[form]))
+            (other if is_plural else one, self._add(message, entry, form, names[form]))
             for form, (is_plural, message) in enumerate(forms)
         ]
 
@@ -114,7 +124,9 @@ class Po(Catalogue):
         )
         for entry, sources in self._untranslated:
             has_words = any(message.fragments for _, message in sources)
-            texts = [self._msgstr(text, message) if has_words else "" for text, message in sources]
+            # With no msgstr a program shows the msgid, which will not do if that is a key.
+            is_filled = has_words or sources[0][0] != entry.msgid
+            texts = [self._msgstr(text, message) if is_filled else "" for text, message in sources]
             forms = map(str, range(len(texts))) if entry.msgid_plural else [SINGLE]
             edits.append(file.set_values(entry, dict(zip(forms, texts, strict=True))))
             if has_words:

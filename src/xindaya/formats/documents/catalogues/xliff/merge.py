@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from functools import cached_property
 from typing import NamedTuple
 
 from lxml import etree
 
 from xindaya.core.units import State
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entry
+from xindaya.formats.documents.catalogues.own_notes import as_xml_comment
 from xindaya.formats.documents.catalogues.xliff.codes import tagged_text
 from xindaya.formats.documents.catalogues.xliff.locked_content import (
     copy_locked_content,
@@ -32,7 +34,13 @@ from xindaya.formats.documents.catalogues.xliff.units import (
     keyed_sentences,
     read_units,
 )
-from xindaya.formats.documents.catalogues.xml_codes import empty_copy, insert_after, insert_before, remove
+from xindaya.formats.documents.catalogues.xml_codes import (
+    empty_copy,
+    insert_after,
+    insert_before,
+    remove,
+    text_of,
+)
 from xindaya.formats.documents.catalogues.xml_editor import XmlEditor, content_xml, set_content_xml
 from xindaya.formats.documents.catalogues.xml_spans import XmlFile
 from xindaya.formats.xliff_states import MEMOQ, TRADOS, clear_state
@@ -148,6 +156,7 @@ class _Merge:
         names = [name for name in model.sentences if changes.get(name, own.entries.get(name))]
         if not names and not (old and model is not old and _is_from_cat_tool(self._source.file)):
             if element is not None:
+                self._keep_notes(element)
                 _remove_with_empty_groups(element)
             return None
         entries = {name: changes[name] for name in model.sentences if name in changes}
@@ -168,6 +177,16 @@ class _Merge:
         else:
             self._set_sentences(element, key, entries)
         return element
+
+    def _keep_notes(self, unit: Element) -> None:
+        """Leave as comments the notes of a unit that goes, if the source has none of their kind."""
+        for note in unit.iter("{*}note"):
+            if _note_kind(note) not in self._source_note_kinds and (text := text_of(note).strip()):
+                insert_before(unit, etree.Comment(as_xml_comment(text)))
+
+    @cached_property
+    def _source_note_kinds(self) -> set[tuple[str | None, ...]]:
+        return set(map(_note_kind, self._source.file.root.iter("{*}note")))
 
     def _has_other_source(self, old: Unit, model: Unit) -> bool:
         # With no name, a unit is looked up by its source.
@@ -262,6 +281,11 @@ def _is_whole(unit: Unit) -> bool:
     return not unit.is_plural and len(unit.sentences) == 1 and next(parts, None) is None
 
 
+def _note_kind(note: Element) -> tuple[str | None, ...]:
+    """Return who wrote a note and what it is about, as far as its attributes say."""
+    return tuple(note.get(name) for name in ("from", "annotates", "category", "appliesTo"))
+
+
 def _carry_notes(old: Element, new: Element) -> None:
     """Add to a unit the notes that its old version had besides, which may be a translator's."""
     known = {note.text for note in new.iter("{*}note")}
@@ -289,7 +313,7 @@ def _without_parts(model: Element) -> Element:
 def _remove_with_empty_groups(element: Element) -> None:
     parent = element.getparent()
     remove(element)
-    if parent is None or next(parent.iterchildren(*UNIT_TAGS), None) is not None:
+    if parent is None or next(parent.iterchildren(*UNIT_TAGS, etree.Comment), None) is not None:
         return
     if local_name(parent) == "group":
         _remove_with_empty_groups(parent)

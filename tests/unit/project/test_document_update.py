@@ -64,11 +64,41 @@ def test_a_review_ends_with_an_edit_or_with_a_new_state(tmp_path, change):
     assert tea.states()[1].startswith("translated")
 
 
-def test_where_both_sides_changed_the_persons_text_stays_and_needs_review(tea):
-    tea.edit("WAIT THREE MINUTES.", "Vier Minuten ziehen lassen.")
+def test_an_edit_that_was_made_for_the_changed_source_stays_and_needs_review(tea):
+    tea.edit("WAIT THREE MINUTES.", "Let it stand four minutes.")
     tea.revise("three minutes", "four minutes")
-    assert "Vier Minuten ziehen lassen. POUR" in tea.synced()
-    assert (tea.seen, tea.states()[3]) == (None, "needs-review person")
+    assert "Let it stand four minutes. POUR" in tea.synced()
+    assert tea.states()[3] == "needs-review person"
+    tea.edit("four minutes", "fünf Minuten")
+    tea.revise("four minutes", "five minutes")
+    assert "Let it stand fünf Minuten. POUR" in tea.synced()
+    assert tea.seen is None
+
+
+def test_a_correction_that_no_run_has_seen_gives_way_to_a_changed_source(tea):
+    tea.edit("WAIT THREE MINUTES.", "Drei Minuten ziehen lassen.")
+    tea.revise("three minutes", "four minutes")
+    assert "WAIT FOUR MINUTES. POUR" in tea.synced()
+    assert [item.close_match for item in tea.report.review] == ["Drei Minuten ziehen lassen."]
+    tea.revise("four minutes", "three minutes")
+    assert "Drei Minuten ziehen lassen. POUR" in tea.synced()
+    tea.edit("Drei Minuten", "Nur drei Minuten")
+    tea.revise("Wait three minutes.", "Cover the jar with a cloth.")
+    assert "COVER THE JAR WITH A CLOTH. POUR" in tea.synced()
+
+
+def test_a_replacement_with_no_full_stop_is_not_joined_to_the_next_sentence(tea):
+    tea.edit("WARM THE POT FIRST.", "Kanne vorwärmen")
+    tea.revise("two spoons", "three spoons")
+    assert "WATER. Kanne vorwärmen ADD THREE SPOONS" in tea.synced()
+
+
+def test_rewritten_paragraphs_are_not_shifted_by_a_word_that_they_share_with_a_neighbour(tmp_path):
+    valves = OneDocument(tmp_path, "".join(f"Check the valve with number {at}.\n" for at in range(9)), "txt")
+    valves.write(valves.target, "".join(f"Schritt {at + 1}.\n" for at in range(9)))
+    valves.synced()
+    valves.revise("Check the valve with number 4.", "Rest.")
+    assert "Schritt 4.\nREST.\nSchritt 6." in valves.synced()
 
 
 def test_a_paragraph_that_was_added_to_both_sides_is_not_doubled(tea):

@@ -1,4 +1,4 @@
-"""Recognise the translation of a new sentence that a person added to the target together with its source."""
+"""Recognise what a person wrote for a new or changed sentence, before the run that would translate it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,6 +14,40 @@ from xindaya.project.documents.sketches import similarity, union
 
 _LEAST_SIMILARITY = 0.3
 """Two translations of one text are more alike than this, and a note and a translation seldom are."""
+_LEAST_NEW_WORDS = 1 / 3
+
+
+def prefer_updates(revised: Revised) -> None:
+    """Put back each correction that was made for the changed source, as the model's new version shows."""
+    translations = {
+        source: draft.pair
+        for drafts in revised.paragraphs
+        for draft in drafts
+        if draft.translation
+        for source in draft.pair.sources
+    }
+    replacements: dict[SentencePair, Draft | None] = {}
+    kept = set()
+    for old, new in revised.in_doubt.items():
+        drafted = list(dict.fromkeys(translations[one] for one in new.sources if one in translations))
+        is_whole = tuple(source for pair in drafted for source in pair.sources) == new.sources
+        if is_whole and replacements.keys().isdisjoint(drafted) and _is_update(old, drafted):
+            replacements |= dict.fromkeys(drafted)
+            replacements[drafted[0]] = Draft(new, made_for=old.source_codes)
+            kept.add(old)
+    for drafts in revised.paragraphs:
+        drafts[:] = filter(None, (replacements.get(draft.pair, draft) for draft in drafts))
+    revised.dropped = [pair for pair in revised.dropped if pair not in kept]
+
+
+def _is_update(edit: SentencePair, drafted: Sequence[SentencePair]) -> bool:
+    """Tell whether an edit brought in some of the words that the model's new version does."""
+    new, old = (union(one.sketch for one in side) for side in (drafted, edit.replaced))
+    if similarity(edit.sketch, new) < max(_LEAST_SIMILARITY, similarity(edit.sketch, old)):
+        return False
+    by_person, by_model = edit.sketch & ~old, new & ~old
+    least = max(1, _LEAST_NEW_WORDS * min(by_person.bit_count(), by_model.bit_count()))
+    return (by_person & by_model).bit_count() >= least
 
 
 def prefer_additions(revised: Revised, old: Sequence[SentencePair], target: ParsedFile) -> None:

@@ -79,6 +79,8 @@ class SentencePair:
     span: Span = _NOWHERE
     is_edited: bool = False
     """Whether a person has changed it since the last run."""
+    replaced: Sequence["SentencePair"] = ()
+    """If so, the recorded pairs that it is a version of."""
     is_untranslated: bool = False
     """Whether it is a copy of its source that someone left for a translator."""
 

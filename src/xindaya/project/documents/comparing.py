@@ -27,6 +27,7 @@ from xindaya.project.documents.sketches import similarity, union, word_count
 # The least similarity of two versions of a sentence: in one paragraph, anywhere, and against their places.
 _ALIKE_NEARBY, _ALIKE_ANYWHERE, _ALIKE_ELSEWHERE = 0.45, 0.6, 0.75
 _FOR_THE_SAME_PLACE = 0.2
+_LIKENESS_IN_PLACE = 0.55
 _LEAST_GAIN = 0.04
 _SENTENCES_COMPARED = 3
 _MOST_COMPARISONS, _FEWEST_CANDIDATES = 200_000, 10
@@ -113,10 +114,26 @@ class Comparison:
         for ones, others in gaps_between(anchors, (len(old), len(new))):
             gone = [old[at] for at in ones if self._old.is_free(old[at])]
             come = [new[at] for at in others if self._new.is_free(new[at])]
-            in_line = list(zip(gone, come, strict=False))
-            is_plain = len(gone) == len(come) and all(self._likeness(*pair) > 0.8 for pair in in_line)
-            found += in_line if is_plain else best_in_order(gone, come, self._likeness)
+            found += (
+                self._in_line(gone, come)
+                if len(gone) == len(come)
+                else best_in_order(gone, come, self._likeness)
+            )
         return {other: one for one, other in found}
+
+    def _in_line(self, gone: Sequence[int], come: Sequence[int]) -> list[Pair]:
+        """Pair as many paragraphs as there were, each with the one in its place unless their words say not.
+
+        Lengths and chance words would add up, along many rewritten paragraphs, to shifting them all by one.
+        """
+        places = dict(zip(gone, come, strict=True))
+        if all(self._likeness(*pair) > 0.8 for pair in places.items()):
+            return list(places.items())
+
+        def score(old: int, new: int) -> float:
+            return max(self._likeness(old, new), _LIKENESS_IN_PLACE * (places[old] == new))
+
+        return best_in_order(gone, come, score)
 
     def _likeness(self, old: int, new: int) -> float:
         """Score two paragraphs by the words of their first sentences, and a little by their lengths."""

@@ -17,7 +17,8 @@ from xindaya.project.documents.sketches import similarity, sketch_of
 from xindaya.project.hashing import text_hash
 from xindaya.project.records import Author
 
-_PAIRS_EXPECTED = 8
+_PAIRS_EXPECTED, _PAIRS_REPLACED = 8, 24
+_ALIKE_IF_JOINED, _JOINERS = 0.45, ",;:，、；：-–—"
 _MOST_SENTENCES_IN_A_PAIR = 6
 _ALIKE_IF_RESTORED, _MOST_DELETED = 0.8, 1000
 
@@ -66,9 +67,11 @@ class _Cutter:
 
     def spans(self) -> Iterator[tuple[int, Span]]:
         for paragraph in range(len(self._target.units)):
-            text, start = self._target.text(paragraph), 0
+            text, start, unknown = self._target.text(paragraph), 0, 0
             while (start := _after_space(text, start)) < len(text):
-                end = self._expected_end(paragraph, start) or self._sentence_end(paragraph, start)
+                end = self._expected_end(paragraph, start) or self._recorded_end(paragraph, start)
+                unknown = 0 if end else unknown + 1
+                end = end or self._unknown_end(paragraph, start, unknown)
                 yield paragraph, Span(start, end)
                 start = end
 
@@ -92,17 +95,38 @@ class _Cutter:
                 return True
         return any(span.end == end for span in self._sentence_spans(paragraph))
 
-    def _sentence_end(self, paragraph: int, start: int) -> int:
-        """Return the end of the longest run of sentences that is a recorded pair, or else of the first."""
-        text = self._target.text(paragraph)
+    def _sentence_ends(self, paragraph: int, start: int) -> list[int]:
         spans = self._sentence_spans(paragraph)
         first = bisect_right(spans, start, key=lambda span: span.end)
-        ends = [span.end for span in spans[first : first + _MOST_SENTENCES_IN_A_PAIR]] or [len(text)]
-        for end in reversed(ends):
+        ends = [span.end for span in spans[first : first + _MOST_SENTENCES_IN_A_PAIR]]
+        return ends or [len(self._target.text(paragraph))]
+
+    def _recorded_end(self, paragraph: int, start: int) -> int | None:
+        """Return the end of the longest run of sentences that is a recorded pair, if one is."""
+        text = self._target.text(paragraph)
+        for end in reversed(self._sentence_ends(paragraph, start)):
             if places := self._places.get(text_hash(text[start:end])):
                 self._next = places[min(bisect_left(places, self._next), len(places) - 1)] + 1
                 return end
-        return ends[0]
+        return None
+
+    def _unknown_end(self, paragraph: int, start: int, unknown: int) -> int:
+        """Return the end of a person's text, which is the `unknown`th in a row in its paragraph.
+
+        If it replaces a pair and has no full stop, it seems to be one sentence with the pair that follows.
+        """
+        text, end = self._target.text(paragraph), self._sentence_ends(paragraph, start)[0]
+        for at in range(self._next + unknown, min(self._next + _PAIRS_REPLACED, len(self._pairs))):
+            pair, replaced = self._pairs[at], self._pairs[at - unknown]
+            cut = end - pair.length
+            if cut <= start or replaced.paragraph != pair.paragraph or text_hash(text[cut:end]) != pair.hash:
+                continue
+            own = text[start:cut].rstrip()
+            is_joined = similarity(sketch_of(own), self._pairs[at - 1].sketch) >= _ALIKE_IF_JOINED
+            if not is_joined and own[-1] not in _JOINERS:
+                self._next = at
+                return start + len(own)
+        return end
 
 
 def _after_space(text: str, at: int) -> int:
@@ -157,7 +181,9 @@ def _as_edited(located: Located, target: ParsedFile) -> SentencePair:
         found = olds[0].found_at(target, paragraph, span)
         if (found.hash, found.codes) == (olds[0].hash, olds[0].codes):
             return found
-    edited = SentencePair(joined_sources(olds), State.TRANSLATED, Author.PERSON, is_edited=True)
+    edited = SentencePair(
+        joined_sources(olds), State.TRANSLATED, Author.PERSON, is_edited=True, replaced=olds
+    )
     return edited.found_at(target, paragraph, span)
 
 

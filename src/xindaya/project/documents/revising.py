@@ -9,8 +9,11 @@ from xindaya.core.units import State
 from xindaya.project.documents.bitext import Bitext, SentencePair, SourceParagraph, SourceSentence, joint_hash
 from xindaya.project.documents.comparing import Comparison
 from xindaya.project.documents.sequences import longest_rising
+from xindaya.project.documents.sketches import similarity, union
 from xindaya.project.records import Author
 from xindaya.project.update import Change
+
+_ALIKE = 0.45
 
 
 @dataclass(eq=False, slots=True)
@@ -50,6 +53,8 @@ class Revised:
         self.changes: dict[SourceSentence, Change] = dict.fromkeys(news, "new")
         self.dropped: list[SentencePair] = []
         """The old pairs that the new target will lack."""
+        self.in_doubt: dict[SentencePair, SentencePair] = {}
+        """The dropped corrections that may be for the new source, each with the pair that it would be."""
         self.removed = sum(
             one not in self._successors
             for pair in old.pairs
@@ -101,7 +106,11 @@ class Revised:
             new = self._new_sources(pair)
             if new and pair.is_edited and pair.hash and self._are_free(new):
                 in_doubt = replace(pair, sources=new, state=State.NEEDS_REVIEW, close_match=pair.source_hash)
-                self._keep(pair, in_doubt, "changed")
+                if _is_surely_updated(pair, new):
+                    self._keep(pair, in_doubt, "changed")
+                else:
+                    self.in_doubt[pair] = in_doubt
+                    self._drop(pair, new)
             elif new and pair.is_human and pair.close_match == joint_hash(new) and self._are_free(new):
                 self._keep(
                     pair, replace(pair, sources=new, state=State.TRANSLATED, close_match=""), "changed"
@@ -204,6 +213,21 @@ class Revised:
         yield from (*drafts[:first], *following[None])
         for draft in drafts[first:]:
             yield from (draft, *following[draft])
+
+
+def _is_surely_updated(edit: SentencePair, new: Sequence[SourceSentence]) -> bool:
+    """Tell whether an edit was made for a changed source, without asking the model.
+
+    People correct the model's text whether or not its source changes. They mostly return to their own because
+    it has, but a small edit does not make theirs the translation of another sentence altogether.
+    """
+    return any(one.is_human for one in edit.replaced) and (
+        _likeness(edit.sources, new) >= _ALIKE or _likeness(edit.replaced, [edit]) < _ALIKE
+    )
+
+
+def _likeness(*sides: Sequence[SourceSentence | SentencePair]) -> float:
+    return similarity(*(union(one.sketch for one in side) for side in sides))
 
 
 def _content(sentence: SourceSentence) -> tuple[int, str, str, str]:

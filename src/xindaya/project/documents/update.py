@@ -9,7 +9,7 @@ from xindaya.core.units import State
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.merging.merge import MergeConflictError, Merged, Recorded
 from xindaya.formats.documents.registry import TEXT
-from xindaya.project.documents.additions import prefer_additions
+from xindaya.project.documents.additions import prefer_additions, prefer_updates
 from xindaya.project.documents.adopting import adopt
 from xindaya.project.documents.bitext import Bitext, SentencePair, SourceParagraph, source_paragraphs
 from xindaya.project.documents.composing import compose
@@ -111,6 +111,7 @@ class DocumentUpdate(Update):
         reused = reuse(revised, self._source, matches, afresh=afresh)
         is_stale = translate_pending(revised.paragraphs, self._source, translate)
         if target and translate:
+            prefer_updates(revised)
             prefer_additions(revised, old.pairs, target)
 
         # 4. Merge the translations, and the source's changes of markup and layout, into the person's file.

@@ -52,6 +52,12 @@ def downloads():
 
 
 @pytest.fixture
+def uncalibrated(monkeypatch):
+    """Install models without looking for the layer that aligns best, which takes a real one 20 seconds."""
+    monkeypatch.setattr("xindaya.models.convert.calibration._MAX_PAIRS_TRIED", 0)
+
+
+@pytest.fixture
 def site(tmp_path, monkeypatch):
     """Mocks of Hugging Face and ModelScope that publish one file."""
     from tests.support.downloading import published_site

@@ -41,7 +41,9 @@ def translate(t5):
 
 
 @pytest.mark.parametrize("repository", REPOSITORIES)
-def test_float32_equals_transformers_and_ctranslate2s_converter(repository, published, tmp_path):
+def test_float32_equals_transformers_and_ctranslate2s_converter(
+    repository, published, uncalibrated, tmp_path
+):
     folder = published(repository)
     model = xindaya.import_model(folder, precision="float32").path
     assert_same_as_transformers(folder, model, SENTENCES, "de", PREFIX)

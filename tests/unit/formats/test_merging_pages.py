@@ -1,7 +1,6 @@
 """A person's markup and layout in Markdown, HTML and EPUB outlive changes of the source."""
 
-import random
-from itertools import combinations, cycle
+from itertools import cycle
 
 import pytest
 
@@ -12,7 +11,6 @@ from tests.support.paths import TESTS
 from tests.support.projects import Folder
 from tests.support.rezipping import rezipped
 from xindaya import Translation
-from xindaya.formats.documents.merging.matching import common_items, longest_rising
 from xindaya.formats.documents.merging.merge import Paragraph, merge
 
 PAGE = """---
@@ -205,16 +203,3 @@ def test_the_stored_hashes_do_not_change():
         "1.qUbW0ZPZkrhTZdt*/6dXk~2AYM",
         "1.88hW0ZPZkrhnsIL,2.qUbrh1ahR,2.t9IrhnsIL~2Jqo",
     ]
-
-
-def test_subsequences_are_as_long_as_by_trying_all():
-    chance = random.Random(1)
-    for _ in range(100):
-        one, other = ([chance.randrange(4) for _ in range(chance.randrange(7))] for _ in "ab")
-        ours, theirs = ({c for n in range(7) for c in combinations(side, n)} for side in (one, other))
-        pairs = common_items(one, other)
-        assert tuple(one[a] for a, _ in pairs) == tuple(other[b] for _, b in pairs)
-        assert len(pairs) == max(map(len, ours & theirs))
-        rising = [one[at] for at in longest_rising(one)]
-        assert rising == sorted(set(rising))
-        assert len(rising) == max(len(c) for c in ours if list(c) == sorted(set(c)))

@@ -5,22 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from xindaya.core.types import Span
+from xindaya.core.types import NOWHERE, Span
 from xindaya.core.units import CONFIRMED, State, text_key
 from xindaya.project.documents.comparing import Fingerprint
 from xindaya.project.documents.marks import code_hashes
 from xindaya.project.documents.parsed import ParsedFile
-from xindaya.project.documents.sequences import longest_rising
 from xindaya.project.documents.sketches import sketch_of
 from xindaya.project.hashing import text_hash
 from xindaya.project.records import Author
 from xindaya.text.edits import blanked
+from xindaya.text.sequences import longest_rising
 from xindaya.text.words import LETTER, trimmed
 
 OWN_KEY = "+"
 """The key of a sentence that only the target has, such as a translator's note."""
-
-_NOWHERE = Span(0, 0)
 
 
 @dataclass(eq=False, slots=True)
@@ -40,7 +38,7 @@ class SourceSentence:
     words: str = ""
     """Its `word_hashes`, if the lock file has them."""
     text: str = ""
-    span: Span = _NOWHERE
+    span: Span = NOWHERE
     has_words: bool = True
 
     @property
@@ -76,7 +74,7 @@ class SentencePair:
     text: str = ""
     paragraph: int | None = None
     """Its paragraph in the target. None if it was deleted, or has no letters and is not read back."""
-    span: Span = _NOWHERE
+    span: Span = NOWHERE
     is_edited: bool = False
     """Whether a person has changed it since the last run."""
     replaced: Sequence["SentencePair"] = ()

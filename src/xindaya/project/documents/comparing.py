@@ -14,7 +14,8 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, product
 from typing import NamedTuple
 
-from xindaya.project.documents.sequences import (
+from xindaya.project.documents.sketches import similarity, union, word_count
+from xindaya.text.sequences import (
     Pair,
     best_in_order,
     equal_in_order,
@@ -22,7 +23,6 @@ from xindaya.project.documents.sequences import (
     longest_rising,
     repeated_in,
 )
-from xindaya.project.documents.sketches import similarity, union, word_count
 
 # The least similarity of two versions of a sentence: in one paragraph, anywhere, and against their places.
 _ALIKE_NEARBY, _ALIKE_ANYWHERE, _ALIKE_ELSEWHERE = 0.45, 0.6, 0.75

@@ -16,7 +16,7 @@ from xindaya.formats.documents.subtitles.ass_events import read_events
 from xindaya.formats.documents.subtitles.cue_sentences import clock
 from xindaya.formats.documents.subtitles.cue_text import SILENT, text_of
 from xindaya.formats.documents.subtitles.cues import Subtitles
-from xindaya.project.documents.sequences import equal_in_order, gaps_between, repeated_in
+from xindaya.text.sequences import equal_in_order, gaps_between, repeated_in
 from xindaya.text.words import WIDE_CHARACTER
 
 _NUMBER = re.compile(r"^[ \t]*\d+[ \t]*$(?=\n.*-->)", re.MULTILINE)

@@ -12,10 +12,10 @@ from xindaya.core.units import State
 from xindaya.project.documents.bitext import Bitext, SentencePair, SourceSentence
 from xindaya.project.documents.comparing import Comparison, Fingerprint
 from xindaya.project.documents.parsed import ParsedFile
-from xindaya.project.documents.sequences import longest_rising
 from xindaya.project.documents.sketches import similarity, sketch_of
 from xindaya.project.hashing import text_hash
 from xindaya.project.records import Author
+from xindaya.text.sequences import longest_rising
 
 _PAIRS_EXPECTED, _PAIRS_REPLACED = 8, 24
 _ALIKE_IF_JOINED, _JOINERS = 0.45, ",;:，、；：-–—"

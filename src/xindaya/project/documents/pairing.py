@@ -15,7 +15,7 @@ import regex
 
 from xindaya.core.types import Span
 from xindaya.project.documents.parsed import ParsedFile
-from xindaya.project.documents.sequences import Pair, best_in_order, gaps_between, longest_rising
+from xindaya.text.sequences import Pair, best_in_order, gaps_between, longest_rising
 from xindaya.text.words import width
 
 # What a translation keeps as it is: numbers, and names such as USB, iPhone and snake_case.

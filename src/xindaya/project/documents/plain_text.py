@@ -1,7 +1,7 @@
 """Update plain text, in which each line that is not blank is a paragraph, as it is to `translate`."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
@@ -9,8 +9,9 @@ from xindaya.core.types import Segment, Span
 from xindaya.core.units import TextUnit, text_key
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.merging.merge import Merged, Paragraph, Recorded
+from xindaya.formats.unit_keys import unused_key
 from xindaya.project.documents.parsed import ParsedFile
-from xindaya.project.documents.sequences import longest_rising
+from xindaya.text.sequences import longest_rising
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _LINE_END = re.compile(r"\r*\n|\r")
@@ -32,12 +33,11 @@ class ParsedLines(ParsedFile):
         # With a line end before the first line too, any line can take its space with it to any place.
         text = "\n" + _LINE_END.sub("\n", text)
         self._spaces: list[str] = []
-        units, seen, end, number = [], Counter[str](), 0, 0
+        units, seen, end, number = [], set[str](), 0, 0
         for line in _LINE.finditer(text):
             self._spaces.append(text[end : line.start()])
             end, number, key = line.end(), number + self._spaces[-1].count("\n"), text_key(line[0])
-            seen[key] += 1
-            key = f"{key}#{seen[key]}" if seen[key] > 1 else key
+            seen.add(key := unused_key(key, seen))
             units.append(TextUnit(Segment(line[0]), key, f"line {number}", "line"))
         self._end = text[end:]
         super().__init__(request, units)

@@ -21,10 +21,10 @@ from urllib.parse import quote, unquote
 
 from xindaya.core.units import State
 from xindaya.project.documents.bitext import OWN_KEY, Bitext, SentencePair, SourceParagraph, SourceSentence
-from xindaya.project.documents.sequences import longest_rising
 from xindaya.project.documents.sketches import sketch_as_text, sketch_from_text
 from xindaya.project.hashing import word_hashes
 from xindaya.project.records import Author, FileRecord, UnitRecord
+from xindaya.text.sequences import longest_rising
 
 _SKETCH_LENGTH = len(sketch_as_text(0))
 _STATES = list(State)

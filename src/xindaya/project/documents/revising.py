@@ -8,10 +8,10 @@ from xindaya.core.types import Translation
 from xindaya.core.units import State
 from xindaya.project.documents.bitext import Bitext, SentencePair, SourceParagraph, SourceSentence, joint_hash
 from xindaya.project.documents.comparing import Comparison
-from xindaya.project.documents.sequences import longest_rising
 from xindaya.project.documents.sketches import similarity, union
 from xindaya.project.records import Author
 from xindaya.project.update import Change
+from xindaya.text.sequences import longest_rising
 
 _ALIKE = 0.45
 

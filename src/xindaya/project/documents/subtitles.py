@@ -16,6 +16,7 @@ from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.merging.merge import MergeConflictError, Merged, Paragraph, Recorded
 from xindaya.formats.documents.registry import parse_document
 from xindaya.formats.documents.subtitles.cues import Subtitles
+from xindaya.formats.unit_keys import unused_key
 from xindaya.project.documents.cue_blocks import CueBlock, CueFile, Timing, joined_text, pair_by_time
 from xindaya.project.documents.parsed import ParsedFile
 
@@ -68,7 +69,7 @@ class ParsedSubtitles(ParsedFile):
 
     def _source_units(self) -> Iterator[TextUnit]:
         """Yield each passage as one unit, with a mark on the tab between each two of its fragments."""
-        units, seen = list(self._document.units()), Counter[str]()
+        units, seen = list(self._document.units()), set[str]()
         for fragments in self._fragments:
             text, constraints, spans = "", [], []
             for segment in (units[at].source for at in fragments):
@@ -78,8 +79,7 @@ class ParsedSubtitles(ParsedFile):
                 spans += (mark.span.shifted(len(text)) for mark in segment.marks)
                 text += segment.text
             marks = tuple(Mark(span, str(at)) for at, span in enumerate(spans))
-            seen[key := text_key(text)] += 1
-            key = f"{key}#{seen[key]}" if seen[key] > 1 else key
+            seen.add(key := unused_key(text_key(text), seen))
             yield replace(units[fragments[0]], source=Segment(text, tuple(constraints), marks), key=key)
 
     def code_names(self, index: int) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from xindaya.core.types import Context, Span, Translation
-from xindaya.core.units import CONFIRMED, State, Target, TextUnit, TranslatedUnit
+from xindaya.core.units import CONFIRMED, State, Target, TextUnit, TranslatedUnit, least_trusted
 from xindaya.project.documents.bitext import SentencePair
 from xindaya.project.documents.marks import part_of
 from xindaya.project.documents.parsed import ParsedFile
@@ -16,7 +16,6 @@ from xindaya.project.update import Translate
 from xindaya.text.words import trimmed
 
 _SENTENCES_BEFORE = 3
-_STATES = list(State)
 
 
 def translate_pending(paragraphs: list[list[Draft]], source: ParsedFile, translate: Translate | None) -> bool:
@@ -94,7 +93,7 @@ def _pair(drafts: Sequence[Draft], targets: Sequence[Target]) -> SentencePair:
     """Return a pair with the state of its least trusted words, unless it needs review."""
     sources = tuple(draft.pair.sources[0] for draft in drafts)
     states = (target.state for target in targets if target.state != State.NEW)
-    state = min(states, key=_STATES.index, default=State.NEW)
+    state = least_trusted(states)
     if state in CONFIRMED:
         return SentencePair(sources, state, Author.MEMORY)
     in_review = next((draft.pair for draft in drafts if draft.pair.state == State.NEEDS_REVIEW), None)

@@ -1,62 +1,18 @@
 """Pair the blocks of the base with those of one side of a merge."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
-
-from rapidfuzz.distance import Indel
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from xindaya.formats.documents.merging.layout import Block
 from xindaya.formats.documents.merging.stored import kind_hash, property_hashes
+from xindaya.text.sequences import common_items, gaps_between, longest_rising
 
 _CELLS = ("tc", "td", "th")
-_LARGEST_TABLE = 10**9
-"""The largest table of a longest common subsequence, which takes a bit for each cell."""
 
 
 def parents_in(root: Block) -> dict[Block, Block]:
     """Map each block of a tree to the one that holds it."""
     return {child: block for block in root.walk() for child in block.children}
-
-
-def longest_rising(numbers: Sequence[int]) -> list[int]:
-    """Return the indexes of a longest strictly increasing subsequence."""
-    ends: list[int] = []
-    before = []
-    for index, number in enumerate(numbers):
-        at = bisect_left(ends, number, key=numbers.__getitem__)
-        before.append(ends[at - 1] if at else -1)
-        ends[at : at + 1] = [index]
-    found = ends[-1:]
-    while found and before[found[-1]] >= 0:
-        found.append(before[found[-1]])
-    return found[::-1]
-
-
-def common_items(one: Sequence[Hashable], other: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """Return the pairs of indexes of a longest common subsequence. Of vast ones, only the equal ends pair."""
-    shorter = min(len(one), len(other))
-    start = next((at for at in range(shorter) if one[at] != other[at]), shorter)
-    end = next((at for at in range(shorter - start) if one[-1 - at] != other[-1 - at]), shorter - start)
-    numbers: dict[Hashable, int] = {}
-    first, second = (
-        [numbers.setdefault(item, len(numbers)) for item in side[start : len(side) - end]]
-        for side in (one, other)
-    )
-    runs = [(0, 0, start)]
-    if 0 < len(first) * len(second) <= _LARGEST_TABLE:
-        inner = Indel.editops(first, second).as_matching_blocks()
-        runs += ((start + one.a, start + one.b, one.size) for one in inner)
-    runs.append((len(one) - end, len(other) - end, end))
-    return [(a + step, b + step) for a, b, size in runs for step in range(size)]
-
-
-def between(pairs: Iterable[tuple[int, int]], lengths: tuple[int, int]) -> Iterator[tuple[range, range]]:
-    """Yield the stretches of two sequences that lie between rising pairs of indexes, where both have any."""
-    for (a, b), (next_a, next_b) in pairwise([(-1, -1), *pairs, lengths]):
-        if next_a > a + 1 and next_b > b + 1:
-            yield range(a + 1, next_a), range(b + 1, next_b)
 
 
 class Matching:
@@ -139,8 +95,7 @@ class Matching:
             for at, one in enumerate(old.children)
             if (other := self.of_base.get(one)) in places
         ]
-        steady = [paired[at] for at in longest_rising([place for _, place in paired])]
-        for stretches in between(steady, (len(old.children), len(new.children))):
+        for stretches in gaps_between(longest_rising(paired), (len(old.children), len(new.children))):
             olds, news = (
                 [one for at in stretch if self._may_pair(one := parent.children[at])]
                 for parent, stretch in zip((old, new), stretches, strict=True)

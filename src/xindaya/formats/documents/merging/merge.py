@@ -10,13 +10,14 @@ from xindaya.formats.documents.base import Document, DocumentInput
 from xindaya.formats.documents.merging import stored
 from xindaya.formats.documents.merging.codes import with_plain_marks
 from xindaya.formats.documents.merging.layout import Block, Layout, Nodes, short_hash
-from xindaya.formats.documents.merging.matching import Matching, between, common_items
+from xindaya.formats.documents.merging.matching import Matching
 from xindaya.formats.documents.merging.paragraphs import Kept, MergeConflictError, Merged, Paragraph, Recorded
 from xindaya.formats.documents.merging.plan import Plan, Side
 from xindaya.formats.documents.merging.trees import TreeMerge
 from xindaya.formats.documents.merging.whole import merge_whole, whole_layout
 from xindaya.formats.documents.registry import is_binary, parse_document
 from xindaya.text.edits import blanked
+from xindaya.text.sequences import common_items, gaps_between
 
 __all__ = ["Kept", "MergeConflictError", "Merged", "Paragraph", "Recorded", "merge", "open_translation"]
 
@@ -154,7 +155,7 @@ def _located(translations: Sequence[Translation], fresh: Document) -> list[int |
     wanted = [_letters(one.text) for one in translations]
     found = [_letters(one.segment.text) for one in fresh.fragments]
     located = dict(pairs := common_items(wanted, found))
-    for missing, spare in between(pairs, (len(wanted), len(found))):
+    for missing, spare in gaps_between(pairs, (len(wanted), len(found))):
         worded = [at for at in missing if any(map(str.isalpha, wanted[at]))]
         located.update(zip(missing if len(missing) == len(spare) else worded, spare, strict=False))
     return [located.get(at) for at in range(len(wanted))]

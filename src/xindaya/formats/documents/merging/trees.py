@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from xindaya.formats.documents.merging.layout import CONTENT, Block, MergedBlock
-from xindaya.formats.documents.merging.matching import Matching, common_items, longest_rising, parents_in
+from xindaya.formats.documents.merging.matching import Matching, parents_in
 from xindaya.formats.documents.merging.stored import name_hash
+from xindaya.text.sequences import common_items, longest_rising
 
 
 class Fragments(NamedTuple):
@@ -76,7 +77,7 @@ class TreeMerge:
         for parent in fresh.walk():
             known = [(one, *places[old]) for one in parent.children if (old := self._fresh.bases.get(one))]
             staying = [(one, at) for one, holder, at in known if holder is self._fresh.bases.get(parent)]
-            steady = {staying[index][0] for index in longest_rising([at for _, at in staying])}
+            steady = {staying[index][0] for index, _ in longest_rising(enumerate(at for _, at in staying))}
             moved |= {one for one, *_ in known if one not in steady}
         return moved
 

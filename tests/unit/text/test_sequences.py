@@ -1,4 +1,4 @@
-"""The pairing of sequences and the sketches of sentences, against slow and obvious versions."""
+"""Pairing the items of two sequences in order, against trying every way."""
 
 import random
 from functools import cache
@@ -6,8 +6,7 @@ from itertools import combinations, pairwise
 
 import pytest
 
-from xindaya.project.documents.sequences import best_in_order, equal_in_order, longest_rising
-from xindaya.project.documents.sketches import similarity, sketch_as_text, sketch_from_text, sketch_of
+from xindaya.text.sequences import best_in_order, common_items, equal_in_order, longest_rising
 
 
 def is_rising(pairs):
@@ -55,16 +54,11 @@ def test_the_first_of_equal_cells_may_be_the_one_that_changed():
     assert equal_in_order("yyy", "nyy", {"y"}) == [(1, 1), (2, 2)]
 
 
-def test_sketches_estimate_the_share_of_common_words():
-    chance, errors = random.Random(0), []
-    for _ in range(200):
-        one, other = ({f"w{number}" for number in chance.sample(range(40), 15)} for _ in range(2))
-        errors.append(
-            abs(similarity(*(sketch_of(" ".join(own)) for own in (one, other))) - len(one & other) / 15)
-        )
-    assert sum(errors) / len(errors) < 0.08
-
-
-def test_a_sketch_is_stored_as_it_always_was():
-    assert sketch_as_text(sketch_of("Boiling water, 开水")) == "BAAgAAAEIAAAAAAA"
-    assert sketch_from_text("BAAgAAAEIAAAAAAA") == sketch_of("水开 WATER boilings")
+def test_subsequences_are_as_long_as_by_trying_all():
+    chance = random.Random(1)
+    for _ in range(100):
+        one, other = ([chance.randrange(4) for _ in range(chance.randrange(7))] for _ in "ab")
+        ours, theirs = ({c for n in range(7) for c in combinations(side, n)} for side in (one, other))
+        pairs = common_items(one, other)
+        assert tuple(one[a] for a, _ in pairs) == tuple(other[b] for _, b in pairs)
+        assert len(pairs) == max(map(len, ours & theirs))

@@ -7,12 +7,14 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator, S
 from itertools import pairwise
 from typing import TypeAlias
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
 
 Pair = tuple[int, int]
 _Path: TypeAlias = "tuple[Pair, _Path] | None"
 
 _LEAST_REACH, _MOST_REACH = 8, 100
+_LARGEST_TABLE = 10**9
+"""The largest table of a longest common subsequence, which takes a bit for each cell."""
 
 
 def longest_rising(pairs: Iterable[Pair]) -> list[Pair]:
@@ -41,6 +43,24 @@ def gaps_between(pairs: Sequence[Pair], sizes: Pair) -> Iterator[tuple[range, ra
 def repeated_in(*sequences: Iterable[Hashable]) -> set[Hashable]:
     """Return the items that one of the sequences has more than once."""
     return {item for items in sequences for item, count in Counter(items).items() if count > 1}
+
+
+def common_items(one: Sequence[Hashable], other: Sequence[Hashable]) -> list[Pair]:
+    """Return the pairs of indexes of a longest common subsequence. Of vast ones, only the equal ends pair."""
+    shorter = min(len(one), len(other))
+    start = next((at for at in range(shorter) if one[at] != other[at]), shorter)
+    end = next((at for at in range(shorter - start) if one[-1 - at] != other[-1 - at]), shorter - start)
+    numbers: dict[Hashable, int] = {}
+    first, second = (
+        [numbers.setdefault(item, len(numbers)) for item in side[start : len(side) - end]]
+        for side in (one, other)
+    )
+    runs = [(0, 0, start)]
+    if 0 < len(first) * len(second) <= _LARGEST_TABLE:
+        inner = Indel.editops(first, second).as_matching_blocks()
+        runs += ((start + one.a, start + one.b, one.size) for one in inner)
+    runs.append((len(one) - end, len(other) - end, end))
+    return [(a + step, b + step) for a, b, size in runs for step in range(size)]
 
 
 def equal_in_order(

@@ -12,7 +12,7 @@ def synced(folder, files):
     source = next(iter(files))
     (folder / "xindaya.toml").write_text(
         'source = "en"\ntargets = ["zh"]\nmodel = "rules"\n'
-        f'[[files]]\nsource = "{source}"\ntarget = "{{lang}}{{suffix}}"\n'
+        f'[[files]]\nsource = "{source}"\ntarget = "zh{{suffix}}"\n'
     )
     (report,) = xindaya.sync_project(folder)
     return report, (folder / source.replace("en", "zh", 1)).read_text(encoding="utf-8")

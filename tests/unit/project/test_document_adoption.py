@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.one_document import OneDocument
-from tests.support.projects import counts
+from tests.support.projects import Folder, counts
 
 SOURCE = """# Green tea
 
@@ -41,6 +41,20 @@ def test_what_it_lacks_or_has_as_a_copy_is_new(tmp_path):
         "Über die Blätter gießen", "POUR IT OVER THE LEAVES"
     )
     assert counts(tea.report) == (2, 0, 3, 0, 0)
+
+
+def test_a_section_that_it_lacks_comes_with_its_code(tmp_path):
+    section = "- Run it:\n\n```sh\nbrew --hot\n```\n"
+    tea = OneDocument(tmp_path, f"{SOURCE}\n{section}", target=TARGET)
+    assert tea.synced() == f"{TARGET}\n{section.replace('Run it', 'RUN IT')}"
+
+
+def test_a_name_that_the_translator_kept_stays(tmp_path):
+    tea = Folder(tmp_path, [("en.md", "{lang}.md")], ["zh"])
+    tea.write("en.md", "# Azure Pages\n\nHeat 2 cups.\n\n# Storing\n\nKeep the leaves in a tin.\n")
+    tea.write("zh.md", tea.text("en.md").replace("Heat 2 cups.", "加热2杯水。"))
+    tea.sync()
+    assert set(tea.seen) == {"Storing", "Keep the leaves in a tin."}
 
 
 def test_a_copy_of_an_older_source_is_new_and_its_text_is_kept(tmp_path):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from xindaya.core.languages import base
 from xindaya.core.units import State
@@ -34,10 +35,11 @@ def adopt(paragraphs: list[SourceParagraph], source: ParsedFile, target: ParsedF
     pairs = [pair for at in range(len(target.units)) for pair in _pairs(at, found[at], paragraphs, target)]
     copies = [pair for pair in pairs if _is_copy(pair)]
     is_a_copy = len(copies) > 0.9 * len(pairs)
+    unfinished = _in_unfinished_stretches(pairs, source, target)
     for pair in copies:
         if not any(one.has_words for one in pair.sources):
             pair.state, pair.author = State.NEW, Author.MODEL
-        elif is_a_copy or _is_prose(pair, source, target):
+        elif is_a_copy or (pair in unfinished and _is_prose(pair, source, target)):
             pair.state, pair.author, pair.is_untranslated = State.NEW, Author.MODEL, True
     for pair in pairs:
         # It may have a few words of a person's, so it stays theirs, and the lock file will keep it.
@@ -70,6 +72,29 @@ def _is_copy(pair: SentencePair) -> bool:
     return "".join(pair.text.split()) == "".join("".join(one.text for one in pair.sources).split())
 
 
+def _in_unfinished_stretches(
+    pairs: Sequence[SentencePair], source: ParsedFile, target: ParsedFile
+) -> set[SentencePair]:
+    """Return the copies that stand with a copied sentence. Elsewhere, a translator chose to keep a name."""
+    runs = (list(run) for is_copy, run in groupby(pairs, _is_copy) if is_copy)
+    return {
+        pair
+        for run in runs
+        if any(not _may_be_name(one.text) and _is_prose(one, source, target) for one in run)
+        for pair in run
+    }
+
+
+def _may_be_name(text: str) -> bool:
+    """Tell whether a text is in a script with capitals, and is no sentence, as `GitHub Pages` is."""
+    words = [word for word in WORD.findall(text) if LETTER.search(word)]
+    return text.lower() != text.upper() and not text.endswith(tuple(".!?。！？")) and not _is_sentence(words)
+
+
+def _is_sentence(words: Sequence[str]) -> bool:
+    return len(words) > _LONGEST_NAME and any(word.islower() for word in words)
+
+
 def _is_near_copy(pair: SentencePair) -> bool:
     """Tell whether a long text has nearly all its source's words, as a copy of an older version has."""
     source = union(one.sketch for one in pair.sources)
@@ -87,5 +112,4 @@ def _is_prose(pair: SentencePair, source: ParsedFile, target: ParsedFile) -> boo
     text = pair.span.of(blanked(segment.text, (one.span for one in segment.constraints)))
     text = blanked(text, find_protected(text))
     words = [word for word in WORD.findall(text) if LETTER.search(word)]
-    is_sentence = len(words) > _LONGEST_NAME and any(word.islower() for word in words)
-    return is_sentence or any(untranslated_words(text, text, source.language, target.language))
+    return _is_sentence(words) or any(untranslated_words(text, text, source.language, target.language))

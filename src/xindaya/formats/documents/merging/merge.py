@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import groupby
 from typing import NoReturn
 
 from xindaya.core.types import Translation
@@ -115,13 +116,14 @@ def _merged(
                 for one, own in zip(paragraphs, translations, strict=True)
             ]
             return merge_whole(format, source, target, written, recorded, layout, result)
-        if not layout and not any(one.layout for one in recorded):
+        is_unrecorded = not layout and not any(one.layout for one in recorded)
+        if is_unrecorded:
             # With no record, all in which the target differs from its source is a person's.
             strings = {one.recorded: own for one, own in zip(paragraphs, result.layouts, strict=True)}
             recorded = [one._replace(layout=strings.get(at, "")) for at, one in enumerate(recorded)]
             layout = result.layout.partition("#")[0]
         merging = _Merge(format, target, side, located, paragraphs, recorded, overwrite)
-        return result._replace(data=merging.run(layout), notices=notices + merging.notices)
+        return result._replace(data=merging.run(layout, is_unrecorded), notices=notices + merging.notices)
     except MergeConflictError:
         if not overwrite:
             raise
@@ -172,6 +174,21 @@ def _recorded(fresh: Side, located: Sequence[int | None], notices: list[tuple[st
     return Merged(fresh.document.request.data, layouts, rest, notices)
 
 
+def _remove_new_sections(base: Block, own: Matching) -> None:
+    """Take out of a base that was guessed each stretch that the target lacks and that has text.
+
+    The source has gained such a stretch, so its code, pictures and closing lines come with its text.
+    """
+    for block in base.walk():
+        runs = (list(run) for _, run in groupby(block.children, lambda one: one in own.of_base))
+        block.children = [one for run in runs if not _is_new_section(run, own) for one in run]
+
+
+def _is_new_section(run: Sequence[Block], own: Matching) -> bool:
+    blocks = [one for block in run for one in block.walk()]
+    return any(one.fragments for one in blocks) and own.of_base.keys().isdisjoint(blocks)
+
+
 class _Merge:
     """One merge of two trees, which answers the questions of the format's writer."""
 
@@ -200,10 +217,12 @@ class _Merge:
         self.pairs: Mapping[Block, Block] = {}
         self.notices: list[tuple[str, str]] = []
 
-    def run(self, layout: str) -> bytes:
+    def run(self, layout: str, is_unrecorded: bool) -> bytes:
         """Return the merged file."""
         base = stored.base_tree([one.layout for one in self._recorded], layout)
         own = Matching(base, self._target.root, self._plan.target_links(), is_target=True)
+        if is_unrecorded:
+            _remove_new_sections(base, own)
         new = Matching(base, self._fresh.layout.root, self._links, is_target=False)
         trees = TreeMerge(base, own, new, self._plan.fragments)
         self.pairs = trees.pairs

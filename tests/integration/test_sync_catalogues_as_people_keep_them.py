@@ -58,3 +58,44 @@ def test_a_target_with_conflict_markers_is_left_alone_and_named(tmp_path):
     report, target = synced(tmp_path, {"en.properties": "a=Tea\nb=Cat\nc=Dog\n", "zh.properties": conflict})
     assert target == conflict
     assert "line 2: it has the markers of a merge conflict" in str(report.failures)
+
+
+def resx(*data):
+    return "<root>\n" + "".join(f'<data name="{key}">{inner}</data>\n' for key, inner in data) + "</root>"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "before", "after", "target"),
+    [
+        ("yml", "x:\n  a: Tea\nb: Cat\n", "b: Cat\n", "x:\n  # Mine\n  a: 茶 # too\nb: 猫\n"),
+        ("properties", "a=Tea\nb=Cat\n", "b=Cat\n", "b=猫\n# Mine too\na=茶\n"),
+        ("strings", 'a = "Tea";\nb = "Cat";\n', 'b = "Cat";\n', 'b = "猫";\n/* Mine */\na = "茶"; // too\n'),
+        (
+            "resx",
+            resx(("a", "<value>Tea</value>")),
+            resx(),
+            resx(("a", "<value>茶</value><comment>Mine too</comment>")),
+        ),
+    ],
+)
+def test_a_removed_entry_leaves_its_translators_comments(tmp_path, suffix, before, after, target):
+    synced(tmp_path, {f"en.{suffix}": before, f"zh.{suffix}": target})
+    _, target = synced(tmp_path, {f"en.{suffix}": after})
+    assert "茶" not in target
+    assert (target.count("Mine"), target.count("too")) == (1, 1)
+
+
+def test_a_removed_entry_takes_the_comment_that_came_from_its_source(tmp_path):
+    synced(tmp_path, {"en.yml": "b: Cat\n# A drink\na: Tea\n# A pet\nc: Dog\n"})
+    _, target = synced(tmp_path, {"en.yml": "b: Cat\n# A pet\nc: Dog\n"})
+    assert target == "b: 猫\n# A pet\nc: 狗\n"
+
+
+def test_init_takes_angulars_extracted_file_and_not_a_stale_english_translation(tmp_path):
+    (tmp_path / "src/locale").mkdir(parents=True)
+    (tmp_path / "angular.json").write_text("{}")
+    (tmp_path / "messages.xlf").write_text(xliff(("Tea", ""), ("Cat", "")))
+    for name in ("en_US", "zh_CN"):
+        (tmp_path / f"src/locale/messages.{name}.xlf").write_text(xliff(("Tea", "")))
+    (pair,) = xindaya.init_project(tmp_path, source="en", targets=["zh-CN"], folder=tmp_path).pairs
+    assert (pair.source, pair.target) == ("messages.xlf", "src/locale/messages.zh_CN.xlf")

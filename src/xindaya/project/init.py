@@ -151,7 +151,9 @@ def _tables(tree: Tree, paths: list[str], source: str, targets: list[str], own: 
     if not sources:
         raise InputError(
             f"Nothing in {', '.join(path or '.' for path in paths)} looks like text in {describe(source)}. "
-            "Check `source=`, or name the files themselves. Gettext's catalogues need their .pot file."
+            "Check `source=`, or name the files themselves. Gettext's catalogues need their .pot file, "
+            "which Django keeps with: makemessages --keep-pot. Qt's need a .ts file in the source language, "
+            "which lupdate makes."
         )
     return list(Grouping(tree, source, targets, own, sources).tables())
 

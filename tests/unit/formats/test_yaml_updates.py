@@ -48,7 +48,7 @@ def test_new_parents_take_the_translations_indentation_and_the_sources_comments(
 
 def test_an_emptied_parent_goes_but_the_language_stays():
     target = "# Licence\nde:\n  a:\n    b:\n      # About c.\n      c: C\n  d: D\n"
-    assert updated(target, "en: {}", {"a.b.c": None}) == "# Licence\nde:\n  d: D\n"
+    assert updated(target, "en: {}", {"a.b.c": None}) == "# Licence\nde:\n  # About c.\n  d: D\n"
     assert updated(target, "en: {}", {"a.b.c": None, "d": None}) == "# Licence\nde: {}\n"
 
 

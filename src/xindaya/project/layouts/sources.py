@@ -110,7 +110,8 @@ class Sources:
         # A file that names no language may be in any. But one that names the source may be a mere stub.
         weight = 2 if self._is_in_source(source.path) else 0.5 if self._is_regional(source.path) else 1
         size = (self._tree.root / source.path).stat().st_size
-        return source.is_named, source.path.endswith(".pot"), weight * size
+        is_angulars = source.format == "xliff" and bool(self._targets.on_platform(source.path))
+        return source.is_named, source.path.endswith(".pot") or is_angulars, weight * size
 
     def _named(self, paths: Sequence[str]) -> Iterator[Source]:
         files = []
@@ -223,6 +224,8 @@ class Sources:
             is_default = path.parent.name == "values" or self._targets.source_marks(file.path)
             return bool(has_text and is_default and (is_usual_name or file.followed))
         if file.followed or self._targets.source_marks(file.path) or path.suffix == ".pot":
+            return True
+        if file.format == "xliff" and self._targets.on_platform(file.path):
             return True
         is_in_usual_folder = path.parent.name.lower() in _STRINGS_FOLDERS
         if file.format in ("csv", "tsv"):

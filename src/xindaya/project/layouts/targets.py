@@ -104,6 +104,9 @@ class Targets:
             return joined(*above, f"{LANG}.lproj", path.name)
         if path.suffix in _APPLE:
             return joined(*path.parts[:-1], f"{LANG}.lproj", path.name)
+        # Angular extracts its messages to the top of the app, and keeps their translations elsewhere.
+        if path.suffix == ".xlf" and "angular.json" in self._tree.entries(joined(*path.parts[:-1])):
+            return joined(*path.parts[:-1], "src", "locale", f"{path.stem}.{LANG}.xlf")
         for depth, name in enumerate(path.parts[:-1]):
             parent = joined(*path.parts[:depth])
             # Many a site is built in `website`, from the docs beside that.

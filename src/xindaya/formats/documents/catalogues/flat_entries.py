@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple
 from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import Entries, Entry, general_form
+from xindaya.formats.documents.catalogues.own_notes import own_notes
 from xindaya.formats.documents.catalogues.splicing import insertions
 from xindaya.formats.documents.line_ends import LINE_END, LineNumbers, line_end
 from xindaya.text.edits import Edit, Rewrite
@@ -119,7 +120,8 @@ class FlatEntries(Entries):
                 )
         following = dict(pairwise([None, *self._pairs]))
         added = insertions(self.entries, source.entries, changes)
-        spans = [self._removal(pair) for pair in removed.values()]
+        noted = {self._pairs[key].start() for key in own_notes(self, source, changes)}
+        removals = [self._removing(pair, keeps_comments=at in noted) for at, pair in removed.items()]
         for anchor, keys in added.items():
             values = {
                 key: self.escaped(general_form(entry.texts), source)
@@ -127,7 +129,7 @@ class FlatEntries(Entries):
                 if (entry := changes[key])
             }
             edits.append(self._insertion(source, values, anchor, following.get(anchor), removed))
-        return self.encoded(Rewrite(self.text, [*edits, *(Edit(span, "") for span in spans)]).text)
+        return self.encoded(Rewrite(self.text, [*edits, *removals]).text)
 
     def _layout(self, pair: Pair) -> _Layout:
         gap = self.text[pair.start() : pair.start("key")]
@@ -167,6 +169,16 @@ class FlatEntries(Entries):
         start = layout.line if self._heads_others(pair) else layout.blank
         shares_line = start and self.text[start - 1] not in "\r\n"
         return Span(start, pair.start("tail") if shares_line else pair.end())
+
+    def _removing(self, pair: Pair, *, keeps_comments: bool) -> Edit:
+        """Remove a pair. Comments that stay get a blank line below, so that they describe no other."""
+        span, end = self._removal(pair), line_end(self.text)
+        if not keeps_comments:
+            return Edit(span, "")
+        above = self.text[span.start : self._layout(pair).line]
+        kept = above + self.text[pair.start("tail") : span.end].lstrip()
+        is_followed = self.text[span.end : span.end + 1].strip() and not self._heads_others(pair)
+        return Edit(span, kept + end * bool(kept and is_followed))
 
     def _insertion(
         self,

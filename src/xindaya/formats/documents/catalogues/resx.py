@@ -12,6 +12,7 @@ from xindaya.formats.documents.catalogues.ampersands import Label
 from xindaya.formats.documents.catalogues.entries import SINGLE, Entries, Entry, general_form
 from xindaya.formats.documents.catalogues.entry_catalogue import EntryCatalogue
 from xindaya.formats.documents.catalogues.messages import Message
+from xindaya.formats.documents.catalogues.own_notes import as_xml_comment, own_notes
 from xindaya.formats.documents.catalogues.resx_rules import (
     is_locked,
     is_text_property,
@@ -66,8 +67,13 @@ class ResxEntries(Entries):
     def updated(self, source: Entries, changes: Mapping[str, Entry | None]) -> bytes:
         assert isinstance(source, ResxEntries)
         file, edits = self._file, list[Edit]()
+        notes = own_notes(self, source, changes)
         for key, entry in changes.items():
-            if key in self._elements and entry is None:
+            if key in notes:
+                start, *_, end = file.spans(self._elements[key])
+                edits.append(Edit(Span(start, end), f"<!--{as_xml_comment(notes[key])}-->"))
+                edits += map(file.remove, self._repeats.get(key, ()))
+            elif key in self._elements and entry is None:
                 edits += map(file.remove, [self._elements[key], *self._repeats.get(key, ())])
             elif key in self._elements and entry and entry.texts != self.entries[key].texts:
                 start, *_, end = file.spans(self._elements[key])

@@ -44,6 +44,8 @@ class YamlEditor:
         self.keys: dict[Node, str] = {}
         """The new key, as YAML, of each member that is renamed."""
         self.removed: set[Node] = set()
+        self.noted: set[Node] = set()
+        """The nodes whose comments stay if they are removed."""
         self.replaced: dict[Node, NewNode] = {}
         self.added: dict[Node, list[tuple[Node | None, NewNode]]] = {}
         """The new members of each collection, each with the member that it follows, or None to come first."""
@@ -117,6 +119,7 @@ class YamlEditor:
         for child in node.children:
             if child in self.removed:
                 rest = self._file.line_end if self._top(child) is None else ""
+                rest += self._joined([" " * column + line for line in self._staying_comments(child)])
                 yield Edit(self._lines_of(child, previous, is_leading), rest)
             else:
                 is_leading = False
@@ -128,6 +131,12 @@ class YamlEditor:
                     lines = [""] * (has_gaps and new.is_spaced) + self._lines(new, column)
                     yield Edit(Span(at, at), self._joined(lines))
             previous = child
+
+    def _staying_comments(self, removed: Node) -> Iterator[str]:
+        file = self._file
+        for node in filter(self.noted.__contains__, removed.descendants()):
+            yield from file.comments(node) if file.comments_start(node) else ()
+            yield from file.end_comment(node)
 
     def _lines_of(self, node: Node, previous: Node | None, is_leading: bool) -> Span:
         """Return the lines that go with a member: its own, its comments, and any spare blank line."""

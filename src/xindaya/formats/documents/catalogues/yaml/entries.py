@@ -8,6 +8,7 @@ from xindaya.core.errors import InputError
 from xindaya.core.types import Span
 from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.catalogues.entries import SETTING, SINGLE, Entries, Entry
+from xindaya.formats.documents.catalogues.own_notes import own_notes
 from xindaya.formats.documents.catalogues.plurals import COUNT_PLACEHOLDER
 from xindaya.formats.documents.catalogues.yaml.merge import YamlMerge
 from xindaya.formats.documents.catalogues.yaml.messages import MessageNodes, YamlMessages
@@ -99,9 +100,10 @@ class YamlEntries(Entries):
         request = self.request
         own = request.tag or request.target or source.request.tag or source.request.target or request.source
         merge = YamlMerge(self._messages, source._messages, self.language or own)
+        notes = own_notes(self, source, changes)
         for key, entry in changes.items():
             if entry is None:
-                merge.remove(key)
+                merge.remove(key, keeps_comments=key in notes)
             elif key not in self._aliases:
                 merge.set(key, entry.texts)
         for document, root in self._messages.roots.items():

@@ -31,9 +31,10 @@ class YamlMerge:
         self._leaving: set[Node] = set()
         self._added: dict[str, Forms] = {}
 
-    def remove(self, key: str) -> None:
+    def remove(self, key: str, *, keeps_comments: bool = False) -> None:
         """Remove an entry, if the translation has it."""
         if message := self._target.found.get(key):
+            self.editor.noted.update(message.node.descendants() if keeps_comments else ())
             self._leaving.update([message.whole] if message.whole else message.forms.values())
             self._leaving.update(self._target.shadowed.get(key, ()))
 

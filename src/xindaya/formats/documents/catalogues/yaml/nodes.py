@@ -255,10 +255,14 @@ class YamlText:
 
     def note(self, node: Node) -> str:
         """Return the comments above a node and at the end of its line, without their signs."""
+        lines = [*self.comments(node), *self.end_comment(node)]
+        return " ".join(" ".join(line.lstrip("#") for line in lines).split())[:_LONGEST_COMMENT]
+
+    def end_comment(self, node: Node) -> list[str]:
+        """Return the comment at the end of a node's line, from its `#`, if it has one."""
         if node.is_in_flow:
-            return ""
+            return []
         is_block = node.style in ("|", ">")
         at = node.key_end or node.start if node.children and not node.is_flow else node.end
         rest = self.rest_of_line(self.content_start(node) if is_block else at)[0]
-        lines = [*self.comments(node), *re.findall(r"\A[^\s\"']*+\s++(#.*)", rest)]
-        return " ".join(" ".join(line.lstrip("#") for line in lines).split())[:_LONGEST_COMMENT]
+        return re.findall(r"\A[^\s\"']*+\s++(#.*)", rest)

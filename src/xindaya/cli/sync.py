@@ -10,6 +10,7 @@ from typer import Argument, Option
 import xindaya
 from xindaya.cli import options
 from xindaya.core.progress import log
+from xindaya.project.own_files import LOCK_FILE
 from xindaya.text.excerpts import excerpt, printable
 
 _MOST_LISTED = 20
@@ -66,7 +67,9 @@ def sync(
             print(json_module.dumps(fields, ensure_ascii=False))
         else:
             _print(report)
-    written = list(dict.fromkeys(path for report in reports for path in report.written))
+    written = sorted(
+        {path for report in reports for path in report.written}, key=lambda path: (path == LOCK_FILE, path)
+    )
     failures = [path for report in reports for path in report.failures]
     if written:
         log.info("%s %s.", "Would write" if dry_run else "Wrote", _listed(written))

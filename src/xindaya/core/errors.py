@@ -32,9 +32,9 @@ def chain_of(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def check_version(stored: object, found: int, known: int) -> None:
+def check_version(stored: object, found: int, known: int, error: type[XindayaError] = ModelError) -> None:
     """Refuse a stored file whose format version is newer than the one that this release knows."""
     if found > known:
-        raise ModelError(
+        raise error(
             f"{stored} has format version {found}, and this Xindaya reads up to {known}. Upgrade Xindaya."
         )

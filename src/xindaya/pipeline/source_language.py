@@ -46,7 +46,7 @@ def file_with_jobs(filter: Filter, name: str, jobs: Jobs) -> Iterator[tuple[Wind
         source = detect(_texts(sample), jobs, name)
     elif not jobs.options.get("raw"):
         is_enough = not filter.is_live or len(_texts(sample)) >= _FEWEST_LIVE_LINES
-        _check(_texts(sample), name, source, jobs.target, may_refuse=is_enough and bool(jobs.source))
+        check_language(_texts(sample), name, source, jobs.target, may_refuse=is_enough and bool(jobs.source))
     windows = chain(iter(sample), windows)
     del sample
     yield from with_jobs(windows, jobs, source, name)
@@ -65,7 +65,8 @@ def detect(texts: Sequence[str], jobs: Jobs, name: str = _TEXT) -> str | None:
     return source
 
 
-def _check(texts: Sequence[str], name: str, source: str, target: str, *, may_refuse: bool) -> None:
+def check_language(texts: Sequence[str], name: str, source: str, target: str, *, may_refuse: bool) -> None:
+    """Warn if some texts are not in the source language, or refuse them if that is certain."""
     if not (mismatch := find_mismatch(sample_of(texts), source)):
         return
     found, given = describe(mismatch.language), describe(source)

@@ -7,8 +7,6 @@ import zlib
 from collections.abc import Iterable, Mapping
 from hashlib import blake2b, sha256
 
-from rapidfuzz.distance import Levenshtein
-
 _DIGITS = string.ascii_letters + string.digits
 # Each Chinese or Japanese character counts as a word, as it does for a memory's fuzzy matches.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
@@ -53,8 +51,3 @@ def word_hashes(text: str) -> str:
 def as_words(hashes: str) -> list[str]:
     """Split the result of `word_hashes` into its words."""
     return [hashes[at : at + 2] for at in range(0, len(hashes), 2)]
-
-
-def percent_alike(one: str, other: str) -> int:
-    """Return the fuzzy match score of two different texts, from their `word_hashes`. It is at most 99."""
-    return min(99, int(100 * Levenshtein.normalized_similarity(as_words(one), as_words(other))))

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from xindaya.core.atomic import atomic_file
-from xindaya.core.errors import InputError
+from xindaya.core.errors import InputError, check_version
 from xindaya.core.languages import find_language
 from xindaya.core.units import State
 from xindaya.project.hashing import file_hash
@@ -193,11 +193,7 @@ def _checked_text(data: bytes) -> str:
         )
     if not (version := _VERSION.search(text)):
         raise InputError(f"{LOCK_FILE}, line 1: it has no version, so it is no lock file. {_RESTORE}")
-    if int(version[1]) > FORMAT_VERSION:
-        raise InputError(
-            f"{LOCK_FILE} has format version {version[1]}, and this Xindaya reads up to {FORMAT_VERSION}. "
-            "Upgrade Xindaya."
-        )
+    check_version(LOCK_FILE, int(version[1]), FORMAT_VERSION, InputError)
     valid = _VALID_LINES.match(text)
     if valid and valid.end() < len(text):
         raise InputError(

@@ -13,11 +13,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from xindaya.core.errors import InputError
+from xindaya.core.errors import InputError, check_version
 from xindaya.core.progress import log
-from xindaya.core.units import State
 from xindaya.project.own_files import STORE_FOLDER
-from xindaya.project.records import Author
 from xindaya.project.update import Change, ReviewItem, Sentence
 
 FORMAT_VERSION = 1
@@ -26,7 +24,7 @@ STORE_FILE = "project.sqlite"
 _TABLES = f"""
 BEGIN;
 CREATE TABLE sentences (
-    language TEXT, file TEXT, key TEXT, source BLOB, target BLOB, state TEXT, author TEXT, seen INTEGER
+    language TEXT, file TEXT, key TEXT, source TEXT, target TEXT, state TEXT, author TEXT, seen INTEGER
 );
 CREATE INDEX sentences_by_key ON sentences (language, file, key);
 CREATE TABLE files (
@@ -36,9 +34,10 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 _ADD_SENTENCE = """
-INSERT INTO sentences SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 WHERE NOT EXISTS (
+INSERT INTO sentences SELECT * FROM (SELECT ? AS l, ? AS f, ? AS k, ? AS s, ? AS t, ? AS st, ? AS a, ?)
+WHERE NOT EXISTS (
     SELECT 1 FROM sentences
-    WHERE (language, file, key, source, target, state, author) = (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+    WHERE (language, file, key, source, target, state, author) = (l, f, k, s, t, st, a)
 )
 """
 
@@ -63,7 +62,7 @@ class ProjectStore:
     def last_run(self, language: str, file: str) -> LastRun | None:
         """Return how the last run left a source's target, if there was one."""
         query = "SELECT inputs, record, report FROM files WHERE language = ? AND file = ?"
-        if not (row := self._database.execute(query, (language, _name(file))).fetchone()):
+        if not (row := self._database.execute(query, (language, _storable(file))).fetchone()):
             return None
         kept, items = json.loads(row[2])
         return LastRun(row[0], row[1], Counter({"kept": kept}), [ReviewItem(*item) for item in items])
@@ -71,33 +70,32 @@ class ProjectStore:
     def last_target(self, language: str, file: str) -> bytes | None:
         """Return a source's target as the last run left it, if it held a person's work."""
         query = "SELECT target FROM files WHERE language = ? AND file = ?"
-        row = self._database.execute(query, (language, _name(file))).fetchone()
+        row = self._database.execute(query, (language, _storable(file))).fetchone()
         return bytes(row[0]) if row and row[0] else None
 
     def save_run(self, language: str, file: str, run: LastRun, target: bytes | None) -> None:
         """Save how a run has left a source's target. All of its units count as kept by the next."""
         report = json.dumps([run.counts.total() - run.counts["removed"], run.to_review])
-        row = (language, _name(file), run.inputs, run.record, report, target)
+        row = (language, _storable(file), run.inputs, run.record, report, target)
         self._database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def save_sentences(self, language: str, file: str, sentences: Iterable[Sentence]) -> None:
         """Add to the history each translation and state that it lacks."""
-        now, name = int(time.time()), _name(file)
+        now, name = int(time.time()), _storable(file)
         rows = (
-            (language, name, _name(key), _bytes(source), _bytes(target), str(state), str(author), now)
+            (
+                language,
+                name,
+                _storable(key),
+                _storable(source),
+                _storable(target),
+                str(state),
+                str(author),
+                now,
+            )
             for key, source, target, state, author in sentences
         )
         self._database.executemany(_ADD_SENTENCE, rows)
-
-    def history(self, language: str, file: str, key: str) -> list[Sentence]:
-        """Return every translation that a unit has had, in the order in which each was first seen."""
-        query = """SELECT source, target, state, author FROM sentences
-            WHERE (language, file, key) = (?, ?, ?) ORDER BY rowid"""
-        rows = self._database.execute(query, (language, _name(file), _name(key)))
-        return [
-            Sentence(key, _text(source), _text(target), State(state), Author(author))
-            for source, target, state, author in rows
-        ]
 
     def commit(self) -> None:
         """Make permanent what was saved."""
@@ -106,7 +104,7 @@ class ProjectStore:
 
 @contextmanager
 def open_store(folder: Path, *, is_read_only: bool = False) -> Iterator[ProjectStore]:
-    """Open the store of a project's folder, and make it if there is none. If it is read only, it is empty."""
+    """Open the store of a project's folder, and make it if there is none. A read-only one is never made."""
     path, shown = folder / STORE_FOLDER / STORE_FILE, f"{STORE_FOLDER}/{STORE_FILE}"
     if is_read_only:
         address = f"{path.absolute().as_uri()}?mode=ro&immutable=1" if path.is_file() else ":memory:"
@@ -117,11 +115,7 @@ def open_store(folder: Path, *, is_read_only: bool = False) -> Iterator[ProjectS
             # Someone else's project may come with a store, whose views and triggers must call nothing.
             database.execute("PRAGMA trusted_schema = OFF")
             (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise InputError(
-                    f"{shown} has format version {version}, and this Xindaya reads up to {FORMAT_VERSION}. "
-                    "Upgrade Xindaya."
-                )
+            check_version(shown, version, FORMAT_VERSION, InputError)
             if not version:
                 database.executescript(_TABLES)
             yield ProjectStore(database)
@@ -152,14 +146,6 @@ def exclusive_run(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _bytes(text: str) -> bytes:
-    """Encode a text, which as JSON's may hold half of a surrogate pair that SQLite would refuse."""
-    return text.encode(errors="surrogatepass")
-
-
-def _text(data: bytes) -> str:
-    return data.decode(errors="surrogatepass")
-
-
-def _name(name: str) -> str:
-    return name.encode(errors="backslashreplace").decode()
+def _storable(text: str) -> str:
+    """Escape half of a surrogate pair, which JSON and file names may hold, and SQLite would refuse."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

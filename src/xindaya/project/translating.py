@@ -1,24 +1,23 @@
 """Take a project's new text through the pipeline. A model is loaded only when there is text for it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import lru_cache
 from itertools import chain
 
 from xindaya.core.errors import ModelError, UsageError
 from xindaya.core.languages import parse_language
-from xindaya.core.units import TextUnit, TranslatedUnit, Window, in_windows
+from xindaya.core.units import TextUnit, TranslatedUnit, in_windows
 from xindaya.engines.llm.remote.names import check_endpoint, is_llm
 from xindaya.engines.neural.settings import Hardware
-from xindaya.formats.documents.filter import Filter
 from xindaya.models.loading import engine_opener, find_engine, open_llm
 from xindaya.pipeline.driver import Driver
 from xindaya.pipeline.executors import open_executor
 from xindaya.pipeline.job import Jobs, TranslateOptions
 from xindaya.pipeline.scheduler import Scheduler
-from xindaya.pipeline.source_language import file_with_jobs, with_jobs
+from xindaya.pipeline.source_language import check_language, with_jobs
 from xindaya.pipeline.store import store_beside
-from xindaya.project.own_files import STORE_FOLDER
+from xindaya.project.own_files import SETTINGS_FILE, STORE_FOLDER
 from xindaya.project.settings import Project
 
 _FEWEST_CHECKED = 30
@@ -41,10 +40,10 @@ class Models(ExitStack):
     def translate(self, language: str, file: str, units: Sequence[TextUnit]) -> list[TranslatedUnit]:
         """Translate some units of a source file into one of the project's targets."""
         jobs, scheduler = self._start(language)
-        is_checked = len(units) >= _FEWEST_CHECKED
-        windows = (
-            file_with_jobs(_Units(units), file, jobs) if is_checked else with_jobs(in_windows(units), jobs)
-        )
+        if len(units) >= _FEWEST_CHECKED:
+            texts = [unit.source.text for unit in units]
+            check_language(texts, file, parse_language(self._project.source), jobs.target, may_refuse=True)
+        windows = with_jobs(in_windows(units), jobs)
         return list(chain.from_iterable(Driver(windows, scheduler).results(len(units), "segment")))
 
     def _start(self, language: str) -> tuple[Jobs, Scheduler]:
@@ -55,7 +54,8 @@ class Models(ExitStack):
             try:
                 jobs = self._jobs(language)
             except (ModelError, UsageError) as error:
-                self._started = error
+                # A project names its model in its settings, and not by an option.
+                self._started = type(error)(str(error).replace("`model=`", f"the model in {SETTINGS_FILE}"))
             else:
                 executor = self._work.enter_context(open_executor(None, self._hardware.workers))
                 self._started = jobs, Scheduler(executor, self._store)
@@ -73,21 +73,3 @@ class Models(ExitStack):
             return Jobs(engine, source, target, options, keeps_links=False)
         found, _ = find_engine(model, source, target, self._hardware, self._opened)
         return Jobs(found, source, target, options, keeps_links=False)
-
-
-class _Units(Filter):
-    """Some units as a file, so that their language is checked as a file's is."""
-
-    def __init__(self, units: Sequence[TextUnit]) -> None:
-        super().__init__()
-        self._units = units
-
-    @property
-    def size(self) -> int:
-        return len(self._units)
-
-    def extract(self) -> Iterator[Window]:
-        return in_windows(self._units)
-
-    def merge(self, results: Iterable[Sequence[TranslatedUnit]]) -> Iterator[bytes]:
-        return iter(())

@@ -2,13 +2,14 @@ import json
 import os
 import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 
 import xindaya
 from tests.support.command import invoke
 from tests.support.projects import Folder, counts
-from xindaya.project.store import exclusive_run, open_store
+from xindaya.project.store import exclusive_run
 
 SOURCE = {"open": "Open the file", "save": "Save the file now", "quit": "Quit the program"}
 
@@ -70,6 +71,8 @@ def test_an_edit_of_both_files_wins_and_needs_review(project):
     project.replace("de.json", "OPEN THE FILE", "Ordner öffnen")
     assert (counts(project.sync()), project.seen) == ((0, 1, 2, 0, 1), None)
     assert project.json("de.json")["open"] == "Ordner öffnen"
+    project.write("en.json", SOURCE)
+    assert (counts(project.sync()), project.json("de.json")["open"]) == ((0, 1, 2, 0, 0), "Ordner öffnen")
 
 
 def test_translations_from_before_the_first_run_are_peoples_and_their_file_keeps_its_layout(tmp_path):
@@ -215,6 +218,41 @@ def test_gettext_states_and_changed_ids_are_followed(tmp_path):
     assert project.sync().to_review == 0
 
 
+def test_a_corrected_draft_loses_its_fuzzy_flag_until_a_person_sets_it_again(tmp_path):
+    project = Folder(tmp_path, [("app.pot", "{lang}.po")])
+    project.write("app.pot", 'msgid "Quit now"\nmsgstr ""\n')
+    project.sync()
+    project.replace("de.po", "QUIT NOW", "Beenden")
+    assert (project.sync().to_review, '#, fuzzy\nmsgid "Quit' in project.text("de.po")) == (0, False)
+    project.replace("de.po", 'msgid "Quit', '#, fuzzy\nmsgid "Quit')
+    assert (project.sync().to_review, '#, fuzzy\nmsgid "Quit' in project.text("de.po")) == (1, True)
+
+
+def test_sentences_that_only_repeat_their_source_are_not_taken_for_translations(tmp_path):
+    source = {"ok": "OK", "open": "Open"} | {
+        f"s{n}": f"This is the sentence with number {n}" for n in range(3)
+    }
+    project = Folder(tmp_path, targets=["de", "fr", "en-GB"])
+    project.write("en.json", source)
+    project.write("de.json", source | {"open": "Öffnen"})
+    project.write("fr.json", source | {"open": "Ouvrir", "s1": "Un", "s2": "Deux"})
+    project.write("en-GB.json", source)
+    project.sync()
+    assert list(map(counts, project.reports)) == [(3, 0, 2, 0, 0), (0, 0, 5, 0, 1), (0, 0, 5, 0, 0)]
+
+
+def test_a_string_that_xcode_marks_as_stale_is_offered_for_its_successor(tmp_path):
+    project = Folder(tmp_path, [("A.xcstrings", "A.xcstrings")])
+    german = {"localizations": {"de": {"stringUnit": {"state": "translated", "value": "Tür öffnen"}}}}
+    project.write("A.xcstrings", {"sourceLanguage": "en", "strings": {"Open the door": german}})
+    project.sync()
+    strings = {"Open the big door": {}, "Open the door": german | {"extractionState": "stale"}}
+    project.write("A.xcstrings", {"sourceLanguage": "en", "strings": strings})
+    report = project.sync()
+    assert (counts(report), report.review[0].close_match) == ((0, 1, 0, 0, 1), "Tür öffnen")
+    assert project.sync().written == []
+
+
 def test_a_memory_and_a_glossary_serve_new_strings(tmp_path):
     project = Folder(tmp_path, more='glossaries = ["terms.csv"]\nmemories = ["past.tsv"]')
     project.write("terms.csv", "en,de\nprogram,Programm\n")
@@ -347,8 +385,10 @@ def test_a_second_run_waits_for_the_first(project, caplog):
 
 
 def test_the_store_keeps_each_translation_that_a_unit_has_had(project):
-    with open_store(project.path) as store:
-        history = [(one.target, one.author) for one in store.history("de", "en.json", "save")]
+    with closing(sqlite3.connect(project.path / ".xindaya" / "project.sqlite")) as store:
+        history = store.execute(
+            "SELECT target, author FROM sentences WHERE key = 'save' ORDER BY rowid"
+        ).fetchall()
     assert history == [("SAVE THE FILE NOW", "model"), ("Datei jetzt speichern", "person")]
 
 

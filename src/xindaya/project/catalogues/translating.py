@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from xindaya.core.units import State, TranslatedUnit
+from xindaya.core.units import State, TranslatedUnit, least_trusted
 from xindaya.formats.documents.catalogues.catalogue import Catalogue
 from xindaya.formats.documents.catalogues.entries import Entries
 from xindaya.formats.documents.registry import parse_document
@@ -74,4 +74,4 @@ def _states(results: Iterable[TranslatedUnit], owner_of: Mapping[str, str]) -> d
         if not result.targets and result.translation.text != result.unit.source.text:
             own.append(State.MACHINE)
         states.setdefault(owner_of[result.unit.key], []).extend(own)
-    return {key: min(own, key=list(State).index) for key, own in states.items() if own}
+    return {key: least_trusted(own) for key, own in states.items() if own}

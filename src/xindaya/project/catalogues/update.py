@@ -28,7 +28,7 @@ class CatalogueUpdate(Update):
         self._source, self._target = source, read_target(files, source)
         self._recorded = [unit for record in records for unit in record.units]
         self._old_entries: Mapping[str, Entry] = self._target.entries if self._target else {}
-        self._old_units = read_back(source, self._old_entries, self._recorded)
+        self._old_units = read_back(source, self._old_entries, self._recorded, files.source.target or "")
         self._entries: Mapping[str, Entry] = self._old_entries
         self._units = dict(self._old_units)
         """The target's entries and their records, which `run` brings up to date."""
@@ -66,7 +66,7 @@ class CatalogueUpdate(Update):
             if (unit.source != sources.get(key) or (afresh and not unit.is_human))
             and not self._is_locked(key)
         }
-        self._changes = {key: None for key in leaving if key not in sources}
+        self._changes = {key: None for key in leaving if key not in sources} | self._confirmed_drafts()
         wanted = [key for key in sources if key not in self._units and not self._is_locked(key)]
 
         # 2. A source that has moved to another key takes its translation along.
@@ -74,7 +74,8 @@ class CatalogueUpdate(Update):
         outcome.counts["kept"] = len(sources) - len(wanted)
 
         # 3. Where both sides have changed, the person's edit wins, though it may be of the old source.
-        for key in self._edited_since_last_run([key for key in wanted if key in leaving], leaving):
+        edited = self._edited_since_last_run([key for key in wanted if key in leaving], leaving)
+        for key in edited:
             self._set(key, self._old_entries[key], State.NEEDS_REVIEW, Author.PERSON)
             outcome.counts["changed"] += 1
             del leaving[key]
@@ -83,11 +84,12 @@ class CatalogueUpdate(Update):
         # 4. The rest is new or changed. If the project has no translation of it, the model makes one.
         replaced = self._replaced(wanted, leaving)
         outcome.counts.update("changed" if key in replaced else "new" for key in wanted)
-        outcome.counts["removed"] = len(leaving) - len(replaced)
+        continued = {unit.key for unit in replaced.values()}
+        outcome.counts["removed"] = len(leaving.keys() - continued) + self._count_deleted_from_both()
         outcome.pushed_out = [
-            _as_past(self.files, unit, self._old_entries[key])
-            for key, unit in leaving.items()
-            if unit.is_human
+            _as_past(self.files, self._old_units[key], self._old_entries[key])
+            for key in sorted({*leaving, *continued, *edited})
+            if self._old_units[key].is_human
         ]
         reused = self._reuse(wanted, matches, afresh)
         outcome.reused = list(reused.values())
@@ -111,6 +113,22 @@ class CatalogueUpdate(Update):
         if not (entry := self._old_entries.get(key)):
             return False
         return entry.is_locked or (self._source.file.is_bilingual and key in self._source.locked)
+
+    def _confirmed_drafts(self) -> dict[str, Entry | None]:
+        """Return the entries that a person has confirmed, and that the file still marks as drafts."""
+        return {
+            key: entry
+            for key, entry in self._old_entries.items()
+            if entry.state and entry.state not in CONFIRMED and not entry.is_locked
+            if (unit := self._units.get(key)) and unit.state in CONFIRMED
+        }
+
+    def _count_deleted_from_both(self) -> int:
+        gone = {unit.key: unit.source for unit in self._recorded if unit.key not in self._old_entries}
+        sources = set(self._source.hashes.values()) if gone else set()
+        return sum(
+            key not in self._source.file.entries and source not in sources for key, source in gone.items()
+        )
 
     def _set(self, key: str, entry: Entry, state: State, author: Author) -> None:
         self._units[key] = self._source.record(key, self._source.original(key), "", state, author)
@@ -140,6 +158,12 @@ class CatalogueUpdate(Update):
         That is the one under its key, or else a removed one with like words: a PO entry's key is its source.
         """
         replaced = {key: leaving[key] for key in wanted if key in leaving}
+        # Xcode keeps such an entry, and marks it as stale.
+        stale = self._source.locked if self._source.file.is_multilingual else ()
+        leaving = {
+            **leaving,
+            **{key: self._old_units[key] for key in sorted(stale) if key in self._old_units},
+        }
         removed = {
             key: _words(source) if (source := self._old_entries[key].source) else unit.words
             for key, unit in leaving.items()

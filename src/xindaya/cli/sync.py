@@ -1,5 +1,6 @@
 """`xindaya sync`."""
 
+import gc
 import json as json_module
 from dataclasses import asdict
 from pathlib import Path
@@ -49,6 +50,8 @@ def sync(
     People may edit the translated files at any time, and their edits win. If a source changes under a
     person's translation, xindaya.lock keeps that translation, and the new one needs review.
     """
+    # A large catalogue makes millions of small tuples, which no collection would free.
+    gc.set_threshold(500_000)
     reports = xindaya.sync_project(
         folder,
         targets=targets,

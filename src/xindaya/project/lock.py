@@ -18,7 +18,6 @@ The section with only a language has the translations of people that have been p
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,9 +41,8 @@ _MERGE_MARKER = re.compile(r"\n(?:<{7}|={7}|>{7}|\|{7})(?![^ \n])")
 _UNIT = rf"[^\t\n]++\t(?:{'|'.join(State)})\t(?:{'|'.join(Author)})(?:\t.*+)?"
 _VALID_LINES = re.compile(rf"(?:(?:{_UNIT}|[\[{{#].*+|version \d++| *+)\n)*+")
 _CLOSE_MATCH = re.compile(rf"\t{State.NEEDS_REVIEW}(?:\t[^\t\n]*+){{4}}\t(\w+)")
-_FIELDS = re.compile(
-    rf"\n(?!#)([^\t\n]++)\t({'|'.join(State)})\t({'|'.join(Author)})" + r"\t?([^\t\n]*+)" * 5
-)
+# A key is quoted if its line could be taken for another kind, or for a merge marker.
+_ODD_START = re.compile(r'\n(?:[\n\[{#"<=>| ]|version )')
 _STATES, _AUTHORS = {str(one): one for one in State}, {str(one): one for one in Author}
 _RESTORE = f"Correct it, or restore the file with: git checkout {LOCK_FILE}"
 
@@ -63,11 +61,11 @@ class Section(NamedTuple):
     @classmethod
     def of(cls, target: str, record: FileRecord) -> "Section":
         """Return the section that holds a record."""
-        lines = (
-            "\t".join(unit if _is_plain(unit.key) else (_json(unit.key), *unit[1:])).rstrip("\t")
-            for unit in record.units
-        )
-        return cls(target, "\n\n".join(lines) + "\n" if record.units else "", record.details)
+        units = record.units
+        if not _are_plain([unit.key for unit in units]):
+            units = [one if _are_plain([one.key]) else one._replace(key=_json(one.key)) for one in units]
+        lines = ["\t".join(unit).rstrip("\t") for unit in units]
+        return cls(target, "\n\n".join(lines) + "\n" if lines else "", record.details)
 
     def record(self) -> FileRecord:
         """Parse the lines."""
@@ -218,18 +216,23 @@ def _section_text(language: str, source: str, section: Section) -> str:
     return f"\n{_json([language, source, section.target, *filter(None, [given])])}\n{section.lines}"
 
 
-def _is_plain(key: str) -> bool:
-    """Tell whether a key can start a line as it is, and needs no quoting."""
-    return key[:1] not in '[{#"<=>| ' and key.isprintable() and not key.startswith("version ")
+def _are_plain(keys: Sequence[str]) -> bool:
+    """Tell whether each of some keys can start a line as it is. They are tested together for speed."""
+    return "".join(keys).isprintable() and not _ODD_START.search("\n".join(["", *keys, ""]))
 
 
 def _units(lines: str) -> list[UnitRecord]:
-    # A NamedTuple's own constructor is written in Python, and would take half of the time.
-    new = partial(tuple.__new__, UnitRecord)
-    return [
-        new((_unquoted(key) if key[0] == '"' else key, _STATES[state], _AUTHORS[author], *hashes))
-        for key, state, author, *hashes in _FIELDS.findall(f"\n{lines}")
-    ]
+    units, padding = [], [""] * len(UnitRecord._fields)
+    for line in lines.split("\n"):
+        if line and line[0] != "#":
+            fields: list[Any] = (line.split("\t") + padding)[: len(padding)]
+            if fields[1] in _STATES and fields[2] in _AUTHORS:
+                fields[1], fields[2] = _STATES[fields[1]], _AUTHORS[fields[2]]
+                if line[0] == '"':
+                    fields[0] = _unquoted(fields[0])
+                # A NamedTuple's own constructor is written in Python, and would take half of the time.
+                units.append(tuple.__new__(UnitRecord, fields))
+    return units
 
 
 def _unquoted(key: str) -> str:

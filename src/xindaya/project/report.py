@@ -64,8 +64,8 @@ class ReportBuilder:
     def add_failure(self, target: str, error: Exception) -> None:
         """List and log a target that is left as it is. A reason that several share is logged once."""
         reason = f"{error.strerror}. Check the permissions." if isinstance(error, OSError) else str(error)
-        if reason != next(reversed(self.report.failures.values()), None):
-            log.error("Left as it is, %s: %s", target, reason)
-        else:
+        if reason == next(reversed(self.report.failures.values()), None):
             log.error("Left as it is, %s: for the same reason.", target)
+        else:
+            log.error("Left as it is, %s", reason if reason.startswith(target) else f"{target}: {reason}")
         self.report.failures[target] = reason

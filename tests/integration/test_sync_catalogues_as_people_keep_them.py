@@ -99,3 +99,13 @@ def test_init_takes_angulars_extracted_file_and_not_a_stale_english_translation(
         (tmp_path / f"src/locale/messages.{name}.xlf").write_text(xliff(("Tea", "")))
     (pair,) = xindaya.init_project(tmp_path, source="en", targets=["zh-CN"], folder=tmp_path).pairs
     assert (pair.source, pair.target) == ("messages.xlf", "src/locale/messages.zh_CN.xlf")
+
+
+@pytest.mark.parametrize("target", ["zh_CN/LC_MESSAGES/app.po", "zh_CN.po"])
+def test_a_template_is_aligned_with_its_catalogue_in_either_of_gettexts_layouts(tmp_path, target):
+    (tmp_path / target).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / "app.pot").write_text('msgid "Tea"\nmsgstr ""\n')
+    (tmp_path / target).write_text('msgid "Tea"\nmsgstr "茶"\n', encoding="utf-8")
+    alignment = xindaya.align_sentences(tmp_path, tmp_path, source="en", target="zh-CN")
+    assert [bead.file for bead in alignment.beads] == ["app.pot"]
+    assert not alignment.unpaired

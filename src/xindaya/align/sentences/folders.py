@@ -53,10 +53,15 @@ def pair_files(original: Path, translation: Path, tags: Tags) -> FolderPairs:
         return f"{stem(path)}{PurePosixPath(path).suffix.lower()}"
 
     def stem(path: str) -> str:
-        bare = either.sub(
-            " ", _folded(path.removesuffix(PurePosixPath(path).suffix)).replace("base.lproj", "lproj")
-        )
+        bare = _folded(path.removesuffix(PurePosixPath(path).suffix))
+        bare = either.sub(" ", bare.replace("base.lproj", "lproj").replace("lc_messages/", ""))
         return "/".join(filter(None, (_SEPARATORS.sub(" ", part).strip() for part in bare.split("/"))))
+
+    def template(path: str) -> str:
+        """Give `po/app.pot` and `po/de.po` one key, which their names do not share."""
+        file = PurePosixPath(path)
+        is_gettexts = file.suffix == ".pot" or (file.suffix == ".po" and not stem(file.name))
+        return f"{stem(str(file.with_name('any.po')))}/" if is_gettexts else path
 
     if is_shared:
         right = [path for path in right if in_target.search(_folded(path))]
@@ -65,7 +70,7 @@ def pair_files(original: Path, translation: Path, tags: Tags) -> FolderPairs:
     elif source and target:
         left, right = _without_other_side(left, in_target, name), _without_other_side(right, in_source, name)
     pairs: list[tuple[str, str]] = []
-    for key in (_folded, name, stem):
+    for key in (_folded, name, stem, template):
         sources, targets = _fullest(original, left, key), _fullest(translation, right, key)
         pairs += [(sources[one], targets[one]) for one in sources if one in targets]
         left = [path for path in left if key(path) not in targets or sources[key(path)] != path]

@@ -20,6 +20,7 @@ import pytest
 
 import xindaya
 from tests.support.paths import FIXTURES, ROOT
+from tests.support.projects import Folder
 from tests.support.scripted import translator
 from tests.support.toy_language import toy_corpus
 from xindaya.core import written
@@ -37,6 +38,8 @@ FORMATS = {
     "server.glossaries.FORMAT_VERSION": ["glossaries-v{}"],
     "formats.review.FORMAT_VERSION": ["reviews-v{}"],
     "pipeline.store.FORMAT_VERSION": ["resume-v{}"],
+    "project.lock.FORMAT_VERSION": ["project-v{}"],
+    "project.store.FORMAT_VERSION": ["project-v{}"],
     "resources.memory_files._INDEX_VERSION": ["memory-v{}"],
 }
 # Each fixture's digest.
@@ -50,6 +53,7 @@ STORED = {
     "memory-v4": "6026af0033efc45b",
     "model-v1": "67d71d3124988003",
     "neural-v1": "39a0dcb3e41b3067",
+    "project-v1": "e89b8f0d403e7568",
     "resume-v1": "0d8586ff96eb287a",
     "reviews-v1": "27bf5e38c1dc9dd1",
     "reviews-v2": "8b4f7b7c97a4ba85",
@@ -251,3 +255,38 @@ def test_saved_work_is_resumed_by_the_release_that_saved_it(stored, monkeypatch)
     input.write_text("Open the door.\nStop.\n", "utf-8")
     translator()[0].translate_file(input, output)
     assert output.read_text("utf-8") == "Öffne die Tür.\nSTOP.\n"
+
+
+@pytest.mark.parametrize("is_clone", [False, True])
+@opens("project-v1")
+def test_a_project_keeps_its_states_and_corrections(stored, is_clone):
+    """People corrected two strings and two sentences, and the source of one of each then changed."""
+    project = Folder(stored / "project")
+    project = project.clone(stored / "clone") if is_clone else project
+    report = project.sync()
+    assert (report.written, project.seen) == ([], None)
+    assert [one.close_match for one in report.review] == [
+        "Datei jetzt speichern",
+        "Zwei Löffel Blätter zugeben.",
+    ]
+
+    project.replace("en.json", "later", "now")
+    project.replace("en.json", "Pick a file", "Pick a folder")
+    project.replace("guide.md", "three spoons", "two spoons")
+    project.replace("guide.md", "Warm the [pot](pot.html)", "Rinse the [pot](pots.html)")
+    assert (project.sync().to_review, project.seen) == (0, ["Pick a folder.", "Rinse the pot."])
+    assert list(project.json("de.json").values())[:2] == ["Datei öffnen", "Datei jetzt speichern"]
+    assert "Koche **frisches** Wasser. RINSE THE [POT](pots.html).\n\n- Zwei Löffel" in project.text(
+        "guide.de.md"
+    )
+
+
+@opens("project-v1")
+def test_a_projects_store_keeps_its_history(stored):
+    project = Folder(stored / "project")
+    (project.path / "de.json").unlink()
+    project.sync()
+    assert project.json("de.json")["open"] == "Datei öffnen"
+    with closing(sqlite3.connect(project.path / ".xindaya" / "project.sqlite")) as store:
+        history = store.execute("SELECT target FROM sentences WHERE key = 'save' ORDER BY rowid").fetchall()
+    assert history == [("SAVE THE FILE NOW",), ("Datei jetzt speichern",), ("SAVE THE FILE LATER",)]

@@ -35,8 +35,8 @@ from xindaya.project.update import (
 )
 
 _SUBTITLES = ("srt", "vtt", "ass")
-_UNDO = "Undo that edit, and make it again after the next run."
-_OR_OVERWRITE = "Or give `overwrite=True`, and the lock file keeps the text that the new version lacks."
+_UNDO = "Undo that edit, or copy the new source's version there, and make it again after the next run."
+_OR_OVERWRITE = "Or give `overwrite=True`: the lock file then keeps your sentences, but not code or layout."
 
 
 def parse_source(files: Files) -> ParsedFile:

@@ -1,7 +1,7 @@
 """What `sync` costs on a project of 20,000 strings in five languages, beside gettext's msgmerge.
 
-The strings and their translations are a corpus's pairs, so every target starts as people's work. The two
-Chinese targets use the rules. The other three each load their own copy of a phrase model from English.
+The strings and their translations are a corpus's pairs, so every target starts as people's work. With the
+rules, the targets are five varieties of Chinese. With a phrase model, each target loads a copy of its own.
 msgmerge only merges: it runs on the same strings as PO files, without fuzzy matching, once for each language.
 """
 
@@ -18,7 +18,7 @@ from processes import XINDAYA, measure
 
 import xindaya
 
-RULES, PHRASES = ("zh-CN", "zh-TW"), ("de", "fr", "es")
+CHINESE, OTHERS = ("zh-CN", "zh-TW", "zh-HK", "zh-MO", "zh-Hant"), ("de", "fr", "es", "it", "nl")
 
 
 def as_json(rows, is_source):
@@ -48,8 +48,8 @@ FORMATS = {"json": as_json, "xml": as_android, "po": as_po}
 
 
 def make_project(folder, suffix, rows, model):
-    models = dict.fromkeys(RULES, "rules")
-    for language in PHRASES:
+    models = dict.fromkeys(CHINESE, model) if model == "rules" else {}
+    for language in () if models else OTHERS:
         copy = Path(shutil.copytree(model, folder / f"model-{language}"))
         manifest = json.loads((copy / "xindaya.json").read_text("utf-8"))
         (copy / "xindaya.json").write_text(json.dumps(manifest | {"targets": [language]}), "utf-8")
@@ -74,13 +74,13 @@ def msgmerge_seconds(folder, rows, more):
         str(folder / "peer.po"),
         str(folder / "peer.pot"),
     ]
-    return sum(measure(command).cpu_seconds for _ in (*RULES, *PHRASES))
+    return sum(measure(command).cpu_seconds for _ in OTHERS)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="English and Chinese strings, such as LibreOffice's")
-    parser.add_argument("model", help="a phrase model from English")
+    parser.add_argument("model", help="rules, or the folder of a phrase model from English")
     parser.add_argument("--strings", type=int, default=20_000)
     parser.add_argument("--formats", nargs="+", default=list(FORMATS), choices=FORMATS)
     parser.add_argument("--runs", type=int, default=3)

@@ -18,7 +18,7 @@ from processes import XINDAYA, measure
 
 import xindaya
 
-CHINESE, OTHERS = ("zh-CN", "zh-TW", "zh-HK", "zh-MO", "zh-Hant"), ("de", "fr", "es", "it", "nl")
+CHINESE, OTHERS = ("zh-CN", "zh-TW", "zh-HK", "zh-MO", "zh-SG"), ("de", "fr", "es", "it", "nl")
 
 
 def as_json(rows, is_source):

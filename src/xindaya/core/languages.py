@@ -6,7 +6,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 import langcodes
@@ -64,6 +64,17 @@ def tag_as_given(spelling: str) -> str:
     if len(base(code)) == 2:
         return langcodes.get(code, normalize=False).to_tag()
     return langcodes.standardize_tag(code, macro=True)
+
+
+def same_language(spelling: str, among: Sequence[str]) -> str | None:
+    """Return the one of some spellings that has the same tag, or else the first of the same language.
+
+    `zh_sg` finds `zh-SG` if that is there, and otherwise `zh-CN`, since the two are translated alike.
+    """
+    if not (language := find_language(spelling)):
+        return None
+    alike = [one for one in among if find_language(one) == language]
+    return min(alike, key=lambda one: tag_as_given(one) != tag_as_given(spelling), default=None)
 
 
 def tags_as_given(source: str | None, target: str | None) -> Tags:

@@ -98,12 +98,12 @@ def _warn_of_flutters_fallback(project: Project) -> None:
 
 
 def _languages(source: str, targets: Sequence[str]) -> list[str]:
-    languages = {parse_language(target): tag_as_given(target) for target in targets}
+    languages = {tag_as_given(target): parse_language(target) for target in targets}
     if not languages:
         raise UsageError("Name at least one language to translate into.")
-    if parse_language(source) in languages:
+    if parse_language(source) in languages.values():
         raise UsageError(f"{describe(parse_language(source))} is the source, so it cannot be a target too.")
-    return list(languages.values())
+    return list(languages)
 
 
 def _check_model(model: str, folder: Path) -> None:

@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 
 from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError, check_version
-from xindaya.core.languages import find_language
+from xindaya.core.languages import same_language
 from xindaya.core.units import State
 from xindaya.project.hashing import file_hash
 from xindaya.project.own_files import LOCK_FILE
@@ -81,9 +81,9 @@ class Section(NamedTuple):
 class LockFile:
     """The contents of a lock file. Nothing is stored until `write`."""
 
-    def __init__(self, path: Path, targets: Iterable[str] = ()) -> None:
+    def __init__(self, path: Path, targets: Sequence[str] = ()) -> None:
         """Read the file, if there is one. Its languages are respelt as the project's `targets` spell them."""
-        self.path, self._spellings = path, {find_language(target): target for target in targets}
+        self.path = path
         self.sections: dict[tuple[str, str], list[Section]] = {}
         """The versions of each record, by language and source. Only a kill or a merge leaves several."""
         self.pushed_out: dict[str, list[PastTranslation]] = {}
@@ -91,6 +91,7 @@ class LockFile:
         self._data = self._read()
         if self._data:
             self._parse(_checked_text(self._data))
+            self._respell(targets)
 
     def _read(self) -> bytes:
         return self.path.read_bytes() if self.path.exists() else b""
@@ -111,7 +112,7 @@ class LockFile:
                 raise InputError(f"{_place(text, start)}: this section is damaged. {_RESTORE}") from error
 
     def _add(self, header: Sequence[Any], lines: str) -> None:
-        language = self._spellings.get(find_language(str(header[0])) or "", str(header[0]))
+        language = str(header[0])
         if len(header) == 1:
             found = (json.loads(line) for line in lines.split("\n") if line.strip() and line[0] != "#")
             self.push_out(language, map(_past_translation, found))
@@ -122,6 +123,18 @@ class LockFile:
         pending = None if after is None else (str(before), str(after))
         section = Section(target, lines, str(more.get("details", "")), bool(more.get("removed")), pending)
         self.sections.setdefault((language, source), []).append(section)
+
+    def _respell(self, targets: Sequence[str]) -> None:
+        """Give a target that has no record the one that an earlier spelling of its language has."""
+        recorded = {language for language, _ in self.sections} | self.pushed_out.keys()
+        for old in sorted(recorded.difference(targets)):
+            if new := same_language(old, [target for target in targets if target not in recorded]):
+                recorded.add(new)
+                self.pushed_out[new] = self.pushed_out.pop(old, [])
+                self.sections = {
+                    (new if language == old else language, source): versions
+                    for (language, source), versions in self.sections.items()
+                }
 
     def versions(self, language: str, source: str, target: bytes | None) -> list[Section]:
         """Return the sections that may describe a target, given what it holds."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xindaya.core.errors import InputError, UsageError
-from xindaya.core.languages import parse_language, tag_as_given
+from xindaya.core.languages import parse_language, same_language, tag_as_given
 from xindaya.formats.locales import is_spelling_of, tag_of
 from xindaya.formats.plain import parted_at_cr, read_lines
 from xindaya.project.files.groups import TOP_LEVEL_KEYS, Group, by_target
@@ -103,16 +103,15 @@ def project_of(tree: Tree, settings: list[str]) -> Project:
 
 def chosen_targets(project: Project, targets: Iterable[str] | None) -> list[str]:
     """Return the project's targets that were asked for, in any spelling. None stands for all."""
-    known = {parse_language(target): target for target in project.targets}
     chosen = set()
     for target in [targets] if isinstance(targets, str) else targets or project.targets:
-        if (language := parse_language(target)) not in known:
+        if not (own := same_language(target, project.targets)):
             raise UsageError(
                 f"{target} is not among the project's targets: {', '.join(project.targets)}. "
                 f"Add it to them in {SETTINGS_FILE}."
             )
-        chosen.add(language)
-    return [target for language, target in known.items() if language in chosen]
+        chosen.add(own)
+    return [target for target in project.targets if target in chosen]
 
 
 def _check_own_files(tree: Tree) -> None:
@@ -144,14 +143,15 @@ def _languages(table: Table) -> tuple[str, tuple[str, ...]]:
     if not targets:
         raise table.error("targets", 'name the languages to translate into, as in: targets = ["zh-CN", "de"]')
     with table.blaming("source", source):
-        seen = {parse_language(source): "the source"}
+        own = parse_language(source)
+    seen: dict[str, str] = {}
     for target in targets:
         with table.blaming("targets", target):
-            language = parse_language(target)
-        if language in seen:
-            message = f"{target} is the same language as {seen[language]}. Remove it from targets."
+            tag = tag_as_given(target)
+        if same := "the source" if parse_language(target) == own else seen.get(tag):
+            message = f"{target} is the same language as {same}. Remove it from targets."
             raise table.error("targets", message, target)
-        seen[language] = target
+        seen[tag] = target
     return source, tuple(targets)
 
 

@@ -156,7 +156,7 @@ def test_the_group_that_names_a_file_beats_a_pattern(tmp_path):
         ('model = "rules"', "model = “rules”", 7, "in ASCII"),
         ('model = "rules"', "<<<<<<< HEAD", 7, "merge marker"),
         ('"de"', '"Germn"', 4, "Did you mean German (de)"),
-        ('"de"', '"zh"', 4, "same language as zh-CN"),
+        ('"de"', '"zh_cn"', 4, "same language as zh-CN"),
         ('"de"', '"English"', 4, "same language as the source"),
         ('source = "en"', "", 1, "source is missing"),
         ('target = "locales', 'traget = "locales', 15, "Did you mean target?"),

@@ -194,6 +194,16 @@ def test_a_language_that_is_respelt_keeps_its_record(tmp_path):
     assert "\tperson\t" not in project.text("xindaya.lock")
 
 
+def test_two_regions_that_are_translated_alike_each_keep_their_corrections(tmp_path):
+    project = Folder(tmp_path, targets=["zh-CN", "zh-SG"])
+    project.script = lambda text: "文件"
+    project.write("en.json", {"taxi": "Call a taxi"})
+    project.write("zh-SG.json", {"taxi": "叫德士"})
+    project.sync()
+    assert (project.json("zh-CN.json"), project.json("zh-SG.json")) == ({"taxi": "文件"}, {"taxi": "叫德士"})
+    assert (project.sync(targets=["zh_sg"]).language, project.reports[0].written) == ("zh-SG", [])
+
+
 def test_a_picture_is_copied_until_a_person_replaces_it(tmp_path):
     project = Folder(tmp_path, [("en/*", "{lang}/{path}")])
     for version in ("one", "two"):

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from xindaya.core.languages import find_language, tag_as_given
+from xindaya.core.languages import same_language, tag_as_given
 from xindaya.formats.documents import registry
 from xindaya.formats.documents.structured import FileKind
 from xindaya.formats.locales import Platform, is_spelling_of, spelling, spellings
@@ -41,11 +41,10 @@ def by_target(table: Table, key: str, example: str, targets: Sequence[str]) -> d
     """Return a table whose keys are target languages, with each spelt as in `targets`."""
     values = {}
     for language, value in table.mapping(key, example).items():
-        same = [one for one in targets if find_language(one) == find_language(language)]
-        if not same:
+        if not (same := same_language(language, targets)):
             message = f"{key} names {language!r}, which is not among the targets: {', '.join(targets)}."
             raise table.error(key, message, language)
-        values[same[0]] = value
+        values[same] = value
     return values
 
 

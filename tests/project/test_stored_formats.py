@@ -53,7 +53,7 @@ STORED = {
     "memory-v4": "6026af0033efc45b",
     "model-v1": "67d71d3124988003",
     "neural-v1": "39a0dcb3e41b3067",
-    "project-v1": "e89b8f0d403e7568",
+    "project-v1": "eec37ae6b934d6a6",
     "resume-v1": "0d8586ff96eb287a",
     "reviews-v1": "27bf5e38c1dc9dd1",
     "reviews-v2": "8b4f7b7c97a4ba85",

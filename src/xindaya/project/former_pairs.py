@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from xindaya.project.lock import LockFile, Section
+from xindaya.project.lock import LockFile
 from xindaya.project.reading import ProjectReader
+from xindaya.project.sections import Section
 from xindaya.project.settings import FilePair
 
 _LEAST_SHARED = 0.5

@@ -10,14 +10,15 @@ from xindaya.core.units import TextUnit, TranslatedUnit
 from xindaya.core.version import VERSION
 from xindaya.project.former_pairs import FormerPair, FormerPairs
 from xindaya.project.hashing import digest
-from xindaya.project.lock import LockFile, Section
+from xindaya.project.lock import LockFile
 from xindaya.project.matches import ProjectMatches
 from xindaya.project.own_files import LOCK_FILE
 from xindaya.project.reading import Contents, ProjectReader
 from xindaya.project.records import Author, PastTranslation
 from xindaya.project.report import ReportBuilder, SyncReport
+from xindaya.project.sections import Section
 from xindaya.project.settings import FilePair
-from xindaya.project.store import LastRun, ProjectStore
+from xindaya.project.store import Digests, LastRun, ProjectStore
 from xindaya.project.update import Outcome, Sentence, Shown
 from xindaya.project.writing import Change, ProjectWriter
 
@@ -70,7 +71,8 @@ class LanguageSync:
         found = self._reader.contents(pair)
         before = self._lock.versions(pair.language, pair.source, found.target)
         last = self._store.last_run(pair.language, pair.source)
-        if last and last.inputs == self._inputs(pair, found, before):
+        now = self._digests(pair, found, before)
+        if last and last.digests == now:
             self._report.add(last.counts, last.to_review)
             return None
 
@@ -83,9 +85,10 @@ class LanguageSync:
             target = self._deleted_target(pair, versions, last)
 
         # 3. Read people's edits back, compare the source with the record, and translate what is missing.
-        update = self._reader.open(
-            pair, Contents(found.source, target), versions if target is not None else ()
-        )
+        is_stored = last is not None and last.digests.record == now.record
+        is_unedited = is_stored and last is not None and last.digests.target == now.target
+        versions = [] if target is None else versions
+        update = self._reader.open(pair, Contents(found.source, target), versions, is_unedited=is_unedited)
         self._matches.add(former.pair.source if former else pair.source, update.past_translations())
         translate = partial(self._translate, pair) if self._writer else None
         outcome = update.run(
@@ -103,10 +106,12 @@ class LanguageSync:
             is_stale = data is not None or found.target is None or outcome.would_write
             self._report.add_written([pair.target] * is_stale + [LOCK_FILE] * ([after] != before))
             return None
-        is_stored = last is not None and len(before) == 1 and last.record == digest(before)
-        sentences = list(
-            update.sentences_of(after.keys_changed_since(before[0])) if is_stored else update.sentences()
-        )
+        if outcome.record.settled:
+            sentences = list(update.sentences_of([unit.key for unit in outcome.record.units]))
+        elif is_stored:
+            sentences = list(update.sentences_of(after.keys_changed_since(before[0])))
+        else:
+            sentences = list(update.sentences())
         done = partial(self._stored, found.source, outcome, sentences)
         return Change(
             pair,
@@ -139,26 +144,26 @@ class LanguageSync:
         )
         target = change.found if change.data is None else change.data
         now = Contents(target if target and pair.source == pair.target else source, target)
-        run = LastRun(self._inputs(pair, now, versions), digest(versions), outcome.counts, outcome.to_review)
-        is_peoples = any(unit.is_human for unit in outcome.record.units)
-        self._store.save_run(pair.language, pair.source, run, target if is_peoples else None)
+        run = LastRun(self._digests(pair, now, versions), outcome.counts, outcome.to_review)
+        self._store.save_run(pair.language, pair.source, run, target if change.after.has_human_work else None)
         self._store.save_sentences(pair.language, pair.source, sentences)
 
     def _deleted_target(
         self, pair: FilePair, versions: Sequence[Section], last: LastRun | None
     ) -> bytes | None:
         """Return the store's copy of a missing target that held people's work, or warn that there is none."""
-        if last and last.record == digest(versions):
+        if last and last.digests.record == digest(versions):
             return self._store.last_target(pair.language, pair.source)
-        if any(unit.is_human for one in versions for unit in one.record().units):
+        if any(one.has_human_work for one in versions):
             message = (
                 "It was missing, and held people's translations. To have them back, restore it from git."
             )
             self._report.add_warning("document", pair.target, message)
         return None
 
-    def _inputs(self, pair: FilePair, contents: Contents, versions: Sequence[Section]) -> str:
-        return digest([VERSION, self._reader.project.source, pair, *contents, *versions])
+    def _digests(self, pair: FilePair, contents: Contents, versions: Sequence[Section]) -> Digests:
+        target = digest([VERSION, self._reader.project.source, pair, contents.target])
+        return Digests(digest([contents.source]), target, digest(versions))
 
     def _former_pair(self, pair: FilePair, found: Contents, before: Sequence[Section]) -> FormerPair | None:
         """Return the pair that this one continues, if its source was renamed or its target has a new name."""

@@ -19,7 +19,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError, check_version
@@ -27,7 +27,8 @@ from xindaya.core.languages import same_language
 from xindaya.core.units import State
 from xindaya.project.hashing import file_hash
 from xindaya.project.own_files import LOCK_FILE
-from xindaya.project.records import Author, FileRecord, PastTranslation, UnitRecord
+from xindaya.project.records import Author, PastTranslation
+from xindaya.project.sections import RESTORE, Section
 
 FORMAT_VERSION = 1
 
@@ -41,41 +42,6 @@ _MERGE_MARKER = re.compile(r"\n(?:<{7}|={7}|>{7}|\|{7})(?![^ \n])")
 _UNIT = rf"[^\t\n]++\t(?:{'|'.join(State)})\t(?:{'|'.join(Author)})(?:\t.*+)?"
 _VALID_LINES = re.compile(rf"(?:(?:{_UNIT}|[\[{{#].*+|version \d++| *+)\n)*+")
 _CLOSE_MATCH = re.compile(rf"\t{State.NEEDS_REVIEW}(?:\t[^\t\n]*+){{4}}\t(\w+)")
-# A key is quoted if its line could be taken for another kind, or for a merge marker.
-_ODD_START = re.compile(r'\n(?:[\n\[{#"<=>| ]|version )')
-_STATES, _AUTHORS = {str(one): one for one in State}, {str(one): one for one in Author}
-_RESTORE = f"Correct it, or restore the file with: git checkout {LOCK_FILE}"
-
-
-class Section(NamedTuple):
-    """The record of one source in one language, as its lines."""
-
-    target: str
-    lines: str
-    details: str = ""
-    is_removed: bool = False
-    """Whether the source has gone. The section stays for as long as the target does."""
-    pending: tuple[str, str] | None = None
-    """The target's `file_hash` before and after, while the run that wrote this has yet to write it."""
-
-    @classmethod
-    def of(cls, target: str, record: FileRecord) -> "Section":
-        """Return the section that holds a record."""
-        units = record.units
-        if not _are_plain([unit.key for unit in units]):
-            units = [one if _are_plain([one.key]) else one._replace(key=_json(one.key)) for one in units]
-        lines = ["\t".join(unit).rstrip("\t") for unit in units]
-        return cls(target, "\n\n".join(lines) + "\n" if lines else "", record.details)
-
-    def record(self) -> FileRecord:
-        """Parse the lines."""
-        return FileRecord(_units(self.lines), self.details)
-
-    def keys_changed_since(self, earlier: "Section") -> dict[str, None]:
-        """Return the keys of the lines that an earlier version of the section lacks, in their order."""
-        known = set(earlier.lines.split("\n"))
-        new = "\n".join(line for line in self.lines.split("\n") if line not in known)
-        return dict.fromkeys(unit.key for unit in _units(new))
 
 
 class LockFile:
@@ -109,7 +75,7 @@ class LockFile:
             try:
                 self._add(json.loads(text[start:end]), f"{lines}\n" if lines else "")
             except (ValueError, TypeError, LookupError, RecursionError) as error:
-                raise InputError(f"{_place(text, start)}: this section is damaged. {_RESTORE}") from error
+                raise InputError(f"{_place(text, start)}: this section is damaged. {RESTORE}") from error
 
     def _add(self, header: Sequence[Any], lines: str) -> None:
         language = str(header[0])
@@ -196,20 +162,20 @@ def _checked_text(data: bytes) -> str:
         text = data.decode("utf-8-sig").replace("\r\n", "\n").removesuffix("\n") + "\n"
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{LOCK_FILE}, line {line}: this is not UTF-8. {_RESTORE}") from error
+        raise InputError(f"{LOCK_FILE}, line {line}: this is not UTF-8. {RESTORE}") from error
     if marker := _MERGE_MARKER.search(f"\n{text}"):
         raise InputError(
             f"{_place(text, marker.start())}: a merge conflict is not resolved. "
             "Keep the lines of both sides, delete only the merge markers, and run the command again."
         )
     if not (version := _VERSION.search(text)):
-        raise InputError(f"{LOCK_FILE}, line 1: it has no version, so it is no lock file. {_RESTORE}")
+        raise InputError(f"{LOCK_FILE}, line 1: it has no version, so it is no lock file. {RESTORE}")
     check_version(LOCK_FILE, int(version[1]), FORMAT_VERSION, InputError)
     valid = _VALID_LINES.match(text)
     if valid and valid.end() < len(text):
         raise InputError(
             f"{_place(text, valid.end())}: this is not a key, a state "
-            f"({', '.join(State)}), an author and hashes, with tabs between them. {_RESTORE}"
+            f"({', '.join(State)}), an author and hashes, with tabs between them. {RESTORE}"
         )
     return text
 
@@ -227,32 +193,6 @@ def _section_text(language: str, source: str, section: Section) -> str:
     more = {"details": section.details, "removed": section.is_removed, "pending": section.pending}
     given = {name: value for name, value in more.items() if value}
     return f"\n{_json([language, source, section.target, *filter(None, [given])])}\n{section.lines}"
-
-
-def _are_plain(keys: Sequence[str]) -> bool:
-    """Tell whether each of some keys can start a line as it is. They are tested together for speed."""
-    return "".join(keys).isprintable() and not _ODD_START.search("\n".join(["", *keys, ""]))
-
-
-def _units(lines: str) -> list[UnitRecord]:
-    units, padding = [], [""] * len(UnitRecord._fields)
-    for line in lines.split("\n"):
-        if line and line[0] != "#":
-            fields: list[Any] = (line.split("\t") + padding)[: len(padding)]
-            if fields[1] in _STATES and fields[2] in _AUTHORS:
-                fields[1], fields[2] = _STATES[fields[1]], _AUTHORS[fields[2]]
-                if line[0] == '"':
-                    fields[0] = _unquoted(fields[0])
-                # A NamedTuple's own constructor is written in Python, and would take half of the time.
-                units.append(tuple.__new__(UnitRecord, fields))
-    return units
-
-
-def _unquoted(key: str) -> str:
-    try:
-        return str(json.loads(key))
-    except ValueError as error:
-        raise InputError(f"{LOCK_FILE}: the key {key} is damaged. {_RESTORE}") from error
 
 
 def _past_line(past: PastTranslation) -> str:

@@ -10,8 +10,9 @@ from xindaya.core.errors import InputError
 from xindaya.core.languages import parse_language, tag_as_given
 from xindaya.formats.documents.registry import TEXT, format_of, parse_entries, read_document
 from xindaya.project.files.tree import PathError, Tree, folded, is_hidden, relative_path
-from xindaya.project.lock import LockFile, Section
+from xindaya.project.lock import LockFile
 from xindaya.project.own_files import LOCK_FILE
+from xindaya.project.sections import Section
 from xindaya.project.settings import FilePair, Project
 from xindaya.project.update import Files, Sentence, Update
 
@@ -47,8 +48,13 @@ class ProjectReader:
             raise InputError(f"{pair.source} was deleted during the run. Run the command again.")
         return Contents(source, source if pair.target == pair.source else self.read(pair.target, pair.format))
 
-    def open(self, pair: FilePair, contents: Contents, versions: Sequence[Section]) -> Update:
-        """Parse a pair of files, and read people's edits back against the lock file's record."""
+    def open(
+        self, pair: FilePair, contents: Contents, versions: Sequence[Section], *, is_unedited: bool = False
+    ) -> Update:
+        """Parse a pair of files, and read people's edits back against the lock file's record.
+
+        `is_unedited` says that the target and its one section are as the last run left them.
+        """
         # A run with nothing to do parses nothing, and starts sooner without these imports.
         from xindaya.formats.documents.base import DocumentInput
         from xindaya.project.catalogues.source import SourceCatalogue
@@ -61,9 +67,9 @@ class ProjectReader:
         translation = (
             None if contents.target is None else DocumentInput(pair.target, contents.target, source=target)
         )
-        files, records = Files(pair.format or "", request, translation), [one.record() for one in versions]
+        files = Files(pair.format or "", request, translation)
         if pair.format is None:
-            return CopyUpdate(files, records)
+            return CopyUpdate(files, [one.record() for one in versions])
         catalogue = self._catalogues.get(pair.source)
         if not catalogue or catalogue.file.request.data != contents.source:
             entries = parse_entries(request, pair.format)
@@ -71,12 +77,15 @@ class ProjectReader:
         if catalogue:
             if not catalogue.file.is_multilingual:
                 self._catalogues[pair.source] = catalogue
+            records = [
+                one.record_of_changes(catalogue.hashes) if is_unedited else one.record() for one in versions
+            ]
             return CatalogueUpdate(files, records, catalogue)
         from xindaya.project.documents.update import DocumentUpdate
 
         if pair.format in ("markdown", "mdx"):
             files = files._replace(source=replace(request, anchors=self._links.anchors(Path(pair.source))))
-        return DocumentUpdate(files, records)
+        return DocumentUpdate(files, [one.record() for one in versions])
 
     @cached_property
     def _links(self) -> "FolderLinks":

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from xindaya.core.units import CONFIRMED, State
@@ -46,6 +47,8 @@ class FileRecord(NamedTuple):
     """A catalogue's are sorted by key, and a document's are in reading order. A merge may repeat a key."""
     details: str = ""
     """What its kind of file needs to know of the whole, on one line and without tabs."""
+    settled: Mapping[str, UnitRecord] = MappingProxyType({})
+    """A catalogue's other units, by key, if some are known to need nothing. An update passes them on."""
 
 
 class PastTranslation(NamedTuple):

@@ -28,7 +28,8 @@ CREATE TABLE sentences (
 );
 CREATE INDEX sentences_by_key ON sentences (language, file, key);
 CREATE TABLE files (
-    language TEXT, file TEXT, inputs TEXT, record TEXT, report TEXT, target BLOB, PRIMARY KEY (language, file)
+    language TEXT, file TEXT, source TEXT, target TEXT, record TEXT, report TEXT, copy BLOB,
+    PRIMARY KEY (language, file)
 );
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -42,13 +43,19 @@ WHERE NOT EXISTS (
 """
 
 
-class LastRun(NamedTuple):
-    """How the last run left a source in one language."""
+class Digests(NamedTuple):
+    """Hashes of all that an update reads. While they stay the same, there is nothing to do."""
 
-    inputs: str
-    """A hash of all that an update reads. While it stays the same, there is nothing to do."""
+    source: str
+    target: str
+    """It also covers the pair's settings, and Xindaya's version."""
     record: str
-    """A hash of the lock file's section, all of whose sentences the store has."""
+
+
+class LastRun(NamedTuple):
+    """How the last run left a source in one language. The history has all of that record's sentences."""
+
+    digests: Digests
     counts: Counter[Change]
     to_review: list[ReviewItem]
 
@@ -61,23 +68,23 @@ class ProjectStore:
 
     def last_run(self, language: str, file: str) -> LastRun | None:
         """Return how the last run left a source's target, if there was one."""
-        query = "SELECT inputs, record, report FROM files WHERE language = ? AND file = ?"
+        query = "SELECT source, target, record, report FROM files WHERE language = ? AND file = ?"
         if not (row := self._database.execute(query, (language, _storable(file))).fetchone()):
             return None
-        kept, items = json.loads(row[2])
-        return LastRun(row[0], row[1], Counter({"kept": kept}), [ReviewItem(*item) for item in items])
+        kept, items = json.loads(row[3])
+        return LastRun(Digests(*row[:3]), Counter({"kept": kept}), [ReviewItem(*item) for item in items])
 
     def last_target(self, language: str, file: str) -> bytes | None:
         """Return a source's target as the last run left it, if it held a person's work."""
-        query = "SELECT target FROM files WHERE language = ? AND file = ?"
+        query = "SELECT copy FROM files WHERE language = ? AND file = ?"
         row = self._database.execute(query, (language, _storable(file))).fetchone()
         return bytes(row[0]) if row and row[0] else None
 
     def save_run(self, language: str, file: str, run: LastRun, target: bytes | None) -> None:
         """Save how a run has left a source's target. All of its units count as kept by the next."""
         report = json.dumps([run.counts.total() - run.counts["removed"], run.to_review])
-        row = (language, _storable(file), run.inputs, run.record, report, target)
-        self._database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
+        row = (language, _storable(file), *run.digests, report, target)
+        self._database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def save_sentences(self, language: str, file: str, sentences: Iterable[Sentence]) -> None:
         """Add to the history each translation and state that it lacks."""

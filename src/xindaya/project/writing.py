@@ -13,9 +13,10 @@ from typing import NamedTuple
 from xindaya.core.atomic import atomic_file
 from xindaya.core.errors import InputError
 from xindaya.project.hashing import file_hash
-from xindaya.project.lock import LockFile, Section
+from xindaya.project.lock import LockFile
 from xindaya.project.reading import ProjectReader
 from xindaya.project.records import Author, PastTranslation
+from xindaya.project.sections import Section
 from xindaya.project.settings import FilePair
 
 # The lock file is written twice for each batch, so a batch for each file would take quadratic time.

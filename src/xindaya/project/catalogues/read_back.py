@@ -1,7 +1,7 @@
 """Tell people's edits of a catalogue from what was last written there."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from xindaya.core.languages import base
 from xindaya.core.units import CONFIRMED, State
@@ -19,22 +19,27 @@ _FEWEST_FILLED, _LEAST_SHARE_FILLED = 3, 0.02
 
 
 def read_back(
-    source: SourceCatalogue, entries: Mapping[str, Entry], recorded: Sequence[UnitRecord], language: str
+    source: SourceCatalogue,
+    entries: Mapping[str, Entry],
+    recorded: Sequence[UnitRecord],
+    settled: Container[str],
+    language: str,
 ) -> dict[str, UnitRecord]:
     """Return a record for each translation among a target's entries, under the source that it was made for.
 
     An entry that a person has emptied gets none, and so is translated again. Nor does one that only the
-    target has, which is never touched.
+    target has, which is never touched, or one that is `settled`.
     """
-    hashes = {key: target_hash(entry) for key, entry in entries.items()}
+    hashes = {key: target_hash(entry) for key, entry in entries.items() if key not in settled}
     last: dict[str, UnitRecord] = {}
     for unit in recorded:
         # A kill or a merge may have left two lines for one key. If neither fits, the earlier is the safer.
         if unit.key not in last or unit.target == hashes.get(unit.key):
             last[unit.key] = unit
     units, edited = {}, []
-    for key, entry in entries.items():
-        if (known := last.get(key)) and known.target == hashes[key]:
+    for key, target in hashes.items():
+        entry = entries[key]
+        if (known := last.get(key)) and known.target == target:
             units[key] = _with_state(known, entry.state) if entry.state else known
         elif (known or key in source.hashes) and not _is_gap(source, key, entry):
             edited.append(key)
@@ -44,11 +49,11 @@ def read_back(
     # Two varieties of one language have most of their sentences in common.
     copies = [] if base(language) == base(source.language) else copies
     untranslated, doubtful = _sort_copies(
-        source, entries, copies, len(edited) if not recorded else len(entries)
+        source, entries, copies, len(entries) if recorded or settled else len(edited)
     )
 
     by_hashes = {(unit.source, unit.target): unit for unit in recorded}
-    drafts = {unit.target: unit for unit in recorded if unit.key not in hashes and not unit.is_human}
+    drafts = {unit.target: unit for unit in recorded if unit.key not in entries and not unit.is_human}
     for key in edited:
         entry, target, known = entries[key], hashes[key], last.get(key)
         moved = by_hashes.get((source.hashes.get(key, ""), target))

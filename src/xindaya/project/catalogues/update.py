@@ -28,7 +28,10 @@ class CatalogueUpdate(Update):
         self._source, self._target = source, read_target(files, source)
         self._recorded = [unit for record in records for unit in record.units]
         self._old_entries: Mapping[str, Entry] = self._target.entries if self._target else {}
-        self._old_units = read_back(source, self._old_entries, self._recorded, files.source.target or "")
+        self._settled = records[0].settled if records else {}
+        self._old_units = read_back(
+            source, self._old_entries, self._recorded, set(self._settled), files.source.target or ""
+        )
         self._entries: Mapping[str, Entry] = self._old_entries
         self._units = dict(self._old_units)
         """The target's entries and their records, which `run` brings up to date."""
@@ -40,9 +43,14 @@ class CatalogueUpdate(Update):
         return set(self._source.hashes.values())
 
     def past_translations(self) -> Iterable[PastTranslation]:
-        files, entries, units = self.files, self._old_entries, self._old_units.values()
-        held = ((unit, entries[unit.key]) for unit in units if unit.target != NO_TEXT)
-        return (_as_past(files, unit, entry) for unit, entry in held if entry.syntax != SETTING)
+        files, units, settled = self.files, self._old_units, self._settled
+        return (
+            _as_past(files, unit, entry)
+            for key, entry in self._old_entries.items()
+            if (unit := units.get(key) or settled.get(key))
+            and unit.target != NO_TEXT
+            and entry.syntax != SETTING
+        )
 
     def sentences(self) -> Iterator[Sentence]:
         return self.sentences_of(self._source.hashes)
@@ -67,7 +75,8 @@ class CatalogueUpdate(Update):
             and not self._is_locked(key)
         }
         self._changes = {key: None for key in leaving if key not in sources} | self._confirmed_drafts()
-        wanted = [key for key in sources if key not in self._units and not self._is_locked(key)]
+        done = {*self._units, *self._settled}
+        wanted = [key for key in sources if key not in done and not self._is_locked(key)]
 
         # 2. A source that has moved to another key takes its translation along.
         wanted = self._move(wanted, leaving, afresh)
@@ -104,7 +113,9 @@ class CatalogueUpdate(Update):
 
         # 6. Write the changes, and record each translation as it will be read back.
         outcome.would_write, outcome.data = bool(self._changes), self._write(is_dry_run=not translate)
-        outcome.record = FileRecord([self._finished(self._units[key]) for key in sorted(self._units)])
+        outcome.record = FileRecord(
+            [self._finished(self._units[key]) for key in sorted(self._units)], settled=self._settled
+        )
         outcome.to_review = list(self._to_review(outcome.pushed_out, matches))
         return outcome
 
@@ -118,9 +129,9 @@ class CatalogueUpdate(Update):
         """Return the entries that a person has confirmed, and that the file still marks as drafts."""
         return {
             key: entry
-            for key, entry in self._old_entries.items()
-            if entry.state and entry.state not in CONFIRMED and not entry.is_locked
-            if (unit := self._units.get(key)) and unit.state in CONFIRMED
+            for key, unit in self._units.items()
+            if unit.state in CONFIRMED and (entry := self._old_entries[key]).state not in (None, *CONFIRMED)
+            if not entry.is_locked
         }
 
     def _count_deleted_from_both(self) -> int:

@@ -94,6 +94,7 @@ xindaya.Bead:
   source: [position 3, required]
   target: [position 4, required]
   confidence: [position 5, required]
+  file: [default '']
 xindaya.BeadScore:
   precision: [required]
   recall: [required]
@@ -208,6 +209,7 @@ xindaya.Glossary.find():
   whole: [position 3, default ()]
 xindaya.InputError:
   is a XindayaError: []
+xindaya.Issue.to_dict(): {}
 xindaya.Iteration:
   direction: [position 1, required]
   stage: [position 2, required]
@@ -320,6 +322,14 @@ xindaya.Perplexity:
   perplexity_without_unknown: [required]
   to_dict(): []
 xindaya.Perplexity.to_dict(): {}
+xindaya.ReviewItem:
+  file: [position 1, required]
+  place: [position 2, required]
+  key: [position 3, required]
+  source: [position 4, required]
+  target: [position 5, required]
+  close_match: [position 6, default None]
+  is a tuple: []
 xindaya.Score:
   value: [required]
   interval: [required]
@@ -334,6 +344,8 @@ xindaya.SentenceAlignment:
   beads: [position 1, required]
   source: [position 2, required]
   target: [position 3, required]
+  unpaired: [default ()]
+  failures: []
   write(): []
   score(): []
 xindaya.SentenceAlignment.write():
@@ -382,6 +394,17 @@ xindaya.Summary:
   failures: []
   untranslated: [default ()]
   kept: [default ()]
+xindaya.SyncReport:
+  language: [position 1, required]
+  new: [position 2, default 0]
+  changed: [position 3, default 0]
+  kept: [position 4, default 0]
+  removed: [position 5, default 0]
+  review: [position 6]
+  written: [position 7]
+  warnings: [position 8]
+  failures: [position 9]
+  to_review: []
 xindaya.SystemReport:
   name: [required]
   scores: [required]
@@ -572,6 +595,11 @@ xindaya.check_model():
   threads: [default None]
 xindaya.check_rules():
   model: [position 1, default 'rules']
+xindaya.check_translations():
+  paths: [position 1, repeatable]
+  source: [default None]
+  target: [default None]
+  glossary: [default None]
 xindaya.clean_corpus():
   corpus: [position 1, required]
   output: [position 2, required]
@@ -641,6 +669,11 @@ xindaya.explain_translation():
   style: []
   glossary: []
   memory: []
+xindaya.export_memory():
+  folder: [position 1, required]
+  output: [position 2, required]
+  targets: [default None]
+  overwrite: [default False]
 xindaya.export_model():
   model: [position 1, required]
   folder: [position 2, required]
@@ -659,6 +692,15 @@ xindaya.import_model():
   target: [default None]
   prompt: [default None]
   precision: [default 'int8']
+  overwrite: [default False]
+xindaya.init_project():
+  files: [position 1, required]
+  source: [required]
+  targets: [required]
+  model: [default None]
+  glossaries: [default ()]
+  memories: [default ()]
+  folder: [default '.']
   overwrite: [default False]
 xindaya.list_models():
   source: [default None]
@@ -722,6 +764,14 @@ xindaya.split_corpus():
   format: [default None]
   join_lines: [default False]
   overwrite: [default False]
+xindaya.sync_project():
+  folder: [position 1, default '.']
+  targets: [default None]
+  dry_run: [default False]
+  overwrite: [default False]
+  endpoint: [default None]
+  device: [default 'auto']
+  threads: [default None]
 xindaya.train():
   corpus: [position 1, required]
   output: [position 2, required]
@@ -787,6 +837,7 @@ xindaya translate:
   --format: [a value]
   --beam: [a value]
   --n-best: [a value, default 1]
+  --strict: [no value]
   --json: [no value]
   --evidence: [no value]
   --tokenized: [no value]
@@ -797,6 +848,34 @@ xindaya translate:
   --threads: [a value]
   --cluster: [a value]
   --seed: [a value, default 12345]
+  --quiet: [also -q, no value]
+xindaya init:
+  argument 1: [repeatable, required]
+  --from: [a value, required]
+  --to: [a value, repeatable, required]
+  --model: [also -m, a value]
+  --glossary: [a value, repeatable]
+  --memory: [a value, repeatable]
+  --overwrite: [no value]
+  --quiet: [also -q, no value]
+xindaya sync:
+  argument 1: []
+  --to: [a value, repeatable]
+  --dry-run: [no value]
+  --strict: [no value]
+  --json: [no value]
+  --overwrite: [no value]
+  --endpoint: [a value]
+  --device: [a value, choice auto, choice cpu, choice cuda, default 'auto']
+  --threads: [a value]
+  --quiet: [also -q, no value]
+xindaya check:
+  argument 1: [repeatable]
+  --from: [a value]
+  --to: [a value]
+  --glossary: [a value, repeatable]
+  --strict: [no value]
+  --json: [no value]
   --quiet: [also -q, no value]
 xindaya train:
   --output: [also -o, a value, required]
@@ -1010,6 +1089,13 @@ xindaya lm convert:
   --encoding: [a value]
   --threads: [a value]
   --quiet: [also -q, no value]
+xindaya memory: {}
+xindaya memory export:
+  --output: [also -o, a value, required]
+  argument 1: []
+  --to: [a value, repeatable]
+  --overwrite: [no value]
+  --quiet: [also -q, no value]
 xindaya models: {}
 xindaya models list:
   --from: [a value]
@@ -1103,6 +1189,12 @@ xindaya lm score --json:
   .: [log10_probability, perplexity, perplexity_without_unknown, sentences, unknown_words, words]
 xindaya models list --json:
   '[]': [by_name_only, kind, licence, megabytes, name, path, role, self_check, sources, targets, tested, tuned_pair]
+xindaya sync --json:
+  .: [changed, failures, kept, language, new, removed, review, to_review, warnings, written]
+  .review[]: [close_match, file, key, place, source, target]
+  .failures: []
+xindaya check --json:
+  .: [file, key, kind, line, message, place, severity, source, target]
 GET /openapi.json: {}
 HEAD /openapi.json: {}
 POST /translate:

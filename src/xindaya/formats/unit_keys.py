@@ -13,6 +13,8 @@ _PLAIN = re.compile(r"(?![=+@'-])[^ |]+(?: [^ |]+)*(?<!\])")
 
 
 @lru_cache(maxsize=1 << 16)
+# A project reads the same keys again in each language.
+@lru_cache(maxsize=100_000)
 def po_key(context: str | None, msgid: str, form: int | None = None) -> str:
     """Return the key of a PO translation, such as `verb|Open`, or `%d file[2]` for its `msgstr[2]`."""
     name = f"{readable(context)}|{readable(msgid)}" if context else readable(msgid)

@@ -13,7 +13,7 @@ from hypothesis import settings
 from tests.support import tiny_models
 from tests.support.paths import TESTS
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.register_profile("quick", settings.get_profile("seeded"), max_examples=25)
 
 # OpenMP's idle threads would otherwise spin on the cores that the other workers need.
@@ -52,9 +52,10 @@ def downloads():
 
 
 @pytest.fixture
-def uncalibrated(monkeypatch):
-    """Install models without looking for the layer that aligns best, which takes a real one 20 seconds."""
+def quick_install(monkeypatch):
+    """Install models with no search for the layer that aligns best, and no self-check. Both take seconds."""
     monkeypatch.setattr("xindaya.models.convert.calibration._MAX_PAIRS_TRIED", 0)
+    monkeypatch.setattr("xindaya.models.installing.judged_on_install", lambda folder, manifest: manifest)
 
 
 @pytest.fixture

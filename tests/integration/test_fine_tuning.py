@@ -276,7 +276,7 @@ def test_a_corpus_says_which_chinese_it_is_and_is_learnt_in_the_script_of_the_ba
     assert [target for _, target in learnt] == ["鼠标", "这个文件"]
 
 
-def test_t5_small_learns_to_write_new_characters(downloads, uncalibrated, tmp_path):
+def test_t5_small_learns_to_write_new_characters(downloads, quick_install, tmp_path):
     rows = [("The cat is in Lodz.", "Die 猫 ist in Łódź."), ("Open the brace.", "Öffne die Klammer {.")] * 8
     config = {"batch_tokens": 100, "rank": 16, "rehearsal": 0}
     report = tuned(tmp_path, rows, "t5-small", config=config, steps=40)

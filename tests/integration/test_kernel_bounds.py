@@ -24,6 +24,8 @@ def test_the_statistical_kernels_stay_in_bounds_as_plain_python():
 def test_the_word_aligners_kernels_stay_in_bounds_as_plain_python():
     tests = [TESTS / "unit/align" / name for name in ("test_word_alignment.py", "test_alignment_models.py")]
     chosen = "saved_aligner or every_pair or far_jumps or by_class or numbered or symmetrising or single_pair"
+    # IBM 5 is trained by way of the earlier models, so it runs their kernels too.
+    chosen = f"({chosen}) and not ibm2 and not ibm3 and not ibm4"
     environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     result = run("-q", *tests, "-k", chosen, command=[COMMAND[0], "-m", "pytest"], env=environment)
     assert result.returncode == 0, result.stdout

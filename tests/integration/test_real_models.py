@@ -42,7 +42,7 @@ def translate(t5):
 
 @pytest.mark.parametrize("repository", REPOSITORIES)
 def test_float32_equals_transformers_and_ctranslate2s_converter(
-    repository, published, uncalibrated, tmp_path
+    repository, published, quick_install, tmp_path
 ):
     folder = published(repository)
     model = xindaya.import_model(folder, precision="float32").path

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from functools import cache
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
@@ -77,6 +78,7 @@ def test_every_example_names_what_exists_even_if_it_is_not_run(page):
     assert not [token.content for token in unmarked if token.content.startswith("xindaya ")], "Mark it as sh."
 
 
+@cache
 def tokens_of(page):
     return MARKDOWN.parse(page.read_text(encoding="utf-8"))
 

@@ -152,7 +152,7 @@ def _tables(tree: Tree, paths: list[str], source: str, targets: list[str], own: 
         raise InputError(
             f"Nothing in {', '.join(path or '.' for path in paths)} looks like text in {describe(source)}. "
             "Check `source=`, or name the files themselves. Gettext's catalogues need their .pot file, "
-            "which Django keeps with: makemessages --keep-pot. Qt's need a .ts file in the source language, "
+            "which Django's makemessages can be told to keep. Qt's need a .ts file in the source language, "
             "which lupdate makes."
         )
     return list(Grouping(tree, source, targets, own, sources).tables())

@@ -9,7 +9,7 @@ from tests.support.parity import assert_same_as_converter, assert_same_as_transf
 from tests.support.resaving import resaved, save_legacy_shards, save_pickle
 from tests.support.tiny_models import FAMILIES, SENTENCES
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quick_install")]
 
 ENGLISH = SENTENCES[:4]
 

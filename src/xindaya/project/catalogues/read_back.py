@@ -106,7 +106,7 @@ def _with_state(unit: UnitRecord, marked: State | None) -> UnitRecord:
 def _sort_copies(
     source: SourceCatalogue, entries: Mapping[str, Entry], copies: Sequence[str], among: int
 ) -> tuple[set[str], set[str]]:
-    """Of the unrecorded entries that repeat their source, return the untranslated and the doubtful.
+    """Sort the unrecorded entries that repeat their source into the untranslated and the doubtful.
 
     A word or a name is often rightly the same in two languages, but a sentence seldom is. Many such sentences
     show that the target was begun as a copy of its source, or that a tool has filled its gaps from there.

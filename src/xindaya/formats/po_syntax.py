@@ -128,7 +128,9 @@ def _scan(text: str, at: int, end: int) -> Iterator[PoEntry]:
         # Most entries have no plural, and each string on one line with no escape.
         while found := _SIMPLE_ENTRY.match(text, at, end):
             comments, _, context, msgid, _, value = found.groups()
-            yield PoEntry(context, msgid, "", value, _NO_FORMS, comments, at, *found.span(2), *found.span(5))
+            fields = (context, msgid, "", value, _NO_FORMS, comments, at, *found.span(2), *found.span(5))
+            # A NamedTuple's own constructor is written in Python, and would take a third of the time.
+            yield tuple.__new__(PoEntry, fields)
             at = found.end()
         if not (found := _ENTRY.match(text, at, end)):
             return

@@ -224,6 +224,20 @@ class PoEntries(Entries):
 
 def _entry(entry: PoEntry, is_monolingual: bool = False) -> Entry:
     msgid, forms = entry.msgid, entry.msgstr_plural
+    if not (is_monolingual or forms or entry.msgid_plural or "#," in entry.comments):
+        # Most entries are this simple, and a NamedTuple's own constructor would double their cost.
+        marked = State.TRANSLATED if entry.msgstr else None
+        fields = (
+            {SINGLE: entry.msgstr},
+            entry.keys_start,
+            {SINGLE: msgid},
+            marked,
+            None,
+            msgid in CREDITS,
+            "",
+            None,
+        )
+        return tuple.__new__(Entry, fields)
     one, other = original_texts(entry, is_monolingual=True) if is_monolingual else (msgid, entry.msgid_plural)
     source = {"one": one, "other": other} if other else {SINGLE: one}
     texts = {str(form): forms[form] for form in sorted(forms)} if forms else {SINGLE: entry.msgstr}

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xindaya.core.errors import InputError
 from xindaya.core.languages import parse_language, tag_as_given
+from xindaya.formats.documents.base import DocumentInput
 from xindaya.formats.documents.registry import TEXT, format_of, parse_entries, read_document
+from xindaya.project.copies import CopyUpdate
 from xindaya.project.files.tree import PathError, Tree, folded, is_hidden, relative_path
 from xindaya.project.lock import LockFile
 from xindaya.project.own_files import LOCK_FILE
@@ -56,10 +58,8 @@ class ProjectReader:
         `is_unedited` says that the target and its one section are as the last run left them.
         """
         # A run with nothing to do parses nothing, and starts sooner without these imports.
-        from xindaya.formats.documents.base import DocumentInput
         from xindaya.project.catalogues.source import SourceCatalogue
         from xindaya.project.catalogues.update import CatalogueUpdate
-        from xindaya.project.copies import CopyUpdate
 
         source, target = parse_language(self.project.source), parse_language(pair.language)
         tag = pair.tag or tag_as_given(pair.language)

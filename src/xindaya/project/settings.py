@@ -23,6 +23,7 @@ _ADVICE = {
     "endpoint": "A project cannot say where text is sent. Give `endpoint=` to each run.",
     **dict.fromkeys(["exclude", "format", "lang"], "Move it under the [[files]] that it is for."),
 }
+_MAKE_ONE = "Make one with: xindaya init FILES --from LANGUAGE --to LANGUAGE"
 _MODEL_FILES = ("xindaya.json", "config.json", "model.bin")
 
 
@@ -55,28 +56,26 @@ class Project:
     """They are sorted by source, and then as `targets` is."""
 
 
+def enclosing_project(path: Path) -> Path | None:
+    """Return the nearest folder at or above a resolved path that has a `xindaya.toml`, if any does."""
+    return next((folder for folder in (path, *path.parents) if (folder / SETTINGS_FILE).is_file()), None)
+
+
 def find_project(start: str | os.PathLike[str] = ".") -> Path:
-    """Return the nearest folder that has a `xindaya.toml`: this one, or one above it."""
+    """Return the folder of the project that a folder is in, or raise InputError."""
     path = Path(start).resolve()
     if not path.exists():
         raise InputError(f"There is no folder {os.fspath(start)}. Check the name.")
-    for folder in (path, *path.parents):
-        if (folder / SETTINGS_FILE).is_file():
-            return folder
-    raise InputError(
-        f"There is no {SETTINGS_FILE} in {path}, or in a folder above it. "
-        "Make one with: xindaya init FILES --from LANGUAGE --to LANGUAGE"
-    )
+    if not (folder := enclosing_project(path)):
+        raise InputError(f"There is no {SETTINGS_FILE} in {path}, or in a folder above it. {_MAKE_ONE}")
+    return folder
 
 
 def load_project(folder: Path) -> Project:
     """Read the project of a folder, and raise InputError for any fault of its settings or its files."""
     tree, file = Tree(folder), folder / SETTINGS_FILE
     if not file.is_file():
-        raise InputError(
-            f"There is no {SETTINGS_FILE} in {tree.root}. "
-            "Make one with: xindaya init FILES --from LANGUAGE --to LANGUAGE"
-        )
+        raise InputError(f"There is no {SETTINGS_FILE} in {tree.root}. {_MAKE_ONE}")
     _check_own_files(tree)
     return project_of(tree, list(parted_at_cr(read_lines(file))))
 

@@ -169,6 +169,8 @@ class CatalogueUpdate(Update):
         That is the one under its key, or else a removed one with like words: a PO entry's key is its source.
         """
         replaced = {key: leaving[key] for key in wanted if key in leaving}
+        if len(replaced) == len(wanted):
+            return replaced
         # Xcode keeps such an entry, and marks it as stale.
         stale = self._source.locked if self._source.file.is_multilingual else ()
         leaving = {

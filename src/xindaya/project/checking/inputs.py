@@ -21,7 +21,7 @@ from xindaya.project.checking.folders import (
 )
 from xindaya.project.checking.languages import language_in
 from xindaya.project.own_files import SETTINGS_FILE
-from xindaya.project.settings import FilePair, Project, load_project
+from xindaya.project.settings import FilePair, Project, enclosing_project, load_project
 
 
 class Inputs(NamedTuple):
@@ -79,7 +79,7 @@ def _bilingual_format(path: Path) -> str | None:
 def _in_project(paths: Sequence[Path], source: str | None, target: str | None) -> Inputs | None:
     """Return the pairs of a project that the paths are or hold, or None if they are not all a project's."""
     places = [path.resolve() for path in paths]
-    folder = next((one for one in (places[0], *places[0].parents) if (one / SETTINGS_FILE).is_file()), None)
+    folder = enclosing_project(places[0])
     if not folder or not all(place.is_relative_to(folder) for place in places):
         return None
     project = load_project(folder)
